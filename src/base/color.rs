@@ -1,0 +1,114 @@
+//! Colours.
+
+use std::{fmt, str::FromStr};
+
+use bytemuck::{Pod, Zeroable};
+
+/// An sRGB colour with straight (not premultiplied) alpha.
+#[derive(Clone, Copy, Debug, Default, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Rgba {
+    /// Red.
+    pub r: u8,
+    /// Green.
+    pub g: u8,
+    /// Blue.
+    pub b: u8,
+    /// Alpha: 0 is transparent and 255 opaque.
+    pub a: u8,
+}
+
+impl Rgba {
+    /// The one value that a fully transparent pixel has.
+    pub const CLEAR: Self = Self::new(0, 0, 0, 0);
+    /// Opaque white.
+    pub const WHITE: Self = Self::new(255, 255, 255, 255);
+
+    /// A colour from its channels.
+    pub const fn new(r: u8, g: u8, b: u8, a: u8) -> Self {
+        Self { r, g, b, a }
+    }
+
+    /// The channels, in the order red, green, blue, alpha.
+    #[inline(always)]
+    pub const fn channels(self) -> [u8; 4] {
+        [self.r, self.g, self.b, self.a]
+    }
+
+    /// The channels as one number, red lowest.
+    #[inline(always)]
+    pub(crate) const fn bits(self) -> u32 {
+        u32::from_le_bytes(self.channels())
+    }
+
+    #[inline(always)]
+    pub(crate) fn from_bits(bits: u32) -> Self {
+        bits.to_le_bytes().into()
+    }
+
+    /// Drops colour hidden under alpha 0, so that pixels which look equal are equal.
+    #[inline(always)]
+    pub(crate) fn normalized(self) -> Self {
+        Self::from_bits(if self.bits() >> 24 == 0 { 0 } else { self.bits() })
+    }
+
+    /// Multiplies channel by channel.
+    pub(crate) fn times(self, other: Self) -> Self {
+        let (ours, theirs) = (self.channels(), other.channels());
+        std::array::from_fn(|i| multiply(ours[i], theirs[i])).into()
+    }
+}
+
+/// `a × b / 255`, rounded.
+#[inline(always)]
+pub(crate) fn multiply(a: u8, b: u8) -> u8 {
+    ((u32::from(a) * u32::from(b) + 127) / 255) as u8
+}
+
+// One comparison, not four, so that loops over pixels vectorise.
+impl PartialEq for Rgba {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.bits() == other.bits()
+    }
+}
+
+impl std::hash::Hash for Rgba {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        state.write_u32(self.bits());
+    }
+}
+
+impl From<[u8; 4]> for Rgba {
+    #[inline(always)]
+    fn from([r, g, b, a]: [u8; 4]) -> Self {
+        Self { r, g, b, a }
+    }
+}
+
+/// Parses a CSS colour.
+impl FromStr for Rgba {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match csscolorparser::parse(text) {
+            Ok(color) => Ok(color.to_rgba8().into()),
+            Err(_) => {
+                let names = csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str());
+                let advice = super::words::nearest(text, names.chain(["transparent"]))
+                    .map_or("write it like \"#f80\", \"#ff880080\" or \"black\"".into(), |name| {
+                        format!("did you mean \"{name}\"?")
+                    });
+                Err(format!("\"{text}\" is not a CSS colour; {advice}"))
+            }
+        }
+    }
+}
+
+/// Writes `#rrggbb`, or `#rrggbbaa` unless opaque.
+impl fmt::Display for Rgba {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "#{:02x}{:02x}{:02x}", self.r, self.g, self.b)?;
+        if self.a == 255 { Ok(()) } else { write!(f, "{:02x}", self.a) }
+    }
+}

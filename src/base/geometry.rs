@@ -1,0 +1,289 @@
+//! Sizes, rectangles and transforms. x grows rightward and y downward.
+
+use std::{fmt, ops::Range, str::FromStr};
+
+/// A point or an offset, `[x, y]`.
+pub type Vec2 = [f64; 2];
+
+/// A size in whole pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Size {
+    /// Pixels across.
+    pub width: u32,
+    /// Pixels down.
+    pub height: u32,
+}
+
+impl Size {
+    /// A size from its sides.
+    pub const fn new(width: u32, height: u32) -> Self {
+        Self { width, height }
+    }
+
+    /// The number of pixels.
+    pub fn area(self) -> usize {
+        self.width as usize * self.height as usize
+    }
+
+    /// The rectangle of this size at the origin.
+    pub fn rect(self) -> Rect {
+        Rect::new(0, 0, self.width, self.height)
+    }
+
+    pub(crate) fn times(self, factor: u32) -> Self {
+        Self::new(self.width * factor, self.height * factor)
+    }
+
+    pub(crate) fn to_vec2(self) -> Vec2 {
+        [self.width.into(), self.height.into()]
+    }
+}
+
+/// Parses `32x48`, or `32` for a square.
+impl FromStr for Size {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (width, height) = text.split_once(['x', 'X', '×', ',']).unwrap_or((text, text));
+        match (width.trim().parse(), height.trim().parse()) {
+            (Ok(width), Ok(height)) => Ok(Self { width, height }),
+            _ => Err("expected two whole numbers, such as 32x48".into()),
+        }
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.width, self.height)
+    }
+}
+
+/// A rectangle of whole pixels. It includes its left and top edges, and not its right and bottom ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Rect {
+    /// The first column.
+    pub left: i32,
+    /// The first row.
+    pub top: i32,
+    /// One past the last column.
+    pub right: i32,
+    /// One past the last row.
+    pub bottom: i32,
+}
+
+impl Rect {
+    /// No pixels.
+    pub const EMPTY: Self = Self::new(0, 0, 0, 0);
+
+    /// A rectangle from its corner and size.
+    pub const fn new(left: i32, top: i32, width: u32, height: u32) -> Self {
+        Self { left, top, right: left.saturating_add_unsigned(width), bottom: top.saturating_add_unsigned(height) }
+    }
+
+    /// Its size; zero if it is empty.
+    pub fn size(self) -> Size {
+        if self.is_empty() {
+            Size::default()
+        } else {
+            Size::new(self.right.abs_diff(self.left), self.bottom.abs_diff(self.top))
+        }
+    }
+
+    /// Whether it holds no pixel.
+    pub fn is_empty(self) -> bool {
+        self.right <= self.left || self.bottom <= self.top
+    }
+
+    /// The pixels that are in both.
+    pub fn intersection(self, other: Self) -> Self {
+        let both = Self {
+            left: self.left.max(other.left),
+            top: self.top.max(other.top),
+            right: self.right.min(other.right),
+            bottom: self.bottom.min(other.bottom),
+        };
+        if both.is_empty() { Self::EMPTY } else { both }
+    }
+
+    /// The smallest rectangle that holds both.
+    pub fn union(self, other: Self) -> Self {
+        match (self.is_empty(), other.is_empty()) {
+            (true, _) => other,
+            (_, true) => self,
+            _ => Self {
+                left: self.left.min(other.left),
+                top: self.top.min(other.top),
+                right: self.right.max(other.right),
+                bottom: self.bottom.max(other.bottom),
+            },
+        }
+    }
+
+    /// Whether every pixel of `other` is in this one.
+    pub fn contains(self, other: Self) -> bool {
+        other.is_empty() || self.intersection(other) == other
+    }
+
+    pub(crate) fn shifted(self, x: i32, y: i32) -> Self {
+        let Size { width, height } = self.size();
+        Self::new(self.left.saturating_add(x), self.top.saturating_add(y), width, height)
+    }
+
+    /// The same pixels after a zoom.
+    pub(crate) fn times(self, factor: u32) -> Self {
+        let [left, top, right, bottom] =
+            [self.left, self.top, self.right, self.bottom].map(|side| side * factor as i32);
+        Self { left, top, right, bottom }
+    }
+
+    /// Its rows, as indices into a picture that holds it.
+    pub(crate) fn rows(self) -> Range<usize> {
+        self.top as usize..self.bottom as usize
+    }
+
+    /// Its columns, as indices into a picture that holds it.
+    pub(crate) fn columns(self) -> Range<usize> {
+        self.left as usize..self.right as usize
+    }
+}
+
+/// Writes `32x48 at 10,20`.
+impl fmt::Display for Rect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} at {},{}", self.size(), self.left, self.top)
+    }
+}
+
+/// A rectangle with real coordinates.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Area {
+    /// The top-left corner.
+    pub low: Vec2,
+    /// The bottom-right corner.
+    pub high: Vec2,
+}
+
+impl Area {
+    /// An area from its corner and size.
+    pub fn new(corner: Vec2, size: Vec2) -> Self {
+        Self { low: corner, high: [corner[0] + size[0], corner[1] + size[1]] }
+    }
+
+    /// Its width and height.
+    pub fn size(self) -> Vec2 {
+        [self.high[0] - self.low[0], self.high[1] - self.low[1]]
+    }
+
+    /// Its middle.
+    pub fn center(self) -> Vec2 {
+        [0, 1].map(|axis| (self.low[axis] + self.high[axis]) / 2.0)
+    }
+
+    /// Whether it holds a point. The left and top edges are inside; the others are not.
+    pub fn holds(self, point: Vec2) -> bool {
+        (0..2).all(|axis| self.low[axis] <= point[axis] && point[axis] < self.high[axis])
+    }
+
+    /// Whether the two share any area; touching is no overlap.
+    pub fn overlaps(self, other: Self) -> bool {
+        (0..2).all(|axis| self.low[axis].max(other.low[axis]) < self.high[axis].min(other.high[axis]))
+    }
+
+    /// The pixels that it covers, with each edge at floor(edge + 0.5).
+    pub(crate) fn rounded(self) -> Rect {
+        let [[left, top], [right, bottom]] =
+            [self.low, self.high].map(|corner| corner.map(|x| (x + 0.5).floor() as i32));
+        Rect { left, top, right, bottom }
+    }
+}
+
+impl From<Rect> for Area {
+    fn from(rect: Rect) -> Self {
+        Self::new([rect.left.into(), rect.top.into()], rect.size().to_vec2())
+    }
+}
+
+/// A transform of the plane: a point goes to `x × point.x + y × point.y + shift`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Affine {
+    pub x: Vec2,
+    pub y: Vec2,
+    pub shift: Vec2,
+}
+
+impl Affine {
+    pub fn scale_and_shift(scale: Vec2, shift: Vec2) -> Self {
+        Self { x: [scale[0], 0.0], y: [0.0, scale[1]], shift }
+    }
+
+    /// A clockwise turn about a point.
+    pub fn rotation(degrees: f64, about: Vec2) -> Self {
+        let (sin, cos) = sin_cos(degrees);
+        let turn = Self { x: [cos, sin], y: [-sin, cos], shift: [0.0; 2] };
+        let moved = turn.apply(about);
+        turn.shifted([about[0] - moved[0], about[1] - moved[1]])
+    }
+
+    pub fn shifted(self, by: Vec2) -> Self {
+        Self { shift: [self.shift[0] + by[0], self.shift[1] + by[1]], ..self }
+    }
+
+    pub fn apply(&self, point: Vec2) -> Vec2 {
+        let turned = self.apply_to_offset(point);
+        [turned[0] + self.shift[0], turned[1] + self.shift[1]]
+    }
+
+    pub fn apply_to_offset(&self, [x, y]: Vec2) -> Vec2 {
+        [self.x[0] * x + self.y[0] * y, self.x[1] * x + self.y[1] * y]
+    }
+
+    /// This transform, followed by `outer`.
+    pub fn then(&self, outer: &Self) -> Self {
+        Self { x: outer.apply_to_offset(self.x), y: outer.apply_to_offset(self.y), shift: outer.apply(self.shift) }
+    }
+
+    /// The transform that undoes this one, unless this one flattens the plane.
+    pub fn inverse(&self) -> Option<Self> {
+        let area = self.x[0] * self.y[1] - self.x[1] * self.y[0];
+        let undo = Self {
+            x: [self.y[1] / area, -self.x[1] / area],
+            y: [-self.y[0] / area, self.x[0] / area],
+            shift: [0.0; 2],
+        };
+        area.is_normal().then(|| undo.shifted(undo.apply(self.shift).map(|x| -x)))
+    }
+
+    /// Whether upright rectangles stay upright rectangles.
+    pub fn keeps_axes(&self) -> bool {
+        (self.x[1] == 0.0 && self.y[0] == 0.0) || (self.x[0] == 0.0 && self.y[1] == 0.0)
+    }
+
+    /// The smallest upright area that holds the transformed `area`.
+    pub fn bounds(&self, area: Area) -> Area {
+        let mut bounds = Area { low: self.shift, high: self.shift };
+        for (from, column) in [self.x, self.y].into_iter().enumerate() {
+            for (axis, factor) in column.into_iter().enumerate() {
+                let (a, b) = (factor * area.low[from], factor * area.high[from]);
+                let (least, most) = if a < b { (a, b) } else { (b, a) };
+                bounds.low[axis] += least;
+                bounds.high[axis] += most;
+            }
+        }
+        bounds
+    }
+}
+
+/// The sine and cosine of an angle in degrees: the same on every machine, and exact at quarter turns.
+pub(crate) fn sin_cos(degrees: f64) -> (f64, f64) {
+    let degrees = degrees.rem_euclid(360.0);
+    let quarters = (degrees / 90.0).round();
+    let rest = degrees - quarters * 90.0;
+    // Rounding in a tween must not leave a quarter turn a hair short.
+    let (sin, cos) = if rest.abs() < 1e-9 { (0.0, 1.0) } else { libm::sincos(rest.to_radians()) };
+    match quarters as u8 % 4 {
+        0 => (sin, cos),
+        1 => (cos, -sin),
+        2 => (-sin, -cos),
+        _ => (-cos, sin),
+    }
+}

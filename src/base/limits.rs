@@ -1,0 +1,39 @@
+//! The limits on input. Each is checked before the memory that it guards is allocated.
+
+use super::Size;
+
+/// A named ceiling.
+#[derive(Clone, Copy)]
+pub(crate) struct Limit {
+    name: &'static str,
+    pub most: u64,
+}
+
+pub(crate) const SIDE: Limit = Limit { name: "pixels a side", most: 16_384 };
+pub(crate) const AREA: Limit = Limit { name: "pixels in a picture", most: 64 << 20 };
+pub(crate) const FRAMES: Limit = Limit { name: "frames", most: 1_000_000 };
+pub(crate) const CELLS: Limit = Limit { name: "cells", most: 1_000_000 };
+pub(crate) const STEPS: Limit = Limit { name: "steps", most: 1_000_000 };
+pub(crate) const SPRITES: Limit = Limit { name: "live sprites", most: 200_000 };
+pub(crate) const ART: Limit = Limit { name: "bytes of decoded art", most: 2 << 30 };
+pub(crate) const FILE: Limit = Limit { name: "bytes in an art file", most: 2 << 30 };
+pub(crate) const TEXT: Limit = Limit { name: "bytes of text in a file", most: 64 << 20 };
+pub(crate) const NESTING: Limit = Limit { name: "levels of nesting", most: 64 };
+
+impl Limit {
+    /// Refuses a `value` over the limit, with a message that names both.
+    pub fn check(self, value: u64) -> Result<(), String> {
+        if value <= self.most {
+            Ok(())
+        } else {
+            Err(format!("{value} is over the limit of {} {}", self.most, self.name))
+        }
+    }
+}
+
+/// The size of a picture that is within the limits.
+pub(crate) fn picture(width: u64, height: u64) -> Result<Size, String> {
+    let checked = SIDE.check(width.max(height)).and_then(|()| AREA.check(width * height));
+    checked.map_err(|why| format!("{width}x{height} is too large: {why}"))?;
+    Ok(Size::new(width as u32, height as u32))
+}

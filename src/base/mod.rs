@@ -1,0 +1,20 @@
+//! Small types that every stage shares: time, geometry, colour, pixels, errors and file access.
+
+mod color;
+mod error;
+mod files;
+mod geometry;
+pub(crate) mod limits;
+mod pixmap;
+mod time;
+pub(crate) mod words;
+
+pub use color::Rgba;
+pub(crate) use color::multiply;
+pub use error::{Diagnostic, Error, Result};
+pub(crate) use error::{InFile, Span, Text};
+pub use files::Files;
+pub(crate) use geometry::{Affine, sin_cos};
+pub use geometry::{Area, Rect, Size, Vec2};
+pub use pixmap::Pixmap;
+pub use time::{Rate, Time};

@@ -1,0 +1,148 @@
+//! Pictures in memory.
+
+use std::ops::{Index, IndexMut};
+
+use bytemuck::Pod;
+
+use super::{Rect, Rgba, Size};
+
+/// A picture, stored row by row. Index it with `(x, y)`.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Pixmap<P = Rgba> {
+    size: Size,
+    pixels: Vec<P>,
+}
+
+impl<P: Pod + PartialEq> Pixmap<P> {
+    /// A fully transparent picture.
+    pub(crate) fn blank(size: Size) -> Self {
+        Self { size, pixels: bytemuck::zeroed_vec(size.area()) }
+    }
+
+    /// A picture from its pixels; `None` if their number does not match `size`.
+    pub fn from_pixels(size: Size, pixels: Vec<P>) -> Option<Self> {
+        (pixels.len() == size.area()).then_some(Self { size, pixels })
+    }
+
+    /// A picture whose pixel at `(x, y)` is `pixel(x, y)`.
+    pub(crate) fn from_fn(size: Size, mut pixel: impl FnMut(u32, u32) -> P) -> Self {
+        let mut pixels = Vec::with_capacity(size.area());
+        for y in 0..size.height {
+            pixels.extend((0..size.width).map(|x| pixel(x, y)));
+        }
+        Self { size, pixels }
+    }
+
+    /// Its width and height.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// Every pixel, row by row.
+    pub fn pixels(&self) -> &[P] {
+        &self.pixels
+    }
+
+    /// Every pixel's bytes, row by row.
+    pub fn bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.pixels)
+    }
+
+    pub(crate) fn pixels_mut(&mut self) -> &mut [P] {
+        &mut self.pixels
+    }
+
+    #[inline(always)]
+    pub(crate) fn row(&self, y: usize) -> &[P] {
+        &self.pixels[y * self.size.width as usize..][..self.size.width as usize]
+    }
+
+    #[inline(always)]
+    pub(crate) fn row_mut(&mut self, y: usize) -> &mut [P] {
+        &mut self.pixels[y * self.size.width as usize..][..self.size.width as usize]
+    }
+
+    /// A copy of `rect`, transparent wherever that lies outside the picture.
+    pub(crate) fn cropped(&self, rect: Rect) -> Self {
+        let mut crop = Self::blank(rect.size());
+        crop.paste(self, rect.left.saturating_neg(), rect.top.saturating_neg());
+        crop
+    }
+
+    /// Replaces pixels with those of `source`, whose corner goes at `(x, y)`.
+    pub(crate) fn paste(&mut self, source: &Self, x: i32, y: i32) {
+        let target = source.size.rect().shifted(x, y).intersection(self.size.rect());
+        if !target.is_empty() {
+            let from = target.shifted(-x, -y);
+            for (to_row, from_row) in target.rows().zip(from.rows()) {
+                self.row_mut(to_row)[target.columns()].copy_from_slice(&source.row(from_row)[from.columns()]);
+            }
+        }
+    }
+
+    /// Mirrored left to right, top to bottom, or both.
+    pub(crate) fn flipped(mut self, [x, y]: [bool; 2]) -> Self {
+        if y {
+            self.pixels.reverse();
+        }
+        if x != y {
+            self.pixels.chunks_mut(self.size.width.max(1) as usize).for_each(<[P]>::reverse);
+        }
+        self
+    }
+
+    /// Mirrored in the diagonal. With a flip, this makes a quarter turn.
+    pub(crate) fn transposed(&self) -> Self {
+        Self::from_fn(Size::new(self.size.height, self.size.width), |x, y| self[(y, x)])
+    }
+
+    /// The smallest rectangle that holds every pixel of `within` that is not transparent (all zeros).
+    pub(crate) fn content(&self, within: Rect) -> Rect {
+        let is_blank = |pixels: &[P]| bytemuck::cast_slice::<P, u8>(pixels).iter().fold(0, |any, byte| any | byte) == 0;
+        let mut content = Rect::EMPTY;
+        for y in within.rows() {
+            let row = &self.row(y)[within.columns()];
+            let (blank_before, blank_after) =
+                (row.chunks(64).position(|c| !is_blank(c)), row.rchunks(64).position(|c| !is_blank(c)));
+            if let (Some(before), Some(after)) = (blank_before, blank_after) {
+                let row = &row[before * 64..row.len() - after * 64];
+                let first = row.iter().position(|pixel| *pixel != P::zeroed()).unwrap_or(0);
+                let last = row.iter().rposition(|pixel| *pixel != P::zeroed()).unwrap_or(0);
+                let left = within.left + (before * 64 + first) as i32;
+                content = content.union(Rect::new(left, y as i32, (last + 1 - first) as u32, 1));
+            }
+        }
+        content
+    }
+}
+
+impl Pixmap {
+    /// A picture from RGBA bytes; `None` if their number does not match `size`.
+    pub fn from_bytes(size: Size, bytes: Vec<u8>) -> Option<Self> {
+        let pixels =
+            bytemuck::try_cast_vec(bytes).or_else(|(_, bytes)| bytemuck::try_cast_slice(&bytes).map(<[Rgba]>::to_vec));
+        Self::from_pixels(size, pixels.ok()?)
+    }
+}
+
+impl<P> Index<(u32, u32)> for Pixmap<P> {
+    type Output = P;
+
+    #[inline(always)]
+    fn index(&self, (x, y): (u32, u32)) -> &P {
+        &self.pixels[y as usize * self.size.width as usize + x as usize]
+    }
+}
+
+impl<P> IndexMut<(u32, u32)> for Pixmap<P> {
+    #[inline(always)]
+    fn index_mut(&mut self, (x, y): (u32, u32)) -> &mut P {
+        &mut self.pixels[y as usize * self.size.width as usize + x as usize]
+    }
+}
+
+impl<P> std::fmt::Debug for Pixmap<P> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Pixmap({})", self.size)
+    }
+}

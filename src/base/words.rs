@@ -1,0 +1,71 @@
+//! Names and phrases: spelling advice, natural order and plurals.
+
+use std::{cmp::Ordering, fmt::Display};
+
+/// The candidate that `typed` is most likely a misspelling of.
+pub(crate) fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed: String = typed.to_lowercase().chars().take(100).collect();
+    let allowed = (typed.chars().count() + 2) / 3;
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.len() <= 400)
+        .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_lowercase()), candidate))
+        .min()
+        .filter(|&(distance, _)| distance <= allowed)
+        .map(|(_, candidate)| candidate)
+}
+
+/// Advice for an unknown word: the nearest spelling, or else the choices.
+pub(crate) fn advice<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    let candidates: Vec<&str> = candidates.into_iter().collect();
+    match nearest(typed, candidates.iter().copied()) {
+        Some(word) => format!("did you mean `{word}`?"),
+        None if candidates.is_empty() => "there are none to choose from".into(),
+        None => format!("choose from {}", list(candidates.iter().map(|word| format!("`{word}`")), 32)),
+    }
+}
+
+/// Joins up to `most` items with commas, and counts the rest.
+pub(crate) fn list(items: impl IntoIterator<Item = impl Display>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(most).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => shown,
+        rest => format!("{shown} and {rest} more"),
+    }
+}
+
+/// "1 frame", "2 frames".
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Orders `run_2` before `run_10`, whatever the letter case or zero padding.
+pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
+    fn parts(text: &str) -> impl Iterator<Item = (bool, usize, Vec<u8>)> {
+        text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(|part| {
+            let is_word = !part[0].is_ascii_digit();
+            let zeros = part.iter().take_while(|&&byte| byte == b'0').count();
+            (is_word, if is_word { 0 } else { part.len() - zeros }, part[zeros..].to_ascii_lowercase())
+        })
+    }
+    parts(a).cmp(parts(b)).then_with(|| a.cmp(b))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn natural_order_reads_numbers_by_value() {
+        let mut names = ["Run_10", "run_010b", "run_9", "run_02", "run_1"];
+        names.sort_by(|a, b| natural_order(a, b));
+        assert_eq!(names, ["run_1", "run_02", "run_9", "Run_10", "run_010b"]);
+    }
+
+    #[test]
+    fn advice_is_a_near_spelling_or_the_choices() {
+        assert_eq!(advice("Veloctiy", ["area", "velocity"]), "did you mean `velocity`?");
+        assert_eq!(advice("speed", ["area", "velocity"]), "choose from `area`, `velocity`");
+    }
+}

@@ -1,0 +1,199 @@
+//! Reads TOML into typed keys, reporting every mistake with its place.
+//!
+//! One declaration, made with [`table!`] or [`keywords!`], gives a type its parser, its spelling advice and its JSON
+//! Schema. Serde would stop at the first error and lose the place inside a value that has several forms.
+
+mod table;
+mod values;
+mod varied;
+
+use std::fmt::Display;
+
+pub(crate) use serde_json::{Value as Schema, json};
+pub(crate) use table::{Keys, Table, keywords, table};
+use toml::{
+    Spanned,
+    de::{DeTable, DeValue},
+};
+pub(crate) use values::{Acceleration, At, Count, List, Named, Pair, Period, Share, Speed};
+pub(crate) use varied::{Dice, Roll, Varied};
+
+use crate::base::{Diagnostic, Error, Rate, Result, Span, Text};
+
+/// A type that a TOML value can be read as.
+pub(crate) trait Key: Sized {
+    /// Reads the value, or tells `reader` why not.
+    fn read(node: Node, reader: &mut Reader) -> Option<Self>;
+
+    /// The JSON Schema of the values that `read` accepts.
+    fn schema() -> Schema;
+}
+
+/// A value in a TOML file.
+#[derive(Clone, Copy)]
+pub(crate) struct Node<'a> {
+    spanned: &'a Spanned<DeValue<'a>>,
+    /// Stands for the path of keys to this value, so that each random range has a stream of its own.
+    slot: Dice,
+}
+
+impl<'a> Node<'a> {
+    pub fn span(self) -> Span {
+        self.spanned.span()
+    }
+
+    pub fn value(self) -> &'a DeValue<'a> {
+        self.spanned.get_ref()
+    }
+
+    /// The entry of a table.
+    pub fn get(self, key: &str) -> Option<Self> {
+        self.value().as_table()?.get(key).map(|spanned| Self { spanned, slot: self.slot.with_text(key) })
+    }
+
+    /// The entries of a table.
+    pub fn entries(self) -> Option<impl Iterator<Item = (At<&'a str>, Self)>> {
+        Some(self.value().as_table()?.iter().map(move |(key, spanned)| {
+            let name: &str = key.get_ref();
+            (At { value: name, span: key.span() }, Self { spanned, slot: self.slot.with_text(name) })
+        }))
+    }
+
+    /// The items of an array.
+    pub fn items(self) -> Option<impl ExactSizeIterator<Item = Self>> {
+        let items = self.value().as_array()?.iter().enumerate();
+        Some(items.map(move |(index, spanned)| Self { spanned, slot: self.slot.with(index as u64) }))
+    }
+
+    /// The same value, with random streams that do not depend on where in the file it stands.
+    pub fn detached(self) -> Self {
+        Self { slot: Dice::default(), ..self }
+    }
+
+    /// Stands for what the value says, however it is laid out.
+    pub fn digest(self, so_far: Dice) -> Dice {
+        if let Some(entries) = self.entries() {
+            entries.fold(so_far, |dice, (key, node)| node.digest(dice.with_text(key.value)))
+        } else if let Some(items) = self.items() {
+            items.fold(so_far, |dice, node| node.digest(dice))
+        } else if let Some(number) = self.number() {
+            so_far.with(number.to_bits())
+        } else {
+            let text = self.value().as_str().unwrap_or_default().to_lowercase();
+            so_far.with_text(&text).with(self.value().as_bool().map_or(2, u64::from))
+        }
+    }
+
+    /// An integer or a float.
+    pub fn number(self) -> Option<f64> {
+        match self.value() {
+            DeValue::Integer(integer) => i128::from_str_radix(integer.as_str(), integer.radix()).ok().map(|n| n as f64),
+            DeValue::Float(float) => float.as_str().parse().ok(),
+            _ => None,
+        }
+    }
+}
+
+/// A parsed TOML file.
+pub(crate) struct Document<'a>(Spanned<DeValue<'a>>);
+
+impl<'a> Document<'a> {
+    pub fn parse(text: &'a Text) -> Result<Self> {
+        match DeTable::parse(&text.body) {
+            Ok(table) => Ok(Self(Spanned::new(0..0, DeValue::Table(table.into_inner())))),
+            Err(error) => {
+                let span = error.span().unwrap_or(0..0);
+                let near = text.body.get(span.start.saturating_sub(2)..span.end).unwrap_or_default();
+                let problem = Diagnostic::new(error.message()).at(text, span);
+                let advice =
+                    "`\\` begins an escape between double quotes: write a path with `/`, or in 'single quotes'";
+                Err(if near.contains('\\') { problem.with_hint(advice) } else { problem }.into())
+            }
+        }
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node { spanned: &self.0, slot: Dice::default() }
+    }
+}
+
+/// What reading a file's keys needs to know, and the problems found so far.
+pub(crate) struct Reader {
+    pub text: Text,
+    /// Turns frames into seconds, and speeds per second into speeds per frame.
+    pub rate: Rate,
+    /// How many random ranges have been read.
+    pub ranges: usize,
+    problems: Vec<(usize, Diagnostic)>,
+}
+
+impl Reader {
+    /// More errors than this are no help to anyone, and each costs a pass over the file to show.
+    const MOST_PROBLEMS: usize = 100;
+
+    pub fn new(text: &Text, rate: Rate) -> Self {
+        Self { text: text.clone(), rate, ranges: 0, problems: Vec::new() }
+    }
+
+    /// Reports a problem, and returns `None` for the value that could not be made.
+    pub fn refuse<T>(&mut self, span: Span, message: impl Display) -> Option<T> {
+        self.report(span, Diagnostic::new(message));
+        None
+    }
+
+    /// Reports a name that is not among `known`, with the nearest spelling.
+    pub fn unknown<'a, T>(
+        &mut self,
+        what: &str,
+        name: At<&str>,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Option<T> {
+        if self.problems.len() < Self::MOST_PROBLEMS {
+            let advice = crate::base::words::advice(name.value, known);
+            self.report(name.span, Diagnostic::new(format!("unknown {what} `{}`", name.value)).with_hint(advice));
+        }
+        None
+    }
+
+    /// Reports a value of the wrong type.
+    pub fn expected<T>(&mut self, node: Node, what: &str) -> Option<T> {
+        let found = node.value().type_str();
+        let article = if found.starts_with(['a', 'i']) { "an" } else { "a" };
+        self.refuse(node.span(), format!("expected {what}, found {article} {found}"))
+    }
+
+    /// Takes the value of a result, or reports its error at `span`; an error that has its own place keeps it.
+    pub fn accept<T>(&mut self, span: Span, result: Result<T, impl Into<Error>>) -> Option<T> {
+        result
+            .map_err(|error| error.into().diagnostics().iter().for_each(|each| self.report(span.clone(), each.clone())))
+            .ok()
+    }
+
+    /// Reports two keys that exclude each other, if both are given.
+    pub fn exclusive(&mut self, span: Span, keys: &[(&str, bool)]) {
+        let mut given = keys.iter().filter(|(_, given)| *given);
+        if let (Some((first, _)), Some((second, _))) = (given.next(), given.next()) {
+            self.report(span, Diagnostic::new(format!("give `{first}` or `{second}`, not both")));
+        }
+    }
+
+    pub fn report(&mut self, span: Span, problem: Diagnostic) {
+        if self.problems.len() < Self::MOST_PROBLEMS {
+            let start = span.start;
+            self.problems.push((start, if problem.path().is_some() { problem } else { problem.at(&self.text, span) }));
+        }
+    }
+
+    /// Takes over the problems of a reader that worked on another thread.
+    pub fn absorb(&mut self, other: Self) {
+        let room = Self::MOST_PROBLEMS.saturating_sub(self.problems.len());
+        self.problems.extend(other.problems.into_iter().take(room));
+    }
+
+    /// Gives `value` if nothing was wrong, and otherwise every problem in file order.
+    pub fn finish<T>(mut self, value: Option<T>) -> Result<T> {
+        self.problems.sort_by_key(|(start, _)| *start);
+        Error::unless_empty(self.problems.into_iter().map(|(_, problem)| problem).collect())?;
+        value.ok_or_else(|| Error::new("the file is incomplete").in_file(&self.text.path))
+    }
+}

@@ -1,0 +1,184 @@
+//! Numbers that may be random ranges.
+
+use std::sync::Arc;
+
+use rand_pcg::{Pcg64, rand_core::Rng};
+
+use super::{Acceleration, Count, Key, Node, Pair, Period, Reader, Schema, Share, Speed, json};
+use crate::base::Time;
+
+/// A seed, built from whatever identifies a thing. Nothing is consumed by drawing from it, so no draw affects another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Dice(u64);
+
+impl Dice {
+    /// The seed of a part of this thing. Users' goldens depend on this formula.
+    pub fn with(self, part: u64) -> Self {
+        Self((self.0.rotate_left(23) ^ part).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+    }
+
+    pub fn with_text(self, text: &str) -> Self {
+        text.bytes().fold(self, |dice, byte| dice.with(byte.into()))
+    }
+
+    /// A number from 0 up to, but not including, 1.
+    fn share(self, slot: Self) -> f64 {
+        (Pcg64::new(self.0.into(), slot.0.into()).next_u64() >> 11) as f64 / (1u64 << 53) as f64
+    }
+}
+
+/// Something with numbers in it that each copy of a sprite draws for itself.
+pub(crate) trait Roll {
+    type Value;
+
+    fn roll(&self, dice: Dice) -> Self::Value;
+}
+
+/// A number, or `{ min, max, step }`.
+#[derive(Clone)]
+pub(crate) enum Varied<T> {
+    Fixed(T),
+    Range(Arc<Range<T>>),
+}
+
+pub(crate) struct Range<T> {
+    min: T,
+    max: T,
+    step: Option<T>,
+    slot: Dice,
+}
+
+impl<T: Scalar> Varied<T> {
+    /// The least and the greatest value that it can have.
+    pub fn extremes(&self) -> [T::Value; 2] {
+        match self {
+            Self::Fixed(value) => [value.value(); 2],
+            Self::Range(range) => [range.min.value(), range.max.value()],
+        }
+    }
+}
+
+impl<T: Scalar> Roll for Varied<T> {
+    type Value = T::Value;
+
+    #[inline]
+    fn roll(&self, dice: Dice) -> T::Value {
+        match self {
+            Self::Fixed(value) => value.value(),
+            Self::Range(range) => T::Value::between(
+                range.min.value(),
+                range.max.value(),
+                range.step.map(T::value),
+                dice.share(range.slot),
+            ),
+        }
+    }
+}
+
+impl<T: Roll, const N: usize> Roll for [T; N] {
+    type Value = [T::Value; N];
+
+    fn roll(&self, dice: Dice) -> Self::Value {
+        self.each_ref().map(|each| each.roll(dice))
+    }
+}
+
+impl<T: Roll> Roll for Pair<T> {
+    type Value = [T::Value; 2];
+
+    /// One range written for both axes has one slot, so it gives both the same number.
+    fn roll(&self, dice: Dice) -> Self::Value {
+        self.0.roll(dice)
+    }
+}
+
+impl<T: Roll> Roll for Option<T> {
+    type Value = Option<T::Value>;
+
+    fn roll(&self, dice: Dice) -> Self::Value {
+        self.as_ref().map(|some| some.roll(dice))
+    }
+}
+
+impl<T: Scalar> Key for Varied<T> {
+    fn read(node: Node, reader: &mut Reader) -> Option<Self> {
+        const NAMES: [&str; 3] = ["min", "max", "step"];
+        let Some(entries) = node.entries() else { return T::read(node, reader).map(Self::Fixed) };
+        let strangers = entries.filter(|(key, _)| !NAMES.contains(&key.value));
+        if strangers.map(|(key, _)| reader.unknown::<()>("key", key, NAMES)).count() > 0 {
+            return None;
+        }
+        let [Some(min), Some(max), step] = NAMES.map(|name| node.get(name).map(|part| T::read(part, reader))) else {
+            return reader.refuse(node.span(), "a range needs `min` and `max`");
+        };
+        let (min, max, step) = (min?, max?, step.map_or(Some(None), |step| step.map(Some))?);
+        if min > max || step.is_some_and(|step| step.value() <= T::Value::default()) {
+            return reader.refuse(node.span(), "a range needs `min` no greater than `max`, and a `step` above 0");
+        }
+        reader.ranges += 1;
+        Some(Self::Range(Arc::new(Range { min, max, step, slot: node.slot })))
+    }
+
+    fn schema() -> Schema {
+        let properties = json!({ "min": T::schema(), "max": T::schema(), "step": T::schema() });
+        let range = json!({ "type": "object", "properties": properties, "required": ["min", "max"], "additionalProperties": false });
+        json!({ "anyOf": [T::schema(), range] })
+    }
+}
+
+/// A number as it is written, whose unit and bounds no longer matter once it is read.
+pub(crate) trait Scalar: Key + Copy + PartialOrd {
+    type Value: Between;
+
+    fn value(self) -> Self::Value;
+}
+
+macro_rules! scalars {
+    ($($type:ty => $value:ty $(, $field:tt)?;)+) => {$(
+        impl Scalar for $type {
+            type Value = $value;
+
+            fn value(self) -> $value {
+                self$(.$field)?
+            }
+        }
+    )+};
+}
+
+scalars! {
+    f64 => f64;
+    u32 => u32;
+    Time => Time;
+    Count => u32, 0;
+    Share => f64, 0;
+    Speed => f64, 0;
+    Acceleration => f64, 0;
+    Period => Time, 0;
+}
+
+pub(crate) trait Between: Copy + Default + PartialOrd {
+    /// The value `share` of the way along the range, where every step, the last included, is equally likely.
+    fn between(min: Self, max: Self, step: Option<Self>, share: f64) -> Self;
+}
+
+impl Between for f64 {
+    fn between(min: f64, max: f64, step: Option<f64>, share: f64) -> f64 {
+        let Some(step) = step else { return min + (max - min) * share };
+        // 0.3 / 0.1 is a hair under 3.
+        let steps = ((max - min) / step + 1e-9).floor() + 1.0;
+        (min + (steps * share).floor() * step).min(max)
+    }
+}
+
+impl Between for u32 {
+    fn between(min: u32, max: u32, step: Option<u32>, share: f64) -> u32 {
+        f64::between(min.into(), max.into(), Some(step.unwrap_or(1).into()), share) as u32
+    }
+}
+
+impl Between for Time {
+    fn between(min: Time, max: Time, step: Option<Time>, share: f64) -> Time {
+        let step = step.unwrap_or_else(|| (max - min).times(Time::new(1, 1 << 16)));
+        min + step * (((max - min).whole(step) + 1) as f64 * share) as u64
+    }
+}

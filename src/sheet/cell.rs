@@ -1,0 +1,104 @@
+//! One picture of a sheet, decoded only when it is first needed.
+
+use std::{
+    fmt,
+    sync::{Arc, LazyLock},
+};
+
+use crate::base::{Pixmap, Rect, Result, Rgba, Size, Time, Vec2};
+
+/// A cell's pixels: upright, and trimmed to what is not transparent.
+///
+/// Every format is brought to this one form, so how a file packed a cell cannot show in a render.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Art {
+    rect: Rect,
+    pixels: Pixmap,
+}
+
+impl Art {
+    /// Places `pixels` with their corner at `(x, y)` in a cell of `size`, dropping any that fall outside it.
+    pub(crate) fn new(mut pixels: Pixmap, x: i32, y: i32, size: Size) -> Self {
+        pixels.pixels_mut().iter_mut().for_each(|pixel| *pixel = pixel.normalized());
+        let inside = size.rect().shifted(x.saturating_neg(), y.saturating_neg()).intersection(pixels.size().rect());
+        match pixels.content(inside) {
+            Rect::EMPTY => Self::default(),
+            content if content == pixels.size().rect() => Self { rect: content.shifted(x, y), pixels },
+            content => Self { rect: content.shifted(x, y), pixels: pixels.cropped(content) },
+        }
+    }
+
+    /// The art of a cell that is exactly these pixels.
+    pub(crate) fn whole(pixels: Pixmap) -> Self {
+        let size = pixels.size();
+        Self::new(pixels, 0, 0, size)
+    }
+
+    /// Where the pixels lie in the cell; empty for a blank cell.
+    pub fn rect(&self) -> Rect {
+        self.rect
+    }
+
+    /// The pixels of [`rect`](Self::rect).
+    pub fn pixels(&self) -> &Pixmap {
+        &self.pixels
+    }
+
+    /// A copy of part of the cell.
+    pub(crate) fn cropped(&self, rect: Rect) -> Pixmap {
+        self.pixels.cropped(rect.shifted(-self.rect.left, -self.rect.top))
+    }
+}
+
+type Decode = Box<dyn FnOnce() -> Result<Art> + Send>;
+
+/// One picture of a sheet. Clones share their pixels.
+#[derive(Clone)]
+pub struct Cell {
+    /// The file's name for it, without an image extension; its number if the file gives none.
+    pub name: String,
+    /// Its untrimmed size.
+    pub size: Size,
+    /// The file's pivot, in pixels from the untrimmed top-left corner.
+    pub pivot: Option<Vec2>,
+    /// How long the file shows it.
+    pub duration: Option<Time>,
+    art: Arc<LazyLock<Result<Art>, Decode>>,
+}
+
+impl Cell {
+    /// A cell whose pixels `decode` makes when they are first needed.
+    ///
+    /// `decode` must not use rayon: a thread that waits for its own cell could be handed a job that needs it too.
+    pub(crate) fn new(name: impl ToString, size: Size, decode: impl FnOnce() -> Result<Art> + Send + 'static) -> Self {
+        let art = Arc::new(LazyLock::new(Box::new(decode) as Decode));
+        Self { name: name.to_string(), size, pivot: None, duration: None, art }
+    }
+
+    /// Its pixels, decoded on the first call.
+    pub fn art(&self) -> Result<&Art> {
+        LazyLock::force(&self.art).as_ref().map_err(Clone::clone)
+    }
+
+    /// The whole untrimmed picture.
+    pub fn to_pixmap(&self) -> Result<Pixmap> {
+        Ok(self.art()?.cropped(self.size.rect()))
+    }
+
+    /// The same cell with one colour made transparent.
+    pub(super) fn keyed(&self, key: Rgba) -> Self {
+        let plain = self.clone();
+        let keyed = Self::new("", self.size, move || {
+            let Art { rect, mut pixels } = plain.art()?.clone();
+            pixels.pixels_mut().iter_mut().for_each(|pixel| *pixel = if *pixel == key { Rgba::CLEAR } else { *pixel });
+            Ok(Art::new(pixels, rect.left, rect.top, plain.size))
+        });
+        Self { art: keyed.art, ..self.clone() }
+    }
+}
+
+impl fmt::Debug for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Cell({:?}, {})", self.name, self.size)
+    }
+}

@@ -1,0 +1,184 @@
+//! What a user can say about a sheet, in TOML or on the command line.
+
+use std::str::FromStr;
+
+use super::Direction;
+use crate::{
+    base::{Rate, Rgba, Size, Time},
+    keys::{At, Count, Key, Keys, List, Named, Node, Pair, Reader, Schema, json, table},
+};
+
+table! {
+    struct SheetKeys {
+        /// An image, an artist's file, a folder or glob of frames, or a NAME.sheet.toml.
+        file: At<String>,
+        /// Cuts the image into cells of this [width, height].
+        cell: At<Pair<Count>>,
+        /// Cuts the image into this many [columns, rows].
+        grid: At<[Count; 2]>,
+        /// Pixels around the grid.
+        margin: Pair<u32>,
+        /// Pixels between cells.
+        spacing: Pair<u32>,
+        /// A colour to make transparent, or "corner" for the top-left pixel's.
+        color_key: ColorKey,
+        /// The Aseprite layers or groups to draw, in place of the visible ones.
+        layers: List<String>,
+        /// Aseprite layers or groups to leave out.
+        hide_layers: List<String>,
+        /// Named animations. One that the file defines keeps whatever is not given here.
+        sequences: Named<Keys<SequenceKeys>>,
+    }
+}
+
+table! {
+    struct SequenceKeys {
+        /// Numbers, ranges such as "6-10", names, globs such as "run_*", or [column, row] pairs.
+        frames: List<At<FrameItem>>,
+        /// A row of the grid, without its empty trailing cells.
+        row: At<u32>,
+        /// A column of the grid, without its empty trailing cells.
+        column: At<u32>,
+        /// The time for each step, or a list with one per step.
+        hold: At<List<Time>>,
+        /// Steps per second.
+        fps: Rate,
+        /// The order in which the steps play.
+        direction: Direction,
+        /// true, false, or a number of plays.
+        r#loop: Plays,
+        /// The sequence that follows the last play.
+        next: At<String>,
+    }
+}
+
+/// The colour that a sheet uses in place of transparency.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ColorKey {
+    /// The colour of the top-left pixel.
+    Corner,
+    /// This colour.
+    Color(Rgba),
+}
+
+/// Parses `corner` or a CSS colour.
+impl FromStr for ColorKey {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text.eq_ignore_ascii_case("corner") { Ok(Self::Corner) } else { text.parse().map(Self::Color) }
+    }
+}
+
+impl Key for ColorKey {
+    fn read(node: Node, reader: &mut Reader) -> Option<Self> {
+        let text = String::read(node, reader)?;
+        reader.accept(node.span(), text.parse::<Self>())
+    }
+
+    fn schema() -> Schema {
+        String::schema()
+    }
+}
+
+/// How many times something plays; `None` is endless.
+#[derive(Clone, Copy)]
+pub(crate) struct Plays(pub Option<u32>);
+
+impl Key for Plays {
+    fn read(node: Node, reader: &mut Reader) -> Option<Self> {
+        match node.value().as_bool() {
+            Some(endless) => Some(Self((!endless).then_some(1))),
+            None if node.number().is_some() => Count::read(node, reader).map(|count| Self(Some(count.0))),
+            None => reader.expected(node, "true, false or a number of plays"),
+        }
+    }
+
+    fn schema() -> Schema {
+        json!({ "type": ["boolean", "integer"], "minimum": 1 })
+    }
+}
+
+/// One way of naming cells.
+#[derive(Clone)]
+pub(crate) enum FrameItem {
+    Number(u32),
+    /// A name, a range or a glob.
+    Text(String),
+    /// `[column, row]`.
+    Place([u32; 2]),
+}
+
+impl Key for FrameItem {
+    fn read(node: Node, reader: &mut Reader) -> Option<Self> {
+        match node.value().as_str() {
+            Some(text) => Some(Self::Text(text.into())),
+            None if node.value().is_array() => Key::read(node, reader).map(Self::Place),
+            None => u32::read(node, reader).map(Self::Number),
+        }
+    }
+
+    fn schema() -> Schema {
+        json!({ "anyOf": [u32::schema(), String::schema(), <[u32; 2]>::schema()] })
+    }
+}
+
+/// How to read a sheet that is shown by itself, and which cells to play. Each field means what the scene key means.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SheetOptions {
+    /// Cuts the image into cells of this size.
+    pub cell: Option<Size>,
+    /// Cuts the image into this many columns and rows.
+    pub grid: Option<Size>,
+    /// Pixels around the grid.
+    pub margin: Option<Size>,
+    /// Pixels between cells.
+    pub spacing: Option<Size>,
+    /// The colour to make transparent.
+    pub color_key: Option<ColorKey>,
+    /// The Aseprite layers to draw, in place of the visible ones.
+    pub layers: Vec<String>,
+    /// Aseprite layers to leave out.
+    pub hide_layers: Vec<String>,
+    /// The sequence to play.
+    pub sequence: Option<String>,
+    /// The cells to play: numbers, ranges, names or globs.
+    pub frames: Vec<String>,
+    /// The row of the grid to play.
+    pub row: Option<u32>,
+    /// The column of the grid to play.
+    pub column: Option<u32>,
+    /// Steps per second, in place of the file's timing.
+    pub fps: Option<Rate>,
+    /// The order in which the steps play.
+    pub direction: Option<Direction>,
+}
+
+impl SheetOptions {
+    pub(super) fn sheet_keys(&self) -> SheetKeys {
+        let sides = |size: Size| [size.width, size.height];
+        let list = |names: &Vec<String>| (!names.is_empty()).then(|| List(names.clone()));
+        SheetKeys {
+            cell: self.cell.map(|size| At::nowhere(Pair(sides(size).map(Count)))),
+            grid: self.grid.map(|size| At::nowhere(sides(size).map(Count))),
+            margin: self.margin.map(|size| Pair(sides(size))),
+            spacing: self.spacing.map(|size| Pair(sides(size))),
+            color_key: self.color_key,
+            layers: list(&self.layers),
+            hide_layers: list(&self.hide_layers),
+            ..SheetKeys::default()
+        }
+    }
+
+    pub(super) fn sequence_keys(&self) -> SequenceKeys {
+        let frames: Vec<_> = self.frames.iter().map(|item| At::nowhere(FrameItem::Text(item.trim().into()))).collect();
+        SequenceKeys {
+            frames: (!frames.is_empty()).then_some(List(frames)),
+            row: self.row.map(At::nowhere),
+            column: self.column.map(At::nowhere),
+            fps: self.fps,
+            direction: self.direction,
+            ..SequenceKeys::default()
+        }
+    }
+}
