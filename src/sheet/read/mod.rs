@@ -6,6 +6,7 @@
 mod animated;
 mod aseprite;
 mod folder;
+pub(super) mod names;
 mod picture;
 
 use std::path::Path;
