@@ -58,6 +58,13 @@ impl Files {
         }
     }
 
+    /// Whether a file can be read and begins with `signature`.
+    pub(crate) fn starts_with(&self, path: &Path, signature: &[u8]) -> bool {
+        self.record().insert(path.into());
+        let mut start = vec![0; signature.len()];
+        fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == signature
+    }
+
     /// The entries of a folder, in natural order.
     pub(crate) fn list(&self, folder: &Path) -> Result<Vec<PathBuf>> {
         self.record().insert(or_here(folder).into());

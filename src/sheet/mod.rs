@@ -4,6 +4,7 @@ mod cell;
 mod grid;
 mod guess;
 mod keys;
+mod lint;
 mod load;
 mod read;
 mod select;
@@ -84,6 +85,11 @@ impl Sheet {
     /// What was decided for want of being told, such as the cell size. Show these to the user.
     pub fn choices(&self) -> &[String] {
         &self.choices
+    }
+
+    /// What is wrong with the file without stopping it from loading. [`lint`](Self::lint) includes these.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
     }
 
     /// A sequence of these cells, each held for the file's own duration.

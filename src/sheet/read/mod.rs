@@ -5,14 +5,23 @@
 
 mod animated;
 mod aseprite;
+mod aseprite_json;
+mod atlas;
+mod cocos;
 mod folder;
+mod godot;
+mod json;
+mod libgdx;
 pub(super) mod names;
+mod page;
 mod picture;
+mod region;
+mod xml;
 
 use std::path::Path;
 
 use super::Sheet;
-use crate::base::{Files, Result};
+use crate::base::{Diagnostic, Files, InFile, Result, Text};
 
 /// The format name of a still picture, which is the only kind that may be a grid in disguise.
 pub(super) const IMAGE: &str = "an image";
@@ -32,10 +41,65 @@ pub(super) fn read(request: &Request) -> Result<Sheet> {
     if folder::names_frames(request.path) {
         return folder::read(request);
     }
-    match extension(request.path).as_str() {
-        "aseprite" | "ase" => aseprite::read(request),
-        _ => animated::read(request),
+    let Request { path, files, .. } = *request;
+    match Descriptor::of(path) {
+        Some(_) if is_binary(path, files) => {
+            let hint = "export the atlas as text; `plutil -convert xml1` converts a property list";
+            Err(Diagnostic::new("this is a binary file, not the text of an atlas").with_hint(hint).in_file(path).into())
+        }
+        Some(descriptor) => (descriptor.read)(&files.read_text(path)?, files).in_file(path),
+        None if is_aseprite(path) => aseprite::read(request),
+        None => animated::read(request),
     }
+}
+
+impl Sheet {
+    /// Whether a search of a folder should take this file for a sheet.
+    ///
+    /// Well-formed JSON, XML and the like that describe something else are not sheets; malformed ones are errors.
+    pub(crate) fn recognizes(path: &Path) -> Result<bool> {
+        let files = Files::new();
+        match Descriptor::of(path) {
+            Some(_) if is_binary(path, &files) => Ok(false),
+            Some(descriptor) => (descriptor.is_sheet)(&files.read_text(path)?).in_file(path),
+            None => Ok(is_aseprite(path) || Self::is_keys_file(path) || IMAGE_EXTENSIONS.contains(&&*extension(path))),
+        }
+    }
+}
+
+/// A kind of text file that describes frames in images.
+struct Descriptor {
+    is_sheet: fn(&Text) -> Result<bool>,
+    read: fn(&Text, &Files) -> Result<Sheet>,
+}
+
+impl Descriptor {
+    fn of(path: &Path) -> Option<Self> {
+        // Unity takes a text file only if it ends in `.txt`.
+        let is_renamed_atlas = extension(&path.with_extension("")) == "atlas";
+        Some(match extension(path).as_str() {
+            "json" => Self { is_sheet: json::is_sheet, read: json::read },
+            "xml" => Self { is_sheet: xml::is_sheet, read: xml::read },
+            "plist" => Self { is_sheet: cocos::is_sheet, read: cocos::read },
+            "tres" | "tscn" => Self { is_sheet: godot::is_sheet, read: godot::read },
+            "atlas" | "pack" => Self { is_sheet: libgdx::is_sheet, read: libgdx::read },
+            "txt" if is_renamed_atlas => Self { is_sheet: libgdx::is_sheet, read: libgdx::read },
+            _ => return None,
+        })
+    }
+}
+
+/// Binary property lists and Git's packs share extensions with atlases.
+fn is_binary(path: &Path, files: &Files) -> bool {
+    match extension(path).as_str() {
+        "plist" => files.starts_with(path, b"bplist"),
+        "pack" => files.starts_with(path, b"PACK\0"),
+        _ => false,
+    }
+}
+
+fn is_aseprite(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "aseprite" | "ase")
 }
 
 fn extension(path: &Path) -> String {
@@ -46,4 +110,36 @@ fn extension(path: &Path) -> String {
 pub(super) fn without_image_extension(name: &str) -> &str {
     let is_image = |extension: &str| IMAGE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension));
     name.rsplit_once('.').filter(|(_, extension)| is_image(extension)).map_or(name, |(stem, _)| stem)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_search_takes_sheets_skips_other_files_and_reports_broken_ones() {
+        let folder = tempfile::tempdir().unwrap();
+        let recognizes = |name: &str, contents: &str| {
+            std::fs::write(folder.path().join(name), contents).unwrap();
+            Sheet::recognizes(&folder.path().join(name)).ok()
+        };
+        let godot = "[gd_resource type=\"SpriteFrames\"]\n[resource]\nanimations = []";
+        let cocos = "<plist><dict><key>frames</key><dict/></dict></plist>";
+        for (name, sheet, other) in [
+            ("a.json", r#"{"frames": {"a": {"frame": {}}}}"#, r#"{"name": "game", "frames": 3}"#),
+            ("a.xml", "<TextureAtlas/>", "<project/>"),
+            ("a.plist", cocos, "<plist><dict/></plist>"),
+            ("a.tres", godot, "[gd_scene]\n[node name=\"A\"]"),
+        ] {
+            assert_eq!(recognizes(name, sheet), Some(true), "{name}");
+            assert_eq!(recognizes(name, other), Some(false), "{name}");
+            assert_eq!(recognizes(name, &sheet[..sheet.len() - 1]), None, "{name}");
+        }
+        for name in ["a.PNG", "a.ase", "a.sheet.toml", "a.atlas.txt", "a.pack"] {
+            assert_eq!(recognizes(name, "a.png\nrun\nxy: 0, 0"), Some(true), "{name}");
+        }
+        for (name, contents) in [("a.txt", ""), ("a.toml", ""), ("a.plist", "bplist00"), ("a.pack", "PACK\0")] {
+            assert_eq!(recognizes(name, contents), Some(false), "{name}");
+        }
+    }
 }

@@ -1,0 +1,188 @@
+//! Finds what is probably a mistake in a sheet that loads.
+
+use std::{collections::BTreeMap, ops::Range};
+
+use num_integer::gcd;
+
+use super::{Art, Cell, Sequence, Sheet, read::names::stem_and_number};
+use crate::base::{Diagnostic, Result, Time, words};
+
+/// How many findings of one kind are named.
+const SHOWN: usize = 5;
+/// Fainter pixels, such as a glow's, may reach the edge of a cell without looking cut.
+const SOLID_ALPHA: u8 = 128;
+
+impl Sheet {
+    /// The file's [`warnings`](Self::warnings), then at most one diagnostic for each lint.
+    ///
+    /// It decodes every cell, and fails if one cannot be. A sheet does not know its path, so name the file with
+    /// [`Diagnostic::in_file`].
+    pub fn lint(&self) -> Result<Vec<Diagnostic>> {
+        self.decode(0..self.cells.len())?;
+        let art = self.cells.iter().map(Cell::art).collect::<Result<Vec<_>>>()?;
+        let lints = [
+            grouped(
+                "art continues from one cell into the next",
+                self.cut_art(&art),
+                "check `cell`, `margin` and `spacing`; if they are right, the art has outgrown its cell",
+            ),
+            grouped(
+                "empty cells inside a sequence",
+                self.holes(&art),
+                "the sprite vanishes for these steps; unless it should blink, draw them or leave them out of `frames`",
+            ),
+            grouped(
+                "gaps in the numbering of frames",
+                self.gaps(),
+                "export the missing frames, or number the rest again if they were removed on purpose",
+            ),
+            grouped(
+                "steps under 20 ms, which a GIF cannot hold",
+                self.brief_steps(),
+                "a GIF will skip some of them; hold each for 20 ms or more, or write APNG or WebP",
+            ),
+        ];
+        Ok(self.warnings.iter().cloned().chain(lints.into_iter().flatten()).collect())
+    }
+
+    /// Neighbours in a grid that seem to share one drawing.
+    fn cut_art(&self, art: &[&Art]) -> Vec<String> {
+        let Some(columns) = self.columns else { return Vec::new() };
+        // Tiles are meant to meet, and so are the parts of the larger things among them.
+        let is_tile = |(cell, art): &(&Cell, &&Art)| {
+            art.rect() == cell.size.rect() && art.pixels().pixels().iter().all(|pixel| pixel.a >= SOLID_ALPHA)
+        };
+        if self.cells.iter().zip(art).filter(is_tile).count() * 10 >= self.cells.len() {
+            return Vec::new();
+        }
+        let mut found = Vec::new();
+        for first in 0..self.cells.len() {
+            let right = Some(first + 1).filter(|next| next % columns != 0);
+            let below = Some(first + columns).filter(|&next| next < self.cells.len());
+            for (axis, second) in [right, below].into_iter().enumerate() {
+                let lines = |cell: usize| Lines { cell: &self.cells[cell], art: art[cell], axis };
+                if let Some(second) = second.filter(|&second| lines(first).run_into(&lines(second))) {
+                    let (before, after) = (lines(first), lines(second));
+                    let is_stray = before.has_sliver(before.all().rev()) || after.has_sliver(after.all());
+                    found.push((format!("{first} into {second}"), is_stray));
+                }
+            }
+        }
+        // A wrong grid cuts many drawings. In a right one a few may meet by chance, or span two cells by design.
+        let is_widespread = found.len() * 6 >= art.iter().filter(|art| !art.rect().is_empty()).count();
+        found.into_iter().filter(|&(_, is_stray)| is_widespread || is_stray).map(|(pair, _)| pair).collect()
+    }
+
+    /// Empty cells between drawn ones. An effect may well begin or end with nothing.
+    fn holes(&self, art: &[&Art]) -> Vec<String> {
+        let has_rows = self.columns.is_some_and(|columns| columns < self.cells.len());
+        let holes_in = |sequence: &Sequence| {
+            let cells: Vec<usize> = sequence.steps.iter().map(|step| step.cell).collect();
+            // Rows of different lengths leave empty cells in a grid.
+            if has_rows && cells.iter().copied().eq(0..self.cells.len()) {
+                return None;
+            }
+            let is_drawn = |cell: &usize| !art[*cell].rect().is_empty();
+            let inside = &cells[cells.iter().position(is_drawn)?..cells.iter().rposition(is_drawn)?];
+            let holes: Vec<_> = inside.iter().filter(|cell| !is_drawn(cell)).map(|&i| &self.cells[i].name).collect();
+            (!holes.is_empty()).then(|| format!("`{}` (cell {})", sequence.name, words::list(holes, SHOWN)))
+        };
+        self.sequences.iter().filter_map(holes_in).collect()
+    }
+
+    /// Numbers that are missing among cells of one stem.
+    fn gaps(&self) -> Vec<String> {
+        let mut stems: BTreeMap<&str, Vec<(u64, usize)>> = BTreeMap::new();
+        for (index, cell) in self.cells.iter().enumerate() {
+            if let Some((stem, number)) = stem_and_number(&cell.name) {
+                stems.entry(stem).or_default().push((number, index));
+            }
+        }
+        // Cells that the file did not name are called by their place, which has nothing to say.
+        stems.retain(|stem, cells| !stem.is_empty() || cells.iter().any(|&(number, index)| number != index as u64));
+        let gaps_in = |(stem, cells): (&str, Vec<(u64, usize)>)| {
+            let missing = missing_numbers(cells.into_iter().map(|(number, _)| number).collect());
+            let owner = if stem.is_empty() { "the sheet".into() } else { format!("`{stem}`") };
+            (!missing.is_empty()).then(|| format!("{owner} (no {})", words::list(missing, SHOWN)))
+        };
+        stems.into_iter().filter_map(gaps_in).collect()
+    }
+
+    fn brief_steps(&self) -> Vec<String> {
+        let moving = self.sequences.iter().filter(|sequence| sequence.steps.len() > 1);
+        let briefest =
+            moving.filter_map(|sequence| Some((&sequence.name, sequence.steps.iter().map(|s| s.hold).min()?)));
+        let too_brief = briefest.filter(|&(_, hold)| hold < Time::from_millis(20));
+        too_brief.map(|(name, hold)| format!("`{name}` ({hold})")).collect()
+    }
+}
+
+fn grouped(what: &str, findings: Vec<String>, hint: &str) -> Option<Diagnostic> {
+    (!findings.is_empty()).then(|| Diagnostic::new(format!("{what}: {}", words::list(findings, SHOWN))).with_hint(hint))
+}
+
+/// What a count in ones or twos lacks. Sparser numbers, as in `icon16`, `icon32` and `icon64`, are not a count.
+fn missing_numbers(mut numbers: Vec<u64>) -> Vec<u64> {
+    numbers.sort_unstable();
+    numbers.dedup();
+    let step = numbers.windows(2).fold(0, |step, pair| gcd(step, pair[1] - pair[0]));
+    if !(1..=2).contains(&step) {
+        return Vec::new();
+    }
+    let missing = numbers.windows(2).flat_map(|pair| (pair[0] + step..pair[1]).step_by(step as usize));
+    Some(missing.take(numbers.len()).collect::<Vec<_>>()).filter(|all| all.len() < numbers.len()).unwrap_or_default()
+}
+
+/// A cell seen as columns (axis 0) or as rows (axis 1).
+struct Lines<'a> {
+    cell: &'a Cell,
+    art: &'a Art,
+    axis: usize,
+}
+
+impl Lines<'_> {
+    fn side(&self, axis: usize) -> i32 {
+        [self.cell.size.width, self.cell.size.height][axis] as i32
+    }
+
+    /// Which pixels of a line are solid.
+    fn solid(&self, line: i32) -> impl Iterator<Item = bool> {
+        let rect = self.art.rect();
+        (0..self.side(1 - self.axis)).map(move |along| {
+            let (x, y) = if self.axis == 0 { (line, along) } else { (along, line) };
+            let is_inside = (rect.left..rect.right).contains(&x) && (rect.top..rect.bottom).contains(&y);
+            is_inside && self.art.pixels()[((x - rect.left) as u32, (y - rect.top) as u32)].a >= SOLID_ALPHA
+        })
+    }
+
+    fn all(&self) -> Range<i32> {
+        0..self.side(self.axis)
+    }
+
+    fn is_drawn(&self, line: i32) -> bool {
+        self.solid(line).any(|solid| solid)
+    }
+
+    fn has_gutter(&self) -> bool {
+        !self.all().all(|line| self.is_drawn(line))
+    }
+
+    /// Whether the art at the start of `lines` is a thin piece, apart from the cell's own drawing.
+    fn has_sliver(&self, lines: impl Iterator<Item = i32>) -> bool {
+        let mut drawn = lines.map(|line| self.is_drawn(line));
+        let depth = drawn.by_ref().take_while(|&drawn| drawn).count();
+        depth * 4 <= self.all().len() && drawn.any(|drawn| drawn)
+    }
+
+    /// Whether one outline crosses from this cell to `next`, though there is a gap where the cut could have been.
+    ///
+    /// Sprites that fill their cells touch too, but their outlines differ or they leave no such gap.
+    fn run_into(&self, next: &Self) -> bool {
+        let (mut both, mut either) = (0, 0);
+        for (ours, theirs) in self.solid(self.side(self.axis) - 1).zip(next.solid(0)) {
+            both += u32::from(ours && theirs);
+            either += u32::from(ours || theirs);
+        }
+        both >= 2 && 3 * both >= 2 * either && (self.has_gutter() || next.has_gutter())
+    }
+}

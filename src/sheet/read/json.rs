@@ -1,0 +1,276 @@
+//! TexturePacker's JSON and its relatives: hash, array, Phaser, Pixi, Flash and Animate, and Aseprite's.
+
+use std::{
+    collections::{HashMap, HashSet},
+    fmt,
+    marker::PhantomData,
+    path::Path,
+};
+
+use serde::{
+    Deserialize, Deserializer,
+    de::{DeserializeOwned, IgnoredAny, MapAccess, SeqAccess, Visitor},
+};
+use serde_json::Value;
+
+use super::{
+    aseprite_json::{self, Slice, Tag},
+    atlas::{self, Atlas, PageRequest, Place},
+    region::{Region, Turn},
+};
+use crate::{
+    base::{Diagnostic, Files, Result, Text, Time, Vec2, limits},
+    sheet::Sheet,
+};
+
+/// A whole file, or one of the `textures` of a Phaser multi-atlas.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Pack {
+    frames: Entries<Frame>,
+    textures: Vec<Pack>,
+    image: Option<String>,
+    size: Option<Sides>,
+    scale: Value,
+    animations: Entries<Vec<String>>,
+    meta: Meta,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Meta {
+    app: String,
+    image: Option<String>,
+    size: Option<Sides>,
+    scale: Value,
+    related_multi_packs: Vec<String>,
+    #[serde(rename = "frameTags")]
+    tags: Vec<Tag>,
+    slices: Vec<Slice>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "a frame")]
+struct Frame {
+    filename: Option<Value>,
+    frame: Bounds,
+    #[serde(default)]
+    rotated: bool,
+    trimmed: Option<bool>,
+    sprite_source_size: Option<Trim>,
+    source_size: Option<Sides>,
+    anchor: Option<Point>,
+    pivot: Option<Point>,
+    duration: Option<f64>,
+    triangles: Option<IgnoredAny>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(expecting = "x, y, w and h")]
+pub(super) struct Bounds {
+    pub x: f64,
+    pub y: f64,
+    pub w: f64,
+    pub h: f64,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(expecting = "x and y")]
+struct Trim {
+    x: f64,
+    y: f64,
+    w: Option<f64>,
+    h: Option<f64>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(expecting = "x and y")]
+pub(super) struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(expecting = "w and h")]
+struct Sides {
+    w: f64,
+    h: f64,
+}
+
+impl Sides {
+    fn to_vec2(self) -> Vec2 {
+        [self.w, self.h]
+    }
+}
+
+/// An object's entries in the file's order, repeated keys included; or an array's, with empty keys.
+struct Entries<T>(Vec<(String, T)>);
+
+impl<T> Default for Entries<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Entries<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Collect<T>(PhantomData<T>);
+
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for Collect<T> {
+            type Value = Vec<(String, T)>;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("an object or an array")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+                std::iter::from_fn(|| map.next_entry().transpose()).collect()
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
+                std::iter::from_fn(|| items.next_element().transpose()).map(|item| Ok((String::new(), item?))).collect()
+            }
+        }
+
+        deserializer.deserialize_any(Collect(PhantomData)).map(Self)
+    }
+}
+
+pub(super) fn is_sheet(text: &Text) -> Result<bool> {
+    parse(text).map(|root| has_frames(&root))
+}
+
+pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
+    let first = parse_pack(text)?;
+    let is_aseprite = ["aseprite", "libresprite"].iter().any(|app| first.meta.app.to_lowercase().contains(app))
+        || !first.meta.tags.is_empty();
+    let mut atlas = Atlas::new(if is_aseprite { "Aseprite JSON" } else { "TexturePacker JSON" }, files);
+    let related = related_packs(text, &first, files)?;
+    let packs = || [(text, &first)].into_iter().chain(related.iter().map(|(text, pack)| (text, pack)));
+    let mut cell_named = HashMap::new();
+    for (text, pack) in packs() {
+        let pages = if pack.textures.is_empty() { std::slice::from_ref(pack) } else { &pack.textures };
+        for page in pages {
+            add_page(&mut atlas, text, page, pages.len() == 1, is_aseprite, &mut cell_named)?;
+        }
+    }
+    if is_aseprite {
+        return aseprite_json::finish(atlas, text, &first.meta.tags, &first.meta.slices);
+    }
+    // Each pack of a set may repeat the same animations.
+    let mut seen = HashSet::new();
+    for (text, pack) in packs() {
+        for (name, frames) in pack.animations.0.iter().filter(|&animation| seen.insert(animation)) {
+            let cells = frames.iter().map(|frame| {
+                cell_named.get(frame).copied().ok_or_else(|| {
+                    let problem = Place::Quoted(text, frame).problem(format!("`{name}` plays a frame that is missing"));
+                    problem.with_hint(format!("if `{frame}` is in another pack, list that in `related_multi_packs`"))
+                })
+            });
+            atlas.add_sequence(atlas.sheet.sequence_of(name, cells.collect::<Result<Vec<_>, _>>()?))?;
+        }
+    }
+    Ok(atlas.finish_by_names())
+}
+
+/// The other packs of a set. Each lists all the rest, so one level finds them.
+fn related_packs(text: &Text, first: &Pack, files: &Files) -> Result<Vec<(Text, Pack)>> {
+    let identity = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.into());
+    let mut seen = HashSet::from([identity(&text.path)]);
+    let mut packs = Vec::new();
+    for name in &first.meta.related_multi_packs {
+        let path = files.resolve(text.path.parent().unwrap_or(Path::new("")), name)?;
+        if seen.insert(identity(&path)) {
+            let text = files.read_text(&path)?;
+            let pack = parse_pack(&text)?;
+            packs.push((text, pack));
+        }
+    }
+    Ok(packs)
+}
+
+fn add_page(
+    atlas: &mut Atlas,
+    text: &Text,
+    pack: &Pack,
+    single: bool,
+    is_aseprite: bool,
+    cell_named: &mut HashMap<String, usize>,
+) -> Result<()> {
+    let image = pack.image.as_deref().or(pack.meta.image.as_deref());
+    let size = pack.size.or(pack.meta.size).map(Sides::to_vec2);
+    let place = Place::Quoted(text, image.unwrap_or("meta"));
+    let page = atlas.find_page(&PageRequest { place, image, size, single, premultiplied: false })?;
+    let scale = [&pack.scale, &pack.meta.scale].into_iter().find_map(|scale| atlas::number(&plain(scale)));
+    if let Some(scale) = scale.filter(|&scale| scale != 1.0) {
+        atlas.say(format!("the atlas was exported at scale {scale}; its pixels are shown as stored"));
+    }
+    for (key, frame) in &pack.frames.0 {
+        let name = frame.filename.as_ref().filter(|_| key.is_empty()).map_or_else(|| key.clone(), plain);
+        let region = frame.region(is_aseprite);
+        let cell = atlas.add(&name, page, &region, &Place::Quoted(text, &name))?;
+        cell.pivot = frame.anchor.or(frame.pivot).map(|Point { x, y }| region.point_at([x, y]));
+        let millis = frame.duration.and_then(|millis| Time::from_decimal(&millis.to_string()));
+        cell.duration = millis.map(|millis| millis.times(Time::from_millis(1))).filter(|&time| time > Time::ZERO);
+        if frame.triangles.is_some() {
+            atlas.say_polygons();
+        }
+        cell_named.entry(name).or_insert(atlas.sheet.cells.len() - 1);
+    }
+    Ok(())
+}
+
+impl Frame {
+    fn region(&self, is_aseprite: bool) -> Region {
+        let Bounds { x, y, w, h } = self.frame;
+        // Aseprite's inner padding is inside `frame`, and shows only as its excess over `spriteSourceSize`.
+        let excess = self.sprite_source_size.and_then(|trim| Some([w - trim.w?, h - trim.h?]));
+        let padding = excess.filter(|&[across, down]| is_aseprite && across == down && across % 2.0 == 0.0);
+        let padding = padding.map_or(0.0, |[across, _]| across.max(0.0) / 2.0);
+        Region {
+            corner: [x + padding, y + padding],
+            size: [w - 2.0 * padding, h - 2.0 * padding],
+            turn: Turn::clockwise_if(self.rotated),
+            offset: self.sprite_source_size.map_or([0.0; 2], |trim| [trim.x, trim.y]),
+            untrimmed: self.source_size.filter(|_| self.trimmed != Some(false)).map(Sides::to_vec2),
+            ..Region::default()
+        }
+    }
+}
+
+/// A string without its quotes, or a number as written.
+fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
+}
+
+fn has_frames(root: &Value) -> bool {
+    let frames = root.get("frames").unwrap_or(&root["textures"][0]["frames"]);
+    let first = frames.as_object().and_then(|frames| frames.values().next()).unwrap_or(&frames[0]);
+    first["frame"].is_object() || (!frames.is_null() && root["meta"]["image"].is_string())
+}
+
+fn depth(value: &Value) -> u64 {
+    let items = value.as_array().into_iter().flatten();
+    let values = value.as_object().into_iter().flat_map(|object| object.values());
+    items.chain(values).map(|inner| 1 + depth(inner)).max().unwrap_or(0)
+}
+
+/// Parses twice: to tell an atlas from other JSON, and then into types, whose errors have places.
+fn parse_pack(text: &Text) -> Result<Pack> {
+    let root: Value = parse(text)?;
+    if !has_frames(&root) {
+        let problem = Diagnostic::new("this JSON is not a sprite atlas: it has no `frames` with a `frame` in each");
+        return Err(problem.with_hint("export as \"JSON (Hash)\" or \"JSON (Array)\"").in_file(&text.path).into());
+    }
+    limits::NESTING.check(depth(&root)).map_err(|why| Diagnostic::new(why).in_file(&text.path))?;
+    drop(root);
+    parse(text)
+}
+
+fn parse<T: DeserializeOwned>(text: &Text) -> Result<T> {
+    serde_json::from_str(&text.body).map_err(|error| {
+        let message = error.to_string();
+        let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
+        atlas::syntax_error(text, message, [error.line(), error.column()], char::len_utf8)
+    })
+}

@@ -1,0 +1,139 @@
+//! libGDX and Spine atlases, in the old layout and the new.
+
+use std::collections::HashMap;
+
+use super::{
+    atlas::{self, Atlas, PageRequest, Place},
+    region::{Region, Turn},
+};
+use crate::{
+    base::{Files, Result, Span, Text, limits, words},
+    sheet::Sheet,
+};
+
+/// A page or a region: a line with its name, then lines of `key: value`.
+struct Block<'a> {
+    text: &'a Text,
+    name: &'a str,
+    span: Span,
+    fields: Vec<(&'a str, &'a str, Span)>,
+}
+
+struct PageBlocks<'a> {
+    header: Block<'a>,
+    regions: Vec<Block<'a>>,
+}
+
+pub(super) fn is_sheet(text: &Text) -> Result<bool> {
+    let has_position = |region: &Block| region.get("bounds").or(region.get("xy")).is_some();
+    Ok(parse(text)?.iter().flat_map(|page| &page.regions).any(has_position))
+}
+
+pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
+    let mut atlas = Atlas::new("a libGDX atlas", files);
+    let pages = parse(text)?;
+    let mut frames = Vec::new();
+    let mut first_use = HashMap::new();
+    for PageBlocks { header, regions } in pages.iter().filter(|page| !page.regions.is_empty()) {
+        let page = atlas.find_page(&PageRequest {
+            place: header.place(),
+            image: Some(header.name),
+            size: header.numbers("size")?,
+            single: pages.len() == 1,
+            premultiplied: header.get("pma").is_some_and(|(value, _)| value.eq_ignore_ascii_case("true")),
+        })?;
+        for block in regions {
+            let index = block.numbers("index")?.filter(|&[index]| index >= 0.0).map(|[index]| index as u64);
+            frames.push((*first_use.entry(block.name).or_insert(frames.len()), index, page, block));
+        }
+    }
+    // The frames of one animation share a name, and are scattered over the pages.
+    frames.sort_by_key(|&(first_use, index, ..)| (first_use, index));
+    for (_, index, page, block) in frames {
+        let name = index.map_or_else(|| block.name.into(), |index| format!("{}_{index}", block.name));
+        atlas.add(&name, page, &block.region()?, &block.place())?;
+    }
+    Ok(atlas.finish_by_names())
+}
+
+impl<'a> Block<'a> {
+    fn place(&self) -> Place<'a> {
+        Place::Span(self.text, self.span.clone())
+    }
+
+    fn get(&self, wanted: &str) -> Option<(&'a str, Place<'a>)> {
+        let (_, value, span) = self.fields.iter().find(|(key, ..)| key.eq_ignore_ascii_case(wanted))?;
+        Some((value, Place::Span(self.text, span.clone())))
+    }
+
+    fn numbers<const N: usize>(&self, key: &str) -> Result<Option<[f64; N]>> {
+        let Some((value, place)) = self.get(key) else { return Ok(None) };
+        let problem = || place.problem(format!("`{key}` must hold {}", words::count(N, "number"))).into();
+        atlas::numbers(value).map(Some).ok_or_else(problem)
+    }
+
+    /// The two halves of the new layout's `key`, or else the old layout's two keys.
+    fn halves(&self, key: &str, [first, second]: [&str; 2]) -> Result<[Option<[f64; 2]>; 2]> {
+        Ok(match self.numbers(key)? {
+            Some([a, b, c, d]) => [Some([a, b]), Some([c, d])],
+            None => [self.numbers(first)?, self.numbers(second)?],
+        })
+    }
+
+    fn region(&self) -> Result<Region> {
+        let [Some(corner), Some(size)] = self.halves("bounds", ["xy", "size"])? else {
+            let message = format!("region `{}` needs `bounds`, or `xy` and `size`", self.name);
+            return Err(self.place().problem(message).into());
+        };
+        let [offset, untrimmed] = self.halves("offsets", ["offset", "orig"])?;
+        let [left, bottom] = offset.unwrap_or_default();
+        let offset = [left, untrimmed.unwrap_or(size)[1] - size[1] - bottom];
+        Ok(Region { corner, size, turn: self.turn()?, offset, untrimmed, ..Region::default() })
+    }
+
+    fn turn(&self) -> Result<Turn> {
+        let Some((value, place)) = self.get("rotate") else { return Ok(Turn::Upright) };
+        match (value.to_lowercase().as_str(), atlas::number(value)) {
+            ("false", _) | (_, Some(0.0)) => Ok(Turn::Upright),
+            ("true", _) | (_, Some(90.0)) => Ok(Turn::CounterClockwise),
+            (_, Some(180.0)) => Ok(Turn::Half),
+            (_, Some(270.0)) => Ok(Turn::Clockwise),
+            _ => Err(place.problem("`rotate` must be true, false, 0, 90, 180 or 270").into()),
+        }
+    }
+}
+
+fn parse(text: &Text) -> Result<Vec<PageBlocks<'_>>> {
+    let mut pages: Vec<PageBlocks> = Vec::new();
+    let (mut end, mut blocks, mut between_pages) = (0, 0, true);
+    for whole in text.body.split_inclusive('\n') {
+        end += whole.len();
+        let (line, start) = (whole.trim(), end - whole.trim_start().len());
+        let span = start..start + line.len();
+        // A page's path may have a drive letter, whose colon does not make it a field.
+        let field = line.split_once(':').filter(|(_, value)| !(between_pages && value.starts_with(['\\', '/'])));
+        match (field, pages.last_mut().filter(|_| !between_pages)) {
+            _ if line.is_empty() => between_pages = true,
+            (Some((key, value)), Some(page)) => {
+                page.regions.last_mut().unwrap_or(&mut page.header).fields.push((key.trim(), value.trim(), span));
+            }
+            // The file itself may have fields, before its first page.
+            (Some(_), None) if blocks == 0 => {}
+            (Some(_), None) => {
+                let problem = Place::Span(text, span).problem("expected the name of an image");
+                return Err(problem.with_hint("a blank line ends a page: remove the one above").into());
+            }
+            (None, page) => {
+                blocks += 1;
+                limits::CELLS.check(blocks)?;
+                let block = Block { text, name: line, span, fields: Vec::new() };
+                match page {
+                    Some(page) => page.regions.push(block),
+                    None => pages.push(PageBlocks { header: block, regions: Vec::new() }),
+                }
+                between_pages = false;
+            }
+        }
+    }
+    Ok(pages)
+}

@@ -1,0 +1,143 @@
+//! Where a packed frame lies on its page, and how to get the artist's picture back from it.
+
+use crate::{
+    base::{Pixmap, Rect, Rgba, Size, Vec2, limits},
+    sheet::Art,
+};
+
+/// How a packer turned a frame to store it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Turn {
+    #[default]
+    Upright,
+    Clockwise,
+    Half,
+    CounterClockwise,
+}
+
+impl Turn {
+    pub fn clockwise_if(rotated: bool) -> Self {
+        if rotated { Self::Clockwise } else { Self::Upright }
+    }
+
+    fn is_sideways(self) -> bool {
+        matches!(self, Self::Clockwise | Self::CounterClockwise)
+    }
+
+    /// The stored size of an upright one, or the reverse.
+    pub fn swap<T>(self, [width, height]: [T; 2]) -> [T; 2] {
+        if self.is_sideways() { [height, width] } else { [width, height] }
+    }
+}
+
+/// A frame as a file describes it, in terms common to all formats. The numbers are not yet checked.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Region {
+    /// The top-left corner on the page.
+    pub corner: Vec2,
+    /// The size of the stored pixels when upright.
+    pub size: Vec2,
+    pub turn: Turn,
+    /// Where the upright pixels go, from the top-left corner of the untrimmed frame.
+    pub offset: Vec2,
+    /// The untrimmed size; without one, or if a side is 0, the frame was not trimmed.
+    pub untrimmed: Option<Vec2>,
+    /// Whether the whole frame shows mirrored in x and in y.
+    pub mirror: [bool; 2],
+}
+
+impl Region {
+    pub fn untrimmed_size(&self) -> Vec2 {
+        self.trimmed_from().unwrap_or(self.size)
+    }
+
+    /// The point at these fractions of the untrimmed size.
+    pub fn point_at(&self, fractions: Vec2) -> Vec2 {
+        [0, 1].map(|axis| fractions[axis] * self.untrimmed_size()[axis])
+    }
+
+    fn trimmed_from(&self) -> Option<Vec2> {
+        self.untrimmed.filter(|&sides| !sides.contains(&0.0))
+    }
+
+    /// Rounds to whole pixels, and checks the limits.
+    pub fn cutout(&self) -> Result<Cutout, String> {
+        let (upright, untrimmed) = (size(self.size)?, size(self.untrimmed_size())?);
+        let [x, y] = point(if self.trimmed_from().is_some() { self.offset } else { [0.0; 2] })?;
+        let [left, top] = point(self.corner)?;
+        let [width, height] = self.turn.swap([upright.width, upright.height]);
+        let unturn = match self.turn {
+            Turn::Upright => [false, false],
+            Turn::Clockwise => [false, true],
+            Turn::Half => [true, true],
+            Turn::CounterClockwise => [true, false],
+        };
+        Ok(Cutout {
+            stored: Rect::new(left, top, width, height),
+            transpose: self.turn.is_sideways(),
+            flip: [0, 1].map(|axis| unturn[axis] != self.mirror[axis]),
+            placed: mirrored(Rect::new(x, y, upright.width, upright.height), untrimmed, self.mirror),
+            size: Size::new(untrimmed.width.max(1), untrimmed.height.max(1)),
+        })
+    }
+}
+
+/// The steps from a page to a cell. Equal cutouts of one page are the same picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Cutout {
+    /// The pixels on the page.
+    pub stored: Rect,
+    transpose: bool,
+    flip: [bool; 2],
+    /// Where they end up in the cell.
+    pub placed: Rect,
+    /// The cell's size.
+    pub size: Size,
+}
+
+impl Cutout {
+    /// Cuts out `visible`, the part of the stored rectangle that is on the page.
+    pub fn cut(&self, page: &Art, visible: Rect, premultiplied: bool) -> Art {
+        let mut pixels: Pixmap = page.cropped(visible);
+        let mut part = visible.shifted(-self.stored.left, -self.stored.top);
+        if self.transpose {
+            pixels = pixels.transposed();
+            part = Rect { left: part.top, top: part.left, right: part.bottom, bottom: part.right };
+        }
+        if premultiplied {
+            pixels.pixels_mut().iter_mut().for_each(|pixel| *pixel = straight(*pixel));
+        }
+        let part = mirrored(part, self.placed.size(), self.flip).shifted(self.placed.left, self.placed.top);
+        Art::new(pixels.flipped(self.flip), part.left, part.top, self.size)
+    }
+}
+
+/// Where `rect` goes when a picture of size `within` is mirrored.
+fn mirrored(rect: Rect, within: Size, [x, y]: [bool; 2]) -> Rect {
+    let left = if x { within.width as i32 - rect.right } else { rect.left };
+    let top = if y { within.height as i32 - rect.bottom } else { rect.top };
+    Rect::new(left, top, rect.size().width, rect.size().height)
+}
+
+fn straight(pixel: Rgba) -> Rgba {
+    let alpha = u32::from(pixel.a).max(1);
+    let divided = |channel: u8| ((u32::from(channel) * 255 + alpha / 2) / alpha).min(255) as u8;
+    Rgba::new(divided(pixel.r), divided(pixel.g), divided(pixel.b), pixel.a)
+}
+
+fn point(point: Vec2) -> Result<[i32; 2], String> {
+    let rounded = point.map(|x| (x + 0.5).floor());
+    if rounded.iter().all(|x| x.abs() <= limits::SIDE.most as f64) {
+        Ok(rounded.map(|x| x as i32))
+    } else {
+        Err(format!("{},{} is outside the limit of {} pixels a side", point[0], point[1], limits::SIDE.most))
+    }
+}
+
+fn size([width, height]: Vec2) -> Result<Size, String> {
+    if width >= 0.0 && height >= 0.0 {
+        limits::picture(width.round() as u64, height.round() as u64)
+    } else {
+        Err(format!("{width}x{height} is not a size"))
+    }
+}
