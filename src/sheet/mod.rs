@@ -17,6 +17,7 @@ pub use keys::{ColorKey, SheetOptions};
 pub(crate) use keys::{FrameItem, Plays, SheetKeys};
 pub(crate) use load::load;
 use rayon::prelude::*;
+pub(crate) use read::Frames;
 pub use sequence::{Direction, Sequence, Step};
 
 use crate::base::{Diagnostic, Result, Time};

@@ -1,13 +1,77 @@
-//! Reader.
+//! A folder or a glob of images, each one frame.
 
-use super::Request;
-use crate::{base::Result, sheet::Sheet};
+use std::path::{Path, PathBuf};
 
-pub(super) fn read(request: &Request) -> Result<Sheet> {
-    super::picture::read(request)
+use globset::GlobBuilder;
+
+use super::{IMAGE, IMAGE_EXTENSIONS, Request, animated, extension, names, picture};
+use crate::{
+    base::{Diagnostic, Error, Files, Result, limits, words},
+    sheet::Sheet,
+};
+
+const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+
+/// Whether `path` is a folder or a glob. A file that exists is neither, whatever its name.
+pub(super) fn names_frames(path: &Path) -> bool {
+    path.is_dir() || (!path.exists() && path.file_name().is_some_and(|name| name.to_string_lossy().contains(WILDCARDS)))
 }
 
-/// Whether `path` is a folder or a glob.
-pub(super) fn names_frames(path: &std::path::Path) -> bool {
-    path.is_dir()
+pub(super) fn read(&Request { path, files, .. }: &Request) -> Result<Sheet> {
+    let images = images(path, files)?;
+    limits::CELLS.check(images.len() as u64)?;
+    let mut sheet = Sheet::new("a folder of frames", Vec::new());
+    let mut animations = Vec::new();
+    for image in &images {
+        match animated::open(image, files)? {
+            still if still.format == IMAGE => sheet.cells.extend(still.cells),
+            // Artists often keep a preview beside its frames.
+            _ => animations.push(image.file_name().unwrap_or_default().display()),
+        }
+    }
+    if !animations.is_empty() {
+        let names = words::list(animations, 5);
+        if sheet.cells.is_empty() {
+            let problem = Diagnostic::new(format!("these are animations, not frames: {names}"));
+            return Err(problem.with_hint("name one of them, or take each in turn with --recursive").into());
+        }
+        sheet.choices.push(format!("leaving out what is animated and so not a frame: {names}"));
+    }
+    sheet.sequences = names::sequences_from_names(&sheet);
+    Ok(sheet)
+}
+
+/// The images in a folder, or those that a glob matches, in natural order; at least one.
+fn images(path: &Path, files: &Files) -> Result<Vec<PathBuf>> {
+    let (folder, pattern) = match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) if !path.is_dir() => (folder, name.to_string_lossy()),
+        _ => (path, "*".into()),
+    };
+    if !folder.is_dir() && folder.to_string_lossy().contains(WILDCARDS) {
+        return Err(Error::new("only the last part of a path may be a glob, as in `frames/run_*.png`"));
+    }
+    // The matcher folds only ASCII letters.
+    let glob = GlobBuilder::new(&pattern.to_lowercase()).build().map_err(Error::new)?.compile_matcher();
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+
+    let mut images = files.list(folder)?;
+    images.retain(|image| {
+        IMAGE_EXTENSIONS.contains(&extension(image).as_str()) && !name(image).starts_with('.') && !image.is_dir()
+    });
+    let (matches, others): (Vec<_>, Vec<_>) =
+        images.into_iter().partition(|image| glob.is_match(name(image).to_lowercase()));
+    if matches.is_empty() {
+        let problem = if others.is_empty() {
+            Diagnostic::new("there are no images in this folder")
+                .with_hint("name a file in it, or search it for scenes and sheets with --recursive")
+        } else {
+            let found = words::list(others.iter().map(|image| name(image)), 5);
+            Diagnostic::new(format!("no image matches `{pattern}`")).with_hint(format!("the folder has {found}"))
+        };
+        return Err(problem.into());
+    }
+    // Without extensions, so that `run.png` comes before `run-2.png`.
+    let mut named: Vec<_> = matches.into_iter().map(|image| (picture::name(&image).to_lowercase(), image)).collect();
+    named.sort_by(|a, b| words::natural_order(&a.0, &b.0));
+    Ok(named.into_iter().map(|(_, image)| image).collect())
 }

@@ -7,6 +7,7 @@ mod animated;
 mod aseprite;
 mod aseprite_json;
 mod atlas;
+mod bytes;
 mod cocos;
 mod folder;
 mod godot;
@@ -20,6 +21,7 @@ mod xml;
 
 use std::path::Path;
 
+pub(crate) use self::animated::Frames;
 use super::Sheet;
 use crate::base::{Diagnostic, Files, InFile, Result, Text};
 

@@ -2,17 +2,13 @@
 
 use std::{io::Cursor, path::Path};
 
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, metadata::Orientation};
 
-use super::{IMAGE, Request};
+use super::bytes::{Bytes, damaged};
 use crate::{
-    base::{Error, Files, InFile, Pixmap, Result, limits},
-    sheet::{Art, Cell, Sheet},
+    base::{Error, Files, InFile, Pixmap, Result, Size, limits},
+    sheet::{Art, Cell},
 };
-
-pub(super) fn read(request: &Request) -> Result<Sheet> {
-    Ok(Sheet::new(IMAGE, vec![open(request.path, request.files)?]))
-}
 
 /// The image in a file, as one cell named after it.
 pub(super) fn open(path: &Path, files: &Files) -> Result<Cell> {
@@ -21,25 +17,73 @@ pub(super) fn open(path: &Path, files: &Files) -> Result<Cell> {
 
 /// Reads the header now, and the pixels when they are needed.
 pub(super) fn from_bytes(path: &Path, bytes: Vec<u8>, files: &Files) -> Result<Cell> {
-    let (width, height) = decoder(path, &bytes)?.dimensions();
-    let size = limits::picture(width.into(), height.into()).in_file(path)?;
-    if size.area() == 0 {
-        return Err(Error::new("the image has no pixels").in_file(path));
-    }
-    let (path, files) = (path.to_path_buf(), files.clone());
-    let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let size = size(path, &bytes)?;
+    let (name, path, files) = (name(path), path.to_path_buf(), files.clone());
     Ok(Cell::new(name, size, move || {
         files.reserve_art(4 * size.area() as u64).in_file(&path)?;
-        let image = DynamicImage::from_decoder(decoder(&path, &bytes)?).in_file(&path)?;
-        let pixels = Pixmap::from_bytes(size, image.into_rgba8().into_raw());
-        pixels.map(Art::whole).ok_or("the image is not the size that its header says").in_file(&path)
+        decode(&path, &bytes, size).map(Art::whole)
     }))
 }
 
+/// What the cell of a still image is called.
+pub(super) fn name(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The upright size that the header gives, if that is within the limits.
+pub(super) fn size(path: &Path, bytes: &[u8]) -> Result<Size> {
+    let (decoder, orientation) = decoder(path, bytes)?;
+    let (width, height) = upright(decoder.dimensions(), orientation);
+    let size = limits::picture(width.into(), height.into()).in_file(path)?;
+    if size.area() == 0 { Err(Error::new("the image has no pixels").in_file(path)) } else { Ok(size) }
+}
+
+/// The pixels of an image that must be of this `size`.
+pub(super) fn decode(path: &Path, bytes: &[u8], size: Size) -> Result<Pixmap> {
+    let wrong_size = || damaged("the image is not the size that its header says").in_file(path);
+    let (decoder, orientation) = decoder(path, bytes)?;
+    if upright(decoder.dimensions(), orientation) != (size.width, size.height) {
+        return Err(wrong_size());
+    }
+    let mut image = DynamicImage::from_decoder(decoder).in_file(path)?;
+    image.apply_orientation(orientation);
+    Pixmap::from_bytes(size, image.into_rgba8().into_raw()).ok_or_else(wrong_size)
+}
+
 /// Goes by content, since files are often misnamed; by name only for TGA, which has no signature.
-fn decoder<'a>(path: &Path, bytes: &'a [u8]) -> Result<impl ImageDecoder + 'a> {
+fn decoder<'a>(path: &Path, bytes: &'a [u8]) -> Result<(impl ImageDecoder + 'a, Orientation)> {
     let format = image::guess_format(bytes).or_else(|_| ImageFormat::from_path(path));
     let format =
         format.map_err(|_| "this is not an image or a sheet in any format that spriteanim reads").in_file(path)?;
-    ImageReader::with_format(Cursor::new(bytes), format).into_decoder().in_file(path)
+    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().in_file(path)?;
+    if format != ImageFormat::Jpeg {
+        return Ok((decoder, Orientation::NoTransforms));
+    }
+    check_jpeg_ends(bytes).in_file(path)?;
+    // Cameras store a photograph as the sensor lay, and say how to turn it.
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    Ok((decoder, orientation))
+}
+
+fn upright((width, height): (u32, u32), orientation: Orientation) -> (u32, u32) {
+    use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
+    match orientation {
+        Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH => (height, width),
+        _ => (width, height),
+    }
+}
+
+/// The JPEG decoder paints what a cut file lacks in grey, without a word.
+fn check_jpeg_ends(file: &[u8]) -> Result<()> {
+    let mut bytes = Bytes::new(file);
+    bytes.skip(2)?;
+    // Metadata segments come first, and may hold a thumbnail with an end marker of its own.
+    while let &[0xFF, 0xE0..=0xEF | 0xFE, high, low, ..] = bytes.rest() {
+        bytes.skip(2 + usize::from(u16::from_be_bytes([high, low])))?;
+    }
+    if bytes.rest().windows(2).rev().any(|pair| pair == [0xFF, 0xD9]) {
+        Ok(())
+    } else {
+        Err(damaged("it is cut short"))
+    }
 }

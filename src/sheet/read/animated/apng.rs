@@ -1,0 +1,133 @@
+//! Finds the frames of an animated PNG.
+
+use std::ops::Range;
+
+use super::{Disposal, Outline, Patch};
+use crate::{
+    base::{Error, Result, Time},
+    sheet::read::bytes::{Bytes, damaged},
+};
+
+const SIGNATURE_LENGTH: usize = 8;
+
+/// `None` for a PNG that is not animated.
+pub(super) fn outline(file: &[u8]) -> Result<Option<Outline>> {
+    let mut bytes = Bytes::new(file);
+    bytes.skip(SIGNATURE_LENGTH)?;
+    let first = Chunk::read(&mut bytes)?;
+    match &first.kind {
+        b"IHDR" => {}
+        b"CgBI" => return Err(Error::new("Xcode has rewritten this PNG for iOS alone; use the original image")),
+        _ => return Err(damaged("it does not begin with a header")),
+    }
+    let mut header = first.verified()?;
+    let mut outline = Outline::new("APNG", header.u32_big_endian()?, header.u32_big_endian()?)?;
+    let mut shared = Shared { coding: header.array()?, palette: 0..0, transparency: 0..0 };
+
+    let mut promised = None;
+    // Each frame's control chunk, and where its data lies.
+    let mut frames: Vec<(Bytes, Vec<Range<usize>>)> = Vec::new();
+    let mut next_in_sequence = 0;
+    loop {
+        let chunk = Chunk::read(&mut bytes)?;
+        match &chunk.kind {
+            b"IDAT" | b"IEND" if promised.is_none() => return Ok(None),
+            b"IEND" => break,
+            b"PLTE" => shared.palette = chunk.whole,
+            b"tRNS" => shared.transparency = chunk.whole,
+            b"acTL" => promised = Some(chunk.verified()?.u32_big_endian()?),
+            b"IDAT" | b"fcTL" | b"fdAT" => {
+                let mut data = chunk.verified()?;
+                if &chunk.kind != b"IDAT" {
+                    if u64::from(data.u32_big_endian()?) != next_in_sequence {
+                        return Err(damaged("its frames are out of order"));
+                    }
+                    next_in_sequence += 1;
+                }
+                // Data before the first control chunk is a picture for viewers that cannot animate.
+                if &chunk.kind == b"fcTL" {
+                    frames.push((data, Vec::new()));
+                } else if let Some((_, parts)) = frames.last_mut() {
+                    parts.push(data.range());
+                }
+            }
+            _ => {}
+        }
+    }
+    if promised.map(|count| count as usize) != Some(frames.len()) {
+        return Err(damaged("it does not have the number of frames that its header says"));
+    }
+    for (control, parts) in frames {
+        outline.push(patch(&outline, control, parts, shared.clone())?)?;
+    }
+    Ok(Some(outline))
+}
+
+/// What every frame takes from the file's header.
+#[derive(Clone)]
+struct Shared {
+    /// The fields of `IHDR` after the size.
+    coding: [u8; 5],
+    palette: Range<usize>,
+    transparency: Range<usize>,
+}
+
+fn patch(outline: &Outline, mut control: Bytes, parts: Vec<Range<usize>>, shared: Shared) -> Result<Patch> {
+    let size = [control.u32_big_endian()?, control.u32_big_endian()?];
+    let rect = outline.place([control.u32_big_endian()?, control.u32_big_endian()?], size)?;
+    let (ticks, per_second) = (control.u16_big_endian()?, control.u16_big_endian()?);
+    let disposal = [Disposal::Keep, Disposal::Clear, Disposal::Restore].get(usize::from(control.u8()?));
+    Ok(Patch {
+        rect,
+        delay: Some(Time::new(ticks.into(), if per_second == 0 { 100 } else { per_second.into() })),
+        disposal: *disposal.ok_or_else(|| damaged("a frame has an unknown disposal"))?,
+        blends: control.u8()? != 0,
+        still: Box::new(move |file| {
+            let mut still = file[..SIGNATURE_LENGTH].to_vec();
+            write_chunk(&mut still, b"IHDR", &[size.map(u32::to_be_bytes).as_flattened(), &shared.coding].concat());
+            still.extend(&file[shared.palette.clone()]);
+            still.extend(&file[shared.transparency.clone()]);
+            parts.iter().for_each(|part| write_chunk(&mut still, b"IDAT", &file[part.clone()]));
+            write_chunk(&mut still, b"IEND", &[]);
+            still
+        }),
+    })
+}
+
+struct Chunk<'a> {
+    kind: [u8; 4],
+    data: Bytes<'a>,
+    checksum: u32,
+    /// From its length to its checksum.
+    whole: Range<usize>,
+}
+
+impl<'a> Chunk<'a> {
+    fn read(bytes: &mut Bytes<'a>) -> Result<Self> {
+        let (start, length, kind) = (bytes.range().start, bytes.u32_big_endian()?, bytes.array()?);
+        let (data, checksum) = (bytes.part(length as usize)?, bytes.u32_big_endian()?);
+        Ok(Self { kind, data, checksum, whole: start..bytes.range().start })
+    }
+
+    /// Its data, if that matches its checksum.
+    fn verified(&self) -> Result<Bytes<'a>> {
+        if checksum(&self.kind, self.data.rest()) == self.checksum {
+            Ok(self.data.clone())
+        } else {
+            Err(damaged(format!("the chunk at byte {} fails its checksum", self.whole.start)))
+        }
+    }
+}
+
+fn checksum(kind: &[u8; 4], data: &[u8]) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    hasher.update(kind);
+    hasher.update(data);
+    hasher.finalize()
+}
+
+fn write_chunk(file: &mut Vec<u8>, kind: &[u8; 4], data: &[u8]) {
+    for part in [&(data.len() as u32).to_be_bytes(), kind, data, &checksum(kind, data).to_be_bytes()] {
+        file.extend(part);
+    }
+}

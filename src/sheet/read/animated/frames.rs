@@ -1,0 +1,138 @@
+//! Plays an animated file, one frame at a time.
+
+use std::path::{Path, PathBuf};
+
+use super::{Disposal, Outline, Patch, hold};
+use crate::{
+    base::{Files, InFile, Pixmap, Rect, Result, Rgba, Size, Time},
+    sheet::read::picture,
+};
+
+/// The frames of a GIF, APNG or WebP: each a whole canvas, with how long it shows. It ends after an error.
+///
+/// Only the packed file and one canvas are kept. Every fully transparent pixel is [`Rgba::CLEAR`].
+pub(crate) struct Frames {
+    path: PathBuf,
+    file: Vec<u8>,
+    size: Size,
+    patches: std::vec::IntoIter<Patch>,
+    /// Allocated for the first frame.
+    canvas: Option<Pixmap>,
+    /// What the last patch leaves in its place, unless it stays.
+    leftover: Option<(Rect, Pixmap)>,
+}
+
+impl Frames {
+    /// Opens an animation, or a still picture as one frame of [`Time::DEFAULT_HOLD`].
+    pub fn open(path: &Path, files: &Files) -> Result<Self> {
+        let file = files.read(path)?;
+        let outline = match Outline::of(&file).in_file(path)? {
+            Some(outline) => outline,
+            None => {
+                let (size, still) = (picture::size(path, &file)?, Box::new(<[u8]>::to_vec));
+                let patch = Patch {
+                    rect: size.rect(),
+                    delay: Some(Time::ZERO),
+                    blends: false,
+                    disposal: Disposal::Keep,
+                    still,
+                };
+                Outline { format: super::IMAGE, size, patches: vec![patch] }
+            }
+        };
+        Ok(Self::new(path, file, outline))
+    }
+
+    pub(super) fn new(path: &Path, file: Vec<u8>, Outline { size, patches, .. }: Outline) -> Self {
+        Self { path: path.into(), file, size, patches: patches.into_iter(), canvas: None, leftover: None }
+    }
+
+    /// The size of every frame.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    fn lay(&mut self, patch: &Patch) -> Result<&Pixmap> {
+        let canvas = self.canvas.get_or_insert_with(|| Pixmap::blank(self.size));
+        if let Some((rect, pixels)) = self.leftover.take() {
+            canvas.paste(&pixels, rect.left, rect.top);
+        }
+        let shown = patch.rect.intersection(self.size.rect());
+        if shown.is_empty() {
+            return Ok(canvas);
+        }
+        self.leftover = match patch.disposal {
+            Disposal::Keep => None,
+            Disposal::Clear => Some((shown, Pixmap::blank(shown.size()))),
+            Disposal::Restore => Some((shown, canvas.cropped(shown))),
+        };
+        let pixels = picture::decode(&self.path, &(patch.still)(&self.file), patch.rect.size())?;
+        // No format lets a patch begin left of the canvas or above it.
+        for (from, to) in shown.rows().enumerate() {
+            for (below, &above) in canvas.row_mut(to)[shown.columns()].iter_mut().zip(pixels.row(from)) {
+                *below = if patch.blends { over(*below, above) } else { above.normalized() };
+            }
+        }
+        Ok(canvas)
+    }
+}
+
+impl Iterator for Frames {
+    type Item = Result<(Pixmap, Time)>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            let patch = self.patches.next()?;
+            match (self.lay(&patch), patch.delay) {
+                (Ok(_), None) => {}
+                (Ok(canvas), Some(delay)) => return Some(Ok((canvas.clone(), hold(delay)))),
+                (Err(error), _) => {
+                    self.patches = Default::default();
+                    return Some(Err(error));
+                }
+            }
+        }
+    }
+}
+
+/// Source-over with straight alpha, rounded once.
+#[inline(always)]
+fn over(below: Rgba, above: Rgba) -> Rgba {
+    match above.a {
+        0 => below,
+        255 => above,
+        _ => {
+            let (front, back) = (255 * u32::from(above.a), u32::from(below.a) * u32::from(255 - above.a));
+            let total = front + back;
+            let mix =
+                |below: u8, above: u8| ((u32::from(above) * front + u32::from(below) * back + total / 2) / total) as u8;
+            Rgba::new(mix(below.r, above.r), mix(below.g, above.g), mix(below.b, above.b), ((total + 127) / 255) as u8)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn animations_and_stills_both_play() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("blink.png");
+        for (frames, hold) in [(1, Time::DEFAULT_HOLD), (3, Time::new(1, 240))] {
+            let mut encoder = png::Encoder::new(std::fs::File::create(&path).unwrap(), 2, 1);
+            encoder.set_color(png::ColorType::Rgba);
+            if frames > 1 {
+                encoder.set_animated(frames.into(), 0).and_then(|()| encoder.set_frame_delay(1, 240)).unwrap();
+            }
+            let mut writer = encoder.write_header().unwrap();
+            (0..frames).for_each(|red| writer.write_image_data(&[red, 0, 0, 255, 9, 9, 9, 0]).unwrap());
+            writer.finish().unwrap();
+
+            let played = Frames::open(&path, &Files::new()).unwrap();
+            assert_eq!(played.size(), Size::new(2, 1));
+            let played = played.map(Result::unwrap).map(|(pixels, hold)| (pixels.pixels().to_vec(), hold));
+            assert!(played.eq((0..frames).map(|red| (vec![Rgba::new(red, 0, 0, 255), Rgba::CLEAR], hold))));
+        }
+    }
+}

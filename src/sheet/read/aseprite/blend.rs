@@ -1,0 +1,172 @@
+//! Aseprite's blend modes, rounded at every step as Aseprite rounds, so that the result equals its export.
+
+use std::array::from_fn;
+
+use crate::base::{Rgba, multiply};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Blend {
+    Normal,
+    Multiply,
+    Screen,
+    Overlay,
+    Darken,
+    Lighten,
+    ColorDodge,
+    ColorBurn,
+    HardLight,
+    SoftLight,
+    Difference,
+    Exclusion,
+    Hue,
+    Saturation,
+    Color,
+    Luminosity,
+    Addition,
+    Subtract,
+    Divide,
+}
+
+impl Blend {
+    /// The mode that a file means by `number`.
+    pub fn from_number(number: u16) -> Option<Self> {
+        use Blend::*;
+        let modes = [
+            Normal, Multiply, Screen, Overlay, Darken, Lighten, ColorDodge, ColorBurn, HardLight, SoftLight,
+            Difference, Exclusion, Hue, Saturation, Color, Luminosity, Addition, Subtract, Divide,
+        ];
+        modes.get(usize::from(number)).copied()
+    }
+
+    /// `above` laid on `below`. The mode counts for less where `below` is translucent.
+    pub fn apply(self, below: Rgba, above: Rgba, opacity: u8) -> Rgba {
+        let alpha = multiply(above.a, opacity);
+        if below.a == 0 {
+            return Rgba { a: alpha, ..above };
+        }
+        let (backdrop, source) = ([below.r, below.g, below.b], [above.r, above.g, above.b]);
+        let covered = below.a + (alpha - multiply(below.a, alpha));
+        let over = |color: [u8; 3]| -> [u8; 3] {
+            from_fn(|i| {
+                let (from, to) = (i32::from(backdrop[i]), i32::from(color[i]));
+                (from + (to - from) * i32::from(alpha) / i32::from(covered)) as u8
+            })
+        };
+        let mut color = over(source);
+        if self != Self::Normal {
+            let mixed = over(self.mix(backdrop, source));
+            for weight in [below.a, multiply(below.a, alpha)] {
+                color = from_fn(|i| toward(color[i], mixed[i], weight));
+            }
+        }
+        Rgba::new(color[0], color[1], color[2], covered)
+    }
+
+    /// The colour where both are opaque.
+    fn mix(self, backdrop: [u8; 3], source: [u8; 3]) -> [u8; 3] {
+        let each = |mix: fn(u8, u8) -> u8| from_fn(|i| mix(backdrop[i], source[i]));
+        let whole = |mix: fn(Rgb, Rgb) -> Rgb| mix(backdrop.map(unit), source.map(unit)).map(|c| (255.0 * c) as u8);
+        match self {
+            Self::Normal => source,
+            Self::Multiply => each(multiply),
+            Self::Screen => each(screen),
+            Self::Overlay => each(|b, s| hard_light(s, b)),
+            Self::Darken => each(u8::min),
+            Self::Lighten => each(u8::max),
+            Self::ColorDodge => each(|b, s| divide(b, 255 - s)),
+            Self::ColorBurn => each(|b, s| 255 - divide(255 - b, s)),
+            Self::HardLight => each(hard_light),
+            Self::SoftLight => each(soft_light),
+            Self::Difference => each(u8::abs_diff),
+            Self::Exclusion => each(|b, s| screen(b, s) - multiply(b, s)),
+            Self::Hue => whole(|b, s| with_luminosity(with_saturation(s, saturation(b)), luminosity(b))),
+            Self::Saturation => whole(|b, s| with_luminosity(with_saturation(b, saturation(s)), luminosity(b))),
+            Self::Color => whole(|b, s| with_luminosity(s, luminosity(b))),
+            Self::Luminosity => whole(|b, s| with_luminosity(b, luminosity(s))),
+            Self::Addition => each(u8::saturating_add),
+            Self::Subtract => each(u8::saturating_sub),
+            Self::Divide => each(divide),
+        }
+    }
+}
+
+/// Moves `weight / 255` of the way. The shifts round a step down differently from a step up, so no division will do.
+fn toward(from: u8, to: u8, weight: u8) -> u8 {
+    let scaled = (i32::from(to) - i32::from(from)) * i32::from(weight) + 128;
+    (i32::from(from) + (((scaled >> 8) + scaled) >> 8)) as u8
+}
+
+fn screen(backdrop: u8, source: u8) -> u8 {
+    backdrop + (source - multiply(backdrop, source))
+}
+
+fn hard_light(backdrop: u8, source: u8) -> u8 {
+    if source < 128 { multiply(backdrop, 2 * source) } else { screen(backdrop, source - (255 - source)) }
+}
+
+fn divide(backdrop: u8, source: u8) -> u8 {
+    match (u32::from(backdrop), u32::from(source)) {
+        (0, _) => 0,
+        (backdrop, source) if backdrop >= source => 255,
+        (backdrop, source) => ((backdrop * 255 + source / 2) / source) as u8,
+    }
+}
+
+fn soft_light(backdrop: u8, source: u8) -> u8 {
+    let (b, s) = (unit(backdrop), unit(source));
+    let lit = if b <= 0.25 { ((16.0 * b - 12.0) * b + 4.0) * b } else { b.sqrt() };
+    let mixed = if s <= 0.5 { b - (1.0 - 2.0 * s) * b * (1.0 - b) } else { b + (2.0 * s - 1.0) * (lit - b) };
+    (mixed * 255.0 + 0.5) as u8
+}
+
+/// Channels from 0 to 1.
+type Rgb = [f64; 3];
+
+fn unit(level: u8) -> f64 {
+    f64::from(level) / 255.0
+}
+
+fn least_and_most([r, g, b]: Rgb) -> (f64, f64) {
+    (r.min(g).min(b), r.max(g).max(b))
+}
+
+fn luminosity([r, g, b]: Rgb) -> f64 {
+    0.3 * r + 0.59 * g + 0.11 * b
+}
+
+fn saturation(color: Rgb) -> f64 {
+    let (least, most) = least_and_most(color);
+    most - least
+}
+
+fn with_luminosity(color: Rgb, wanted: f64) -> Rgb {
+    let shift = wanted - luminosity(color);
+    let mut color = color.map(|c| c + shift);
+    let (middle, (least, most)) = (luminosity(color), least_and_most(color));
+    if least < 0.0 {
+        color = color.map(|c| middle + (c - middle) * middle / (middle - least));
+    }
+    if most > 1.0 {
+        color = color.map(|c| middle + (c - middle) * (1.0 - middle) / (most - middle));
+    }
+    color
+}
+
+/// Stretches the channels to run from 0 to `wanted`.
+///
+/// Where the two lowest are equal, Aseprite's reference exports leave the first of them as it was.
+fn with_saturation(color: Rgb, wanted: f64) -> Rgb {
+    let ([r, g, b], (least, most)) = (color, least_and_most(color));
+    let highest = color.iter().rposition(|&c| c == most);
+    let mut stretched = from_fn(|i| match color[i] {
+        c if c == least => 0.0,
+        _ if Some(i) == highest => wanted,
+        c => (c - least) * wanted / (most - least),
+    });
+    if r == g && g <= b {
+        stretched[0] = r;
+    } else if g == b && b < r {
+        stretched[1] = g;
+    }
+    stretched
+}
