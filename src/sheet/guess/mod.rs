@@ -1,0 +1,142 @@
+//! Works out the grid of a plain image that nobody described.
+//!
+//! A wrong grid is worse than none, so every doubt is an error that lists the likely sizes.
+
+mod axis;
+
+use std::path::Path;
+
+use self::axis::Axis;
+use super::{
+    Art, Sheet,
+    grid::{Cut, Grid},
+};
+use crate::base::{Diagnostic, Error, Result, Rgba, Size, words};
+
+/// The one grid that the image's name or gutters allow, noted in the sheet's choices; `None` for a single picture.
+pub(super) fn grid(path: &Path, sheet: &mut Sheet) -> Result<Option<Grid>> {
+    let size = sheet.cells[0].size;
+    let found = match strip_count(path) {
+        Some(count) if size.width.is_multiple_of(count) => Some((Size::new(size.width / count, size.height), "name")),
+        Some(count) => {
+            let problem = format!("the name says {count} frames, but they do not divide a width of {}", size.width);
+            let hint = format!("pass --grid {count}x1 to cut it as evenly as can be, or --cell WxH");
+            return Err(Diagnostic::new(problem).with_hint(hint).into());
+        }
+        None => cell_from_gutters(sheet.cells[0].art()?, size)?.map(|cell| (cell, "transparent gutters")),
+    };
+    let Some((cell, evidence)) = found else {
+        sheet.choices.push(format!("no grid found, so showing the whole {size} image; pass --cell WxH to cut it"));
+        return Ok(None);
+    };
+    let cells = words::count(size.area() / cell.area(), "cell");
+    sheet.choices.push(format!("using --cell {cell} ({cells}), going by the image's {evidence}"));
+    Ok(Some(Grid { cut: Cut::Cell([cell.width, cell.height]), margin: [0; 2], spacing: [0; 2] }))
+}
+
+/// The 8 of GameMaker's `run_strip8.png`.
+fn strip_count(path: &Path) -> Option<u32> {
+    let stem = path.file_stem()?.to_string_lossy().to_lowercase();
+    stem.rsplit_once("_strip")?.1.parse().ok().filter(|&count| count > 0)
+}
+
+/// `None` if nothing suggests a grid, and an error if something does but not just one.
+fn cell_from_gutters(art: &Art, size: Size) -> Result<Option<Size>> {
+    if art.rect() == size.rect() && art.pixels().pixels().iter().all(|pixel| pixel.a == 255) {
+        return refuse_keyed_grid(art, size).map(|()| None);
+    }
+    let axes = Axis::both(art, size, Rgba::CLEAR);
+    let is_one_piece = axes.iter().all(Axis::is_one_piece);
+    // The frames of a strip may touch everywhere, and leave only its shape to go by.
+    let (short, long) = (size.width.min(size.height), size.width.max(size.height));
+    let is_strip_shaped = short >= 8 && long >= 3 * short && long.is_multiple_of(short);
+    if art.rect().is_empty() || (is_one_piece && !is_strip_shaped) {
+        return Ok(None);
+    }
+    sure_cell(&axes).filter(|&cell| cell != size).map(Some).ok_or_else(|| doubt(&axes, size, ""))
+}
+
+/// An opaque image is one picture, unless lines of one flat colour divide it evenly.
+fn refuse_keyed_grid(art: &Art, size: Size) -> Result<()> {
+    let pixels = art.pixels();
+    let mut rows = size.rect().rows().map(|y| pixels.row(y));
+    let key = rows.find(|row| row.iter().all(|pixel| *pixel == row[0])).map_or(pixels[(0, 0)], |row| row[0]);
+    let axes = Axis::both(art, size, key);
+    let is_even = |axis: &Axis| axis.bands.len() >= 3 && axis.likely_sides().len() > 1;
+    let has_many_cells = axes[0].bands.len() * axes[1].bands.len() >= 3;
+    if axes.iter().all(is_even) || (has_many_cells && (sure_cell(&axes).is_some() || spaced(&axes).is_some())) {
+        return Err(doubt(&axes, size, &format!("\nif {key} is its background, also pass --color-key \"{key}\"")));
+    }
+    Ok(())
+}
+
+fn sure_cell(axes: &[Axis; 2]) -> Option<Size> {
+    let sides = [axes[0].sure_side()?, axes[1].sure_side()?];
+    let is_sound = |index: usize| {
+        let (axis, side, other) = (&axes[index], sides[index], sides[1 - index]);
+        let lengths = || axis.bands.iter().map(ExactSizeIterator::len);
+        let (least, most) = (lengths().min().unwrap_or(0), lengths().max().unwrap_or(0));
+        // Sprites that touch look like one long one.
+        let may_be_several = side > 3 * other || (side >= 2 * other && 8 * most >= 7 * side);
+        // Blank cells between sprites look like wide gutters.
+        let may_hide_blanks = side > other && side.is_multiple_of(other) && axis.spares_bands(other);
+        // Two unlike pieces are more often a figure and its shadow than two frames.
+        let may_be_one = axes[0].bands.len() * axes[1].bands.len() == 2 && most > 2 * least;
+        !may_be_several && !may_hide_blanks && !may_be_one && rounder_side(axis, side, other).is_none()
+    };
+    (is_sound(0) && is_sound(1)).then(|| cell(sides))
+}
+
+/// A more usual side that lines the bands up better than `side`, as when an image's last row was cropped.
+fn rounder_side(axis: &Axis, side: usize, other: usize) -> Option<usize> {
+    let is_better = |&rival: &usize| axis.bands.len() > 1 && axis.fits(rival) && axis.drift(rival) < axis.drift(side);
+    [other, side.next_multiple_of(8)].into_iter().find(is_better)
+}
+
+/// The cell and the spacing, if the same few blank lines lie between all cells and none around them.
+fn spaced(axes: &[Axis; 2]) -> Option<(Size, usize)> {
+    (1..=4).find_map(|gap| Some((cell([axes[0].side_with_spacing(gap)?, axes[1].side_with_spacing(gap)?]), gap)))
+}
+
+fn cell([width, height]: [usize; 2]) -> Size {
+    Size::new(width as u32, height as u32)
+}
+
+/// The error that lists the likely ways to cut the image, best first.
+fn doubt(axes: &[Axis; 2], size: Size, more: &str) -> Error {
+    let [across, down] = axes;
+    let (widths, heights) = (across.likely_sides(), down.likely_sides());
+    let (width, height) = (widths[0], heights[0]);
+    let mut options = Vec::new();
+    if axes.iter().any(|axis| axis.bands.len() > 1 && !axis.length().is_multiple_of(axis.bands.len())) {
+        if axes.iter().all(Axis::fits_fractions) {
+            options.push(format!("--grid {}x{}", across.bands.len(), down.bands.len()));
+        }
+        if let Some((cell, gap)) = spaced(axes) {
+            // Wide gutters fit some spacing by chance, but seldom with a usual size of cell.
+            let place = if cell.width.is_multiple_of(8) { 0 } else { options.len() };
+            options.insert(place, format!("--cell {cell} --spacing {gap}"));
+        }
+    }
+
+    let rounder =
+        [rounder_side(across, width, height).unwrap_or(width), rounder_side(down, height, width).unwrap_or(height)];
+    let divides = |&side: &usize| axes.iter().all(|axis| axis.length().is_multiple_of(side));
+    let usual: &[usize] = if options.is_empty() && cell([width, height]) == size { &[16, 32, 64] } else { &[] };
+    let squares = [width.min(height), width.max(height)].into_iter().chain(usual.iter().copied()).filter(divides);
+    let mut sizes = vec![rounder, [width, height]];
+    // A long thin cell is more likely several square ones.
+    let place = if width.max(height) >= 3 * width.min(height) { 0 } else { sizes.len() };
+    sizes.splice(place..place, squares.clone().take(1).map(|side| [side, side]));
+    sizes.extend(widths.iter().take(2).flat_map(|&width| heights.iter().take(2).map(move |&height| [width, height])));
+    sizes.extend(squares.map(|side| [side, side]));
+    for option in sizes.into_iter().map(cell).filter(|&cell| cell != size).map(|cell| format!("--cell {cell}")) {
+        if options.len() < 4 && !options.contains(&option) {
+            options.push(option);
+        }
+    }
+    let likely = if options.is_empty() { "--cell WxH".into() } else { options.join(", or ") };
+    Diagnostic::new(format!("cannot tell how this {size} image divides into cells"))
+        .with_hint(format!("pass {likely}; or --cell {size} to show it as one picture{more}"))
+        .into()
+}
