@@ -1,0 +1,58 @@
+//! Folders and globs of frames.
+
+use std::fs;
+
+use gif::DisposalMethod::Keep;
+use tempfile::TempDir;
+
+use crate::{animated, assert_refused, cycles, drawings, open_path, png};
+
+fn folder(frames: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    frames.iter().for_each(|(name, text)| fs::write(folder.path().join(name), png(text)).unwrap());
+    folder
+}
+
+#[test]
+fn frames_of_any_size_come_in_natural_order() {
+    let folder = folder(&[("10.png", "b/b"), ("2.PNG", "gg"), ("1.png", "r"), ("._1.png", "w"), ("notes.txt", "w")]);
+    fs::create_dir(folder.path().join("old.png")).unwrap();
+    let sheet = open_path(folder.path()).unwrap();
+    assert_eq!(drawings(&sheet), ["r", "gg", "b/b"]);
+    assert_eq!((sheet.cells()[2].name.as_str(), cycles(&sheet)), ("10", vec!["default [0, 1, 2]".into()]));
+}
+
+#[test]
+fn numbered_names_make_sequences() {
+    let folder = folder(&[("walk0.png", "r"), ("walk1.png", "g"), ("run_01.png", "b"), ("run_02.png", "w")]);
+    assert_eq!(cycles(&open_path(folder.path()).unwrap()), ["run [0, 1]", "walk [2, 3]"]);
+}
+
+#[test]
+fn a_glob_ignores_letter_case_and_yields_to_a_real_name() {
+    let folder = folder(&[("Été_2.PNG", "g"), ("été_1.png", "r"), ("a[1].png", "w"), ("a1.png", "b")]);
+    let found = |name| drawings(&open_path(&folder.path().join(name)).unwrap());
+    assert_eq!(found("ÉTÉ_*.png"), ["r", "g"]);
+    assert_eq!(found("a[1].png"), ["w"]);
+    assert_eq!(found("a[12].png"), ["b"]);
+    assert_refused(open_path(&folder.path().join("run_*.png")), "the folder has a1.png");
+    assert_refused(open_path(&folder.path().join("*/*.png")), "only the last part");
+}
+
+#[test]
+fn a_preview_beside_the_frames_is_left_out_aloud() {
+    let folder = folder(&[]);
+    assert_refused(open_path(folder.path()), "no images");
+    fs::write(folder.path().join("all.gif"), animated::gif([1, 1], true, &[(0, "w", 9, Keep); 2])).unwrap();
+    assert_refused(open_path(folder.path()), "animations, not frames");
+    fs::write(folder.path().join("1.png"), png("r")).unwrap();
+    let sheet = open_path(folder.path()).unwrap();
+    assert_eq!((drawings(&sheet), sheet.choices()[0].contains("all.gif")), (vec!["r".into()], true));
+}
+
+#[test]
+fn a_broken_frame_is_named() {
+    let folder = folder(&[("1.png", "r")]);
+    fs::write(folder.path().join("2.png"), &png("g")[..40]).unwrap();
+    assert_refused(open_path(folder.path()), "2.png");
+}
