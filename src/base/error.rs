@@ -42,6 +42,11 @@ impl Diagnostic {
         Self { hint: Some(hint.to_string()), ..self }
     }
 
+    /// Says what it is about, before the message.
+    pub(crate) fn about(self, subject: impl Display) -> Self {
+        Self { message: format!("{subject}: {}", self.message), ..self }
+    }
+
     /// Names the file, unless one is named already.
     pub fn in_file(mut self, path: &Path) -> Self {
         self.path.get_or_insert_with(|| path.into());
@@ -119,11 +124,6 @@ impl Error {
     /// An error with one message and no place.
     pub fn new(message: impl Display) -> Self {
         Diagnostic::new(message).into()
-    }
-
-    /// The work was stopped on request.
-    pub fn cancelled() -> Self {
-        Self { io_kind: Some(std::io::ErrorKind::Interrupted), ..Self::new("interrupted") }
     }
 
     /// Succeeds if there are no diagnostics.

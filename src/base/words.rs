@@ -26,7 +26,7 @@ pub(crate) fn advice<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a s
 }
 
 /// Joins up to `most` items with commas, and counts the rest.
-pub(crate) fn list(items: impl IntoIterator<Item = impl Display>, most: usize) -> String {
+pub fn list(items: impl IntoIterator<Item = impl Display>, most: usize) -> String {
     let mut items = items.into_iter();
     let shown = items.by_ref().take(most).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
     match items.count() {
@@ -36,7 +36,7 @@ pub(crate) fn list(items: impl IntoIterator<Item = impl Display>, most: usize) -
 }
 
 /// "1 frame", "2 frames".
-pub(crate) fn count(number: usize, noun: &str) -> String {
+pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 

@@ -1,2 +1,108 @@
-//! The program.
-fn main() {}
+//! The `spriteanim` program: one file for each command, and all the printing.
+
+mod batch;
+mod check;
+mod info;
+mod init;
+mod options;
+mod render;
+mod terminal;
+mod trace;
+
+use std::{io::Write, num::NonZeroU16, process::ExitCode};
+
+use clap::{CommandFactory, Parser, Subcommand};
+use spriteanim::{Error, Result};
+use terminal::{Status, Terminal};
+
+/// Renders sprite-sheet animations, and tests them against golden images.
+#[derive(Parser)]
+#[command(version, max_term_width = 100, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// Print only errors and the data that was asked for
+    #[arg(short, long, global = true, help_heading = "Global options")]
+    quiet: bool,
+
+    /// Work on this many threads [default: one for each core]
+    #[arg(long, global = true, value_name = "N", help_heading = "Global options")]
+    threads: Option<NonZeroU16>,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  spriteanim render scene.toml -o out.gif
+  spriteanim render hero.aseprite -o 'previews/{sequence}.gif' --zoom 4
+  spriteanim preview scene.toml
+  spriteanim test scenes/ --report report.html
+
+Exit status: 0 for success, 1 for a difference or a failed check, 2 for an error.";
+
+#[derive(Subcommand)]
+enum Command {
+    Render(render::Args),
+    Trace(trace::Args),
+    Info(info::Args),
+    Check(check::Args),
+    Init(init::Args),
+    /// Print the JSON Schema of scene files, for editors
+    #[command(after_help = "Example:\n  spriteanim schema > scene.schema.json")]
+    Schema {
+        /// The schema of NAME.sheet.toml files
+        #[arg(long)]
+        sheet: bool,
+    },
+    /// Print a shell's completions
+    #[command(after_help = "Example:\n  spriteanim completions fish > ~/.config/fish/completions/spriteanim.fish")]
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page of the program, or of one command
+    #[command(after_help = "Examples:\n  spriteanim man > spriteanim.1\n  spriteanim man render | man -l -")]
+    Man {
+        /// A command, such as render
+        command: Option<String>,
+    },
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let terminal = Terminal::new(cli.quiet);
+    let status = start_threads(cli.threads).and_then(|()| run(cli.command, &terminal));
+    status.unwrap_or_else(|error| terminal.fail(&error)).into()
+}
+
+fn start_threads(threads: Option<NonZeroU16>) -> Result<()> {
+    ctrlc::set_handler(|| spriteanim::discard_unfinished_files(|| std::process::exit(130))).map_err(Error::new)?;
+    // More threads than this only use memory, whatever was asked for.
+    let threads = threads.map_or(0, |threads| threads.get().min(256).into());
+    rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global().map_err(Error::new)
+}
+
+fn run(command: Command, terminal: &Terminal) -> Result<Status> {
+    let mut text = Vec::new();
+    match command {
+        Command::Render(args) => return render::run(&args, terminal),
+        Command::Trace(args) => return trace::run(&args),
+        Command::Info(args) => return info::run(&args, terminal),
+        Command::Check(args) => return check::run(&args, terminal),
+        Command::Init(args) => return init::run(&args, terminal),
+        Command::Schema { sheet } => {
+            writeln!(text, "{}", if sheet { spriteanim::sheet_schema() } else { spriteanim::scene_schema() })?
+        }
+        Command::Completions { shell } => clap_complete::generate(shell, &mut Cli::command(), "spriteanim", &mut text),
+        Command::Man { command } => {
+            let mut program = Cli::command();
+            program.build();
+            let page = command.map_or(Ok(&program), |name| {
+                program.find_subcommand(&name).ok_or(format!("there is no command `{name}`"))
+            })?;
+            clap_mangen::Man::new(page.clone()).render(&mut text)?;
+        }
+    }
+    std::io::stdout().write_all(&text)?;
+    Ok(Status::Success)
+}

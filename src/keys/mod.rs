@@ -16,7 +16,7 @@ use toml::{
     de::{DeTable, DeValue},
 };
 pub(crate) use values::{Acceleration, At, Count, List, Named, Pair, Period, Share, Speed};
-pub(crate) use varied::{Dice, Roll, Varied};
+pub(crate) use varied::{Dice, Rectangle, Roll, Varied};
 
 use crate::base::{Diagnostic, Error, Rate, Result, Span, Text};
 

@@ -14,6 +14,9 @@ pub(crate) trait Table: Default {
 
     fn names(out: &mut Vec<&'static str>);
 
+    /// The names of the keys that were given.
+    fn given(&self) -> Vec<&'static str>;
+
     fn describe(properties: &mut Map<String, Schema>);
 }
 
@@ -25,6 +28,10 @@ impl<A: Table, B: Table> Table for (A, B) {
     fn names(out: &mut Vec<&'static str>) {
         A::names(out);
         B::names(out);
+    }
+
+    fn given(&self) -> Vec<&'static str> {
+        [self.0.given(), self.1.given()].concat()
     }
 
     fn describe(properties: &mut Map<String, Schema>) {
@@ -99,6 +106,11 @@ macro_rules! table {
 
             fn names(out: &mut Vec<&'static str>) {
                 $(out.push($crate::keys::table!(@key $field));)*
+            }
+
+            fn given(&self) -> Vec<&'static str> {
+                let keys: &[(&str, bool)] = &[$(($crate::keys::table!(@key $field), self.$field.is_some())),*];
+                keys.iter().filter(|(_, given)| *given).map(|(name, _)| *name).collect()
             }
 
             fn describe(properties: &mut serde_json::Map<String, $crate::keys::Schema>) {

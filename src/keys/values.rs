@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::{Key, Node, Reader, Schema, json};
-use crate::base::{Area, Rate, Rgba, Span, Time};
+use crate::base::{Rate, Rgba, Span, Time};
 
 /// Keeps every sum and product in the simulation finite.
 const LARGEST: f64 = 1e9;
@@ -191,19 +191,6 @@ impl Key for Rgba {
 
     fn schema() -> Schema {
         json!({ "type": "string", "format": "color" })
-    }
-}
-
-impl Key for Area {
-    fn read(node: Node, reader: &mut Reader) -> Option<Self> {
-        match <[f64; 4]>::read(node, reader)? {
-            [x, y, width, height] if width > 0.0 && height > 0.0 => Some(Self::new([x, y], [width, height])),
-            _ => reader.refuse(node.span(), "a rectangle is [x, y, width, height], with a width and height above 0"),
-        }
-    }
-
-    fn schema() -> Schema {
-        <[f64; 4]>::schema()
     }
 }
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rand_pcg::{Pcg64, rand_core::Rng};
 
-use super::{Acceleration, Count, Key, Node, Pair, Period, Reader, Schema, Share, Speed, json};
-use crate::base::Time;
+use super::{Acceleration, At, Count, Key, Node, Pair, Period, Reader, Schema, Share, Speed, json};
+use crate::base::{Area, Time};
 
 /// A seed, built from whatever identifies a thing. Nothing is consumed by drawing from it, so no draw affects another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -15,6 +15,11 @@ impl Dice {
     /// The seed of a part of this thing. Users' goldens depend on this formula.
     pub fn with(self, part: u64) -> Self {
         Self((self.0.rotate_left(23) ^ part).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+    }
+
+    /// The seed that belongs to this thing and another together.
+    pub fn and(self, other: Self) -> Self {
+        self.with(other.0)
     }
 
     pub fn with_text(self, text: &str) -> Self {
@@ -92,6 +97,14 @@ impl<T: Roll> Roll for Pair<T> {
     }
 }
 
+impl<T: Roll> Roll for At<T> {
+    type Value = T::Value;
+
+    fn roll(&self, dice: Dice) -> Self::Value {
+        self.value.roll(dice)
+    }
+}
+
 impl<T: Roll> Roll for Option<T> {
     type Value = Option<T::Value>;
 
@@ -123,6 +136,33 @@ impl<T: Scalar> Key for Varied<T> {
         let properties = json!({ "min": T::schema(), "max": T::schema(), "step": T::schema() });
         let range = json!({ "type": "object", "properties": properties, "required": ["min", "max"], "additionalProperties": false });
         json!({ "anyOf": [T::schema(), range] })
+    }
+}
+
+/// `[x, y, width, height]`.
+#[derive(Clone)]
+pub(crate) struct Rectangle(Arc<[Varied<f64>; 4]>);
+
+impl Key for Rectangle {
+    fn read(node: Node, reader: &mut Reader) -> Option<Self> {
+        let numbers = <[Varied<f64>; 4]>::read(node, reader)?;
+        if numbers[2..].iter().any(|side| side.extremes()[0] <= 0.0) {
+            return reader.refuse(node.span(), "a rectangle is [x, y, width, height], with a width and height above 0");
+        }
+        Some(Self(Arc::new(numbers)))
+    }
+
+    fn schema() -> Schema {
+        <[Varied<f64>; 4]>::schema()
+    }
+}
+
+impl Roll for Rectangle {
+    type Value = Area;
+
+    fn roll(&self, dice: Dice) -> Area {
+        let [x, y, width, height] = self.0.roll(dice);
+        Area::new([x, y], [width, height])
     }
 }
 

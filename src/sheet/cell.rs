@@ -13,7 +13,7 @@ use crate::base::{Pixmap, Rect, Result, Rgba, Size, Time, Vec2};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Art {
     rect: Rect,
-    pixels: Pixmap,
+    pixels: Arc<Pixmap>,
 }
 
 impl Art {
@@ -23,8 +23,8 @@ impl Art {
         let inside = size.rect().shifted(x.saturating_neg(), y.saturating_neg()).intersection(pixels.size().rect());
         match pixels.content(inside) {
             Rect::EMPTY => Self::default(),
-            content if content == pixels.size().rect() => Self { rect: content.shifted(x, y), pixels },
-            content => Self { rect: content.shifted(x, y), pixels: pixels.cropped(content) },
+            content if content == pixels.size().rect() => Self { rect: content.shifted(x, y), pixels: pixels.into() },
+            content => Self { rect: content.shifted(x, y), pixels: pixels.cropped(content).into() },
         }
     }
 
@@ -42,6 +42,10 @@ impl Art {
     /// The pixels of [`rect`](Self::rect).
     pub fn pixels(&self) -> &Pixmap {
         &self.pixels
+    }
+
+    pub(crate) fn shared_pixels(&self) -> Arc<Pixmap> {
+        self.pixels.clone()
     }
 
     /// A copy of part of the cell.
@@ -80,6 +84,13 @@ impl Cell {
         LazyLock::force(&self.art).as_ref().map_err(Clone::clone)
     }
 
+    /// Its pixels, where loading has already reported any failure to decode them.
+    #[inline]
+    pub(crate) fn decoded(&self) -> &Art {
+        static BLANK: LazyLock<Art> = LazyLock::new(Art::default);
+        LazyLock::force(&self.art).as_ref().unwrap_or_else(|_| &BLANK)
+    }
+
     /// The whole untrimmed picture.
     pub fn to_pixmap(&self) -> Result<Pixmap> {
         Ok(self.art()?.cropped(self.size.rect()))
@@ -89,7 +100,7 @@ impl Cell {
     pub(super) fn keyed(&self, key: Rgba) -> Self {
         let plain = self.clone();
         let keyed = Self::new("", self.size, move || {
-            let Art { rect, mut pixels } = plain.art()?.clone();
+            let (rect, mut pixels) = (plain.art()?.rect, plain.art()?.pixels().clone());
             pixels.pixels_mut().iter_mut().for_each(|pixel| *pixel = if *pixel == key { Rgba::CLEAR } else { *pixel });
             Ok(Art::new(pixels, rect.left, rect.top, plain.size))
         });

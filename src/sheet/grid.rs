@@ -20,6 +20,19 @@ pub(super) struct Grid {
     pub spacing: [u32; 2],
 }
 
+/// Writes the keys that describe it.
+impl std::fmt::Display for Grid {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let cut = match self.cut {
+            Cut::Cell(sides) => ("cell", sides),
+            Cut::Grid(counts) => ("grid", counts),
+        };
+        let mut keys =
+            [cut, ("margin", self.margin), ("spacing", self.spacing)].into_iter().filter(|(_, pair)| *pair != [0; 2]);
+        keys.try_for_each(|(key, pair)| writeln!(f, "{key} = {pair:?}"))
+    }
+}
+
 /// Where a column or a row starts, and its length.
 type Line = (i32, u32);
 
@@ -41,7 +54,7 @@ impl Grid {
             Cell::new(number, rect.size(), move || Ok(Art::whole(image.art()?.cropped(rect))))
         });
         sheet.cells = cells.collect();
-        sheet.columns = Some(columns.len());
+        (sheet.columns, sheet.grid) = (Some(columns.len()), Some(*self));
         sheet.sequences.clear();
         Ok(())
     }

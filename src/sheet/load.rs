@@ -20,6 +20,7 @@ impl Sheet {
     pub fn open(path: &Path, options: &SheetOptions, files: &Files) -> Result<Self> {
         let mut loader = Loader { files, rate: Rate::default(), chain: Vec::new(), guess_grid: true };
         let mut sheet = loader.load(path, &[&options.sheet_keys()]).map_err(|error| error.in_file(path))?;
+        sheet.files = files.clone();
         if sheet.sequences.is_empty() {
             sheet.sequences.push(sheet.sequence_of(Self::DEFAULT_SEQUENCE, 0..sheet.cells.len()));
         }

@@ -1,6 +1,7 @@
 //! Artists' files in; a [`Sheet`] of cells and sequences out.
 
 mod cell;
+mod colors;
 mod grid;
 mod guess;
 mod keys;
@@ -13,6 +14,7 @@ mod sequence;
 use std::collections::HashSet;
 
 pub use cell::{Art, Cell};
+pub use colors::Colors;
 pub use keys::{ColorKey, SheetOptions};
 pub(crate) use keys::{FrameItem, Plays, SheetKeys};
 pub(crate) use load::load;
@@ -20,7 +22,7 @@ use rayon::prelude::*;
 pub(crate) use read::Frames;
 pub use sequence::{Direction, Sequence, Step};
 
-use crate::base::{Diagnostic, Result, Time};
+use crate::base::{Diagnostic, Files, Result, Time};
 
 /// Pictures, and the orders in which they play. Every file format is read into this.
 ///
@@ -34,6 +36,10 @@ pub struct Sheet {
     format: &'static str,
     /// The number of columns, if the cells were cut from a grid.
     columns: Option<usize>,
+    /// How that grid was cut, whether as told or as found.
+    grid: Option<grid::Grid>,
+    /// What it was read from.
+    pub(crate) files: Files,
     /// What was decided on the user's behalf, to be said on every run.
     choices: Vec<String>,
     /// What is wrong with the file without stopping it from loading, for `check`.
@@ -91,6 +97,11 @@ impl Sheet {
     /// What is wrong with the file without stopping it from loading. [`lint`](Self::lint) includes these.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
+    }
+
+    /// The keys that would cut its image the same way, one to a line; empty if it is no grid.
+    pub(crate) fn grid_keys(&self) -> String {
+        self.grid.map(|grid| grid.to_string()).unwrap_or_default()
     }
 
     /// A sequence of these cells, each held for the file's own duration.

@@ -26,6 +26,18 @@ impl Sheet {
         reader.finish(sequence)
     }
 
+    /// Every sequence, with the rate and direction that `options` give; or, if they choose cells, just those.
+    pub fn choose_each(&self, options: &SheetOptions) -> Result<Vec<Sequence>> {
+        if options.sequence.is_some() || !options.frames.is_empty() || options.row.is_some() || options.column.is_some()
+        {
+            return Ok(vec![self.choose(options)?]);
+        }
+        let (mut reader, keys) = (nameless_reader(Rate::default()), options.sequence_keys());
+        let changed = |sequence: &Sequence| Selector::new(self).changed(sequence.clone(), &keys, 0..0, &mut reader);
+        let sequences = self.sequences.iter().map(changed).collect();
+        reader.finish(sequences)
+    }
+
     /// The one cell that `item` names.
     pub(crate) fn find_cell(&self, item: &At<FrameItem>, reader: &mut Reader) -> Option<usize> {
         match Selector::new(self).cells(item, None, reader)?[..] {

@@ -64,8 +64,13 @@ impl Sheet {
         match Descriptor::of(path) {
             Some(_) if is_binary(path, &files) => Ok(false),
             Some(descriptor) => (descriptor.is_sheet)(&files.read_text(path)?).in_file(path),
-            None => Ok(is_aseprite(path) || Self::is_keys_file(path) || IMAGE_EXTENSIONS.contains(&&*extension(path))),
+            None => Ok(is_aseprite(path) || Self::is_keys_file(path) || Self::is_picture_file(path)),
         }
+    }
+
+    /// Whether this is the name of an image, still or animated.
+    pub(crate) fn is_picture_file(path: &Path) -> bool {
+        IMAGE_EXTENSIONS.contains(&&*extension(path))
     }
 }
 

@@ -1,0 +1,42 @@
+//! Bearings, and turning a sprite to point along one.
+
+use crate::{
+    base::Vec2,
+    keys::{Key, Node, Reader, Schema, json, keywords},
+    sprite::Body,
+};
+
+/// The bearing of an offset in degrees, clockwise from up; `None` if it has no length.
+pub(super) fn bearing([x, y]: Vec2) -> Option<f64> {
+    (x != 0.0 || y != 0.0).then(|| libm::atan2(x, -y).to_degrees())
+}
+
+keywords! {
+    enum Points ("direction") { Up = "up", Right = "right", Down = "down", Left = "left", }
+}
+
+/// The bearing along which the art points, if the sprite is to be turned.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Orient(Option<f64>);
+
+impl Orient {
+    pub fn turn(self, body: &mut Body, bearing: Option<f64>) {
+        if let (Some(art), Some(bearing)) = (self.0, bearing) {
+            body.rotation = bearing - art;
+        }
+    }
+}
+
+impl Key for Orient {
+    fn read(node: Node, reader: &mut Reader) -> Option<Self> {
+        let points = match node.value().as_bool() {
+            Some(turns) => turns.then_some(Points::Right),
+            None => Some(Points::read(node, reader)?),
+        };
+        Some(Self(points.map(|points| 90.0 * f64::from(points as u8))))
+    }
+
+    fn schema() -> Schema {
+        json!({ "anyOf": [bool::schema(), Points::schema()] })
+    }
+}

@@ -1,0 +1,85 @@
+//! The kinds of action. To add one, write its file and list it in [`KINDS`].
+
+mod movement;
+mod path;
+mod remove;
+mod reverse;
+mod set;
+mod spawn;
+mod thrust;
+mod toggle;
+mod tween;
+mod wait;
+
+use super::{Action, ActionEntry, Names, timing::TimingKeys};
+use crate::keys::{At, Key, Keys, Node, Reader, Schema, Table, json};
+
+const KINDS: &[Kind] = &[
+    Kind::of::<movement::Move>("move"),
+    Kind::of::<thrust::Thrust>("thrust"),
+    Kind::of::<tween::Tween>("tween"),
+    Kind::of::<path::Path>("path"),
+    Kind::of::<set::Set>("set"),
+    Kind::of::<toggle::Toggle>("toggle"),
+    Kind::of::<wait::Wait>("wait"),
+    Kind::of::<reverse::Reverse>("reverse"),
+    Kind::of::<spawn::Spawn>("spawn"),
+    Kind::of::<remove::Remove>("remove"),
+];
+
+/// An action that can be made from keys.
+trait FromKeys: Action + Sized + 'static {
+    /// Its keys, besides those that every action takes.
+    type Keys: Table;
+
+    /// Checks the keys and looks up their names, reporting what is wrong to `names.reader`.
+    fn new(keys: Self::Keys, timing: &Keys<TimingKeys>, names: &mut Names) -> Option<Self>;
+}
+
+/// An action's own keys, waiting until the names that they use are known.
+pub(super) trait Unchecked {
+    fn check(self: Box<Self>, timing: &Keys<TimingKeys>, names: &mut Names) -> Option<Box<dyn Action>>;
+}
+
+struct KeysOf<A: FromKeys>(A::Keys);
+
+impl<A: FromKeys> Unchecked for KeysOf<A> {
+    fn check(self: Box<Self>, timing: &Keys<TimingKeys>, names: &mut Names) -> Option<Box<dyn Action>> {
+        Some(Box::new(A::new(self.0, timing, names)?))
+    }
+}
+
+struct Kind {
+    name: &'static str,
+    read: fn(&'static str, Node, &mut Reader) -> Option<ActionEntry>,
+    schema: fn() -> Schema,
+}
+
+impl Kind {
+    const fn of<A: FromKeys>(name: &'static str) -> Self {
+        let read = |kind, node: Node, reader: &mut Reader| {
+            let Keys { keys: (timing, own), span, faulty } = Keys::<(TimingKeys, A::Keys)>::read(node, reader)?;
+            Some(ActionEntry { kind, timing: Keys { keys: timing, span, faulty }, own: Box::new(KeysOf::<A>(own)) })
+        };
+        Self { name, read, schema: Keys::<(TimingKeys, A::Keys)>::schema }
+    }
+}
+
+pub(super) fn read(node: Node, reader: &mut Reader) -> Option<ActionEntry> {
+    let needed = "an action is a table with a `type`, such as { type = \"move\", velocity = [1, 0] }";
+    let name = node.get("type").or_else(|| reader.refuse(node.span(), needed))?;
+    let name = At::<String>::read(name, reader)?;
+    let kind = KINDS.iter().find(|kind| kind.name.eq_ignore_ascii_case(name.trim()));
+    let kind = kind.or_else(|| reader.unknown("action", name.borrowed(), KINDS.iter().map(|kind| kind.name)))?;
+    (kind.read)(kind.name, node, reader)
+}
+
+pub(super) fn schema() -> Schema {
+    let schemas = KINDS.iter().map(|kind| {
+        let mut schema = (kind.schema)();
+        schema["properties"]["type"]["const"] = kind.name.into();
+        schema["required"] = json!(["type"]);
+        schema
+    });
+    json!({ "anyOf": schemas.collect::<Vec<_>>() })
+}

@@ -1,0 +1,72 @@
+//! `spawn`: makes copies of a template, once or as an emitter.
+
+use super::{FromKeys, TimingKeys};
+use crate::{
+    action::{Action, Actor, Lasts, Names, Request, Running, Started, beat::Beat},
+    base::{Rate, Time},
+    keys::{At, Keys, Period, Varied, table},
+    sprite::Body,
+};
+
+table! {
+    struct SpawnKeys {
+        /// A sprite declared with `template = true`. Its `position` counts from here.
+        sprite: At<String>,
+        /// Makes an emitter, which spawns after every such time.
+        every: Varied<Period>,
+    }
+}
+
+pub(super) struct Spawn {
+    template: usize,
+    every: Option<Varied<Period>>,
+}
+
+impl FromKeys for Spawn {
+    type Keys = SpawnKeys;
+
+    fn new(keys: SpawnKeys, timing: &Keys<TimingKeys>, names: &mut Names) -> Option<Self> {
+        let name = keys.sprite.or_else(|| timing.missing(names.reader, "a spawn needs a `sprite`"))?;
+        let template = names.sprite(&name)?;
+        if !names.roster.players[template].template {
+            return names.reader.refuse(name.span(), format!("`{}` needs `template = true` to be spawned", name.value));
+        }
+        (!timing.faulty).then_some(Self { template, every: keys.every })
+    }
+}
+
+impl Action for Spawn {
+    fn lasts(&self) -> Lasts {
+        if self.every.is_some() { Lasts::AsTold } else { Lasts::Instant }
+    }
+
+    fn start(&self, actor: &mut Actor, at: Time, duration: Option<Time>) -> Option<Started> {
+        let Some(period) = actor.roll(&self.every) else {
+            actor.requests.push(Request::Spawn(self.template));
+            return None;
+        };
+        Started::new(Emitting { template: self.template, beat: Beat::new(at + period, period, actor.rate) }, duration)
+    }
+}
+
+#[derive(Clone)]
+struct Emitting {
+    template: usize,
+    beat: Beat,
+}
+
+impl Running for Emitting {
+    fn tick(&mut self, actor: &mut Actor) {
+        if self.beat.strikes(actor.frame, actor.rate) {
+            actor.requests.push(Request::Spawn(self.template));
+        }
+    }
+
+    fn phase(&self, _: &Body, frame: u64, rate: Rate, out: &mut Vec<f64>) {
+        out.push(self.beat.frames_after(frame, rate));
+    }
+
+    fn may_end_something(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,128 @@
+//! `thrust`: power along a bearing, against friction.
+
+use super::{FromKeys, TimingKeys};
+use crate::{
+    action::{
+        Action, Actor, Drive, Lasts, Names, Running, Started, Steering,
+        edge::{EdgeKeys, Edges},
+        heading::{Orient, bearing},
+    },
+    base::{Rate, Size, Time, sin_cos},
+    keys::{Acceleration, At, Keys, Share, Speed, Varied, table},
+    sprite::Body,
+};
+
+table! {
+    struct DriveKeys {
+        /// [x, y] in pixels per frame, or per second when written "120/s".
+        velocity: [Varied<Speed>; 2],
+        /// The direction of the thrust in degrees, clockwise from up.
+        bearing: Varied<f64>,
+        /// Speed added along the bearing each frame, or written "600/s2".
+        power: Varied<Acceleration>,
+        /// The share of its velocity that it keeps each frame; 0.98 unless given.
+        friction: Varied<Share>,
+    }
+}
+
+table! {
+    struct ThrustKeys {
+        /// A sprite to take the bearing from; the nearest copy, if it has several.
+        toward: At<String>,
+        /// Turns the sprite to its bearing. Give the way that the art points; true is "right".
+        orient: Orient,
+    }
+}
+
+impl DriveKeys {
+    pub fn steering(&self, actor: &Actor) -> Steering {
+        let (velocity, bearing) = (actor.roll(&self.velocity), actor.roll(&self.bearing));
+        Steering { velocity, bearing, power: actor.roll(&self.power), friction: actor.roll(&self.friction) }
+    }
+}
+
+pub(super) struct Thrust {
+    drive: DriveKeys,
+    toward: Option<usize>,
+    orient: Orient,
+    edges: EdgeKeys,
+    canvas: Size,
+}
+
+impl FromKeys for Thrust {
+    type Keys = (DriveKeys, (ThrustKeys, EdgeKeys));
+
+    fn new((drive, (keys, edges)): Self::Keys, timing: &Keys<TimingKeys>, names: &mut Names) -> Option<Self> {
+        names
+            .reader
+            .exclusive(timing.span.clone(), &[("bearing", drive.bearing.is_some()), ("toward", keys.toward.is_some())]);
+        let toward = keys.toward.as_ref().map_or(Some(None), |name| names.sprite(name).map(Some))?;
+        Some(Self { drive, toward, orient: keys.orient.unwrap_or_default(), edges, canvas: names.canvas })
+    }
+}
+
+impl Action for Thrust {
+    fn lasts(&self) -> Lasts {
+        Lasts::AsTold
+    }
+
+    fn start(&self, actor: &mut Actor, _at: Time, duration: Option<Time>) -> Option<Started> {
+        let mut drive = Drive { friction: 0.98, ..Drive::default() };
+        drive.steer(self.drive.steering(actor));
+        let edges = Edges::new(&self.edges, self.canvas, actor);
+        let mut thrusting = Thrusting { drive, toward: self.toward, orient: self.orient, edges };
+        if actor.frame == 0 {
+            thrusting.aim(actor);
+        }
+        Started::new(thrusting, duration)
+    }
+}
+
+#[derive(Clone)]
+struct Thrusting {
+    drive: Drive,
+    toward: Option<usize>,
+    orient: Orient,
+    edges: Edges,
+}
+
+impl Thrusting {
+    fn aim(&mut self, actor: &mut Actor) {
+        if let Some(role) = self.toward {
+            let (troupe, own) = (&*actor.troupe, &actor.troupe[actor.seat]);
+            let here = troupe.box_of(own).center();
+            let targets = troupe.roles[role].iter().filter(|other| other.id != own.id && !other.removed);
+            let offsets = targets
+                .map(|other| troupe.box_of(other).center())
+                .map(|there| [there[0] - here[0], there[1] - here[1]]);
+            let nearest = offsets.min_by(|a, b| (a[0] * a[0] + a[1] * a[1]).total_cmp(&(b[0] * b[0] + b[1] * b[1])));
+            self.drive.bearing =
+                nearest.and_then(bearing).map_or(self.drive.bearing, |degrees| (degrees + 0.5).floor());
+        }
+        self.orient.turn(actor.body(), Some(self.drive.bearing));
+    }
+}
+
+impl Running for Thrusting {
+    fn tick(&mut self, actor: &mut Actor) {
+        self.aim(actor);
+        let Drive { velocity, bearing, power, friction } = &mut self.drive;
+        let (sin, cos) = sin_cos(*bearing);
+        *velocity = [velocity[0] * *friction + *power * sin, velocity[1] * *friction - *power * cos];
+        self.edges.advance(velocity, actor);
+    }
+
+    fn drive(&mut self) -> Option<&mut Drive> {
+        Some(&mut self.drive)
+    }
+
+    fn phase(&self, body: &Body, _: u64, _: Rate, out: &mut Vec<f64>) {
+        let Drive { velocity: [x, y], bearing, power, friction } = self.drive;
+        out.extend([x, y, bearing, power, friction]);
+        self.edges.phase(body, out);
+    }
+
+    fn may_end_something(&self) -> bool {
+        self.edges.may_end_something()
+    }
+}

@@ -1,0 +1,39 @@
+//! `wait`: does nothing, so that "then" can follow later.
+
+use super::{FromKeys, TimingKeys};
+use crate::{
+    action::{Action, Actor, Lasts, Names, Running, Started},
+    base::{Rate, Time},
+    keys::{Keys, table},
+    sprite::Body,
+};
+
+table! {
+    #[derive(Clone)]
+    struct Wait {}
+}
+
+impl FromKeys for Wait {
+    type Keys = Self;
+
+    fn new(keys: Self, timing: &Keys<TimingKeys>, names: &mut Names) -> Option<Self> {
+        let ends = timing.duration.is_some() || timing.until.is_some();
+        if ends { Some(keys) } else { timing.missing(names.reader, "a wait needs a `duration` or an `until`") }
+    }
+}
+
+impl Action for Wait {
+    fn lasts(&self) -> Lasts {
+        Lasts::AsTold
+    }
+
+    fn start(&self, _: &mut Actor, _: Time, duration: Option<Time>) -> Option<Started> {
+        Started::new(Self {}, duration)
+    }
+}
+
+impl Running for Wait {
+    fn tick(&mut self, _: &mut Actor) {}
+
+    fn phase(&self, _: &Body, _: u64, _: Rate, _: &mut Vec<f64>) {}
+}

@@ -1,0 +1,160 @@
+//! What sprites do. Each kind of action is one file in `kinds/`, which holds its keys and its behaviour.
+
+mod beat;
+mod ease;
+mod edge;
+mod heading;
+mod kinds;
+mod names;
+mod passes;
+mod timing;
+
+pub(crate) use names::{Names, Player, Roster};
+pub(crate) use timing::{ActionEntry, Event, EventKind, Scheduled, Trigger};
+
+use crate::{
+    base::{Rate, Time, Vec2},
+    keys::{Dice, Roll},
+    sprite::{Body, Cue, Library, Seat, Troupe},
+};
+
+/// An action as the scene describes it, checked and shared by every copy of its sprite.
+pub(crate) trait Action: Send + Sync {
+    fn lasts(&self) -> Lasts;
+
+    /// Begins it. An instant action does all its work here.
+    fn start(&self, actor: &mut Actor, at: Time, duration: Option<Time>) -> Option<Started>;
+}
+
+/// What ends an action.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Lasts {
+    Instant,
+    /// Its `duration` or `until`; without either it runs for ever.
+    AsTold,
+    /// Its last play, or `until`.
+    Plays,
+    /// Only `until`.
+    Endless,
+}
+
+/// A lasting action that has begun.
+pub(crate) struct Started {
+    pub running: Box<dyn Running>,
+    /// `None` is for ever.
+    pub length: Option<Time>,
+}
+
+impl Started {
+    fn new(running: impl Running + 'static, length: Option<Time>) -> Option<Self> {
+        Some(Self { running: Box::new(running), length })
+    }
+}
+
+/// One sprite's state in a lasting action.
+pub(crate) trait Running: CloneRunning + Send + Sync {
+    fn tick(&mut self, actor: &mut Actor);
+
+    /// Tidies up when the action ends or is restarted.
+    fn stop(&mut self, _actor: &mut Actor) {}
+
+    /// Its velocity and controls, if it has them.
+    fn drive(&mut self) -> Option<&mut Drive> {
+        None
+    }
+
+    /// The numbers that decide what it does after `frame`, for finding seamless loops.
+    fn phase(&self, body: &Body, frame: u64, rate: Rate, out: &mut Vec<f64>);
+
+    /// Whether it may yet bring something to an end, other than itself.
+    fn may_end_something(&self) -> bool {
+        false
+    }
+}
+
+pub(crate) trait CloneRunning {
+    fn boxed_clone(&self) -> Box<dyn Running>;
+}
+
+impl<T: Running + Clone + 'static> CloneRunning for T {
+    fn boxed_clone(&self) -> Box<dyn Running> {
+        Box::new(self.clone())
+    }
+}
+
+impl Clone for Box<dyn Running> {
+    fn clone(&self) -> Self {
+        (**self).boxed_clone()
+    }
+}
+
+/// What `set` and `reverse` can change in a running `move` or `thrust`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Drive {
+    pub velocity: Vec2,
+    pub bearing: f64,
+    pub power: f64,
+    pub friction: f64,
+}
+
+/// New values for parts of a [`Drive`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Steering {
+    pub velocity: Option<Vec2>,
+    pub bearing: Option<f64>,
+    pub power: Option<f64>,
+    pub friction: Option<f64>,
+}
+
+impl Drive {
+    pub fn steer(&mut self, steering: Steering) {
+        self.velocity = steering.velocity.unwrap_or(self.velocity);
+        self.bearing = steering.bearing.unwrap_or(self.bearing);
+        self.power = steering.power.unwrap_or(self.power);
+        self.friction = steering.friction.unwrap_or(self.friction);
+    }
+}
+
+/// What an action asks of the simulation, beyond changing its own sprite.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Request {
+    /// Changes the drive of one of this sprite's actions.
+    Steer(usize, Steering),
+    /// Reverses every velocity of this sprite.
+    Reverse,
+    /// Makes copies of a template here.
+    Spawn(usize),
+    Remove,
+    /// A sequence began.
+    Cue(Cue),
+    /// An edge rule began to act; `halts` if it is `stop`.
+    Edge {
+        halts: bool,
+    },
+}
+
+/// The sprite that an action works on, and the world around it.
+pub(crate) struct Actor<'a> {
+    pub troupe: &'a mut Troupe,
+    pub seat: Seat,
+    pub library: &'a Library,
+    pub rate: Rate,
+    pub frame: u64,
+    pub requests: &'a mut Vec<Request>,
+}
+
+impl Actor<'_> {
+    #[inline]
+    pub fn body(&mut self) -> &mut Body {
+        &mut self.troupe[self.seat]
+    }
+
+    pub fn dice(&self) -> Dice {
+        self.troupe[self.seat].dice
+    }
+
+    /// This copy's own value of something that may be a random range.
+    pub fn roll<T: Roll>(&self, varied: &T) -> T::Value {
+        varied.roll(self.dice())
+    }
+}

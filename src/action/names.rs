@@ -1,0 +1,74 @@
+//! Looks up the names that actions use.
+
+use std::collections::HashMap;
+
+use crate::{
+    base::Size,
+    keys::{At, Reader},
+    sprite::{Draws, Library},
+};
+
+/// What is known of one entry of `[[sprites]]` before any action is read.
+pub(crate) struct Player {
+    pub name: String,
+    pub draws: Draws,
+    pub template: bool,
+    pub parent: Option<usize>,
+    /// `play = "parent"`.
+    pub in_step: bool,
+    pub has_position: bool,
+}
+
+/// Every entry of `[[sprites]]`.
+#[derive(Default)]
+pub(crate) struct Roster {
+    pub players: Vec<Player>,
+    /// Only the names that the user gave.
+    pub by_name: HashMap<String, usize>,
+}
+
+impl Roster {
+    pub fn find(&self, name: &At<String>, reader: &mut Reader) -> Option<usize> {
+        let known =
+            self.players.iter().map(|player| player.name.as_str()).filter(|name| self.by_name.contains_key(*name));
+        self.by_name.get(name.as_str()).copied().or_else(|| reader.unknown("sprite", name.borrowed(), known))
+    }
+
+    /// The sprite whose sequence this one shows: itself, unless it keeps in step with a parent.
+    pub fn leader(&self, role: usize) -> usize {
+        let player = &self.players[role];
+        player.parent.filter(|_| player.in_step).map_or(role, |parent| self.leader(parent))
+    }
+}
+
+/// Everything that one sprite's actions can refer to.
+pub(crate) struct Names<'a> {
+    pub reader: &'a mut Reader,
+    pub library: &'a mut Library,
+    pub roster: &'a Roster,
+    pub canvas: Size,
+    /// The sprite whose actions these are.
+    pub owner: usize,
+    /// Its named actions: the name, the place in the list and the type.
+    pub actions: Vec<(String, usize, &'static str)>,
+}
+
+impl Names<'_> {
+    pub fn player(&self) -> &Player {
+        &self.roster.players[self.owner]
+    }
+
+    pub fn sprite(&mut self, name: &At<String>) -> Option<usize> {
+        self.roster.find(name, self.reader)
+    }
+
+    /// Refuses keys other than `position` on the camera, where they would do nothing.
+    pub fn check_camera(&mut self, span: crate::base::Span, given: &[&str]) -> Option<()> {
+        match given.iter().find(|&&key| key != "position") {
+            Some(key) if self.player().draws == Draws::Nothing => {
+                self.reader.refuse(span, format!("the camera has no `{key}`"))
+            }
+            _ => Some(()),
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! How far along a `tween` or a `path` is: `ease`, `loop` and `yoyo`.
+
+use super::{Lasts, beat::Beat, ease::Ease, timing::TimingKeys};
+use crate::{
+    base::{Rate, Time},
+    keys::{Reader, table},
+    sheet::Plays,
+};
+
+table! {
+    #[derive(Clone, Copy)]
+    struct PassKeys {
+        /// A Penner curve such as "out-quad", "steps(n)" or "cubic-bezier(x1, y1, x2, y2)".
+        ease: Ease,
+        /// true, false, or a number of plays.
+        r#loop: Plays,
+        /// Makes each play go there and back, taking `duration` each way.
+        yoyo: bool,
+    }
+}
+
+impl PassKeys {
+    /// The number of one-way passes; `None` is endless.
+    fn passes(&self) -> Option<u64> {
+        let plays = self.r#loop.map_or(Some(1), |plays| plays.0)?;
+        Some(u64::from(plays) * if self.yoyo == Some(true) { 2 } else { 1 })
+    }
+
+    pub fn lasts(&self) -> Lasts {
+        if self.passes().is_some() { Lasts::Plays } else { Lasts::Endless }
+    }
+
+    /// Refuses passes that repeat faster than frames do.
+    pub fn check(&self, timing: &TimingKeys, reader: &mut Reader) -> Option<()> {
+        match &timing.duration {
+            Some(duration) if self.passes() != Some(1) && duration.extremes()[0] < reader.rate.period() => {
+                reader.refuse(duration.span(), "a pass that repeats must last at least one frame")
+            }
+            _ => Some(()),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Passes {
+    keys: PassKeys,
+    pass: u64,
+    pass_began: u64,
+    ends: Beat,
+    /// The length of the whole action; `None` is endless.
+    pub length: Option<Time>,
+    /// How much faster than its frames a pass runs, so that a set speed holds although frames are whole.
+    pub haste: f64,
+}
+
+/// The state of a pass in one frame.
+pub(super) struct Progress {
+    /// From 0 to 1, or a little beyond with some curves.
+    pub share: f64,
+    pub backward: bool,
+    /// A new play has just begun from the start, which is a jump and not movement.
+    pub restarted: bool,
+}
+
+impl Passes {
+    pub fn new(keys: PassKeys, start: Time, pass: Time, rate: Rate) -> Self {
+        let length = keys.passes().map(|passes| pass * passes);
+        Self {
+            keys,
+            pass: 0,
+            pass_began: rate.frames(start),
+            ends: Beat::new(start + pass, pass, rate),
+            length,
+            haste: 1.0,
+        }
+    }
+
+    /// Whether it is over in the frame in which it begins.
+    pub fn is_instant(&self) -> bool {
+        self.ends.next_frame == self.pass_began
+    }
+
+    pub fn advance(&mut self, frame: u64, rate: Rate) -> Progress {
+        let turned = self.keys.passes() != Some(self.pass + 1) && self.ends.strikes(frame, rate);
+        if turned {
+            (self.pass, self.pass_began) = (self.pass + 1, frame);
+        }
+        let frames = self.ends.next_frame.saturating_sub(self.pass_began);
+        let time =
+            if frames == 0 { 1.0 } else { ((frame - self.pass_began) as f64 / frames as f64 * self.haste).min(1.0) };
+        let backward = self.is_backward();
+        let share = self.keys.ease.unwrap_or_default().at(if backward { 1.0 - time } else { time });
+        Progress { share, backward, restarted: turned && self.keys.yoyo != Some(true) }
+    }
+
+    fn is_backward(&self) -> bool {
+        self.keys.yoyo == Some(true) && self.pass % 2 == 1
+    }
+
+    pub fn phase(&self, frame: u64, rate: Rate, out: &mut Vec<f64>) {
+        out.extend([self.ends.frames_after(frame, rate), f64::from(self.is_backward())]);
+    }
+}

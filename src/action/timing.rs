@@ -1,0 +1,239 @@
+//! When an action begins and ends: the keys that every action takes, and events.
+
+use super::{
+    Action, Lasts, Names,
+    kinds::{self, Unchecked},
+};
+use crate::{
+    base::{Span, Time},
+    keys::{At, Key, Keys, Node, Reader, Schema, Varied, json, keywords, table},
+    sprite::Cue,
+};
+
+table! {
+    struct TimingKeys {
+        /// The kind of action.
+        r#type: String,
+        /// A name by which `set` can change it.
+        name: At<String>,
+        /// When it begins: a time, "then" (the previous action has ended) or an event.
+        when: At<Moment>,
+        /// A wait after `when`.
+        delay: Varied<Time>,
+        /// How long it lasts; for `tween` and `path`, how long one pass takes.
+        duration: At<Varied<Time>>,
+        /// An event that ends it.
+        until: At<Moment>,
+        /// Answers only the first time that its event fires.
+        once: bool,
+    }
+}
+
+table! {
+    struct EventKeys {
+        /// Watches that sprite in place of this one.
+        sprite: At<String>,
+        /// Its hitbox begins to overlap that sprite's.
+        hits: At<String>,
+        /// Its box begins to hold this point.
+        covers: [Varied<f64>; 2],
+        /// A step of this sequence begins.
+        plays: At<String>,
+        /// The step for `plays`; 0 unless given.
+        step: At<u32>,
+        /// The last hold of this sequence runs out.
+        finishes: At<String>,
+        /// An edge rule begins to act on it.
+        edge: bool,
+    }
+}
+
+keywords! {
+    enum Word ("event") { Then = "then", Edge = "edge", }
+}
+
+/// A `when` or an `until`, as written.
+pub(crate) enum Moment {
+    Time(Varied<Time>),
+    Then,
+    Event(Box<Keys<EventKeys>>),
+}
+
+impl Key for Moment {
+    fn read(node: Node, reader: &mut Reader) -> Option<Self> {
+        if node.value().as_str().is_some_and(|text| text.trim().starts_with(char::is_alphabetic)) {
+            let edge = || Keys {
+                keys: EventKeys { edge: Some(true), ..EventKeys::default() },
+                span: node.span(),
+                faulty: false,
+            };
+            Word::read(node, reader)
+                .map(|word| if word == Word::Then { Self::Then } else { Self::Event(edge().into()) })
+        } else if node.value().is_table() && node.get("min").or(node.get("max")).is_none() {
+            Keys::read(node, reader).map(|keys| Self::Event(Box::new(keys)))
+        } else {
+            Key::read(node, reader).map(Self::Time)
+        }
+    }
+
+    fn schema() -> Schema {
+        json!({ "anyOf": [Word::schema(), Varied::<Time>::schema(), Keys::<EventKeys>::schema()] })
+    }
+}
+
+/// Something that an action waits for.
+pub(crate) struct Event {
+    /// The role that it happens to.
+    pub role: usize,
+    /// Whether it must happen to the waiting copy itself, or may happen to any.
+    pub own: bool,
+    pub kind: EventKind,
+}
+
+pub(crate) enum EventKind {
+    Hits(usize),
+    Covers([Varied<f64>; 2]),
+    Cue(Cue),
+    Edge,
+}
+
+impl Event {
+    fn new(keys: &Keys<EventKeys>, names: &mut Names) -> Option<Self> {
+        let role = keys.sprite.as_ref().map_or(Some(names.owner), |name| names.sprite(name))?;
+        if let (Some(step), None) = (&keys.step, &keys.plays) {
+            return names.reader.refuse(step.span(), "`step` goes with `plays`");
+        }
+        let leader = names.roster.leader(role);
+        let mut reel =
+            |name: &At<String>| names.roster.players[leader].draws.reel(name.borrowed(), names.library, names.reader);
+        let (watched, kind) = match (&keys.hits, &keys.covers, &keys.plays, &keys.finishes, keys.edge) {
+            (Some(other), None, None, None, None) => (role, EventKind::Hits(names.sprite(other)?)),
+            (None, Some(point), None, None, None) => (role, EventKind::Covers(point.clone())),
+            (None, None, None, None, Some(true)) => (role, EventKind::Edge),
+            (None, None, Some(name), None, None) => {
+                let (reel, step) = (reel(name)?, keys.step.as_deref().copied().unwrap_or(0));
+                let last = names.library.reel(reel).steps.len() as u32 - 1;
+                if step > last {
+                    return names
+                        .reader
+                        .refuse(keys.span.clone(), format!("the steps of `{}` run from 0 to {last}", name.value));
+                }
+                (leader, EventKind::Cue(Cue::Step { reel, step }))
+            }
+            (None, None, None, Some(name), None) => {
+                let reel = reel(name)?;
+                if names.library.reel(reel).plays.is_none() {
+                    let message =
+                        format!("`{}` loops, so it never finishes; give it `loop = false` or a `next`", name.value);
+                    return names.reader.refuse(name.span(), message);
+                }
+                (leader, EventKind::Cue(Cue::Finish { reel }))
+            }
+            _ => {
+                return keys.missing(
+                    names.reader,
+                    "an event is one of `hits`, `covers`, `plays`, `finishes` and `edge = true`",
+                );
+            }
+        };
+        Some(Self { role: watched, own: keys.sprite.is_none() && watched == role, kind })
+    }
+}
+
+/// What begins an action.
+pub(crate) enum Trigger {
+    /// This long after its sprite appears.
+    After(Varied<Time>),
+    /// The end of the action before it.
+    Then,
+    On(Box<Event>),
+}
+
+/// An action, with when it begins and ends.
+pub(crate) struct Scheduled {
+    pub action: Box<dyn Action>,
+    pub trigger: Trigger,
+    pub delay: Option<Varied<Time>>,
+    pub duration: Option<Varied<Time>>,
+    pub until: Option<Box<Event>>,
+    pub once: bool,
+}
+
+/// One item of an `actions` list, with its keys read and its names not yet looked up.
+pub(crate) struct ActionEntry {
+    pub(super) kind: &'static str,
+    pub(super) timing: Keys<TimingKeys>,
+    pub(super) own: Box<dyn Unchecked>,
+}
+
+impl Key for ActionEntry {
+    fn read(node: Node, reader: &mut Reader) -> Option<Self> {
+        kinds::read(node, reader)
+    }
+
+    fn schema() -> Schema {
+        kinds::schema()
+    }
+}
+
+impl Scheduled {
+    /// Checks the actions of one sprite.
+    pub fn list(entries: Vec<ActionEntry>, names: &mut Names) -> Option<Vec<Self>> {
+        names.actions.clear();
+        for (index, entry) in entries.iter().enumerate() {
+            let Some(name) = &entry.timing.name else { continue };
+            if names.actions.iter().any(|(taken, ..)| *taken == name.value) {
+                names
+                    .reader
+                    .refuse::<()>(name.span(), format!("this sprite has another action named `{}`", name.value));
+            }
+            names.actions.push((name.value.clone(), index, entry.kind));
+        }
+        let mut list: Vec<Option<Self>> = Vec::with_capacity(entries.len());
+        for entry in entries {
+            if let Some(when) = entry.timing.when.as_ref().filter(|when| matches!(when.value, Moment::Then)) {
+                Self::check_then(when.span(), list.last(), names.reader);
+            }
+            list.push(Self::new(entry, names));
+        }
+        list.into_iter().collect()
+    }
+
+    fn check_then(span: Span, previous: Option<&Option<Self>>, reader: &mut Reader) -> Option<()> {
+        let previous =
+            previous.or_else(|| reader.refuse(span.clone(), "\"then\" needs an action before it"))?.as_ref()?;
+        let ends = match previous.action.lasts() {
+            Lasts::Instant | Lasts::Plays => true,
+            Lasts::AsTold => previous.duration.is_some() || previous.until.is_some(),
+            Lasts::Endless => previous.until.is_some(),
+        };
+        let never = "\"then\" never comes, because the action before it never ends; give that a `duration`, an `until` or a number of plays";
+        if ends { Some(()) } else { reader.refuse(span, never) }
+    }
+
+    fn new(ActionEntry { kind, timing, own }: ActionEntry, names: &mut Names) -> Option<Self> {
+        let action = own.check(&timing, names);
+        let trigger = match timing.when.as_deref() {
+            None => Some(Trigger::After(Varied::Fixed(Time::ZERO))),
+            Some(Moment::Time(time)) => Some(Trigger::After(time.clone())),
+            Some(Moment::Then) => Some(Trigger::Then),
+            Some(Moment::Event(keys)) => Event::new(keys, names).map(|event| Trigger::On(event.into())),
+        };
+        let until = match &timing.until {
+            None => None,
+            Some(At { value: Moment::Event(keys), .. }) => Some(Event::new(keys, names)?.into()),
+            Some(other) => {
+                return names.reader.refuse(other.span(), "`until` takes an event; for a time, use `duration`");
+            }
+        };
+        let (action, trigger) = (action?, trigger?);
+        let lasting_key = timing.duration.as_ref().map(At::span).or(timing.until.as_ref().map(At::span));
+        if let Some(span) = lasting_key.filter(|_| action.lasts() == Lasts::Instant) {
+            return names
+                .reader
+                .refuse(span, format!("this `{kind}` is instant, so it takes no `duration` or `until`"));
+        }
+        let TimingKeys { delay, duration, once, .. } = timing.keys;
+        Some(Self { action, trigger, delay, duration: duration.map(|at| at.value), until, once: once.unwrap_or(false) })
+    }
+}

@@ -1,0 +1,154 @@
+//! `info`.
+
+use std::{io::Write, path::PathBuf};
+
+use serde_json::{Value, json};
+use spriteanim::{Files, Input, Result, Scene, Sequence, Sheet, Time, words};
+
+use crate::{
+    options::SheetArgs,
+    terminal::{self, Status, Terminal, printable},
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  spriteanim info hero.aseprite
+  spriteanim info hero.png --cell 32x32 --json";
+
+/// Show the cells, sequences, timing, layers and colours of a sheet or a scene
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A scene or a sheet
+    input: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    sheet: SheetArgs,
+}
+
+pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
+    let input = Input::open(&args.input, &args.sheet.options_for([args.input.as_path()])?, &Files::new())?;
+    terminal.say_choices(&args.input, &terminal::choices(&input));
+    let lines = match &input {
+        Input::Sheet(sheet, options) if args.json => vec![sheet_json(sheet, &sheet.choose_each(options)?)?.to_string()],
+        Input::Sheet(sheet, options) => {
+            sheet_lines(&args.input.to_string_lossy(), sheet, &sheet.choose_each(options)?)?
+        }
+        Input::Scene(scene) if args.json => vec![scene_json(scene)?.to_string()],
+        Input::Scene(scene) => scene_lines(&args.input.to_string_lossy(), scene)?,
+    };
+    let mut out = std::io::stdout().lock();
+    lines.iter().try_for_each(|line| writeln!(out, "{}", if args.json { line.clone() } else { printable(line) }))?;
+    Ok(Status::Success)
+}
+
+/// A whole number where it is one.
+fn number(value: f64) -> Value {
+    if value.fract() == 0.0 { json!(value as i64) } else { json!(value) }
+}
+
+fn sheet_json(sheet: &Sheet, sequences: &[Sequence]) -> Result<Value> {
+    let cells = sheet.cells().iter().map(|cell| {
+        json!({ "name": cell.name, "width": cell.size.width, "height": cell.size.height, "pivot": cell.pivot.map(|pivot| pivot.map(number)) })
+    });
+    let sequences = sequences.iter().map(|sequence| {
+        let (cells, durations): (Vec<_>, Vec<_>) = sequence.cycle().iter().map(|step| (step.cell, number(step.hold.millis()))).unzip();
+        let direction = sequence.direction.to_string();
+        json!({ "name": sequence.name, "cells": cells, "durations_ms": durations, "direction": direction, "plays": sequence.plays, "next": sequence.next })
+    });
+    let layers = sheet.layers().iter().map(|layer| json!({ "name": layer.name, "visible": layer.visible }));
+    let colors = sheet.colors()?;
+    Ok(json!({
+        "format": sheet.format(),
+        "cells": Value::from_iter(cells),
+        "sequences": Value::from_iter(sequences),
+        "layers": Value::from_iter(layers),
+        "colors": colors.count,
+        "soft_alpha": colors.soft_alpha,
+    }))
+}
+
+fn scene_json(scene: &Scene) -> Result<Value> {
+    let sheets = scene.sheets().map(|(name, sheet)| Ok((name, sheet_json(sheet, sheet.sequences())?)));
+    Ok(json!({
+        "width": scene.size().width,
+        "height": scene.size().height,
+        "zoom": scene.zoom(),
+        "fps": number(scene.rate().per_second()),
+        "frames": scene.frames()?,
+        "sprites": Value::from_iter(scene.sprite_names()),
+        "sheets": sheets.collect::<Result<Value>>()?,
+    }))
+}
+
+fn scene_lines(name: &str, scene: &Scene) -> Result<Vec<String>> {
+    let (frames, rate) = (scene.frames()?, scene.rate());
+    let fps = (rate.per_second() * 1000.0).round() / 1000.0;
+    let mut lines = vec![
+        format!("{name}: a scene"),
+        format!("  canvas     {}, zoom {}", scene.size(), scene.zoom()),
+        format!("  frames     {frames} at {fps} fps, {}", rate.period() * frames as u64),
+        format!("  sprites    {}", words::list(scene.sprite_names(), 24)),
+    ];
+    for (name, sheet) in scene.sheets() {
+        lines.push(String::new());
+        lines.extend(sheet_lines(&format!("sheet {name}"), sheet, sheet.sequences())?);
+    }
+    Ok(lines)
+}
+
+fn sheet_lines(name: &str, sheet: &Sheet, sequences: &[Sequence]) -> Result<Vec<String>> {
+    let (cells, colors) = (sheet.cells(), sheet.colors()?);
+    let sizes = span(cells.iter().map(|cell| cell.size), |size| (size.area(), size.width));
+    let mut lines = vec![format!("{name}: {}", sheet.format()), format!("  cells      {}, {sizes}", cells.len())];
+    if cells.iter().enumerate().any(|(index, cell)| cell.name != index.to_string()) {
+        lines.push(format!("  names      {}", words::list(cells.iter().map(|cell| &cell.name), 8)));
+    }
+    lines.push(format!("  colours    {}{}", colors.count, if colors.soft_alpha { ", with soft alpha" } else { "" }));
+    if !sheet.layers().is_empty() {
+        let layers = sheet
+            .layers()
+            .iter()
+            .map(|layer| format!("{}{}", layer.name, if layer.visible { "" } else { " (hidden)" }));
+        lines.push(format!("  layers     {}", words::list(layers, usize::MAX)));
+    }
+    let width = sequences.iter().map(|sequence| sequence.name.chars().count()).max().unwrap_or(0).min(40);
+    for (index, sequence) in sequences.iter().enumerate() {
+        lines.push(format!(
+            "  {:11}{:width$}  {}",
+            if index == 0 { "sequences" } else { "" },
+            sequence.name,
+            summary(sequence)
+        ));
+    }
+    Ok(lines)
+}
+
+fn summary(sequence: &Sequence) -> String {
+    let runs = sequence.steps.chunk_by(|a, b| a.cell + 1 == b.cell).map(|run| match run {
+        [first, .., last] => format!("{}-{}", first.cell, last.cell),
+        _ => run[0].cell.to_string(),
+    });
+    let holds = span(sequence.steps.iter().map(|step| step.hold), |hold| *hold);
+    let total: Time = sequence.cycle().iter().map(|step| step.hold).sum();
+    let mut parts =
+        vec![format!("cells {}", words::list(runs, 8)), format!("{holds} a step"), format!("{total} in all")];
+    parts.extend(
+        Some(sequence.direction)
+            .filter(|direction| *direction != Default::default())
+            .map(|direction| direction.to_string()),
+    );
+    parts.extend(sequence.plays.map(|plays| words::count(plays as usize, "play")));
+    parts.extend(sequence.next.as_ref().map(|next| format!("then {next}")));
+    parts.join("; ")
+}
+
+/// "100 ms", or "50 ms to 1 s".
+fn span<T: ToString, K: Ord>(values: impl Iterator<Item = T> + Clone, key: impl Fn(&T) -> K + Copy) -> String {
+    let mut ends: Vec<String> =
+        [values.clone().min_by_key(key), values.max_by_key(key)].iter().flatten().map(T::to_string).collect();
+    ends.dedup();
+    ends.join(" to ")
+}

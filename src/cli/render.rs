@@ -1,0 +1,97 @@
+//! `render`.
+
+use std::{
+    io::IsTerminal,
+    num::NonZeroU16,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex},
+};
+
+use spriteanim::{Diagnostic, Format, Output, Result, Settings, Template};
+
+use crate::{
+    batch::{Batch, Destination},
+    options::{InputArgs, SheetArgs, ViewArgs},
+    terminal::{Status, Terminal},
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  spriteanim render scene.toml -o out.gif
+  spriteanim render scene.toml -o frames/
+  spriteanim render hero.aseprite -o 'previews/{sequence}.gif' --zoom 4
+  spriteanim render hero.png --cell 32x32 --frames 8-15 --fps 12 -o run.gif
+  spriteanim render art/ --recursive -o 'previews/{path}/{sequence}.gif'";
+
+/// Render scenes or sheets to GIF, APNG, WebP, PNG frames, video or a baked sheet
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    inputs: InputArgs,
+    /// Where to write: x.gif, x.png, x.webp, x.mp4, x.webm, frames/, x_%03d.png, or - for standard output. May repeat,
+    /// and may hold {name}, {path} and {sequence} [default: {name}.gif]
+    #[arg(short, long = "output", value_name = "OUT")]
+    outputs: Vec<PathBuf>,
+    /// gif, png, apng, webp, mp4, webm, rgba or sheet, whatever the extension
+    #[arg(long)]
+    format: Option<Format>,
+    /// Play all of a sheet's sequences side by side, labelled
+    #[arg(long)]
+    board: bool,
+    /// Play this many times in all [default: endless]
+    #[arg(long, value_name = "N")]
+    plays: Option<NonZeroU16>,
+    /// Store identical neighbouring frames separately
+    #[arg(long)]
+    keep_duplicates: bool,
+    /// Dither a GIF that has too many colours to be exact
+    #[arg(long)]
+    dither: bool,
+    /// Replace files that spriteanim named but did not write, or that were edited since
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    view: ViewArgs,
+    #[command(flatten)]
+    sheet: SheetArgs,
+}
+
+pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
+    let destinations = destinations(args)?;
+    let (inputs, status) =
+        args.inputs.find(terminal, |found| !destinations.iter().any(|destination| destination.wrote(&found.path)));
+    let batch = Batch {
+        destinations,
+        options: args.sheet.options_for(inputs.iter().map(|found| found.path.as_path()))?,
+        view: args.view.view(),
+        board: args.board,
+        settings: Settings { plays: args.plays, keep_duplicates: args.keep_duplicates, dither: args.dither },
+        force: args.force,
+    };
+    Ok(batch.run(&inputs, terminal)?.max(status))
+}
+
+fn destinations(args: &Args) -> Result<Vec<Destination>> {
+    let stem = if args.inputs.recursive { "{path}" } else { "{name}" };
+    let default = [PathBuf::from(match args.format.unwrap_or(Format::Gif) {
+        Format::Png => format!("{stem}/"),
+        Format::Sheet => format!("{stem}-sheet.png"),
+        format => format!("{stem}.{format}"),
+    })];
+    let destination = |path: &PathBuf| {
+        if path != Path::new("-") {
+            return Template::new(path, args.format).map(Destination::Path);
+        }
+        let refuse = |message: &str, hint: &str| Diagnostic::new(message).with_hint(hint);
+        let format =
+            args.format.ok_or_else(|| refuse("standard output needs a format", "add one, such as --format gif"))?;
+        if std::io::stdout().is_terminal() {
+            return Err(
+                refuse("standard output is a terminal", "pipe it to a program, or redirect it to a file").into()
+            );
+        }
+        Output::stream(Arc::new(Mutex::new(std::io::stdout())), format).map(Destination::Stream)
+    };
+    if args.outputs.is_empty() { &default[..] } else { &args.outputs }.iter().map(destination).collect()
+}

@@ -1,0 +1,19 @@
+//! States in; draw lists, then pixels, out.
+
+mod compose;
+mod item;
+mod list;
+mod paint;
+mod plan;
+mod scene;
+mod showcase;
+mod stamp;
+mod warp;
+
+#[cfg(test)]
+pub(crate) mod reference;
+
+pub(crate) use list::DrawList;
+pub(crate) use plan::{Backing, Plan, Survey};
+pub(crate) use scene::scene_list;
+pub(crate) use showcase::Showcase;

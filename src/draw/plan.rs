@@ -1,0 +1,223 @@
+//! Settles, before any frame is drawn, the pixel type, the palette, the stamps and the still backdrop.
+
+use std::sync::Arc;
+
+use fearless_simd::Level;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::{
+    DrawList,
+    compose::Pixel,
+    item::{Item, Paint, Shape},
+    paint::Stamps,
+    stamp::{Stamp, StampKey},
+};
+use crate::{
+    base::{Palette, Pixmap, Raster, Rect, Region, Rgba, Size},
+    sheet::Cell,
+};
+
+/// Recoloured copies of cells may take this many pixels before drawing in colour is the better choice.
+const MOST_RECOLORED: usize = 64 << 20;
+
+/// What frames are drawn on.
+#[derive(Clone, Copy)]
+pub(crate) struct Backing {
+    pub size: Size,
+    pub background: Rgba,
+    /// Outside this, frame 0 stays.
+    pub clip: Rect,
+    /// Whether each frame is drawn over the last.
+    pub trails: bool,
+}
+
+/// What a pass over the draw lists has shown so far.
+pub(crate) struct Survey<'a> {
+    backing: Backing,
+    cells: &'a [Cell],
+    /// Frame 0 unclipped, if some of it stays outside the clip.
+    surround: DrawList,
+    /// The items at the back that are the same in every list.
+    still: Option<Vec<Item>>,
+    /// In the order first seen, so that the palette does not depend on hashing.
+    stamps: Vec<StampKey>,
+    seen: FxHashSet<StampKey>,
+    recolored: usize,
+    /// Whether any item mixes colours.
+    blends: bool,
+    /// For each list, a cell that hides the whole background if it is solid; `None` once a list has none.
+    covers: Option<FxHashSet<StampKey>>,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(backing: Backing, cells: &'a [Cell], surround: DrawList) -> Self {
+        let (stamps, seen, covers) = (Vec::new(), FxHashSet::default(), Some(FxHashSet::default()));
+        let still = backing.trails.then(Vec::new);
+        let blends = !matches!(backing.background.a, 0 | 255);
+        let mut survey =
+            Self { backing, cells, surround: DrawList::default(), still, stamps, seen, recolored: 0, blends, covers };
+        surround.items.iter().for_each(|item| survey.note(item));
+        Self { surround, ..survey }
+    }
+
+    pub fn add(&mut self, list: &DrawList) {
+        let still = self.still.get_or_insert_with(|| list.items.clone());
+        still.truncate(still.iter().zip(&list.items).take_while(|(a, b)| a == b).count());
+        list.items.iter().for_each(|item| self.note(item));
+        match (list.items.iter().take(8).find(|item| self.spans_canvas(item)), &mut self.covers) {
+            (Some(cover), Some(covers)) => _ = covers.insert(StampKey::of::<u8>(cover)),
+            _ => self.covers = None,
+        }
+    }
+
+    #[inline]
+    fn note(&mut self, item: &Item) {
+        self.blends |= !item.paint.covers() || matches!(&item.shape, Shape::Warped(warp) if warp.is_smooth());
+        let key = if self.blends { StampKey::of::<Rgba>(item) } else { StampKey::of::<u8>(item) };
+        if !self.seen.contains(&key) {
+            self.seen.insert(key);
+            self.stamps.push(key);
+            if key.paint != Paint::PLAIN {
+                self.recolored += self.cells[key.cell as usize].size.area() + 1024;
+                self.blends |= self.recolored > MOST_RECOLORED;
+            }
+        }
+    }
+
+    fn spans_canvas(&self, item: &Item) -> bool {
+        let art = self.cells[item.cell as usize].decoded().rect().size();
+        let has_no_gaps = match item.shape {
+            Shape::Filled => true,
+            Shape::Placed { period: [x, y], .. } => u32::from(x) <= art.width && u32::from(y) <= art.height,
+            Shape::Warped(_) => false,
+        };
+        has_no_gaps && item.paint.tint.a == 255 && item.bounds == self.backing.size.rect()
+    }
+
+    pub fn plan(self, level: Level) -> Plan {
+        let still = self.still.as_ref().map_or(0, Vec::len);
+        let (ink, see_through) = match self.indexed_stamps() {
+            Some((stamps, palette, background)) => {
+                let (ink, see_through) = self.ink(stamps, background, level);
+                (AnyInk::Indexed(ink, Arc::new(palette)), see_through)
+            }
+            None => {
+                let plain: FxHashSet<StampKey> =
+                    self.stamps.iter().map(|&key| StampKey { paint: Paint::PLAIN, ..key }).collect();
+                let stamp = |key: StampKey| {
+                    (key, Stamp::new(self.cells[key.cell as usize].decoded().shared_pixels(), key.flip))
+                };
+                let (ink, see_through) =
+                    self.ink(plain.into_par_iter().map(stamp).collect(), self.backing.background, level);
+                (AnyInk::Rgba(ink), see_through)
+            }
+        };
+        Plan { ink, still, see_through }
+    }
+
+    /// The stamps as indices, the palette and the background's index, if nothing blends and the colours fit.
+    fn indexed_stamps(&self) -> Option<(Vec<(StampKey, Stamp<u8>)>, Palette, u8)> {
+        (!self.blends).then_some(())?;
+        let own_indices = |key: &StampKey| {
+            let (art, mut own) = (self.cells[key.cell as usize].decoded().pixels(), Palette::default());
+            let mut indices = Pixmap::blank(art.size());
+            own.index(art.pixels(), indices.pixels_mut())?;
+            let colors: Vec<Rgba> = own.colors().iter().map(|&color| key.paint.recolor(color)).collect();
+            colors.iter().all(|color| matches!(color.a, 0 | 255)).then_some((indices, colors))
+        };
+        let indexed: Vec<(Pixmap<u8>, Vec<Rgba>)> = self.stamps.par_iter().map(own_indices).collect::<Option<_>>()?;
+        let mut palette = Palette::with_clear();
+        let background = palette.add(self.backing.background)?;
+        let renumberings = indexed.iter().map(|(_, colors)| colors.iter().map(|&color| palette.add(color)).collect());
+        let renumberings: Vec<Vec<u8>> = renumberings.collect::<Option<_>>()?;
+        let stamps =
+            (&self.stamps, indexed, renumberings).into_par_iter().map(|(&key, (mut indices, _), mut shared)| {
+                shared.resize(256, 0);
+                let shared = &shared[..256];
+                indices.pixels_mut().iter_mut().for_each(|index| *index = shared[usize::from(*index)]);
+                (key, Stamp::new(Arc::new(indices), key.flip))
+            });
+        Some((stamps.collect(), palette, background))
+    }
+
+    /// Draws the backdrop, and says whether any frame may have a pixel that is not opaque.
+    fn ink<P: Pixel>(&self, stamps: Vec<(StampKey, Stamp<P>)>, background: P, level: Level) -> (Ink<P>, bool) {
+        let stamps = Stamps { stamps: stamps.into_iter().collect(), level };
+        let Backing { size, clip, .. } = self.backing;
+        let mut backdrop = Pixmap::from_fn(size, |_, _| background);
+        if !self.surround.items.is_empty() {
+            stamps.draw(&mut backdrop, &self.surround.items, None);
+            clip.rows().for_each(|y| backdrop.row_mut(y)[clip.columns()].fill(background));
+        }
+        stamps.draw(&mut backdrop, self.still.as_deref().unwrap_or_default(), None);
+        let is_solid = |key: &StampKey| {
+            let key = StampKey { paint: if P::PAINTS { Paint::PLAIN } else { key.paint }, ..*key };
+            stamps.stamps.get(&key).is_some_and(Stamp::is_solid)
+        };
+        let covered = self.covers.as_ref().is_some_and(|covers| covers.iter().all(is_solid));
+        let opaque = covered
+            || backdrop.pixels().chunks(256).all(|chunk| chunk.iter().fold(true, |all, pixel| all & pixel.is_opaque()));
+        (Ink { stamps, backdrop }, !opaque)
+    }
+}
+
+struct Ink<P> {
+    stamps: Stamps<P>,
+    /// The background, the still items, and frame 0 outside the clip.
+    backdrop: Pixmap<P>,
+}
+
+enum AnyInk {
+    Indexed(Ink<u8>, Arc<Palette>),
+    Rgba(Ink<Rgba>),
+}
+
+/// Everything needed to draw any of the lists that were surveyed.
+pub(crate) struct Plan {
+    ink: AnyInk,
+    /// How many items at the back of every list are already in the backdrop.
+    still: usize,
+    /// Whether any frame may have a pixel that is not opaque.
+    pub see_through: bool,
+}
+
+impl Plan {
+    /// The colours of every frame, if frames are drawn in indices.
+    pub fn palette(&self) -> Option<&Arc<Palette>> {
+        match &self.ink {
+            AnyInk::Indexed(_, palette) => Some(palette),
+            AnyInk::Rgba(_) => None,
+        }
+    }
+
+    /// A canvas with only the backdrop on it.
+    pub fn backdrop(&self) -> Raster {
+        match &self.ink {
+            AnyInk::Indexed(ink, palette) => Raster::Indexed(ink.backdrop.clone(), palette.clone()),
+            AnyInk::Rgba(ink) => Raster::Rgba(ink.backdrop.clone()),
+        }
+    }
+
+    /// Draws `list` over what is on the canvas; or, given `damage`, clears that part and draws only there.
+    pub fn draw(&self, canvas: &mut Raster, list: &DrawList, damage: Option<&Region>) {
+        let items = list.items.get(self.still..).unwrap_or_default();
+        match (&self.ink, canvas) {
+            (AnyInk::Indexed(ink, _), Raster::Indexed(canvas, _)) => ink.draw(canvas, items, damage),
+            (AnyInk::Rgba(ink), Raster::Rgba(canvas)) => ink.draw(canvas, items, damage),
+            _ => unreachable!("a canvas comes from the plan that draws on it"),
+        }
+    }
+}
+
+impl<P: Pixel> Ink<P> {
+    fn draw(&self, canvas: &mut Pixmap<P>, items: &[Item], damage: Option<&Region>) {
+        let mut is_whole = false;
+        for rect in damage.into_iter().flat_map(Region::rects) {
+            is_whole = rect == canvas.size().rect();
+            rect.rows()
+                .for_each(|y| canvas.row_mut(y)[rect.columns()].copy_from_slice(&self.backdrop.row(y)[rect.columns()]));
+        }
+        self.stamps.draw(canvas, items, damage.filter(|_| !is_whole));
+    }
+}

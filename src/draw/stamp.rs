@@ -1,0 +1,82 @@
+//! Cells prepared for drawing.
+
+use std::{ops::Range, sync::Arc};
+
+use super::{
+    compose::Pixel,
+    item::{Item, Paint},
+};
+use crate::{base::Pixmap, sprite::CellId};
+
+/// Pixels are sorted into empty, opaque and mixed in groups of this many.
+const GROUP: usize = 32;
+
+/// What a stamp is made from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct StampKey {
+    pub cell: CellId,
+    pub flip: [bool; 2],
+    pub paint: Paint,
+}
+
+impl StampKey {
+    #[inline]
+    pub fn of<P: Pixel>(item: &Item) -> Self {
+        Self { cell: item.cell, flip: item.flip(), paint: if P::PAINTS { Paint::PLAIN } else { item.paint } }
+    }
+}
+
+/// Part of a row that has something in it.
+#[derive(Clone, Debug)]
+pub(super) struct Span {
+    pub columns: Range<u32>,
+    pub opaque: bool,
+}
+
+/// A cell's art in the canvas's pixel type, with the parts of each row that can be skipped or simply copied.
+pub(super) struct Stamp<P> {
+    pub pixels: Arc<Pixmap<P>>,
+    spans: Vec<Span>,
+    /// Where each row's spans begin.
+    rows: Vec<u32>,
+}
+
+impl<P: Pixel> Stamp<P> {
+    pub fn new(pixels: Arc<Pixmap<P>>, flip: [bool; 2]) -> Self {
+        let pixels = if flip == [false; 2] { pixels } else { Arc::new(Arc::unwrap_or_clone(pixels).flipped(flip)) };
+        let (mut spans, mut rows) = (Vec::<Span>::new(), vec![0]);
+        for y in 0..pixels.size().height as usize {
+            for (group, start) in pixels.row(y).chunks(GROUP).zip((0..).step_by(GROUP)) {
+                let (opaque, empty) = group.iter().fold((true, true), |(opaque, empty), pixel| {
+                    (opaque & pixel.is_opaque(), empty & (*pixel == P::zeroed()))
+                });
+                let end = start + group.len() as u32;
+                match spans[rows[y] as usize..].last_mut() {
+                    _ if empty => {}
+                    Some(last) if last.columns.end == start && last.opaque == opaque => last.columns.end = end,
+                    _ => spans.push(Span { columns: start..end, opaque }),
+                }
+            }
+            rows.push(spans.len() as u32);
+        }
+        Self { pixels, spans, rows }
+    }
+
+    /// Whether rows are so short that drawing them whole is quicker than looking at their spans.
+    #[inline(always)]
+    pub fn is_narrow(&self) -> bool {
+        self.pixels.size().width as usize <= GROUP
+    }
+
+    #[inline(always)]
+    pub fn spans(&self, y: usize) -> &[Span] {
+        &self.spans[self.rows[y] as usize..self.rows[y + 1] as usize]
+    }
+
+    /// Whether every pixel is opaque.
+    pub fn is_solid(&self) -> bool {
+        let size = self.pixels.size();
+        self.spans.len() == size.height as usize
+            && self.spans.iter().all(|span| span.opaque && span.columns == (0..size.width))
+    }
+}

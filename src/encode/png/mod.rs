@@ -1,0 +1,6 @@
+//! PNG.
+
+mod frames;
+mod still;
+
+pub(super) use frames::Frames;

@@ -1,0 +1,44 @@
+//! Raw RGBA frames, one after another.
+
+use std::sync::Mutex;
+
+use super::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer, lock, unlock};
+use crate::{
+    base::Result,
+    output::{Sink, Target},
+};
+
+pub(super) struct Raw {
+    setup: Setup,
+    sink: Mutex<Sink>,
+}
+
+impl Raw {
+    pub fn new(target: &Target, setup: &Setup) -> Result<Self> {
+        Ok(Self { setup: setup.clone(), sink: Mutex::new(Sink::open(target, false)?) })
+    }
+}
+
+impl Encoder for Raw {
+    fn needs(&self) -> Needs {
+        Needs::Nothing
+    }
+
+    fn bytes_per_pixel(&self) -> usize {
+        4
+    }
+
+    fn encode<'a>(&'a self, frame: &Frame) -> Result<Commit<'a>> {
+        let (pixels, mut frames) =
+            (frame.picture.to_pixmap(self.setup.canvas.rect(), self.setup.zoom), frame.slot.frames.clone());
+        Ok(Box::new(move || frames.try_for_each(|_| lock(&self.sink).put(pixels.bytes()))))
+    }
+}
+
+impl Writer for Raw {
+    fn finish(self: Box<Self>) -> Result<Finished> {
+        let sink = unlock(self.sink);
+        let (frames, bytes) = (self.setup.timeline.extent.range.len(), sink.length());
+        Ok(Finished { files: vec![sink.finish()?], frames, bytes, exact: true, costs: Vec::new() })
+    }
+}

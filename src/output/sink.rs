@@ -1,0 +1,139 @@
+//! The bytes of one output, on their way to a file or a stream.
+
+use std::{
+    fs::File,
+    io::{self, BufWriter, Seek, SeekFrom, Write},
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use crc32fast::Hasher;
+
+use super::{Staged, Target, mark};
+use crate::base::{Error, InFile, Result};
+
+type Stream = Arc<Mutex<dyn Write + Send>>;
+
+pub(crate) struct Sink {
+    /// What errors call it.
+    name: PathBuf,
+    /// Written first, if there is one.
+    file: Option<BufWriter<File>>,
+    stream: Option<Stream>,
+    staged: Staged,
+    /// Of everything so far; `None` once that has been changed behind its back.
+    checksum: Option<Hasher>,
+    length: u64,
+}
+
+impl Sink {
+    /// A sink for a file. With `revised`, what was written can be changed before it is finished.
+    pub fn file(path: &Path, revised: bool) -> Result<Self> {
+        // A pipe or a device, such as /dev/null, must not be replaced by a file.
+        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+            let device = File::options().write(true).open(path).in_file(path)?;
+            return Self::stream(path, Arc::new(Mutex::new(BufWriter::new(device))), revised);
+        }
+        Ok(Self::new(path, Some(Staged::file(path)?), None))
+    }
+
+    /// A sink for an output that is a single file or a stream.
+    pub fn open(target: &Target, revised: bool) -> Result<Self> {
+        match target {
+            Target::File { path, .. } => Self::file(path, revised),
+            Target::Stream(stream) => Self::stream(Path::new("the output stream"), stream.clone(), revised),
+            Target::Frames(pattern) => Err(Error::new("this format is written as one file").in_file(&pattern.written)),
+        }
+    }
+
+    fn stream(name: &Path, stream: Stream, revised: bool) -> Result<Self> {
+        Ok(Self::new(name, revised.then(Staged::scratch).transpose()?, Some(stream)))
+    }
+
+    fn new(name: &Path, file: Option<(Staged, File)>, stream: Option<Stream>) -> Self {
+        let (staged, file) = file
+            .map_or((Staged::none(), None), |(staged, file)| (staged, Some(BufWriter::with_capacity(1 << 16, file))));
+        Self { name: name.into(), file, stream, staged, checksum: Some(Hasher::new()), length: 0 }
+    }
+
+    /// Appends bytes.
+    pub fn put(&mut self, bytes: &[u8]) -> Result<()> {
+        self.write_all(bytes).in_file(&self.name)
+    }
+
+    /// How many bytes it has.
+    pub fn length(&self) -> u64 {
+        self.length
+    }
+
+    /// What to call it in an error.
+    pub fn name(&self) -> &Path {
+        &self.name
+    }
+
+    /// The mark to write next, given that `after` more bytes will follow it.
+    pub fn mark(&mut self, after: usize) -> Result<String> {
+        let checksum = match self.checksum.clone() {
+            Some(checksum) => checksum,
+            None => self.revise(|file| file.rewind().and_then(|()| mark::checksum(file)))?,
+        };
+        Ok(mark::text(checksum, after))
+    }
+
+    /// Overwrites bytes that were written earlier, such as a count in a header. The sink must be a `revised` one.
+    pub fn patch(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {
+        self.revise(|file| file.seek(SeekFrom::Start(offset)).and_then(|_| file.write_all(bytes)))
+    }
+
+    /// The file of a `revised` sink, for another program to write. Call [`adopt`](Self::adopt) when it has.
+    pub fn temporary_path(&self) -> &Path {
+        self.staged.path()
+    }
+
+    /// Takes whatever is now in the file as written.
+    pub fn adopt(&mut self) -> Result<()> {
+        self.revise(|_| Ok(()))
+    }
+
+    fn revise<T>(&mut self, change: impl FnOnce(&mut File) -> io::Result<T>) -> Result<T> {
+        self.checksum = None;
+        let file = self.file.as_mut().ok_or("a stream cannot be revised").in_file(&self.name)?;
+        let changed = file.flush().and_then(|()| change(file.get_mut())).in_file(&self.name)?;
+        self.length = file.seek(SeekFrom::End(0)).in_file(&self.name)?;
+        Ok(changed)
+    }
+
+    /// Ends the writing. A file appears only when the result is committed.
+    pub fn finish(mut self) -> Result<Staged> {
+        self.flush().in_file(&self.name)?;
+        if let (Some(file), Some(stream)) = (&mut self.file, &self.stream) {
+            let stream = &mut *stream.lock().unwrap_or_else(PoisonError::into_inner);
+            file.rewind()
+                .and_then(|()| io::copy(file.get_mut(), stream))
+                .and_then(|_| stream.flush())
+                .in_file(&self.name)?;
+        }
+        Ok(self.staged)
+    }
+
+    fn with_writer(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+        match (&mut self.file, &self.stream) {
+            (Some(file), _) => write(file),
+            (_, Some(stream)) => write(&mut *stream.lock().unwrap_or_else(PoisonError::into_inner)),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.with_writer(|writer| writer.write_all(bytes))?;
+        self.checksum.iter_mut().for_each(|checksum| checksum.update(bytes));
+        self.length += bytes.len() as u64;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.with_writer(|writer| writer.flush())
+    }
+}

@@ -1,0 +1,19 @@
+//! Joins the stages: an input becomes an [`Animation`], which is rendered in parallel, in order, in bounded memory.
+
+mod animation;
+mod input;
+mod pass;
+mod player;
+mod projector;
+mod render;
+mod search;
+
+#[cfg(test)]
+mod tests;
+
+pub use animation::{Animation, FrameRange, Length, View};
+pub use input::Input;
+pub use player::Player;
+pub(crate) use render::Job;
+pub use render::Written;
+pub use search::{Found, search};

@@ -1,0 +1,207 @@
+//! One pass over an animation's frames, on every thread.
+//!
+//! A worker takes a run of consecutive frames, draws and encodes it, and hands in what must be done in order. Only a
+//! few runs may be out at once, so memory does not grow with the length.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Condvar, Mutex, PoisonError},
+};
+
+use super::projector::{Canvas, Projector, Shot};
+use crate::{
+    base::{Error, Raster, Result},
+    draw::Plan,
+    encode::{Change, Commit, Encoder, Frame, Needs, Setup, Slot, lock, unlock},
+};
+
+/// What one run may hold, in shots and in encoded frames, unless a single frame is larger.
+const RUN_BYTES: usize = 8 << 20;
+/// Longer runs gain nothing, and make progress jerky.
+const LONGEST_RUN: usize = 64;
+
+pub(super) struct Pass<'a> {
+    pub plan: &'a Plan,
+    pub setup: &'a Setup,
+    pub encoders: &'a [&'a dyn Encoder],
+    /// Which frames to draw. The time of one that is left out goes to the one before it.
+    pub shows: &'a (dyn Fn(usize) -> bool + Sync),
+    /// Whether neighbours with equal draw lists share a slot.
+    pub merges: bool,
+    /// Told how many more frames are done.
+    pub progress: &'a (dyn Fn(usize) + Sync),
+}
+
+/// Consecutive frames, with the shots on either side of them if the encoders need those.
+struct Run {
+    number: usize,
+    before: Option<Shot>,
+    shots: Vec<(Shot, Slot)>,
+    after: Option<Shot>,
+}
+
+/// Deals out runs.
+struct Dealer {
+    projector: Projector,
+    dealt: usize,
+    first: Shot,
+    last: Option<Shot>,
+    /// The shot that begins the next run, and its frame.
+    upcoming: Option<(Shot, usize)>,
+}
+
+/// Finished runs that wait for earlier ones.
+#[derive(Default)]
+struct Queue<'a> {
+    waiting: BTreeMap<usize, (Vec<Commit<'a>>, usize)>,
+    /// How many runs have been taken, and how many committed.
+    taken: usize,
+    committed: usize,
+    stopped: bool,
+    failure: Option<Error>,
+}
+
+impl<'a> Pass<'a> {
+    pub fn run(&self, mut projector: Projector) -> Result<()> {
+        let start = self.setup.timeline.extent.range.start;
+        let first = projector.shot(start, self.plan)?;
+        let dealer =
+            Mutex::new(Dealer { projector, dealt: 0, last: None, upcoming: Some((first.clone(), start)), first });
+        let (queue, room) = (Mutex::new(Queue::default()), Condvar::new());
+        let work = || {
+            let _wake_others_even_on_panic = Stop(&queue, &room);
+            if let Err(error) = self.work(&dealer, &queue, &room) {
+                lock(&queue).failure.get_or_insert(error);
+            }
+        };
+        rayon::in_place_scope(|scope| {
+            (1..self.workers()).for_each(|_| scope.spawn(|_| work()));
+            work();
+        });
+        unlock(queue).failure.map_or(Ok(()), Err)
+    }
+
+    fn workers(&self) -> usize {
+        rayon::current_num_threads().min(self.setup.timeline.extent.range.len())
+    }
+
+    fn needs(&self) -> Needs {
+        self.encoders.iter().map(|encoder| encoder.needs()).max().unwrap_or(Needs::Nothing)
+    }
+
+    fn work(&self, dealer: &Mutex<Dealer>, queue: &Mutex<Queue<'a>>, room: &Condvar) -> Result<()> {
+        let mut canvases: Vec<Canvas> = (0..=self.needs() as usize).map(|_| Canvas::default()).collect();
+        loop {
+            let is_full = |queue: &mut Queue| !queue.stopped && queue.taken >= queue.committed + 2 * self.workers();
+            let mut state = room.wait_while(lock(queue), is_full).unwrap_or_else(PoisonError::into_inner);
+            if state.stopped {
+                return Ok(());
+            }
+            state.taken += 1;
+            drop(state);
+            let Some(run) = self.deal(&mut lock(dealer))? else { return Ok(()) };
+            let frames = run.shots.iter().map(|(_, slot)| slot.frames.len()).sum();
+            let commits = self.encode(&run, &mut canvases)?;
+            lock(queue).waiting.insert(run.number, (commits, frames));
+            // Whoever finds the oldest run commits it. No other can be found until that is done.
+            while let Some((commits, frames)) = Self::oldest(queue) {
+                commits.into_iter().try_for_each(|commit| commit())?;
+                (self.progress)(frames);
+                lock(queue).committed += 1;
+                room.notify_all();
+            }
+        }
+    }
+
+    fn oldest(queue: &Mutex<Queue<'a>>) -> Option<(Vec<Commit<'a>>, usize)> {
+        let queue = &mut *lock(queue);
+        queue.waiting.remove(&queue.committed)
+    }
+
+    fn deal(&self, dealer: &mut Dealer) -> Result<Option<Run>> {
+        let (timeline, needs) = (&self.setup.timeline, self.needs());
+        let Some((_, start)) = dealer.upcoming else { return Ok(None) };
+        // Runs shorten toward the end, so that the workers finish together.
+        let end = timeline.extent.range.end;
+        let most_frames = (end - start).div_ceil(2 * self.workers());
+        let encoded =
+            self.setup.size().area() * self.encoders.iter().map(|encoder| encoder.bytes_per_pixel()).sum::<usize>();
+        let (mut shots, mut bytes) = (Vec::new(), 0);
+        while let Some((shot, frame)) = dealer
+            .upcoming
+            .take_if(|(_, frame)| *frame - start < most_frames && shots.len() < LONGEST_RUN && bytes < RUN_BYTES)
+        {
+            for later in (frame + 1..end).filter(|&later| (self.shows)(later)) {
+                let next = dealer.projector.shot(later, self.plan)?;
+                if !(self.merges && next.is_same(&shot)) {
+                    dealer.upcoming = Some((next, later));
+                    break;
+                }
+            }
+            bytes += shot.weight() + encoded;
+            shots.push((shot, timeline.slot(frame..dealer.upcoming.as_ref().map_or(end, |(_, next)| *next))));
+        }
+        let before = std::mem::replace(&mut dealer.last, shots.last().map(|(shot, _)| shot.clone()))
+            .filter(|_| needs >= Needs::Previous);
+        let after = (needs == Needs::BothNeighbours)
+            .then(|| dealer.upcoming.as_ref().map_or(&dealer.first, |(shot, _)| shot).clone());
+        dealer.dealt += 1;
+        Ok(Some(Run { number: dealer.dealt - 1, before, shots, after }))
+    }
+
+    fn encode(&self, run: &Run, canvases: &mut [Canvas]) -> Result<Vec<Commit<'a>>> {
+        let needs = self.needs();
+        let mut show = |shot: &Shot| {
+            canvases.rotate_left(1);
+            canvases[0].show(shot, self.plan)
+        };
+        let change = |(from, before): (&Shot, &Arc<Raster>), (to, after): (&Shot, &Arc<Raster>)| {
+            Change::between(
+                before,
+                after,
+                from.damage(to, self.setup.canvas),
+                needs >= Needs::Previous && self.setup.see_through,
+            )
+        };
+        let mut commits = Vec::new();
+        let mut previous = run.before.as_ref().map(|shot| (shot, show(shot)));
+        let mut ahead: Option<(Arc<Raster>, Change)> = None;
+        for (index, (shot, slot)) in run.shots.iter().enumerate() {
+            let (picture, from_previous) =
+                ahead.take().map(|(picture, change)| (picture, Some(change))).unwrap_or_else(|| {
+                    let picture = show(shot);
+                    let from_previous =
+                        previous.as_ref().map(|(from, before)| change((from, before), (shot, &picture)));
+                    (picture, from_previous)
+                });
+            ahead = run.after.as_ref().map(|after| {
+                let next = run.shots.get(index + 1).map_or(after, |(next, _)| next);
+                let next_picture = show(next);
+                let to_next = change((shot, &picture), (next, &next_picture));
+                (next_picture, to_next)
+            });
+            let previous_frame = previous.as_ref().map(|(_, before)| &**before).zip(from_previous.as_ref());
+            let frame = Frame {
+                picture: &picture,
+                slot,
+                previous: previous_frame,
+                next: ahead.as_ref().map(|(_, change)| change),
+            };
+            for encoder in self.encoders {
+                commits.push(encoder.encode(&frame)?);
+            }
+            previous = (needs >= Needs::Previous).then_some((shot, picture));
+        }
+        Ok(commits)
+    }
+}
+
+/// Stops the other workers from taking more when one leaves, whether because nothing is left or because it failed.
+struct Stop<'a, 'b>(&'b Mutex<Queue<'a>>, &'b Condvar);
+
+impl Drop for Stop<'_, '_> {
+    fn drop(&mut self) {
+        lock(self.0).stopped = true;
+        self.1.notify_all();
+    }
+}

@@ -1,0 +1,94 @@
+//! Single frames, in any order.
+
+use std::collections::BTreeMap;
+
+use super::{
+    Animation,
+    projector::{Canvas, Projector},
+};
+use crate::{
+    base::{Error, Pixmap, Result},
+    draw::Plan,
+    sim::Simulation,
+};
+
+/// What the points to come back to may hold in all.
+const BOOKMARK_BYTES: usize = 64 << 20;
+const MOST_BOOKMARKS: usize = 256;
+
+/// Draws any frame of an animation, with the same pixels as a render.
+///
+/// Going forward repaints only what changed. Going back resumes from a point that it kept on the way.
+pub struct Player {
+    animation: Animation,
+    plan: Plan,
+    canvas: Canvas,
+    projector: Projector,
+    /// The frame that `projector` is at.
+    at: usize,
+    bookmarks: BTreeMap<usize, Projector>,
+    spacing: usize,
+}
+
+impl Animation {
+    /// Prepares to draw single frames.
+    pub fn player(&self) -> Result<Player> {
+        let (plan, projector) = self.plan()?;
+        let at = self.extent().range.start;
+        let bookmarks = BTreeMap::from([(at, projector.clone())]);
+        Ok(Player { animation: self.clone(), plan, canvas: Canvas::default(), projector, at, bookmarks, spacing: 32 })
+    }
+}
+
+impl Player {
+    /// The pixels of a frame, after zoom.
+    pub fn frame(&mut self, frame: usize) -> Result<Pixmap> {
+        self.seek(frame)?;
+        let picture = self.canvas.show(&self.projector.shot(frame, &self.plan)?, &self.plan);
+        Ok(picture.to_pixmap(picture.size().rect(), self.animation.zoom))
+    }
+
+    /// The state of a scene at a frame; `None` for a sheet.
+    pub fn simulation(&mut self, frame: usize) -> Result<Option<&Simulation>> {
+        self.seek(frame)?;
+        Ok(self.projector.simulation())
+    }
+
+    /// Goes to a frame without drawing it. After going to the last frame once, any frame is quick to reach.
+    pub fn seek(&mut self, frame: usize) -> Result<()> {
+        let range = &self.animation.extent().range;
+        if !range.contains(&frame) {
+            return Err(Error::new(format!(
+                "there is no frame {frame}: they run from {} to {}",
+                range.start,
+                range.end - 1
+            )));
+        }
+        if let Some((&at, projector)) =
+            self.bookmarks.range(..=frame).next_back().filter(|&(&at, _)| frame < self.at || at > self.at)
+        {
+            (self.at, self.projector) = (at, projector.clone());
+        }
+        while self.at < frame {
+            self.at = (self.at + 1).next_multiple_of(self.spacing).min(frame);
+            self.projector.shot(self.at, &self.plan)?;
+            if self.at.is_multiple_of(self.spacing) {
+                self.bookmark();
+            }
+        }
+        Ok(())
+    }
+
+    /// Keeps this point, and thins out the others if there are too many.
+    fn bookmark(&mut self) {
+        self.bookmarks.insert(self.at, self.projector.clone());
+        let sprites = self.projector.simulation().map_or(0, |simulation| simulation.troupe().bodies().count());
+        let bytes =
+            600 * sprites + if self.animation.backing.trails { 4 * self.animation.backing.size.area() } else { 0 };
+        if self.bookmarks.len() > (BOOKMARK_BYTES / bytes.max(1)).clamp(2, MOST_BOOKMARKS) {
+            self.spacing *= 2;
+            let first = self.animation.extent().range.start;
+            self.bookmarks.retain(|&at, _| at == first || at.is_multiple_of(self.spacing));
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Finds scenes and sheets in folders.
+
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
+
+use rayon::prelude::*;
+
+use super::Input;
+use crate::{
+    base::{Error, Files, Result, words},
+    keys::Document,
+    scene::{Scene, scene_key_names},
+    sheet::{Sheet, SheetOptions},
+};
+
+/// An input that was named or found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Found {
+    /// Where it is.
+    pub path: PathBuf,
+    /// Its path below the folder that was searched, without its extension.
+    pub stem: PathBuf,
+}
+
+impl Found {
+    /// An input that was named directly.
+    pub fn named(path: &Path) -> Self {
+        Self { path: path.into(), stem: Input::stem(path) }
+    }
+}
+
+/// The scenes and sheets in and below a folder, in natural order, and an error for each entry that could not be listed.
+///
+/// It skips `golden/`, hidden files, images that an atlas, a sheet file or a scene cuts up, well-formed TOML, JSON or
+/// XML that is something else, and with `gitignore`, what that excludes. A file that does not parse is kept, so that it
+/// is reported.
+pub fn search(folder: &Path, gitignore: bool) -> (Vec<Found>, Vec<Error>) {
+    let is_golden =
+        |entry: &ignore::DirEntry| entry.depth() > 0 && entry.file_name() == "golden" && entry.path().is_dir();
+    let walk = ignore::WalkBuilder::new(folder)
+        .standard_filters(false)
+        .hidden(true)
+        .git_ignore(gitignore)
+        .parents(gitignore)
+        .require_git(false)
+        .filter_entry(move |entry| !is_golden(entry))
+        .build();
+    let (mut paths, mut errors) = (Vec::new(), Vec::new());
+    for entry in walk {
+        match entry {
+            Ok(entry) if entry.path().is_file() => paths.push(entry.into_path()),
+            Ok(_) => {}
+            Err(error) => errors.push(Error::new(error)),
+        }
+    }
+    let mut paths: Vec<PathBuf> = paths.into_par_iter().filter(|path| is_input(path).unwrap_or(true)).collect();
+    let owned: HashSet<PathBuf> = paths.par_iter().flat_map_iter(|path| parts_of(path)).collect();
+    paths.retain(|path| !dunce::canonicalize(path).is_ok_and(|path| owned.contains(&path)));
+    paths.sort_by(|a, b| words::natural_order(&a.to_string_lossy(), &b.to_string_lossy()));
+    let found = paths.into_iter().map(|path| {
+        let stem = path.strip_prefix(folder).unwrap_or(&path).with_file_name(Input::stem(&path));
+        Found { path: path.strip_prefix(".").unwrap_or(&path).into(), stem }
+    });
+    (found.collect(), errors)
+}
+
+fn is_input(path: &Path) -> Result<bool> {
+    if !Input::is_scene(path) {
+        return Sheet::recognizes(path);
+    }
+    let text = Files::new().read_text(path)?;
+    let document = Document::parse(&text)?;
+    let has = |key: &str| document.root().get(key).is_some();
+    let has_only_our_keys = document
+        .root()
+        .entries()
+        .is_some_and(|mut entries| entries.all(|(key, _)| scene_key_names().contains(&key.value)));
+    Ok(has("sprites") || has("sheets") || (has("size") && has_only_our_keys))
+}
+
+/// The images that another file describes, which make no sense without it.
+fn parts_of(path: &Path) -> Vec<PathBuf> {
+    let files = Files::new();
+    let mut parts = match path {
+        _ if Input::is_scene(path) => Scene::cut_images(path),
+        _ if Sheet::is_picture_file(path) => Vec::new(),
+        // One that fails is reported when it is opened for use, and still owns what it named.
+        _ => (Sheet::open(path, &SheetOptions::default(), &files), files.paths()).1,
+    };
+    parts.retain(|part| Sheet::is_picture_file(part));
+    parts.into_iter().filter_map(|part| dunce::canonicalize(part).ok()).collect()
+}

@@ -1,0 +1,235 @@
+//! Turns the entries of `[[sprites]]` into roles: first who they are, then what they do.
+
+use std::collections::HashMap;
+
+use super::{
+    InStep, Role,
+    keys::{CameraKeys, SpriteEntry, SpriteKeys},
+};
+use crate::{
+    action::{Names, Player, Roster, Scheduled},
+    base::{Size, Span, limits},
+    keys::{At, Count, Dice, Keys, Node, Pair, Reader, Roll, Varied},
+    sheet::{FrameItem, Sheet},
+    sprite::{ChangeKeys, Changes, Draws, Frame, Library},
+};
+
+pub(super) struct Cast {
+    pub roster: Roster,
+    dice: Vec<Dice>,
+}
+
+impl Cast {
+    /// Names every sprite and finds its parent, so that actions can refer to sprites further down the file.
+    pub fn new(entries: &[SpriteEntry], sheets: &HashMap<&str, Draws>, reader: &mut Reader) -> Self {
+        let mut roster = Roster::default();
+        for (index, name) in
+            entries.iter().enumerate().filter_map(|(index, entry)| Some((index, entry.0.0.name.as_ref()?)))
+        {
+            if roster.by_name.insert(name.value.clone(), index).is_some() {
+                reader.refuse::<()>(
+                    name.span(),
+                    format!("another sprite is named `{}`; for copies, use `count`", name.value),
+                );
+            }
+        }
+        let mut unnamed = HashMap::new();
+        for SpriteEntry(entry) in entries {
+            let (keys, changes) = &entry.keys;
+            let name = keys.name.as_ref().map(|name| name.value.clone()).unwrap_or_else(|| {
+                let kind = keys
+                    .sheet
+                    .as_ref()
+                    .map_or(if changes.text.is_some() { "text" } else { "rectangle" }, |sheet| sheet.as_str());
+                let numbers = unnamed.entry(kind).or_insert(0usize..);
+                numbers
+                    .map(|number| format!("{kind}-{number}"))
+                    .find(|name| !roster.by_name.contains_key(name))
+                    .unwrap_or_default()
+            });
+            roster.players.push(Player {
+                name,
+                draws: draws(entry, sheets, reader).unwrap_or(Draws::Unknown),
+                template: keys.template.unwrap_or(false),
+                parent: None,
+                in_step: keys.parent.is_some()
+                    && changes.play.as_ref().is_some_and(|play| play.eq_ignore_ascii_case("parent")),
+                has_position: changes.position.is_some(),
+            });
+        }
+        let children =
+            || entries.iter().enumerate().filter_map(|(index, entry)| Some((index, entry.0.0.parent.as_ref()?)));
+        for (index, name) in children() {
+            roster.players[index].parent = roster.find(name, reader);
+        }
+        for (index, name) in children() {
+            if reader.accept(name.span(), check_ancestry(index, &roster)).is_none() {
+                roster.players[index].parent = None;
+            }
+        }
+        let camera = Player {
+            name: "camera".into(),
+            draws: Draws::Nothing,
+            template: false,
+            parent: None,
+            in_step: false,
+            has_position: true,
+        };
+        roster.players.push(camera);
+        Self { roster, dice: Vec::new() }
+    }
+
+    /// Gives each sprite a random stream that no other sprite affects: by its name, or else by all that it says.
+    pub fn seed(&mut self, seed: Dice, entries: Option<Node>) {
+        let mut entries = entries.and_then(Node::items);
+        let mut twins = HashMap::new();
+        let dice = self.roster.players.iter().map(|player| match entries.as_mut().and_then(Iterator::next) {
+            Some(entry) if entry.get("name").is_none() => {
+                let digest = entry.digest(seed);
+                digest.with(*twins.entry(digest).and_modify(|seen| *seen += 1).or_insert(0))
+            }
+            _ => seed.with_text(&player.name),
+        });
+        self.dice = dice.collect();
+    }
+
+    pub fn roles(
+        self,
+        mut entries: Vec<SpriteEntry>,
+        camera: &mut CameraKeys,
+        canvas: Size,
+        library: &mut Library,
+        reader: &mut Reader,
+    ) -> Option<Vec<Role>> {
+        let view = Pair([canvas.width, canvas.height].map(|side| Varied::Fixed(Count(side))));
+        let changes =
+            ChangeKeys { position: camera.position.take(), size: Some(At::nowhere(view)), ..ChangeKeys::default() };
+        let keys = (SpriteKeys { actions: camera.actions.take(), ..SpriteKeys::default() }, changes);
+        entries.push(SpriteEntry(Keys { keys, span: 0..0, faulty: false }));
+
+        let spans: Vec<Span> =
+            entries.iter().map(|entry| entry.0.0.count.as_ref().map_or(entry.0.span.clone(), At::span)).collect();
+        let mut names = Names { reader, library, roster: &self.roster, canvas, owner: 0, actions: Vec::new() };
+        let mut roles = Vec::with_capacity(entries.len());
+        for (owner, entry) in entries.into_iter().enumerate() {
+            names.owner = owner;
+            roles.extend(role(entry, self.dice[owner], &mut names));
+        }
+        (roles.len() == spans.len()).then_some(())?;
+        let mut live = 0u64;
+        for (index, span) in spans.into_iter().enumerate().take(roles.len() - 1) {
+            let line = || std::iter::successors(Some(&roles[index]), |role| role.parent.map(|parent| &roles[parent]));
+            let copies = line().fold(1u64, |copies, role| copies.saturating_mul(role.count.roll(role.dice).into()));
+            let spawned = line().any(|role| role.template);
+            let numbered = spawned || line().any(|role| role.count.extremes()[1] > 1);
+            reader.accept(span, limits::SPRITES.check(if spawned { copies } else { live.saturating_add(copies) }))?;
+            live += if spawned { 0 } else { copies };
+            roles[index].numbered = numbered;
+            if let Some(parent) = roles[index].parent {
+                roles[parent].children.push(index);
+            }
+        }
+        Some(roles)
+    }
+}
+
+fn draws(entry: &Keys<(SpriteKeys, ChangeKeys)>, sheets: &HashMap<&str, Draws>, reader: &mut Reader) -> Option<Draws> {
+    let (keys, changes) = &entry.keys;
+    match (&keys.sheet, &changes.text, &changes.color, &changes.size) {
+        (Some(name), ..) => sheets.get(name.as_str()).copied().or_else(|| {
+            let mut known: Vec<&str> = sheets.keys().copied().collect();
+            known.sort_unstable();
+            reader.unknown("sheet", name.borrowed(), known)
+        }),
+        (_, Some(_), ..) => Some(Draws::Text),
+        (.., Some(_), Some(_)) => Some(Draws::Rectangle),
+        _ => entry.missing(reader, "a sprite needs a `sheet`, a `color` with a `size`, or `text`"),
+    }
+}
+
+fn check_ancestry(child: usize, roster: &Roster) -> Result<(), String> {
+    let ancestors = std::iter::successors(roster.players[child].parent, |&index| roster.players[index].parent);
+    let mut seen = Vec::new();
+    for ancestor in ancestors.take(limits::NESTING.most as usize + 1) {
+        if ancestor == child {
+            return Err("this makes a cycle: a sprite cannot be its own ancestor".into());
+        }
+        if seen.contains(&ancestor) {
+            break;
+        }
+        seen.push(ancestor);
+    }
+    if roster.players[child].template {
+        return Err("a template cannot have a parent; the children of a template are spawned with it".into());
+    }
+    limits::NESTING.check(seen.len() as u64)
+}
+
+fn role(SpriteEntry(entry): SpriteEntry, dice: Dice, names: &mut Names) -> Option<Role> {
+    let Keys { keys: (keys, mut changes), span, .. } = entry;
+    let player = &names.roster.players[names.owner];
+    let actions = Scheduled::list(keys.actions.unwrap_or_default(), names);
+    let in_step = changes.play.take_if(|_| player.in_step).map(|play| in_step(play.span, names));
+    if let (Draws::Sheet(sheet), None, None) = (player.draws, &changes.play, &changes.frame) {
+        match only_sequence(&names.library.shelf(sheet).sheet).filter(|_| !player.in_step) {
+            Some(name) => changes.play = Some(At { value: name.into(), span }),
+            None => changes.frame = Some(At { value: Frame::Item(FrameItem::Number(0)), span }),
+        }
+    }
+    let draws = if player.draws == Draws::Nothing { Draws::Rectangle } else { player.draws };
+    let changes = Changes::new(changes, draws, names.library, names.reader)?;
+    Some(Role {
+        name: player.name.clone(),
+        draws: player.draws,
+        dice,
+        count: keys.count.map_or(Varied::Fixed(1), |count| count.value),
+        numbered: false,
+        template: player.template,
+        parent: player.parent,
+        children: Vec::new(),
+        in_step: in_step.map_or(Some(None), |checked| checked.map(Some))?,
+        changes,
+        actions: actions?,
+    })
+}
+
+/// The sequence that a sprite plays without being told. One that the user named counts before `default`.
+fn only_sequence(sheet: &Sheet) -> Option<&str> {
+    match sheet.sequences() {
+        [only] => Some(&only.name),
+        [default, only] if default.name == Sheet::DEFAULT_SEQUENCE => Some(&only.name),
+        _ => None,
+    }
+}
+
+/// Pairs the sequences of a layer with its leader's by name; where there is no pair, cells go by number.
+fn in_step(span: Span, names: &mut Names) -> Option<InStep> {
+    let players = &names.roster.players;
+    let line =
+        std::iter::successors(Some(names.owner), |&index| players[index].parent.filter(|_| players[index].in_step));
+    let (generations, leader) = line.enumerate().last()?;
+    let (own, theirs) = match (players[names.owner].draws, players[leader].draws) {
+        (Draws::Sheet(own), Draws::Sheet(theirs)) => (names.library.shelf(own), names.library.shelf(theirs)),
+        (Draws::Unknown, _) | (_, Draws::Unknown) => return None,
+        _ => return names.reader.refuse(span, "to keep in step, both the sprite and its parent need a `sheet`"),
+    };
+    let mut reels = HashMap::new();
+    for name in theirs.sheet.sequence_names() {
+        let Some(&reel) = own.reels.get(name) else { continue };
+        let [here, there] = [reel, theirs.reels[name]].map(|reel| names.library.reel(reel).steps.len());
+        if here != there {
+            return names
+                .reader
+                .refuse(span, format!("`{name}` has {here} steps here and {there} in the parent's sheet"));
+        }
+        reels.insert(theirs.reels[name], reel);
+    }
+    let (here, there) = (own.sheet.cells().len(), theirs.sheet.cells().len());
+    if here < there && reels.len() < theirs.reels.len().max(1) {
+        let message = format!("this sheet lacks some of the parent's sequences, and has {here} cells to its {there}");
+        return names.reader.refuse(span, message);
+    }
+    let (first, cell_offset) = (own.first_cell, i64::from(own.first_cell) - i64::from(theirs.first_cell));
+    names.library.want_cells(first..first + here as u32);
+    Some(InStep { generations, reels, cell_offset, cells: first..first + here as u32 })
+}

@@ -1,0 +1,155 @@
+//! Reads a scene file.
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use rayon::prelude::*;
+
+use super::{
+    Follow, Scene, Script,
+    cast::Cast,
+    keys::{CameraKeys, SceneKeys},
+};
+use crate::{
+    action::Roster,
+    base::{Area, Files, Rate, Result, Rgba, Size, Text, limits},
+    keys::{At, Dice, Document, Key, Keys, Named, Node, Reader, Roll},
+    sheet::{self, SheetKeys},
+    sprite::{Draws, Library},
+};
+
+impl Scene {
+    /// Loads a scene file and the art that it shows.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(path.as_ref(), &Files::new())
+    }
+
+    /// Loads a scene file, recording in `files` every path that it reads or misses, even if it fails.
+    pub fn open_with(path: &Path, files: &Files) -> Result<Self> {
+        Self::read(&files.read_text(path)?, files)
+    }
+
+    /// Loads a scene from text. `path` is its name in errors, and the place from which its own paths count.
+    pub fn parse(toml: &str, path: impl AsRef<Path>) -> Result<Self> {
+        limits::TEXT.check(toml.len() as u64)?;
+        Self::read(&Text { path: path.as_ref().into(), body: Arc::new(toml.into()) }, &Files::new())
+    }
+
+    /// The images that a scene file cuts into grids, found without loading them.
+    pub(crate) fn cut_images(path: &Path) -> Vec<PathBuf> {
+        let files = Files::new();
+        let Ok(text) = files.read_text(path) else { return Vec::new() };
+        let Ok(document) = Document::parse(&text) else { return Vec::new() };
+        let sheets =
+            document.root().get("sheets").and_then(Node::entries).into_iter().flatten().map(|(_, sheet)| sheet);
+        let names = sheets
+            .filter(|sheet| sheet.get("cell").or(sheet.get("grid")).is_some())
+            .filter_map(|sheet| sheet.get("file")?.value().as_str());
+        names.filter_map(|name| files.resolve(path.parent()?, name).ok()).collect()
+    }
+
+    fn read(text: &Text, files: &Files) -> Result<Self> {
+        let document = Document::parse(text)?;
+        let root = document.root();
+        // Other keys are read in terms of the rate. Its own errors are reported with theirs.
+        let rate = root.get("fps").and_then(|fps| Rate::read(fps, &mut Reader::new(text, Rate::default())));
+        let mut reader = Reader::new(text, rate.unwrap_or_default());
+        let script = Keys::read(root, &mut reader).and_then(|keys| script(keys, root, files, &mut reader));
+        let script = reader.finish(script)?;
+        script.library.decode()?;
+        Ok(Self(Arc::new(script)))
+    }
+}
+
+fn script(mut keys: Keys<SceneKeys>, root: Node, files: &Files, reader: &mut Reader) -> Option<Script> {
+    let zoom = keys.zoom.as_ref().map_or(1, |zoom| zoom.0);
+    let size = canvas(&keys, zoom, reader);
+    let frames = length(&keys, reader);
+    let mut camera = keys.keys.camera.take().unwrap_or_default();
+    let sprites = keys.keys.sprites.take().unwrap_or_default();
+    let mut library = Library::new();
+    let sheets = load_sheets(keys.sheets.as_ref(), &mut library, files, reader);
+    let seed = Dice::default().with(keys.seed.as_ref().map_or(0, |seed| seed.0));
+
+    let mut cast = Cast::new(&sprites, &sheets, reader);
+    let follow = follow(&camera, &cast.roster, reader);
+    cast.seed(seed, root.get("sprites").filter(|_| reader.ranges > 0));
+    let roles = cast.roles(sprites, &mut camera.keys, size.unwrap_or_default(), &mut library, reader)?;
+    Some(Script {
+        source: reader.text.clone(),
+        files: files.clone(),
+        size: size?,
+        rate: reader.rate,
+        frames,
+        background: keys.background.map_or(Rgba::CLEAR, Rgba::normalized),
+        zoom,
+        clear: keys.clear.unwrap_or(true),
+        clip: keys.clip.roll(seed).map(Area::rounded),
+        library,
+        roles,
+        follow,
+        camera_bounds: camera.bounds.roll(seed),
+    })
+}
+
+fn canvas(keys: &Keys<SceneKeys>, zoom: u32, reader: &mut Reader) -> Option<Size> {
+    let size =
+        keys.size.as_ref().or_else(|| keys.missing(reader, "a scene needs a `size`, such as size = [480, 270]"))?;
+    let [width, height] = size.map(|side| u64::from(side.0));
+    let canvas = reader.accept(size.span(), limits::picture(width, height))?;
+    let zoomed = limits::picture(width * u64::from(zoom), height * u64::from(zoom));
+    reader.accept(keys.zoom.as_ref().map_or(size.span(), At::span), zoomed).map(|_| canvas)
+}
+
+fn length(keys: &SceneKeys, reader: &mut Reader) -> Option<usize> {
+    let (frames, span) = match (&keys.frames, &keys.duration) {
+        (Some(_), Some(duration)) => return reader.refuse(duration.span(), "give `frames` or `duration`, not both"),
+        (Some(frames), _) => (frames.0.into(), frames.span()),
+        (_, Some(duration)) => (reader.rate.frames(duration.value), duration.span()),
+        _ => return None,
+    };
+    if frames == 0 {
+        return reader.refuse(span, "this is shorter than one frame");
+    }
+    reader.accept(span, limits::FRAMES.check(frames)).map(|()| frames as usize)
+}
+
+fn load_sheets<'a>(
+    entries: Option<&'a Named<Keys<SheetKeys>>>,
+    library: &mut Library,
+    files: &Files,
+    reader: &mut Reader,
+) -> HashMap<&'a str, Draws> {
+    let entries = entries.map_or(&[][..], |entries| &entries.0);
+    let load = |(_, keys): &(_, Keys<SheetKeys>)| {
+        let mut reader = Reader::new(&reader.text, reader.rate);
+        (sheet::load(keys, files, &mut reader), reader)
+    };
+    let loaded: Vec<_> = entries.par_iter().map(load).collect();
+    let shelve = |((name, _), (sheet, problems)): (&'a (At<String>, _), (Option<sheet::Sheet>, _))| {
+        reader.absorb(problems);
+        let sheet = sheet.filter(|sheet| {
+            reader
+                .accept(name.span(), limits::CELLS.check((library.cells.len() - 1 + sheet.cells().len()) as u64))
+                .is_some()
+        });
+        (name.as_str(), sheet.map_or(Draws::Unknown, |sheet| Draws::Sheet(library.add_sheet(name, sheet, reader.rate))))
+    };
+    entries.iter().zip(loaded).map(shelve).collect()
+}
+
+fn follow(camera: &Keys<CameraKeys>, roster: &Roster, reader: &mut Reader) -> Option<Follow> {
+    let Some(name) = &camera.follow else {
+        camera.offset.as_ref().map(At::span).or(camera.axis.as_ref().map(At::span))?;
+        return camera.missing(reader, "`offset` and `axis` need a sprite to `follow`");
+    };
+    let axes = camera.axis.as_ref().map_or([true; 2], |axis| axis.each());
+    Some(Follow {
+        role: roster.find(name, reader)?,
+        offset: camera.offset.as_deref().copied().unwrap_or_default(),
+        axes,
+    })
+}

@@ -1,0 +1,205 @@
+//! Detects a frame's events, and finds the actions that wait for them.
+
+use super::{hits, runs::State, world::World};
+use crate::{
+    action::{Event, EventKind, Trigger},
+    base::{Result, Vec2},
+    keys::Roll,
+    scene::Script,
+    sprite::{Cue, Library, Seat, SpriteId, Troupe},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Happening {
+    pub sprite: SpriteId,
+    pub what: What,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum What {
+    Hit(SpriteId),
+    Covers(Vec2),
+    Cue(Cue),
+    Edge,
+    Spawn,
+    Remove,
+}
+
+/// An action's `when` or `until`. These sort in the order in which they are answered: an end before a restart.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Listener {
+    role: usize,
+    action: usize,
+    starts: bool,
+}
+
+impl Listener {
+    fn event(self, script: &Script) -> Option<&Event> {
+        let scheduled = &script.roles[self.role].actions[self.action];
+        match &scheduled.trigger {
+            _ if !self.starts => scheduled.until.as_deref(),
+            Trigger::On(event) => Some(event),
+            _ => None,
+        }
+    }
+}
+
+/// What a scene needs to have looked for, worked out once.
+pub(super) struct Watch {
+    everything: bool,
+    /// For each role, who waits for something to happen to it.
+    listeners: Vec<Vec<Listener>>,
+    covers: Vec<Listener>,
+    /// The pairs of roles whose hits matter, each with the lower first.
+    pairs: Vec<(usize, usize)>,
+    /// The roles that keep in step with a parent.
+    pub layers: Vec<usize>,
+}
+
+impl Watch {
+    pub fn new(script: &Script, everything: bool) -> Self {
+        let roles = 0..script.roles.len();
+        let layers = roles.clone().filter(|&role| script.roles[role].in_step.is_some()).collect();
+        let mut watch = Self {
+            everything,
+            listeners: vec![Vec::new(); roles.len()],
+            covers: Vec::new(),
+            pairs: Vec::new(),
+            layers,
+        };
+        for (role, action) in
+            roles.flat_map(|role| (0..script.roles[role].actions.len()).map(move |action| (role, action)))
+        {
+            for listener in [false, true].map(|starts| Listener { role, action, starts }) {
+                let Some(event) = listener.event(script) else { continue };
+                match event.kind {
+                    EventKind::Covers(_) => watch.covers.push(listener),
+                    _ => watch.listeners[event.role].push(listener),
+                }
+                if let EventKind::Hits(other) = event.kind {
+                    watch.pairs.push((event.role.min(other), event.role.max(other)));
+                }
+            }
+        }
+        watch.pairs.sort_unstable();
+        watch.pairs.dedup();
+        watch
+    }
+
+    #[inline]
+    pub fn is_watched(&self, role: usize) -> bool {
+        self.everything || !self.listeners[role].is_empty()
+    }
+}
+
+/// What overlapped in the last frame, sorted, since only the beginning of an overlap is an event.
+#[derive(Clone, Default)]
+pub(super) struct Contacts {
+    hits: Vec<hits::Pair>,
+    /// The listener, its copy, and the sprite whose box holds its point.
+    covers: Vec<(Listener, u32, SpriteId)>,
+}
+
+impl Contacts {
+    /// Forgets hits that an answer has undone, so that meeting again in the next frame is a new hit.
+    pub fn forget_parted(&mut self, troupe: &Troupe, library: &Library) {
+        let hitbox = |id| hits::hitbox(troupe, troupe.find(id)?, library);
+        self.hits.retain(|&(a, b)| hitbox(a).zip(hitbox(b)).is_some_and(|(a, b)| a.overlaps(b)));
+    }
+}
+
+/// An action to start or end: the sprite, the action's place in its list, and whether to start it.
+type Answer = (SpriteId, usize, bool);
+
+impl World {
+    /// Says whether any event was answered.
+    pub fn detect_and_answer(&mut self, script: &Script, watch: &Watch) -> Result<bool> {
+        self.happened.clear();
+        self.happened.append(&mut self.pending);
+        if watch.everything || !watch.pairs.is_empty() {
+            let overlapping = hits::overlapping(&self.troupe, script, (!watch.everything).then_some(&watch.pairs))?;
+            let mut before = self.contacts.hits.iter().peekable();
+            for pair in &overlapping {
+                while before.next_if(|old| *old < pair).is_some() {}
+                if before.peek() != Some(&pair) {
+                    self.happened.push(Happening { sprite: pair.0, what: What::Hit(pair.1) });
+                }
+            }
+            self.contacts.hits = overlapping;
+        }
+        let mut answers = self.listeners_of_happenings(script, watch);
+        self.detect_covers(script, watch, &mut answers);
+        answers.sort_unstable();
+        answers.dedup();
+        // An `until` ends only what was running when its event was detected, not what another answer starts.
+        let is_running = |seat, action: usize| matches!(self.runs_of(seat, script)[action].state, State::Running(..));
+        let seated =
+            answers.into_iter().filter_map(|(id, action, starts)| Some((self.troupe.seat(id)?, action, starts)));
+        let answers: Vec<(Seat, usize, bool)> =
+            seated.filter(|&(seat, action, starts)| starts || is_running(seat, action)).collect();
+        for &(seat, action, starts) in &answers {
+            if starts {
+                self.restart_action(seat, action, script, watch)
+            } else {
+                self.end_action(seat, action, script, watch)
+            }
+        }
+        Ok(!answers.is_empty())
+    }
+
+    fn listeners_of_happenings(&self, script: &Script, watch: &Watch) -> Vec<Answer> {
+        let (mut answers, mut for_every_copy) = (Vec::new(), Vec::new());
+        let mut hear = |sprite: SpriteId, what: What| {
+            for &listener in &watch.listeners[sprite.role as usize] {
+                let Some(event) = listener.event(script) else { continue };
+                let matches = match (&event.kind, what) {
+                    (EventKind::Hits(role), What::Hit(other)) => *role == other.role as usize,
+                    (EventKind::Cue(wanted), What::Cue(cue)) => *wanted == cue,
+                    (kind, what) => matches!((kind, what), (EventKind::Edge, What::Edge)),
+                };
+                match (matches, event.own) {
+                    (true, true) => answers.push((sprite, listener.action, listener.starts)),
+                    (true, false) => for_every_copy.push(listener),
+                    _ => {}
+                }
+            }
+        };
+        for happening in &self.happened {
+            hear(happening.sprite, happening.what);
+            if let What::Hit(other) = happening.what {
+                hear(other, What::Hit(happening.sprite));
+            }
+        }
+        for_every_copy.sort_unstable();
+        for_every_copy.dedup();
+        for Listener { role, action, starts } in for_every_copy {
+            answers.extend(self.troupe.roles[role].iter().map(|body| (body.id, action, starts)));
+        }
+        answers
+    }
+
+    fn detect_covers(&mut self, script: &Script, watch: &Watch, answers: &mut Vec<Answer>) {
+        let mut covering = Vec::new();
+        let already_told = self.happened.len();
+        for &listener in &watch.covers {
+            let Some(Event { role, own, kind: EventKind::Covers(point) }) = listener.event(script) else { continue };
+            for body in &self.troupe.roles[listener.role] {
+                let point = point.roll(body.dice);
+                let watched = if *own { std::slice::from_ref(body) } else { &self.troupe.roles[*role] };
+                for holder in watched.iter().filter(|holder| !holder.removed && self.troupe.box_of(holder).holds(point))
+                {
+                    let contact = (listener, body.id.copy, holder.id);
+                    if self.contacts.covers.binary_search(&contact).is_err() {
+                        answers.push((body.id, listener.action, listener.starts));
+                        let happening = Happening { sprite: holder.id, what: What::Covers(point) };
+                        if self.happened[already_told..].last() != Some(&happening) {
+                            self.happened.push(happening);
+                        }
+                    }
+                    covering.push(contact);
+                }
+            }
+        }
+        self.contacts.covers = covering;
+    }
+}

@@ -1,0 +1,77 @@
+//! Finds the sprites whose hitboxes overlap.
+
+use super::grid::Grid;
+use crate::{
+    base::{Area, Diagnostic, Result, limits},
+    scene::Script,
+    sprite::{Body, Library, SpriteId, Troupe},
+};
+
+/// Two sprites, the earlier first.
+pub(super) type Pair = (SpriteId, SpriteId);
+
+/// A sprite's hitbox in the world, if it is solid.
+#[inline]
+pub(super) fn hitbox(troupe: &Troupe, body: &Body, library: &Library) -> Option<Area> {
+    let placement = troupe.place(body);
+    (body.solid.unwrap_or(placement.visible) && !placement.removed)
+        .then(|| placement.upright.bounds(body.hit_area(library)))
+}
+
+#[derive(Default)]
+struct Solids {
+    ids: Vec<SpriteId>,
+    boxes: Vec<Area>,
+}
+
+impl Solids {
+    fn of(roles: &[Vec<Body>], troupe: &Troupe, library: &Library) -> Self {
+        let solids = roles.iter().flatten().filter_map(|body| Some((body.id, hitbox(troupe, body, library)?)));
+        let (ids, boxes) = solids.unzip();
+        Self { ids, boxes }
+    }
+}
+
+/// Every overlap between the copies of these pairs of roles, or between any two sprites; sorted.
+pub(super) fn overlapping(troupe: &Troupe, script: &Script, pairs: Option<&Vec<(usize, usize)>>) -> Result<Vec<Pair>> {
+    let solids = |roles: std::ops::Range<usize>| Solids::of(&troupe.roles[roles], troupe, &script.library);
+    let mut found = Vec::new();
+    match pairs {
+        None => among(&solids(0..script.camera()), &mut found)?,
+        Some(pairs) => {
+            for &(a, b) in pairs {
+                let first = solids(a..a + 1);
+                if a == b { among(&first, &mut found)? } else { between(&first, &solids(b..b + 1), &mut found)? }
+            }
+        }
+    }
+    found.sort_unstable_by_key(|(a, b)| {
+        [a.role, a.copy, b.role, b.copy].into_iter().fold(0u128, |key, part| key << 32 | u128::from(part))
+    });
+    Ok(found)
+}
+
+fn among(solids: &Solids, found: &mut Vec<Pair>) -> Result<()> {
+    let grid = Grid::new(&solids.boxes);
+    for (index, &area) in solids.boxes.iter().enumerate() {
+        grid.overlapping(area, index + 1, |other| found.push((solids.ids[index], solids.ids[other])));
+        check(found)?;
+    }
+    Ok(())
+}
+
+fn between(earlier: &Solids, later: &Solids, found: &mut Vec<Pair>) -> Result<()> {
+    // Asking is cheaper than filing, so the smaller group is filed.
+    let (filed, asking) = if earlier.ids.len() < later.ids.len() { (earlier, later) } else { (later, earlier) };
+    let grid = Grid::new(&filed.boxes);
+    for (&id, &area) in asking.ids.iter().zip(&asking.boxes) {
+        grid.overlapping(area, 0, |other| found.push((id.min(filed.ids[other]), id.max(filed.ids[other]))));
+        check(found)?;
+    }
+    Ok(())
+}
+
+fn check(found: &[Pair]) -> Result<()> {
+    let hint = "set `solid = false` on sprites that need not hit";
+    Ok(limits::OVERLAPS.check(found.len() as u64).map_err(|why| Diagnostic::new(why).with_hint(hint))?)
+}

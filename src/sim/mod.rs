@@ -1,0 +1,76 @@
+//! A [`Scene`] in; one plain state for each frame out. No pixels are involved.
+
+mod camera;
+mod events;
+mod grid;
+mod hits;
+mod length;
+mod report;
+mod runs;
+mod world;
+
+use std::sync::Arc;
+
+pub use length::LoopBreak;
+pub use report::{Event, SpriteState};
+
+use self::{events::Watch, world::World};
+use crate::{
+    base::{Result, Vec2},
+    scene::Scene,
+    sprite::Troupe,
+};
+
+/// A scene at one frame. Cloning it keeps a point to come back to.
+#[derive(Clone)]
+pub struct Simulation {
+    scene: Scene,
+    watch: Arc<Watch>,
+    world: World,
+}
+
+impl Simulation {
+    /// Frame 0 of a scene. Only the events that its actions wait for are looked for.
+    pub fn new(scene: &Scene) -> Result<Self> {
+        Self::start(scene, false)
+    }
+
+    /// Frame 0 of a scene, looking for every event, hits between any two sprites included.
+    pub fn with_all_events(scene: &Scene) -> Result<Self> {
+        Self::start(scene, true)
+    }
+
+    fn start(scene: &Scene, all_events: bool) -> Result<Self> {
+        let watch = Arc::new(Watch::new(&scene.0, all_events));
+        let world = World::new(&scene.0, &watch).map_err(|error| error.in_file(&scene.0.source.path))?;
+        Ok(Self { scene: scene.clone(), watch, world })
+    }
+
+    /// Moves on one frame. It fails only if the scene outgrows a limit.
+    pub fn step(&mut self) -> Result<()> {
+        self.world.step(&self.scene.0, &self.watch).map_err(|error| error.in_file(&self.scene.0.source.path))
+    }
+
+    /// Steps forward until it is at `frame` or past it.
+    pub fn advance_to(&mut self, frame: usize) -> Result<()> {
+        (self.frame()..frame).try_for_each(|_| self.step())
+    }
+
+    /// The number of the current frame.
+    pub fn frame(&self) -> usize {
+        self.world.frame as usize
+    }
+
+    /// The point of the world at the canvas's top-left corner.
+    pub fn camera(&self) -> Vec2 {
+        self.world.camera.view
+    }
+
+    pub(crate) fn troupe(&self) -> &Troupe {
+        &self.world.troupe
+    }
+
+    pub(crate) fn scene(&self) -> &Scene {
+        &self.scene
+    }
+}

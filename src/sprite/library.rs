@@ -1,0 +1,127 @@
+//! Every cell and sequence of a scene, numbered.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::text_cell;
+use crate::{
+    base::{Pixmap, Rate, Result, Rgba, Size, Time},
+    sheet::{Art, Cell, Sheet},
+};
+
+pub(crate) type CellId = u32;
+pub(crate) type ReelId = u32;
+pub(crate) type SheetId = u32;
+
+/// A sequence ready to play: in playing order, with times in whole ticks.
+pub(crate) struct Reel {
+    pub name: String,
+    pub steps: Vec<(CellId, i64)>,
+    pub ticks_per_frame: i64,
+    /// Whether the first step shows once more after the last play.
+    pub returns: bool,
+    pub plays: Option<u32>,
+    pub next: Option<ReelId>,
+}
+
+/// A sheet, and where its cells and sequences stand among all the scene's.
+pub(crate) struct Shelf {
+    pub name: String,
+    pub sheet: Sheet,
+    pub first_cell: CellId,
+    pub reels: HashMap<String, ReelId>,
+}
+
+pub(crate) struct Library {
+    pub cells: Vec<Cell>,
+    pub reels: Vec<Reel>,
+    pub shelves: Vec<Shelf>,
+    /// Only what some sprite can show is decoded.
+    wanted_cells: Vec<bool>,
+    wanted_reels: Vec<bool>,
+    texts: HashMap<String, CellId>,
+}
+
+impl Library {
+    /// One white pixel, which is stretched and coloured to make a rectangle.
+    pub const DOT: CellId = 0;
+
+    pub fn new() -> Self {
+        let size = Size::new(1, 1);
+        let dot = Cell::new("", size, move || Ok(Art::whole(Pixmap::from_fn(size, |_, _| Rgba::WHITE))));
+        let (reels, shelves, wanted_reels, texts) = Default::default();
+        Self { cells: vec![dot], reels, shelves, wanted_cells: vec![true], wanted_reels, texts }
+    }
+
+    pub fn add_sheet(&mut self, name: &str, sheet: Sheet, rate: Rate) -> SheetId {
+        let first_cell = self.cells.len() as CellId;
+        let reels: HashMap<String, ReelId> =
+            sheet.sequence_names().map(String::from).zip(self.reels.len() as ReelId..).collect();
+        let holds = sheet.sequences().iter().flat_map(|sequence| &sequence.steps).map(|step| step.hold);
+        let finest = Time::new(1, 1_000_000_000_000_000);
+        let tick = holds.fold(rate.period(), |tick, hold| tick.common_unit(hold).max(finest));
+        for sequence in sheet.sequences() {
+            let steps = sequence
+                .cycle()
+                .into_iter()
+                .map(|step| (first_cell + step.cell as CellId, step.hold.covering(tick) as i64));
+            self.reels.push(Reel {
+                name: sequence.name.clone(),
+                steps: steps.collect(),
+                ticks_per_frame: rate.period().covering(tick) as i64,
+                returns: sequence.returns(),
+                plays: sequence.plays,
+                next: sequence.next.as_ref().and_then(|next| reels.get(next).copied()),
+            });
+        }
+        self.cells.extend_from_slice(sheet.cells());
+        self.wanted_cells.resize(self.cells.len(), false);
+        self.wanted_reels.resize(self.reels.len(), false);
+        self.shelves.push(Shelf { name: name.into(), sheet, first_cell, reels });
+        self.shelves.len() as SheetId - 1
+    }
+
+    pub fn add_text(&mut self, text: &str) -> Result<CellId, String> {
+        if !self.texts.contains_key(text) {
+            self.cells.push(text_cell(text)?);
+            self.wanted_cells.push(true);
+            self.texts.insert(text.into(), self.cells.len() as CellId - 1);
+        }
+        Ok(self.texts[text])
+    }
+
+    pub fn want_cells(&mut self, cells: impl IntoIterator<Item = CellId>) {
+        cells.into_iter().for_each(|cell| self.wanted_cells[cell as usize] = true);
+    }
+
+    /// Marks the cells of a reel, and of those that follow it.
+    pub fn want_reel(&mut self, first: ReelId) {
+        let mut next = Some(first);
+        while let Some(reel) = next.filter(|&reel| !std::mem::replace(&mut self.wanted_reels[reel as usize], true)) {
+            let reel = &self.reels[reel as usize];
+            reel.steps.iter().for_each(|&(cell, _)| self.wanted_cells[cell as usize] = true);
+            next = reel.next;
+        }
+    }
+
+    /// Decodes every wanted cell, so that drawing cannot fail.
+    pub fn decode(&self) -> Result<()> {
+        let wanted = self.cells.par_iter().zip(&self.wanted_cells).filter(|(_, wanted)| **wanted);
+        wanted.find_map_first(|(cell, _)| cell.art().err()).map_or(Ok(()), Err)
+    }
+
+    #[inline]
+    pub fn cell(&self, id: CellId) -> &Cell {
+        &self.cells[id as usize]
+    }
+
+    #[inline]
+    pub fn reel(&self, id: ReelId) -> &Reel {
+        &self.reels[id as usize]
+    }
+
+    pub fn shelf(&self, id: SheetId) -> &Shelf {
+        &self.shelves[id as usize]
+    }
+}
