@@ -1,7 +1,7 @@
 //! Renders many inputs to many outputs: settles every path first, then works on the inputs in parallel.
 
 use std::{
-    path::Path,
+    path::{Path, PathBuf},
     sync::atomic::{AtomicUsize, Ordering},
 };
 
@@ -51,7 +51,7 @@ struct Plan {
 
 impl Batch {
     /// A bad input does not stop the others, but a clash of paths stops everything.
-    pub fn run(&self, inputs: &[Found], terminal: &Terminal) -> Result<Status> {
+    pub fn run(&self, inputs: &[Found], terminal: &Terminal, seen: &mut Vec<PathBuf>) -> Result<Status> {
         let kept = AtomicUsize::new(0);
         let plan = |found| {
             let files = Files::new();
@@ -63,9 +63,10 @@ impl Batch {
             (plan, files.paths())
         };
         let (plans, read): (Vec<Result<Plan>>, Vec<_>) = inputs.par_iter().map(plan).unzip();
+        seen.extend(read.into_iter().flatten());
 
         let mut claims = Claims::new(self.force);
-        claims.protect(read.into_iter().flatten());
+        claims.protect(seen.iter().cloned());
         let jobs = || plans.iter().flatten().flat_map(|plan| &plan.jobs);
         jobs().try_for_each(|(outputs, extent)| outputs.iter().try_for_each(|output| claims.claim(output, extent)))?;
 

@@ -112,7 +112,7 @@ impl ViewArgs {
 pub struct InputArgs {
     /// Scenes (.toml), or sheets: images, Aseprite files, atlases, animations, folders or globs of frames
     #[arg(required = true, value_name = "INPUT")]
-    inputs: Vec<PathBuf>,
+    pub inputs: Vec<PathBuf>,
     /// Search folders for scenes and sheets
     #[arg(short, long)]
     pub recursive: bool,

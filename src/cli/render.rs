@@ -58,6 +58,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
+    once(args, terminal, &mut Vec::new())
+}
+
+/// One whole run. Even if it fails, `seen` gains every path that it read, missed or listed. A folder that
+/// `--recursive` searched stands for everything below it.
+pub fn once(args: &Args, terminal: &Terminal, seen: &mut Vec<PathBuf>) -> Result<Status> {
+    seen.extend(args.inputs.inputs.iter().cloned());
     let destinations = destinations(args)?;
     let (inputs, status) =
         args.inputs.find(terminal, |found| !destinations.iter().any(|destination| destination.wrote(&found.path)));
@@ -69,7 +76,7 @@ pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
         settings: Settings { plays: args.plays, keep_duplicates: args.keep_duplicates, dither: args.dither },
         force: args.force,
     };
-    Ok(batch.run(&inputs, terminal)?.max(status))
+    Ok(batch.run(&inputs, terminal, seen)?.max(status))
 }
 
 fn destinations(args: &Args) -> Result<Vec<Destination>> {
