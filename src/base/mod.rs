@@ -7,6 +7,7 @@ mod geometry;
 pub(crate) mod limits;
 mod palette;
 mod pixmap;
+pub(crate) mod png_chunk;
 mod raster;
 mod region;
 mod time;

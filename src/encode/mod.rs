@@ -2,8 +2,10 @@
 //!
 //! What a frame encodes to depends only on it, its neighbours and the [`Setup`], so output cannot depend on threads.
 
+mod animated;
 mod delta;
 mod gif;
+mod patch;
 mod png;
 mod raw;
 mod timeline;
@@ -14,6 +16,8 @@ pub(crate) use delta::Change;
 pub(crate) use timeline::{Slot, Timeline};
 
 pub(crate) use self::gif::{GifClock, Sampler};
+#[allow(unused_imports)]
+pub(crate) use self::png::{apng, png_bytes};
 use crate::{
     base::{Palette, Raster, Result, Size},
     output::{Format, Output, Staged},
@@ -113,6 +117,8 @@ pub(crate) fn open(output: &Output, setup: &Setup, samples: Option<&Sampler>) ->
     Ok(match output.format {
         Format::Gif => Box::new(gif::Gif::new(&output.target, setup, samples)?),
         Format::Png => Box::new(png::Frames::new(&output.target, setup)?),
+        Format::Apng if setup.timeline.extent.range.len() == 1 => Box::new(png::Frames::new(&output.target, setup)?),
+        Format::Apng => apng(&output.target, setup, Vec::new())?,
         Format::Rgba => Box::new(raw::Raw::new(&output.target, setup)?),
         other => return Err(format!("{other} output is not built yet").into()),
     })

@@ -51,7 +51,8 @@ impl Encoder for Frames {
     }
 
     fn encode<'a>(&'a self, frame: &Frame) -> Result<Commit<'a>> {
-        let (file, mut frames) = (still::encode(frame.picture, self.setup.zoom)?, frame.slot.frames.clone());
+        let file = still::encode(frame.picture, self.setup.zoom, self.setup.see_through);
+        let mut frames = frame.slot.frames.clone();
         self.bytes.fetch_add((file.len() * frames.len()) as u64, Ordering::Relaxed);
         match &self.place {
             Place::Single(sink) => Ok(Box::new(move || frames.try_for_each(|_| lock(sink).put(&file)))),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Disposal, Outline, Patch};
 use crate::{
-    base::{Error, Result, Time},
+    base::{Error, Result, Time, png_chunk},
     sheet::read::bytes::{Bytes, damaged},
 };
 
@@ -84,11 +84,11 @@ fn patch(outline: &Outline, mut control: Bytes, parts: Vec<Range<usize>>, shared
         blends: control.u8()? != 0,
         still: Box::new(move |file| {
             let mut still = file[..SIGNATURE_LENGTH].to_vec();
-            write_chunk(&mut still, b"IHDR", &[size.map(u32::to_be_bytes).as_flattened(), &shared.coding].concat());
+            png_chunk::push(&mut still, b"IHDR", &[size.map(u32::to_be_bytes).as_flattened(), &shared.coding]);
             still.extend(&file[shared.palette.clone()]);
             still.extend(&file[shared.transparency.clone()]);
-            parts.iter().for_each(|part| write_chunk(&mut still, b"IDAT", &file[part.clone()]));
-            write_chunk(&mut still, b"IEND", &[]);
+            parts.iter().for_each(|part| png_chunk::push(&mut still, b"IDAT", &[&file[part.clone()]]));
+            png_chunk::push(&mut still, b"IEND", &[]);
             still
         }),
     })
@@ -111,23 +111,10 @@ impl<'a> Chunk<'a> {
 
     /// Its data, if that matches its checksum.
     fn verified(&self) -> Result<Bytes<'a>> {
-        if checksum(&self.kind, self.data.rest()) == self.checksum {
+        if png_chunk::checksum(&self.kind, &[self.data.rest()]) == self.checksum {
             Ok(self.data.clone())
         } else {
             Err(damaged(format!("the chunk at byte {} fails its checksum", self.whole.start)))
         }
-    }
-}
-
-fn checksum(kind: &[u8; 4], data: &[u8]) -> u32 {
-    let mut hasher = crc32fast::Hasher::new();
-    hasher.update(kind);
-    hasher.update(data);
-    hasher.finalize()
-}
-
-fn write_chunk(file: &mut Vec<u8>, kind: &[u8; 4], data: &[u8]) {
-    for part in [&(data.len() as u32).to_be_bytes(), kind, data, &checksum(kind, data).to_be_bytes()] {
-        file.extend(part);
     }
 }

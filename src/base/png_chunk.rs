@@ -1,0 +1,17 @@
+//! The framing of a PNG chunk.
+
+/// The checksum that ends a chunk, whose data is `parts` end to end.
+pub(crate) fn checksum(kind: &[u8; 4], parts: &[&[u8]]) -> u32 {
+    let mut hasher = crc32fast::Hasher::new();
+    hasher.update(kind);
+    parts.iter().for_each(|part| hasher.update(part));
+    hasher.finalize()
+}
+
+/// Appends a chunk, whose data is `parts` end to end.
+pub(crate) fn push(file: &mut Vec<u8>, kind: &[u8; 4], parts: &[&[u8]]) {
+    file.extend((parts.iter().map(|part| part.len()).sum::<usize>() as u32).to_be_bytes());
+    file.extend(kind);
+    parts.iter().for_each(|part| file.extend_from_slice(part));
+    file.extend(checksum(kind, parts).to_be_bytes());
+}
