@@ -59,12 +59,17 @@ mod encode;
 
 mod pipeline;
 
+#[cfg(feature = "preview")]
+mod preview;
+
 #[doc(hidden)]
 pub use base::words;
 pub use base::{Area, Diagnostic, Error, Files, Pixmap, Rate, Rect, Result, Rgba, Size, Time, Vec2};
 pub use encode::Settings;
 pub use output::{Claims, Extent, Format, Names, Output, Template, discard_unfinished_files, write_whole};
 pub use pipeline::{Animation, Found, FrameRange, Input, Length, Player, View, Written, search};
+#[cfg(feature = "preview")]
+pub use preview::{Preview, Watcher};
 pub use scene::{Scene, scene_schema, sheet_schema, starter_scene};
 pub use sheet::{Art, Cell, ColorKey, Colors, Direction, Layer, Sequence, Sheet, SheetOptions, Step};
 pub use sim::{Event, LoopBreak, Simulation, SpriteState};

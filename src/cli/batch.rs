@@ -41,6 +41,14 @@ pub struct Batch {
     pub force: bool,
 }
 
+/// The paths of one run, which `--watch` needs even if it fails.
+#[derive(Default)]
+pub struct Seen {
+    /// What was read, missed or listed. A folder that `--recursive` searched stands for everything below it.
+    pub inputs: Vec<PathBuf>,
+    pub outputs: Vec<PathBuf>,
+}
+
 /// What one input will write.
 struct Plan {
     choices: Vec<String>,
@@ -51,7 +59,7 @@ struct Plan {
 
 impl Batch {
     /// A bad input does not stop the others, but a clash of paths stops everything.
-    pub fn run(&self, inputs: &[Found], terminal: &Terminal, seen: &mut Vec<PathBuf>) -> Result<Status> {
+    pub fn run(&self, inputs: &[Found], terminal: &Terminal, seen: &mut Seen) -> Result<Status> {
         let kept = AtomicUsize::new(0);
         let plan = |found| {
             let files = Files::new();
@@ -63,11 +71,12 @@ impl Batch {
             (plan, files.paths())
         };
         let (plans, read): (Vec<Result<Plan>>, Vec<_>) = inputs.par_iter().map(plan).unzip();
-        seen.extend(read.into_iter().flatten());
+        seen.inputs.extend(read.into_iter().flatten());
 
         let mut claims = Claims::new(self.force);
-        claims.protect(seen.iter().cloned());
+        claims.protect(seen.inputs.iter().cloned());
         let jobs = || plans.iter().flatten().flat_map(|plan| &plan.jobs);
+        seen.outputs.extend(jobs().flat_map(|(outputs, _)| outputs).filter_map(Output::path).map(PathBuf::from));
         jobs().try_for_each(|(outputs, extent)| outputs.iter().try_for_each(|output| claims.claim(output, extent)))?;
 
         let bar = terminal.progress(jobs().map(|(_, extent)| extent.range.len()).sum());

@@ -5,9 +5,11 @@ mod check;
 mod info;
 mod init;
 mod options;
+mod preview;
 mod render;
 mod terminal;
 mod trace;
+mod watch;
 
 use std::{io::Write, num::NonZeroU16, process::ExitCode};
 
@@ -43,6 +45,7 @@ Exit status: 0 for success, 1 for a difference or a failed check, 2 for an error
 #[derive(Subcommand)]
 enum Command {
     Render(render::Args),
+    Preview(preview::Args),
     Trace(trace::Args),
     Info(info::Args),
     Check(check::Args),
@@ -86,6 +89,7 @@ fn run(command: Command, terminal: &Terminal) -> Result<Status> {
     let mut text = Vec::new();
     match command {
         Command::Render(args) => return render::run(&args, terminal),
+        Command::Preview(args) => return preview::run(&args, terminal),
         Command::Trace(args) => return trace::run(&args),
         Command::Info(args) => return info::run(&args, terminal),
         Command::Check(args) => return check::run(&args, terminal),

@@ -10,15 +10,17 @@ use std::{
 use spriteanim::{Diagnostic, Format, Output, Result, Settings, Template};
 
 use crate::{
-    batch::{Batch, Destination},
+    batch::{Batch, Destination, Seen},
     options::{InputArgs, SheetArgs, ViewArgs},
     terminal::{Status, Terminal},
+    watch,
 };
 
 const EXAMPLES: &str = "\
 Examples:
   spriteanim render scene.toml -o out.gif
   spriteanim render scene.toml -o frames/
+  spriteanim render scene.toml -o out.gif --watch
   spriteanim render hero.aseprite -o 'previews/{sequence}.gif' --zoom 4
   spriteanim render hero.png --cell 32x32 --frames 8-15 --fps 12 -o run.gif
   spriteanim render art/ --recursive -o 'previews/{path}/{sequence}.gif'";
@@ -51,6 +53,9 @@ pub struct Args {
     /// Replace files that spriteanim named but did not write, or that were edited since
     #[arg(long)]
     force: bool,
+    /// Render again whenever a file that was read is saved
+    #[arg(long)]
+    watch: bool,
     #[command(flatten)]
     view: ViewArgs,
     #[command(flatten)]
@@ -58,13 +63,15 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
-    once(args, terminal, &mut Vec::new())
+    if args.watch {
+        return watch::run(|| destinations(args), args.inputs.recursive, terminal, |seen| once(args, terminal, seen));
+    }
+    once(args, terminal, &mut Seen::default())
 }
 
-/// One whole run. Even if it fails, `seen` gains every path that it read, missed or listed. A folder that
-/// `--recursive` searched stands for everything below it.
-pub fn once(args: &Args, terminal: &Terminal, seen: &mut Vec<PathBuf>) -> Result<Status> {
-    seen.extend(args.inputs.inputs.iter().cloned());
+/// One whole run.
+fn once(args: &Args, terminal: &Terminal, seen: &mut Seen) -> Result<Status> {
+    seen.inputs.extend(args.inputs.inputs.iter().cloned());
     let destinations = destinations(args)?;
     let (inputs, status) =
         args.inputs.find(terminal, |found| !destinations.iter().any(|destination| destination.wrote(&found.path)));

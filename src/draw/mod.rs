@@ -17,3 +17,5 @@ pub(crate) use list::DrawList;
 pub(crate) use plan::{Backing, Plan, Survey};
 pub(crate) use scene::scene_list;
 pub(crate) use showcase::Showcase;
+#[cfg(feature = "preview")]
+pub(crate) use showcase::ShownCell;

@@ -31,6 +31,15 @@ struct Track {
     pivot: [i32; 2],
 }
 
+/// A cell of a sheet, and where it is on the canvas.
+#[cfg(feature = "preview")]
+pub(crate) struct ShownCell {
+    pub number: usize,
+    pub name: String,
+    pub bounds: crate::base::Area,
+    pub pivot: crate::base::Vec2,
+}
+
 impl Showcase {
     /// One sequence, on a canvas just large enough for its cells when their pivots are lined up.
     pub fn new(sheet: &Sheet, sequence: &Sequence) -> Result<Self> {
@@ -116,6 +125,16 @@ impl Showcase {
             self.item(cell, [corner.left, corner.top], Size::new(1, 1), &Look::default(), 2 * self.tracks.len() + index)
         });
         DrawList::new(self.labels.iter().cloned().chain(shown).collect())
+    }
+
+    /// What the first sequence shows at `time`.
+    #[cfg(feature = "preview")]
+    pub fn shown_cell(&self, time: Time) -> ShownCell {
+        let (id, [x, y]) = (self.tracks[0].step_at(time).0, self.tracks[0].pivot);
+        let (cell, rect) = (&self.cells[id as usize], self.around_pivot(id).shifted(x, y));
+        let bounds = crate::base::Area::new([rect.left, rect.top].map(f64::from), cell.size.to_vec2());
+        let pivot = cell.pivot.map_or(bounds.center(), |[x, y]| [bounds.low[0] + x, bounds.low[1] + y]);
+        ShownCell { number: id as usize - 1, name: cell.name.clone(), bounds, pivot }
     }
 
     fn item(&self, id: CellId, corner: [i32; 2], stretch: Size, look: &Look, order: usize) -> Option<Item> {

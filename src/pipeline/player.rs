@@ -1,13 +1,13 @@
 //! Single frames, in any order.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
     Animation,
     projector::{Canvas, Projector},
 };
 use crate::{
-    base::{Error, Pixmap, Result},
+    base::{Error, Pixmap, Raster, Result},
     draw::Plan,
     sim::Simulation,
 };
@@ -43,9 +43,21 @@ impl Animation {
 impl Player {
     /// The pixels of a frame, after zoom.
     pub fn frame(&mut self, frame: usize) -> Result<Pixmap> {
-        self.seek(frame)?;
-        let picture = self.canvas.show(&self.projector.shot(frame, &self.plan)?, &self.plan);
+        let picture = self.raster(frame)?;
         Ok(picture.to_pixmap(picture.size().rect(), self.animation.zoom))
+    }
+
+    /// A frame as it was drawn, before zoom.
+    pub(crate) fn raster(&mut self, frame: usize) -> Result<Arc<Raster>> {
+        self.seek(frame)?;
+        Ok(self.canvas.show(&self.projector.shot(frame, &self.plan)?, &self.plan))
+    }
+
+    /// The cell that a sheet's sequence shows in a frame; `None` for a scene.
+    #[cfg(feature = "preview")]
+    pub(crate) fn shown_cell(&self, frame: usize) -> Option<crate::draw::ShownCell> {
+        let super::animation::Source::Sheet(showcase) = &self.animation.source else { return None };
+        Some(showcase.shown_cell(self.animation.timeline.absolute_start(frame)))
     }
 
     /// The state of a scene at a frame; `None` for a sheet.

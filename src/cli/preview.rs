@@ -1,0 +1,58 @@
+//! `preview`.
+
+use std::{io::Write, path::PathBuf};
+
+use spriteanim::{Files, Input, Preview, Result};
+
+use crate::{
+    options::{SheetArgs, ViewArgs},
+    terminal::{self, Status, Terminal},
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  spriteanim preview scene.toml
+  spriteanim preview hero.aseprite
+  spriteanim preview hero.png --cell 32x32 --row 2 --fps 12
+  spriteanim preview scene.toml --port 8000 --no-open";
+
+/// Play a scene or a sheet in the browser, and show every save at once
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A scene or a sheet
+    input: PathBuf,
+    /// Listen on this port of 127.0.0.1 [default: a free one]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Print the address without opening a browser
+    #[arg(long)]
+    no_open: bool,
+    #[command(flatten)]
+    view: ViewArgs,
+    #[command(flatten)]
+    sheet: SheetArgs,
+}
+
+pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
+    let options = args.sheet.options_for([args.input.as_path()])?;
+    // A mistyped name is not worth a page. A glob is no file either, but loads.
+    if !args.input.exists() {
+        Input::open(&args.input, &options, &Files::new())?;
+    }
+    let preview = Preview::bind(args.port.unwrap_or(0))?;
+    writeln!(std::io::stdout(), "{}", preview.url())?;
+    if !args.no_open
+        && let Err(error) = open::that_detached(preview.url())
+    {
+        terminal.say(format_args!("cannot start a browser ({error}); open that address in one"));
+    }
+    let mut news = "loaded";
+    match preview.run(&args.input, &options, &args.view.view(), |load| match load {
+        Ok(input) => {
+            terminal.say_choices(&args.input, &terminal::choices(input));
+            terminal.say(format_args!("{} {}", std::mem::replace(&mut news, "reloaded"), args.input.display()));
+        }
+        Err(error) => _ = terminal.fail(error),
+    })? {}
+}

@@ -1,0 +1,113 @@
+// What the server says, and how to ask it.
+
+/**
+ * @typedef {{ revision: number, input: string, error: string | null, show: Show | null }} State
+ *
+ * @typedef {object} Show The last good load.
+ * @property {number} revision
+ * @property {number | null} zoom The zoom given on the command line.
+ * @property {string[] | null} roles The names of a scene's sprites; null for a sheet.
+ * @property {ClipFacts[]} clips
+ *
+ * @typedef {object} ClipFacts Times are in milliseconds.
+ * @property {string} name
+ * @property {number} width
+ * @property {number} height
+ * @property {number} first
+ * @property {number} last
+ * @property {number} duration
+ * @property {number[] | null} starts When each frame begins; null if they are evenly spaced.
+ *
+ * @typedef {[left: number, top: number, right: number, bottom: number]} Box
+ *
+ * @typedef {object} Sprite
+ * @property {string} name
+ * @property {[number, number] | null} position
+ * @property {string | null} sheet
+ * @property {number | null} cell
+ * @property {string | null} sequence
+ * @property {boolean} visible
+ * @property {number} z
+ * @property {Box} bounds
+ * @property {Box | null} hitbox
+ * @property {[number, number]} pivot
+ *
+ * @typedef {{ kind: string, frame: number, sprites: string[], count: number }} Mark
+ * @typedef {{ marks: Mark[], crowded: boolean }} Events
+ */
+
+/** The server would not do what was asked, and says why. */
+export class Refusal extends Error {}
+
+/** The status of a request about a load that a newer one has replaced. */
+const GONE = 410;
+
+/** @param {string} path @param {AbortSignal} [signal] */
+export async function get(path, signal) {
+  const response = await fetch(path, { signal });
+  if (response.ok) return response;
+  throw new (response.status === GONE ? Error : Refusal)(await response.text());
+}
+
+/**
+ * Tells of every load, and with `null` that the server has gone. A hidden page asks nothing, since a browser has only
+ * six connections for all its tabs.
+ *
+ * @param {(state: State | null, afresh: boolean) => void} tell `afresh` if the server may be another one by now.
+ */
+export async function follow(tell) {
+  let [known, asking] = [0, new AbortController()];
+  document.addEventListener("visibilitychange", () => document.hidden && asking.abort());
+  for (;;) {
+    if (document.hidden) await new Promise((go) => document.addEventListener("visibilitychange", go, { once: true }));
+    asking = new AbortController();
+    /** @type {State | null} */
+    const state = await get(`state/${known}`, asking.signal)
+      .then((response) => response.json())
+      .catch(() => null);
+    if (state && state.revision !== known) tell(state, known === 0);
+    known = state?.revision ?? 0;
+    if (!state && !asking.signal.aborted) {
+      tell(null, true);
+      await new Promise((go) => setTimeout(go, 1000));
+    }
+  }
+}
+
+/** A frame, kept in the packet that it came in; packet.rs gives the layout. */
+export class Frame {
+  /** @param {ArrayBuffer} packet */
+  constructor(packet) {
+    const length = new DataView(packet).getUint32(0, true);
+    /** @type {{ width: number, height: number, colors: number, sprites: Sprite[] }} */
+    const header = JSON.parse(new TextDecoder().decode(new Uint8Array(packet, 4, length)));
+    this.width = header.width;
+    this.height = header.height;
+    this.sprites = header.sprites;
+    this.palette = new Uint32Array(packet, 4 + length, header.colors);
+    this.pixels = new Uint8ClampedArray(packet, 4 + length + 4 * header.colors);
+  }
+
+  /** Its colours. @param {ImageData} [spare] Memory to use again, if it is the right size. */
+  image(spare) {
+    const { width, height, palette, pixels } = this;
+    const image = spare?.width === width && spare.height === height ? spare : new ImageData(width, height);
+    if (palette.length === 0) {
+      image.data.set(pixels);
+    } else {
+      const colors = new Uint32Array(image.data.buffer);
+      for (let at = 0; at < colors.length; at++) colors[at] = palette[pixels[at]];
+    }
+    return image;
+  }
+}
+
+/** Saves the file that the server makes at `path`. @param {string} path */
+export async function download(path) {
+  const response = await get(path);
+  const link = document.createElement("a");
+  link.download = decodeURIComponent(response.headers.get("Content-Disposition")?.split("''")[1] ?? "");
+  link.href = URL.createObjectURL(await response.blob());
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}

@@ -1,0 +1,187 @@
+// The picture, its zoom, and what is drawn over it. The canvas of the picture holds nothing but the frame.
+
+import { byId, clamp, contextOf, isOn, paint, turn } from "./dom.js";
+
+/** @import { Box, Frame, Sprite } from "./api.js" */
+
+const ZOOMS = [1 / 16, 1 / 8, 1 / 4, 1 / 3, 1 / 2, 1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 24, 32, 48, 64];
+/** The room left around a fitted picture, in CSS pixels. */
+const MARGIN = 8;
+/** The tints of the frames before and after. */
+const GHOSTS = [
+  [255, 60, 70],
+  [40, 140, 255],
+];
+
+export class Stage {
+  #viewport = byId("viewport");
+  #paper = byId("paper");
+  #picture = byId("picture", HTMLCanvasElement);
+  #ghosts = byId("ghosts", HTMLCanvasElement);
+  #overlay = byId("overlay", HTMLCanvasElement);
+  #zoom = 1;
+  /** @type {ImageData | undefined} */
+  #image;
+  /** @type {Sprite[]} */
+  #sprites = [];
+  /** @type {Sprite | undefined} */
+  #selected;
+
+  /**
+   * @param {(sprites: Sprite[]) => void} onPick Given what is under a click: the smallest first, since the box of a
+   *   foreground layer covers everything, and among equals the topmost.
+   * @param {() => Promise<Sprite[]>} sprites Those of the frame that is shown.
+   */
+  constructor(onPick, sprites) {
+    new ResizeObserver(() => this.#layOut()).observe(byId("stage"));
+    this.#viewport.onscroll = () => this.#drawOverlay();
+    this.#viewport.onpointerdown = async (event) => {
+      const isOnScrollbar = event.target === this.#viewport && this.#isScrolling();
+      if (event.button !== 0 || isOnScrollbar) return;
+      const [x, y] = this.#pointAt(event);
+      const holds = (/** @type {Box} */ [left, top, right, bottom]) => x >= left && x < right && y >= top && y < bottom;
+      const under = (await sprites()).filter((sprite) => sprite.visible && holds(sprite.bounds));
+      onPick(event.target === this.#viewport ? [] : under.sort((a, b) => area(b) - area(a) || a.z - b.z).reverse());
+    };
+    const readout = byId("pointer");
+    this.#paper.onpointermove = (event) => (readout.textContent = this.#pointAt(event).map(Math.floor).join(", "));
+    this.#paper.onpointerleave = () => (readout.textContent = "");
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {Frame[]} neighbours The frames before and after, for the onion skin.
+   * @param {boolean} behind Whether the onion skin shows only where the frame is transparent.
+   * @param {Sprite | undefined} selected
+   */
+  show(frame, neighbours, behind, selected) {
+    const image = frame.image(this.#image);
+    const isResized = image !== this.#image;
+    [this.#image, this.#sprites, this.#selected] = [image, frame.sprites, selected];
+    paint(this.#picture, image);
+    this.#ghosts.hidden = neighbours.length === 0;
+    if (neighbours.length > 0) paint(this.#ghosts, onionSkin(image, neighbours, behind));
+    if (isResized) this.#layOut();
+    else this.#drawOverlay();
+  }
+
+  /** @param {number} direction */
+  stepZoom(direction) {
+    const next = direction > 0 ? ZOOMS.find((zoom) => zoom > this.#zoom) : ZOOMS.findLast((zoom) => zoom < this.#zoom);
+    this.setZoom(next ?? this.#zoom);
+  }
+
+  /** Keeps the middle of the view where it is. @param {number | "fit"} zoom */
+  setZoom(zoom) {
+    const view = this.#viewport;
+    const x = (view.scrollLeft + view.clientWidth / 2) / view.scrollWidth;
+    const y = (view.scrollTop + view.clientHeight / 2) / view.scrollHeight;
+    turn("fit", zoom === "fit");
+    if (zoom !== "fit") this.#zoom = zoom;
+    this.#layOut();
+    view.scrollTo(x * view.scrollWidth - view.clientWidth / 2, y * view.scrollHeight - view.clientHeight / 2);
+  }
+
+  #isScrolling() {
+    const view = this.#viewport;
+    return view.scrollWidth > view.clientWidth || view.scrollHeight > view.clientHeight;
+  }
+
+  #layOut() {
+    if (!this.#image) return;
+    const { width, height } = this.#image;
+    // Each pixel of the art covers a whole number of the screen's, whatever the display's scaling.
+    const scaleOf = (/** @type {number} */ zoom) =>
+      zoom < 1 ? zoom : Math.max(1, Math.floor(zoom * devicePixelRatio)) / devicePixelRatio;
+    if (isOn("fit")) {
+      const { offsetWidth, offsetHeight } = this.#viewport;
+      const room = Math.min((offsetWidth - 2 * MARGIN) / width, (offsetHeight - 2 * MARGIN) / height);
+      this.#zoom = room >= 1 ? clamp(Math.floor(room), 1, 64) : Math.max(room, ZOOMS[0]);
+    }
+    const scale = scaleOf(this.#zoom);
+    Object.assign(this.#paper.style, { width: `${width * scale}px`, height: `${height * scale}px` });
+    this.#picture.style.imageRendering = scale * devicePixelRatio < 1 ? "auto" : "";
+    this.#paper.hidden = false;
+    byId("zoom").textContent = this.#zoom < 1 ? `${Math.floor(100 * this.#zoom)}%` : `${this.#zoom}×`;
+    this.#drawOverlay();
+  }
+
+  /** @param {MouseEvent} event */
+  #pointAt({ clientX, clientY }) {
+    const { left, top, width } = this.#paper.getBoundingClientRect();
+    const scale = width / this.#picture.width;
+    return [(clientX - left) / scale, (clientY - top) / scale];
+  }
+
+  /** The overlay is as large as the view, not the picture, so that its lines are thin at any zoom. */
+  #drawOverlay() {
+    this.#overlay.hidden = this.#sprites.length === 0;
+    if (this.#overlay.hidden) return;
+    const [view, paper] = [this.#overlay, this.#paper].map((element) => element.getBoundingClientRect());
+    this.#overlay.width = Math.round(view.width * devicePixelRatio);
+    this.#overlay.height = Math.round(view.height * devicePixelRatio);
+    const [pen, scale] = [contextOf(this.#overlay), paper.width / this.#picture.width];
+    const [x0, y0] = [paper.left - view.left, paper.top - view.top];
+    const onScreen = (/** @type {number} */ at, /** @type {number} */ axis) =>
+      Math.round((axis % 2 ? y0 : x0) + at * scale);
+    pen.scale(devicePixelRatio, devicePixelRatio);
+
+    /** @param {Box | null} box */
+    const outline = (box) => {
+      if (!box) return;
+      const [left, top, right, bottom] = box.map(onScreen);
+      pen.strokeRect(left + 0.5, top + 0.5, right - left - 1, bottom - top - 1);
+    };
+    /** @param {number[]} point */
+    const cross = (point) => {
+      const [x, y] = point.map(onScreen);
+      pen.strokeRect(x - 5, y + 0.5, 11, 0);
+      pen.strokeRect(x + 0.5, y - 5, 0, 11);
+    };
+    /** @param {string} color @param {number} width @param {() => void} draw */
+    const inInk = (color, width, draw) => {
+      Object.assign(pen, { strokeStyle: color, lineWidth: width });
+      draw();
+    };
+
+    const style = getComputedStyle(this.#overlay);
+    /** @type {Record<string, (sprite: Sprite) => unknown>} */
+    const layers = {
+      boxes: (sprite) => sprite.visible && outline(sprite.bounds),
+      hitboxes: (sprite) => outline(sprite.hitbox),
+      pivots: (sprite) => sprite.visible && cross(sprite.pivot),
+    };
+    if (isOn("pivots")) inInk("#000c", 3, () => this.#sprites.forEach(layers.pivots));
+    for (const [name, draw] of Object.entries(layers)) {
+      if (isOn(name)) inInk(style.getPropertyValue(`--${name}`), 1, () => this.#sprites.forEach(draw));
+    }
+    const selected = this.#selected?.bounds ?? null;
+    inInk("#000a", 3, () => outline(selected));
+    inInk("#fff", 1, () => outline(selected));
+  }
+}
+
+/** Rounded, so that a sprite's position cannot break a tie. @param {Sprite} sprite */
+const area = ({ bounds: [left, top, right, bottom] }) => Math.round((right - left) * (bottom - top));
+
+/**
+ * The neighbours' pixels, tinted and faint, where they differ from the frame's. What stands still is left clean.
+ *
+ * @param {ImageData} image @param {Frame[]} neighbours @param {boolean} behind
+ */
+function onionSkin(image, neighbours, behind) {
+  const skin = new ImageData(image.width, image.height);
+  const own = new Uint32Array(image.data.buffer);
+  neighbours.forEach((neighbour, which) => {
+    const { data } = neighbour.image();
+    const theirs = new Uint32Array(data.buffer);
+    for (let pixel = 0; pixel < own.length; pixel++) {
+      if (theirs[pixel] === own[pixel] || theirs[pixel] === 0 || (behind && own[pixel] !== 0)) continue;
+      for (let channel = 0; channel < 3; channel++) {
+        skin.data[4 * pixel + channel] = 0.4 * data[4 * pixel + channel] + 0.6 * GHOSTS[which][channel];
+      }
+      skin.data[4 * pixel + 3] = data[4 * pixel + 3] * (own[pixel] === 0 ? 0.55 : 0.35);
+    }
+  });
+  return skin;
+}
