@@ -140,6 +140,8 @@ pub(crate) struct Actor<'a> {
     pub library: &'a Library,
     pub rate: Rate,
     pub frame: u64,
+    /// It appears in this frame, so it can be aimed and placed before it is first seen.
+    pub is_new: bool,
     pub requests: &'a mut Vec<Request>,
 }
 

@@ -1,39 +1,59 @@
 //! How far along a `tween` or a `path` is: `ease`, `loop` and `yoyo`.
 
-use super::{Lasts, beat::Beat, ease::Ease, timing::TimingKeys};
+use super::{Actor, Lasts, beat::Beat, ease::Ease, timing::TimingKeys};
 use crate::{
     base::{Rate, Time},
-    keys::{Reader, table},
+    keys::{Count, Key, Node, Reader, Schema, Varied, json, table},
     sheet::Plays,
 };
 
 table! {
-    #[derive(Clone, Copy)]
     struct PassKeys {
         /// A Penner curve such as "out-quad", "steps(n)" or "cubic-bezier(x1, y1, x2, y2)".
         ease: Ease,
         /// true, false, or a number of plays.
-        r#loop: Plays,
+        r#loop: Loop,
         /// Makes each play go there and back, taking `duration` each way.
         yoyo: bool,
     }
 }
 
+/// A number of plays, which may be a range; `None` is endless.
+pub(crate) struct Loop(Option<Varied<Count>>);
+
+impl Key for Loop {
+    fn read(node: Node, reader: &mut Reader) -> Option<Self> {
+        if node.value().is_table() {
+            Key::read(node, reader).map(|range| Self(Some(range)))
+        } else {
+            Plays::read(node, reader).map(|plays| Self(plays.0.map(|count| Varied::Fixed(Count(count)))))
+        }
+    }
+
+    fn schema() -> Schema {
+        json!({ "anyOf": [Plays::schema(), Varied::<Count>::schema()] })
+    }
+}
+
 impl PassKeys {
-    /// The number of one-way passes; `None` is endless.
-    fn passes(&self) -> Option<u64> {
-        let plays = self.r#loop.map_or(Some(1), |plays| plays.0)?;
+    /// The number of one-way passes, given a way to choose the number of plays; `None` is endless.
+    fn passes(&self, choose: impl Fn(&Varied<Count>) -> u32) -> Option<u64> {
+        let plays = self.r#loop.as_ref().map_or(Some(1), |plays| plays.0.as_ref().map(choose))?;
         Some(u64::from(plays) * if self.yoyo == Some(true) { 2 } else { 1 })
     }
 
+    fn most_passes(&self) -> Option<u64> {
+        self.passes(|plays| plays.extremes()[1])
+    }
+
     pub fn lasts(&self) -> Lasts {
-        if self.passes().is_some() { Lasts::Plays } else { Lasts::Endless }
+        if self.most_passes().is_some() { Lasts::Plays } else { Lasts::Endless }
     }
 
     /// Refuses passes that repeat faster than frames do.
     pub fn check(&self, timing: &TimingKeys, reader: &mut Reader) -> Option<()> {
         match &timing.duration {
-            Some(duration) if self.passes() != Some(1) && duration.extremes()[0] < reader.rate.period() => {
+            Some(duration) if self.most_passes() != Some(1) && duration.extremes()[0] < reader.rate.period() => {
                 reader.refuse(duration.span(), "a pass that repeats must last at least one frame")
             }
             _ => Some(()),
@@ -43,7 +63,10 @@ impl PassKeys {
 
 #[derive(Clone)]
 pub(super) struct Passes {
-    keys: PassKeys,
+    ease: Ease,
+    yoyo: bool,
+    /// How many passes there are; `None` is endless.
+    count: Option<u64>,
     pass: u64,
     pass_began: u64,
     ends: Beat,
@@ -63,14 +86,16 @@ pub(super) struct Progress {
 }
 
 impl Passes {
-    pub fn new(keys: PassKeys, start: Time, pass: Time, rate: Rate) -> Self {
-        let length = keys.passes().map(|passes| pass * passes);
+    pub fn new(keys: &PassKeys, start: Time, pass: Time, actor: &Actor) -> Self {
+        let (count, rate) = (keys.passes(|plays| actor.roll(plays)), actor.rate);
         Self {
-            keys,
+            ease: keys.ease.unwrap_or_default(),
+            yoyo: keys.yoyo.unwrap_or(false),
+            count,
             pass: 0,
             pass_began: rate.frames(start),
             ends: Beat::new(start + pass, pass, rate),
-            length,
+            length: count.map(|count| pass * count),
             haste: 1.0,
         }
     }
@@ -81,7 +106,7 @@ impl Passes {
     }
 
     pub fn advance(&mut self, frame: u64, rate: Rate) -> Progress {
-        let turned = self.keys.passes() != Some(self.pass + 1) && self.ends.strikes(frame, rate);
+        let turned = self.count != Some(self.pass + 1) && self.ends.strikes(frame, rate);
         if turned {
             (self.pass, self.pass_began) = (self.pass + 1, frame);
         }
@@ -89,12 +114,12 @@ impl Passes {
         let time =
             if frames == 0 { 1.0 } else { ((frame - self.pass_began) as f64 / frames as f64 * self.haste).min(1.0) };
         let backward = self.is_backward();
-        let share = self.keys.ease.unwrap_or_default().at(if backward { 1.0 - time } else { time });
-        Progress { share, backward, restarted: turned && self.keys.yoyo != Some(true) }
+        let share = self.ease.at(if backward { 1.0 - time } else { time });
+        Progress { share, backward, restarted: turned && !self.yoyo }
     }
 
     fn is_backward(&self) -> bool {
-        self.keys.yoyo == Some(true) && self.pass % 2 == 1
+        self.yoyo && self.pass % 2 == 1
     }
 
     pub fn phase(&self, frame: u64, rate: Rate, out: &mut Vec<f64>) {

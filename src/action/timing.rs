@@ -168,7 +168,7 @@ pub(crate) struct ActionEntry {
 
 impl Key for ActionEntry {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
-        kinds::read(node, reader)
+        Some(kinds::read(node, reader))
     }
 
     fn schema() -> Schema {

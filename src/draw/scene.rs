@@ -33,7 +33,7 @@ pub(crate) fn scene_list(simulation: &Simulation, clip: Rect) -> DrawList {
             clip: body.look.clip.map_or(clip, |own| own.intersection(clip)),
         };
         let order = (sortable(body.z), u64::from(body.id.role) << 36 | u64::from(body.id.copy) << 4);
-        match body.torus.as_deref() {
+        match troupe.torus_of(body) {
             None => items.extend(Item::new(order, &figure)),
             Some(&(area, axes)) => {
                 let on_canvas = Area::new([area.low[0] + scroll[0], area.low[1] + scroll[1]], area.size());

@@ -18,7 +18,7 @@ use toml::{
 pub(crate) use values::{Acceleration, At, Count, List, Named, Pair, Period, Share, Speed};
 pub(crate) use varied::{Dice, Rectangle, Roll, Varied};
 
-use crate::base::{Diagnostic, Error, Rate, Result, Span, Text};
+use crate::base::{Diagnostic, Error, Rate, Result, Span, Text, limits};
 
 /// A type that a TOML value can be read as.
 pub(crate) trait Key: Sized {
@@ -101,19 +101,30 @@ impl<'a> Document<'a> {
     pub fn parse(text: &'a Text) -> Result<Self> {
         match DeTable::parse(&text.body) {
             Ok(table) => Ok(Self(Spanned::new(0..0, DeValue::Table(table.into_inner())))),
-            Err(error) => {
-                let span = error.span().unwrap_or(0..0);
-                let near = text.body.get(span.start.saturating_sub(2)..span.end).unwrap_or_default();
-                let problem = Diagnostic::new(error.message()).at(text, span);
-                let advice =
-                    "`\\` begins an escape between double quotes: write a path with `/`, or in 'single quotes'";
-                Err(if near.contains('\\') { problem.with_hint(advice) } else { problem }.into())
-            }
+            Err(error) => Err(syntax_error(error.message(), text, error.span().unwrap_or(0..0)).into()),
         }
     }
 
     pub fn root(&self) -> Node<'_> {
         Node { spanned: &self.0, slot: Dice::default() }
+    }
+}
+
+/// The parser's complaint, with the likely cause where that is hard to see.
+fn syntax_error(message: &str, text: &Text, span: Span) -> Diagnostic {
+    // The parser's own limit is a little above ours, and no valid file comes near either.
+    let too_deep = format!("this is over the limit of {} levels of nesting", limits::NESTING.most);
+    let problem = Diagnostic::new(if message.contains("recurs") { &too_deep } else { message }).at(text, span.clone());
+    let near = &text.body[text.body.floor_char_boundary(span.start.saturating_sub(2))..];
+    let near = &near[..near.ceil_char_boundary(span.len() + 3)];
+    let causes: [(&[char], _); 3] = [
+        (&['\\'], "`\\` begins an escape between double quotes: write a path with `/`, or in 'single quotes'"),
+        (&['“', '”', '‘', '’'], "these quotes are curly: type straight ones"),
+        (&['\u{a0}'], "there is a no-break space here, as text copied from a page may have: type a plain one"),
+    ];
+    match causes.into_iter().find(|(characters, _)| near.contains(*characters)) {
+        Some((_, advice)) => problem.with_hint(advice),
+        None => problem,
     }
 }
 

@@ -55,7 +55,8 @@ impl Loader<'_> {
     /// Loads the `file` of a table. `outer` holds the tables that led here, whose keys win over this one's.
     fn follow(&mut self, keys: &Keys<SheetKeys>, outer: &[&SheetKeys], reader: &mut Reader) -> Option<Sheet> {
         reader.exclusive(keys.span.clone(), &[("cell", keys.cell.is_some()), ("grid", keys.grid.is_some())]);
-        let file = keys.file.as_ref().or_else(|| keys.missing(reader, "a sheet needs a `file`"))?;
+        let file = keys.file.as_ref().filter(|file| !file.trim().is_empty());
+        let file = file.or_else(|| keys.missing(reader, "a sheet needs a `file`"))?;
         if file.contains(char::is_control) {
             return reader.refuse(
                 file.span(),

@@ -51,8 +51,9 @@ impl World {
     fn runner<'a>(&'a mut self, seat: Seat, script: &'a Script, watch: &Watch) -> Runner<'a> {
         let actions = &script.roles[seat.role].actions[..];
         let (library, rate, frame) = (&script.library, script.rate, self.frame);
+        let (troupe, requests) = (&mut self.troupe, &mut self.requests);
         Runner {
-            actor: Actor { troupe: &mut self.troupe, seat, library, rate, frame, requests: &mut self.requests },
+            actor: Actor { troupe, seat, library, rate, frame, is_new: false, requests },
             runs: &mut self.runs[seat.role][seat.index * actions.len()..][..actions.len()],
             actions,
             pending: watch.is_watched(seat.role).then_some(&mut self.pending),
@@ -70,6 +71,7 @@ impl World {
     /// Schedules the actions of a sprite that has just appeared, and does those that are due at once.
     pub fn start_actions(&mut self, seat: Seat, script: &Script, watch: &Watch) {
         let mut runner = self.runner(seat, script, watch);
+        runner.actor.is_new = true;
         let now = runner.now();
         for (index, scheduled) in runner.actions.iter().enumerate() {
             if let Trigger::After(time) = &scheduled.trigger {
@@ -158,7 +160,8 @@ impl Runner<'_> {
 
     fn begin_if_due(&mut self, index: usize) {
         let State::Due(due) = self.runs[index].state else { return };
-        if due.frame > self.actor.frame || self.actor.body().removed {
+        // A sprite removed in this frame still does what is due, so that it can leave an explosion behind.
+        if due.frame > self.actor.frame {
             return;
         }
         let scheduled = &self.actions[index];

@@ -83,6 +83,12 @@ impl Troupe {
         }
     }
 
+    /// The area across whose seams a sprite is drawn: its own, or else its nearest ancestor's.
+    #[inline]
+    pub fn torus_of<'a>(&'a self, body: &'a Body) -> Option<&'a (Area, [bool; 2])> {
+        std::iter::successors(Some(body), |body| self.parent_of(body)).find_map(|body| body.torus.as_deref())
+    }
+
     /// A sprite's box in the world.
     pub fn box_of(&self, body: &Body) -> Area {
         self.place(body).upright.bounds(body.cell_area())

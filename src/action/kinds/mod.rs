@@ -65,7 +65,28 @@ impl Kind {
     }
 }
 
-pub(super) fn read(node: Node, reader: &mut Reader) -> Option<ActionEntry> {
+/// Stands in for an action whose `type` was refused, so that the rest of its list is still checked.
+struct Refused;
+
+impl Refused {
+    const KIND: &str = "";
+}
+
+impl Unchecked for Refused {
+    fn check(self: Box<Self>, _: &Keys<TimingKeys>, _: &mut Names) -> Option<Box<dyn Action>> {
+        None
+    }
+}
+
+pub(super) fn read(node: Node, reader: &mut Reader) -> ActionEntry {
+    read_by_type(node, reader).unwrap_or_else(|| {
+        let name = node.get("name").and_then(|name| Key::read(name, reader));
+        let timing = Keys { keys: TimingKeys { name, ..TimingKeys::default() }, span: node.span(), faulty: true };
+        ActionEntry { kind: Refused::KIND, timing, own: Box::new(Refused) }
+    })
+}
+
+fn read_by_type(node: Node, reader: &mut Reader) -> Option<ActionEntry> {
     let needed = "an action is a table with a `type`, such as { type = \"move\", velocity = [1, 0] }";
     let name = node.get("type").or_else(|| reader.refuse(node.span(), needed))?;
     let name = At::<String>::read(name, reader)?;

@@ -69,16 +69,16 @@ impl Action for Path {
     fn start(&self, actor: &mut Actor, at: Time, duration: Option<Time>) -> Option<Started> {
         let line = self.shared.clone().unwrap_or_else(|| Line::new(&self.points, self.smooth, actor.dice()));
         let passes = match actor.roll(&self.speed) {
-            None => Passes::new(self.passes, at, duration?, actor.rate),
+            None => Passes::new(&self.passes, at, duration?, actor),
             Some(speed) => {
                 let exact = (line.length() / speed).clamp(1.0, 1e15);
                 let frames = (exact - 1e-9).ceil();
-                let mut passes = Passes::new(self.passes, at, actor.rate.period() * frames as u64, actor.rate);
+                let mut passes = Passes::new(&self.passes, at, actor.rate.period() * frames as u64, actor);
                 passes.haste = (frames / exact).max(1.0);
                 passes
             }
         };
-        if actor.frame == 0 {
+        if actor.is_new {
             let (position, heading) = line.at(0.0);
             self.orient.turn(actor.body(), bearing(heading));
             if self.places_sprite {

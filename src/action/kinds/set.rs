@@ -1,6 +1,6 @@
 //! `set`: changes a sprite's keys, or steers one of its running actions.
 
-use super::{FromKeys, TimingKeys, thrust::DriveKeys};
+use super::{FromKeys, Refused, TimingKeys, thrust::DriveKeys};
 use crate::{
     action::{Action, Actor, Lasts, Names, Request, Started},
     base::Time,
@@ -40,6 +40,7 @@ impl FromKeys for Set {
                 Some(&(_, index, kind)) if kind == "thrust" || (kind == "move" && steers == ["velocity"]) => {
                     Some((index, drive))
                 }
+                Some((.., Refused::KIND)) => return None,
                 Some((.., kind)) => {
                     return names
                         .reader

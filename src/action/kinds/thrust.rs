@@ -71,7 +71,7 @@ impl Action for Thrust {
         drive.steer(self.drive.steering(actor));
         let edges = Edges::new(&self.edges, self.canvas, actor);
         let mut thrusting = Thrusting { drive, toward: self.toward, orient: self.orient, edges };
-        if actor.frame == 0 {
+        if actor.is_new {
             thrusting.aim(actor);
         }
         Started::new(thrusting, duration)

@@ -112,7 +112,7 @@ impl Action for Tween {
         });
         let numbers = numbers.collect();
         let colors = self.to.colors().map(|(field, to)| (field, *field(body), to)).collect();
-        let mut tweening = Tweening { numbers, colors, passes: Passes::new(self.passes, at, duration?, actor.rate) };
+        let mut tweening = Tweening { numbers, colors, passes: Passes::new(&self.passes, at, duration?, actor) };
         if tweening.passes.is_instant() {
             tweening.tick(actor);
         }
