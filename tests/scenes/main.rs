@@ -1,0 +1,19 @@
+//! The scene format, through the public API and the program. Expected values are worked out by hand from the rules.
+
+mod actions;
+#[cfg(feature = "cli")]
+mod commands;
+mod copies;
+mod edges;
+mod errors;
+mod events;
+mod examples;
+mod family;
+mod length;
+mod limits;
+mod looks;
+mod recordings;
+mod saved_files;
+mod sheets;
+mod stage;
+mod timing;
