@@ -62,10 +62,13 @@ mod pipeline;
 #[cfg(feature = "preview")]
 mod preview;
 
+mod gallery;
+
 #[doc(hidden)]
 pub use base::words;
 pub use base::{Area, Diagnostic, Error, Files, Pixmap, Rate, Rect, Result, Rgba, Size, Time, Vec2};
 pub use encode::Settings;
+pub use gallery::{Card, Gallery};
 pub use output::{Claims, Extent, Format, Names, Output, Template, discard_unfinished_files, write_whole};
 pub use pipeline::{Animation, Found, FrameRange, Input, Length, Player, View, Written, search};
 #[cfg(feature = "preview")]

@@ -7,8 +7,8 @@ use std::{
 
 use rayon::prelude::*;
 use spriteanim::{
-    Animation, Claims, Extent, Files, Found, Input, Names, Output, Result, Settings, SheetOptions, Template, View,
-    Written,
+    Animation, Card, Claims, Error, Extent, Files, Found, Gallery, Input, Names, Output, Result, Settings,
+    SheetOptions, Template, View,
 };
 
 use crate::terminal::{self, Status, Terminal};
@@ -27,13 +27,23 @@ impl Destination {
         matches!(self, Self::Path(template) if template.wrote(path))
     }
 
-    fn is_per_sequence(&self) -> bool {
+    pub fn is_per_sequence(&self) -> bool {
         matches!(self, Self::Path(template) if template.is_per_sequence())
+    }
+
+    fn output(&self, found: &Found, animation: &Animation) -> Result<Output> {
+        let extension = &found.path.extension().unwrap_or_default().to_string_lossy();
+        match self {
+            Self::Path(template) => template.output(Names { path: &found.stem, extension, sequence: animation.name() }),
+            Self::Stream(output) => Ok(output.clone()),
+        }
     }
 }
 
 pub struct Batch {
+    /// There may be none if there is a gallery.
     pub destinations: Vec<Destination>,
+    pub gallery: Option<Gallery>,
     pub options: SheetOptions,
     pub view: View,
     pub board: bool,
@@ -57,44 +67,64 @@ struct Plan {
     animations: Option<Vec<Animation>>,
 }
 
+/// What came of one input.
+#[derive(Default)]
+struct Outcome {
+    lines: Vec<String>,
+    cards: Vec<Card>,
+    errors: Vec<Error>,
+}
+
 impl Batch {
     /// A bad input does not stop the others, but a clash of paths stops everything.
-    pub fn run(&self, inputs: &[Found], terminal: &Terminal, seen: &mut Seen) -> Result<Status> {
+    pub fn run(mut self, inputs: &[Found], terminal: &Terminal, seen: &mut Seen) -> Result<Status> {
+        let plans = self.plan_all(inputs, &mut seen.inputs);
+        let jobs = || plans.iter().flatten().flat_map(|plan| &plan.jobs);
+        let outputs = jobs().flat_map(|(outputs, _)| outputs).filter_map(Output::path);
+        seen.outputs.extend(outputs.chain(self.gallery.as_ref().map(Gallery::path)).map(PathBuf::from));
+        if let Err(clash) = self.claim(inputs, &plans, &seen.inputs) {
+            plans.iter().filter_map(|plan| plan.as_ref().err()).for_each(|error| _ = terminal.fail(error));
+            return Err(clash);
+        }
+
+        let bar = terminal.progress(jobs().map(|(_, extent)| extent.range.len()).sum());
+        let render = |(found, plan): (&Found, Result<Plan>)| {
+            let outcome = plan.and_then(|plan| self.render(found, plan, &|frames| bar.inc(frames as u64)));
+            outcome.unwrap_or_else(|error| Outcome { errors: vec![error], ..Outcome::default() })
+        };
+        let outcomes: Vec<Outcome> = inputs.par_iter().zip(plans).with_max_len(1).map(render).collect();
+        drop(bar);
+
+        let mut status = Status::Success;
+        for (found, Outcome { lines, cards, errors }) in inputs.iter().zip(outcomes) {
+            lines.iter().for_each(|line| terminal.say(line));
+            status = errors.iter().map(|error| terminal.fail(error)).fold(status, Status::max);
+            if let Some(gallery) = &mut self.gallery {
+                gallery.add(&found.path, cards);
+                errors.iter().for_each(|error| gallery.add_failure(Some(&found.path), error));
+            }
+        }
+        if let Some(gallery) = &self.gallery {
+            gallery.save()?;
+            terminal.say(format_args!("wrote {}: {}", gallery.path().display(), gallery.summary()));
+        }
+        Ok(status)
+    }
+
+    fn plan_all(&self, inputs: &[Found], seen: &mut Vec<PathBuf>) -> Vec<Result<Plan>> {
         let kept = AtomicUsize::new(0);
-        let plan = |found| {
+        let plan = |found: &Found| {
             let files = Files::new();
-            let mut plan = self.plan(found, &files);
+            let mut plan = self.plan(found, &files).map_err(|error| error.in_file(&found.path));
             if let Ok(Plan { animations, .. }) = &mut plan {
                 let bytes = animations.iter().flatten().next().map_or(0, Animation::art_bytes);
                 animations.take_if(|_| kept.fetch_add(bytes, Ordering::Relaxed) > KEPT_BYTES);
             }
             (plan, files.paths())
         };
-        let (plans, read): (Vec<Result<Plan>>, Vec<_>) = inputs.par_iter().map(plan).unzip();
-        seen.inputs.extend(read.into_iter().flatten());
-
-        let mut claims = Claims::new(self.force);
-        claims.protect(seen.inputs.iter().cloned());
-        let jobs = || plans.iter().flatten().flat_map(|plan| &plan.jobs);
-        seen.outputs.extend(jobs().flat_map(|(outputs, _)| outputs).filter_map(Output::path).map(PathBuf::from));
-        jobs().try_for_each(|(outputs, extent)| outputs.iter().try_for_each(|output| claims.claim(output, extent)))?;
-
-        let bar = terminal.progress(jobs().map(|(_, extent)| extent.range.len()).sum());
-        let render = |(found, plan): (&Found, Result<Plan>)| {
-            let mut lines = Vec::new();
-            let result = plan.and_then(|plan| self.render(found, plan, &|frames| bar.inc(frames as u64), &mut lines));
-            (lines, result.map_err(|error| error.in_file(&found.path)))
-        };
-        let results: Vec<(Vec<String>, Result<()>)> =
-            inputs.par_iter().zip(plans).with_max_len(1).map(render).collect();
-        drop(bar);
-
-        let mut status = Status::Success;
-        for (lines, result) in results {
-            lines.iter().for_each(|line| terminal.say(line));
-            status = result.err().map_or(status, |error| terminal.fail(&error).max(status));
-        }
-        Ok(status)
+        let (plans, read): (Vec<_>, Vec<_>) = inputs.par_iter().map(plan).unzip();
+        seen.extend(read.into_iter().flatten());
+        plans
     }
 
     fn plan(&self, found: &Found, files: &Files) -> Result<Plan> {
@@ -103,19 +133,15 @@ impl Batch {
         for per_sequence in [false, true] {
             let destinations =
                 || self.destinations.iter().filter(move |destination| destination.is_per_sequence() == per_sequence);
-            let shown = match (destinations().next(), per_sequence, self.board) {
-                (None, ..) => continue,
+            let is_for_gallery = self.destinations.is_empty() && per_sequence != self.board;
+            let shown = match (is_for_gallery || destinations().next().is_some(), per_sequence, self.board) {
+                (false, ..) => continue,
                 (_, true, _) => input.animations(&self.view)?,
                 (_, false, true) => vec![input.board(&self.view)?],
                 (_, false, false) => vec![input.animation(&self.view)?],
             };
             for animation in shown {
-                let outputs = destinations().map(|destination| match destination {
-                    Destination::Path(template) => {
-                        template.output(Names { path: &found.stem, sequence: animation.name() })
-                    }
-                    Destination::Stream(output) => Ok(output.clone()),
-                });
+                let outputs = destinations().map(|destination| destination.output(found, &animation));
                 jobs.push((outputs.collect::<Result<_>>()?, animation.extent().clone()));
                 animations.push(animation);
             }
@@ -123,27 +149,49 @@ impl Batch {
         Ok(Plan { choices: terminal::choices(&input), jobs, animations: Some(animations) })
     }
 
-    fn render(
-        &self,
-        found: &Found,
-        plan: Plan,
-        progress: &(dyn Fn(usize) + Sync),
-        lines: &mut Vec<String>,
-    ) -> Result<()> {
-        lines.extend(plan.choices.iter().map(|choice| format!("{}: {choice}", found.path.display())));
-        let animations = plan
-            .animations
-            .map_or_else(|| Ok(self.plan(found, &Files::new())?.animations.unwrap_or_default()), Result::<_>::Ok)?;
-        let render = |(animation, (outputs, _)): (&Animation, &(Vec<Output>, Extent))| {
-            animation.render(outputs, self.settings, progress)
-        };
-        let results: Vec<Result<Vec<Written>>> =
-            animations.par_iter().zip(&plan.jobs).with_max_len(1).map(render).collect();
-        for (written, (outputs, _)) in results.iter().zip(&plan.jobs) {
-            lines.extend(outputs.iter().zip(written.iter().flatten()).map(|(output, written)| {
-                format!("wrote {}: {written}", output.path().unwrap_or(Path::new("standard output")).display())
-            }));
+    fn claim(&self, inputs: &[Found], plans: &[Result<Plan>], read: &[PathBuf]) -> Result<()> {
+        let mut claims = Claims::new(self.force);
+        claims.protect(read.iter().cloned());
+        for (found, plan) in inputs.iter().zip(plans) {
+            for (outputs, extent) in plan.iter().flat_map(|plan| &plan.jobs) {
+                let claimed = outputs.iter().try_for_each(|output| claims.claim(output, extent));
+                claimed.map_err(|error| error.in_file(&found.path))?;
+            }
         }
-        results.into_iter().try_for_each(|result| result.map(drop))
+        self.gallery.iter().try_for_each(|gallery| claims.claim_file(gallery.path()))
+    }
+
+    fn render(&self, found: &Found, plan: Plan, progress: &(dyn Fn(usize) + Sync)) -> Result<Outcome> {
+        let animations = match plan.animations {
+            Some(animations) => animations,
+            None => self.plan(found, &Files::new())?.animations.unwrap_or_default(),
+        };
+        if !animations.iter().map(Animation::extent).eq(plan.jobs.iter().map(|(_, extent)| extent)) {
+            return Err(Error::new("this changed during the run").in_file(&found.path));
+        }
+        let render = |(animation, (outputs, _)): (&Animation, &(Vec<Output>, Extent))| match &self.gallery {
+            Some(gallery) => {
+                gallery.render(animation, outputs, self.settings, progress).map(|(written, card)| (written, Some(card)))
+            }
+            None => animation.render(outputs, self.settings, progress).map(|written| (written, None)),
+        };
+        let results: Vec<Result<_>> = animations.par_iter().zip(&plan.jobs).with_max_len(1).map(render).collect();
+
+        let lines = plan.choices.iter().map(|choice| format!("{}: {choice}", found.path.display())).collect();
+        let mut outcome = Outcome { lines, ..Outcome::default() };
+        for (result, (outputs, _)) in results.into_iter().zip(&plan.jobs) {
+            match result {
+                Ok((written, card)) => {
+                    outcome.cards.extend(card);
+                    outcome.lines.extend(outputs.iter().zip(written).map(|(output, written)| {
+                        format!("wrote {}: {written}", output.path().unwrap_or(Path::new("standard output")).display())
+                    }));
+                }
+                Err(error) => outcome.errors.push(error.in_file(&found.path)),
+            }
+        }
+        // One bad cell, or a missing ffmpeg, fails each sequence in the same words.
+        outcome.errors.dedup_by_key(|error| error.diagnostics().first().map(|first| first.message().to_owned()));
+        Ok(outcome)
     }
 }

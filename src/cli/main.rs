@@ -79,7 +79,14 @@ fn main() -> ExitCode {
 }
 
 fn start_threads(threads: Option<NonZeroU16>) -> Result<()> {
-    ctrlc::set_handler(|| spriteanim::discard_unfinished_files(|| std::process::exit(130))).map_err(Error::new)?;
+    // A limit on file size then fails a write, as a full disk does, where it would kill us before we could clean up.
+    #[cfg(unix)]
+    nix::sys::signal::SigSet::from(nix::sys::signal::SIGXFSZ).thread_block().map_err(Error::new)?;
+    let exit = || {
+        let _ = writeln!(std::io::stderr(), "interrupted");
+        std::process::exit(130)
+    };
+    ctrlc::set_handler(move || spriteanim::discard_unfinished_files(exit)).map_err(Error::new)?;
     // More threads than this only use memory, whatever was asked for.
     let threads = threads.map_or(0, |threads| threads.get().min(256).into());
     rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global().map_err(Error::new)

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use spriteanim::{
-    ColorKey, Diagnostic, Direction, Found, FrameRange, Input, Length, Rate, Result, Rgba, SheetOptions, Size, View,
+    ColorKey, Diagnostic, Direction, Error, Found, FrameRange, Input, Length, Rate, Result, Rgba, SheetOptions, Size,
+    View,
 };
 
 use crate::terminal::{Status, Terminal};
@@ -121,20 +122,26 @@ pub struct InputArgs {
 impl InputArgs {
     /// The inputs that were named or found, and whether the search met errors, which it shows.
     pub fn find(&self, terminal: &Terminal, keep: impl Fn(&Found) -> bool) -> (Vec<Found>, Status) {
-        let (mut inputs, mut status) = (Vec::new(), Status::Success);
+        let (inputs, errors) = self.search(keep);
+        (inputs, errors.iter().map(|error| terminal.fail(error)).fold(Status::Success, Status::max))
+    }
+
+    /// The inputs that were named or found, and the errors that the search met.
+    pub fn search(&self, keep: impl Fn(&Found) -> bool) -> (Vec<Found>, Vec<Error>) {
+        let (mut inputs, mut errors) = (Vec::new(), Vec::new());
         for path in &self.inputs {
             if !(self.recursive && path.is_dir()) {
                 inputs.push(Found::named(path));
                 continue;
             }
-            let (mut found, mut errors) = spriteanim::search(path, false);
+            let (mut found, unlisted) = spriteanim::search(path, false);
+            errors.extend(unlisted);
             found.retain(&keep);
             if found.is_empty() {
                 errors.push(Diagnostic::new("there are no scenes or sheets in this folder").in_file(path).into());
             }
-            status = errors.iter().map(|error| terminal.fail(error)).fold(status, Status::max);
             inputs.extend(found);
         }
-        (inputs, status)
+        (inputs, errors)
     }
 }

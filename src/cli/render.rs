@@ -7,7 +7,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use spriteanim::{Diagnostic, Format, Output, Result, Settings, Template};
+use spriteanim::{Diagnostic, Format, Gallery, Output, Result, Settings, Template};
 
 use crate::{
     batch::{Batch, Destination, Seen},
@@ -23,7 +23,9 @@ Examples:
   spriteanim render scene.toml -o out.gif --watch
   spriteanim render hero.aseprite -o 'previews/{sequence}.gif' --zoom 4
   spriteanim render hero.png --cell 32x32 --frames 8-15 --fps 12 -o run.gif
-  spriteanim render art/ --recursive -o 'previews/{path}/{sequence}.gif'";
+  spriteanim render art/ --recursive -o 'previews/{path}/{sequence}.gif'
+  spriteanim render art/ --recursive --report index.html
+  spriteanim render scene.toml --format sheet -o baked.png";
 
 /// Render scenes or sheets to GIF, APNG, WebP, PNG frames, video or a baked sheet
 #[derive(clap::Args)]
@@ -32,16 +34,19 @@ pub struct Args {
     #[command(flatten)]
     inputs: InputArgs,
     /// Where to write: x.gif, x.png, x.webp, x.mp4, x.webm, frames/, x_%03d.png, or - for standard output. May repeat,
-    /// and may hold {name}, {path} and {sequence} [default: {name}.gif]
+    /// and may hold {name}, {path}, {ext} and {sequence} [default: {name}.gif]
     #[arg(short, long = "output", value_name = "OUT")]
     outputs: Vec<PathBuf>,
     /// gif, png, apng, webp, mp4, webm, rgba or sheet, whatever the extension
     #[arg(long)]
     format: Option<Format>,
+    /// Write a web page that shows the outputs. Without -o, it is the only file, and holds every sequence
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
     /// Play all of a sheet's sequences side by side, labelled
     #[arg(long)]
     board: bool,
-    /// Play this many times in all [default: endless]
+    /// Play this many times in all [default: endless; once for video]
     #[arg(long, value_name = "N")]
     plays: Option<NonZeroU16>,
     /// Store identical neighbouring frames separately
@@ -73,10 +78,20 @@ pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
 fn once(args: &Args, terminal: &Terminal, seen: &mut Seen) -> Result<Status> {
     seen.inputs.extend(args.inputs.inputs.iter().cloned());
     let destinations = destinations(args)?;
-    let (inputs, status) =
-        args.inputs.find(terminal, |found| !destinations.iter().any(|destination| destination.wrote(&found.path)));
+    if args.board && !destinations.is_empty() && destinations.iter().all(Destination::is_per_sequence) {
+        let problem = Diagnostic::new("--board puts every sequence in one output, and {sequence} gives each its own");
+        return Err(problem.with_hint("leave out one of the two").into());
+    }
+    let (inputs, errors) =
+        args.inputs.search(|found| !destinations.iter().any(|destination| destination.wrote(&found.path)));
+    let status = errors.iter().map(|error| terminal.fail(error)).fold(Status::Success, Status::max);
+    let mut gallery = args.report.as_ref().map(Gallery::new);
+    if let Some(gallery) = &mut gallery {
+        errors.iter().for_each(|error| gallery.add_failure(None, error));
+    }
     let batch = Batch {
         destinations,
+        gallery,
         options: args.sheet.options_for(inputs.iter().map(|found| found.path.as_path()))?,
         view: args.view.view(),
         board: args.board,
@@ -87,6 +102,9 @@ fn once(args: &Args, terminal: &Terminal, seen: &mut Seen) -> Result<Status> {
 }
 
 fn destinations(args: &Args) -> Result<Vec<Destination>> {
+    if args.report.is_some() && args.outputs.is_empty() && args.format.is_none() {
+        return Ok(Vec::new());
+    }
     let stem = if args.inputs.recursive { "{path}" } else { "{name}" };
     let default = [PathBuf::from(match args.format.unwrap_or(Format::Gif) {
         Format::Png => format!("{stem}/"),

@@ -3,12 +3,14 @@
 //! What a frame encodes to depends only on it, its neighbours and the [`Setup`], so output cannot depend on threads.
 
 mod animated;
+mod baked;
 mod delta;
 mod gif;
 mod patch;
 mod png;
 mod raw;
 mod timeline;
+mod video;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -119,6 +121,8 @@ pub(crate) fn open(output: &Output, setup: &Setup, samples: Option<&Sampler>) ->
         Format::Png => Box::new(png::Frames::new(&output.target, setup)?),
         Format::Apng if setup.timeline.extent.range.len() == 1 => Box::new(png::Frames::new(&output.target, setup)?),
         Format::Apng => apng(&output.target, setup, Vec::new())?,
+        Format::Mp4 | Format::Webm => Box::new(video::Video::new(output, setup)?),
+        Format::Sheet => Box::new(baked::Baked::new(output, setup)?),
         Format::Rgba => Box::new(raw::Raw::new(&output.target, setup)?),
         other => return Err(format!("{other} output is not built yet").into()),
     })

@@ -16,6 +16,9 @@ pub struct Claims {
     force: bool,
     inputs: HashSet<String>,
     outputs: HashSet<String>,
+    /// Every folder above an output.
+    parents: HashSet<String>,
+    has_stream: bool,
     /// Folders already resolved, since a run may write a million files to one.
     folders: HashMap<PathBuf, PathBuf>,
 }
@@ -37,7 +40,7 @@ impl Claims {
     /// Claims every file that rendering `extent` to `output` replaces or deletes.
     pub fn claim(&mut self, output: &Output, extent: &Extent) -> Result<()> {
         let (named, mut chosen): (_, Vec<PathBuf>) = match &output.target {
-            Target::Stream(_) => return self.claim_file(Path::new("-")),
+            Target::Stream(_) => return self.claim_stream(),
             Target::File { path, chosen: true } => (None, vec![path.clone()]),
             Target::File { path, .. } => (Some(path), Vec::new()),
             Target::Frames(pattern) => {
@@ -68,17 +71,33 @@ impl Claims {
         let identity = self.identity(path);
         let (problem, hint) = if self.inputs.contains(&identity) {
             ("is an input, so it cannot be an output", "write somewhere else with -o")
-        } else if path.is_dir() {
+        } else if path.is_dir() || self.parents.contains(&identity) {
             ("is a folder, so it cannot be a file", "write somewhere else with -o")
+        } else if !self.claim_parents(&identity) {
+            ("is inside another output, which is a file", "write somewhere else with -o")
         } else if !self.outputs.insert(identity) {
             (
                 "would be written twice",
-                "put {name}, {path} or {sequence} in the output to tell them apart; letter case does not",
+                "put {name}, {path}, {ext} or {sequence} in the output to tell them apart; letter case does not",
             )
         } else {
             return Ok(());
         };
         Err(Diagnostic::new(format!("{} {problem}", path.display())).with_hint(hint).into())
+    }
+
+    fn claim_stream(&mut self) -> Result<()> {
+        if std::mem::replace(&mut self.has_stream, true) {
+            let problem = Diagnostic::new("standard output would be written twice");
+            return Err(problem.with_hint("give it one input, and name it once").into());
+        }
+        Ok(())
+    }
+
+    /// Whether all that is above a file is free to be folders.
+    fn claim_parents(&mut self, identity: &str) -> bool {
+        let parents = Path::new(identity).ancestors().skip(1).filter_map(Path::to_str);
+        parents.take_while(|&parent| self.parents.insert(parent.into())).all(|parent| !self.outputs.contains(parent))
     }
 
     /// The same for any two spellings of one file, on a file system that ignores letter case too.
@@ -94,11 +113,15 @@ impl Claims {
 }
 
 /// An absolute path without links or `..`, even if the end of it does not exist yet.
-fn resolve(path: &Path) -> PathBuf {
+pub(crate) fn resolve(path: &Path) -> PathBuf {
+    if let Ok(resolved) = dunce::canonicalize(path) {
+        return resolved;
+    }
     let mut resolved = std::env::current_dir().unwrap_or_default();
     for part in path.components() {
         match part {
             Component::ParentDir => _ = resolved.pop(),
+            Component::CurDir => {}
             part => resolved.push(part),
         }
         resolved = dunce::canonicalize(&resolved).unwrap_or(resolved);

@@ -14,10 +14,12 @@ use std::{
 };
 
 pub use claims::Claims;
+pub(crate) use claims::resolve;
 pub(crate) use frames::FramePattern;
 pub(crate) use sink::Sink;
-pub(crate) use staged::Staged;
-pub use staged::{discard_unfinished_files, write_whole};
+pub use sink::write_whole;
+pub use staged::discard_unfinished_files;
+pub(crate) use staged::{Program, Staged};
 pub(crate) use template::safe;
 pub use template::{Names, Template};
 
@@ -94,6 +96,9 @@ impl Output {
             }
             (Some(format), Some(_)) => {
                 return refuse(&format!("{format} output is one file"), "name a file, not a folder or a pattern");
+            }
+            (Some(Format::Sheet), None) if extension == "json" || (path.exists() && !path.is_file()) => {
+                return refuse("a sheet is a PNG file, with its JSON beside it", "give a name that ends in .png");
             }
             (Some(format), None) => (format, Target::File { path: path.into(), chosen: false }),
         };

@@ -4,15 +4,23 @@ use std::{
     fs::File,
     io::{self, BufWriter, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
+    process::Command,
     sync::{Arc, Mutex, PoisonError},
 };
 
 use crc32fast::Hasher;
 
-use super::{Staged, Target, mark};
+use super::{Program, Staged, Target, mark};
 use crate::base::{Error, InFile, Result};
 
 type Stream = Arc<Mutex<dyn Write + Send>>;
+
+/// Writes a file, and any missing folders above it. It appears whole or not at all.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut sink = Sink::file(path, false)?;
+    sink.put(bytes)?;
+    Staged::commit_all([sink.finish()?])
+}
 
 pub(crate) struct Sink {
     /// What errors call it.
@@ -88,6 +96,11 @@ impl Sink {
     /// The file of a `revised` sink, for another program to write. Call [`adopt`](Self::adopt) when it has.
     pub fn temporary_path(&self) -> &Path {
         self.staged.path()
+    }
+
+    /// Starts the program that writes [`temporary_path`](Self::temporary_path). It does not outlive the file.
+    pub fn spawn(&self, command: Command) -> io::Result<Program> {
+        self.staged.spawn(command)
     }
 
     /// Takes whatever is now in the file as written.

@@ -1,11 +1,11 @@
-//! Output paths with `{name}`, `{path}` and `{sequence}` in them.
+//! Output paths with `{name}`, `{path}`, `{ext}` and `{sequence}` in them.
 
 use std::path::{Component, Path, PathBuf};
 
 use super::{Format, FramePattern, Output, Target, mark};
 use crate::base::{Diagnostic, Result, words};
 
-const FIELDS: [&str; 3] = ["name", "path", "sequence"];
+const FIELDS: [&str; 4] = ["name", "path", "ext", "sequence"];
 
 /// An output path as the user wrote it.
 #[derive(Clone, Debug)]
@@ -19,6 +19,8 @@ pub struct Template {
 pub struct Names<'a> {
     /// The input's path below the folder that was searched, without its extension. Its last part is `{name}`.
     pub path: &'a Path,
+    /// The input's extension, which tells `hero.aseprite` from `hero.json`.
+    pub extension: &'a str,
     /// The sequence that is played.
     pub sequence: &'a str,
 }
@@ -39,7 +41,7 @@ impl Template {
                 return Err(problem.with_hint(words::advice(field, FIELDS)).into());
             }
         }
-        template.output(Names { path: Path::new("name"), sequence: "sequence" })?;
+        template.output(Names { path: Path::new("name"), extension: "ext", sequence: "sequence" })?;
         Ok(template)
     }
 
@@ -48,15 +50,25 @@ impl Template {
         self.path.to_string_lossy().contains("{sequence}")
     }
 
-    /// Whether `path` is an unedited output of ours in the folder that this writes to, and so no input for a search.
+    /// Whether `path` is an unedited output of ours, of the kind and in the folder that this writes, and so no input for
+    /// a search.
     pub fn wrote(&self, path: &Path) -> bool {
+        let is_our_kind = Output::new(&self.path, self.format).is_ok_and(|output| match &output.target {
+            Target::Frames(_) => path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")),
+            _ => [Some(self.path.clone()), output.companion()]
+                .iter()
+                .flatten()
+                .any(|ours| ours.extension() == path.extension()),
+        });
         let fixed = self
             .path
             .ancestors()
             .skip(usize::from(!self.path.is_dir()))
             .find(|folder| !folder.to_string_lossy().contains('{'));
         let [folder, file] = [&fixed.unwrap_or(Path::new("")).join("."), path].map(dunce::canonicalize);
-        matches!((folder, file), (Ok(folder), Ok(file)) if file.starts_with(&folder)) && mark::is_ours(path)
+        is_our_kind
+            && matches!((folder, file), (Ok(folder), Ok(file)) if file.starts_with(&folder))
+            && mark::is_ours(path)
     }
 
     /// The output for one input and sequence. A name fills one part of the path, and cannot leave its folder.
@@ -69,7 +81,12 @@ impl Template {
             if let Component::Normal(part) = part { Some(safe(&part.to_string_lossy())) } else { None }
         });
         let parts: Vec<String> = parts.collect();
-        let values = [parts.last().cloned().unwrap_or_else(|| safe("")), parts.join("/"), safe(names.sequence)];
+        let values = [
+            parts.last().cloned().unwrap_or_else(|| safe("")),
+            parts.join("/"),
+            safe(names.extension),
+            safe(names.sequence),
+        ];
         // One pass, so that a value is never searched for fields itself.
         let (mut filled, mut rest) = (String::new(), &*text);
         while let Some((before, after)) = rest.split_once('{') {

@@ -76,6 +76,13 @@ impl Animation {
         if !others.is_empty() {
             job.run(&others, progress)?;
         }
+        // Video has no count of plays, so it takes the frames again for each.
+        let videos =
+            outputs.iter().zip(&writers).filter(|(output, _)| matches!(output.format, Format::Mp4 | Format::Webm));
+        let videos: Vec<&dyn Encoder> = videos.map(|(_, writer)| &**writer as _).collect();
+        if let Some(plays) = settings.plays.filter(|_| !videos.is_empty()) {
+            (1..plays.get()).try_for_each(|_| job.run(&videos, &|_| {}))?;
+        }
 
         let mut finished = writers.into_iter().map(|writer| writer.finish()).collect::<Result<Vec<_>>>()?;
         Staged::commit_all(finished.iter_mut().flat_map(|finished| finished.files.drain(..)))?;

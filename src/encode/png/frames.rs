@@ -75,7 +75,8 @@ impl Writer for Frames {
                 for name in extent.range.clone().map(|frame| pattern.name(frame, extent.total)) {
                     staged.then_move(&name, pattern.folder.join(&name));
                 }
-                staged.then_delete(pattern.leftovers(extent)?);
+                let extent = extent.clone();
+                staged.then_delete(move || pattern.leftovers(&extent));
                 staged
             }
         };

@@ -62,6 +62,8 @@ struct Frame {
     anchor: Option<Point>,
     pivot: Option<Point>,
     duration: Option<f64>,
+    /// Our own sheets add it where whole milliseconds cannot tell the time.
+    exact_seconds: Option<String>,
     triangles: Option<IgnoredAny>,
 }
 
@@ -137,7 +139,19 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Entries<T> {
 }
 
 pub(super) fn is_sheet(text: &Text) -> Result<bool> {
-    parse(text).map(|root| has_frames(&root))
+    match parse(text) {
+        Err(_) if is_settings(&text.body) => Ok(false),
+        root => root.map(|root| has_frames(&root)),
+    }
+}
+
+/// Whether JSON that does not parse is like `tsconfig.json`: it stumbles on a comment or a last comma, and has no frames.
+fn is_settings(body: &str) -> bool {
+    let Err(error) = serde_json::from_str::<IgnoredAny>(body) else { return false };
+    let line = body.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+    let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
+    let is_tolerated = ["//", "/*", "}", "]"].iter().any(|start| rest.starts_with(start));
+    is_tolerated && error.is_syntax() && !body.contains("\"frames\"")
 }
 
 pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
@@ -210,8 +224,7 @@ fn add_page(
         let region = frame.region(is_aseprite);
         let cell = atlas.add(&name, page, &region, &Place::Quoted(text, &name))?;
         cell.pivot = frame.anchor.or(frame.pivot).map(|Point { x, y }| region.point_at([x, y]));
-        let millis = frame.duration.and_then(|millis| Time::from_decimal(&millis.to_string()));
-        cell.duration = millis.map(|millis| millis.times(Time::from_millis(1))).filter(|&time| time > Time::ZERO);
+        cell.duration = frame.duration().filter(|&time| time > Time::ZERO);
         if frame.triangles.is_some() {
             atlas.say_polygons();
         }
@@ -221,6 +234,14 @@ fn add_page(
 }
 
 impl Frame {
+    fn duration(&self) -> Option<Time> {
+        let millis = self.duration?;
+        // If the two disagree, `duration` has been edited.
+        let exact = self.exact_seconds.as_deref().and_then(Time::from_decimal);
+        let exact = exact.filter(|exact| (exact.millis() - millis).abs() < 1.0);
+        exact.or_else(|| Some(Time::from_decimal(&millis.to_string())?.times(Time::from_millis(1))))
+    }
+
     fn region(&self, is_aseprite: bool) -> Region {
         let Bounds { x, y, w, h } = self.frame;
         // Aseprite's inner padding is inside `frame`, and shows only as its excess over `spriteSourceSize`.
