@@ -1,0 +1,135 @@
+//! What `render` writes and where, through the program itself.
+#![cfg(feature = "cli")]
+
+mod baked;
+#[cfg(unix)]
+mod faults;
+mod gallery;
+mod kinds;
+mod names;
+mod ownership;
+mod search;
+mod video;
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::{Command, Output},
+};
+
+use serde_json::json;
+
+/// Six frames of 8x2, in which a red block crosses a transparent canvas.
+const SCENE: &str = r#"
+size = [8, 2]
+fps = 10
+frames = 6
+[[sprites]]
+color = "red"
+size = [2, 2]
+actions = [{ type = "move", velocity = [1, 0] }]
+"#;
+
+/// The colour of each cell of an atlas. The last column of a cell is transparent.
+const COLORS: [[u8; 4]; 3] = [[255, 0, 0, 255], [0, 160, 40, 255], [30, 60, 255, 255]];
+const CELL: [u32; 2] = [17, 9];
+
+/// A folder to work in, which has `scene.toml`.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        folder.write("scene.toml", SCENE);
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    /// Writes `STEM.json` and `STEM.png`: three cells with these durations, and a sequence of all three for each tag.
+    fn atlas(&self, stem: &str, millis: [u32; 3], tags: &[&str]) {
+        let [w, h] = CELL;
+        let frame = |n: u32| json!({ "frame": { "x": n * w, "y": 0, "w": w, "h": h }, "duration": millis[n as usize] });
+        let tags: Vec<_> = tags.iter().map(|name| json!({ "name": name, "from": 0, "to": 2 })).collect();
+        let image = format!("{}.png", stem.rsplit('/').next().unwrap());
+        let meta = json!({ "app": "aseprite", "image": image, "frameTags": tags });
+        let frames = json!({ "a": frame(0), "b": frame(1), "c": frame(2) });
+        self.write(&format!("{stem}.json"), json!({ "frames": frames, "meta": meta }).to_string());
+        let pixel = |x, _| image::Rgba(if x % w == w - 1 { [0; 4] } else { COLORS[(x / w) as usize] });
+        image::RgbaImage::from_fn(3 * w, h, pixel).save(self.path(&format!("{stem}.png"))).unwrap();
+    }
+
+    /// Every file below a folder, hidden or not, in order.
+    fn files(&self, folder: &str) -> Vec<String> {
+        let root = self.path(folder);
+        let entries = ignore::WalkBuilder::new(&root).standard_filters(false).build().flatten();
+        let is_listed = |path: &Path| !path.is_dir() || path.extension().is_some_and(|extension| extension == "tmp");
+        let paths = entries.map(ignore::DirEntry::into_path).filter(|path| is_listed(path));
+        let mut names: Vec<String> =
+            paths.map(|path| path.strip_prefix(&root).unwrap().to_string_lossy().replace('\\', "/")).collect();
+        names.sort();
+        names
+    }
+
+    /// `spriteanim render`, with arguments that are split at spaces.
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_spriteanim"));
+        command.current_dir(self.0.path()).arg("render").args(arguments.split(' '));
+        command
+    }
+
+    /// What a run that succeeds says.
+    #[track_caller]
+    fn render(&self, arguments: &str) -> String {
+        said(self.command(arguments).output().unwrap(), 0)
+    }
+
+    #[track_caller]
+    fn stdout(&self, arguments: &str) -> Vec<u8> {
+        let output = self.command(arguments).output().unwrap();
+        said(output.clone(), 0);
+        output.stdout
+    }
+
+    /// Checks that a run fails with these words, and changes no file.
+    #[track_caller]
+    fn refuse(&self, arguments: &str, words: &str) {
+        self.refuse_command(&mut self.command(arguments), words);
+    }
+
+    #[track_caller]
+    fn refuse_command(&self, command: &mut Command, words: &str) {
+        let contents = || self.files("").into_iter().map(|name| (fs::read(self.path(&name)).ok(), name));
+        let before: Vec<_> = contents().collect();
+        assert_has(&said(command.output().unwrap(), 2), words);
+        assert!(contents().eq(before), "files changed: {:?}", self.files(""));
+    }
+}
+
+/// The standard error of a run that ended with this status.
+#[track_caller]
+fn said(output: Output, status: i32) -> String {
+    let text = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(status), "{text}");
+    text
+}
+
+#[track_caller]
+fn assert_has(text: &str, words: &str) {
+    assert!(text.contains(words), "no `{words}` in:\n{text}");
+}
