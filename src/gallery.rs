@@ -47,13 +47,13 @@ pub struct Card {
     size: Size,
     frames: usize,
     duration: Time,
-    view: View,
+    media: Media,
     /// The format and the URL of each output.
     links: Vec<(Format, String)>,
 }
 
 /// What plays in a card, by URL.
-enum View {
+enum Media {
     Image(String),
     Video(String),
     FirstFrame(String),
@@ -87,15 +87,15 @@ impl Gallery {
             })
         };
         let image = linked(&[Format::Apng, Format::Webp, Format::Png]).or_else(|| linked(&[Format::Gif]));
-        let view = image.map(View::Image).or_else(|| linked(&[Format::Webm, Format::Mp4]).map(View::Video));
-        let (written, view) = match view {
-            Some(view) => (animation.render(outputs, settings, progress)?, view),
+        let media = image.map(Media::Image).or_else(|| linked(&[Format::Webm, Format::Mp4]).map(Media::Video));
+        let (written, media) = match media {
+            Some(media) => (animation.render(outputs, settings, progress)?, media),
             None => {
                 let preview = Arc::new(Mutex::new(Preview(Some(Vec::new()))));
                 let all = [outputs, &[Output::stream(preview.clone(), Format::Apng)?]].concat();
                 let mut written = animation.render(&all, settings, progress)?;
                 written.pop();
-                (written, lock(&preview).view(animation)?)
+                (written, lock(&preview).media(animation)?)
             }
         };
         let link = |output: &Output| match &output.target {
@@ -108,7 +108,7 @@ impl Gallery {
             size: animation.size(),
             frames: animation.extent().range.len(),
             duration: animation.duration(),
-            view,
+            media,
             links: outputs.iter().filter_map(link).collect(),
         };
         Ok((written, card))
@@ -175,11 +175,11 @@ impl Card {
 struct Preview(Option<Vec<u8>>);
 
 impl Preview {
-    fn view(&self, animation: &Animation) -> Result<View> {
+    fn media(&self, animation: &Animation) -> Result<Media> {
         let url = |png: &[u8]| format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png));
         Ok(match &self.0 {
-            Some(bytes) => View::Image(url(bytes)),
-            None => View::FirstFrame(url(&png_bytes(&animation.player()?.frame(animation.extent().range.start)?)?)),
+            Some(bytes) => Media::Image(url(bytes)),
+            None => Media::FirstFrame(url(&png_bytes(&animation.player()?.frame(animation.extent().range.start)?)?)),
         })
     }
 }

@@ -71,7 +71,11 @@ impl Ffmpeg {
     fn failure(&self, what: &str, words: &str) -> Error {
         let lines = words.lines().map(str::trim).filter(|line| !line.is_empty());
         let problem = Diagnostic::new(lines.fold(format!("ffmpeg {what}"), |message, line| message + "\n" + line));
-        let hint = "video needs an ffmpeg with libx264 for MP4, or libvpx for WebM; .gif, .apng and .webp need none";
+        let hint = if ["Unknown encoder", "Unrecognized option"].iter().any(|sign| words.contains(sign)) {
+            "install an ffmpeg that has libx264 (for MP4) and libvpx (for WebM)"
+        } else {
+            "see that the disk has room; .gif, .apng and .webp need no ffmpeg"
+        };
         problem.with_hint(hint).in_file(self.sink.name()).into()
     }
 }
