@@ -155,6 +155,11 @@ pub struct SheetOptions {
 }
 
 impl SheetOptions {
+    /// Whether they pick one thing to play, rather than leave every sequence.
+    pub(crate) fn chooses_cells(&self) -> bool {
+        self.sequence.is_some() || !self.frames.is_empty() || self.row.is_some() || self.column.is_some()
+    }
+
     pub(super) fn sheet_keys(&self) -> SheetKeys {
         let sides = |size: Size| [size.width, size.height];
         let list = |names: &Vec<String>| (!names.is_empty()).then(|| List(names.clone()));

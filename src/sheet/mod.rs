@@ -19,7 +19,7 @@ pub use keys::{ColorKey, SheetOptions};
 pub(crate) use keys::{FrameItem, Plays, SheetKeys};
 pub(crate) use load::load;
 use rayon::prelude::*;
-pub(crate) use read::Frames;
+pub(crate) use read::{Frames, PngIndex, PngStream, images, names_frames};
 pub use sequence::{Direction, Sequence, Step};
 
 use crate::base::{Diagnostic, Files, Result, Time};

@@ -28,8 +28,7 @@ impl Sheet {
 
     /// Every sequence, with the rate and direction that `options` give; or, if they choose cells, just those.
     pub fn choose_each(&self, options: &SheetOptions) -> Result<Vec<Sequence>> {
-        if options.sequence.is_some() || !options.frames.is_empty() || options.row.is_some() || options.column.is_some()
-        {
+        if options.chooses_cells() {
             return Ok(vec![self.choose(options)?]);
         }
         let (mut reader, keys) = (nameless_reader(Rate::default()), options.sequence_keys());

@@ -13,7 +13,7 @@ use crate::{
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
 /// Whether `path` is a folder or a glob. A file that exists is neither, whatever its name.
-pub(super) fn names_frames(path: &Path) -> bool {
+pub(crate) fn names_frames(path: &Path) -> bool {
     path.is_dir() || (!path.exists() && path.file_name().is_some_and(|name| name.to_string_lossy().contains(WILDCARDS)))
 }
 
@@ -42,7 +42,7 @@ pub(super) fn read(&Request { path, files, .. }: &Request) -> Result<Sheet> {
 }
 
 /// The images in a folder, or those that a glob matches, in natural order; at least one.
-fn images(path: &Path, files: &Files) -> Result<Vec<PathBuf>> {
+pub(crate) fn images(path: &Path, files: &Files) -> Result<Vec<PathBuf>> {
     let (folder, pattern) = match (path.parent(), path.file_name()) {
         (Some(folder), Some(name)) if !path.is_dir() => (folder, name.to_string_lossy()),
         _ => (path, "*".into()),

@@ -21,7 +21,10 @@ mod xml;
 
 use std::path::Path;
 
-pub(crate) use self::animated::Frames;
+pub(crate) use self::{
+    animated::{Frames, PngIndex, PngStream},
+    folder::{images, names_frames},
+};
 use super::Sheet;
 use crate::base::{Diagnostic, Files, InFile, Result, Text};
 

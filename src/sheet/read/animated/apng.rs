@@ -79,7 +79,7 @@ fn patch(outline: &Outline, mut control: Bytes, parts: Vec<Range<usize>>, shared
     let disposal = [Disposal::Keep, Disposal::Clear, Disposal::Restore].get(usize::from(control.u8()?));
     Ok(Patch {
         rect,
-        delay: Some(Time::new(ticks.into(), if per_second == 0 { 100 } else { per_second.into() })),
+        delay: Some(delay(ticks, per_second)),
         disposal: *disposal.ok_or_else(|| damaged("a frame has an unknown disposal"))?,
         blends: control.u8()? != 0,
         still: Box::new(move |file| {
@@ -92,6 +92,11 @@ fn patch(outline: &Outline, mut control: Bytes, parts: Vec<Range<usize>>, shared
             still
         }),
     })
+}
+
+/// The delay that the two fields of a control chunk spell.
+pub(super) fn delay(ticks: u16, per_second: u16) -> Time {
+    Time::new(ticks.into(), if per_second == 0 { 100 } else { per_second.into() })
 }
 
 struct Chunk<'a> {

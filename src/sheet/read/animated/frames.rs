@@ -47,9 +47,9 @@ impl Frames {
         Self { path: path.into(), file, size, patches: patches.into_iter(), canvas: None, leftover: None }
     }
 
-    /// The size of every frame.
-    pub fn size(&self) -> Size {
-        self.size
+    /// How long each frame that is still to come shows.
+    pub fn holds(&self) -> impl Iterator<Item = Time> {
+        self.patches.as_slice().iter().filter_map(|patch| patch.delay.map(hold))
     }
 
     fn lay(&mut self, patch: &Patch) -> Result<&Pixmap> {
@@ -97,7 +97,7 @@ impl Iterator for Frames {
 
 /// Source-over with straight alpha, rounded once.
 #[inline(always)]
-fn over(below: Rgba, above: Rgba) -> Rgba {
+pub(super) fn over(below: Rgba, above: Rgba) -> Rgba {
     match above.a {
         0 => below,
         255 => above,
@@ -130,7 +130,7 @@ mod tests {
             writer.finish().unwrap();
 
             let played = Frames::open(&path, &Files::new()).unwrap();
-            assert_eq!(played.size(), Size::new(2, 1));
+            assert!(played.holds().eq((0..frames).map(|_| hold)));
             let played = played.map(Result::unwrap).map(|(pixels, hold)| (pixels.pixels().to_vec(), hold));
             assert!(played.eq((0..frames).map(|red| (vec![Rgba::new(red, 0, 0, 255), Rgba::CLEAR], hold))));
         }

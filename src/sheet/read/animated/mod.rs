@@ -6,6 +6,7 @@
 mod apng;
 mod frames;
 mod gif;
+mod stream;
 mod webp;
 
 use std::{
@@ -13,7 +14,10 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-pub(crate) use self::frames::Frames;
+pub(crate) use self::{
+    frames::Frames,
+    stream::{PngIndex, PngStream},
+};
 use super::{IMAGE, Request, bytes::damaged, picture};
 use crate::{
     base::{Files, InFile, Rect, Result, Size, Time, limits, words},
