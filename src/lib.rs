@@ -59,6 +59,8 @@ mod encode;
 
 mod pipeline;
 
+pub mod golden;
+
 #[cfg(feature = "preview")]
 mod preview;
 

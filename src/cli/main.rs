@@ -2,13 +2,16 @@
 
 mod batch;
 mod check;
+mod diff;
 mod info;
 mod init;
 mod options;
 mod preview;
 mod render;
 mod terminal;
+mod test;
 mod trace;
+mod verdicts;
 mod watch;
 
 use std::{io::Write, num::NonZeroU16, process::ExitCode};
@@ -46,6 +49,8 @@ Exit status: 0 for success, 1 for a difference or a failed check, 2 for an error
 enum Command {
     Render(render::Args),
     Preview(preview::Args),
+    Test(test::Args),
+    Diff(diff::Args),
     Trace(trace::Args),
     Info(info::Args),
     Check(check::Args),
@@ -97,6 +102,8 @@ fn run(command: Command, terminal: &Terminal) -> Result<Status> {
     match command {
         Command::Render(args) => return render::run(&args, terminal),
         Command::Preview(args) => return preview::run(&args, terminal),
+        Command::Test(args) => return test::run(&args, terminal),
+        Command::Diff(args) => return diff::run(&args, terminal),
         Command::Trace(args) => return trace::run(&args),
         Command::Info(args) => return info::run(&args, terminal),
         Command::Check(args) => return check::run(&args, terminal),

@@ -8,8 +8,9 @@ use std::{
     time::Duration,
 };
 
+use clap::builder::styling::AnsiColor;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
-use spriteanim::{Diagnostic, Error, Input};
+use spriteanim::{Diagnostic, Error, Input, golden::Verdict};
 
 /// How a command went. The worst of several is their maximum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,6 +46,15 @@ impl Terminal {
     /// Says what was decided on the user's behalf in loading an input.
     pub fn say_choices(&self, path: &Path, choices: &[String]) {
         choices.iter().for_each(|choice| self.say(format_args!("{}: {choice}", path.display())));
+    }
+
+    /// How a comparison went, and why. A failure shows even when quiet.
+    pub fn say_verdict(&self, verdict: Verdict, name: &str, reasons: &[String]) {
+        let style = if verdict.passes() { AnsiColor::Green } else { AnsiColor::Red }.on_default().bold();
+        if !(self.quiet && verdict.passes()) {
+            let reasons: String = reasons.iter().map(|reason| format!("\n  - {}", printable(reason))).collect();
+            write_line(&format!("{style}{verdict}{style:#} {}{reasons}", printable(name)));
+        }
     }
 
     pub fn warn(&self, warning: &Diagnostic) {

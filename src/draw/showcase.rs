@@ -50,6 +50,17 @@ impl Showcase {
         Ok(showcase)
     }
 
+    /// The same, on a canvas widened to have the pivots at its centre, so that moving them all alike shows too.
+    pub fn centered(sheet: &Sheet, sequence: &Sequence) -> Result<Self> {
+        let mut showcase = Self::empty(sheet, std::slice::from_ref(sequence))?;
+        let Rect { left, top, right, bottom } = showcase.extent(&showcase.tracks[0]);
+        let side = |low: i32, high: i32| (-2 * low).max(2 * high - 1).max(1);
+        let sides = [side(left, right), side(top, bottom)];
+        showcase.tracks[0].pivot = sides.map(|side| side / 2);
+        showcase.size = limits::picture(sides[0] as u64, sides[1] as u64)?;
+        Ok(showcase)
+    }
+
     /// Sequences side by side, each over its name.
     pub fn board(sheet: &Sheet, sequences: &[Sequence]) -> Result<Self> {
         let mut board = Self::empty(sheet, sequences)?;

@@ -18,7 +18,6 @@ pub(crate) use delta::Change;
 pub(crate) use timeline::{Slot, Timeline};
 
 pub(crate) use self::gif::{GifClock, Sampler};
-#[allow(unused_imports)]
 pub(crate) use self::png::{apng, png_bytes};
 use crate::{
     base::{Palette, Raster, Result, Size},

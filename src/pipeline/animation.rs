@@ -136,6 +136,11 @@ impl Animation {
         Self::of_showcase(Showcase::new(sheet, sequence)?, sheet, &sequence.name, view)
     }
 
+    /// One sequence of a sheet, with its pivots at the centre of the canvas.
+    pub(crate) fn of_centered_sequence(sheet: &Sheet, sequence: &Sequence, view: &View) -> Result<Self> {
+        Self::of_showcase(Showcase::centered(sheet, sequence)?, sheet, &sequence.name, view)
+    }
+
     /// Sequences of a sheet side by side, labelled, for as long as the longest takes.
     pub fn of_board(sheet: &Sheet, sequences: &[Sequence], view: &View) -> Result<Self> {
         if sequences.is_empty() {
@@ -219,6 +224,10 @@ impl Animation {
     /// When a frame begins, counted from the first of [`extent`](Self::extent).
     pub fn start_of(&self, frame: usize) -> Time {
         self.timeline.start(frame)
+    }
+
+    pub(crate) fn timeline(&self) -> &Timeline {
+        &self.timeline
     }
 
     /// How long it lasts.

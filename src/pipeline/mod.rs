@@ -1,6 +1,7 @@
 //! Joins the stages: an input becomes an [`Animation`], which is rendered in parallel, in order, in bounded memory.
 
 mod animation;
+mod forward;
 mod input;
 mod pass;
 mod player;
@@ -12,8 +13,10 @@ mod search;
 mod tests;
 
 pub use animation::{Animation, FrameRange, Length, View};
+pub(crate) use forward::Forward;
 pub use input::Input;
 pub use player::Player;
 pub(crate) use render::Job;
 pub use render::Written;
 pub use search::{Found, search};
+pub(crate) use search::{is_input, walk};

@@ -37,6 +37,21 @@ impl Found {
 /// XML that is something else, and with `gitignore`, what that excludes. A file that does not parse is kept, so that it
 /// is reported.
 pub fn search(folder: &Path, gitignore: bool) -> (Vec<Found>, Vec<Error>) {
+    let (paths, errors) = walk(folder, gitignore);
+    let mut paths: Vec<PathBuf> =
+        paths.into_par_iter().filter(|path| path.is_file() && is_input(path).unwrap_or(true)).collect();
+    let owned: HashSet<PathBuf> = paths.par_iter().flat_map_iter(|path| parts_of(path)).collect();
+    paths.retain(|path| !dunce::canonicalize(path).is_ok_and(|path| owned.contains(&path)));
+    paths.sort_by(|a, b| words::natural_order(&a.to_string_lossy(), &b.to_string_lossy()));
+    let found = paths.into_iter().map(|path| {
+        let stem = path.strip_prefix(folder).unwrap_or(&path).with_file_name(Input::stem(&path));
+        Found { path: path.strip_prefix(".").unwrap_or(&path).into(), stem }
+    });
+    (found.collect(), errors)
+}
+
+/// A folder and all that is in and below it, in no order, but for `golden/` and what is hidden or ignored.
+pub(crate) fn walk(folder: &Path, gitignore: bool) -> (Vec<PathBuf>, Vec<Error>) {
     let is_golden =
         |entry: &ignore::DirEntry| entry.depth() > 0 && entry.file_name() == "golden" && entry.path().is_dir();
     let walk = ignore::WalkBuilder::new(folder)
@@ -50,23 +65,15 @@ pub fn search(folder: &Path, gitignore: bool) -> (Vec<Found>, Vec<Error>) {
     let (mut paths, mut errors) = (Vec::new(), Vec::new());
     for entry in walk {
         match entry {
-            Ok(entry) if entry.path().is_file() => paths.push(entry.into_path()),
-            Ok(_) => {}
+            Ok(entry) => paths.push(entry.into_path()),
             Err(error) => errors.push(Error::new(error)),
         }
     }
-    let mut paths: Vec<PathBuf> = paths.into_par_iter().filter(|path| is_input(path).unwrap_or(true)).collect();
-    let owned: HashSet<PathBuf> = paths.par_iter().flat_map_iter(|path| parts_of(path)).collect();
-    paths.retain(|path| !dunce::canonicalize(path).is_ok_and(|path| owned.contains(&path)));
-    paths.sort_by(|a, b| words::natural_order(&a.to_string_lossy(), &b.to_string_lossy()));
-    let found = paths.into_iter().map(|path| {
-        let stem = path.strip_prefix(folder).unwrap_or(&path).with_file_name(Input::stem(&path));
-        Found { path: path.strip_prefix(".").unwrap_or(&path).into(), stem }
-    });
-    (found.collect(), errors)
+    (paths, errors)
 }
 
-fn is_input(path: &Path) -> Result<bool> {
+/// Whether a search should take this file for a scene or a sheet.
+pub(crate) fn is_input(path: &Path) -> Result<bool> {
     if !Input::is_scene(path) {
         return Sheet::recognizes(path);
     }

@@ -10,7 +10,6 @@ use crate::{
 };
 
 /// A picture as a marked PNG file: indexed or RGB, when that loses nothing.
-#[allow(dead_code)]
 pub(crate) fn png_bytes(picture: &Pixmap) -> Result<Vec<u8>> {
     if picture.pixels().is_empty() {
         return Err(Error::new(format!("a PNG cannot be {}", picture.size())));

@@ -1,0 +1,70 @@
+//! `diff`.
+
+use std::path::PathBuf;
+
+use spriteanim::{Rect, Result, golden::Diff};
+
+use crate::{
+    options::{SheetArgs, ViewArgs},
+    terminal::{Status, Terminal},
+    verdicts::{ReportArgs, ToleranceArgs},
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  spriteanim diff old/hero.json new/hero.json
+  spriteanim diff before.gif after.gif --report report.html
+  spriteanim diff scene.toml screenshots/ --offset 2 --ignore 0,0,64,12
+  spriteanim diff old/ new/ --recursive
+
+Exit status: 0 if they match, 1 if they differ, 2 for an error.";
+
+/// Compare two scenes, sheets, animations or folders of frames, and say what changed
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// What is expected
+    a: PathBuf,
+    /// What to compare with it
+    b: PathBuf,
+    /// Search two folders, and compare the scenes and sheets that have the same path in each
+    #[arg(short, long)]
+    recursive: bool,
+    /// Compare frame n of A with frame n + N of B
+    #[arg(long, value_name = "N", default_value_t = 0, allow_negative_numbers = true)]
+    offset: i64,
+    /// Leave out this part of the picture; may repeat
+    #[arg(long, value_name = "X,Y,W,H", value_parser = rect)]
+    ignore: Vec<Rect>,
+    #[command(flatten)]
+    tolerance: ToleranceArgs,
+    #[command(flatten)]
+    reports: ReportArgs,
+    #[command(flatten)]
+    view: ViewArgs,
+    #[command(flatten)]
+    sheet: SheetArgs,
+}
+
+fn rect(text: &str) -> Result<Rect, &'static str> {
+    let numbers: Option<Vec<u16>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
+    match numbers.as_deref() {
+        Some(&[x, y, width, height]) if width.min(height) > 0 => {
+            Ok(Rect::new(x.into(), y.into(), width.into(), height.into()))
+        }
+        _ => Err("expected a corner and a size in pixels, such as 0,0,64,12"),
+    }
+}
+
+pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
+    let paths = [args.a.clone(), args.b.clone()];
+    let diff = Diff {
+        tolerance: args.tolerance.tolerance(),
+        ignore: args.ignore.clone(),
+        offset: args.offset,
+        view: args.view.view(),
+        sheets: args.sheet.options_for(paths.iter().map(PathBuf::as_path))?,
+        recursive: args.recursive,
+    };
+    args.reports.run(&paths, terminal, |progress| diff.run_with(&args.a, &args.b, progress))
+}

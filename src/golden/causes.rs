@@ -1,0 +1,83 @@
+//! Says in words why two animations differ.
+
+use super::{
+    footage::Source,
+    lag,
+    pair::{Mismatch, Pair},
+    sprites, timing,
+};
+use crate::base::{Rect, Result, Time, words};
+
+const MOST_CAUSES: usize = 10;
+
+/// The most telling first; none if nothing is known but the pixels.
+pub(super) fn explain(pair: &Pair, mismatch: &Mismatch) -> Result<Vec<String>> {
+    let mut causes = Vec::from_iter(mismatch.sizes.map(|[old, new]| format!("the size is {new}, not {old}")));
+    causes.extend(changed_hold(pair));
+    causes.extend(changed_length(pair));
+    let lag = if mismatch.most_pixels > 0 { lag::describe(pair, mismatch)? } else { None };
+    let is_gif = |source: &Source| matches!(source, Source::File(_));
+    let is_rounded = lag.is_some() && pair.sides.iter().any(|side| side.timed && is_gif(&side.source));
+    causes.extend(lag);
+    if is_rounded {
+        causes.push("GIF and WebP round their delays; an APNG or a folder of frames does not".into());
+    }
+    if let (Some(old), Some(new)) = (pair.sides[0].cast()?, pair.sides[1].cast()?) {
+        let zoom = pair.sides.iter().find_map(|side| side.animation()).map_or(1, |animation| animation.zoom()) as i32;
+        let Rect { left, top, right, bottom } = mismatch.region;
+        let region = Rect { left: left / zoom, top: top / zoom, right: right / zoom + 1, bottom: bottom / zoom + 1 };
+        // Frames of different lengths do not pair up.
+        let tick = common_tick(pair).filter(|_| !mismatch.region.is_empty());
+        let skipped = tick.map(|tick| pair.skips.map(|skip| skip.whole(tick) as usize));
+        let frames =
+            |frame: usize| skipped.map(|skipped| skipped.map(|own| (frame + own).saturating_sub(skipped[pair.lead])));
+        causes.extend(sprites::changes(&[old, new], mismatch, frames, region));
+    }
+    Ok(shortened(causes))
+}
+
+/// The first few, and how many more there are.
+pub(super) fn shortened(mut causes: Vec<String>) -> Vec<String> {
+    if causes.len() > MOST_CAUSES {
+        let others = causes.split_off(MOST_CAUSES - 1).len();
+        causes.push(format!("and {}", words::count(others, "other change")));
+    }
+    causes
+}
+
+/// How long every frame of both sides lasts, if that is known and they are all alike.
+fn common_tick(pair: &Pair) -> Option<Time> {
+    let [old, new] = pair.sides.each_ref().map(|side| side.frames.as_ref().and_then(timing::period));
+    old.filter(|_| old == new)
+}
+
+fn changed_hold(pair: &Pair) -> Option<String> {
+    let [old, new] = pair.sides.each_ref().map(|side| side.frames.as_ref());
+    let (old, new) = old.zip(new)?;
+    if let (Some(from), Some(to), 2..) = (timing::period(old), timing::period(new), new.extent.total) {
+        let [from_text, to_text] = timing::told_apart([from, to]);
+        return (from != to).then(|| format!("each frame lasts {to_text}, not {from_text}"));
+    }
+    let frames = if old.extent.total == new.extent.total && new.extent.total > 1 { 0..new.extent.total } else { 0..0 };
+    let (frame, holds) = frames
+        .map(|frame| (frame, [old, new].map(|side| timing::hold(side, frame))))
+        .find(|(_, [from, to])| from != to)?;
+    let [from, to] = timing::told_apart(holds);
+    Some(format!("frame {frame} lasts {to}, not {from}"))
+}
+
+fn changed_length(pair: &Pair) -> Option<String> {
+    if pair.lengths[0] == pair.lengths[1] {
+        return None;
+    }
+    Some(match common_tick(pair) {
+        Some(tick) => {
+            let [old, new] = pair.lengths.map(|length| length.covering(tick) as usize);
+            format!("it has {}, not {old}", words::count(new, "frame"))
+        }
+        None => {
+            let [old, new] = timing::told_apart(pair.lengths);
+            format!("the duration is {new}, not {old}")
+        }
+    })
+}

@@ -1,0 +1,79 @@
+//! Compares animations with their golden images, or with each other, and says what changed.
+//!
+//! One line checks a scene, a sheet or a folder of them in `cargo test`, by the rules of `spriteanim test`:
+//!
+//! ```no_run
+//! spriteanim::golden::check("scenes/walk.toml").unwrap();
+//! ```
+//!
+//! [`Test`] and [`Diff`] have the options of the two commands. Each gives a [`Run`], which holds an [`Outcome`] for
+//! each comparison and writes the reports.
+//!
+//! ```
+//! use spriteanim::golden::{Test, Verdict};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let scene = folder.path().join("dot.toml");
+//! let dot = |x| format!("size = [8, 1]\nframes = 4\nsprites = [{{ name = 'dot', color = 'red', size = [1, 1], position = [{x}, 0] }}]");
+//! std::fs::write(&scene, dot(2))?;
+//! assert!(Test { update: true, ..Test::default() }.run(&[&scene]).passed());
+//!
+//! std::fs::write(&scene, dot(3))?;
+//! let run = Test::default().run(&[&scene]);
+//! assert_eq!(run.outcomes()[0].verdict, Verdict::Changed);
+//! assert_eq!(run.outcomes()[0].causes, ["dot is 1 px further right from frame 0"]);
+//! # Ok::<(), spriteanim::Error>(())
+//! ```
+
+// In the order in which data flows.
+mod timing;
+
+mod cells;
+
+mod record;
+
+mod footage;
+
+mod reel;
+
+mod pixels;
+
+mod pair;
+
+mod lag;
+mod sprites;
+
+mod causes;
+
+mod outcome;
+
+mod layout;
+
+mod diff;
+mod test;
+
+mod report;
+
+use std::path::Path;
+
+pub use diff::Diff;
+pub use outcome::{Outcome, Progress, Run, Verdict};
+pub use pair::Mismatch;
+pub use pixels::Tolerance;
+pub use test::{Shard, Test};
+
+use crate::base::{Diagnostic, Error, Result};
+
+/// Compares a scene, a sheet or a folder of them with its goldens, exactly. The error says what changed.
+///
+/// It never writes: make and refresh goldens with `spriteanim test --update`, or with [`Test`].
+pub fn check(path: impl AsRef<Path>) -> Result<()> {
+    let run = Test::default().run(&[path]);
+    let problems = run.outcomes().iter().filter(|outcome| !outcome.verdict.passes()).flat_map(|outcome| {
+        outcome.error.as_ref().map_or_else(
+            || vec![Diagnostic::new(format!("{}: {}", outcome.name, outcome.lines().join("; ")))],
+            |error| error.diagnostics().to_vec(),
+        )
+    });
+    Error::unless_empty(problems.collect())
+}

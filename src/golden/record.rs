@@ -1,0 +1,221 @@
+//! The private chunk of a golden: its exact timing, and what its sprites and cells were.
+//!
+//! One byte gives the format. A zlib stream follows, of two JSON values: the [`Holds`], and then the [`Cast`], which
+//! is read only to explain a failure. Whatever cannot be read is taken to be absent.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    io::{BufReader, Read, Write},
+};
+
+use flate2::{Compression, read::ZlibDecoder, write::ZlibEncoder};
+use serde::{Deserialize, Serialize};
+
+use super::{cells::CellNote, timing};
+use crate::{
+    base::{Error, Result, Time, limits},
+    encode::Timeline,
+    scene::Scene,
+    sheet::{Sequence, Sheet},
+    sim::{Simulation, SpriteState},
+};
+
+/// Ancillary, private, and safe to copy, so that optimisers may keep it.
+pub(super) const CHUNK: [u8; 4] = *b"spRd";
+const FORMAT: u8 = 1;
+
+const MOST_POSES: usize = 20_000;
+pub(super) const MOST_POSES_IN_A_FRAME: usize = 1_000;
+const MOST_CELLS: usize = 2_000;
+const MOST_HOLDS: usize = 10_000;
+/// No more than this is unpacked. A cast that would pass it is left out.
+const MOST_TEXT: usize = 3 << 20;
+
+/// Runs of frames that last alike: a numerator and denominator of seconds, and a count.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(super) struct Holds(Vec<[u64; 3]>);
+
+impl Holds {
+    pub fn of(timeline: &Timeline) -> Self {
+        let run = |hold: Time, count: usize| [hold.fraction().0, hold.fraction().1, count as u64];
+        Self(match timing::period(timeline) {
+            Some(period) => vec![run(period, timeline.extent.total)],
+            None => timeline
+                .holds()
+                .collect::<Vec<_>>()
+                .chunk_by(Time::eq)
+                .map(|alike| run(alike[0], alike.len()))
+                .collect(),
+        })
+    }
+
+    pub fn timeline(&self) -> Option<Timeline> {
+        let frames = self.0.iter().try_fold(0, |sum: u64, run| sum.checked_add(run[2]))?;
+        if !(1..=limits::FRAMES.most).contains(&frames) || self.0.as_flattened().contains(&0) {
+            return None;
+        }
+        let holds = |&[above, below, count]: &[u64; 3]| std::iter::repeat_n(Time::new(above, below), count as usize);
+        Some(match self.0[..] {
+            [[above, below, count]] => Timeline::even(Time::new(above, below), count as usize),
+            _ => timing::of_holds(self.0.iter().flat_map(holds)),
+        })
+    }
+}
+
+/// A visible sprite in one frame. Its box is on the canvas; its name, sheet, cell and sequence are places in `words`.
+#[derive(Clone, Copy, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct Pose {
+    pub name: i32,
+    pub corner: [i32; 2],
+    pub size: [i32; 2],
+    pub sheet: i32,
+    pub cell: i32,
+    pub sequence: i32,
+    pub degrees: i32,
+    pub percent_opaque: i32,
+    pub z: i32,
+}
+
+type Row = [i32; size_of::<Pose>() / 4];
+
+/// The sprites of a scene or the steps of a sequence, and their cells.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Cast {
+    /// Frames 0, `every`, 2 × `every` and so on have poses. It is a power of two, or 0 for a sequence.
+    pub every: usize,
+    words: Vec<String>,
+    poses: Vec<Vec<Row>>,
+    /// Each sheet's name and cells. A sequence's sheet has no name.
+    pub sheets: Vec<(String, Vec<CellNote>)>,
+    /// The names of the cells that a sequence plays.
+    pub steps: Vec<String>,
+}
+
+impl Cast {
+    pub fn of_sequence(sheet: &Sheet, sequence: &Sequence) -> Result<Self> {
+        let played = sequence.cycle().into_iter().take(MOST_CELLS).map(|step| step.cell);
+        let played: Vec<usize> = played.collect();
+        let cells = BTreeSet::from_iter(&played).into_iter().map(|&cell| CellNote::of(&sheet.cells()[cell]));
+        Ok(Self {
+            sheets: vec![(String::new(), cells.collect::<Result<_>>()?)],
+            steps: played.iter().map(|&cell| sheet.cells()[cell].name.clone()).collect(),
+            ..Self::default()
+        })
+    }
+
+    /// The more frames and sprites a scene has, the fewer of its frames get poses.
+    pub fn of_scene(scene: &Scene, frames: usize) -> Result<Self> {
+        let (mut simulation, mut poses) = (Simulation::new(scene)?, 0);
+        for frame in 0..frames {
+            simulation.advance_to(frame)?;
+            poses += simulation.troupe().bodies().take(MOST_POSES_IN_A_FRAME).count().max(1);
+        }
+        let mut cast = Self { every: poses.div_ceil(MOST_POSES).next_power_of_two(), ..Self::default() };
+
+        let sheets: HashMap<&str, &Sheet> = scene.sheets().collect();
+        let mut places = HashMap::new();
+        simulation = Simulation::new(scene)?;
+        for frame in (0..frames).step_by(cast.every) {
+            simulation.advance_to(frame)?;
+            let mut sprites: Vec<SpriteState> = simulation.sprites().filter(|sprite| sprite.visible).collect();
+            // A crowd of copies must not push out the sprites that have names of their own.
+            sprites.sort_by_key(|sprite| sprite.name.contains('#'));
+            let mut word = |word: &str| {
+                *places.entry(word.to_string()).or_insert_with(|| {
+                    cast.words.push(word.into());
+                    cast.words.len() as i32 - 1
+                })
+            };
+            let rows = sprites.iter().take(MOST_POSES_IN_A_FRAME).map(|sprite| {
+                let cell = || sheets.get(sprite.sheet?)?.cells().get(sprite.cell?);
+                let whole = |value: f64| (value + 0.5).floor() as i32;
+                bytemuck::cast(Pose {
+                    name: word(&sprite.name),
+                    corner: sprite.bounds.low.map(whole),
+                    size: sprite.bounds.size().map(whole),
+                    sheet: word(sprite.sheet.unwrap_or_default()),
+                    cell: word(cell().map_or("", |cell| &cell.name)),
+                    sequence: word(sprite.sequence.unwrap_or_default()),
+                    degrees: whole(sprite.rotation),
+                    percent_opaque: whole(sprite.opacity * 100.0),
+                    z: whole(sprite.z),
+                })
+            });
+            cast.poses.push(rows.collect());
+        }
+
+        let share = MOST_CELLS / sheets.len().max(1);
+        for (name, sheet) in scene.sheets() {
+            // A cell that the scene never shows may not decode.
+            let cells = sheet.cells().iter().take(share).filter_map(|cell| CellNote::of(cell).ok());
+            cast.sheets.push((name.into(), cells.collect()));
+        }
+        Ok(cast)
+    }
+
+    /// No frame from this one on has poses.
+    pub fn frames(&self) -> usize {
+        self.poses.len().saturating_mul(self.every).min(limits::FRAMES.most as usize)
+    }
+
+    /// The poses of a frame, if it has them.
+    pub fn poses(&self, frame: usize) -> Option<&[Pose]> {
+        let place = frame.checked_div(self.every).filter(|_| frame.is_multiple_of(self.every))?;
+        self.poses.get(place).map(|rows| bytemuck::cast_slice(rows))
+    }
+
+    pub fn word(&self, place: i32) -> &str {
+        usize::try_from(place).ok().and_then(|place| self.words.get(place)).map_or("", String::as_str)
+    }
+
+    /// Combines each row of a frame with the one in its place in the frame before. Differences pack far better.
+    fn combine(&mut self, frame: usize, combine: fn(i32, i32) -> i32) {
+        let (earlier, later) = self.poses.split_at_mut(frame);
+        for (value, &before) in later[0].as_flattened_mut().iter_mut().zip(earlier[frame - 1].as_flattened()) {
+            *value = combine(*value, before);
+        }
+    }
+}
+
+/// The data of a golden's chunk.
+#[derive(Clone)]
+pub(super) struct Record(pub Vec<u8>);
+
+impl Record {
+    pub fn new(timeline: &Timeline, mut cast: Cast) -> Result<Self> {
+        (1..cast.poses.len()).rev().for_each(|frame| cast.combine(frame, i32::wrapping_sub));
+        let holds = Some(Holds::of(timeline)).filter(|holds| holds.0.len() <= MOST_HOLDS);
+        let [holds, cast] =
+            [serde_json::to_vec(&holds), serde_json::to_vec(&cast)].map(|text| text.map_err(Error::new));
+        let (holds, cast) = (holds?, cast?);
+        let mut packer = ZlibEncoder::new(vec![FORMAT], Compression::default());
+        packer.write_all(&holds)?;
+        packer.write_all(b"\n")?;
+        packer.write_all(if holds.len() + cast.len() < MOST_TEXT { &cast } else { b"null" })?;
+        Ok(Self(packer.finish()?))
+    }
+
+    /// The record in a chunk, if it is of a known format and passes zlib's checksum.
+    pub fn read(data: Vec<u8>) -> Option<Self> {
+        let record = Self(data);
+        let length = std::io::copy(&mut record.text()?, &mut std::io::sink()).ok()?;
+        (length <= MOST_TEXT as u64).then_some(record)
+    }
+
+    pub fn holds(&self) -> Option<Holds> {
+        Holds::deserialize(&mut serde_json::Deserializer::from_reader(self.text()?)).ok()
+    }
+
+    pub fn cast(&self) -> Option<Cast> {
+        let mut values = serde_json::Deserializer::from_reader(self.text()?);
+        serde::de::IgnoredAny::deserialize(&mut values).ok()?;
+        let mut cast = Cast::deserialize(&mut values).ok()?;
+        (1..cast.poses.len()).for_each(|frame| cast.combine(frame, i32::wrapping_add));
+        Some(cast)
+    }
+
+    fn text(&self) -> Option<impl Read> {
+        Some(BufReader::new(ZlibDecoder::new(self.0.strip_prefix(&[FORMAT])?).take(MOST_TEXT as u64 + 1)))
+    }
+}

@@ -1,0 +1,121 @@
+//! Chooses the moments of a failure that a page shows, and turns them into pictures.
+//!
+//! A clip has the first bad frame with its neighbours, and then bad frames spread over the rest.
+
+use std::collections::HashMap;
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde_json::{Value, json};
+
+use super::rect_json;
+use crate::{
+    base::{Pixmap, Raster, Result, Rgba, Size},
+    encode::png_bytes,
+    golden::pair::{Mismatch, Moment, Pair, Screens},
+};
+
+const MOST_NEIGHBOURS: usize = 240;
+/// Frames before the first bad one, in an animation that is too long to show whole.
+const LEAD_IN: usize = 5;
+/// Bounds the time spent on large pictures that pack well.
+const MOST_PIXELS: usize = 64 << 20;
+/// The scrubber has no room for more stretches of bad frames than this.
+const MOST_MARKS: usize = 500;
+const OFF: Rgba = Rgba::new(255, 45, 110, 255);
+
+#[derive(Default)]
+struct Clip {
+    size: Size,
+    shots: Vec<Value>,
+    /// Each distinct PNG in base 64, and its number.
+    images: HashMap<String, usize>,
+    bytes: usize,
+}
+
+/// What the page's script reads: only numbers, colours and base 64. It takes about `budget` bytes, or one moment's.
+pub(super) fn json(pair: &Pair, mismatch: &Mismatch, budget: usize) -> Result<String> {
+    let (mut clip, mut screens, first) = (Clip::default(), Screens::new(pair)?, mismatch.first_frame());
+    let from = if mismatch.frames.len() <= MOST_NEIGHBOURS { 0 } else { first.saturating_sub(LEAD_IN) };
+    // How much of what is allowed has been used, in percent.
+    let spent = |clip: &Clip| (100 * clip.bytes / budget).max(100 * clip.shots.len() * clip.size.area() / MOST_PIXELS);
+
+    let (mut moments, mut reached) = (pair.moments().skip_while(|moment| moment.frames.end <= from), 0);
+    for moment in moments.by_ref() {
+        let is_early = moment.frames.end <= first;
+        if !(is_early && (spent(&clip) >= 25 || clip.shots.len() >= MOST_NEIGHBOURS)) {
+            clip.add(pair, &mut screens, &moment)?;
+        }
+        reached = moment.frames.end;
+        if !is_early && (spent(&clip) >= 70 || clip.shots.len() >= MOST_NEIGHBOURS) {
+            break;
+        }
+    }
+    let later = || mismatch.bad.iter().map(|bad| bad.start.max(reached)..bad.end);
+    let apart = later().map(|bad| bad.len()).sum::<usize>().div_ceil(clip.shots.len() / 3 + 1).max(1);
+    for frame in later().flatten().skip(apart - 1).step_by(apart) {
+        match moments.find(|moment| moment.frames.end > frame) {
+            Some(moment) if spent(&clip) < 110 => clip.add(pair, &mut screens, &moment)?,
+            _ => break,
+        }
+    }
+
+    let mut images: Vec<(String, usize)> = clip.images.into_iter().collect();
+    images.sort_unstable_by_key(|&(_, number)| number);
+    let clip = json!({
+        "size": [clip.size.width, clip.size.height],
+        "frames": [mismatch.frames.start, mismatch.frames.end],
+        "bad": marks(mismatch),
+        "shots": clip.shots,
+        "images": images.into_iter().map(|(image, _)| image).collect::<Vec<_>>(),
+    });
+    Ok(clip.to_string())
+}
+
+/// The stretches of bad frames, joined across gaps too small to see.
+fn marks(mismatch: &Mismatch) -> Vec<[usize; 2]> {
+    let unseen = mismatch.frames.len() / MOST_MARKS;
+    let stretches = mismatch.bad.chunk_by(|before, after| after.start - before.end <= unseen);
+    stretches.map(|stretch| [stretch[0].start, stretch[stretch.len() - 1].end]).collect()
+}
+
+impl Clip {
+    fn add(&mut self, pair: &Pair, screens: &mut Screens, moment: &Moment) -> Result<()> {
+        screens.show(moment)?;
+        let pictures = [0, 1].map(|side| moment.pictures[side].map(|_| screens.pictures()[side]));
+        let mut images = [None; 3];
+        for (image, picture) in images.iter_mut().zip(pictures) {
+            *image = picture.map(|picture| self.keep(&picture.to_pixmap(picture.size().rect(), 1))).transpose()?;
+        }
+        let mut shot = json!({ "frame": moment.frames.start, "ms": (moment.end - moment.start).millis(), "bad": true });
+        if let [Some(old), Some(new)] = pictures {
+            let shared = old.size().rect().intersection(new.size().rect());
+            let mut mask = Pixmap::from_fn(old.size().rect().union(new.size().rect()).size(), |x, y| {
+                if x < shared.size().width && y < shared.size().height { Rgba::CLEAR } else { OFF }
+            });
+            let mut sample = None;
+            let off = pair.rules.compare_each([old, new], shared, |x, y| {
+                mask[(x as u32, y as u32)] = OFF;
+                sample.get_or_insert((x, y));
+            });
+            let color =
+                |picture: &Raster, (x, y): (usize, usize)| picture.colors(y, x..x + 1, &mut Vec::new())[0].to_string();
+            images[2] = Some(self.keep(&mask)?);
+            shot["bad"] = json!(old.size() != new.size() || !pair.rules.allows(off));
+            shot["pixels"] = json!(off.count);
+            shot["region"] = json!(rect_json(off.region));
+            shot["sample"] = json!(sample.map(|at| json!({ "at": at, "colors": [color(old, at), color(new, at)] })));
+        }
+        shot["images"] = json!(images);
+        self.shots.push(shot);
+        Ok(())
+    }
+
+    fn keep(&mut self, picture: &Pixmap) -> Result<usize> {
+        self.size = self.size.rect().union(picture.size().rect()).size();
+        let next = self.images.len();
+        Ok(*self.images.entry(STANDARD.encode(png_bytes(picture)?)).or_insert_with_key(|image| {
+            self.bytes += image.len();
+            next
+        }))
+    }
+}

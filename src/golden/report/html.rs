@@ -1,0 +1,53 @@
+//! The page.
+
+use std::collections::BTreeMap;
+
+use askama::Template;
+use rayon::prelude::*;
+
+use super::clip;
+use crate::{
+    base::{Error, Result},
+    golden::outcome::{Outcome, Run, Verdict, slashed},
+};
+
+/// About the most that the pictures of a page take, and those of one failure.
+const PAGE_BYTES: usize = 16 << 20;
+const CLIP_BYTES: usize = 4 << 20;
+
+/// Not a template, whose syntax its type comments would clash with.
+const SCRIPT: &str = include_str!("../../../templates/golden-report.js");
+
+#[derive(Template)]
+#[template(path = "golden-report.html")]
+struct Page<'a> {
+    run: &'a Run,
+    counts: BTreeMap<Verdict, usize>,
+    cases: Vec<Case<'a>>,
+    passed: Vec<&'a Outcome>,
+}
+
+struct Case<'a> {
+    outcome: &'a Outcome,
+    expected: Option<String>,
+    clip: Option<String>,
+}
+
+impl Run {
+    /// One HTML page that needs no other file, and plays the failures. It reads their files again.
+    pub fn to_html(&self) -> Result<String> {
+        let budget = (PAGE_BYTES / self.replays.len().max(1)).min(CLIP_BYTES);
+        let outcomes = self.outcomes().iter().enumerate();
+        let (passed, mut others): (Vec<_>, Vec<_>) =
+            outcomes.partition(|(_, outcome)| outcome.verdict == Verdict::Passed);
+        others.sort_by_key(|(_, outcome)| outcome.verdict);
+        let cases = others.into_par_iter().with_max_len(1).map(|(place, outcome)| {
+            let replay = self.replays.get(&place).zip(outcome.mismatch.as_ref());
+            // A frame that no comparison needed may not decode, and that must not cost the whole page.
+            let clip = replay.and_then(|(pair, mismatch)| clip::json(pair, mismatch, budget).ok());
+            Case { outcome, expected: outcome.expected.as_deref().map(slashed), clip }
+        });
+        let passed = passed.into_iter().map(|(_, outcome)| outcome).collect();
+        Page { run: self, counts: self.counts(), cases: cases.collect(), passed }.render().map_err(Error::new)
+    }
+}

@@ -1,0 +1,97 @@
+//! A run as JSON, JUnit XML, GitHub annotations or a page.
+
+mod clip;
+mod html;
+
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use serde_json::{Value, json};
+
+use super::{
+    outcome::{Outcome, Run, Verdict, slashed},
+    pair::Mismatch,
+};
+use crate::base::{Diagnostic, Error, Rect, Result};
+
+impl Run {
+    /// One JSON object: whether it `passed`, and a list of `results`.
+    pub fn to_json(&self) -> String {
+        let results: Vec<Value> = self.outcomes().iter().map(outcome_json).collect();
+        format!("{:#}", json!({ "passed": self.passed(), "results": results }))
+    }
+
+    /// JUnit XML, with a test case for each outcome.
+    pub fn to_junit(&self) -> Result<String> {
+        let name = format!("spriteanim {}", self.command);
+        let case = |outcome: &Outcome| {
+            let mut status = match outcome.verdict {
+                verdict if verdict.passes() => TestCaseStatus::success(),
+                Verdict::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
+                _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
+            };
+            status.set_type(outcome.verdict.to_string()).set_message(legible(&outcome.lines().join("; ")));
+            status.set_description(legible(&details(outcome)));
+            let mut case = TestCase::new(legible(&outcome.name), status);
+            case.set_classname(legible(&slashed(&outcome.path)));
+            case
+        };
+        let mut suite = TestSuite::new(&name);
+        suite.add_test_cases(self.outcomes().iter().map(case));
+        Report::new(&name).add_test_suite(suite).to_string().map_err(Error::new)
+    }
+
+    /// The workflow commands that make GitHub Actions annotate the files that failed, one to a line.
+    pub fn to_annotations(&self) -> String {
+        let escaped = |text: &str| legible(text).replace('%', "%25").replace('\n', "%0A");
+        let property = |text: &str| escaped(text).replace(':', "%3A").replace(',', "%2C");
+        let annotation = |outcome: &Outcome| {
+            let problem = outcome.error.as_ref().and_then(|error| error.diagnostics().first());
+            let file = slashed(problem.and_then(Diagnostic::path).unwrap_or(&outcome.path));
+            let place = problem.and_then(Diagnostic::line_and_column);
+            let place = place.map_or(String::new(), |(line, column)| format!(",line={line},col={column}"));
+            let (title, message) = (format!("{} ({})", outcome.name, outcome.verdict), outcome.lines().join("\n"));
+            format!("::error file={}{place},title={}::{}\n", property(&file), property(&title), escaped(&message))
+        };
+        self.outcomes().iter().filter(|outcome| !outcome.verdict.passes()).map(annotation).collect()
+    }
+}
+
+/// Without the characters that XML forbids, or that would command a terminal.
+fn legible(text: &str) -> String {
+    text.replace(
+        |letter: char| (letter.is_control() && letter != '\n') || matches!(letter, '\u{fffe}' | '\u{ffff}'),
+        "\u{fffd}",
+    )
+}
+
+fn details(outcome: &Outcome) -> String {
+    outcome.error.as_ref().map_or_else(|| outcome.lines().join("\n"), Error::to_string)
+}
+
+fn outcome_json(outcome: &Outcome) -> Value {
+    json!({
+        "name": outcome.name,
+        "path": slashed(&outcome.path),
+        "expected": outcome.expected.as_deref().map(slashed),
+        "verdict": outcome.verdict.to_string(),
+        "causes": outcome.causes,
+        "mismatch": outcome.mismatch.as_ref().map(mismatch_json),
+        "error": outcome.error.as_ref().map(Error::to_string),
+        "notes": outcome.notes,
+    })
+}
+
+fn mismatch_json(mismatch: &Mismatch) -> Value {
+    json!({
+        "first_frame": mismatch.first_frame(),
+        "bad_frames": mismatch.bad_frames(),
+        "frames": mismatch.frames.len(),
+        "region": rect_json(mismatch.region),
+        "most_pixels": mismatch.most_pixels,
+        "largest_difference": mismatch.furthest,
+    })
+}
+
+fn rect_json(rect: Rect) -> Option<Value> {
+    (!rect.is_empty())
+        .then(|| json!({ "x": rect.left, "y": rect.top, "width": rect.size().width, "height": rect.size().height }))
+}

@@ -1,0 +1,103 @@
+//! What the sprites and cells of two casts say about a mismatch.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{
+    cells::{self, CellNote, Groups},
+    pair::Mismatch,
+    record::{Cast, MOST_POSES_IN_A_FRAME, Pose},
+};
+use crate::base::{Rect, words};
+
+/// The causes. `frames` gives each side's number for a reported frame, and `region` is before zoom.
+pub(super) fn changes(
+    casts: &[Cast; 2],
+    mismatch: &Mismatch,
+    frames: impl Fn(usize) -> Option<[usize; 2]>,
+    region: Rect,
+) -> Vec<String> {
+    let [old, new] = casts;
+    let (mut groups, mut told, mut shown) = (Groups::default(), HashSet::new(), HashSet::new());
+    // Where only some frames have poses, a change may have begun before the one in which it is seen.
+    let since = if old.every.max(new.every) == 1 { "from" } else { "by" };
+    let longest = casts.iter().map(Cast::frames).max().unwrap_or(0);
+    for frame in mismatch.bad.iter().flat_map(|bad| bad.start..bad.end.min(longest)) {
+        let poses = frames(frame).and_then(|[ours, theirs]| old.poses(ours).zip(new.poses(theirs)));
+        let Some((before, after)) = poses else { continue };
+        let is_complete = before.len().max(after.len()) < MOST_POSES_IN_A_FRAME;
+        let mut unmatched: HashMap<&str, &Pose> = before.iter().map(|pose| (old.word(pose.name), pose)).collect();
+        let mut tell = |name, said: String| {
+            if told.insert(name) {
+                groups.add(name, format!("{said} {since} frame {frame}"));
+            }
+        };
+        for pose in after {
+            let (name, earlier) = (new.word(pose.name), unmatched.remove(new.word(pose.name)));
+            if !touches(pose, region) && !earlier.is_some_and(|earlier| touches(earlier, region)) {
+                continue;
+            }
+            shown.insert((new.word(pose.sheet), new.word(pose.cell)));
+            let said = earlier.map_or(is_complete.then(|| "appeared".into()), |earlier| change(casts, earlier, pose));
+            said.into_iter().for_each(|said| tell(name, said));
+        }
+        let is_gone =
+            |pose: &&Pose| is_complete && unmatched.contains_key(old.word(pose.name)) && touches(pose, region);
+        before.iter().filter(is_gone).for_each(|pose| tell(old.word(pose.name), "vanished".into()));
+    }
+
+    let mut causes = Vec::new();
+    for (sheet, after) in &new.sheets {
+        let Some((_, before)) = old.sheets.iter().find(|(name, _)| name == sheet) else { continue };
+        // A cell that did not show where the pixels differ is not to blame.
+        let is_suspect = |cell: &&CellNote| new.every != 1 || shown.contains(&(sheet.as_str(), cell.name.as_str()));
+        let [before, after] = [before, after].map(|cells| cells.iter().filter(is_suspect).cloned().collect::<Vec<_>>());
+        let changed = cells::changes(&before, &after, |old, new| before[old].art != after[new].art);
+        causes.extend(
+            changed.into_iter().map(|said| if sheet.is_empty() { said } else { format!("sheet {sheet}: {said}") }),
+        );
+    }
+    if old.steps != new.steps && !old.steps.is_empty() && !new.steps.is_empty() {
+        causes.push(format!("the sequence plays {}, not {}", words::list(&new.steps, 12), words::list(&old.steps, 12)));
+    }
+    causes.extend(groups.sentences(["", ""]));
+    causes
+}
+
+fn touches(pose: &Pose, region: Rect) -> bool {
+    let ([x, y], [width, height]) = (pose.corner, pose.size.map(i32::unsigned_abs));
+    // A box says nothing of where a sprite reaches once it is turned or tiled.
+    let is_near = !Rect::new(x, y, width, height).intersection(region).is_empty();
+    is_near || pose.degrees != 0 || region.size().area() >= width as usize * height as usize
+}
+
+/// The most telling difference between two poses of one sprite.
+fn change([old, new]: &[Cast; 2], before: &Pose, after: &Pose) -> Option<String> {
+    let word = |field: fn(&Pose) -> i32| {
+        let words = [old.word(field(before)), new.word(field(after))];
+        (words[0] != words[1]).then(|| words.map(|word| if word.is_empty() { "none" } else { word }))
+    };
+    Some(if let Some([from, to]) = word(|pose| pose.sheet) {
+        format!("{{has}} sheet {to}, not {from},")
+    } else if let Some([from, to]) = word(|pose| pose.sequence) {
+        format!("{{is}} playing {to}, not {from},")
+    } else if before.size != after.size {
+        format!("{{is}} {}x{}, not {}x{},", after.size[0], after.size[1], before.size[0], before.size[1])
+    } else if before.corner != after.corner {
+        let along = |(axis, ways): (usize, [&str; 2])| {
+            let (from, to) = (before.corner[axis], after.corner[axis]);
+            (from != to).then(|| format!("{} px further {}", from.abs_diff(to), ways[usize::from(to > from)]))
+        };
+        let ways: Vec<String> = [["left", "right"], ["up", "down"]].into_iter().enumerate().filter_map(along).collect();
+        format!("{{is}} {}", ways.join(" and "))
+    } else if let Some([from, to]) = word(|pose| pose.cell) {
+        format!("{{is}} showing cell {to}, not {from},")
+    } else if before.degrees != after.degrees {
+        format!("{{is}} turned {} degrees, not {},", after.degrees, before.degrees)
+    } else if before.percent_opaque != after.percent_opaque {
+        format!("{{is}} {}% opaque, not {}%,", after.percent_opaque, before.percent_opaque)
+    } else if before.z != after.z {
+        format!("{{has}} z {}, not {},", after.z, before.z)
+    } else {
+        return None;
+    })
+}

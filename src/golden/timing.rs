@@ -1,0 +1,130 @@
+//! Recovers exact times and frame counts from the delays that a file could hold.
+
+use num_integer::gcd;
+
+use crate::{
+    base::{Time, limits},
+    encode::Timeline,
+};
+
+/// The largest term of an APNG delay.
+const LARGEST_TERM: u64 = u16::MAX as u64;
+
+/// The timeline of frames that last this long each.
+pub(super) fn of_holds(holds: impl IntoIterator<Item = Time>) -> Timeline {
+    let ends = holds.into_iter().scan(Time::ZERO, |end, hold| {
+        *end = *end + hold;
+        Some(*end)
+    });
+    of_ends(ends)
+}
+
+fn of_ends(ends: impl Iterator<Item = Time>) -> Timeline {
+    Timeline::uneven([Time::ZERO].into_iter().chain(ends).collect())
+}
+
+fn ends(timeline: &Timeline) -> impl Iterator<Item = Time> {
+    (1..=timeline.extent.total).map(|frame| timeline.absolute_start(frame))
+}
+
+/// How long one frame lasts.
+pub(super) fn hold(timeline: &Timeline, frame: usize) -> Time {
+    timeline.absolute_start(frame + 1) - timeline.absolute_start(frame)
+}
+
+/// How long every frame lasts, if they are all alike.
+pub(super) fn period(timeline: &Timeline) -> Option<Time> {
+    let mut holds = timeline.holds();
+    holds.next().filter(|&first| holds.all(|hold| hold == first))
+}
+
+/// Undoes the rounding of an APNG that was made from frames with these times.
+///
+/// If APNG can hold every one of them, nothing was rounded and nothing is forgiven.
+pub(super) fn unrounded(stored: &Timeline, frames: &Timeline) -> Timeline {
+    let common = frames.holds().map(|hold| hold.fraction().1).try_fold(1, |common: u64, denominator| {
+        (common / gcd(common, denominator)).checked_mul(denominator).filter(|&common| common <= LARGEST_TERM)
+    });
+    if common.is_some() {
+        return stored.clone();
+    }
+    let slack = Time::new(1, LARGEST_TERM);
+    let mut exact = ends(frames).peekable();
+    of_ends(ends(stored).map(|end| {
+        while exact.next_if(|&exact| exact + slack < end).is_some() {}
+        exact.next_if(|&exact| exact <= end + slack).unwrap_or(end)
+    }))
+}
+
+/// For each of `pictures`, how many of `frames` are over when it ends.
+pub(super) fn frames_ended(pictures: &Timeline, frames: &Timeline) -> Vec<u64> {
+    let mut frame_ends = ends(frames).zip(1..).peekable();
+    let mut ended = 0;
+    let count = |end| {
+        while let Some((_, count)) = frame_ends.next_if(|&(frame_end, _)| frame_end <= end) {
+            ended = count;
+        }
+        ended
+    };
+    ends(pictures).map(count).collect()
+}
+
+/// The same, for a file that does not say what frames it merged, and whose times are off by up to `rounding`.
+///
+/// The frames are taken to be evenly spaced: `likely` many if that fits the delays, or else as few as do.
+pub(super) fn guess_frames_ended(pictures: &Timeline, rounding: Time, likely: Option<usize>) -> Vec<u64> {
+    let (stored, whole) = (pictures.extent.total, pictures.duration().seconds());
+    let shares: Vec<f64> = ends(pictures).map(|end| end.seconds() / whole).collect();
+    let split = |frames: usize| {
+        let (frames, mut last) = (frames as f64, 0.0);
+        let slack = (rounding.seconds() / whole * frames).min(0.5) + 1e-6;
+        let ended = |share: &f64| {
+            let (before, nearest) = (last, (share * frames).round());
+            last = nearest;
+            (nearest > before && (share * frames - nearest).abs() <= slack).then_some(nearest as u64)
+        };
+        shares.iter().map(ended).collect::<Option<Vec<u64>>>()
+    };
+    // Each try may look at every picture, so a long file gets fewer.
+    let counts = (stored..=limits::FRAMES.most as usize).take((1 << 28) / stored);
+    let even = || likely.into_iter().chain(counts).find_map(split);
+    (likely != Some(stored)).then(even).flatten().unwrap_or_else(|| (1..=stored as u64).collect())
+}
+
+/// The timeline of pictures that end after these numbers of ticks.
+pub(super) fn of_ticks(ended: &[u64], tick: Time) -> Timeline {
+    of_ends(ended.iter().map(|&ticks| tick * ticks))
+}
+
+/// Two different times in words that differ too.
+pub(super) fn told_apart(times: [Time; 2]) -> [String; 2] {
+    let rounded = times.map(|time| time.to_string());
+    if rounded[0] == rounded[1] { times.map(|time| format!("{} ms", time.millis())) } else { rounded }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn centiseconds(delays: &[u64]) -> Timeline {
+        of_holds(delays.iter().map(|&delay| Time::new(delay, 100)))
+    }
+
+    #[test]
+    fn merged_frames_are_counted_through_rounding() {
+        let gif = centiseconds(&[3, 4, 10, 3, 7]);
+        assert_eq!(guess_frames_ended(&gif, Time::new(1, 100), Some(8)), [1, 2, 5, 6, 8]);
+        assert_eq!(guess_frames_ended(&gif, Time::new(1, 100), None), [1, 2, 5, 6, 8]);
+        assert_eq!(guess_frames_ended(&gif, Time::new(1, 100), Some(5)), [1, 2, 3, 4, 5]);
+        assert_eq!(guess_frames_ended(&centiseconds(&[10, 20]), Time::ZERO, Some(9)), [3, 9]);
+        assert_eq!(guess_frames_ended(&centiseconds(&[10, 20]), Time::ZERO, Some(10)), [1, 3]);
+    }
+
+    #[test]
+    fn only_times_that_apng_cannot_hold_are_unrounded() {
+        let stored = of_holds([Time::new(2000, 60001)]);
+        let [fits, too_fine] = [Time::new(1, 30), Time::new(333_333, 10_000_000)].map(|hold| Timeline::even(hold, 1));
+        assert_eq!(unrounded(&stored, &fits).duration(), stored.duration());
+        assert_eq!(unrounded(&stored, &too_fine).duration(), too_fine.duration());
+    }
+}

@@ -1,0 +1,43 @@
+//! Frames in order, as they are drawn, with where each differs from the last.
+
+use std::sync::Arc;
+
+use super::{
+    Animation,
+    projector::{Canvas, Projector, Shot},
+};
+use crate::{
+    base::{Raster, Rect, Result},
+    draw::Plan,
+};
+
+/// Unlike a [`Player`](super::Player), it neither copies frames nor keeps points to come back to.
+pub(crate) struct Forward {
+    plan: Plan,
+    projector: Projector,
+    canvas: Canvas,
+    shown: Option<(Shot, Arc<Raster>)>,
+}
+
+impl Forward {
+    pub fn new(animation: &Animation) -> Result<Self> {
+        let (plan, projector) = animation.plan()?;
+        Ok(Self { plan, projector, canvas: Canvas::default(), shown: None })
+    }
+
+    /// Draws a frame that is not before the last. Nothing changed outside the rectangle that it gives.
+    pub fn show(&mut self, frame: usize) -> Result<Rect> {
+        let shot = self.projector.shot(frame, &self.plan)?;
+        // Letting go of the last picture lets the canvas paint over it.
+        let damage = self.shown.take().map(|(last, picture)| last.damage(&shot, picture.size()));
+        let picture = self.canvas.show(&shot, &self.plan);
+        let changed = damage.map_or(picture.size().rect(), |damage| damage.rects().fold(Rect::EMPTY, Rect::union));
+        self.shown = Some((shot, picture));
+        Ok(changed)
+    }
+
+    /// The last frame that was drawn, before zoom.
+    pub fn picture(&self) -> Option<&Raster> {
+        self.shown.as_ref().map(|(_, picture)| &**picture)
+    }
+}

@@ -1,0 +1,80 @@
+//! The words for a failure.
+
+use crate::{COIN, GULL, Project, strip};
+
+const BIRD: &str = r#"
+size = [16, 8]
+fps = 10
+frames = 12
+
+[sheets.bird]
+file = "bird.png"
+cell = [4, 4]
+sequences = { flap = { frames = [0, 3] }, glide = { frames = [1] } }
+
+[[sprites]]
+name = "gull"
+sheet = "bird"
+play = "flap"
+"#;
+
+fn bird() -> Project {
+    let project = Project::new();
+    project.image("bird.png", &strip()).write("a.toml", BIRD).run("test --update", 0);
+    project
+}
+
+#[test]
+fn a_sprite_moved() {
+    let nudge = "}, { type = 'set', position = [13, 3], delay = '12f' }]";
+    let project = Project::with_golden(&format!("{GULL}{COIN}"));
+    project
+        .replace("a.toml", "}]", nudge)
+        .run("test", 1)
+        .says("gull is 1 px further right from frame 12")
+        .lacks("coin");
+}
+
+#[test]
+fn a_sprite_appeared_or_vanished() {
+    let project = Project::with_golden(GULL);
+    project.write("a.toml", format!("{GULL}{COIN}")).run("test --update", 0).says("coin appeared from frame 0");
+    project.write("a.toml", format!("{GULL}{COIN}actions = [{{ type = 'remove', delay = '9f' }}]"));
+    project.run("test", 1).says("coin vanished from frame 9").lacks("gull");
+}
+
+#[test]
+fn the_same_frames_came_late_or_early() {
+    let project = Project::with_golden(&GULL.replace("[1, 0] }", "[1, 0], delay = '4f' }"));
+    project.replace("a.toml", "4f", "5f").run("test", 1).says("same frames, one tick late");
+    project.replace("a.toml", "5f", "2f").run("test", 1).says("same frames, 2 ticks early");
+}
+
+#[test]
+fn a_cell_changed() {
+    let project = bird();
+    project.paint("bird.png", (13, 2), [1, 2, 3, 255]).paint("bird.png", (9, 2), [1, 2, 3, 255]);
+    project.run("test", 1).says("sheet bird: cell 3 changed").says("first at frame 1; 6 of 12");
+}
+
+#[test]
+fn a_sequence_or_the_size_changed() {
+    bird()
+        .replace("a.toml", "play = \"flap\"", "play = \"glide\"")
+        .run("test", 1)
+        .says("gull is playing glide, not flap");
+    bird().replace("a.toml", "[0, 3]", "[0, 2]").run("test", 1).says("gull is showing cell 2, not 3, from frame 1");
+    bird().replace("a.toml", "[16, 8]", "[16, 9]").run("test", 1).says("the size is 16x9, not 16x8");
+}
+
+#[test]
+fn the_record_of_a_crowd_or_a_long_scene_is_small_and_still_explains() {
+    let crowd = "[[sprites]]\nname = 'drop'\ncount = 10000\ncolor = 'blue'\nsize = [1, 1]\nposition = [{ min = 0, max = 31 }, 0]\n";
+    let long = GULL.replace("frames = 20", "frames = 100000");
+    for scene in [GULL.replace("[[sprites]]", &format!("{crowd}[[sprites]]")), long] {
+        let project = Project::new();
+        project.write("a.toml", scene).run("test --update", 0);
+        assert!(project.read("golden/a.png").len() < 30_000, "{} bytes", project.read("golden/a.png").len());
+        project.replace("a.toml", "[0, 3]", "[0, 4]").run("test", 1).says("gull is 1 px further down");
+    }
+}

@@ -1,0 +1,147 @@
+//! `test` and `diff`, through the program.
+#![cfg(feature = "cli")]
+
+mod causes;
+mod diff;
+mod files;
+mod reports;
+mod scenes;
+mod sheets;
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+    time::SystemTime,
+};
+
+use image::RgbaImage;
+use tempfile::TempDir;
+
+/// A temporary folder to run the program in.
+struct Project(TempDir);
+
+/// What the program printed.
+struct Printed {
+    out: String,
+    err: String,
+}
+
+impl Project {
+    fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    /// One with `a.toml` and its golden.
+    fn with_golden(scene: &str) -> Self {
+        let project = Self::new();
+        project.write("a.toml", scene).run("test --update", 0);
+        project.run("test", 0);
+        project
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+        self
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    fn replace(&self, name: &str, old: &str, new: &str) -> &Self {
+        assert!(self.text(name).contains(old), "{name} has no {old}");
+        self.write(name, self.text(name).replace(old, new))
+    }
+
+    fn remove(&self, name: &str) -> &Self {
+        fs::remove_file(self.path(name)).unwrap();
+        self
+    }
+
+    fn image(&self, name: &str, image: &RgbaImage) -> &Self {
+        image.save(self.write(name, "").path(name)).unwrap();
+        self
+    }
+
+    fn paint(&self, name: &str, (x, y): (u32, u32), color: [u8; 4]) -> &Self {
+        let mut image = image::open(self.path(name)).unwrap().into_rgba8();
+        image[(x, y)].0 = color;
+        self.image(name, &image)
+    }
+
+    /// Runs the program, which must end with `status`.
+    #[track_caller]
+    fn run(&self, arguments: &str, status: i32) -> Printed {
+        self.run_in_actions(arguments, status, false)
+    }
+
+    #[track_caller]
+    fn run_in_actions(&self, arguments: &str, status: i32, actions: bool) -> Printed {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_spriteanim"));
+        command.args(arguments.split(' ')).current_dir(&self.0).env("GITHUB_ACTIONS", actions.to_string());
+        let output = command.env("NO_COLOR", "1").output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert_eq!(output.status.code(), Some(status), "{arguments}:\n{err}");
+        Printed { out, err }
+    }
+
+    /// Every file, and when it was written.
+    fn files(&self) -> BTreeMap<PathBuf, SystemTime> {
+        let entries = ignore::WalkBuilder::new(&self.0).standard_filters(false).build().map(Result::unwrap);
+        let written = |path: &Path| (path.into(), path.metadata().unwrap().modified().unwrap());
+        entries.filter(|entry| entry.path().is_file()).map(|entry| written(entry.path())).collect()
+    }
+}
+
+impl Printed {
+    #[track_caller]
+    fn says(&self, words: &str) -> &Self {
+        assert!(self.err.contains(words), "no `{words}` in:\n{}", self.err);
+        self
+    }
+
+    #[track_caller]
+    fn lacks(&self, words: &str) -> &Self {
+        assert!(!self.err.contains(words), "`{words}` in:\n{}", self.err);
+        self
+    }
+
+    fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.out).unwrap()
+    }
+}
+
+/// A square that crosses the canvas, a pixel each frame.
+const GULL: &str = r##"
+size = [32, 8]
+fps = 30
+frames = 20
+
+[[sprites]]
+name = "gull"
+color = "#c86432"
+size = [2, 2]
+position = [0, 3]
+actions = [{ type = "move", velocity = [1, 0] }]
+"##;
+
+/// A dot that stands still, to add to [`GULL`].
+const COIN: &str = "[[sprites]]\nname = 'coin'\ncolor = 'gold'\nsize = [1, 1]\nposition = [30, 0]\n";
+
+/// Four 4x4 cells in a row, each with another 2x3 block of colours.
+fn strip() -> RgbaImage {
+    RgbaImage::from_fn(16, 4, |x, y| {
+        image::Rgba(if (1..3).contains(&(x % 4)) && y > 0 { [x as u8 * 15, y as u8 * 60, 90, 255] } else { [0; 4] })
+    })
+}

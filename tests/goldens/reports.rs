@@ -1,0 +1,83 @@
+//! The page, JUnit, JSON and annotations.
+
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::{GULL, Project};
+
+const NAME: &str = "</script><script>document.title='run'</script>&%0A";
+
+/// A sprite with an awkward name that jumps a pixel at frame 12, a missing golden, and a scene that passes.
+fn failing() -> Project {
+    let project = Project::with_golden(&GULL.replace("gull", NAME));
+    project.write("ok.toml", GULL).run("test --update", 0);
+    project.replace("a.toml", "}]", "}, { type = 'set', position = [13, 3], delay = '12f' }]").write("b,c.toml", GULL);
+    project
+}
+
+#[test]
+fn a_name_stays_text_in_every_report() {
+    let project = failing();
+    let printed = project.run_in_actions("test --report out/r.html --junit out/r.xml", 1, true);
+
+    let page = project.text("out/r.html");
+    assert!(page.contains("&#60;script&#62;document.title") && !page.contains("<script>document"));
+
+    let xml = project.text("out/r.xml");
+    let xml = roxmltree::Document::parse(&xml).unwrap();
+    let failures: Vec<_> = xml.descendants().filter(|node| node.has_tag_name("failure")).collect();
+    assert!(
+        failures[0].attribute("message").unwrap().starts_with(NAME) && failures[0].text().unwrap().starts_with(NAME)
+    );
+    assert_eq!((failures.len(), xml.root_element().attribute("tests")), (2, Some("3")));
+
+    let lines: Vec<&str> = printed.out.lines().collect();
+    assert_eq!(lines.len(), 2);
+    assert!(lines[0].starts_with("::error file=a.toml,title=a.toml (changed)::"), "{}", lines[0]);
+    assert!(lines[0].contains(&NAME.replace('%', "%25")) && lines[0].contains("%0Afirst at frame 12"));
+    assert!(lines[1].starts_with("::error file=b%2Cc.toml,"));
+}
+
+#[test]
+fn json_has_standard_output_to_itself() {
+    let project = failing();
+    assert_eq!(project.run("test --quiet", 1).says("changed a.toml").lacks("passed").out, "");
+    let printed = project.write("z.toml", "\nsize = [").run_in_actions("test --json", 2, true);
+    let json = printed.says("::error file=z.toml,line=2,col=").json();
+    let verdicts: Vec<_> = json["results"].as_array().unwrap().iter().map(|result| &result["verdict"]).collect();
+    assert_eq!(verdicts, ["changed", "missing", "passed", "error"]);
+    let region = json!({ "x": 12, "y": 3, "width": 10, "height": 2 });
+    let mismatch = json!({ "first_frame": 12, "bad_frames": 8, "frames": 20, "region": region, "most_pixels": 4, "largest_difference": 255 });
+    assert_eq!((&json["passed"], &json["results"][0]["mismatch"]), (&json!(false), &mismatch));
+}
+
+#[test]
+fn a_report_never_replaces_an_input_or_a_golden() {
+    let project = failing();
+    let before = project.files();
+    for arguments in ["--report a.toml", "--junit golden/a.png", "--report x --junit x"] {
+        project.run(&format!("test {arguments}"), 2);
+    }
+    assert_eq!(project.files(), before);
+}
+
+#[test]
+fn the_page_for_10_000_bad_frames_is_small() {
+    let scene = GULL.replace("frames = 20", "frames = 10000").replace("[1, 0] }", "[1, 1], edge = 'bounce' }");
+    let project = Project::new();
+    project.write("a.toml", scene).run("test --update", 0);
+    project.replace("a.toml", "#c86432", "red").run("test --report r.html", 1).says("10000 of 10000 frames differ");
+    let page = project.text("r.html");
+    assert!(page.len() < 400_000, "{} bytes", page.len());
+    assert!(page.contains("\"frame\":0,") && page.contains("\"frame\":99"));
+}
+
+#[test]
+#[ignore = "needs Node, `npm ci` and Chromium"]
+fn the_page_works_in_a_browser() {
+    let project = failing();
+    project.run("test --report r.html", 1);
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser/golden-report.mjs");
+    assert!(Command::new("node").arg(script).arg(project.path("r.html")).arg(NAME).status().unwrap().success());
+}
