@@ -1,0 +1,104 @@
+"""Times `spriteanim test` against odiff comparing the same frames as finished PNG pairs.
+
+    npm install odiff-bin
+    python3 benches/golden.py --odiff node_modules/odiff-bin/bin/odiff scenes/*.toml
+
+The exit status is 1 if spriteanim is less than four times as fast on any scene.
+"""
+
+import argparse
+import resource
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+TARGET = 4.0
+
+
+class Seconds(NamedTuple):
+    wall: float
+    cpu: float
+
+
+def run(*command: str | Path) -> None:
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+
+def children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def timed(work: Callable[[], None]) -> Seconds:
+    wall, cpu = time.perf_counter(), children_cpu()
+    work()
+    return Seconds(time.perf_counter() - wall, children_cpu() - cpu)
+
+
+def median(samples: list[Seconds]) -> Seconds:
+    return Seconds(statistics.median(each.wall for each in samples), statistics.median(each.cpu for each in samples))
+
+
+def mirror(scene: Path, root: Path) -> Path:
+    """The scene's place in a tree of links under `root`, where its paths resolve and its golden is our own."""
+    real, linked = Path(scene.anchor), root
+    for part in scene.parts[1:]:
+        linked.mkdir()
+        for entry in real.iterdir():
+            if entry.name != part and (entry.name != "golden" or real != scene.parent):
+                (linked / entry.name).symlink_to(entry)
+        real, linked = real / part, linked / part
+    shutil.copy(scene, linked)
+    return linked
+
+
+def race(original: Path, spriteanim: Path, odiff: Path, runs: int, jobs: int) -> tuple[int, Seconds, Seconds]:
+    """The number of frames, our time and odiff's."""
+    with tempfile.TemporaryDirectory() as folder:
+        scene = mirror(original.resolve(), Path(folder, "tree"))
+        expected, actual = Path(folder, "expected"), Path(folder, "actual")
+        run(spriteanim, "test", scene, "--update", "--quiet")
+        run(spriteanim, "render", scene, "-o", f"{expected}/", "-o", f"{actual}/", "--quiet")
+        names = sorted(frame.name for frame in expected.iterdir())
+
+        def ours() -> None:
+            run(spriteanim, "test", scene, "--quiet", "--threads", str(jobs))
+
+        def theirs() -> None:
+            with ThreadPoolExecutor(jobs) as pool:
+                list(pool.map(lambda name: run(odiff, expected / name, actual / name), names))
+
+        # Taking turns, so that a busy spell costs both alike.
+        samples = [(timed(ours), timed(theirs)) for _ in range(runs)]
+    return len(names), median([each[0] for each in samples]), median([each[1] for each in samples])
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("scenes", nargs="+", type=Path)
+    parser.add_argument("--spriteanim", type=Path, default=Path("target/release/spriteanim"))
+    parser.add_argument("--odiff", type=Path, required=True, help="the native program, not a Node wrapper")
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--jobs", type=int, default=2, help="our threads, and odiff processes at a time")
+    args = parser.parse_args()
+
+    print("| Scene | Frames | spriteanim test | odiff | Times as fast | By CPU time |")
+    print("|---|--:|--:|--:|--:|--:|")
+    ratios = []
+    for scene in args.scenes:
+        frames, ours, theirs = race(scene, args.spriteanim.resolve(), args.odiff.resolve(), args.runs, args.jobs)
+        ratios.append(theirs.wall / ours.wall)
+        times = f"{ours.wall:.3f} s | {theirs.wall:.3f} s"
+        print(f"| {scene.stem} | {frames} | {times} | {ratios[-1]:.1f} | {theirs.cpu / ours.cpu:.1f} |", flush=True)
+    return int(min(ratios) < TARGET)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
