@@ -1,7 +1,7 @@
 """Times `spriteanim test` against odiff comparing the same frames as finished PNG pairs.
 
     npm install odiff-bin
-    python3 benches/golden.py --odiff node_modules/odiff-bin/bin/odiff scenes/*.toml
+    python3 benches/golden.py --odiff node_modules/@odiff/linux-x64/odiff scenes/*.toml
 
 The exit status is 1 if spriteanim is less than four times as fast on any scene.
 """
@@ -28,7 +28,9 @@ class Seconds(NamedTuple):
 
 
 def run(*command: str | Path) -> None:
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(f"{command[0]} failed:\n{done.stdout}{done.stderr}")
 
 
 def children_cpu() -> float:
