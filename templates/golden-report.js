@@ -189,20 +189,25 @@ function fit() {
   setZoom(most >= 1 ? Math.min(Math.floor(most), 16) : most);
 }
 
-/** Zooms a step in or out, about the difference if all was in view, and otherwise about the middle of the view. */
+/** Zooms a step in or out, about the difference if its middle is in view, and otherwise about the middle of the view. */
 function zoomBy(/** @type {number} */ way) {
   if (!clip) return;
   const { view } = shownPane();
   const [{ region }, [width, height]] = [clip.shots[at], clip.size];
-  const middle = [
-    (view.scrollLeft + view.clientWidth / 2) / view.scrollWidth,
-    (view.scrollTop + view.clientHeight / 2) / view.scrollHeight,
-  ];
-  if (region && view.scrollWidth <= view.clientWidth) middle[0] = (region.x + region.width / 2) / width;
-  if (region && view.scrollHeight <= view.clientHeight) middle[1] = (region.y + region.height / 2) / height;
+  const [left, top] = [view.scrollLeft / zoom, view.scrollTop / zoom];
+  const [across, down] = [Math.min(view.clientWidth / zoom, width), Math.min(view.clientHeight / zoom, height)];
+  const [x, y] = region ? [region.x + region.width / 2, region.y + region.height / 2] : [-1, -1];
+  const isInView = x >= left && x <= left + across && y >= top && y <= top + down;
+  const middle = isInView ? [x, y] : [left + across / 2, top + down / 2];
   fitted = false;
   setZoom((way > 0 ? ZOOMS.find((step) => step > zoom) : ZOOMS.findLast((step) => step < zoom)) ?? zoom);
-  view.scrollTo(middle[0] * view.scrollWidth - view.clientWidth / 2, middle[1] * view.scrollHeight - view.clientHeight / 2);
+  view.scrollTo(middle[0] * zoom - view.clientWidth / 2, middle[1] * zoom - view.clientHeight / 2);
+  follow(view);
+}
+
+/** Scrolls the other panes to where this one is. */
+function follow(/** @type {HTMLElement} */ leader) {
+  for (const { view } of panes) if (view !== leader) view.scrollTo(leader.scrollLeft, leader.scrollTop);
 }
 
 function toggle(/** @type {string} */ id) {
@@ -242,7 +247,7 @@ const backdrop = find("#backdrop", HTMLSelectElement);
 backdrop.addEventListener("change", () => (byId("panes").dataset.backdrop = backdrop.value));
 
 for (const { view, stage, figure } of panes) {
-  view.addEventListener("scroll", () => panes.forEach((pane) => pane.view.scrollTo(view.scrollLeft, view.scrollTop)));
+  view.addEventListener("scroll", () => view.checkVisibility() && follow(view));
   view.addEventListener("pointermove", (event) => {
     if (event.buttons !== 1 || event.pointerType === "touch") return;
     if (figure.id !== "swiped") return view.scrollBy(-event.movementX, -event.movementY);

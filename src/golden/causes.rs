@@ -16,13 +16,15 @@ pub(super) fn explain(pair: &Pair, mismatch: &Mismatch) -> Result<Vec<String>> {
     causes.extend(changed_hold(pair));
     causes.extend(changed_length(pair));
     let lag = if mismatch.most_pixels > 0 { lag::describe(pair, mismatch)? } else { None };
-    let is_gif = |source: &Source| matches!(source, Source::File(_));
-    let is_rounded = lag.is_some() && pair.sides.iter().any(|side| side.timed && is_gif(&side.source));
+    let is_rounded =
+        lag.is_some() && pair.sides.iter().any(|side| side.timed && matches!(side.source, Source::File(_)));
     causes.extend(lag);
     if is_rounded {
         causes.push("GIF and WebP round their delays; an APNG or a folder of frames does not".into());
     }
-    if let (Some(old), Some(new)) = (pair.sides[0].cast()?, pair.sides[1].cast()?) {
+    if pair.sides.iter().all(|side| side.has_record() || side.animation().is_some())
+        && let (Some(old), Some(new)) = (pair.sides[0].cast()?, pair.sides[1].cast()?)
+    {
         let zoom = pair.sides.iter().find_map(|side| side.animation()).map_or(1, |animation| animation.zoom()) as i32;
         let Rect { left, top, right, bottom } = mismatch.region;
         let region = Rect { left: left / zoom, top: top / zoom, right: right / zoom + 1, bottom: bottom / zoom + 1 };

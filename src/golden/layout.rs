@@ -90,17 +90,20 @@ impl Contents {
     fn add_goldens(&mut self, folder: &Path) -> Result<()> {
         let (stills, sheets) = entries(&folder.join(FOLDER))?;
         let beside = Files::new().list(folder)?;
-        let owners: HashMap<PathBuf, &PathBuf> = beside.iter().map(|source| (golden_of(source), source)).collect();
+        let [scene_of, sheet_of] = [true, false].map(|scenes| {
+            let sources = beside.iter().filter(|source| Input::is_scene(source) == scenes);
+            sources.map(|source| (golden_of(source), source)).collect::<HashMap<_, _>>()
+        });
         let mut orphans = Vec::new();
         for golden in stills {
-            match owners.get(&golden).filter(|source| Input::is_scene(source)) {
+            match scene_of.get(&golden) {
                 Some(&scene) => self.sources.push(scene.clone()),
                 None => orphans.push(golden),
             }
         }
         for goldens in sheets {
             let inside = entries(&goldens)?.0;
-            match owners.get(&goldens) {
+            match sheet_of.get(&goldens) {
                 Some(&sheet)
                     if inside.iter().any(|golden| is_golden(golden)) || Sheet::recognizes(sheet).unwrap_or(true) =>
                 {

@@ -90,7 +90,7 @@ impl Reel {
         static NONE_YET: LazyLock<Raster> = LazyLock::new(|| Raster::Rgba(Pixmap::default()));
         let picture = match &self.player {
             Player::Drawn(forward, _, enlarged) => enlarged.as_ref().or(forward.picture()),
-            Player::Png(stream) => Some(stream.canvas()),
+            Player::Png(stream) => stream.canvas(),
             Player::File(_, shown) => shown.as_ref(),
             Player::Stills(_, shown) => shown.as_deref().map(Self::picture),
         };

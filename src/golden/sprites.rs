@@ -17,7 +17,8 @@ pub(super) fn changes(
     region: Rect,
 ) -> Vec<String> {
     let [old, new] = casts;
-    let (mut groups, mut told, mut shown) = (Groups::default(), HashSet::new(), HashSet::new());
+    // What is first true of each sprite and when, and whether something else is later.
+    let (mut told, mut firsts, mut shown) = (Vec::new(), HashMap::<&str, (String, usize, bool)>::new(), HashSet::new());
     // Where only some frames have poses, a change may have begun before the one in which it is seen.
     let since = if old.every.max(new.every) == 1 { "from" } else { "by" };
     let longest = casts.iter().map(Cast::frames).max().unwrap_or(0);
@@ -27,9 +28,11 @@ pub(super) fn changes(
         let is_complete = before.len().max(after.len()) < MOST_POSES_IN_A_FRAME;
         let mut unmatched: HashMap<&str, &Pose> = before.iter().map(|pose| (old.word(pose.name), pose)).collect();
         let mut tell = |name, said: String| {
-            if told.insert(name) {
-                groups.add(name, format!("{said} {since} frame {frame}"));
-            }
+            let (first, _, varies) = firsts.entry(name).or_insert_with(|| {
+                told.push(name);
+                (said.clone(), frame, false)
+            });
+            *varies |= *first != said;
         };
         for pose in after {
             let (name, earlier) = (new.word(pose.name), unmatched.remove(new.word(pose.name)));
@@ -45,6 +48,16 @@ pub(super) fn changes(
         before.iter().filter(is_gone).for_each(|pose| tell(old.word(pose.name), "vanished".into()));
     }
 
+    let mut groups = Groups::default();
+    for name in told {
+        let (said, frame, varies) = &firsts[name];
+        groups.add(name, format!("{said} {since} frame {frame}{}", if *varies { " (this varies later)" } else { "" }));
+    }
+    [art_changes(casts, &shown), groups.sentences(["", ""])].concat()
+}
+
+/// What changed in the cells and steps. `shown` has the sheet and name of each cell seen where the pixels differ.
+fn art_changes([old, new]: &[Cast; 2], shown: &HashSet<(&str, &str)>) -> Vec<String> {
     let mut causes = Vec::new();
     for (sheet, after) in &new.sheets {
         let Some((_, before)) = old.sheets.iter().find(|(name, _)| name == sheet) else { continue };
@@ -59,7 +72,6 @@ pub(super) fn changes(
     if old.steps != new.steps && !old.steps.is_empty() && !new.steps.is_empty() {
         causes.push(format!("the sequence plays {}, not {}", words::list(&new.steps, 12), words::list(&old.steps, 12)));
     }
-    causes.extend(groups.sentences(["", ""]));
     causes
 }
 

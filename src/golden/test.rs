@@ -1,7 +1,7 @@
 //! Compares scenes and sheets with their goldens.
 
 use std::{
-    collections::HashSet,
+    collections::{HashMap, HashSet},
     fs,
     num::NonZeroUsize,
     path::{Path, PathBuf},
@@ -125,8 +125,8 @@ impl Test {
         // These are not dealt out with the rest, or pruning one would move the others to shards that have run already.
         if index == 0 {
             tasks.extend(in_order(orphans).into_iter().map(Task::Orphan));
-            tasks.extend(settled.into_iter().map(Box::new).map(Task::Settled));
         }
+        tasks.extend(settled.into_iter().map(Box::new).map(Task::Settled));
         tasks
     }
 
@@ -156,12 +156,15 @@ impl Test {
         tally: &mut Tally,
         progress: &dyn Progress,
     ) -> Result<()> {
+        if folder.is_file() {
+            let problem = Diagnostic::new(format!("its goldens belong in {}, which is a file", folder.display()));
+            return Err(problem.with_hint("rename the image, or the scene that has this golden").into());
+        }
         let (mut sequences, others) = (sheet.choose_each(&self.sheets)?, layout::other_cells(sheet));
         // Names are settled among all the sequences, whichever are tested.
         let names = sheet.sequence_names().chain(others.iter().map(|others| others.name.as_str()));
         let names: Vec<&str> = names.collect();
-        let files: std::collections::HashMap<_, _> =
-            names.iter().copied().zip(layout::file_names(names.iter().copied())).collect();
+        let files: HashMap<_, _> = names.iter().copied().zip(layout::file_names(names.iter().copied())).collect();
         let golden_of = |name: &str| folder.join(files.get(name).cloned().unwrap_or_else(|| format!("{name}.png")));
         let is_whole = !self.sheets.chooses_cells();
         sequences.extend(others.clone().filter(|_| is_whole));
@@ -176,10 +179,10 @@ impl Test {
         tested.into_iter().for_each(|(outcome, pair)| tally.add(outcome, pair));
         if is_whole {
             // Where letter case is ignored, a golden may be listed in another case than the one that was asked for.
-            let is_live = |golden: &Path| dunce::canonicalize(golden).ok();
-            let live: HashSet<PathBuf> = names.iter().filter_map(|name| is_live(&golden_of(name))).collect();
+            let resolved = |golden: &Path| dunce::canonicalize(golden).ok();
+            let live: HashSet<PathBuf> = names.iter().filter_map(|name| resolved(&golden_of(name))).collect();
             let mut orphans = layout::entries(folder)?.0;
-            orphans.retain(|golden| is_live(golden).is_none_or(|golden| !live.contains(&golden)));
+            orphans.retain(|golden| resolved(golden).is_none_or(|golden| !live.contains(&golden)));
             orphans.iter().for_each(|golden| tally.add(self.orphan(golden), None));
         }
         Ok(())

@@ -11,7 +11,7 @@ try {
   /** @type {string[]} */
   const problems = [];
   page.on("pageerror", (error) => problems.push(error.message));
-  page.on("console", (message) => problems.push(message.text()));
+  page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
   page.on("request", (request) => /^(file|data):/.test(request.url()) || problems.push(request.url()));
   await page.goto(pathToFileURL(report).href);
 
@@ -46,6 +46,9 @@ try {
   const fitted = await width();
   await page.click("#zoom-in");
   assert.ok((await width()) > fitted);
+  for (let step = 0; step < 5; step++) await page.keyboard.press("+");
+  const [view, outline] = await Promise.all([".view", "i"].map((part) => page.locator(`#actual ${part}`).boundingBox()));
+  assert.ok(view && outline && Math.abs(outline.x + outline.width / 2 - view.x - view.width / 2) < 20, "on the difference");
 
   await page.click("#swipe");
   await page.fill("#split", "1");

@@ -32,7 +32,10 @@ fn a_sprite_moved() {
         .replace("a.toml", "}]", nudge)
         .run("test", 1)
         .says("gull is 1 px further right from frame 12")
-        .lacks("coin");
+        .lacks("coin")
+        .lacks("varies");
+    project.write("a.toml", format!("{}{COIN}", GULL.replace("[1, 0]", "[2, 0]")));
+    project.run("test", 1).says("gull is 1 px further right from frame 1 (this varies later)");
 }
 
 #[test]

@@ -127,3 +127,34 @@ fn bad_frames_agree_with_a_plain_comparison() {
         assert_eq!(mismatch["most_pixels"], *counts.iter().max().unwrap());
     }
 }
+
+#[test]
+fn every_kind_of_png_equals_what_another_decoder_makes_of_it() {
+    use png::{BitDepth::*, ColorType::*};
+    let (project, mut random) = (Project::new(), fastrand::Rng::with_seed(5));
+    let kinds = [
+        (Indexed, Two),
+        (Indexed, Eight),
+        (Grayscale, One),
+        (Grayscale, Eight),
+        (GrayscaleAlpha, Eight),
+        (Rgb, Eight),
+        (Rgba, Eight),
+    ];
+    for ((color, depth), clear) in kinds.into_iter().flat_map(|kind| [(kind, false), (kind, true)]) {
+        let mut file = Vec::new();
+        let mut encoder = png::Encoder::new(&mut file, 8, 3);
+        encoder.set_color(color);
+        encoder.set_depth(depth);
+        if color == Indexed {
+            encoder.set_palette((0..12).collect::<Vec<u8>>());
+        }
+        if clear && color.samples() % 2 == 1 {
+            encoder.set_trns(vec![0; if color == Indexed { 1 } else { 2 * color.samples() }]);
+        }
+        let data: Vec<u8> = (0..3 * color.samples() * depth as usize).map(|_| random.u8(..3)).collect();
+        encoder.write_header().unwrap().write_image_data(&data).unwrap();
+        project.image("a.qoi", &image::load_from_memory(&file).unwrap().into_rgba8()).write("a.png", file);
+        project.run("diff a.qoi a.png", 0);
+    }
+}

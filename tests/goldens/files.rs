@@ -181,3 +181,25 @@ fn a_golden_that_is_no_image_is_an_error_until_updated() {
     project.run("test --update --threads 1", 0);
     assert_eq!(project.read(GOLDEN), sound);
 }
+
+#[test]
+fn large_frames_are_unpacked_in_order_on_any_number_of_threads() {
+    let scene = GULL.replace("[32, 8]", "[400, 200]").replace("[2, 2]", "[300, 150]");
+    let project = Project::with_golden(&scene.replace("#c86432", "#c8643280"));
+    for threads in [1, 2, 7] {
+        project.run(&format!("test --threads {threads}"), 0);
+    }
+}
+
+#[test]
+fn a_flipped_bit_in_the_frames_of_a_golden_never_passes() {
+    let (project, mut random) = (Project::with_golden(GULL), fastrand::Rng::with_seed(3));
+    let sound = project.read(GOLDEN);
+    let first_frame = sound.windows(4).position(|kind| kind == b"fcTL").unwrap();
+    let mark = sound.windows(4).position(|kind| kind == b"spAN").unwrap() - 4;
+    for _ in 0..200 {
+        let mut damaged = sound.clone();
+        damaged[random.usize(first_frame..mark)] ^= 1 << random.u8(..8);
+        assert!(spriteanim::golden::check(project.write(GOLDEN, damaged).path("a.toml")).is_err());
+    }
+}

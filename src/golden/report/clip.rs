@@ -42,7 +42,8 @@ pub(super) fn json(pair: &Pair, mismatch: &Mismatch, budget: usize) -> Result<St
     let (mut moments, mut reached) = (pair.moments().skip_while(|moment| moment.frames.end <= from), 0);
     for moment in moments.by_ref() {
         let is_early = moment.frames.end <= first;
-        if !(is_early && (spent(&clip) >= 25 || clip.shots.len() >= MOST_NEIGHBOURS)) {
+        let room = if moment.frames.end + LEAD_IN > first { 40 } else { 25 };
+        if !is_early || spent(&clip).max(100 * clip.shots.len() / (2 * MOST_NEIGHBOURS)) < room {
             clip.add(pair, &mut screens, &moment)?;
         }
         reached = moment.frames.end;

@@ -15,14 +15,7 @@ pub(super) fn outline(file: &[u8]) -> Result<Option<Outline>> {
     let mut bytes = Bytes::new(file);
     bytes.skip(SIGNATURE_LENGTH)?;
     let first = Chunk::read(&mut bytes)?;
-    match &first.kind {
-        b"IHDR" => {}
-        b"CgBI" => return Err(Error::new("Xcode has rewritten this PNG for iOS alone; use the original image")),
-        _ => return Err(damaged("it does not begin with a header")),
-    }
-    let mut header = first.verified()?;
-    let mut outline = Outline::new("APNG", header.u32_big_endian()?, header.u32_big_endian()?)?;
-    let mut shared = Shared { coding: header.array()?, palette: 0..0, transparency: 0..0 };
+    let (mut outline, mut shared) = header(&first.kind, first.verified()?)?;
 
     let mut promised = None;
     // Each frame's control chunk, and where its data lies.
@@ -55,7 +48,7 @@ pub(super) fn outline(file: &[u8]) -> Result<Option<Outline>> {
         }
     }
     if promised.map(|count| count as usize) != Some(frames.len()) {
-        return Err(damaged("it does not have the number of frames that its header says"));
+        return Err(miscounted());
     }
     for (control, parts) in frames {
         outline.push(patch(&outline, control, parts, shared.clone())?)?;
@@ -63,16 +56,31 @@ pub(super) fn outline(file: &[u8]) -> Result<Option<Outline>> {
     Ok(Some(outline))
 }
 
-/// What every frame takes from the file's header.
-#[derive(Clone)]
-struct Shared {
-    /// The fields of `IHDR` after the size.
-    coding: [u8; 5],
-    palette: Range<usize>,
-    transparency: Range<usize>,
+/// Reads the first chunk.
+pub(super) fn header(kind: &[u8; 4], mut data: Bytes) -> Result<(Outline, Shared)> {
+    match kind {
+        b"IHDR" => {}
+        b"CgBI" => return Err(Error::new("Xcode has rewritten this PNG for iOS alone; use the original image")),
+        _ => return Err(damaged("it does not begin with a header")),
+    }
+    let outline = Outline::new("APNG", data.u32_big_endian()?, data.u32_big_endian()?)?;
+    Ok((outline, Shared { coding: data.array()?, palette: 0..0, transparency: 0..0 }))
 }
 
-fn patch(outline: &Outline, mut control: Bytes, parts: Vec<Range<usize>>, shared: Shared) -> Result<Patch> {
+pub(super) fn miscounted() -> Error {
+    damaged("it does not have the number of frames that its header says")
+}
+
+/// What every frame takes from the file's header.
+#[derive(Clone)]
+pub(super) struct Shared {
+    /// The fields of `IHDR` after the size.
+    coding: [u8; 5],
+    pub palette: Range<usize>,
+    pub transparency: Range<usize>,
+}
+
+pub(super) fn patch(outline: &Outline, mut control: Bytes, parts: Vec<Range<usize>>, shared: Shared) -> Result<Patch> {
     let size = [control.u32_big_endian()?, control.u32_big_endian()?];
     let rect = outline.place([control.u32_big_endian()?, control.u32_big_endian()?], size)?;
     let (ticks, per_second) = (control.u16_big_endian()?, control.u16_big_endian()?);

@@ -6,6 +6,8 @@
 mod apng;
 mod frames;
 mod gif;
+mod png_file;
+mod read_ahead;
 mod stream;
 mod webp;
 
@@ -14,10 +16,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-pub(crate) use self::{
-    frames::Frames,
-    stream::{PngIndex, PngStream},
-};
+pub(crate) use self::{frames::Frames, png_file::PngIndex, stream::PngStream};
 use super::{IMAGE, Request, bytes::damaged, picture};
 use crate::{
     base::{Files, InFile, Rect, Result, Size, Time, limits, words},

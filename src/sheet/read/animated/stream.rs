@@ -1,140 +1,99 @@
 //! Plays a PNG or an APNG straight from its file, in palette indices where it can.
 //!
-//! [`Frames`](super::Frames) holds the whole file and gives copies in colour. This holds neither, so a file of any
-//! length takes the memory of two frames.
+//! [`Frames`](super::Frames) holds the whole file and gives copies in colour. This holds a few frames however long the
+//! file is, and has idle threads unpack them ahead of time.
 
 use std::{
-    fs::File,
-    io::{self, BufReader, Read},
+    io::Cursor,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 use bytemuck::Pod;
-use png::{BitDepth, BlendOp, ColorType, DisposeOp, FrameControl, Transformations};
+use png::{BitDepth, ColorType, Transformations};
 
-use super::{apng, frames::over, hold};
+use super::{Disposal, Patch, frames::over, png_file::PngPatches, read_ahead::ReadAhead};
 use crate::{
-    base::{Error, Files, InFile, Palette, Pixmap, Raster, Rect, Result, Rgba, Size, Time, limits},
+    base::{InFile, Palette, Pixmap, Raster, Rect, Result, Rgba},
     sheet::read::bytes::damaged,
 };
 
-const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
-/// A longer private chunk is taken for damage.
-const LONGEST_EXTRA: u32 = 4 << 20;
-
-/// What a PNG says outside its pixels.
-#[derive(Default)]
-pub(crate) struct PngIndex {
-    /// How long each frame shows; none for a still picture.
-    pub holds: Vec<Time>,
-    /// The data of the chunk that was asked for, unchecked.
-    pub extra: Option<Vec<u8>>,
-}
-
-impl PngIndex {
-    /// `None` unless the file is a PNG.
-    pub fn read(path: &Path, extra: [u8; 4], files: &Files) -> Result<Option<Self>> {
-        if !files.starts_with(path, SIGNATURE) {
-            return Ok(None);
-        }
-        let index = File::open(path).and_then(|file| Self::scan(BufReader::new(file), extra));
-        index.map(Some).map_err(|error| match error.kind() {
-            io::ErrorKind::UnexpectedEof => damaged("it is cut short").in_file(path),
-            _ => Error::new(error).in_file(path),
-        })
-    }
-
-    fn scan(mut file: BufReader<File>, extra: [u8; 4]) -> io::Result<Self> {
-        let (mut index, mut animated) = (Self::default(), false);
-        file.seek_relative(SIGNATURE.len() as i64)?;
-        loop {
-            let (mut length, mut kind, mut data) = ([0; 4], [0; 4], Vec::new());
-            file.read_exact(&mut length).and_then(|()| file.read_exact(&mut kind))?;
-            let length = u32::from_be_bytes(length);
-            if (&kind == b"fcTL" || kind == extra) && length <= LONGEST_EXTRA {
-                file.by_ref().take(length.into()).read_to_end(&mut data)?;
-            }
-            file.seek_relative(i64::from(length) - data.len() as i64 + 4)?;
-            match (&kind, data.get(20..24)) {
-                (b"IEND", _) => return Ok(index),
-                (b"acTL", _) => animated = true,
-                (b"fcTL", Some(&[a, b, c, d])) if animated => {
-                    limits::FRAMES.check(index.holds.len() as u64 + 1).map_err(io::Error::other)?;
-                    index.holds.push(hold(apng::delay(u16::from_be_bytes([a, b]), u16::from_be_bytes([c, d]))));
-                }
-                _ if kind == extra => index.extra = Some(data),
-                _ => {}
-            }
-        }
-    }
-}
+/// What the frames that are unpacked ahead may hold, unless one is larger.
+const AHEAD_BYTES: usize = 32 << 20;
+/// A smaller patch is unpacked sooner than another thread could be woken.
+const SHARED_AREA: usize = 1 << 14;
 
 /// A PNG at one of its frames. Every fully transparent pixel is [`Rgba::CLEAR`].
 pub(crate) struct PngStream {
     path: PathBuf,
-    reader: png::Reader<BufReader<File>>,
-    patch: Vec<u8>,
-    canvas: Raster,
+    packed: PngPatches,
+    ahead: ReadAhead<Result<Unpacked>>,
+    /// Allocated for the first frame.
+    canvas: Option<Raster>,
     /// What the last patch leaves in its place, unless it stays.
     leftover: Option<(Rect, Raster)>,
+}
+
+struct Unpacked {
+    patch: Patch,
+    /// Eight bits a sample.
+    bytes: Vec<u8>,
+    kind: ColorType,
+    /// If the bytes are indices.
+    palette: Option<Palette>,
+}
+
+impl Unpacked {
+    fn new(patch: Patch, file: &[u8]) -> Result<Self> {
+        let still = (patch.still)(file);
+        let open = |transformations| {
+            let mut decoder = png::Decoder::new(Cursor::new(&still));
+            decoder.set_transformations(transformations);
+            // They were checked as the chunks were read.
+            decoder.ignore_checksums(true);
+            decoder.read_info().map_err(damaged)
+        };
+        let mut reader = open(Transformations::IDENTITY)?;
+        let palette = plain_palette(reader.info());
+        if palette.is_none() && reader.output_color_type() != (ColorType::Rgba, BitDepth::Eight) {
+            reader = open(Transformations::normalize_to_color8())?;
+        }
+        let mut bytes = vec![0; reader.output_buffer_size().unwrap_or(0)];
+        let kind = reader.next_frame(&mut bytes).map_err(damaged)?.color_type;
+        Ok(Self { patch, bytes, kind, palette })
+    }
 }
 
 impl PngStream {
     /// Opens it before its first frame.
     pub fn open(path: &Path) -> Result<Self> {
-        let open = |transformations| {
-            let mut decoder = png::Decoder::new(BufReader::with_capacity(1 << 16, File::open(path)?));
-            decoder.set_transformations(transformations);
-            decoder.set_ignore_text_chunk(true);
-            decoder.set_ignore_iccp_chunk(true);
-            decoder.read_info().map_err(damaged)
-        };
-        let mut reader = open(Transformations::IDENTITY).in_file(path)?;
-        let size = limits::picture(reader.info().width.into(), reader.info().height.into()).in_file(path)?;
-        let canvas = match plain_palette(reader.info()) {
-            Some(palette) => Raster::Indexed(Pixmap::blank(size), Arc::new(palette)),
-            None => {
-                reader = open(Transformations::normalize_to_color8()).in_file(path)?;
-                Raster::Rgba(Pixmap::blank(size))
-            }
-        };
-        let patch = vec![0; reader.output_buffer_size().unwrap_or(0)];
-        let mut stream = Self { path: path.into(), reader, patch, canvas, leftover: None };
-        if stream.reader.info().animation_control.is_some() && stream.reader.info().frame_control.is_none() {
-            // This picture is only for viewers that cannot animate.
-            stream.decode()?;
-        }
-        Ok(stream)
-    }
-
-    /// The size of every frame.
-    pub fn size(&self) -> Size {
-        self.canvas.size()
+        let packed = PngPatches::open(path).in_file(path)?;
+        Ok(Self { path: path.into(), packed, ahead: ReadAhead::new(), canvas: None, leftover: None })
     }
 
     /// The current frame.
-    pub fn canvas(&self) -> &Raster {
-        &self.canvas
+    pub fn canvas(&self) -> Option<&Raster> {
+        self.canvas.as_ref()
     }
 
     /// Moves on one frame. Nothing changed outside the rectangle that it gives.
     pub fn step(&mut self) -> Result<Rect> {
-        let output = self.decode()?;
-        let control = self.reader.info().frame_control.unwrap_or_default();
-        let rect = Rect::new(control.x_offset as i32, control.y_offset as i32, output.width, output.height);
-        if rect.is_empty() || !self.size().rect().contains(rect) {
-            return Err(damaged("a frame does not fit the canvas").in_file(&self.path));
-        }
-        let (rows, blends) = (self.patch.chunks_exact(output.line_size), control.blend_op == BlendOp::Over);
+        let Unpacked { patch, bytes, kind, palette } = self.next().in_file(&self.path)?;
+        let (Patch { rect, blends, disposal, .. }, size) = (patch, self.packed.size());
+        let rows = rect.rows().zip(bytes.chunks_exact(rect.columns().len() * kind.samples()));
         let leftover = self.leftover.take();
         let changed = leftover.as_ref().map_or(rect, |(undone, _)| undone.union(rect));
-        match &mut self.canvas {
+        let changed = if self.canvas.is_some() { changed } else { size.rect() };
+        let blank = || match palette {
+            Some(palette) => Raster::Indexed(Pixmap::blank(size), Arc::new(palette)),
+            None => Raster::Rgba(Pixmap::blank(size)),
+        };
+        match self.canvas.get_or_insert_with(blank) {
             Raster::Indexed(canvas, palette) => {
                 let undo = leftover.as_ref().and_then(|(rect, pixels)| Some((*rect, pixels.indices()?)));
                 self.leftover =
-                    dispose(canvas, undo, rect, &control).map(|kept| (rect, Raster::Indexed(kept, palette.clone())));
-                for (y, above) in rect.rows().zip(rows) {
+                    dispose(canvas, undo, rect, disposal).map(|kept| (rect, Raster::Indexed(kept, palette.clone())));
+                for (y, above) in rows {
                     for (below, &above) in canvas.row_mut(y)[rect.columns()].iter_mut().zip(above) {
                         *below = if blends && above == 0 { *below } else { above };
                     }
@@ -142,18 +101,24 @@ impl PngStream {
             }
             Raster::Rgba(canvas) => {
                 let undo = leftover.as_ref().and_then(|(rect, pixels)| Some((*rect, pixels.rgba()?)));
-                self.leftover = dispose(canvas, undo, rect, &control).map(|kept| (rect, Raster::Rgba(kept)));
+                self.leftover = dispose(canvas, undo, rect, disposal).map(|kept| (rect, Raster::Rgba(kept)));
                 let mut buffer = Vec::new();
-                for (y, row) in rect.rows().zip(rows) {
-                    lay(&mut canvas.row_mut(y)[rect.columns()], colors(row, output.color_type, &mut buffer), blends);
-                }
+                rows.for_each(|(y, row)| {
+                    lay(&mut canvas.row_mut(y)[rect.columns()], colors(row, kind, &mut buffer), blends)
+                });
             }
         }
         Ok(changed)
     }
 
-    fn decode(&mut self) -> Result<png::OutputInfo> {
-        self.reader.next_frame(&mut self.patch).map_err(|error| damaged(error).in_file(&self.path))
+    fn next(&mut self) -> Result<Unpacked> {
+        let most = (AHEAD_BYTES / (4 * self.packed.size().area()).max(1)).clamp(1, 2 * rayon::current_num_threads());
+        while self.ahead.len() < most {
+            let Some((patch, file)) = self.packed.next()? else { break };
+            let shared = self.ahead.len() > 0 && patch.rect.size().area() >= SHARED_AREA;
+            self.ahead.push(move || Unpacked::new(patch, &file), shared);
+        }
+        self.ahead.pop().unwrap_or_else(|| Err(damaged("it is cut short")))
     }
 }
 
@@ -176,15 +141,15 @@ fn dispose<P: Pod + PartialEq>(
     canvas: &mut Pixmap<P>,
     undo: Option<(Rect, &Pixmap<P>)>,
     rect: Rect,
-    control: &FrameControl,
+    disposal: Disposal,
 ) -> Option<Pixmap<P>> {
     if let Some((rect, pixels)) = undo {
         canvas.paste(pixels, rect.left, rect.top);
     }
-    match control.dispose_op {
-        DisposeOp::None => None,
-        DisposeOp::Background => Some(Pixmap::blank(rect.size())),
-        DisposeOp::Previous => Some(canvas.cropped(rect)),
+    match disposal {
+        Disposal::Keep => None,
+        Disposal::Clear => Some(Pixmap::blank(rect.size())),
+        Disposal::Restore => Some(canvas.cropped(rect)),
     }
 }
 
