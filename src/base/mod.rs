@@ -22,6 +22,6 @@ pub(crate) use geometry::{Affine, sin_cos};
 pub use geometry::{Area, Rect, Size, Vec2};
 pub(crate) use palette::Palette;
 pub use pixmap::Pixmap;
-pub(crate) use raster::{Raster, push_zoomed};
+pub(crate) use raster::{Raster, push_widened, push_zoomed};
 pub(crate) use region::Region;
 pub use time::{Rate, Time};

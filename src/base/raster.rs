@@ -62,11 +62,19 @@ impl Raster {
 /// Appends a row enlarged `zoom` times: that many rows, each that many times as long.
 #[inline]
 pub(crate) fn push_zoomed<P: Copy>(out: &mut Vec<P>, row: &[P], zoom: u32) {
+    let start = out.len();
+    push_widened(out, row, zoom);
+    let end = out.len();
+    (1..zoom).for_each(|_| out.extend_from_within(start..end));
+}
+
+/// Appends a row with each pixel `zoom` times over.
+#[inline]
+pub(crate) fn push_widened<P: Copy>(out: &mut Vec<P>, row: &[P], zoom: u32) {
     /// With the count known, the repeats become one store.
     fn widen<P: Copy, const ZOOM: usize>(out: &mut Vec<P>, row: &[P]) {
         out.extend(row.iter().flat_map(|&pixel| [pixel; ZOOM]));
     }
-    let start = out.len();
     match zoom {
         1 => out.extend_from_slice(row),
         2 => widen::<P, 2>(out, row),
@@ -75,6 +83,4 @@ pub(crate) fn push_zoomed<P: Copy>(out: &mut Vec<P>, row: &[P], zoom: u32) {
         8 => widen::<P, 8>(out, row),
         _ => row.iter().for_each(|&pixel| out.resize(out.len() + zoom as usize, pixel)),
     }
-    let end = out.len();
-    (1..zoom).for_each(|_| out.extend_from_within(start..end));
 }

@@ -6,11 +6,13 @@ mod animated;
 mod baked;
 mod delta;
 mod gif;
+mod lz;
 mod patch;
 mod png;
 mod raw;
 mod timeline;
 mod video;
+mod webp;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -117,13 +119,15 @@ pub(crate) fn needs_samples(output: &Output, setup: &Setup) -> bool {
 pub(crate) fn open(output: &Output, setup: &Setup, samples: Option<&Sampler>) -> Result<Box<dyn Writer>> {
     Ok(match output.format {
         Format::Gif => Box::new(gif::Gif::new(&output.target, setup, samples)?),
-        Format::Png => Box::new(png::Frames::new(&output.target, setup)?),
-        Format::Apng if setup.timeline.extent.range.len() == 1 => Box::new(png::Frames::new(&output.target, setup)?),
+        Format::Png => Box::new(png::Frames::new(&output.target, setup, png::Effort::Quick)?),
+        Format::Apng if setup.timeline.extent.range.len() == 1 => {
+            Box::new(png::Frames::new(&output.target, setup, png::Effort::Thorough)?)
+        }
         Format::Apng => apng(&output.target, setup, Vec::new())?,
         Format::Mp4 | Format::Webm => Box::new(video::Video::new(output, setup)?),
         Format::Sheet => Box::new(baked::Baked::new(output, setup)?),
+        Format::Webp => webp::webp(&output.target, setup)?,
         Format::Rgba => Box::new(raw::Raw::new(&output.target, setup)?),
-        other => return Err(format!("{other} output is not built yet").into()),
     })
 }
 

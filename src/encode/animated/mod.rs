@@ -23,6 +23,11 @@ pub(super) trait Container: Send {
 
     fn compress(patch: &Patch, zoom: u32, see_through: bool) -> Vec<u8>;
 
+    /// Whether it stores delays at all.
+    fn is_timed(&self) -> bool {
+        true
+    }
+
     fn put(&mut self, image: &Image, delay: Delay) -> Result<()>;
 
     /// Ends the file, which was given so many images.
@@ -122,6 +127,7 @@ impl<C: Container> Reel<C> {
 
     fn write_held(&mut self) -> Result<()> {
         let Some((image, hold)) = self.held.take() else { return Ok(()) };
+        let hold = if self.container.is_timed() { hold } else { Time::ZERO };
         for (index, delay) in self.clock.delays(hold).enumerate() {
             self.container.put(if index == 0 { &image } else { &self.nothing }, delay)?;
             self.images += 1;

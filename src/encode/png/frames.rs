@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicU64, Ordering},
 };
 
-use super::still;
+use super::{Effort, still};
 use crate::{
     base::{Diagnostic, InFile, Result},
     encode::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer, lock, unlock},
@@ -14,6 +14,7 @@ use crate::{
 
 pub(in crate::encode) struct Frames {
     setup: Setup,
+    effort: Effort,
     place: Place,
     bytes: AtomicU64,
 }
@@ -26,7 +27,7 @@ enum Place {
 }
 
 impl Frames {
-    pub fn new(target: &Target, setup: &Setup) -> Result<Self> {
+    pub fn new(target: &Target, setup: &Setup, effort: Effort) -> Result<Self> {
         let place = match target {
             Target::Frames(pattern) => Place::Folder(pattern.clone(), Staged::folder(&pattern.folder)?),
             Target::File { path, .. } if setup.timeline.extent.range.len() > 1 => {
@@ -37,7 +38,7 @@ impl Frames {
             }
             _ => Place::Single(Mutex::new(Sink::open(target, false)?)),
         };
-        Ok(Self { setup: setup.clone(), place, bytes: AtomicU64::new(0) })
+        Ok(Self { setup: setup.clone(), effort, place, bytes: AtomicU64::new(0) })
     }
 }
 
@@ -51,7 +52,7 @@ impl Encoder for Frames {
     }
 
     fn encode<'a>(&'a self, frame: &Frame) -> Result<Commit<'a>> {
-        let file = still::encode(frame.picture, self.setup.zoom, self.setup.see_through);
+        let file = still::encode(frame.picture, self.setup.zoom, self.setup.see_through, self.effort);
         let mut frames = frame.slot.frames.clone();
         self.bytes.fetch_add((file.len() * frames.len()) as u64, Ordering::Relaxed);
         match &self.place {

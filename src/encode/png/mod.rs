@@ -1,12 +1,15 @@
 //! PNG and APNG.
 
 mod animation;
+mod deflate;
+mod filter;
 mod frames;
 mod pixels;
 mod still;
 
 pub(crate) use animation::apng;
 pub(super) use frames::Frames;
+pub(super) use pixels::Effort;
 pub(crate) use still::png_bytes;
 
 use self::pixels::Layout;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{AFTER_MARK, Layout, before_mark, ending, head, pixels};
+use super::{AFTER_MARK, Effort, Layout, before_mark, ending, head, pixels};
 use crate::{
     base::{Error, Palette, Pixmap, Raster, Result, png_chunk},
     encode::patch::Patch,
@@ -16,17 +16,22 @@ pub(crate) fn png_bytes(picture: &Pixmap) -> Result<Vec<u8>> {
     }
     let (mut palette, mut indices) = (Palette::default(), Pixmap::blank(picture.size()));
     Ok(match palette.index(picture.pixels(), indices.pixels_mut()) {
-        Some(()) => encode(&Raster::Indexed(indices, Arc::new(palette)), 1, true),
-        None => encode(&Raster::Rgba(picture.clone()), 1, picture.pixels().iter().any(|pixel| pixel.a != 255)),
+        Some(()) => encode(&Raster::Indexed(indices, Arc::new(palette)), 1, true, Effort::Thorough),
+        None => encode(
+            &Raster::Rgba(picture.clone()),
+            1,
+            picture.pixels().iter().any(|pixel| pixel.a != 255),
+            Effort::Thorough,
+        ),
     })
 }
 
-pub(super) fn encode(picture: &Raster, zoom: u32, see_through: bool) -> Vec<u8> {
+pub(super) fn encode(picture: &Raster, zoom: u32, see_through: bool, effort: Effort) -> Vec<u8> {
     let (layout, palette) = match picture {
         Raster::Indexed(_, palette) => (Layout::Indexed, Some(&**palette)),
         Raster::Rgba(_) => (if see_through { Layout::Rgba } else { Layout::Rgb }, None),
     };
-    let data = pixels::compress(&Patch::whole(picture), layout, zoom);
+    let data = pixels::compress(&Patch::whole(picture), layout, zoom, effort);
     let mut file = head(picture.size().times(zoom), layout, palette);
     file.reserve(data.len() + 64);
     png_chunk::push(&mut file, b"IDAT", &[&data]);
