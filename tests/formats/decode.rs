@@ -25,7 +25,7 @@ impl Played {
         for (x, y, pixel) in patch.enumerate_pixels() {
             match pixel[3] {
                 0 if blends => {}
-                1..255 if blends => panic!("viewers differ on how soft alpha blends"),
+                1..=254 if blends => panic!("viewers differ on how soft alpha blends"),
                 _ => self.canvas.put_pixel(left + x, top + y, *pixel),
             }
         }
