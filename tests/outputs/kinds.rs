@@ -4,7 +4,7 @@ use std::{io::Cursor, process::Stdio};
 
 use image::{
     AnimationDecoder,
-    codecs::{gif::GifDecoder, png::PngDecoder},
+    codecs::{gif::GifDecoder, png::PngDecoder, webp::WebPDecoder},
 };
 
 use super::*;
@@ -41,6 +41,13 @@ fn every_kind_holds_the_same_frames_and_missing_folders_are_made() {
         assert_eq!((0..6).flat_map(frame).collect::<Vec<_>>(), expected());
     }
     assert_eq!(folder.files("").len(), 1 + 4 + 3 * 6);
+}
+
+#[test]
+fn webp_holds_the_same_frames() {
+    let folder = Folder::new();
+    folder.render("scene.toml -o x.webp");
+    assert_eq!(pixels(WebPDecoder::new(Cursor::new(folder.read("x.webp"))).unwrap()), expected());
 }
 
 #[test]
