@@ -49,6 +49,13 @@ export async function get(path, signal) {
   throw new (response.status === GONE ? Error : Refusal)(await response.text());
 }
 
+/** For megabytes, Chromium does this faster than `arrayBuffer()`. @param {Response} response */
+export async function bytesOf({ body, headers }) {
+  const [bytes, reader] = [new Uint8Array(Number(headers.get("Content-Length"))), body?.getReader()];
+  for (let at = 0, chunk; (chunk = (await reader?.read())?.value); at += chunk.length) bytes.set(chunk, at);
+  return bytes.buffer;
+}
+
 /**
  * Tells of every load, and with `null` that the server has gone. A hidden page asks nothing, since a browser has only
  * six connections for all its tabs.

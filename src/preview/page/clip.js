@@ -1,6 +1,6 @@
 // A scene, or one sequence of a sheet: its timing, and its frames.
 
-import { Frame, get } from "./api.js";
+import { Frame, bytesOf, get } from "./api.js";
 import { clamp } from "./dom.js";
 
 /** A loop that fits in this is fetched only once. */
@@ -28,7 +28,7 @@ export class Cache {
   async #fetch(path) {
     this.pending++;
     try {
-      const packet = await (await get(path)).arrayBuffer();
+      const packet = await bytesOf(await get(path));
       this.#weigh(path, packet.byteLength + OVERHEAD);
       return new Frame(packet);
     } catch (error) {

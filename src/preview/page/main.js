@@ -12,6 +12,8 @@ import { Timeline } from "./timeline.js";
 
 /** How many frames are fetched ahead of the playhead. */
 const AHEAD = 3;
+/** After a longer wait for a frame, in milliseconds, those ahead would come too late to be shown. */
+const LATE = 40;
 const OVERLAYS = ["boxes", "hitboxes", "pivots"];
 
 /** @type {Show | undefined} */
@@ -29,6 +31,7 @@ let changes = 0;
 /** Unlike the error of a download, it cannot be dismissed. @type {string | null} */
 let loadError = null;
 let isDrawing = false;
+let isLate = false;
 let isPaused = matchMedia("(prefers-reduced-motion: reduce)").matches;
 
 const sidebar = new Sidebar();
@@ -112,10 +115,12 @@ async function drawOnce(playback) {
   const numbers = isOn("onion") ? [playback.neighbour(-1), number, playback.neighbour(1)] : [number];
   const coming = Promise.all(numbers.map((number) => clip.frame(detail, number)));
   shownFrame = number;
-  for (const next of playback.playing ? playback.upcoming(AHEAD) : []) {
+  for (const next of playback.playing && !isLate ? playback.upcoming(AHEAD) : []) {
     if (clip.cache.pending < AHEAD) clip.frame(detail, next).catch(() => {});
   }
+  const asked = performance.now();
   const neighbours = await coming;
+  isLate = performance.now() - asked > LATE;
   if (clip !== playback.clip) return;
   const [frame] = neighbours.splice(numbers.length >> 1, 1);
   const selected = frame.sprites.find((sprite) => clip.isSheet || isCopyOf(selection, sprite.name));
