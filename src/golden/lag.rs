@@ -39,6 +39,7 @@ pub(super) fn describe(pair: &Pair, mismatch: &Mismatch) -> Result<Option<String
     let amount = match pair.tick.and_then(|tick| by.divided_by(tick)).map(Time::fraction) {
         Some((1, 1)) => "one tick".into(),
         Some((ticks, 1)) => format!("{ticks} ticks"),
+        _ if by < Time::new(1, 100_000) => "under 0.01 ms".into(),
         _ => by.to_string(),
     };
     let (way, from) = (if late { "late" } else { "early" }, format!("from frame {first}"));

@@ -15,9 +15,6 @@ use crate::{
     pipeline::FrameRange,
 };
 
-/// Below this many pixels, handing one side to another thread costs more than it saves.
-const SHARED_AREA: usize = 1 << 15;
-
 /// Where two animations differ.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -238,11 +235,8 @@ impl Screens {
 
     /// Goes forward to a moment. On neither side did anything change outside the rectangle that it gives.
     pub fn show(&mut self, moment: &Moment) -> Result<Rect> {
-        let is_busy = |side: usize| {
-            moment.pictures[side].is_some_and(|picture| self.0[side].is_before(picture))
-                && self.0[side].picture().size().area() >= SHARED_AREA
-        };
-        let both_busy = is_busy(0) && is_busy(1);
+        let both_busy =
+            (0..2).all(|side| moment.pictures[side].is_some_and(|picture| self.0[side].needs_thread_for(picture)));
         let advance = |reel: &mut Reel, side: usize| {
             moment.pictures[side].map_or(Ok(Rect::EMPTY), |picture| reel.advance_to(picture))
         };

@@ -17,6 +17,9 @@ use crate::{
     sheet::{Frames, PngIndex, PngStream},
 };
 
+/// Below this many pixels, handing one side to another thread costs more than it saves.
+const SHARED_AREA: usize = 1 << 15;
+
 pub(super) struct Reel {
     player: Player,
     /// The picture after the one that shows.
@@ -54,14 +57,14 @@ impl Reel {
         Ok(reel)
     }
 
-    /// Whether going to this picture takes any work.
-    pub fn is_before(&self, picture: usize) -> bool {
-        self.next <= picture
+    /// Whether going to this picture is work enough for a thread. A PNG finds its own help, and is better left to.
+    pub fn needs_thread_for(&self, picture: usize) -> bool {
+        self.next <= picture && self.picture().size().area() >= SHARED_AREA && !matches!(self.player, Player::Png(_))
     }
 
     /// Goes forward to a picture. Nothing changed outside the rectangle that it gives.
     pub fn advance_to(&mut self, picture: usize) -> Result<Rect> {
-        if !self.is_before(picture) {
+        if picture < self.next {
             return Ok(Rect::EMPTY);
         }
         let mut steps = std::mem::replace(&mut self.next, picture + 1)..=picture;

@@ -99,7 +99,8 @@ pub(super) fn of_ticks(ended: &[u64], tick: Time) -> Timeline {
 /// Two different times in words that differ too.
 pub(super) fn told_apart(times: [Time; 2]) -> [String; 2] {
     let rounded = times.map(|time| time.to_string());
-    if rounded[0] == rounded[1] { times.map(|time| format!("{} ms", time.millis())) } else { rounded }
+    let to_places = |places: usize| times.map(|time| format!("{:.places$} ms", time.millis()));
+    [rounded.clone()].into_iter().chain((2..16).map(to_places)).find(|[old, new]| old != new).unwrap_or(rounded)
 }
 
 #[cfg(test)]
