@@ -16,6 +16,7 @@ pub struct Size {
 
 impl Size {
     /// A size from its sides.
+    #[inline]
     pub const fn new(width: u32, height: u32) -> Self {
         Self { width, height }
     }
@@ -26,6 +27,7 @@ impl Size {
     }
 
     /// The rectangle of this size at the origin.
+    #[inline]
     pub fn rect(self) -> Rect {
         Rect::new(0, 0, self.width, self.height)
     }
@@ -76,11 +78,13 @@ impl Rect {
     pub const EMPTY: Self = Self::new(0, 0, 0, 0);
 
     /// A rectangle from its corner and size.
+    #[inline]
     pub const fn new(left: i32, top: i32, width: u32, height: u32) -> Self {
         Self { left, top, right: left.saturating_add_unsigned(width), bottom: top.saturating_add_unsigned(height) }
     }
 
     /// Its size; zero if it is empty.
+    #[inline]
     pub fn size(self) -> Size {
         if self.is_empty() {
             Size::default()
@@ -90,11 +94,13 @@ impl Rect {
     }
 
     /// Whether it holds no pixel.
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.right <= self.left || self.bottom <= self.top
     }
 
     /// The pixels that are in both.
+    #[inline]
     pub fn intersection(self, other: Self) -> Self {
         let both = Self {
             left: self.left.max(other.left),
@@ -106,6 +112,7 @@ impl Rect {
     }
 
     /// The smallest rectangle that holds both.
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         match (self.is_empty(), other.is_empty()) {
             (true, _) => other,
@@ -120,10 +127,12 @@ impl Rect {
     }
 
     /// Whether every pixel of `other` is in this one.
+    #[inline]
     pub fn contains(self, other: Self) -> bool {
         other.is_empty() || self.intersection(other) == other
     }
 
+    #[inline]
     pub(crate) fn shifted(self, x: i32, y: i32) -> Self {
         let Size { width, height } = self.size();
         Self::new(self.left.saturating_add(x), self.top.saturating_add(y), width, height)
@@ -137,11 +146,13 @@ impl Rect {
     }
 
     /// Its rows, as indices into a picture that holds it.
+    #[inline]
     pub(crate) fn rows(self) -> Range<usize> {
         self.top as usize..self.bottom as usize
     }
 
     /// Its columns, as indices into a picture that holds it.
+    #[inline]
     pub(crate) fn columns(self) -> Range<usize> {
         self.left as usize..self.right as usize
     }
@@ -165,16 +176,19 @@ pub struct Area {
 
 impl Area {
     /// An area from its corner and size.
+    #[inline]
     pub fn new(corner: Vec2, size: Vec2) -> Self {
         Self { low: corner, high: [corner[0] + size[0], corner[1] + size[1]] }
     }
 
     /// Its width and height.
+    #[inline]
     pub fn size(self) -> Vec2 {
         [self.high[0] - self.low[0], self.high[1] - self.low[1]]
     }
 
     /// Its middle.
+    #[inline]
     pub fn center(self) -> Vec2 {
         [0, 1].map(|axis| (self.low[axis] + self.high[axis]) / 2.0)
     }
@@ -185,6 +199,7 @@ impl Area {
     }
 
     /// Whether the two share any area; touching is no overlap.
+    #[inline]
     pub fn overlaps(self, other: Self) -> bool {
         (0..2).all(|axis| self.low[axis].max(other.low[axis]) < self.high[axis].min(other.high[axis]))
     }
@@ -212,6 +227,7 @@ pub(crate) struct Affine {
 }
 
 impl Affine {
+    #[inline]
     pub fn scale_and_shift(scale: Vec2, shift: Vec2) -> Self {
         Self { x: [scale[0], 0.0], y: [0.0, scale[1]], shift }
     }
@@ -224,20 +240,24 @@ impl Affine {
         turn.shifted([about[0] - moved[0], about[1] - moved[1]])
     }
 
+    #[inline]
     pub fn shifted(self, by: Vec2) -> Self {
         Self { shift: [self.shift[0] + by[0], self.shift[1] + by[1]], ..self }
     }
 
+    #[inline]
     pub fn apply(&self, point: Vec2) -> Vec2 {
         let turned = self.apply_to_offset(point);
         [turned[0] + self.shift[0], turned[1] + self.shift[1]]
     }
 
+    #[inline]
     pub fn apply_to_offset(&self, [x, y]: Vec2) -> Vec2 {
         [self.x[0] * x + self.y[0] * y, self.x[1] * x + self.y[1] * y]
     }
 
     /// This transform, followed by `outer`.
+    #[inline]
     pub fn then(&self, outer: &Self) -> Self {
         Self { x: outer.apply_to_offset(self.x), y: outer.apply_to_offset(self.y), shift: outer.apply(self.shift) }
     }
@@ -259,17 +279,16 @@ impl Affine {
     }
 
     /// The smallest upright area that holds the transformed `area`.
+    #[inline]
     pub fn bounds(&self, area: Area) -> Area {
-        let mut bounds = Area { low: self.shift, high: self.shift };
-        for (from, column) in [self.x, self.y].into_iter().enumerate() {
-            for (axis, factor) in column.into_iter().enumerate() {
-                let (a, b) = (factor * area.low[from], factor * area.high[from]);
-                let (least, most) = if a < b { (a, b) } else { (b, a) };
-                bounds.low[axis] += least;
-                bounds.high[axis] += most;
-            }
-        }
-        bounds
+        let ordered = |a: f64, b: f64| if a < b { (a, b) } else { (b, a) };
+        let axis = |axis: usize| {
+            let across = ordered(self.x[axis] * area.low[0], self.x[axis] * area.high[0]);
+            let down = ordered(self.y[axis] * area.low[1], self.y[axis] * area.high[1]);
+            (self.shift[axis] + across.0 + down.0, self.shift[axis] + across.1 + down.1)
+        };
+        let ((left, right), (top, bottom)) = (axis(0), axis(1));
+        Area { low: [left, top], high: [right, bottom] }
     }
 }
 

@@ -32,21 +32,31 @@ fn each_vector<P: Pod, const LANES: usize>(
     count: usize,
     mut kernel: impl FnMut(&mut [P; LANES], &[P; LANES], usize),
 ) {
-    let mut done = 0;
-    while done < count {
-        let lanes = (count - done).min(LANES);
-        let mut padded = [[P::zeroed(); LANES]; 2];
-        let (target, source) = (&mut target[done..], &source[done..]);
-        if let (Some(target), Some(source)) = (target.first_chunk_mut(), source.first_chunk()) {
-            kernel(target, source, lanes);
-        } else {
-            let [under, over] = &mut padded;
-            under[..lanes].copy_from_slice(&target[..lanes]);
-            over[..lanes].copy_from_slice(&source[..lanes]);
-            kernel(under, over, lanes);
-            target[..lanes].copy_from_slice(&under[..lanes]);
-        }
-        done += LANES;
+    let whole = count.div_ceil(LANES) * LANES;
+    if whole > target.len().min(source.len()) {
+        return each_vector_padded(target, source, count, &mut kernel);
+    }
+    let mut left = count;
+    for (target, source) in target[..whole].as_chunks_mut().0.iter_mut().zip(source[..whole].as_chunks().0) {
+        kernel(target, source, left.min(LANES));
+        left = left.wrapping_sub(LANES);
+    }
+}
+
+/// The same at the very end of a picture, where there is no room for the last vector.
+#[inline(always)]
+fn each_vector_padded<P: Pod, const LANES: usize>(
+    target: &mut [P],
+    source: &[P],
+    count: usize,
+    kernel: &mut impl FnMut(&mut [P; LANES], &[P; LANES], usize),
+) {
+    for (target, source) in target[..count].chunks_mut(LANES).zip(source[..count].chunks(LANES)) {
+        let (mut under, mut over) = ([P::zeroed(); LANES], [P::zeroed(); LANES]);
+        under[..target.len()].copy_from_slice(target);
+        over[..source.len()].copy_from_slice(source);
+        kernel(&mut under, &over, LANES);
+        target.copy_from_slice(&under[..source.len()]);
     }
 }
 

@@ -85,15 +85,23 @@ impl<S: Simd, P: Pixel> Brush<'_, S, P> {
         let size = stamp.pixels.size();
         let target = Rect::new(x, y, size.width, size.height).intersection(part);
         let (left, right) = ((target.left - x) as usize, (target.right - x) as usize);
+        if target.is_empty() {
+            return;
+        }
+        if let Some(pixels) = &stamp.narrow {
+            let mut to = target.top as usize * self.width + target.left as usize;
+            let mut from = (target.top - y) as usize * size.width as usize + left;
+            for _ in target.rows() {
+                P::compose(self.simd, &mut self.canvas[to..], &pixels[from..], right - left, paint);
+                (to, from) = (to + self.width, from + size.width as usize);
+            }
+            return;
+        }
         let copies = paint == Paint::PLAIN;
         for row in target.rows() {
             let source_row = (row as i32 - y) as usize;
             let source = &stamp.pixels.pixels()[source_row * size.width as usize + left..];
             let target = &mut self.canvas[row * self.width + target.left as usize..];
-            if stamp.is_narrow() {
-                P::compose(self.simd, target, source, right - left, paint);
-                continue;
-            }
             for span in stamp.spans(source_row) {
                 let (start, end) = ((span.columns.start as usize).max(left), (span.columns.end as usize).min(right));
                 if start >= end {

@@ -36,6 +36,9 @@ pub(super) struct Span {
 /// A cell's art in the canvas's pixel type, with the parts of each row that can be skipped or simply copied.
 pub(super) struct Stamp<P> {
     pub pixels: Arc<Pixmap<P>>,
+    /// If rows are so short that drawing them whole is quicker than looking at their spans: the pixels again, with
+    /// spare ones after them so that the last row can be read as whole vectors.
+    pub narrow: Option<Vec<P>>,
     spans: Vec<Span>,
     /// Where each row's spans begin.
     rows: Vec<u32>,
@@ -59,13 +62,8 @@ impl<P: Pixel> Stamp<P> {
             }
             rows.push(spans.len() as u32);
         }
-        Self { pixels, spans, rows }
-    }
-
-    /// Whether rows are so short that drawing them whole is quicker than looking at their spans.
-    #[inline(always)]
-    pub fn is_narrow(&self) -> bool {
-        self.pixels.size().width as usize <= GROUP
+        let narrow = (pixels.size().width as usize <= GROUP).then(|| [pixels.pixels(), &[P::zeroed(); 16]].concat());
+        Self { pixels, narrow, spans, rows }
     }
 
     #[inline(always)]

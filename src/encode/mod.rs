@@ -110,13 +110,8 @@ pub(crate) struct Finished {
     pub costs: Vec<String>,
 }
 
-/// Whether a GIF of this render needs a look at some of its frames first, to choose colours.
-pub(crate) fn needs_samples(output: &Output, setup: &Setup) -> bool {
-    output.format == Format::Gif && setup.palette.is_none()
-}
-
 /// Begins an output.
-pub(crate) fn open(output: &Output, setup: &Setup, samples: Option<&Sampler>) -> Result<Box<dyn Writer>> {
+pub(crate) fn open(output: &Output, setup: &Setup, samples: &Sampler) -> Result<Box<dyn Writer>> {
     Ok(match output.format {
         Format::Gif => Box::new(gif::Gif::new(&output.target, setup, samples)?),
         Format::Png => Box::new(png::Frames::new(&output.target, setup, png::Effort::Quick)?),

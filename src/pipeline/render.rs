@@ -53,16 +53,12 @@ impl Animation {
         let job = Job::new(self, settings)?;
         let (setup, clock) = (&job.setup, GifClock::new(&self.timeline));
         let gif_shows = |frame| clock.shows(&self.timeline, frame);
-        let sampler = outputs
-            .iter()
-            .any(|output| encode::needs_samples(output, setup))
-            .then(|| Sampler::new(&self.timeline, gif_shows));
-        if let Some(sampler) = &sampler {
-            Pass { shows: &|frame| sampler.wants(frame), merges: false, ..job.pass(&[sampler], &|_| {}) }
+        let sampler = Sampler::new(setup);
+        if sampler.wants_any() && outputs.iter().any(|output| output.format == Format::Gif) {
+            Pass { shows: &|frame| sampler.wants(frame), merges: false, ..job.pass(&[&sampler], &|_| {}) }
                 .run(job.projector.clone())?;
         }
-        let writers =
-            outputs.iter().map(|output| encode::open(output, setup, sampler.as_ref())).collect::<Result<Vec<_>>>()?;
+        let writers = outputs.iter().map(|output| encode::open(output, setup, &sampler)).collect::<Result<Vec<_>>>()?;
 
         // A GIF that drops frames has other neighbours than the rest, and so a pass of its own.
         let (mut dropping, mut others): (Vec<&dyn Encoder>, Vec<&dyn Encoder>) = Default::default();

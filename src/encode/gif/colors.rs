@@ -1,14 +1,17 @@
 //! Turns a frame that was drawn in colour into indices: exactly if it can, and otherwise steadily.
 
+use std::sync::Arc;
+
+use fearless_simd::{Level, dispatch};
+
 use super::{
-    Sampler,
     indices::{Indices, Repaint, Stretch},
     nearest::{Nearest, distance},
     quantize::{Histogram, quantize},
 };
 use crate::{
     base::{Palette, Raster, Rgba},
-    encode::{Setup, delta::is_shown},
+    encode::delta::is_shown,
 };
 
 /// How one frame's indices are to be read, and what was lost in making them.
@@ -23,11 +26,22 @@ pub(super) struct Coloring {
 }
 
 pub(super) enum Colors {
+    /// Frames come as indices. The file's palette has them in another order: this is each one's place in it.
+    Indexed { palette: Arc<Palette>, entries: Vec<u8> },
     /// As far as is known, what each frame repaints fits a palette. Frames use this one where they can.
     Exact(Box<Palette>),
     /// One palette for every frame, so that a colour is always shown the same way.
     Reduced { nearest: Nearest, dither: bool },
 }
+
+pub(super) static IN_ORDER: [u8; 256] = {
+    let (mut entries, mut index) = ([0; 256], 0);
+    while index < 256 {
+        entries[index] = index as u8;
+        index += 1;
+    }
+    entries
+};
 
 /// A pixel as a GIF can hold it: opaque, or transparent.
 #[inline(always)]
@@ -36,27 +50,39 @@ pub(super) fn flat(pixel: Rgba) -> Rgba {
 }
 
 impl Colors {
-    pub fn new(setup: &Setup, samples: Option<&Sampler>) -> Self {
-        match (&setup.palette, samples) {
-            (Some(palette), _) => Self::Exact(Box::new(Palette::clone(palette))),
-            (_, samples) => samples
-                .map_or(Self::Exact(Box::new(Palette::with_clear())), |samples| samples.colors(setup.settings.dither)),
+    /// The file's palette.
+    pub fn global(&self) -> Vec<Rgba> {
+        match self {
+            Self::Indexed { palette, entries } => {
+                let mut colors = palette.colors().to_vec();
+                entries.iter().zip(palette.colors()).for_each(|(&entry, &color)| colors[usize::from(entry)] = color);
+                colors
+            }
+            Self::Exact(palette) => palette.colors().into(),
+            Self::Reduced { nearest, .. } => nearest.colors().into(),
         }
     }
 
-    pub fn global(&self) -> &[Rgba] {
-        match self {
-            Self::Exact(palette) => palette.colors(),
-            Self::Reduced { nearest, .. } => nearest.colors(),
+    /// The place of each of a frame's indices in the palette that it uses.
+    pub fn entries(&self, coloring: &Coloring) -> &[u8] {
+        match (self, &coloring.local) {
+            (_, Some(local)) => &IN_ORDER[..local.len()],
+            (Self::Indexed { entries, .. }, _) => entries,
+            (Self::Exact(palette), _) => &IN_ORDER[..palette.colors().len()],
+            (Self::Reduced { nearest, .. }, _) => &IN_ORDER[..nearest.colors().len()],
         }
     }
 
     pub fn index(&self, repaint: &Repaint, indices: &mut Indices, see_through: bool) -> Coloring {
         let coloring = match self {
-            Self::Exact(global) => {
-                exactly(repaint, global, indices).unwrap_or_else(|| approximately(repaint, None, false, indices))
+            Self::Indexed { .. } => {
+                repaint.picture.indices().into_iter().for_each(|picture| indices.take_indexed(repaint, picture));
+                return Coloring::default();
             }
-            Self::Reduced { nearest, dither } => approximately(repaint, Some(nearest), *dither, indices),
+            Self::Exact(global) => exactly(repaint, global, indices).unwrap_or_else(|| afresh(repaint, indices)),
+            Self::Reduced { nearest, dither } => {
+                dispatch!(Level::new(), _ => approximately(repaint, nearest, *dither, indices))
+            }
         };
         let is_soft =
             |stretch: Stretch<Rgba>| stretch.new.iter().fold(false, |any, pixel| any | !matches!(pixel.a, 0 | 255));
@@ -84,69 +110,70 @@ pub(super) fn exactly(repaint: &Repaint, global: &Palette, indices: &mut Indices
     palette.find(Rgba::CLEAR).is_none().then_some(coloring)
 }
 
-/// Adds the colours of the pixels that changed to `palette`, and indexes them.
+/// Adds the colours of the pixels that changed to `palette`, and indexes every pixel that it then can.
 pub(super) fn index_changes(repaint: &Repaint, palette: &mut Palette, indices: &mut Indices) -> Option<()> {
     indices.reset(repaint.rect.size().area(), repaint.before.is_some());
-    let mut changes = Vec::new();
-    for Stretch { place, new, old, .. } in repaint.stretches(Raster::rgba) {
-        changes_of(new, old, &mut changes);
-        palette.index(&changes, &mut indices.sparse[place.clone()])?;
-        if old.is_some() {
-            let mut last = (Rgba::CLEAR, 0);
-            for (index, &pixel) in indices.full[place].iter_mut().zip(new) {
-                if pixel != last.0 {
-                    last = (pixel, palette.find(flat(pixel)).unwrap_or(0));
+    for stretch in repaint.stretches(Raster::rgba) {
+        indices.note_changes(&stretch, flat);
+        let mut last = None;
+        for (place, &pixel) in stretch.place.zip(stretch.new) {
+            indices.all[place] = match last {
+                Some((same, index)) if same == pixel => index,
+                _ => {
+                    let changed = indices.changes.get(place) != Some(&0);
+                    let index = if changed { Some(palette.add(flat(pixel))?) } else { palette.find(flat(pixel)) };
+                    last = index.map(|index| (pixel, index));
+                    index.unwrap_or(0)
                 }
-                *index = last.1;
-            }
+            };
         }
     }
     Some(())
 }
 
-/// The new pixels as a GIF holds them, transparent where they are as they were.
-#[inline]
-fn changes_of(new: &[Rgba], old: Option<&[Rgba]>, changes: &mut Vec<Rgba>) {
-    changes.clear();
-    match old {
-        None => changes.extend(new.iter().map(|&pixel| flat(pixel))),
-        Some(old) => changes.extend(
-            new.iter().zip(old).map(|(&new, &old)| if flat(new) == flat(old) { Rgba::CLEAR } else { flat(new) }),
-        ),
-    }
-}
-
 /// Indexes a repaint with the file's palette. Pixels that it serves badly get entries that this frame does not need.
-///
-/// Unchanged pixels are always left transparent: repainting one could shift its colour.
-fn approximately(repaint: &Repaint, global: Option<&Nearest>, dither: bool, indices: &mut Indices) -> Coloring {
-    indices.reset(repaint.rect.size().area(), false);
-    let (mut changes, mut strays) = (Vec::new(), Vec::new());
-    for Stretch { at, place, new, old } in repaint.stretches(Raster::rgba) {
-        changes_of(new, old, &mut changes);
-        let out = &mut indices.sparse[place.clone()];
-        let missed = global.is_none_or(|global| global.index(&changes, out));
-        if missed {
-            let is_stray = |&(offset, color): &(usize, &Rgba)| out[offset] == 0 && color.a != 0;
-            strays.extend(
-                changes
-                    .iter()
-                    .enumerate()
-                    .filter(is_stray)
-                    .map(|(offset, &color)| ((place.start + offset) as u32, color)),
-            );
+#[inline(always)]
+fn approximately(repaint: &Repaint, global: &Nearest, dither: bool, indices: &mut Indices) -> Coloring {
+    indices.reset(repaint.rect.size().area(), repaint.before.is_some());
+    let mut strays = Vec::new();
+    for stretch in repaint.stretches(Raster::rgba) {
+        indices.note_changes(&stretch, flat);
+        if global.index(stretch.new, &mut indices.all[stretch.place.clone()]) {
+            strays.extend(unindexed(&stretch, indices));
         }
-        if let Some(global) = global.filter(|_| dither) {
-            global.dither(&changes, at, out);
+        if dither {
+            global.dither(stretch.new, stretch.at, &mut indices.all[stretch.place]);
         }
     }
-    let local =
-        (!strays.is_empty()).then(|| house_strays(&strays, global.map_or(&[], Nearest::colors), &mut indices.sparse));
+    let local = (!strays.is_empty()).then(|| house_strays(&strays, global.colors(), indices));
     Coloring { local, reduced: true, ..Coloring::default() }
 }
 
+/// Indexes a repaint with a palette made for it alone.
+fn afresh(repaint: &Repaint, indices: &mut Indices) -> Coloring {
+    indices.reset(repaint.rect.size().area(), repaint.before.is_some());
+    let mut pixels = Vec::new();
+    for stretch in repaint.stretches(Raster::rgba) {
+        indices.note_changes(&stretch, flat);
+        pixels.extend(unindexed(&stretch, indices));
+    }
+    Coloring { local: Some(house_strays(&pixels, &[], indices)), reduced: true, ..Coloring::default() }
+}
+
+/// The pixels of a stretch that must be painted and have no index yet, each with its place.
+fn unindexed(stretch: &Stretch<Rgba>, indices: &Indices) -> impl Iterator<Item = (u32, Rgba)> {
+    let pixels = stretch.place.clone().zip(stretch.new);
+    let waiting = pixels.filter(|&(place, &pixel)| {
+        indices.all[place] == 0 && indices.changes.get(place) != Some(&0) && is_shown(pixel)
+    });
+    waiting.map(|(place, &pixel)| (place as u32, flat(pixel)))
+}
+
 /// A palette like `global` that also serves `strays`, whose indices it fills in.
-fn house_strays(strays: &[(u32, Rgba)], global: &[Rgba], indices: &mut [u8]) -> Vec<Rgba> {
+fn house_strays(strays: &[(u32, Rgba)], global: &[Rgba], indices: &mut Indices) -> Vec<Rgba> {
+    // Repainting an unchanged pixel from another palette could shift its colour.
+    indices.keep_only_changes();
+    let indices = &mut indices.all;
     let mut uses = [0usize; 256];
     indices.iter().for_each(|&index| uses[usize::from(index)] += 1);
     let mut by_use: Vec<usize> = (1..256).collect();
@@ -155,7 +182,7 @@ fn house_strays(strays: &[(u32, Rgba)], global: &[Rgba], indices: &mut [u8]) -> 
     let spare =
         by_use.iter().zip(1..).take_while(|&(&index, taken)| uses[index] * taken * 4 < strays.len()).count().max(1);
     let mut histogram = Histogram::default();
-    strays.iter().step_by(strays.len().div_ceil(1 << 16)).for_each(|&(_, color)| histogram.add(color));
+    strays.iter().step_by(strays.len().div_ceil(1 << 16).max(1)).for_each(|&(_, color)| histogram.add(color));
 
     let mut colors = global.to_vec();
     colors.resize(256, Rgba::new(0, 0, 0, 255));

@@ -16,6 +16,7 @@ pub(super) struct Image {
     pub rect: Rect,
     pub data: Vec<u8>,
     pub coloring: Coloring,
+    pub interlaced: bool,
     /// Its rectangle is made transparent after it has shown.
     pub clears: bool,
     /// It looks the same as the frame before.
@@ -29,6 +30,7 @@ impl Image {
             rect: Rect::new(0, 0, 1, 1),
             data: Lzw::ONE_ZERO.into(),
             coloring: Coloring::default(),
+            interlaced: false,
             clears: false,
             repeats: false,
         }
@@ -99,6 +101,7 @@ impl GifFile {
                 },
                 transparent: (!image.coloring.no_transparent).then_some(0),
                 palette: image.coloring.local.as_deref().map(rgb),
+                interlaced: image.interlaced,
                 buffer: Cow::Borrowed(&image.data),
                 left,
                 top,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::colors::Coloring;
+use super::gaps::skip_gaps;
 use crate::base::{Pixmap, Raster, Rect, Region, push_zoomed};
 
 /// What a frame must paint.
@@ -55,67 +55,88 @@ impl<'a> Repaint<'a> {
     }
 }
 
-/// Two spellings of one rectangle. Index 0 is transparent, and leaves the screen as it is.
+/// A rectangle's indices, row by row. Index 0 is transparent, and leaves the screen as it is.
 #[derive(Default)]
 pub(super) struct Indices {
-    /// Transparent wherever nothing changed.
-    pub sparse: Vec<u8>,
-    /// The same, but with an unchanged pixel's own index where that is known. Empty if it is known nowhere.
-    pub full: Vec<u8>,
-    zoomed: [Vec<u8>; 2],
+    /// The index of each pixel that changed, and of any other where it is known.
+    pub all: Vec<u8>,
+    /// Zero wherever a pixel is unchanged. Empty if there is no choice of which pixels to paint.
+    pub changes: Vec<u8>,
+    zoomed: Vec<u8>,
+    interlaced: Vec<u8>,
 }
 
 impl Indices {
-    /// Makes every pixel transparent.
-    pub fn reset(&mut self, area: usize, with_full: bool) {
-        for (plane, length) in [(&mut self.sparse, area), (&mut self.full, if with_full { area } else { 0 })] {
+    /// Makes every pixel transparent and, if `compared`, unchanged.
+    pub fn reset(&mut self, area: usize, compared: bool) {
+        for (plane, length) in [(&mut self.all, area), (&mut self.changes, if compared { area } else { 0 })] {
             plane.clear();
             plane.resize(length, 0);
         }
     }
 
     /// Takes a frame that was drawn in indices.
-    pub fn take_indexed(&mut self, repaint: &Repaint) -> Coloring {
-        self.reset(repaint.rect.size().area(), repaint.before.is_some());
-        for Stretch { place, new, old, .. } in repaint.stretches(Raster::indices) {
-            let Some(old) = old else {
-                self.sparse[place].copy_from_slice(new);
-                continue;
-            };
-            self.full[place.clone()].copy_from_slice(new);
-            for (index, (&new, &old)) in self.sparse[place].iter_mut().zip(new.iter().zip(old)) {
-                *index = if new == old { 0 } else { new };
-            }
+    pub fn take_indexed(&mut self, repaint: &Repaint, picture: &Pixmap<u8>) {
+        self.all.clear();
+        repaint.rect.rows().for_each(|y| self.all.extend_from_slice(&picture.row(y)[repaint.rect.columns()]));
+        self.changes.clear();
+        if repaint.before.is_some() {
+            self.changes.resize(self.all.len(), 0);
+            repaint.stretches(Raster::indices).for_each(|stretch| self.note_changes(&stretch, |index| index));
         }
-        Coloring::default()
     }
 
-    /// The spelling to prefer and, if it is worth trying, the other; enlarged.
-    pub fn zoomed(&mut self, width: usize, zoom: u32) -> (&[u8], Option<&[u8]>) {
-        let planes = match &self.full[..] {
-            [] => [Some(&self.sparse[..]), None],
-            full if prefers_full(&self.sparse, full, width) => [Some(full), None],
-            full => [Some(&self.sparse[..]), Some(full)],
-        };
-        let mut buffers = self.zoomed.iter_mut();
-        let [preferred, alternative] = planes.map(|plane| match (plane, buffers.next()) {
-            (Some(plane), Some(buffer)) if zoom > 1 => {
-                buffer.clear();
-                plane.chunks(width).for_each(|row| push_zoomed(buffer, row, zoom));
-                Some(&buffer[..])
+    /// Marks the pixels of a stretch that are `seen` to differ from what was there.
+    #[inline(always)]
+    pub fn note_changes<P: Copy + PartialEq>(&mut self, stretch: &Stretch<P>, seen: impl Fn(P) -> P) {
+        if let Some(old) = stretch.old {
+            let changes = self.changes[stretch.place.clone()].iter_mut().zip(stretch.new.iter().zip(old));
+            changes.for_each(|(change, (&new, &old))| *change = u8::from(seen(new) != seen(old)));
+        }
+    }
+
+    /// Leaves every unchanged pixel transparent.
+    pub fn keep_only_changes(&mut self) {
+        self.all.iter_mut().zip(&self.changes).for_each(|(index, change)| *index *= change);
+        self.changes.clear();
+    }
+
+    /// Skips the gaps where that pays.
+    pub fn settle(&mut self) {
+        if !self.changes.is_empty() {
+            skip_gaps(&mut self.all, &self.changes);
+        }
+    }
+
+    /// The pixels in the order in which they are stored.
+    pub fn laid_out(&mut self, width: usize, layout: Layout) -> &[u8] {
+        let zoom = layout.zoom as usize;
+        let mut pixels = &self.all;
+        if zoom > 1 {
+            self.zoomed.clear();
+            pixels.chunks(width).for_each(|row| push_zoomed(&mut self.zoomed, row, layout.zoom));
+            pixels = &self.zoomed;
+        }
+        if layout.interlaced {
+            self.interlaced.clear();
+            for (first, step) in [(0, 8), (4, 8), (2, 4), (1, 2)] {
+                pixels
+                    .chunks(width * zoom)
+                    .skip(first)
+                    .step_by(step)
+                    .for_each(|row| self.interlaced.extend_from_slice(row));
             }
-            _ => plane,
-        });
-        (preferred.unwrap_or_default(), alternative)
+            pixels = &self.interlaced;
+        }
+        pixels
     }
 }
 
-/// Transparency helps where large areas are still, and hurts where it only punches holes in what moves.
-fn prefers_full(sparse: &[u8], full: &[u8], width: usize) -> bool {
-    let edges = |plane: &[u8]| -> usize {
-        let rows = plane.chunks(width).step_by(5).flat_map(|row| row.chunks(255));
-        rows.map(|part| usize::from(part.iter().zip(&part[1..]).fold(0u8, |edges, (a, b)| edges + u8::from(a != b))))
-            .sum()
-    };
-    edges(full) < edges(sparse)
+/// How a rectangle's pixels are stored.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Layout {
+    pub zoom: u32,
+    /// Every eighth row comes first. With the same few sprites all over the frame, the table that those rows teach
+    /// serves the rest, which saves up to a tenth; with layers from top to bottom it costs a fifth.
+    pub interlaced: bool,
 }

@@ -1,30 +1,44 @@
-//! LZW that knows sprites: long runs, and pixels that may be spelt two ways.
+//! LZW that knows sprites: it crosses a run of one colour in a single step.
+//!
+//! Pixels are first parsed into symbols. Only then are they packed, at the narrowest code size that they allow.
+
+use super::{indices::Layout, pack::pack};
 
 const CODES: usize = 4096;
 const SLOT_BITS: u32 = 15;
+/// From this many codes on, each window of codes is weighed against the table's average, to see whether to clear it.
+const MATURE: usize = 3072;
+const WINDOW: usize = 256;
 
 /// The dictionary, kept between frames to save allocating it.
 pub(super) struct Lzw {
-    /// An open hash table of `prefix << 20 | pixel << 12 | code`.
+    /// An open hash table of `prefix << 20 | pixel << 12 | symbol`.
     ///
-    /// A string's slot comes from a hash of its pixels, not from its prefix's code, so the processor can fetch the
-    /// slots of the next pixels without waiting for this one's.
+    /// A string's slot comes from a hash of its pixels, not from its prefix, so the processor can fetch the slots of
+    /// the next pixels without waiting for this one's. That is a fifth quicker on pixel art.
     slots: Box<[u32; 1 << SLOT_BITS]>,
-    /// For each index, the code and hash of each run of it, from two pixels up.
+    /// For each index, the symbol and hash of each run of it, from one pixel up.
     runs: Box<[Vec<(u32, u32)>; 256]>,
-    /// For each index, the code of its longest run.
+    /// For each index, the symbol of its longest run.
     longest: [u32; 256],
+    /// The next symbol to be defined.
+    next: u32,
+    symbols: Vec<u16>,
+    layout: Layout,
 }
 
 impl Default for Lzw {
     fn default() -> Self {
-        Self { slots: bytemuck::zeroed_box(), runs: Box::new([const { Vec::new() }; 256]), longest: [0; 256] }
+        let runs = Box::new([const { Vec::new() }; 256]);
+        Self {
+            slots: bytemuck::zeroed_box(),
+            runs,
+            longest: [0; 256],
+            next: 0,
+            symbols: Vec::new(),
+            layout: Layout::default(),
+        }
     }
-}
-
-#[inline(always)]
-fn hashed(so_far: u32, pixel: u8) -> u32 {
-    so_far.wrapping_mul(5).wrapping_add(SCRAMBLE[usize::from(pixel)])
 }
 
 static SCRAMBLE: [u32; 256] = {
@@ -41,128 +55,150 @@ impl Lzw {
     /// The data of an image that is one pixel of index 0.
     pub const ONE_ZERO: [u8; 3] = [2, 0x44, 0x01];
 
-    /// The minimum code size, then the codes. Any pixel may be taken from `alternative` in place of `pixels`.
-    pub fn compress(&mut self, pixels: &[u8], alternative: Option<&[u8]>) -> Vec<u8> {
-        match alternative {
-            Some(alternative) => self.compress_with::<true>(pixels, alternative),
-            None => self.compress_with::<false>(pixels, pixels),
-        }
-    }
-
-    fn compress_with<const EITHER: bool>(&mut self, pixels: &[u8], alternative: &[u8]) -> Vec<u8> {
-        let alternative = &alternative[..pixels.len()];
-        let size = (pixels.iter().fold(3, |all, pixel| all | pixel).ilog2() + 1) as usize;
-        let clear = 1u32 << size;
-        let mut out = Bits::new(size as u8);
-        let (mut at, mut width) = (0, size as u32 + 1);
+    /// The minimum code size, then the codes. `entries` gives each index's place in the palette.
+    pub fn compress(&mut self, pixels: &[u8], entries: &[u8], layout: Layout) -> Vec<u8> {
+        // The clear and end codes, and at most this many indices, come before the first string.
+        let reserved = entries.len().max(4).next_power_of_two() + 2;
+        self.layout = layout;
+        self.symbols.clear();
+        let (mut at, mut tables) = (0, Vec::new());
         while at < pixels.len() {
-            out.put(clear, width);
-            self.reset();
-            let mut next = clear + 2;
-            width = size as u32 + 1;
-            let (cycle_began, cycle_bits) = (at, out.bits());
-            let mut window = (at, 0usize);
-            out.reserve(CODES * 2);
-            while at < pixels.len() {
-                let found = self.longest_match::<EITHER>(pixels, alternative, at);
-                out.put(found.code, width);
-                at = found.end;
-                if next < CODES as u32 {
-                    width += u32::from(next == 1 << width);
-                    if let Some(&pixel) = pixels.get(at) {
-                        self.slots[found.slot] = found.code << 20 | u32::from(pixel) << 12 | next;
-                        if self.longest[usize::from(pixel)] == found.code {
-                            self.longest[usize::from(pixel)] = next;
-                            self.runs[usize::from(pixel)].push((next, found.hash));
-                        }
-                    }
-                    next += 1;
-                    window = (at, 0);
-                } else {
-                    window.1 += 1;
-                    if window.1 == tune(0) {
-                        // Keep a full table while it does better than this table has done on average, learning included.
-                        if (at - window.0) * (out.bits() - cycle_bits) * 100
-                            < (at - cycle_began) * window.1 * 12 * tune(1)
-                        {
-                            break;
-                        }
-                        window = (at, 0);
-                        out.reserve(CODES * 2);
-                    }
-                }
-            }
+            let first = self.symbols.len();
+            at += self.parse_until_stale(&pixels[at..], reserved);
+            tables.push(first..self.symbols.len());
         }
-        out.put(clear + 1, width);
-        out.finish()
+        pack(&self.symbols, &tables, reserved, entries)
     }
 
-    fn reset(&mut self) {
-        self.slots.fill(0);
-        self.runs.iter_mut().for_each(Vec::clear);
-        self.longest = std::array::from_fn(|index| index as u32);
-    }
-
-    #[inline(always)]
-    fn longest_match<const EITHER: bool>(&self, pixels: &[u8], alternative: &[u8], start: usize) -> Match {
-        let first = pixels[start];
-        let (mut code, mut hash, mut end) = (u32::from(first), hashed(0, first), start + 1);
-        if pixels.get(start..start + 4) == Some(&[first; 4]) {
-            let runs = &self.runs[usize::from(first)];
-            let extra = run_length(&pixels[end..], first, runs.len());
-            if extra > 0 {
-                (code, hash) = runs[extra - 1];
-                end += extra;
+    /// Parses with a new table for as long as that pays, and says how many pixels it took.
+    fn parse_until_stale(&mut self, pixels: &[u8], reserved: usize) -> usize {
+        self.reset(reserved);
+        let mut codes = MATURE - reserved;
+        let mut at = self.parse(pixels, 0, codes);
+        let mut learnt = if at < pixels.len() { detail(&pixels[..at]) } else { 0 };
+        let mut trend = None;
+        while at < pixels.len() {
+            let (from, was_full) = (at, codes + reserved >= CODES);
+            at = self.parse(pixels, from, WINDOW);
+            let lately = detail(&pixels[from..at]);
+            if !was_full {
+                (codes, learnt) = (codes + WINDOW, learnt + lately);
             }
-        }
-        while end < pixels.len() {
-            let longer = hashed(hash, pixels[end]);
-            (code, hash) = match self.find(code, pixels[end], longer) {
-                Ok(code) => (code, longer),
-                Err(slot) => {
-                    let other = (EITHER && alternative[end] != pixels[end]).then(|| hashed(hash, alternative[end]));
-                    match other.and_then(|other| Some((self.find(code, alternative[end], other).ok()?, other))) {
-                        Some(found) => found,
-                        None => return Match { code, end, slot, hash: longer },
-                    }
-                }
+            // In percent: how well the table does now, against how it did while learning, when codes were narrower.
+            let now = lately * (codes * 12 - 3300) * 100 / (learnt * WINDOW * 12);
+            let usual = *trend.insert(trend.map_or(now, |trend: usize| (trend * 3 + now) / 4));
+            let stale = match (self.layout.interlaced, codes + reserved >= CODES) {
+                // The first rows were a fair sample of the rest, so the table is likely to stay good.
+                (true, _) => usual < 60,
+                (false, false) => now < 80,
+                // Only noise is alike enough from top to bottom for a full table to keep up.
+                (false, true) => now < 80 || usual < 100 || lately < 10 * (at - from),
             };
-            end += 1;
+            if stale && (now < 50 || has_detail(&pixels[at..], learnt / 8)) {
+                break;
+            }
         }
-        Match { code, end, slot: 0, hash }
+        at
     }
 
-    /// The code of a string, or else the free slot where it would go.
+    fn reset(&mut self, reserved: usize) {
+        self.slots.fill(0);
+        for (index, runs) in self.runs.iter_mut().enumerate().take(reserved - 2) {
+            runs.clear();
+            runs.push((index as u32, SCRAMBLE[index]));
+            self.longest[index] = index as u32;
+        }
+        self.next = reserved as u32;
+    }
+
+    /// Parses up to `count` strings from `at` on, and says where it got to.
+    #[inline(never)]
+    fn parse(&mut self, pixels: &[u8], mut at: usize, count: usize) -> usize {
+        let mut symbols = std::mem::take(&mut self.symbols);
+        let mut next = self.next;
+        for _ in 0..count {
+            let mut found = self.longest_match(pixels, at);
+            if self.layout.zoom > 1 && pixels.get(found.end - 1..found.end + 7).is_some_and(|run| *run == [run[0]; 8]) {
+                found = self.before_run(pixels, at, found);
+            }
+            symbols.push(found.symbol as u16);
+            at = found.end;
+            let Some(&pixel) = pixels.get(at) else { break };
+            if next < CODES as u32 {
+                if let Some((slot, hash)) = found.vacancy {
+                    self.slots[slot] = found.symbol << 20 | u32::from(pixel) << 12 | next;
+                    if self.longest[usize::from(pixel)] == found.symbol {
+                        self.longest[usize::from(pixel)] = next;
+                        self.runs[usize::from(pixel)].push((next, hash));
+                    }
+                }
+                next += 1;
+            }
+        }
+        (self.symbols, self.next) = (symbols, next);
+        at
+    }
+
     #[inline(always)]
-    fn find(&self, prefix: u32, pixel: u8, hash: u32) -> Result<u32, usize> {
-        let (key, mut slot) = (prefix << 8 | u32::from(pixel), (hash >> (32 - SLOT_BITS)) as usize);
+    fn longest_match(&self, pixels: &[u8], mut at: usize) -> Match {
+        let first = pixels[at];
+        let (mut symbol, mut hash) = (u32::from(first), SCRAMBLE[usize::from(first)]);
+        if pixels.get(at..at + 8) == Some(&[first; 8]) {
+            let runs = &self.runs[usize::from(first)];
+            let extra = run_length(&pixels[at + 1..], first, runs.len() - 1);
+            (symbol, hash) = runs[extra];
+            at += extra;
+        }
         loop {
-            let entry = self.slots[slot];
-            if entry == 0 {
-                return Err(slot);
+            at += 1;
+            let Some(&pixel) = pixels.get(at) else { return Match { symbol, end: at, vacancy: None } };
+            hash = hash.wrapping_mul(5).wrapping_add(SCRAMBLE[usize::from(pixel)]);
+            let (key, mut slot) = (symbol << 8 | u32::from(pixel), (hash >> (32 - SLOT_BITS)) as usize);
+            while self.slots[slot] != 0 && self.slots[slot] >> 12 != key {
+                slot = (slot + 1) % self.slots.len();
             }
-            if entry >> 12 == key {
-                return Ok(entry & 0xfff);
+            match self.slots[slot] {
+                0 => return Match { symbol, end: at, vacancy: Some((slot, hash)) },
+                entry => symbol = entry & 0xfff,
             }
-            slot = (slot + 1) % self.slots.len();
         }
     }
-}
 
-pub fn tune(n: usize) -> usize {
-    static T: std::sync::LazyLock<Vec<usize>> = std::sync::LazyLock::new(|| {
-        std::env::var("TUNE").unwrap_or("256,100,100,0,0".into()).split(',').map(|x| x.parse().unwrap()).collect()
-    });
-    T[n]
+    /// Ends a match before the run that it stopped in, if the next then reaches further. Zoomed art gets 2% smaller.
+    #[inline(never)]
+    fn before_run(&self, pixels: &[u8], at: usize, found: Match) -> Match {
+        let color = pixels[found.end];
+        let in_run = |pixels: &[u8]| run_length(pixels, color, usize::MAX) == pixels.len();
+        if in_run(&pixels[at..found.end]) {
+            return found;
+        }
+        let run = found.end - pixels[..found.end].iter().rev().take_while(|&&pixel| pixel == color).count();
+        let gains = self.longest_match(pixels, run).end > self.longest_match(pixels, found.end).end;
+        if gains { self.longest_match(&pixels[..run], at) } else { found }
+    }
 }
 
 struct Match {
-    code: u32,
+    symbol: u32,
     /// The first pixel after it.
     end: usize,
-    /// The slot and the hash for the string that is one pixel longer.
-    slot: usize,
-    hash: u32,
+    /// The slot and the hash for the string that is one pixel longer, unless the table has that already.
+    vacancy: Option<(usize, u32)>,
+}
+
+/// How much there is to say about these pixels: mostly, how often the colour changes.
+fn detail(pixels: &[u8]) -> usize {
+    let after = pixels.get(1..).unwrap_or_default();
+    let edges = |(a, b): (&[u8], &[u8])| a.iter().zip(b).fold(0u8, |edges, (a, b)| edges + u8::from(a != b));
+    pixels.len() + 64 * pixels.chunks(224).zip(after.chunks(224)).map(|pair| usize::from(edges(pair))).sum::<usize>()
+}
+
+/// Whether enough is left to repay learning a new table.
+fn has_detail(pixels: &[u8], mut enough: usize) -> bool {
+    pixels.chunks(2048).any(|chunk| {
+        enough = enough.saturating_sub(detail(chunk));
+        enough == 0
+    })
 }
 
 /// How many pixels at the start are `index`, up to `most`.
@@ -172,50 +208,10 @@ fn run_length(pixels: &[u8], index: u8, most: usize) -> usize {
     let mut length = 0;
     for word in words {
         let differences = u128::from_le_bytes(*word) ^ u128::from_le_bytes([index; 16]);
-        length += differences.trailing_zeros() as usize / 8;
         if differences != 0 || length >= most {
-            return length.min(most);
+            return (length + differences.trailing_zeros() as usize / 8).min(most);
         }
+        length += 16;
     }
     (length + rest.iter().take_while(|&&pixel| pixel == index).count()).min(most)
-}
-
-/// Codes packed lowest bit first.
-struct Bits {
-    bytes: Vec<u8>,
-    length: usize,
-    pending: u64,
-    pending_bits: u32,
-}
-
-impl Bits {
-    fn new(first_byte: u8) -> Self {
-        let mut bytes = vec![0; 32];
-        bytes[0] = first_byte;
-        Self { bytes, length: 1, pending: 0, pending_bits: 0 }
-    }
-
-    fn reserve(&mut self, bytes: usize) {
-        self.bytes.resize(self.bytes.len().max(self.length + bytes), 0);
-    }
-
-    /// Stores a whole word every time, which is quicker than asking whether a byte is ready.
-    #[inline(always)]
-    fn put(&mut self, code: u32, width: u32) {
-        self.pending |= u64::from(code) << self.pending_bits;
-        self.pending_bits += width;
-        self.bytes[self.length..self.length + 8].copy_from_slice(&self.pending.to_le_bytes());
-        self.length += self.pending_bits as usize / 8;
-        self.pending >>= self.pending_bits & !7;
-        self.pending_bits &= 7;
-    }
-
-    fn bits(&self) -> usize {
-        self.length * 8
-    }
-
-    fn finish(mut self) -> Vec<u8> {
-        self.bytes.truncate(self.length + usize::from(self.pending_bits > 0));
-        self.bytes
-    }
 }

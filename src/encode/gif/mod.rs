@@ -6,9 +6,11 @@
 mod clock;
 mod colors;
 mod file;
+mod gaps;
 mod indices;
 mod lzw;
 mod nearest;
+mod pack;
 mod quantize;
 mod sampler;
 
@@ -20,12 +22,12 @@ pub(crate) use sampler::Sampler;
 use self::{
     colors::Colors,
     file::{GifFile, Image},
-    indices::{Indices, Repaint},
+    indices::{Indices, Layout, Repaint},
     lzw::Lzw,
 };
 use super::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer, lock, unlock};
 use crate::{
-    base::{Raster, Rect, Result},
+    base::{Rect, Result},
     output::{Sink, Target},
 };
 
@@ -33,51 +35,49 @@ pub(super) struct Gif {
     setup: Setup,
     clock: GifClock,
     colors: Colors,
+    interlaces: bool,
     file: Mutex<GifFile>,
     /// Buffers that are costly to make anew for each frame.
     spare: Mutex<Vec<(Indices, Lzw)>>,
 }
 
 impl Gif {
-    pub fn new(target: &Target, setup: &Setup, samples: Option<&Sampler>) -> Result<Self> {
-        let colors = Colors::new(setup, samples);
-        let file = GifFile::new(Sink::open(target, false)?, setup, colors.global())?;
+    pub fn new(target: &Target, setup: &Setup, samples: &Sampler) -> Result<Self> {
+        let colors = samples.colors(setup);
+        let file = GifFile::new(Sink::open(target, false)?, setup, &colors.global())?;
         Ok(Self {
             setup: setup.clone(),
             clock: GifClock::new(&setup.timeline),
             colors,
+            interlaces: samples.favours_interlacing(),
             file: Mutex::new(file),
             spare: Mutex::default(),
         })
     }
 
     fn image(&self, frame: &Frame) -> Image {
-        let whole = self.setup.canvas.rect();
         let clears = frame.next.is_some_and(|next| next.erases);
-        let repaint = match frame.previous {
-            // Some viewers show a background colour wherever the first frame does not reach.
-            None => Repaint::whole(frame.picture, whole),
-            Some((_, change)) if change.erases || (clears && change.rect.is_empty()) => {
-                Repaint::whole(frame.picture, frame.picture.content(whole))
-            }
+        let repeats = frame.previous.is_some_and(|(_, change)| change.rect.is_empty());
+        let content = || frame.picture.content(self.setup.canvas.rect());
+        let repaint = match frame.previous.filter(|(_, change)| !(change.erases || (clears && repeats))) {
+            None => Repaint::whole(frame.picture, content()),
             Some((before, change)) => {
-                let rect = if clears { frame.picture.content(whole) } else { change.rect };
+                let rect = if clears { content() } else { change.rect };
                 Repaint { picture: frame.picture, rect, before: Some((before, &change.damage)) }
             }
         };
-        let repeats = frame.previous.is_some_and(|(_, change)| change.rect.is_empty());
         if repaint.rect.is_empty() {
             return Image { repeats, ..Image::nothing() };
         }
         let (mut indices, mut lzw) = lock(&self.spare).pop().unwrap_or_default();
-        let coloring = match frame.picture {
-            Raster::Indexed(..) => indices.take_indexed(&repaint),
-            Raster::Rgba(_) => self.colors.index(&repaint, &mut indices, self.setup.see_through),
-        };
-        let (preferred, alternative) = indices.zoomed(repaint.rect.size().width as usize, self.setup.zoom);
-        let data = lzw.compress(preferred, alternative);
+        let coloring = self.colors.index(&repaint, &mut indices, self.setup.see_through);
+        indices.settle();
+        let size = repaint.rect.size();
+        let interlaced = self.interlaces && repaint.before.is_some() && size.height >= 16;
+        let layout = Layout { zoom: self.setup.zoom, interlaced };
+        let data = lzw.compress(indices.laid_out(size.width as usize, layout), self.colors.entries(&coloring), layout);
         lock(&self.spare).push((indices, lzw));
-        Image { rect: repaint.rect.times(self.setup.zoom), data, coloring, clears, repeats }
+        Image { rect: repaint.rect.times(self.setup.zoom), data, coloring, interlaced, clears, repeats }
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering};
 
-use crate::base::Rgba;
+use fearless_simd::{Level, dispatch};
+
+use crate::{base::Rgba, encode::delta::is_shown};
 
 /// The table is filled in cubes of this many levels a side, each one cache line.
 const CUBE: usize = 4;
@@ -11,19 +13,23 @@ const CUBE_COLORS: usize = CUBE * CUBE * CUBE;
 pub(super) struct Nearest {
     /// Entry 0 is transparent.
     colors: Vec<Rgba>,
+    /// The same, channel by channel, with entries that hold no colour far out of reach.
+    channels: Box<[[i32; 256]; 3]>,
     /// A colour further than this from every entry (as a squared distance) has none.
     furthest: u32,
     /// The entry for each 24-bit colour, or 0. Threads that race to fill a cube write the same values.
     entries: Box<[AtomicU8; 1 << 24]>,
     filled: Vec<AtomicBool>,
+    level: Level,
+}
+
+pub(super) fn distance(a: Rgba, b: Rgba) -> i32 {
+    squared([0, 1, 2].map(|channel| i32::from(a.channels()[channel]) - i32::from(b.channels()[channel])))
 }
 
 #[inline(always)]
-pub(super) fn distance(a: Rgba, b: Rgba) -> u32 {
-    [a.r.abs_diff(b.r), a.g.abs_diff(b.g), a.b.abs_diff(b.b)]
-        .into_iter()
-        .map(|gap| u32::from(gap) * u32::from(gap))
-        .sum()
+fn squared([r, g, b]: [i32; 3]) -> i32 {
+    r * r + g * g + b * b
 }
 
 /// Interleaves the channels so that like colours share a cache line and a page: art touches little of the table.
@@ -41,11 +47,16 @@ impl Nearest {
     /// For up to 255 opaque colours, which become entries 1 and up.
     pub fn new(colors: &[Rgba], furthest: u32) -> Self {
         let colors = [&[Rgba::CLEAR], colors].concat();
+        let level_of = |index: usize, channel: usize| {
+            colors.get(index).filter(|_| index > 0).map_or(1000, |color| color.channels()[channel].into())
+        };
         Self {
+            channels: Box::new([0, 1, 2].map(|channel| std::array::from_fn(|index| level_of(index, channel)))),
             colors,
             furthest,
             entries: bytemuck::zeroed_box(),
             filled: bytemuck::zeroed_vec((1 << 24) / CUBE_COLORS),
+            level: Level::new(),
         }
     }
 
@@ -67,25 +78,23 @@ impl Nearest {
         self.entries[place as usize & 0xff_ffff].load(Ordering::Relaxed)
     }
 
-    /// Writes the entry for each pixel, which is opaque or else 0, and says whether any opaque one has none.
+    /// Writes the entry for each pixel, 0 for one under half opaque, and says whether any other has none.
+    #[inline(always)]
     pub fn index(&self, pixels: &[Rgba], entries: &mut [u8]) -> bool {
+        let mut places = [0; 256];
         let mut missed = false;
-        for (pixels, entries) in pixels.chunks(32).zip(entries.chunks_mut(32)) {
-            if pixels.iter().fold(0, |any, pixel| any | pixel.bits()) == 0 {
-                continue;
-            }
+        for (pixels, entries) in pixels.chunks(places.len()).zip(entries.chunks_mut(places.len())) {
             // Separate loops, none with a branch: the first and last vectorise.
-            let mut places = [0; 32];
             places.iter_mut().zip(pixels).for_each(|(at, &pixel)| *at = place(pixel));
-            entries.iter_mut().zip(places).for_each(|(entry, at)| *entry = self.entry(at));
+            entries.iter_mut().zip(&places).for_each(|(entry, &at)| *entry = self.entry(at));
             let mut unknown = false;
-            for (entry, pixel) in entries.iter_mut().zip(pixels) {
-                *entry &= (pixel.bits() >> 24) as u8;
-                unknown |= (*entry == 0) & (pixel.bits() != 0);
+            for (entry, &pixel) in entries.iter_mut().zip(pixels) {
+                *entry = if is_shown(pixel) { *entry } else { 0 };
+                unknown |= (*entry == 0) & is_shown(pixel);
             }
             if unknown {
                 for (entry, &pixel) in
-                    entries.iter_mut().zip(pixels).filter(|(entry, pixel)| **entry == 0 && pixel.a != 0)
+                    entries.iter_mut().zip(pixels).filter(|(entry, pixel)| **entry == 0 && is_shown(**pixel))
                 {
                     *entry = self.of(pixel);
                     missed |= *entry == 0;
@@ -102,29 +111,38 @@ impl Nearest {
         let start = place(corner) as usize;
         let filled = &self.filled[start / CUBE_COLORS];
         if !filled.load(Ordering::Acquire) {
-            let middle = Rgba::from_bits(corner.bits() | 0x02_0202);
-            let mut distances = [u32::MAX; 256];
-            distances.iter_mut().zip(&self.colors).skip(1).for_each(|(found, &entry)| *found = distance(entry, middle));
-            // No colour of the cube is more than 3.5 from its middle, so an entry 7 further off cannot be the nearest.
-            let reach = distances.iter().min().map_or(0, |least| least.isqrt() + 8).pow(2);
-            let cube: [Rgba; CUBE_COLORS] = std::array::from_fn(|n| {
-                Rgba::from_bits(corner.bits() | (n >> 4 | (n >> 2 & 3) << 8 | (n & 3) << 16) as u32)
-            });
-            let mut best = [u32::MAX; CUBE_COLORS];
-            for (index, &entry) in self.colors.iter().enumerate().filter(|&(index, _)| distances[index] <= reach) {
-                best.iter_mut()
-                    .zip(cube)
-                    .for_each(|(best, color)| *best = (*best).min(distance(entry, color) << 8 | index as u32));
-            }
-            for (entry, best) in self.entries[start..].iter().zip(best) {
-                entry.store(
-                    if best >> 8 <= self.furthest && best != u32::MAX { best as u8 } else { 0 },
-                    Ordering::Relaxed,
-                );
-            }
+            let cube = dispatch!(self.level, _ => self.cube(corner));
+            self.entries[start..].iter().zip(cube).for_each(|(entry, nearest)| entry.store(nearest, Ordering::Relaxed));
             filled.store(true, Ordering::Release);
         }
         self.entry(place(color))
+    }
+
+    #[inline(always)]
+    fn cube(&self, corner: Rgba) -> [u8; CUBE_COLORS] {
+        let corner = [corner.r, corner.g, corner.b].map(i32::from);
+        let [reds, greens, blues] = &*self.channels;
+        let mut distances = [0; 256];
+        for (index, distance) in distances.iter_mut().enumerate() {
+            *distance =
+                squared([reds[index] - corner[0] - 2, greens[index] - corner[1] - 2, blues[index] - corner[2] - 2]);
+        }
+        // No colour of the cube is more than 3.5 from its middle, so an entry 7 further off cannot be the nearest.
+        let reach = (distances.iter().fold(i32::MAX, |least, &distance| least.min(distance)).isqrt() + 8).pow(2);
+        let (mut candidates, mut count) = ([0u8; 257], 0);
+        for (index, &distance) in distances.iter().enumerate().take(self.colors.len()) {
+            candidates[count] = index as u8;
+            count += usize::from(distance <= reach);
+        }
+        let mut best = [i32::MAX; CUBE_COLORS];
+        for index in candidates[..count].iter().map(|&index| usize::from(index)) {
+            let gap = [reds[index] - corner[0], greens[index] - corner[1], blues[index] - corner[2]];
+            for (n, best) in (0..).zip(&mut best) {
+                *best = (squared([gap[0] - (n & 3), gap[1] - (n >> 2 & 3), gap[2] - (n >> 4)]) << 8 | index as i32)
+                    .min(*best);
+            }
+        }
+        best.map(|best| if (best >> 8) as u32 <= self.furthest { best as u8 } else { 0 })
     }
 
     /// Swaps some entries for the one on the far side of the true colour, by position alone, so still areas stay still.

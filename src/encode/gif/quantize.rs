@@ -2,6 +2,8 @@
 //!
 //! Sums are integers and floats are only added, multiplied and compared in a fixed order, so every machine agrees.
 
+use fearless_simd::{Level, dispatch};
+
 use crate::base::Rgba;
 
 /// How many of the entries nearest its own a colour may move to in one pass.
@@ -81,8 +83,16 @@ pub(super) fn quantize(histogram: &Histogram, most: usize) -> Reduced {
         if pass % 4 == 0 {
             neighbours = centres.iter().map(|&centre| nearest_centres(&centres, centre)).collect();
         }
-        worst = reassign(&mut points, &centres, &neighbours);
+        worst = dispatch!(Level::new(), _ => reassign(&mut points, &centres, &neighbours));
+        let before = centres.clone();
         recentre(&points, &mut centres);
+        // Overshooting reaches in a few passes what plain k-means creeps toward.
+        let overshoot = if pass + 2 < PASSES { 0.8 } else { 0.0 };
+        centres
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(before.as_flattened())
+            .for_each(|(now, before)| *now += (*now - before) * overshoot);
     }
     let colors = centres
         .into_iter()
@@ -176,6 +186,7 @@ fn nearest_centres(centres: &[[f32; 3]], centre: [f32; 3]) -> [u8; NEIGHBOURS] {
 }
 
 /// Moves each point to the nearest centre around its own, and gives the greatest squared distance left.
+#[inline(always)]
 fn reassign(points: &mut [Point], centres: &[[f32; 3]], neighbours: &[[u8; NEIGHBOURS]]) -> f32 {
     let by_channel =
         |around: &[u8; NEIGHBOURS]| [0, 1, 2].map(|channel| around.map(|index| centres[usize::from(index)][channel]));

@@ -1,16 +1,18 @@
-//! A look at a few frames, from which a GIF's colours are chosen.
+//! A look at a few frames, from which a GIF's palette is chosen.
 
 use std::sync::Mutex;
 
 use super::{
-    colors::{Colors, exactly, flat, index_changes},
-    indices::{Indices, Repaint},
+    GifClock,
+    colors::{Colors, IN_ORDER, exactly, flat, index_changes},
+    indices::{Indices, Layout, Repaint},
+    lzw::Lzw,
     nearest::Nearest,
     quantize::{Histogram, quantize},
 };
 use crate::{
-    base::{Palette, Result, Rgba},
-    encode::{Commit, Encoder, Frame, Needs, Timeline, lock},
+    base::{Palette, Pixmap, Raster, Result, Rgba},
+    encode::{Commit, Encoder, Frame, Needs, Setup, lock},
 };
 
 const SAMPLES: usize = 8;
@@ -18,14 +20,26 @@ const SAMPLES: usize = 8;
 const PIXELS: usize = 1 << 16;
 /// A colour this near its palette entry (as a squared distance) is never thought badly served.
 const NEAR_ENOUGH: u32 = 300;
+/// Ordering an exact palette saves under 1%: not worth it for one this small, or worth simulating further than this.
+const SMALL_PALETTE: usize = 32;
+const FRAMES_FOR_ORDER: usize = 256;
+/// One sample is compressed both interlaced and not for every this many frames, up to three.
+const FRAMES_PER_TRIAL: usize = 48;
 
 pub(crate) struct Sampler {
     /// Each sampled frame, after the one before it, which shows what it repaints.
     pairs: Vec<[usize; 2]>,
+    /// Those of the pairs on which interlacing is tried.
+    trials: Vec<[usize; 2]>,
+    zoom: u32,
     found: Mutex<Found>,
 }
 
 struct Found {
+    /// For frames in indices: how many samples repaint each.
+    repainted: [u8; 256],
+    /// The bytes of the trials, plain and interlaced.
+    sizes: [usize; 2],
     histogram: Histogram,
     /// Whether every repaint fitted a palette.
     fits: bool,
@@ -34,27 +48,114 @@ struct Found {
 }
 
 impl Sampler {
-    /// Spreads the samples over the frames that the GIF `shows`.
-    pub fn new(timeline: &Timeline, shows: impl Fn(usize) -> bool) -> Self {
-        let shown: Vec<usize> = timeline.extent.range.clone().filter(|&frame| shows(frame)).collect();
-        let picks = (0..SAMPLES).map(|sample| sample * (shown.len() - 1) / (SAMPLES - 1));
-        let pairs = picks.map(|pick| [shown[pick.saturating_sub(1)], shown[pick]]).collect();
-        let found = Found { histogram: Histogram::default(), fits: true, shared: Some(Palette::with_clear()) };
-        Self { pairs, found: Mutex::new(found) }
+    /// Spreads the samples over the frames that the GIF will show.
+    pub fn new(setup: &Setup) -> Self {
+        let (clock, timeline) = (GifClock::new(&setup.timeline), &setup.timeline);
+        let colors = setup.palette.as_ref().map(|palette| palette.colors().len());
+        let reach = colors.map_or(usize::MAX, |colors| if colors > SMALL_PALETTE { FRAMES_FOR_ORDER } else { SAMPLES });
+        let shown: Vec<usize> =
+            timeline.extent.range.clone().filter(|&frame| clock.shows(timeline, frame)).take(reach).collect();
+        let pair = |sample: usize| {
+            let pick = sample * (shown.len() - 1) / (SAMPLES - 1);
+            [shown[pick.saturating_sub(1)], shown[pick]]
+        };
+        let trials: Vec<_> =
+            [1, 4, 7].into_iter().take(timeline.extent.range.len() / FRAMES_PER_TRIAL).map(pair).collect();
+        let pairs = if colors.is_some_and(|colors| colors <= SMALL_PALETTE) {
+            trials.clone()
+        } else {
+            (0..SAMPLES).map(pair).collect()
+        };
+        let found = Found {
+            repainted: [0; 256],
+            sizes: [0; 2],
+            histogram: Histogram::default(),
+            fits: true,
+            shared: Some(Palette::with_clear()),
+        };
+        Self { pairs, trials, zoom: setup.zoom, found: Mutex::new(found) }
     }
 
-    /// Whether this frame must be drawn.
+    /// Whether it needs any frame drawn.
+    pub fn wants_any(&self) -> bool {
+        !self.pairs.is_empty()
+    }
+
     pub fn wants(&self, frame: usize) -> bool {
         self.pairs.as_flattened().contains(&frame)
     }
 
-    pub(super) fn colors(&self, dither: bool) -> Colors {
+    pub(super) fn favours_interlacing(&self) -> bool {
+        let [plain, interlaced] = lock(&self.found).sizes;
+        interlaced * 100 < plain * 99
+    }
+
+    pub(super) fn colors(&self, setup: &Setup) -> Colors {
         let found = lock(&self.found);
+        if let Some(palette) = setup.palette.clone() {
+            // With the colours that get repainted first, most frames need fewer bits for an index.
+            let mut order: Vec<usize> = (1..palette.colors().len()).collect();
+            order.sort_by_key(|&index| std::cmp::Reverse(found.repainted[index]));
+            let mut entries = vec![0; palette.colors().len()];
+            order.into_iter().zip(1..=255).for_each(|(index, entry)| entries[index] = entry);
+            return Colors::Indexed { palette, entries };
+        }
         if found.fits {
             return Colors::Exact(Box::new(found.shared.clone().unwrap_or_else(Palette::with_clear)));
         }
         let reduced = quantize(&found.histogram, 255);
-        Colors::Reduced { nearest: Nearest::new(&reduced.colors, (2 * reduced.worst).max(NEAR_ENOUGH)), dither }
+        Colors::Reduced {
+            nearest: Nearest::new(&reduced.colors, (2 * reduced.worst).max(NEAR_ENOUGH)),
+            dither: setup.settings.dither,
+        }
+    }
+
+    fn sample_indices(&self, repaint: &Repaint, picture: &Pixmap<u8>, colors: usize, frame: usize) -> Commit<'_> {
+        let mut repainted = [false; 256];
+        for stretch in repaint.stretches(Raster::indices) {
+            let pairs =
+                stretch.new.chunks(16).zip(stretch.old.unwrap_or_default().chunks(16)).filter(|(new, old)| new != old);
+            let indices =
+                pairs.flat_map(|(new, old)| new.iter().zip(old).map(|(&new, &old)| if new == old { 0 } else { new }));
+            indices.for_each(|index| repainted[usize::from(index)] = true);
+        }
+        let mut sizes = [0; 2];
+        if self.trials.iter().any(|&[_, tried]| tried == frame) && repaint.before.is_some() && !repaint.rect.is_empty()
+        {
+            let (mut indices, mut lzw) = (Indices::default(), Lzw::default());
+            indices.take_indexed(repaint, picture);
+            indices.settle();
+            sizes = [false, true].map(|interlaced| {
+                let layout = Layout { zoom: self.zoom, interlaced };
+                lzw.compress(indices.laid_out(repaint.rect.columns().len(), layout), &IN_ORDER[..colors], layout).len()
+            });
+        }
+        Box::new(move || {
+            let mut found = lock(&self.found);
+            found.sizes = [found.sizes[0] + sizes[0], found.sizes[1] + sizes[1]];
+            found.repainted.iter_mut().zip(repainted).for_each(|(count, seen)| *count += u8::from(seen));
+            Ok(())
+        })
+    }
+
+    fn sample_colors(&self, repaint: &Repaint, picture: &Pixmap) -> Commit<'_> {
+        // Jumps of uneven length cannot fall in step with a pattern in the art.
+        let groups = picture.pixels().chunks(picture.size().area().div_ceil(PIXELS)).zip(0u32..);
+        let taken = groups
+            .map(|(group, n)| group[((u64::from(n.wrapping_mul(0x9e37_79b1)) * group.len() as u64) >> 32) as usize]);
+        let taken: Vec<Rgba> = taken.map(flat).filter(|pixel| pixel.a != 0).collect();
+        let (mut own, mut indices) = (Palette::with_clear(), Indices::default());
+        let own = index_changes(repaint, &mut own, &mut indices).map(|()| own);
+        let fits = own.is_some() || exactly(repaint, &Palette::with_clear(), &mut indices).is_some();
+        Box::new(move || {
+            let mut found = lock(&self.found);
+            taken.into_iter().for_each(|pixel| found.histogram.add(pixel));
+            found.fits &= fits;
+            found.shared = found.shared.take().zip(own).and_then(|(mut shared, own)| {
+                own.colors().iter().try_for_each(|&color| shared.add(color).map(drop)).map(|()| shared)
+            });
+            Ok(())
+        })
     }
 }
 
@@ -68,34 +169,18 @@ impl Encoder for Sampler {
     }
 
     fn encode<'a>(&'a self, frame: &Frame) -> Result<Commit<'a>> {
-        let is_sampled = self.pairs.iter().any(|&[_, sampled]| sampled == frame.slot.frames.start);
-        let Some(pixels) = frame.picture.rgba().filter(|_| is_sampled).map(|picture| picture.pixels()) else {
-            return Ok(Box::new(|| Ok(())));
-        };
-        // Jumps of uneven length cannot fall in step with a pattern in the art.
-        let stride = pixels.len().div_ceil(PIXELS).max(1);
-        let taken = pixels.chunks(stride).zip(0u32..).map(|(group, n)| {
-            flat(group[((u64::from(n.wrapping_mul(0x9e37_79b1)) * group.len() as u64) >> 32) as usize])
-        });
-        let taken: Vec<Rgba> = taken.filter(|pixel| pixel.a != 0).collect();
-
-        let repaint = match frame.previous {
-            Some((before, change)) if !change.erases => {
+        let repaint = match frame.previous.filter(|(_, change)| !change.erases) {
+            Some((before, change)) => {
                 Repaint { picture: frame.picture, rect: change.rect, before: Some((before, &change.damage)) }
             }
-            _ => Repaint::whole(frame.picture, frame.picture.size().rect()),
+            None => Repaint::whole(frame.picture, frame.picture.size().rect()),
         };
-        let (mut own, mut indices) = (Palette::with_clear(), Indices::default());
-        let own = index_changes(&repaint, &mut own, &mut indices).map(|()| own);
-        let fits = own.is_some() || exactly(&repaint, &Palette::with_clear(), &mut indices).is_some();
-        Ok(Box::new(move || {
-            let mut found = lock(&self.found);
-            taken.into_iter().for_each(|pixel| found.histogram.add(pixel));
-            found.fits &= fits;
-            found.shared = found.shared.take().zip(own).and_then(|(mut shared, own)| {
-                own.colors().iter().try_for_each(|&color| shared.add(color).map(drop)).map(|()| shared)
-            });
-            Ok(())
-        }))
+        Ok(match frame.picture {
+            _ if self.pairs.iter().all(|&[_, sampled]| sampled != frame.slot.frames.start) => Box::new(|| Ok(())),
+            Raster::Indexed(picture, palette) => {
+                self.sample_indices(&repaint, picture, palette.colors().len(), frame.slot.frames.start)
+            }
+            Raster::Rgba(picture) => self.sample_colors(&repaint, picture),
+        })
     }
 }
