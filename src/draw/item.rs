@@ -34,7 +34,7 @@ pub(super) enum Shape {
 }
 
 /// What is done to a cell's colours on their way to the canvas.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Paint {
     /// Its alpha includes the opacity.
     pub tint: Rgba,

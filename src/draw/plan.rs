@@ -21,6 +21,8 @@ use crate::{
 /// Recoloured copies of cells may take this many pixels before drawing in colour is the better choice.
 const MOST_RECOLORED: usize = 64 << 20;
 
+type Prepared<P> = Vec<(StampKey, Stamp<P>)>;
+
 /// What frames are drawn on.
 #[derive(Clone, Copy)]
 pub(crate) struct Backing {
@@ -36,8 +38,6 @@ pub(crate) struct Backing {
 pub(crate) struct Survey<'a> {
     backing: Backing,
     cells: &'a [Cell],
-    /// Frame 0 unclipped, if some of it stays outside the clip.
-    surround: DrawList,
     /// The items at the back that are the same in every list.
     still: Option<Vec<Item>>,
     /// In the order first seen, so that the palette does not depend on hashing.
@@ -51,19 +51,14 @@ pub(crate) struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(backing: Backing, cells: &'a [Cell], surround: DrawList) -> Self {
+    pub fn new(backing: Backing, cells: &'a [Cell]) -> Self {
         let (stamps, seen, covers) = (Vec::new(), FxHashSet::default(), Some(FxHashSet::default()));
-        let still = backing.trails.then(Vec::new);
-        let blends = !matches!(backing.background.a, 0 | 255);
-        let mut survey =
-            Self { backing, cells, surround: DrawList::default(), still, stamps, seen, recolored: 0, blends, covers };
-        surround.items.iter().for_each(|item| survey.note(item));
-        Self { surround, ..survey }
+        let (still, blends) = (backing.trails.then(Vec::new), !matches!(backing.background.a, 0 | 255));
+        Self { backing, cells, still, stamps, seen, recolored: 0, blends, covers }
     }
 
     pub fn add(&mut self, list: &DrawList) {
-        let still = self.still.get_or_insert_with(|| list.items.clone());
-        still.truncate(still.iter().zip(&list.items).take_while(|(a, b)| a == b).count());
+        self.keep_still(&list.items);
         list.items.iter().for_each(|item| self.note(item));
         match (list.items.iter().take(8).find(|item| self.spans_canvas(item)), &mut self.covers) {
             (Some(cover), Some(covers)) => _ = covers.insert(StampKey::of::<u8>(cover)),
@@ -71,10 +66,27 @@ impl<'a> Survey<'a> {
         }
     }
 
+    /// Adds a survey of later lists, with the same result as adding those lists.
+    pub fn absorb(&mut self, later: Self) {
+        later.still.iter().for_each(|items| self.keep_still(items));
+        self.blends |= later.blends;
+        later.stamps.into_iter().for_each(|key| self.note_stamp(key));
+        self.covers = self.covers.take().zip(later.covers).map(|(ours, theirs)| &ours | &theirs);
+    }
+
+    fn keep_still(&mut self, items: &[Item]) {
+        let still = self.still.get_or_insert_with(|| items.into());
+        still.truncate(still.iter().zip(items).take_while(|(a, b)| a == b).count());
+    }
+
     #[inline]
     fn note(&mut self, item: &Item) {
         self.blends |= !item.paint.covers() || matches!(&item.shape, Shape::Warped(warp) if warp.is_smooth());
-        let key = if self.blends { StampKey::of::<Rgba>(item) } else { StampKey::of::<u8>(item) };
+        self.note_stamp(if self.blends { StampKey::of::<Rgba>(item) } else { StampKey::of::<u8>(item) });
+    }
+
+    #[inline]
+    fn note_stamp(&mut self, key: StampKey) {
         if !self.seen.contains(&key) {
             self.seen.insert(key);
             self.stamps.push(key);
@@ -95,11 +107,13 @@ impl<'a> Survey<'a> {
         has_no_gaps && item.paint.tint.a == 255 && item.bounds == self.backing.size.rect()
     }
 
-    pub fn plan(self, level: Level) -> Plan {
+    /// `surround` is frame 0 unclipped, if some of it stays outside the clip.
+    pub fn plan(mut self, surround: &DrawList, level: Level) -> Plan {
+        surround.items.iter().for_each(|item| self.note(item));
         let still = self.still.as_ref().map_or(0, Vec::len);
         let (ink, see_through) = match self.indexed_stamps() {
             Some((stamps, palette, background)) => {
-                let (ink, see_through) = self.ink(stamps, background, level);
+                let (ink, see_through) = self.ink(stamps, background, surround, level);
                 (AnyInk::Indexed(ink, Arc::new(palette)), see_through)
             }
             None => {
@@ -109,7 +123,7 @@ impl<'a> Survey<'a> {
                     (key, Stamp::new(self.cells[key.cell as usize].decoded().shared_pixels(), key.flip))
                 };
                 let (ink, see_through) =
-                    self.ink(plain.into_par_iter().map(stamp).collect(), self.backing.background, level);
+                    self.ink(plain.into_par_iter().map(stamp).collect(), self.backing.background, surround, level);
                 (AnyInk::Rgba(ink), see_through)
             }
         };
@@ -117,7 +131,7 @@ impl<'a> Survey<'a> {
     }
 
     /// The stamps as indices, the palette and the background's index, if nothing blends and the colours fit.
-    fn indexed_stamps(&self) -> Option<(Vec<(StampKey, Stamp<u8>)>, Palette, u8)> {
+    fn indexed_stamps(&self) -> Option<(Prepared<u8>, Palette, u8)> {
         (!self.blends).then_some(())?;
         let own_indices = |key: &StampKey| {
             let (art, mut own) = (self.cells[key.cell as usize].decoded().pixels(), Palette::default());
@@ -142,12 +156,12 @@ impl<'a> Survey<'a> {
     }
 
     /// Draws the backdrop, and says whether any frame may have a pixel that is not opaque.
-    fn ink<P: Pixel>(&self, stamps: Vec<(StampKey, Stamp<P>)>, background: P, level: Level) -> (Ink<P>, bool) {
+    fn ink<P: Pixel>(&self, stamps: Prepared<P>, background: P, surround: &DrawList, level: Level) -> (Ink<P>, bool) {
         let stamps = Stamps { stamps: stamps.into_iter().collect(), level };
         let Backing { size, clip, .. } = self.backing;
         let mut backdrop = Pixmap::from_fn(size, |_, _| background);
-        if !self.surround.items.is_empty() {
-            stamps.draw(&mut backdrop, &self.surround.items, None);
+        if !surround.items.is_empty() {
+            stamps.draw(&mut backdrop, &surround.items, None);
             clip.rows().for_each(|y| backdrop.row_mut(y)[clip.columns()].fill(background));
         }
         stamps.draw(&mut backdrop, self.still.as_deref().unwrap_or_default(), None);

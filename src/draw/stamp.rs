@@ -1,6 +1,10 @@
 //! Cells prepared for drawing.
 
-use std::{ops::Range, sync::Arc};
+use std::{
+    hash::{Hash, Hasher},
+    ops::Range,
+    sync::Arc,
+};
 
 use super::{
     compose::Pixel,
@@ -12,11 +16,22 @@ use crate::{base::Pixmap, sprite::CellId};
 const GROUP: usize = 32;
 
 /// What a stamp is made from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct StampKey {
     pub cell: CellId,
     pub flip: [bool; 2],
     pub paint: Paint,
+}
+
+// Hashed for every item of every frame, so in one word.
+impl Hash for StampKey {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let picture = self.cell << 2 | u32::from(self.flip[0]) << 1 | u32::from(self.flip[1]);
+        state.write_u64(
+            u64::from(self.paint.tint.bits() ^ self.paint.flash.bits().rotate_left(13)) << 32 | u64::from(picture),
+        );
+    }
 }
 
 impl StampKey {

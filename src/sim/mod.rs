@@ -66,6 +66,11 @@ impl Simulation {
         self.world.camera.view
     }
 
+    /// How many sprites are alive, the camera included.
+    pub(crate) fn population(&self) -> usize {
+        self.troupe().roles.iter().map(Vec::len).sum()
+    }
+
     pub(crate) fn troupe(&self) -> &Troupe {
         &self.world.troupe
     }

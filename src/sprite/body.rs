@@ -119,12 +119,14 @@ impl Body {
     }
 
     /// Flips, scales and mirrors what is measured from the anchor.
-    #[inline]
+    #[inline(always)]
     pub fn shape(&self) -> Affine {
         let (mut scale, mut shift) = (self.scale, [0.0; 2]);
-        for axis in (0..2).filter(|&axis| self.flip.each()[axis]) {
-            shift[axis] = scale[axis] * 2.0 * self.cell_area().center()[axis];
-            scale[axis] = -scale[axis];
+        if self.flip != Axes::None {
+            for axis in (0..2).filter(|&axis| self.flip.each()[axis]) {
+                shift[axis] = scale[axis] * 2.0 * self.cell_area().center()[axis];
+                scale[axis] = -scale[axis];
+            }
         }
         if self.mirrored {
             shift[0] = 2.0 * self.pivot_offset()[0] - shift[0];
@@ -136,6 +138,9 @@ impl Body {
     /// Its box, measured from its position.
     #[inline]
     pub fn box_offset(&self) -> Area {
+        if self.scale == [1.0; 2] && !self.mirrored {
+            return self.cell_area();
+        }
         self.shape().bounds(self.cell_area())
     }
 

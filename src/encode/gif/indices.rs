@@ -136,7 +136,7 @@ impl Indices {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Layout {
     pub zoom: u32,
-    /// Every eighth row comes first. With the same few sprites all over the frame, the table that those rows teach
-    /// serves the rest, which saves up to a tenth; with layers from top to bottom it costs a fifth.
+    /// Every eighth row comes first. With sprites scattered over the frame, the table that those rows teach serves
+    /// the rest, which saves 4%; with layers from top to bottom it costs a fifth.
     pub interlaced: bool,
 }

@@ -2,7 +2,11 @@
 //!
 //! Pixels are first parsed into symbols. Only then are they packed, at the narrowest code size that they allow.
 
-use super::{indices::Layout, pack::pack};
+use super::{
+    automaton::{Automaton, BATCH, MOST_INDICES},
+    indices::Layout,
+    pack::pack,
+};
 
 const CODES: usize = 4096;
 const SLOT_BITS: u32 = 15;
@@ -25,6 +29,7 @@ pub(super) struct Lzw {
     next: u32,
     symbols: Vec<u16>,
     layout: Layout,
+    automaton: Option<Automaton>,
 }
 
 impl Default for Lzw {
@@ -37,6 +42,7 @@ impl Default for Lzw {
             next: 0,
             symbols: Vec::new(),
             layout: Layout::default(),
+            automaton: None,
         }
     }
 }
@@ -73,19 +79,25 @@ impl Lzw {
     /// Parses with a new table for as long as that pays, and says how many pixels it took.
     fn parse_until_stale(&mut self, pixels: &[u8], reserved: usize) -> usize {
         self.reset(reserved);
-        let mut codes = MATURE - reserved;
+        let (first, mut codes) = (self.symbols.len(), MATURE - reserved);
         let mut at = self.parse(pixels, 0, codes);
         let mut learnt = if at < pixels.len() { detail(&pixels[..at]) } else { 0 };
-        let mut trend = None;
+        let (mut trend, mut automated) = (None, false);
         while at < pixels.len() {
-            let (from, was_full) = (at, codes + reserved >= CODES);
-            at = self.parse(pixels, from, WINDOW);
+            let (from, symbols, was_full) = (at, self.symbols.len(), codes + reserved >= CODES);
+            match (pixels[from..].first_chunk(), self.automaton.as_mut().filter(|_| automated)) {
+                (Some(batch), Some(automaton)) => {
+                    automaton.parse(batch, &mut self.symbols);
+                    at += BATCH;
+                }
+                _ => at = self.parse(pixels, from, WINDOW),
+            }
             let lately = detail(&pixels[from..at]);
             if !was_full {
                 (codes, learnt) = (codes + WINDOW, learnt + lately);
             }
             // In percent: how well the table does now, against how it did while learning, when codes were narrower.
-            let now = lately * (codes * 12 - 3300) * 100 / (learnt * WINDOW * 12);
+            let now = lately * (codes * 12 - 3300) * 100 / (learnt * (self.symbols.len() - symbols) * 12);
             let usual = *trend.insert(trend.map_or(now, |trend: usize| (trend * 3 + now) / 4));
             let stale = match (self.layout.interlaced, codes + reserved >= CODES) {
                 // The first rows were a fair sample of the rest, so the table is likely to stay good.
@@ -96,6 +108,16 @@ impl Lzw {
             };
             if stale && (now < 50 || has_detail(&pixels[at..], learnt / 8)) {
                 break;
+            }
+            // A table that is here to stay, on strings short enough that crossing runs in one step gains little.
+            let settled = self.next == CODES as u32
+                && (self.layout.interlaced || self.symbols.len() > first + CODES + 2 * WINDOW);
+            if settled && !automated && reserved <= MOST_INDICES + 2 && at < 20 * (self.symbols.len() - first) {
+                let strings = self.slots.iter().filter(|&&slot| slot != 0);
+                let strings =
+                    strings.map(|&slot| (slot as usize >> 20, slot as usize >> 12 & 255, slot as u16 & 0xfff));
+                self.automaton.get_or_insert_default().learn(reserved - 2, strings);
+                automated = true;
             }
         }
         at
@@ -214,4 +236,36 @@ fn run_length(pixels: &[u8], index: u8, most: usize) -> usize {
         length += 16;
     }
     (length + rest.iter().take_while(|&&pixel| pixel == index).count()).min(most)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{
+        super::{colors::IN_ORDER, indices::Indices},
+        *,
+    };
+
+    #[test]
+    fn another_decoder_reads_back_every_layout_and_code_size() {
+        let (mut random, mut lzw, mut indices) = (fastrand::Rng::with_seed(2), Lzw::default(), Indices::default());
+        for case in 0..48 {
+            let (colors, longest_run) = ([2, 5, 17, 64, 65, 256][case % 6], [2, 6, 400][case / 6 % 3]);
+            let layout = Layout { zoom: 1 + case as u32 / 24, interlaced: case / 6 % 2 == 1 };
+            let (width, height) = (random.usize(1..400), random.usize(16..200));
+            let runs = std::iter::repeat_with(|| vec![random.usize(..colors) as u8; random.usize(1..longest_run)]);
+            indices.all = runs.flatten().take(width * height).collect();
+            let expected = indices.laid_out(width, Layout { interlaced: false, ..layout }).to_vec();
+
+            let buffer = lzw.compress(indices.laid_out(width, layout), &IN_ORDER[..colors], layout).into();
+            let [width, height] = [width, height].map(|side| side as u16 * layout.zoom as u16);
+            let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[0; 768]).unwrap();
+            let frame = gif::Frame { width, height, buffer, interlaced: layout.interlaced, ..gif::Frame::default() };
+            encoder.write_lzw_pre_encoded_frame(&frame).unwrap();
+            let file = encoder.into_inner().unwrap();
+            assert!(
+                *gif::Decoder::new(&file[..]).unwrap().read_next_frame().unwrap().unwrap().buffer == expected,
+                "case {case}"
+            );
+        }
+    }
 }

@@ -3,6 +3,7 @@
 //! A frame repaints only what changed. To make a pixel transparent again, the frame before must ask to be cleared; it
 //! is then written whole, and so is the frame after it. That keeps each frame a function of its two neighbours.
 
+mod automaton;
 mod clock;
 mod colors;
 mod file;
