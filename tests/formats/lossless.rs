@@ -12,7 +12,9 @@ use crate::{
     decode::{self, Played},
 };
 
-const ANIMATED: [(&str, fn(&[u8]) -> Played); 2] = [("a.apng", decode::png), ("a.webp", decode::webp)];
+type Player = fn(&[u8]) -> Played;
+
+const ANIMATED: [(&str, Player); 2] = [("a.apng", decode::png), ("a.webp", decode::webp)];
 
 /// A dot that goes right on a large canvas.
 fn dot(keys: &str, speed: f64) -> Case {

@@ -24,7 +24,9 @@ impl Case {
     /// `art` becomes the file `art.png`.
     fn new(toml: &str, art: Option<image::RgbaImage>) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        art.inspect(|art| art.save(folder.path().join("art.png")).unwrap());
+        if let Some(art) = art {
+            art.save(folder.path().join("art.png")).unwrap();
+        }
         let scene = Scene::parse(toml, folder.path().join("scene.toml")).unwrap_or_else(|error| panic!("{error}"));
         Self { toml: toml.into(), animation: Animation::of_scene(&scene, &View::default()).unwrap(), folder }
     }

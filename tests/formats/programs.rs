@@ -87,8 +87,12 @@ fn chromium_plays_apng_webp_and_gif() {
                 let is_it = |(drawn, _): &&(Vec<u8>, Time)| drawn.chunks(4).zip(picture.chunks(4)).all(looks_the_same);
                 expected.iter().find(is_it).map_or(picture.clone(), |(drawn, _)| drawn.clone())
             };
-            let film: Film =
+            let mut film: Film =
                 case.pictures(&case.read(&format!("{name}.rgba"))).into_iter().map(as_drawn).zip(holds).collect();
+            if let [(_, hold)] = &mut film[..] {
+                // It takes a file of one picture for a still, which has no time.
+                *hold = case.animation.duration();
+            }
             // It cuts each of APNG's delays down to whole milliseconds.
             let cut = Time::from_millis(if name == "a.apng" { film.len() as u64 } else { 0 });
             case.assert_shown_by(film, slack + cut, name);

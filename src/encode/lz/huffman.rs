@@ -2,7 +2,7 @@
 
 use super::Bits;
 
-/// Both formats allow 15, but four of these fit one [`Bits::put_all`].
+/// Both formats allow 15, but four of these fit one [`put_all`](super::Burst::put_all).
 const LONGEST: u8 = 14;
 
 /// The bits of each of `N` symbols, and how many they are.

@@ -1,6 +1,8 @@
 //! What deflate and lossless WebP share: copies of earlier pixels, then Huffman codes.
 //!
-//! The search works on whole pixels before the zoom, and knows where the row above is.
+//! The search works on whole pixels before the zoom, and knows where the row above is. That is why these are not
+//! libraries: a whole render to PNG frames took twice as long through the `png` crate's quick settings, and gave larger
+//! files; and `image-webp`, which has no palette and finds only runs, made pixel art 2 to 3.5 times as large.
 
 mod bits;
 mod huffman;

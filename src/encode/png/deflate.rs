@@ -4,6 +4,8 @@ use crate::encode::lz::{Bits, Burst, Code, PackedLengths, Ranged, Script};
 
 pub(super) const WINDOW: usize = 32 << 10;
 pub(super) const SHORTEST_COPY: usize = 3;
+/// Differences make cheap literals, so a shorter copy of them would not repay its time.
+pub(super) const SHORTEST_COPY_OF_DIFFERENCES: usize = 6;
 const LONGEST_COPY: u32 = 258;
 /// A block ends at about this many literals and steps, so that its codes suit its part of the picture.
 const BLOCK: usize = 96 << 10;
@@ -24,13 +26,12 @@ impl Deflate {
         Self { script: Script::default(), bits }
     }
 
-    /// Adds some bytes so many times over, which is at least once.
+    /// Adds some bytes so many times over, which is at least once. Fewer repeats than `shortest_copy` stay literals.
     #[inline(always)]
-    pub fn run<const N: usize>(&mut self, bytes: &[u8; N], times: usize) {
-        // A copy of fewer costs more than its literals, unless they are colours.
-        let (repeated, worth_a_copy) = (N * (times - 1), if N == 1 { 2 * SHORTEST_COPY } else { SHORTEST_COPY });
+    pub fn run<const N: usize>(&mut self, bytes: &[u8; N], times: usize, shortest_copy: usize) {
+        let repeated = N * (times - 1);
         self.script.literals.extend(bytes);
-        if repeated >= worth_a_copy {
+        if repeated >= shortest_copy {
             self.script.copy(repeated, N);
         } else {
             (1..times).for_each(|_| self.script.literals.extend(bytes));
@@ -39,7 +40,7 @@ impl Deflate {
 
     #[inline(always)]
     pub fn zeros(&mut self, count: usize) {
-        self.run(&[0], count);
+        self.run(&[0], count, SHORTEST_COPY_OF_DIFFERENCES);
     }
 
     /// Writes what waits, if there is a block's worth.

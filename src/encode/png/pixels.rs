@@ -4,7 +4,7 @@ use fearless_simd::{Level, dispatch};
 use simd_adler32::Adler32;
 
 use super::{
-    deflate::{Deflate, SHORTEST_COPY, WINDOW},
+    deflate::{Deflate, SHORTEST_COPY, SHORTEST_COPY_OF_DIFFERENCES, WINDOW},
     filter::Filter,
 };
 use crate::{
@@ -116,16 +116,20 @@ impl<const N: usize> Lines<N> {
     }
 
     fn runs_of_zeros<const GROUP: usize>(&mut self, row: &[u8]) {
-        let groups = row.as_chunks::<N>().0.as_chunks::<GROUP>().0;
+        let pixels = row.as_chunks::<N>().0;
+        let groups = pixels.as_chunks::<GROUP>().0;
         let is_zero = |group: &[[u8; N]; GROUP]| *group == [[0; N]; GROUP];
-        let mut done = 0;
-        while let Some(first) = groups[done..].iter().position(is_zero).map(|skipped| done + skipped) {
-            let count = groups[first..].iter().take_while(|group| is_zero(group)).count();
-            self.literals(groups[done..first].as_flattened().as_flattened());
-            self.deflate.zeros(count * GROUP * N * self.zoom);
-            done = first + count;
+        // The zeros at a run's ends are worth the search only where each is several literals.
+        let is_spare = |pixel: &&[u8; N]| N > 1 && **pixel == [0; N];
+        let (mut group, mut done) = (0, 0);
+        while let Some(first) = groups[group..].iter().position(is_zero).map(|skipped| group + skipped) {
+            group = first + groups[first..].iter().take_while(|group| is_zero(group)).count();
+            let start = first * GROUP - pixels[done..first * GROUP].iter().rev().take_while(is_spare).count();
+            self.literals(pixels[done..start].as_flattened());
+            done = group * GROUP + pixels[group * GROUP..].iter().take_while(is_spare).count();
+            self.deflate.zeros((done - start) * N * self.zoom);
         }
-        self.literals(&row[done * GROUP * N..]);
+        self.literals(pixels[done..].as_flattened());
     }
 
     /// Adds a line like the last.
@@ -162,6 +166,7 @@ impl<const N: usize> Stream for Lines<N> {
             return self.deflate.script.literals.extend_from_slice(bytes);
         }
         let added = N * (self.zoom - 1);
+        let shortest_copy = if self.filter == Filter::None { SHORTEST_COPY } else { SHORTEST_COPY_OF_DIFFERENCES };
         for run in bytes.as_chunks::<N>().0.chunk_by(|a, b| a == b) {
             let pixel = &run[0];
             if self.zooms_with_zeros() && *pixel != [0; N] {
@@ -170,7 +175,7 @@ impl<const N: usize> Stream for Lines<N> {
                     self.deflate.zeros(added);
                 }
             } else {
-                self.deflate.run(pixel, run.len() * self.zoom);
+                self.deflate.run(pixel, run.len() * self.zoom, shortest_copy);
             }
         }
     }
