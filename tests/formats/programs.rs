@@ -83,12 +83,17 @@ fn chromium_plays_apng_webp_and_gif() {
             let holds = lines(case.read(&format!("{name}.holds")));
             let holds = holds.iter().map(|micros| Time::new(micros.parse().unwrap(), 1_000_000));
             // A browser keeps colour multiplied by alpha, so soft pixels come back only nearly as they were.
-            let as_drawn = |picture: Vec<u8>| {
-                let is_it = |(drawn, _): &&(Vec<u8>, Time)| drawn.chunks(4).zip(picture.chunks(4)).all(looks_the_same);
-                expected.iter().find(is_it).map_or(picture.clone(), |(drawn, _)| drawn.clone())
+            let as_drawn = |(index, picture): (usize, Vec<u8>)| match expected.get(index) {
+                Some((drawn, _)) if drawn.chunks(4).zip(picture.chunks(4)).all(looks_the_same) => drawn.clone(),
+                _ => picture,
             };
-            let mut film: Film =
-                case.pictures(&case.read(&format!("{name}.rgba"))).into_iter().map(as_drawn).zip(holds).collect();
+            let mut film: Film = case
+                .pictures(&case.read(&format!("{name}.rgba")))
+                .into_iter()
+                .enumerate()
+                .map(as_drawn)
+                .zip(holds)
+                .collect();
             if let [(_, hold)] = &mut film[..] {
                 // It takes a file of one picture for a still, which has no time.
                 *hold = case.animation.duration();
