@@ -1,0 +1,195 @@
+#!/usr/bin/env python3
+"""Times spriteanim on unusual workloads, each at a tenth of its size and in full.
+
+    wide.py SPRITEANIM [NAME...]
+
+Time and memory should follow the work: about ten times the time where there is ten times as much to do, and the same
+memory where only the length grows. Needs Pillow and GNU time.
+"""
+
+import json
+import struct
+import subprocess
+import sys
+import tempfile
+import time
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+
+from PIL import Image
+
+ART = Path(__file__).resolve().parent.parent / "scenes" / "art"
+SHEETS = "".join(f"sheets.{name}.file = '{ART / name}.png'\n" for name in ["city", "sky", "forest", "ground", "puff"])
+SHEETS += "".join(f"sheets.{name}.file = '{ART / name}.sheet.toml'\n" for name in ["hero", "coin"])
+BACKDROP = "[[sprites]]\nsheet = 'city'\ntile = 'xy'\n"
+SPIN = "{ type = 'tween', by = { rotation = 360 }, duration = { min = '1s', max = '3s' }, loop = true }"
+
+# Takes a folder and a share of the full size, writes its files, and gives the arguments to time.
+Workload = Callable[[Path, float], list[str]]
+
+
+def movers(count: int, width: int, height: int, keys: str = "sheet = 'hero'\nplay = 'walk'", also: str = "") -> str:
+    move = "{ type = 'move', velocity = [{ min = -3, max = 3 }, { min = -3, max = 3 }], edge = 'bounce' }"
+    position = f"[{{ min = 0, max = {width - 32} }}, {{ min = 0, max = {height - 32} }}]"
+    return f"[[sprites]]\n{keys}\ncount = {count}\nposition = {position}\nactions = [{move}, {also}]\n"
+
+
+def scene(folder: Path, size: tuple[int, int], frames: float, body: str, out: str = "out.gif") -> list[str]:
+    (folder / "scene.toml").write_text(f"size = [{size[0]}, {size[1]}]\nframes = {int(frames)}\n{SHEETS}{body}")
+    return ["render", "scene.toml", "-o", out]
+
+
+def large(out: str) -> Workload:
+    return lambda folder, share: scene(folder, (3840, 2160), 100 * share, BACKDROP + movers(20, 3840, 2160), out)
+
+
+def long(folder: Path, share: float) -> list[str]:
+    return scene(folder, (240, 135), 100_000 * share, BACKDROP + movers(3, 240, 135))
+
+
+def late_range(folder: Path, share: float) -> list[str]:
+    frames = int(100_000 * share)
+    return [*scene(folder, (640, 360), frames, BACKDROP + movers(100, 640, 360)), "--range", f"{frames - 30}-"]
+
+
+def crowd(folder: Path, share: float) -> list[str]:
+    return scene(folder, (1920, 1080), 30, movers(int(100_000 * share), 1920, 1080, "sheet = 'coin'"))
+
+
+def collisions(folder: Path, share: float) -> list[str]:
+    """100 frames at the same density; `check` simulates and draws nothing."""
+    side = int(12_000 * share**0.5)
+    answer = "{ type = 'reverse', when = { hits = 'coin' } }"
+    body = movers(int(100_000 * share), side, side, "name = 'coin'\nsheet = 'coin'", answer)
+    scene(folder, (64, 64), 100, body.replace("edge =", f"area = [0, 0, {side}, {side}], edge ="))
+    return ["check", "scene.toml"]
+
+
+def zoom(folder: Path, share: float) -> list[str]:
+    return [*scene(folder, (240, 135), 100 * share, BACKDROP + movers(5, 240, 135)), "--zoom", "16"]
+
+
+def fade(folder: Path, share: float) -> list[str]:
+    tween = "{ type = 'tween', to = { opacity = 0 }, duration = '1s', yoyo = true, loop = true }"
+    veil = f"[[sprites]]\ncolor = 'black'\nsize = [1280, 720]\nactions = [{tween}]\n"
+    return scene(folder, (1280, 720), 300 * share, BACKDROP + movers(10, 1280, 720) + veil)
+
+
+def rotation(keys: str) -> Workload:
+    sprites = movers(200, 1280, 720, f"sheet = 'hero'\nplay = 'walk'\nscale = 2\n{keys}", SPIN)
+    return lambda folder, share: scene(folder, (1280, 720), 300 * share, BACKDROP + sprites)
+
+
+def trails(folder: Path, share: float) -> list[str]:
+    return scene(folder, (1920, 1080), 1000 * share, "clear = false\nbackground = 'navy'\n" + movers(5, 1920, 1080))
+
+
+def camera(folder: Path, share: float) -> list[str]:
+    layer = "[[sprites]]\nsheet = '{}'\ntile = 'x'\nscale = 4\nparallax = {}\n"
+    layers = "".join(layer.format(*pair) for pair in [("sky", 0), ("forest", 0.5), ("ground", 1)])
+    pan = "camera.actions = [{ type = 'move', velocity = [3, 0] }]\n"
+    return scene(folder, (960, 540), 1000 * share, pan + layers + movers(10, 960, 540))
+
+
+def atlas(*arguments: str) -> Workload:
+    def write(folder: Path, share: float) -> list[str]:
+        count, cell = int(5000 * share), 112
+        across = int(count**0.5) + 1
+        page, hero = Image.new("RGBA", (int(8192 * share**0.5),) * 2), Image.open(ART / "hero.png")
+        frames = {}
+        for n in range(count):
+            x, y = n % across * cell, n // across * cell
+            page.paste(hero.crop((n % 8 * 32, 32, n % 8 * 32 + 32, 64)).resize((96, 96), 0), (x + n % 13, y))
+            frames[f"move{n // 10}_{n % 10}"] = {"frame": {"x": x, "y": y, "w": cell, "h": cell}}
+        page.save(folder / "atlas.png", compress_level=1)
+        (folder / "atlas.json").write_text(json.dumps({"frames": frames, "meta": {"image": "atlas.png"}}))
+        return [arguments[0], "atlas.json", *arguments[1:]]
+
+    return write
+
+
+def aseprite(*arguments: str) -> Workload:
+    def chunk(kind: int, data: bytes) -> bytes:
+        return struct.pack("<IH", len(data) + 6, kind) + data
+
+    def write(folder: Path, share: float) -> list[str]:
+        count, hero = int(500 * share), Image.open(ART / "hero.png").convert("RGBA")
+        cels = [zlib.compress(hero.crop((n * 32, 32, n * 32 + 32, 64)).resize((64, 64), 0).tobytes()) for n in range(8)]
+        body = b""
+        for frame in range(count):
+            layer = struct.pack("<6HB3xH", 1, 0, 0, 0, 0, 0, 255, 2)
+            chunks = [chunk(0x2004, layer + b"%02d" % n) for n in range(0 if frame else 40)]
+            for n in range(40):
+                place = struct.pack("<HhhBHh5xHH", n, (n * 37 + frame) % 192, n * 53 % 192, 255, 2, 0, 64, 64)
+                chunks.append(chunk(0x2005, place + cels[(n + frame) % 8]))
+            data = b"".join(chunks)
+            body += struct.pack("<IHHH2xI", len(data) + 16, 0xF1FA, len(chunks), 50, len(chunks)) + data
+        header = struct.pack("<I5HI", len(body) + 128, 0xA5E0, count, 256, 256, 32, 1).ljust(128, b"\0")
+        (folder / "big.aseprite").write_bytes(header + body)
+        return [arguments[0], "big.aseprite", *arguments[1:]]
+
+    return write
+
+
+def goldens(folder: Path, share: float) -> list[str]:
+    sheet = f"sheets.hero.file = '{ART}/hero.sheet.toml'\n"
+    for n in range(int(1000 * share)):
+        (folder / f"{n}.toml").write_text(f"size = [96, 64]\nframes = 16\nseed = {n}\n{sheet}{movers(2, 96, 64)}")
+    subprocess.run([BINARY, "--quiet", "test", "--update"], cwd=folder, check=True)
+    return ["test"]
+
+
+def previews(folder: Path, share: float) -> list[str]:
+    for n in range(int(400 * share)):
+        (folder / f"{n}.png").write_bytes((ART / "hero.png").read_bytes())
+    return ["render", ".", "--recursive", "--cell", "32", "--zoom", "4", "-o", "out/{name}.gif"]
+
+
+WORKLOADS: dict[str, Workload] = {
+    "4k-gif": large("out.gif"),
+    "4k-apng": large("out.png"),
+    "4k-webp": large("out.webp"),
+    "4k-frames": large("out/"),
+    "100000-frames": long,
+    "late-range": late_range,
+    "100000-sprites": crowd,
+    "100000-colliding": collisions,
+    "zoom-16": zoom,
+    "fade": fade,
+    "rotation": rotation(""),
+    "rotation-smooth": rotation("filter = 'smooth'"),
+    "trails": trails,
+    "camera": camera,
+    "atlas-all": atlas("render", "-o", "out.gif"),
+    "atlas-sequence": atlas("render", "--sequence", "move7", "-o", "out.gif"),
+    "atlas-info": atlas("info"),
+    "atlas-check": atlas("check"),
+    "aseprite-all": aseprite("render", "-o", "out.gif"),
+    "aseprite-ten": aseprite("render", "--frames", "20-29", "-o", "out.gif"),
+    "1000-goldens": goldens,
+    "400-previews": previews,
+}
+
+
+def measure(workload: Workload, share: float) -> str:
+    with tempfile.TemporaryDirectory() as name:
+        arguments = workload(Path(name), share)
+        start = time.perf_counter()
+        # Through `time`, because a child forked from here would start with this script's own peak memory.
+        command = ["time", "--format", "%M %U %S", BINARY, "--quiet", *arguments]
+        done = subprocess.run(
+            command, check=False, cwd=name, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        )
+        seconds = time.perf_counter() - start
+        if done.returncode > 1:
+            sys.exit(done.stderr)
+        peak, user, system = map(float, done.stderr.split()[-3:])
+        return f"{seconds:8.3f} s {user + system:6.2f} cpu {peak / 1024:5.0f} MB"
+
+
+if __name__ == "__main__":
+    BINARY = str(Path(sys.argv[1]).resolve())
+    print(f"{'':18}{'a tenth':>30}{'in full':>33}")
+    for title in sys.argv[2:] or WORKLOADS:
+        print(f"{title:18}{measure(WORKLOADS[title], 0.1)}   {measure(WORKLOADS[title], 1)}", flush=True)
