@@ -62,7 +62,8 @@ fn main() -> Result<()> {
         let canvas = || Pixmap::new(1280, 720).expect("the canvas has a size");
         lists.par_iter().for_each_init(canvas, |canvas, list| {
             canvas.fill(Color::from_rgba8(0x20, 0x30, 0x40, 255));
-            list.iter().for_each(|(transform, paint)| canvas.draw_pixmap(0, 0, sprite.as_ref(), paint, *transform, None));
+            list.iter()
+                .for_each(|(transform, paint)| canvas.draw_pixmap(0, 0, sprite.as_ref(), paint, *transform, None));
         });
         Ok(())
     })?;

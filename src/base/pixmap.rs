@@ -69,6 +69,17 @@ impl<P: Pod + PartialEq> Pixmap<P> {
         crop
     }
 
+    /// Just `rect`, which lies inside it, without a second copy in memory.
+    pub(crate) fn trimmed(mut self, rect: Rect) -> Self {
+        let (width, columns) = (self.size.width as usize, rect.columns());
+        for (row, y) in rect.rows().enumerate().filter(|_| rect != self.size.rect()) {
+            self.pixels.copy_within(y * width + columns.start..y * width + columns.end, row * columns.len());
+        }
+        self.pixels.truncate(rect.size().area());
+        self.pixels.shrink_to_fit();
+        Self { size: rect.size(), pixels: self.pixels }
+    }
+
     /// Replaces pixels with those of `source`, whose corner goes at `(x, y)`.
     pub(crate) fn paste(&mut self, source: &Self, x: i32, y: i32) {
         let target = source.size.rect().shifted(x, y).intersection(self.size.rect());

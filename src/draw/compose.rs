@@ -5,11 +5,8 @@
 use bytemuck::Pod;
 use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u8x16, u8x32, u16x16, u32x8};
 
-use super::{item::Paint, warp::Warp};
-use crate::{
-    base::{Pixmap, Rgba},
-    sprite::Blend,
-};
+use super::item::Paint;
+use crate::{base::Rgba, sprite::Blend};
 
 /// What the canvas is made of: palette indices or colours.
 pub(super) trait Pixel: Pod + PartialEq + Send + Sync {
@@ -20,8 +17,6 @@ pub(super) trait Pixel: Pod + PartialEq + Send + Sync {
     fn compose<S: Simd>(simd: S, target: &mut [Self], source: &[Self], count: usize, paint: Paint);
 
     fn is_opaque(self) -> bool;
-
-    fn smoothed(warp: &Warp, art: &Pixmap<Self>, point: [i64; 2], spans: [i64; 2]) -> Self;
 }
 
 /// Calls `kernel` on each vector's worth of `count` pixels, with how many of its lanes count.
@@ -88,11 +83,6 @@ impl Pixel for u8 {
     fn is_opaque(self) -> bool {
         self != 0
     }
-
-    /// A plan with a smooth item in it never draws in indices.
-    fn smoothed(_: &Warp, _: &Pixmap<u8>, _: [i64; 2], _: [i64; 2]) -> u8 {
-        0
-    }
 }
 
 const OPAQUE: u32 = 0xff00_0000;
@@ -126,11 +116,6 @@ impl Pixel for Rgba {
     #[inline(always)]
     fn is_opaque(self) -> bool {
         self.bits() >= OPAQUE
-    }
-
-    #[inline(always)]
-    fn smoothed(warp: &Warp, art: &Pixmap, point: [i64; 2], spans: [i64; 2]) -> Rgba {
-        warp.bilinear(art, point, spans)
     }
 }
 
@@ -182,14 +167,6 @@ fn recolor<S: Simd>(simd: S, pixels: u32x8<S>, paint: Paint) -> u32x8<S> {
 /// its one rounding to matter.
 #[inline(always)]
 fn blend<S: Simd>(simd: S, under: u32x8<S>, over: u32x8<S>, mode: Blend) -> u32x8<S> {
-    #[inline(always)]
-    fn channel<S: Simd>(pixels: u32x8<S>, shift: u32) -> f32x8<S> {
-        ((pixels >> shift) & 255).bitcast::<i32x8<S>>().to_float()
-    }
-    #[inline(always)]
-    fn rounded<S: Simd>(value: f32x8<S>) -> u32x8<S> {
-        (value + 0.5).to_int::<i32x8<S>>().bitcast()
-    }
     let full = f32x8::splat(simd, 255.0);
     let (over_alpha, under_alpha) = (channel(over, 24), channel(under, 24));
     let both = match mode {
@@ -211,4 +188,15 @@ fn blend<S: Simd>(simd: S, under: u32x8<S>, over: u32x8<S>, mode: Blend) -> u32x
         result |= rounded(sum.min(most * full) / alpha.max(1.0)) << shift;
     }
     result
+}
+
+/// The channel that begins at bit `shift` of each pixel.
+#[inline(always)]
+pub(super) fn channel<S: Simd>(pixels: u32x8<S>, shift: u32) -> f32x8<S> {
+    ((pixels >> shift) & 255).bitcast::<i32x8<S>>().to_float()
+}
+
+#[inline(always)]
+pub(super) fn rounded<S: Simd>(value: f32x8<S>) -> u32x8<S> {
+    (value + 0.5).to_int::<i32x8<S>>().bitcast()
 }

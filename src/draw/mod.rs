@@ -7,6 +7,7 @@ mod paint;
 mod plan;
 mod scene;
 mod showcase;
+mod smooth;
 mod stamp;
 mod warp;
 

@@ -122,7 +122,7 @@ impl<S: Simd, P: Pixel> Brush<'_, S, P> {
         let mut columns = 0..0;
         for y in part.rows() {
             if y == part.rows().start || !warp.repeats_row(y) {
-                columns = warp.sample_row(&stamp.pixels, y, part.columns(), &mut self.row);
+                columns = warp.sample_row(self.simd, &stamp.pixels, y, part.columns(), &mut self.row);
             }
             P::compose(self.simd, &mut self.canvas[y * self.width + columns.start..], &self.row, columns.len(), paint);
         }

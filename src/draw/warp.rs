@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::compose::Pixel;
+use fearless_simd::Simd;
+
+use super::{compose::Pixel, smooth::Footprints};
 use crate::base::{Affine, Pixmap, Rect, Rgba, Size};
 
 /// Coordinates in a cell have this many binary places. Integers give every machine, and every clip, the same texel.
@@ -65,7 +67,8 @@ impl Warp {
     #[inline(always)]
     fn at(&self, x: usize, y: usize) -> [i64; 2] {
         let (x, y) = (x as i64 - i64::from(self.base[0]), y as i64 - i64::from(self.base[1]));
-        [0, 1].map(|axis| self.origin[axis] + x * self.across[axis] + y * self.down[axis])
+        let along = |axis: usize| self.origin[axis] + x * self.across[axis] + y * self.down[axis];
+        [along(0), along(1)]
     }
 
     /// Whether row `y` shows the same texels as the row above it, as most do in an upright enlargement.
@@ -77,8 +80,9 @@ impl Warp {
 
     /// Writes what row `y` shows into the start of `out`, and says for which of `columns` it did. The rest are blank.
     #[inline(always)]
-    pub fn sample_row<P: Pixel>(
+    pub fn sample_row<S: Simd, P: Pixel>(
         &self,
+        simd: S,
         art: &Pixmap<P>,
         y: usize,
         columns: Range<usize>,
@@ -87,8 +91,21 @@ impl Warp {
         let columns = self.columns_with_art(y, columns);
         let [mut u, mut v] = self.at(columns.start, y);
         let out = &mut out[..columns.len()];
-        if self.smooth.is_some() || self.tiles != [false; 2] {
-            self.sample_slowly(art, [u, v], out);
+        // A plan with a smooth item in it always draws in colour.
+        if let (Some(spans), true) = (self.smooth, P::PAINTS) {
+            self.sample_smoothly(
+                simd,
+                bytemuck::cast_slice(art.pixels()),
+                [u, v],
+                spans,
+                bytemuck::cast_slice_mut(out),
+            );
+        } else if self.tiles != [false; 2] {
+            for pixel in out {
+                [u, v] = self.wrapped([u, v]);
+                *pixel = self.texel(art.pixels(), u >> PLACES, v >> PLACES);
+                (u, v) = (u + self.across[0], v + self.across[1]);
+            }
         } else {
             let (texels, width) = (art.pixels(), art.size().width as usize);
             (u, v) = (u - (i64::from(self.art.left) << PLACES), v - (i64::from(self.art.top) << PLACES));
@@ -110,8 +127,10 @@ impl Warp {
             if self.tiles[axis] {
                 continue;
             }
-            let (step, [low, high]) = (self.across[axis], sides.map(|side| (i64::from(side) << PLACES) - start[axis]));
-            let reach = if self.smooth.is_some() { ONE + step.abs() + self.down[axis].abs() } else { 0 };
+            let from_start = |side: i32| (i64::from(side) << PLACES) - start[axis];
+            let (step, [low, high]) = (self.across[axis], [from_start(sides[0]), from_start(sides[1])]);
+            let reach =
+                if self.smooth.is_some() { ONE / 2 + (step.abs() + self.down[axis].abs()) / 2 + (ONE >> 6) } else { 0 };
             // Solve low <= n × step < high, turned round so that the step is positive.
             let (low, high) = if step < 0 { (1 - high - reach, 1 - low + reach) } else { (low - reach, high + reach) };
             let steps_to_reach = |distance: i64| match distance {
@@ -124,80 +143,96 @@ impl Warp {
         columns.start + first.min(end) as usize..columns.start + end as usize
     }
 
-    fn sample_slowly<P: Pixel>(&self, art: &Pixmap<P>, mut point: [i64; 2], out: &mut [P]) {
-        for pixel in out {
-            for axis in 0..2 {
-                if self.tiles[axis] && point[axis] as u64 >= self.size[axis] as u64 {
-                    point[axis] = point[axis].rem_euclid(self.size[axis]);
-                }
+    /// The same point within the cell, on each axis that tiles.
+    #[inline(always)]
+    fn wrapped(&self, mut point: [i64; 2]) -> [i64; 2] {
+        for (axis, at) in point.iter_mut().enumerate() {
+            if self.tiles[axis] && *at as u64 >= self.size[axis] as u64 {
+                *at = at.rem_euclid(self.size[axis]);
             }
-            *pixel = match self.smooth {
-                Some(spans) => P::smoothed(self, art, point, spans),
-                None => self.texel(art, point.map(|x| x >> PLACES)),
-            };
-            point = [point[0] + self.across[0], point[1] + self.across[1]];
         }
+        point
     }
 
     /// A texel of the untrimmed cell.
     #[inline(always)]
-    fn texel<P: Pixel>(&self, art: &Pixmap<P>, [x, y]: [i64; 2]) -> P {
-        let (x, y) = ((x - i64::from(self.art.left)) as u64, (y - i64::from(self.art.top)) as u64);
-        if x < art.size().width.into() && y < art.size().height.into() {
-            art[(x as u32, y as u32)]
-        } else {
-            P::zeroed()
-        }
+    fn texel<P: Pixel>(&self, art: &[P], x: i64, y: i64) -> P {
+        let (x, y) = ((x - i64::from(self.art.left)) as usize, (y - i64::from(self.art.top)) as usize);
+        let (width, height) = ((self.art.right - self.art.left) as usize, (self.art.bottom - self.art.top) as usize);
+        if x < width && y < height { art[y * width + x] } else { P::zeroed() }
     }
 
     /// Mixes the four nearest texels, never looking outside the cell, and fades the cell's own edges over one pixel.
     #[inline(always)]
-    pub fn bilinear(&self, art: &Pixmap, point: [i64; 2], spans: [i64; 2]) -> Rgba {
-        let mut coverage = 256;
-        let [(left, right, x_share), (top, bottom, y_share)] = [0, 1].map(|axis| {
-            let (centred, last) = (point[axis] - ONE / 2, (self.size[axis] >> PLACES) - 1);
-            let (near, share) = (centred >> PLACES, (centred >> (PLACES - 8)) as u64 & 255);
-            if self.tiles[axis] {
-                return (if near < 0 { last } else { near }, if near == last { 0 } else { near + 1 }, share);
+    fn sample_smoothly<S: Simd>(&self, simd: S, art: &[Rgba], mut point: [i64; 2], spans: [i64; 2], out: &mut [Rgba]) {
+        let (width, height) = (self.art.size().width as usize, self.art.size().height as usize);
+        let enlarged = spans[0].min(spans[1]) >= 255;
+        let mut footprints = Footprints::default();
+        for pixels in out.chunks_mut(8) {
+            for lane in 0..pixels.len().min(8) {
+                point = self.wrapped(point);
+                let (u, v) = (point[0] - ONE / 2, point[1] - ONE / 2);
+                let (x, y) = (
+                    ((u >> PLACES) - i64::from(self.art.left)) as usize,
+                    ((v >> PLACES) - i64::from(self.art.top)) as usize,
+                );
+                let (texels, coverage) = if x < width - 1 && y < height - 1 {
+                    let around = &art[y * width + x..][..width + 2];
+                    (
+                        [around[0], around[1], around[width], around[width + 1]],
+                        if enlarged { 256 } else { self.coverage(point, spans) },
+                    )
+                } else {
+                    let ((left, right), (top, bottom)) = (self.neighbours(0, u), self.neighbours(1, v));
+                    let texels = [
+                        self.texel(art, left, top),
+                        self.texel(art, right, top),
+                        self.texel(art, left, bottom),
+                        self.texel(art, right, bottom),
+                    ];
+                    (texels, self.coverage(point, spans))
+                };
+                footprints.texels.iter_mut().zip(texels).for_each(|(lanes, texel)| lanes[lane] = texel.bits());
+                footprints.shares[0][lane] = f32::from((u >> (PLACES - 8)) as u8);
+                footprints.shares[1][lane] = f32::from((v >> (PLACES - 8)) as u8);
+                footprints.coverage[lane] = coverage as f32;
+                point = [point[0] + self.across[0], point[1] + self.across[1]];
             }
-            let covered = |inside: i64| ((((inside >> 16).saturating_mul(spans[axis])) >> 16) + 128).clamp(0, 256);
-            coverage = (coverage
-                * (covered(point[axis]) + covered(self.size[axis] - point[axis] + (ONE >> 15)) - 256).max(0))
-                >> 8;
-            (near.clamp(0, last), (near + 1).clamp(0, last), share)
-        });
-        let texels = [[left, top], [right, top], [left, bottom], [right, bottom]].map(|at| self.texel(art, at));
-        let mixed =
-            if texels.iter().all(|texel| *texel == texels[0]) { texels[0] } else { mix(texels, x_share, y_share) };
-        Rgba { a: ((i64::from(mixed.a) * coverage + 128) >> 8) as u8, ..mixed }
+            pixels.iter_mut().zip(footprints.mix(simd)).for_each(|(pixel, mixed)| *pixel = mixed);
+        }
     }
-}
 
-/// Weights colours by their alpha, so that what is transparent lends no colour.
-#[inline(always)]
-fn mix(texels: [Rgba; 4], x_share: u64, y_share: u64) -> Rgba {
-    let shares =
-        [(256 - x_share) * (256 - y_share), x_share * (256 - y_share), (256 - x_share) * y_share, x_share * y_share];
-    let opaque = texels.iter().fold(255, |alpha, texel| alpha & texel.a) == 255;
-    let (mut red_blue, mut green, mut total) = (0, 0, 0);
-    for (texel, share) in texels.into_iter().zip(shares) {
-        let weight = if opaque { share } else { share * u64::from(texel.a) };
-        red_blue += weight * (u64::from(texel.r) | u64::from(texel.b) << 32);
-        green += weight * u64::from(texel.g);
-        total += weight as u32;
+    /// The texels on either side of a point that is measured from the first texel's centre.
+    #[inline(always)]
+    fn neighbours(&self, axis: usize, at: i64) -> (i64, i64) {
+        let (near, last) = (at >> PLACES, (self.size[axis] >> PLACES) - 1);
+        match self.tiles[axis] {
+            true => (if near < 0 { last } else { near }, if near == last { 0 } else { near + 1 }),
+            false => (near.min(last).max(0), (near + 1).min(last).max(0)),
+        }
     }
-    let sums = [red_blue as u32, green as u32, (red_blue >> 32) as u32];
-    let [r, g, b] =
-        sums.map(|sum| if opaque { (sum + (1 << 15)) >> 16 } else { (sum + total / 2) / total.max(1) } as u8);
-    Rgba::new(r, g, b, if opaque { 255 } else { ((total + (1 << 15)) >> 16) as u8 })
+
+    /// How much of the pixel centred on `point` is inside the cell, in 256ths.
+    #[inline(always)]
+    fn coverage(&self, point: [i64; 2], spans: [i64; 2]) -> i64 {
+        let mut coverage = 256;
+        for axis in (0..2).filter(|&axis| !self.tiles[axis]) {
+            let covered = |inside: i64| (((inside >> 16).saturating_mul(spans[axis]) >> 16) + 128).clamp(0, 256);
+            let both_sides = covered(point[axis]) + covered(self.size[axis] - point[axis] + (ONE >> 15));
+            coverage = (coverage * (both_sides - 256).max(0)) >> 8;
+        }
+        coverage
+    }
 }
 
 #[cfg(test)]
 impl Warp {
     /// One pixel by itself, with none of the shortcuts that rows take.
     pub fn sample(&self, art: &Pixmap, x: usize, y: usize) -> Rgba {
+        let [u, v] = self.wrapped(self.at(x, y));
+        let Some(spans) = self.smooth else { return self.texel(art.pixels(), u >> PLACES, v >> PLACES) };
         let mut pixel = [Rgba::CLEAR];
-        self.sample_slowly(art, self.at(x, y), &mut pixel);
+        fearless_simd::dispatch!(fearless_simd::Level::baseline(), simd => self.sample_smoothly(simd, art.pixels(), [u, v], spans, &mut pixel));
         pixel[0]
     }
 }

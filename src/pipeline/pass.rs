@@ -17,6 +17,8 @@ use crate::{
 
 /// What one run may hold, in shots and in encoded frames, unless a single frame is larger.
 const RUN_BYTES: usize = 8 << 20;
+/// A run redraws its neighbours, so it takes this many frames even when that is several times as much.
+const SHORTEST_RUN: usize = 4;
 /// Longer runs gain nothing, and make progress jerky.
 const LONGEST_RUN: usize = 64;
 
@@ -126,11 +128,12 @@ impl<'a> Pass<'a> {
         let most_frames = (end - start).div_ceil(2 * self.workers());
         let encoded =
             self.setup.size().area() * self.encoders.iter().map(|encoder| encoder.bytes_per_pixel()).sum::<usize>();
+        let budget =
+            |frames: usize| if frames < SHORTEST_RUN && needs > Needs::Nothing { 4 * RUN_BYTES } else { RUN_BYTES };
         let (mut shots, mut bytes) = (Vec::new(), 0);
-        while let Some((shot, frame)) = dealer
-            .upcoming
-            .take_if(|(_, frame)| *frame - start < most_frames && shots.len() < LONGEST_RUN && bytes < RUN_BYTES)
-        {
+        while let Some((shot, frame)) = dealer.upcoming.take_if(|(_, frame)| {
+            *frame - start < most_frames && shots.len() < LONGEST_RUN && bytes < budget(shots.len())
+        }) {
             for later in (frame + 1..end).filter(|&later| (self.shows)(later)) {
                 let next = dealer.projector.shot(later, self.plan)?;
                 if !(self.merges && next.is_same(&shot)) {

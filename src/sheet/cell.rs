@@ -23,8 +23,7 @@ impl Art {
         let inside = size.rect().shifted(x.saturating_neg(), y.saturating_neg()).intersection(pixels.size().rect());
         match pixels.content(inside) {
             Rect::EMPTY => Self::default(),
-            content if content == pixels.size().rect() => Self { rect: content.shifted(x, y), pixels: pixels.into() },
-            content => Self { rect: content.shifted(x, y), pixels: pixels.cropped(content).into() },
+            content => Self { rect: content.shifted(x, y), pixels: pixels.trimmed(content).into() },
         }
     }
 

@@ -26,52 +26,85 @@ struct Entry {
     corner: [i32; 2],
 }
 
+impl Entry {
+    /// Two boxes may share several squares. Whether `square` is the first that this shares with a box from `corner`.
+    #[inline]
+    fn first_meets(&self, corner: [i32; 2], square: [i32; 2]) -> bool {
+        (self.square == square) & ([corner[0].max(self.corner[0]), corner[1].max(self.corner[1])] == square)
+    }
+}
+
 impl<'a> Grid<'a> {
     pub fn new(boxes: &'a [Area]) -> Self {
         let (starts, entries, unfiled) = Default::default();
         let mut grid = Self { boxes, squares_per_pixel: [0.0; 2], side_bits: 0, starts, entries, unfiled };
         if boxes.len() > FEW {
-            grid.squares_per_pixel = [0, 1].map(|axis| 0.5 / typical(boxes, axis).max(1e-3));
-            grid.side_bits = boxes.len().ilog2() / 2 + 1;
+            grid.squares_per_pixel = [0, 1].map(|axis| 0.25 / typical(boxes, axis).max(1e-3));
+            grid.side_bits = boxes.len().ilog2().div_ceil(2);
             grid.file();
+        } else {
+            grid.unfiled.extend(0..boxes.len());
         }
         grid
     }
 
     /// A counting sort of the boxes into their squares.
     fn file(&mut self) {
-        let mut unsorted = Vec::with_capacity(self.boxes.len() * 3);
         let mut ends = vec![0; (1 << (2 * self.side_bits)) + 1];
-        for (index, &area) in self.boxes.iter().enumerate() {
-            let (corner, last, count) = self.squares(area);
-            if count > MOST_SQUARES {
-                self.unfiled.push(index);
-                continue;
-            }
-            for y in corner[1]..last[1] + 1 {
-                for x in corner[0]..last[0] + 1 {
-                    ends[self.slot([x, y])] += 1;
-                    unsorted.push(Entry { index: index as u32, square: [x, y], corner });
-                }
-            }
-        }
-        ends.iter_mut().fold(0, |total, end| {
+        let mut unfiled = Vec::new();
+        self.each_entry(|entry| ends[self.slot(entry.square)] += 1, |index| unfiled.push(index));
+        let total = ends.iter_mut().fold(0, |total, end| {
             *end += total;
             *end
         });
-        self.entries = vec![Entry::default(); unsorted.len()];
-        // Each square ends up with its highest index first, so a search can stop early.
-        for entry in unsorted {
+        let mut entries = vec![Entry::default(); total as usize];
+        let place = |entry: Entry| {
             let end = &mut ends[self.slot(entry.square)];
             *end -= 1;
-            self.entries[*end as usize] = entry;
-        }
-        self.starts = ends;
+            entries[*end as usize] = entry;
+        };
+        self.each_entry(place, drop);
+        (self.starts, self.entries, self.unfiled) = (ends, entries, unfiled);
     }
 
-    /// Calls `found` once with the index of each box, from `first` on, that overlaps `area`.
     #[inline]
-    pub fn overlapping(&self, area: Area, first: usize, mut found: impl FnMut(usize)) {
+    fn each_entry(&self, mut entry: impl FnMut(Entry), mut too_large: impl FnMut(usize)) {
+        for (index, &area) in self.boxes.iter().enumerate() {
+            let (corner, last, count) = self.squares(area);
+            if count > MOST_SQUARES {
+                too_large(index);
+                continue;
+            }
+            for y in corner[1]..last[1] + 1 {
+                (corner[0]..last[0] + 1).for_each(|x| entry(Entry { index: index as u32, square: [x, y], corner }));
+            }
+        }
+    }
+
+    /// Calls `found` once with the indices of each two boxes that overlap, the lower first.
+    ///
+    /// Going square by square, not box by box, keeps to the processor's cache however many boxes there are.
+    pub fn pairs<E>(&self, mut found: impl FnMut(usize, usize) -> Result<(), E>) -> Result<(), E> {
+        let mut try_pair =
+            |a: usize, b: usize| if self.boxes[a].overlaps(self.boxes[b]) { found(a.min(b), a.max(b)) } else { Ok(()) };
+        for &large in &self.unfiled {
+            let mut others =
+                (0..self.boxes.len()).filter(|other| *other > large || self.unfiled.binary_search(other).is_err());
+            others.try_for_each(|other| try_pair(large, other))?;
+        }
+        for (index, entry) in self.entries.iter().enumerate() {
+            for other in &self.entries[index + 1..self.starts[self.slot(entry.square) + 1] as usize] {
+                if other.first_meets(entry.corner, entry.square) {
+                    try_pair(entry.index as usize, other.index as usize)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Calls `found` once with the index of each box that overlaps `area`.
+    #[inline]
+    pub fn overlapping(&self, area: Area, mut found: impl FnMut(usize)) {
         let mut try_box = |index: usize| {
             if self.boxes[index].overlaps(area) {
                 found(index);
@@ -79,21 +112,17 @@ impl<'a> Grid<'a> {
         };
         let (corner, last, count) = self.squares(area);
         if self.starts.is_empty() || count > self.boxes.len() as i64 {
-            return (first..self.boxes.len()).for_each(try_box);
+            return (0..self.boxes.len()).for_each(try_box);
         }
-        self.unfiled.iter().copied().filter(|&index| index >= first).for_each(&mut try_box);
+        self.unfiled.iter().copied().for_each(&mut try_box);
         for y in corner[1]..last[1] + 1 {
             for x in corner[0]..last[0] + 1 {
                 let slot = self.slot([x, y]);
                 let entries = &self.entries[self.starts[slot] as usize..self.starts[slot + 1] as usize];
-                for entry in entries.iter().take_while(|entry| entry.index as usize >= first) {
-                    // Two boxes may share several squares; only the first of those counts.
-                    if (entry.square == [x, y])
-                        & ([corner[0].max(entry.corner[0]), corner[1].max(entry.corner[1])] == [x, y])
-                    {
-                        try_box(entry.index as usize);
-                    }
-                }
+                entries
+                    .iter()
+                    .filter(|entry| entry.first_meets(corner, [x, y]))
+                    .for_each(|entry| try_box(entry.index as usize));
             }
         }
     }
@@ -141,11 +170,16 @@ mod tests {
             };
             let boxes: Vec<Area> = (0..count).map(|_| area()).collect();
             let grid = Grid::new(&boxes);
-            for (index, &area) in boxes.iter().enumerate() {
+            let mut pairs = Vec::new();
+            grid.pairs(|a, b| pairs.try_reserve(1).map(|()| pairs.push((a, b)))).unwrap();
+            pairs.sort_unstable();
+            let every_pair = (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b)));
+            assert!(every_pair.filter(|&(a, b)| boxes[a].overlaps(boxes[b])).eq(pairs));
+            for &area in &boxes {
                 let mut found = Vec::new();
-                grid.overlapping(area, index, |other| found.push(other));
+                grid.overlapping(area, |other| found.push(other));
                 found.sort_unstable();
-                assert_eq!(found, (index..count).filter(|&other| boxes[other].overlaps(area)).collect::<Vec<_>>());
+                assert!((0..count).filter(|&other| boxes[other].overlaps(area)).eq(found));
             }
         }
     }

@@ -26,8 +26,14 @@ struct Solids {
 
 impl Solids {
     fn of(roles: &[Vec<Body>], troupe: &Troupe, library: &Library) -> Self {
-        let solids = roles.iter().flatten().filter_map(|body| Some((body.id, hitbox(troupe, body, library)?)));
-        let (ids, boxes) = solids.unzip();
+        let count = roles.iter().map(Vec::len).sum();
+        let (mut ids, mut boxes) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        for body in roles.iter().flatten() {
+            if let Some(area) = hitbox(troupe, body, library) {
+                ids.push(body.id);
+                boxes.push(area);
+            }
+        }
         Self { ids, boxes }
     }
 }
@@ -52,12 +58,10 @@ pub(super) fn overlapping(troupe: &Troupe, script: &Script, pairs: Option<&Vec<(
 }
 
 fn among(solids: &Solids, found: &mut Vec<Pair>) -> Result<()> {
-    let grid = Grid::new(&solids.boxes);
-    for (index, &area) in solids.boxes.iter().enumerate() {
-        grid.overlapping(area, index + 1, |other| found.push((solids.ids[index], solids.ids[other])));
-        check(found)?;
-    }
-    Ok(())
+    Grid::new(&solids.boxes).pairs(|a, b| {
+        found.push((solids.ids[a], solids.ids[b]));
+        check(found)
+    })
 }
 
 fn between(earlier: &Solids, later: &Solids, found: &mut Vec<Pair>) -> Result<()> {
@@ -65,7 +69,7 @@ fn between(earlier: &Solids, later: &Solids, found: &mut Vec<Pair>) -> Result<()
     let (filed, asking) = if earlier.ids.len() < later.ids.len() { (earlier, later) } else { (later, earlier) };
     let grid = Grid::new(&filed.boxes);
     for (&id, &area) in asking.ids.iter().zip(&asking.boxes) {
-        grid.overlapping(area, 0, |other| found.push((id.min(filed.ids[other]), id.max(filed.ids[other]))));
+        grid.overlapping(area, |other| found.push((id.min(filed.ids[other]), id.max(filed.ids[other]))));
         check(found)?;
     }
     Ok(())

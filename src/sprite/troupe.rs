@@ -59,7 +59,7 @@ impl Troupe {
         self.roles.iter().flatten()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn place(&self, body: &Body) -> Placement {
         let upright = body.shape().shifted(body.position);
         let Body { opacity, parallax, visible, removed, .. } = *body;
