@@ -5,7 +5,7 @@ use std::{cmp::Ordering, fmt::Display};
 /// The candidate that `typed` is most likely a misspelling of.
 pub(crate) fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed: String = typed.to_lowercase().chars().take(100).collect();
-    let allowed = (typed.chars().count() + 2) / 3;
+    let allowed = typed.chars().count().div_ceil(3);
     candidates
         .into_iter()
         .filter(|candidate| candidate.len() <= 400)

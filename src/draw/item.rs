@@ -161,9 +161,9 @@ impl Figure<'_> {
         // Smoothing reaches half a texel past the art, and half a pixel past that.
         let reach = if smooth { 0.5 } else { 0.0 };
         let mut source = Area::from(art);
-        for axis in 0..2 {
+        for (axis, tiled) in tiles.into_iter().enumerate() {
             let (before, after) =
-                if tiles[axis] { (-1e15, 1e15) } else { (source.low[axis] - reach, source.high[axis] + reach) };
+                if tiled { (-1e15, 1e15) } else { (source.low[axis] - reach, source.high[axis] + reach) };
             (source.low[axis], source.high[axis]) = (before, after);
         }
         let Area { low, high } = transform.bounds(source);

@@ -11,6 +11,7 @@ use crate::{
 
 /// A loaded input.
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "there is one for each file, so a box would save nothing")]
 pub enum Input {
     /// A `.toml` file other than a `.sheet.toml`.
     Scene(Scene),

@@ -144,7 +144,7 @@ impl fmt::Display for Written {
         write!(f, ", {}, {}, ", self.size, self.duration)?;
         match self.bytes {
             ..10_000 => write!(f, "{} bytes", self.bytes),
-            ..1_000_000 => write!(f, "{:.1} kB", self.bytes as f64 / 1e3),
+            10_000..1_000_000 => write!(f, "{:.1} kB", self.bytes as f64 / 1e3),
             _ => write!(f, "{:.2} MB", self.bytes as f64 / 1e6),
         }?;
         if self.exact {

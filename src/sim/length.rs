@@ -134,7 +134,7 @@ impl Simulation {
         let roles = first.troupe().roles.iter().zip(&self.troupe().roles).enumerate();
         roles.flat_map(move |(role, (then, now))| {
             let recount = (then.len() != now.len())
-                .then(|| (SpriteId { role: role as u32, copy: 0 }, Difference::Copies(then.len(), now.len())));
+                .then_some((SpriteId { role: role as u32, copy: 0 }, Difference::Copies(then.len(), now.len())));
             let compared = 0..if recount.is_some() { 0 } else { now.len() };
             recount.into_iter().chain(
                 compared.filter_map(move |index| Some((now[index].id, self.difference(first, Seat { role, index })?))),

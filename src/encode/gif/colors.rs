@@ -73,13 +73,16 @@ impl Colors {
         }
     }
 
-    pub fn index(&self, repaint: &Repaint, indices: &mut Indices, see_through: bool) -> Coloring {
+    /// With `erases`, the frame must have a transparent index, or some viewers would erase to black.
+    pub fn index(&self, repaint: &Repaint, indices: &mut Indices, see_through: bool, erases: bool) -> Coloring {
         let coloring = match self {
             Self::Indexed { .. } => {
                 repaint.picture.indices().into_iter().for_each(|picture| indices.take_indexed(repaint, picture));
                 return Coloring::default();
             }
-            Self::Exact(global) => exactly(repaint, global, indices).unwrap_or_else(|| afresh(repaint, indices)),
+            Self::Exact(global) => exactly(repaint, global, indices)
+                .filter(|exact| !(erases && exact.no_transparent))
+                .unwrap_or_else(|| afresh(repaint, indices)),
             Self::Reduced { nearest, dither } => {
                 dispatch!(Level::new(), _ => approximately(repaint, nearest, *dither, indices))
             }

@@ -75,10 +75,8 @@ impl GifFile {
             Some((held, total)) if image.repeats && self.merges => {
                 *total += delay;
                 // A repeat that clears is the whole picture, so it can stand in for the one that it repeats.
-                if image.clears && self.frames > 0 {
+                if image.clears {
                     *held = image;
-                } else {
-                    held.clears |= image.clears;
                 }
                 Ok(())
             }

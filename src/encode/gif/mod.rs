@@ -71,7 +71,8 @@ impl Gif {
             return Image { repeats, ..Image::nothing() };
         }
         let (mut indices, mut lzw) = lock(&self.spare).pop().unwrap_or_default();
-        let coloring = self.colors.index(&repaint, &mut indices, self.setup.see_through);
+        let erases = clears || (frame.previous.is_none() && repaint.rect != self.setup.canvas.rect());
+        let coloring = self.colors.index(&repaint, &mut indices, self.setup.see_through, erases);
         indices.settle();
         let size = repaint.rect.size();
         let interlaced = self.interlaces && repaint.before.is_some() && size.height >= 16;

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::encode::lz::Bits;
+
 /// The minimum code size, then the codes of each table in turn, with a clear code before each.
 ///
 /// Symbols under `reserved` are indices, which `entries` maps into the palette; the rest are strings.
@@ -17,9 +19,9 @@ pub(super) fn pack(symbols: &[u16], tables: &[Range<usize>], reserved: usize, en
         entries.get(symbol).map_or((symbol as u16).wrapping_sub(unused), |&entry| entry.into())
     });
 
-    let mut out =
-        Bits { bytes: vec![0; (symbols.len() + tables.len()) * 3 / 2 + 16], length: 0, pending: 0, pending_bits: 0 };
-    out.put(size.into(), 8);
+    let code = |symbol: u16| u32::from(codes[usize::from(symbol) % 4096]);
+    let mut out = Bits::default();
+    out.put(size, 8);
     let mut width = size + 1;
     for table in tables {
         out.put(clear.into(), width);
@@ -29,37 +31,16 @@ pub(super) fn pack(symbols: &[u16], tables: &[Range<usize>], reserved: usize, en
         while !rest.is_empty() {
             let fills = width < 12 && rest.len() >= room;
             let (stretch, later) = rest.split_at(if fills { room } else { rest.len() });
-            let code = |symbol: u16| u64::from(codes[usize::from(symbol) % 4096]);
-            let (fours, odd) = stretch.as_chunks::<4>();
-            fours.iter().for_each(|four| {
-                out.put(four.iter().rfold(0, |word, &symbol| word << width | code(symbol)), 4 * width)
+            out.burst(stretch.len() * 3 / 2 + 1, |burst| {
+                let (fours, odd) = stretch.as_chunks::<4>();
+                for &[a, b, c, d] in fours {
+                    burst.put_all([(code(a), width), (code(b), width), (code(c), width), (code(d), width)]);
+                }
+                odd.iter().for_each(|&symbol| burst.put_all([(code(symbol), width)]));
             });
-            odd.iter().for_each(|&symbol| out.put(code(symbol), width));
             (rest, room, width) = (later, 1 << width, width + u32::from(fills));
         }
     }
-    out.put(u64::from(clear) + 1, width);
-    out.bytes.truncate(out.length + usize::from(out.pending_bits > 0));
-    out.bytes
-}
-
-/// Bits packed lowest first.
-struct Bits {
-    bytes: Vec<u8>,
-    length: usize,
-    pending: u64,
-    pending_bits: u32,
-}
-
-impl Bits {
-    /// Adds up to 56 bits. Storing a whole word every time is quicker than asking whether a byte is ready.
-    #[inline(always)]
-    fn put(&mut self, bits: u64, count: u32) {
-        self.pending |= bits << self.pending_bits;
-        self.pending_bits += count;
-        self.bytes[self.length..self.length + 8].copy_from_slice(&self.pending.to_le_bytes());
-        self.length += self.pending_bits as usize / 8;
-        self.pending >>= self.pending_bits & !7;
-        self.pending_bits &= 7;
-    }
+    out.put(u32::from(clear) + 1, width);
+    out.finish()
 }
