@@ -1,5 +1,4 @@
 //! `test` and `diff`, through the program.
-#![cfg(feature = "cli")]
 
 mod causes;
 mod diff;

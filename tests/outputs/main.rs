@@ -1,5 +1,4 @@
 //! What `render` writes and where, through the program itself.
-#![cfg(feature = "cli")]
 
 mod baked;
 #[cfg(unix)]

@@ -1,5 +1,4 @@
 //! `preview` and `render --watch`, through the program.
-#![cfg(feature = "cli")]
 
 mod browser;
 mod reload;
