@@ -1,0 +1,5 @@
+//! libGDX atlases.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| spriteanim_fuzz::atlas("input.atlas", data));

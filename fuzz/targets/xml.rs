@@ -1,0 +1,8 @@
+//! XML atlases and property lists.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    let is_plist = data.windows(6).any(|tag| tag == b"<plist");
+    spriteanim_fuzz::atlas(if is_plist { "input.plist" } else { "input.xml" }, data);
+});
