@@ -2,10 +2,12 @@
 //!
 //! An error is a fine answer. A panic, a hang or a lack of memory is a bug.
 
+mod numbers;
 mod png;
 
 use std::{fs, path::PathBuf, sync::LazyLock};
 
+pub use numbers::mutate_text;
 use spriteanim::{Animation, Files, Result, Scene, Sheet, SheetOptions, Simulation, Size, View, golden::Diff};
 use tempfile::TempDir;
 

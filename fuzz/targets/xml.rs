@@ -6,3 +6,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let is_plist = data.windows(6).any(|tag| tag == b"<plist");
     spriteanim_fuzz::atlas(if is_plist { "input.plist" } else { "input.xml" }, data);
 });
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
+    spriteanim_fuzz::mutate_text(data, size, most, seed)
+});
