@@ -24,6 +24,11 @@ pub(crate) trait Action: Send + Sync {
 
     /// Begins it. An instant action does all its work here.
     fn start(&self, actor: &mut Actor, at: Time, duration: Option<Time>) -> Option<Started>;
+
+    /// The memory that each copy of the sprite needs for it, where that grows with what the scene says.
+    fn bytes_per_copy(&self) -> u64 {
+        0
+    }
 }
 
 /// What ends an action.

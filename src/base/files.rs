@@ -121,7 +121,8 @@ impl Files {
         let too_large = |why| Error::new(why).in_file(path);
         let length = file.metadata().map_or(0, |metadata| metadata.len());
         limit.check(length).map_err(too_large)?;
-        let mut bytes = Vec::with_capacity(length as usize + 1);
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(length as usize + 1).map_err(|error| unreadable(path, error.into()))?;
         // A pipe or a device has no length to check beforehand.
         file.take(limit.most + 1).read_to_end(&mut bytes).map_err(|error| unreadable(path, error))?;
         limit.check(bytes.len() as u64).map_err(too_large)?;

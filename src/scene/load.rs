@@ -3,7 +3,7 @@
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, Mutex, PoisonError},
 };
 
 use rayon::prelude::*;
@@ -17,7 +17,7 @@ use crate::{
     action::Roster,
     base::{Area, Files, Rate, Result, Rgba, Size, Text, limits},
     keys::{At, Dice, Document, Key, Keys, Named, Node, Reader, Roll},
-    sheet::{self, SheetKeys},
+    sheet::{self, Sheet, SheetKeys},
     sprite::{Draws, Library},
 };
 
@@ -59,7 +59,7 @@ impl Scene {
         let mut reader = Reader::new(text, rate.unwrap_or_default());
         let script = Keys::read(root, &mut reader).and_then(|keys| script(keys, root, files, &mut reader));
         let script = reader.finish(script)?;
-        script.library.decode()?;
+        script.library.decode(files).map_err(|error| error.in_file(&text.path))?;
         Ok(Self(Arc::new(script)))
     }
 }
@@ -124,21 +124,50 @@ fn load_sheets<'a>(
     reader: &mut Reader,
 ) -> HashMap<&'a str, Draws> {
     let entries = entries.map_or(&[][..], |entries| &entries.0);
-    let load = |(_, keys): &(_, Keys<SheetKeys>)| {
-        let mut reader = Reader::new(&reader.text, reader.rate);
+    let (text, rate) = (reader.text.clone(), reader.rate);
+    let load = |keys: &Keys<SheetKeys>| {
+        let mut reader = Reader::new(&text, rate);
         (sheet::load(keys, files, &mut reader), reader)
     };
-    let loaded: Vec<_> = entries.par_iter().map(load).collect();
-    let shelve = |((name, _), (sheet, problems)): (&'a (At<String>, _), (Option<sheet::Sheet>, _))| {
-        reader.absorb(problems);
-        let sheet = sheet.filter(|sheet| {
-            reader
-                .accept(name.span(), limits::CELLS.check((library.cells.len() - 1 + sheet.cells().len()) as u64))
-                .is_some()
-        });
-        (name.as_str(), sheet.map_or(Draws::Unknown, |sheet| Draws::Sheet(library.add_sheet(name, sheet, reader.rate))))
+    // Threads stop loading once a limit is passed. Which sheet passed it is then settled in the file's order.
+    let so_far = Mutex::new(Totals::default());
+    let so_far = || so_far.lock().unwrap_or_else(PoisonError::into_inner);
+    let load_early = |(_, keys): &(_, _)| {
+        so_far().check().ok()?;
+        let (sheet, problems) = load(keys);
+        sheet.iter().for_each(|sheet| so_far().add(sheet));
+        Some((sheet, problems))
     };
-    entries.iter().zip(loaded).map(shelve).collect()
+    let loaded: Vec<_> = entries.par_iter().map(load_early).collect();
+    let mut totals = Totals::default();
+    let mut shelve = |name: &At<String>, keys, early: Option<_>| {
+        totals.check().ok()?;
+        let (sheet, problems) = early.unwrap_or_else(|| load(keys));
+        reader.absorb(problems);
+        totals.add(sheet.as_ref()?);
+        reader.accept(name.span(), totals.check())?;
+        Some(Draws::Sheet(library.add_sheet(name, sheet?, rate)))
+    };
+    let sheets = entries.iter().zip(loaded);
+    sheets.map(|((name, keys), early)| (name.as_str(), shelve(name, keys, early).unwrap_or(Draws::Unknown))).collect()
+}
+
+/// What the sheets of a scene hold between them.
+#[derive(Default)]
+struct Totals {
+    cells: u64,
+    steps: u64,
+}
+
+impl Totals {
+    fn add(&mut self, sheet: &Sheet) {
+        self.cells += sheet.cells().len() as u64;
+        self.steps += sheet.step_count();
+    }
+
+    fn check(&self) -> Result<(), String> {
+        limits::CELLS.check(self.cells).and(limits::STEPS.check(self.steps))
+    }
 }
 
 fn follow(camera: &Keys<CameraKeys>, roster: &Roster, reader: &mut Reader) -> Option<Follow> {

@@ -59,6 +59,15 @@ pub(crate) struct Role {
     pub actions: Vec<Scheduled>,
 }
 
+impl Role {
+    /// About the memory that each copy takes for its actions and to beget its children; the same on every machine.
+    pub fn state_bytes(&self) -> u64 {
+        const EACH: u64 = 256;
+        let actions = self.actions.iter().map(|scheduled| EACH + scheduled.action.bytes_per_copy());
+        actions.sum::<u64>() + EACH * self.children.len() as u64
+    }
+}
+
 pub(crate) struct InStep {
     /// How many parents up the sprite that leads is.
     pub generations: usize,

@@ -5,6 +5,9 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
+use rayon::prelude::*;
+
+use super::{ColorKey, cost::Cost};
 use crate::base::{Pixmap, Rect, Result, Rgba, Size, Time, Vec2};
 
 /// A cell's pixels: upright, and trimmed to what is not transparent.
@@ -67,6 +70,7 @@ pub struct Cell {
     /// How long the file shows it.
     pub duration: Option<Time>,
     art: Arc<LazyLock<Result<Art>, Decode>>,
+    cost: Option<Arc<Cost>>,
 }
 
 impl Cell {
@@ -75,11 +79,38 @@ impl Cell {
     /// `decode` must not use rayon: a thread that waits for its own cell could be handed a job that needs it too.
     pub(crate) fn new(name: impl ToString, size: Size, decode: impl FnOnce() -> Result<Art> + Send + 'static) -> Self {
         let art = Arc::new(LazyLock::new(Box::new(decode) as Decode));
-        Self { name: name.to_string(), size, pivot: None, duration: None, art }
+        Self { name: name.to_string(), size, pivot: None, duration: None, art, cost: None }
+    }
+
+    /// The same cell, counting toward the limit on decoded art.
+    pub(super) fn costing(self, cost: Arc<Cost>) -> Self {
+        Self { cost: Some(cost), ..self }
+    }
+
+    /// A cell of `size`, which `copy` makes from a `part` of this one's art. The rule of [`new`](Self::new) applies.
+    pub(super) fn derived(
+        &self,
+        size: Size,
+        part: Size,
+        copy: impl FnOnce(&Art) -> Result<Art> + Send + 'static,
+    ) -> Self {
+        let (source, cost) = (self.clone(), self.cost.as_ref().map(|cost| cost.of_copy(part)));
+        Self { cost, ..Self::new("", size, move || copy(source.art()?)) }
+    }
+
+    /// Decodes these cells in parallel, unless together they would pass the limit on decoded art.
+    pub(crate) fn decode_all(cells: &[&Self]) -> Result<()> {
+        cells.iter().try_for_each(|cell| cell.reserve())?;
+        cells.par_iter().find_map_first(|cell| cell.art().err()).map_or(Ok(()), Err)
+    }
+
+    fn reserve(&self) -> Result<()> {
+        self.cost.as_deref().map_or(Ok(()), Cost::reserve)
     }
 
     /// Its pixels, decoded on the first call.
     pub fn art(&self) -> Result<&Art> {
+        self.reserve()?;
         LazyLock::force(&self.art).as_ref().map_err(Clone::clone)
     }
 
@@ -95,15 +126,19 @@ impl Cell {
         Ok(self.art()?.cropped(self.size.rect()))
     }
 
-    /// The same cell with one colour made transparent.
-    pub(super) fn keyed(&self, key: Rgba) -> Self {
-        let plain = self.clone();
-        let keyed = Self::new("", self.size, move || {
-            let (rect, mut pixels) = (plain.art()?.rect, plain.art()?.pixels().clone());
+    /// The same cell with one colour made transparent. The corner is that of the sheet's `first` cell.
+    pub(super) fn keyed(&self, key: ColorKey, first: &Self) -> Self {
+        let (size, first) = (self.size, first.clone());
+        let Self { art, cost, .. } = self.derived(size, size, move |plain| {
+            let key = match key {
+                ColorKey::Color(color) => color,
+                ColorKey::Corner => first.art()?.cropped(Rect::new(0, 0, 1, 1))[(0, 0)],
+            };
+            let mut pixels = plain.pixels().clone();
             pixels.pixels_mut().iter_mut().for_each(|pixel| *pixel = if *pixel == key { Rgba::CLEAR } else { *pixel });
-            Ok(Art::new(pixels, rect.left, rect.top, plain.size))
+            Ok(Art::new(pixels, plain.rect.left, plain.rect.top, size))
         });
-        Self { art: keyed.art, ..self.clone() }
+        Self { art, cost, ..self.clone() }
     }
 }
 

@@ -47,11 +47,14 @@ impl Grid {
         };
         let (columns, rows) = (self.lines(image, 0)?, self.lines(image, 1)?);
         limits::CELLS.check(columns.len() as u64 * rows.len() as u64)?;
+        limits::picture(columns[0].1.into(), rows[0].1.into())?;
         let rects =
             rows.iter().flat_map(|&(y, height)| columns.iter().map(move |&(x, width)| Rect::new(x, y, width, height)));
         let cells = rects.enumerate().map(|(number, rect)| {
-            let image = image.clone();
-            Cell::new(number, rect.size(), move || Ok(Art::whole(image.art()?.cropped(rect))))
+            let (size, drawn) = (rect.size(), rect.intersection(image.size.rect()));
+            let mut cell = image.derived(size, drawn.size(), move |art| Ok(Art::new(art.cropped(drawn), 0, 0, size)));
+            cell.name = number.to_string();
+            cell
         });
         sheet.cells = cells.collect();
         (sheet.columns, sheet.grid) = (Some(columns.len()), Some(*self));

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    ColorKey, Sheet, SheetKeys, SheetOptions,
+    Sheet, SheetKeys, SheetOptions,
     grid::{Cut, Grid},
     read::{self, Request},
 };
 use crate::{
-    base::{Error, Files, Rate, Rect, Result, Text, limits},
+    base::{Error, Files, Rate, Result, Text, limits},
     keys::{Document, Key, Keys, List, Reader},
 };
 
@@ -104,7 +104,7 @@ impl Loader<'_> {
             return Err(Error::new("there are no frames in this").in_file(path));
         }
         limits::CELLS.check(sheet.cells.len() as u64)?;
-        limits::STEPS.check(sheet.sequences.iter().map(|sequence| sequence.steps.len() as u64).sum())?;
+        limits::STEPS.check(sheet.step_count())?;
         if sheet.layers.is_empty() && (layers.is_some() || hide_layers.is_some()) {
             return Err(Error::new(format!(
                 "only Aseprite files have layers to choose from, and this is {}",
@@ -112,11 +112,7 @@ impl Loader<'_> {
             )));
         }
         if let Some(key) = tables.iter().find_map(|keys| keys.color_key) {
-            let key = match key {
-                ColorKey::Color(color) => color,
-                ColorKey::Corner => sheet.cells[0].art()?.cropped(Rect::new(0, 0, 1, 1))[(0, 0)],
-            };
-            sheet.cells = sheet.cells.iter().map(|cell| cell.keyed(key)).collect();
+            sheet.cells = sheet.cells.iter().map(|cell| cell.keyed(key, &sheet.cells[0])).collect();
         }
         match self.grid(path, &mut sheet, tables)? {
             Some(grid) => grid.cut(&mut sheet)?,

@@ -2,6 +2,7 @@
 
 mod cell;
 mod colors;
+mod cost;
 mod grid;
 mod guess;
 mod keys;
@@ -18,7 +19,6 @@ pub use colors::Colors;
 pub use keys::{ColorKey, SheetOptions};
 pub(crate) use keys::{FrameItem, Plays, SheetKeys};
 pub(crate) use load::load;
-use rayon::prelude::*;
 pub(crate) use read::{Frames, PngIndex, PngStream, images, names_frames};
 pub use sequence::{Direction, Sequence, Step};
 
@@ -104,6 +104,11 @@ impl Sheet {
         self.grid.map(|grid| grid.to_string()).unwrap_or_default()
     }
 
+    /// How many steps its sequences have in all.
+    pub(crate) fn step_count(&self) -> u64 {
+        self.sequences.iter().map(|sequence| sequence.steps.len() as u64).sum()
+    }
+
     /// A sequence of these cells, each held for the file's own duration.
     pub(crate) fn sequence_of(&self, name: &str, cells: impl IntoIterator<Item = usize>) -> Sequence {
         let step = |cell: usize| Step { cell, hold: self.cells[cell].duration.unwrap_or(Time::DEFAULT_HOLD) };
@@ -115,8 +120,7 @@ impl Sheet {
         let mut cells: Vec<usize> = cells.into_iter().collect();
         cells.sort_unstable();
         cells.dedup();
-        let failure = cells.par_iter().find_map_first(|&cell| self.cells[cell].art().err());
-        failure.map_or(Ok(()), Err)
+        Cell::decode_all(&Vec::from_iter(cells.into_iter().map(|cell| &self.cells[cell])))
     }
 
     /// Drops empty sequences, and renames a second `fall` to `fall-2`.

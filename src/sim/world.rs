@@ -46,6 +46,7 @@ pub(super) struct World {
     /// How many copies of each role have been born.
     born: Vec<u32>,
     live: u64,
+    state_bytes: u64,
 }
 
 impl World {
@@ -120,10 +121,16 @@ impl World {
                 let role = &script.roles[birth.role];
                 let count = role.count.roll(if role.template { role.dice.and(birth.dice) } else { role.dice });
                 self.live += u64::from(count) * u64::from(birth.role != script.camera());
-                limits::SPRITES.check(self.live).map_err(|why| {
-                    let hint = "remove spawned sprites, with a `remove` action or edge rule";
+                self.state_bytes = self.state_bytes.saturating_add(role.state_bytes().saturating_mul(count.into()));
+                let refuse = |why, hint| {
                     Diagnostic::new(format!("in frame {}, spawning `{}`: {why}", self.frame, role.name)).with_hint(hint)
-                })?;
+                };
+                limits::SPRITES
+                    .check(self.live)
+                    .map_err(|why| refuse(why, "remove spawned sprites, with a `remove` action or edge rule"))?;
+                limits::STATE
+                    .check(self.state_bytes)
+                    .map_err(|why| refuse(why, "use fewer copies, or give each fewer actions and random `points`"))?;
                 if self.troupe.roles[birth.role].is_empty() {
                     self.troupe.roles[birth.role].reserve_exact(count as usize);
                     self.runs[birth.role].reserve_exact(count as usize * role.actions.len());
@@ -191,7 +198,9 @@ impl World {
             if watch.is_watched(role) {
                 self.pending.extend(removed.clone().map(|body| Happening { sprite: body.id, what: What::Remove }));
             }
-            self.live -= removed.count() as u64;
+            let removed = removed.count() as u64;
+            self.live -= removed;
+            self.state_bytes -= removed * script.roles[role].state_bytes();
             let mut owners = bodies.iter().flat_map(|body| std::iter::repeat_n(body, script.roles[role].actions.len()));
             runs.retain(|_| owners.next().is_some_and(|owner| !owner.removed));
             bodies.retain(|body| !body.removed);

@@ -2,11 +2,9 @@
 
 use std::collections::HashMap;
 
-use rayon::prelude::*;
-
 use super::text_cell;
 use crate::{
-    base::{Pixmap, Rate, Result, Rgba, Size, Time},
+    base::{Files, Pixmap, Rate, Result, Rgba, Size, Time},
     sheet::{Art, Cell, Sheet},
 };
 
@@ -106,9 +104,10 @@ impl Library {
     }
 
     /// Decodes every wanted cell, so that drawing cannot fail.
-    pub fn decode(&self) -> Result<()> {
-        let wanted = self.cells.par_iter().zip(&self.wanted_cells).filter(|(_, wanted)| **wanted);
-        wanted.find_map_first(|(cell, _)| cell.art().err()).map_or(Ok(()), Err)
+    pub fn decode(&self, files: &Files) -> Result<()> {
+        files.reserve_art(self.texts.values().map(|&text| 4 * self.cell(text).size.area() as u64).sum())?;
+        let wanted = self.cells.iter().zip(&self.wanted_cells).filter(|(_, wanted)| **wanted);
+        Cell::decode_all(&Vec::from_iter(wanted.map(|(cell, _)| cell)))
     }
 
     #[inline]

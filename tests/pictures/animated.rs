@@ -130,7 +130,7 @@ fn translucent_frames_blend_with_straight_alpha() {
 
 #[test]
 fn too_much_art_is_refused_before_any_is_decoded() {
-    let error = open("a.gif", &gif([8000, 8000], true, &[(0, "r", 9, Keep); 9])).unwrap_err();
+    let error = open("a.gif", &gif([8000, 8000], true, &[(0, "r", 9, Keep); 9])).unwrap().cells()[0].art().unwrap_err();
     assert!(error.to_string().contains("bytes of decoded art"), "{error}");
     assert_refused(open("a.gif", &gif([65535, 65535], true, &[(0, "r", 9, Keep)])), "too large");
 }

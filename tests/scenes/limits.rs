@@ -94,7 +94,8 @@ fn decoded_art() {
     let frame = gif::Frame { delay: 10, ..gif::Frame::from_indexed_pixels(1, 1, [0], None) };
     (0..9).for_each(|_| encoder.write_frame(&frame).unwrap());
     let folder = Folder::new().with("s.gif", encoder.into_inner().unwrap());
-    assert_refused(folder.load("size = [1, 1]\nsheets.s.file = 's.gif'"), &["2147483648 bytes of decoded art"]);
+    let scene = folder.load("size = [1, 1]\nsheets.s.file = 's.gif'\nsprites = [{ sheet = 's' }]");
+    assert_refused(scene, &["2147483648 bytes of decoded art"]);
 }
 
 #[test]

@@ -14,6 +14,9 @@ use crate::{
     sprite::Body,
 };
 
+/// How many straight pieces stand for the curve between two points.
+const PIECES: u32 = 64;
+
 table! {
     struct PathKeys {
         /// The positions to pass through, from the first. End on the first to close the path.
@@ -92,6 +95,11 @@ impl Action for Path {
         let length = following.passes.length;
         Started::new(following, length)
     }
+
+    fn bytes_per_copy(&self) -> u64 {
+        let corners = self.points.len() as u64 * if self.smooth { PIECES.into() } else { 1 };
+        if self.shared.is_some() { 0 } else { corners * size_of::<(Vec2, f64)>() as u64 }
+    }
 }
 
 #[derive(Clone)]
@@ -157,7 +165,6 @@ impl Line {
 
 /// A curve through every point, as short straight pieces.
 fn catmull_rom(points: &[Vec2]) -> Vec<Vec2> {
-    const PIECES: u32 = 64;
     let last = points.len() - 1;
     let (before_first, after_last) = if points[0] == points[last] { (last - 1, 1) } else { (0, last) };
     let mut curve = Vec::with_capacity(last * PIECES as usize + 1);

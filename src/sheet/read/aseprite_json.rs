@@ -6,6 +6,7 @@ use super::{
     atlas::{Atlas, Place},
     json::{Bounds, Point},
     names::{sequences_from_names, stem_and_number},
+    without_image_extension,
 };
 use crate::{
     base::{Result, Text, words},
@@ -37,11 +38,35 @@ struct SliceKey {
     pivot: Option<Point>,
 }
 
+/// Sorts frames named as in `hero 3` by their numbers, and tells whether that moved any.
+///
+/// Tags count on the order of the keys, which a tool that sorts them turns into 0, 1, 10, 2.
+pub(super) fn restore_order<T>(frames: &mut [(String, T)]) -> bool {
+    fn parts(name: &str) -> Option<(&str, u64)> {
+        stem_and_number(without_extension(without_image_extension(name)))
+    }
+    let Some(mut all) = frames.iter().map(|(name, _)| parts(name)).collect::<Option<Vec<_>>>() else { return false };
+    let was_sorted = all.is_sorted();
+    all.sort_unstable();
+    let is_shuffled = !was_sorted && is_one_rising_run(&all);
+    if is_shuffled {
+        frames.sort_by_cached_key(|(name, _)| parts(name).map(|(_, number)| number));
+    }
+    is_shuffled
+}
+
+fn without_extension(name: &str) -> &str {
+    name.strip_suffix(".aseprite").or(name.strip_suffix(".ase")).unwrap_or(name)
+}
+
+fn is_one_rising_run(names: &[(&str, u64)]) -> bool {
+    names.windows(2).all(|pair| pair[0].0 == pair[1].0 && pair[0].1 < pair[1].1)
+}
+
 /// Gives the frames of `atlas` their pivots and sequences.
 pub(super) fn finish(mut atlas: Atlas, text: &Text, tags: &[Tag], slices: &[Slice]) -> Result<Sheet> {
     for cell in &mut atlas.sheet.cells {
-        let stem = cell.name.strip_suffix(".aseprite").or(cell.name.strip_suffix(".ase"));
-        cell.name.truncate(stem.unwrap_or(&cell.name).len());
+        cell.name.truncate(without_extension(&cell.name).len());
     }
     let count = atlas.sheet.cells.len();
     let past_the_end: Vec<&Tag> = tags.iter().filter(|tag| tag.to >= count as f64).collect();
@@ -106,8 +131,7 @@ impl Tag {
 /// The frame numbers in names such as `hero 3`, if all share a stem and the numbers rise.
 fn numbers_in_names(cells: &[Cell]) -> Option<Vec<f64>> {
     let parts: Vec<_> = cells.iter().map(|cell| stem_and_number(&cell.name)).collect::<Option<_>>()?;
-    let rising = parts.windows(2).all(|pair| pair[0].0 == pair[1].0 && pair[0].1 < pair[1].1);
-    rising.then(|| parts.iter().map(|&(_, number)| number as f64).collect())
+    is_one_rising_run(&parts).then(|| parts.iter().map(|&(_, number)| number as f64).collect())
 }
 
 /// Each key of a slice holds from its frame onward.

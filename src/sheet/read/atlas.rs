@@ -13,7 +13,7 @@ use super::{
     without_image_extension,
 };
 use crate::{
-    base::{Diagnostic, Error, Files, InFile, Result, Size, Span, Text, Vec2, limits, words},
+    base::{Diagnostic, Error, Files, Result, Size, Span, Text, Vec2, limits, words},
     sheet::{Art, Cell, Sequence, Sheet},
 };
 
@@ -188,11 +188,7 @@ impl<'a> Atlas<'a> {
             self.overflowing.add(name, || place.problem(message()));
         }
         let cell = self.cut_before.entry((page, cutout)).or_insert_with(|| {
-            let (image, files, path) = (image.clone(), self.files.clone(), place.text().path.clone());
-            Cell::new("", size, move || {
-                files.reserve_art(4 * visible.size().area() as u64).in_file(&path)?;
-                Ok(cutout.cut(image.art()?, visible, page.premultiplied))
-            })
+            image.derived(size, visible.size(), move |art| Ok(cutout.cut(art, visible, page.premultiplied)))
         });
         let cell = cell.clone();
         self.push(without_image_extension(name), cell)

@@ -16,10 +16,11 @@ use serde_json::Value;
 use super::{
     aseprite_json::{self, Slice, Tag},
     atlas::{self, Atlas, PageRequest, Place},
+    json_outline::Outline,
     region::{Region, Turn},
 };
 use crate::{
-    base::{Diagnostic, Files, Result, Text, Time, Vec2, limits},
+    base::{Diagnostic, Files, InFile, Result, Text, Time, Vec2, limits},
     sheet::Sheet,
 };
 
@@ -141,7 +142,7 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Entries<T> {
 pub(super) fn is_sheet(text: &Text) -> Result<bool> {
     match parse(text) {
         Err(_) if is_settings(&text.body) => Ok(false),
-        root => root.map(|root| has_frames(&root)),
+        root => root.map(|root: Outline| root.frames().is_some()),
     }
 }
 
@@ -155,10 +156,13 @@ fn is_settings(body: &str) -> bool {
 }
 
 pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
-    let first = parse_pack(text)?;
+    let mut first = parse_pack(text)?;
     let is_aseprite = ["aseprite", "libresprite"].iter().any(|app| first.meta.app.to_lowercase().contains(app))
         || !first.meta.tags.is_empty();
     let mut atlas = Atlas::new(if is_aseprite { "Aseprite JSON" } else { "TexturePacker JSON" }, files);
+    if is_aseprite && aseprite_json::restore_order(&mut first.frames.0) {
+        atlas.say("the frames are listed out of order, so they are sorted by the numbers in their names");
+    }
     let related = related_packs(text, &first, files)?;
     let packs = || [(text, &first)].into_iter().chain(related.iter().map(|(text, pack)| (text, pack)));
     let mut cell_named = HashMap::new();
@@ -264,27 +268,14 @@ fn plain(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), String::from)
 }
 
-fn has_frames(root: &Value) -> bool {
-    let frames = root.get("frames").unwrap_or(&root["textures"][0]["frames"]);
-    let first = frames.as_object().and_then(|frames| frames.values().next()).unwrap_or(&frames[0]);
-    first["frame"].is_object() || (!frames.is_null() && root["meta"]["image"].is_string())
-}
-
-fn depth(value: &Value) -> u64 {
-    let items = value.as_array().into_iter().flatten();
-    let values = value.as_object().into_iter().flat_map(|object| object.values());
-    items.chain(values).map(|inner| 1 + depth(inner)).max().unwrap_or(0)
-}
-
 /// Parses twice: to tell an atlas from other JSON, and then into types, whose errors have places.
 fn parse_pack(text: &Text) -> Result<Pack> {
-    let root: Value = parse(text)?;
-    if !has_frames(&root) {
+    let root: Outline = parse(text)?;
+    let Some(frames) = root.frames() else {
         let problem = Diagnostic::new("this JSON is not a sprite atlas: it has no `frames` with a `frame` in each");
         return Err(problem.with_hint("export as \"JSON (Hash)\" or \"JSON (Array)\"").in_file(&text.path).into());
-    }
-    limits::NESTING.check(depth(&root)).map_err(|why| Diagnostic::new(why).in_file(&text.path))?;
-    drop(root);
+    };
+    limits::NESTING.check(root.depth).and(limits::CELLS.check(frames)).in_file(&text.path)?;
     parse(text)
 }
 

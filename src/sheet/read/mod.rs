@@ -12,6 +12,7 @@ mod cocos;
 mod folder;
 mod godot;
 mod json;
+mod json_outline;
 mod libgdx;
 pub(super) mod names;
 mod page;

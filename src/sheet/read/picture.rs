@@ -7,7 +7,7 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, metadata::Orie
 use super::bytes::{Bytes, damaged};
 use crate::{
     base::{Error, Files, InFile, Pixmap, Result, Size, limits},
-    sheet::{Art, Cell},
+    sheet::{Art, Cell, cost::Cost},
 };
 
 /// The image in a file, as one cell named after it.
@@ -18,11 +18,8 @@ pub(super) fn open(path: &Path, files: &Files) -> Result<Cell> {
 /// Reads the header now, and the pixels when they are needed.
 pub(super) fn from_bytes(path: &Path, bytes: Vec<u8>, files: &Files) -> Result<Cell> {
     let size = size(path, &bytes)?;
-    let (name, path, files) = (name(path), path.to_path_buf(), files.clone());
-    Ok(Cell::new(name, size, move || {
-        files.reserve_art(4 * size.area() as u64).in_file(&path)?;
-        decode(&path, &bytes, size).map(Art::whole)
-    }))
+    let (name, cost, path) = (name(path), Cost::new(files, path, size, 1), path.to_path_buf());
+    Ok(Cell::new(name, size, move || decode(&path, &bytes, size).map(Art::whole)).costing(cost))
 }
 
 /// What the cell of a still image is called.

@@ -24,6 +24,8 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
         let problem = root.problem(format!("this XML is not a sprite atlas, which begins with <{ROOT}>"));
         return Err(problem.with_hint("export as \"Sparrow / Starling\" or \"XML (generic)\"").into());
     }
+    let is_frame = |child: &Element| matches!(child.node.tag_name().name(), "SubTexture" | "sprite");
+    limits::CELLS.check(root.children().filter(is_frame).count() as u64)?;
     let is_generic = root.children().any(|child| child.node.has_tag_name("sprite"));
     let mut atlas = Atlas::new(if is_generic { "TexturePacker XML" } else { "Sparrow XML" }, files);
     let page = atlas.find_page(&PageRequest {

@@ -20,7 +20,7 @@ pub(crate) use self::{frames::Frames, png_file::PngIndex, stream::PngStream};
 use super::{IMAGE, Request, bytes::damaged, picture};
 use crate::{
     base::{Files, InFile, Rect, Result, Size, Time, limits, words},
-    sheet::{Art, Cell, Sheet},
+    sheet::{Art, Cell, Sheet, cost::Cost},
 };
 
 pub(super) fn read(request: &Request) -> Result<Sheet> {
@@ -35,7 +35,8 @@ pub(super) fn open(path: &Path, files: &Files) -> Result<Sheet> {
     };
     let (format, size, choices) = (outline.format, outline.size, outline.choices());
     let delays: Vec<Time> = outline.patches.iter().filter_map(|patch| patch.delay).collect();
-    files.reserve_art(4 * size.area() as u64 * delays.len() as u64).in_file(path)?;
+    // Each frame is built on those before it, so they are counted together.
+    let cost = Cost::new(files, path, size, delays.len());
 
     let reel = Arc::new(Mutex::new(Reel { frames: Frames::new(path, bytes, outline), played: Vec::new() }));
     let cells = delays.iter().enumerate().map(|(number, &delay)| {
@@ -43,7 +44,7 @@ pub(super) fn open(path: &Path, files: &Files) -> Result<Sheet> {
         let mut cell =
             Cell::new(number, size, move || reel.lock().unwrap_or_else(PoisonError::into_inner).take(number));
         cell.duration = Some(hold(delay));
-        cell
+        cell.costing(cost.clone())
     });
     let mut sheet = Sheet { choices, ..Sheet::new(format, cells.collect()) };
     if let [only] = &mut sheet.cells[..] {

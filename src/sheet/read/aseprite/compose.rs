@@ -16,22 +16,18 @@ const DEFLATE_RATIO: usize = 1032;
 
 /// The art of a frame, in a cell of `size`: the canvas stretched by the pixel ratio.
 pub(super) fn art(document: &Document, frame: usize, size: Size, files: &Files) -> Result<Art> {
-    let frame = &document.frames[frame];
-    let painter = Painter { document, palette: &frame.palette, files };
-    let mut cels = Vec::new();
-    for cel in frame.cels.iter().filter(|cel| document.layers[cel.layer].drawn) {
-        cels.push((cel, painter.extent(cel)?.intersection(document.size.rect())));
-    }
-    cels.retain(|(_, shown)| !shown.is_empty());
-
-    let (rect, [across, down]) = (bounds(&cels), document.pixel_ratio);
-    let stretched = Size::new(rect.size().width * across, rect.size().height * down);
-    files.reserve_art(4 * stretched.area() as u64)?;
+    let (painter, cels) = Painter::of_frame(document, frame, files)?;
+    let (rect, [across, down], stretched) = (bounds(&cels), document.pixel_ratio, painter.stretched(&cels));
     let mut pixels = painter.flatten(&cels, 0)?;
     if stretched != pixels.size() {
         pixels = Pixmap::from_fn(stretched, |x, y| pixels[(x / across, y / down)]);
     }
     Ok(Art::new(pixels, rect.left * across as i32, rect.top * down as i32, size))
+}
+
+/// The size that [`art`] works on; nothing for a frame that it will refuse.
+pub(super) fn drawn_size(document: &Document, frame: usize, files: &Files) -> Size {
+    Painter::of_frame(document, frame, files).map(|(painter, cels)| painter.stretched(&cels)).unwrap_or_default()
 }
 
 /// A cel, and the part of the canvas that it covers.
@@ -47,7 +43,25 @@ struct Painter<'a> {
     files: &'a Files,
 }
 
-impl Painter<'_> {
+impl<'a> Painter<'a> {
+    /// The painter of a frame, and the cels that show in it.
+    fn of_frame(document: &'a Document, frame: usize, files: &'a Files) -> Result<(Self, Vec<Placed<'a>>)> {
+        let frame = &document.frames[frame];
+        let painter = Self { document, palette: &frame.palette, files };
+        let mut cels = Vec::new();
+        for cel in frame.cels.iter().filter(|cel| document.layers[cel.layer].drawn) {
+            cels.push((cel, painter.extent(cel)?.intersection(document.size.rect())));
+        }
+        cels.retain(|(_, shown)| !shown.is_empty());
+        Ok((painter, cels))
+    }
+
+    /// The size of the [`bounds`] of `cels`, stretched by the pixel ratio.
+    fn stretched(&self, cels: &[Placed]) -> Size {
+        let (size, [across, down]) = (bounds(cels).size(), self.document.pixel_ratio);
+        Size::new(size.width * across, size.height * down)
+    }
+
     /// The pixels within the [`bounds`] of `cels`, which are in order of layer and share their first `level` groups.
     fn flatten(&self, cels: &[Placed], level: usize) -> Result<Pixmap> {
         let Document { layers, composes_groups, .. } = self.document;

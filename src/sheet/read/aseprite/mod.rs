@@ -14,7 +14,7 @@ use self::document::{Document, Tag};
 use super::Request;
 use crate::{
     base::{Diagnostic, InFile, Result, Time, Vec2, limits, words},
-    sheet::{Cell, Layer, Sequence, Sheet},
+    sheet::{Cell, Layer, Sequence, Sheet, cost::Cost},
 };
 
 pub(super) fn read(request: &Request) -> Result<Sheet> {
@@ -25,12 +25,13 @@ pub(super) fn read(request: &Request) -> Result<Sheet> {
     let document = Arc::new(document);
     let path: Arc<std::path::Path> = request.path.into();
     let cells = document.frames.iter().enumerate().map(|(number, frame)| {
+        let cost = Cost::new(request.files, path.clone(), compose::drawn_size(&document, number, request.files), 1);
         let (shared, path, files) = (document.clone(), path.clone(), request.files.clone());
         let mut cell = Cell::new(number, size, move || compose::art(&shared, number, size, &files).in_file(&path));
         cell.duration =
             Some(if frame.millis == 0 { Time::DEFAULT_HOLD } else { Time::from_millis(frame.millis.into()) });
         cell.pivot = pivot(&document, number);
-        cell
+        cell.costing(cost)
     });
     let mut sheet = Sheet::new("Aseprite", cells.collect());
     sheet.layers =

@@ -1,0 +1,41 @@
+//! What decoding a cell will take, known from headers, so that too much art is refused before any is decoded.
+
+use std::{
+    path::Path,
+    sync::{Arc, OnceLock},
+};
+
+use crate::base::{Diagnostic, Files, Result, Size};
+
+/// Pixels that count toward the limit on decoded art, once, from when they are first wanted.
+pub(super) struct Cost {
+    files: Files,
+    path: Arc<Path>,
+    bytes: u64,
+    /// That of the picture which these pixels are copied from.
+    source: Option<Arc<Self>>,
+    reserved: OnceLock<Result<(), String>>,
+}
+
+impl Cost {
+    /// The cost of `count` pictures of this `size`, decoded from the file at `path`.
+    pub fn new(files: &Files, path: impl Into<Arc<Path>>, size: Size, count: usize) -> Arc<Self> {
+        let bytes = 4 * size.area() as u64 * count as u64;
+        Arc::new(Self { files: files.clone(), path: path.into(), bytes, source: None, reserved: OnceLock::new() })
+    }
+
+    /// The cost of a copy of part of this picture, which needs the whole of it decoded too.
+    pub fn of_copy(self: &Arc<Self>, part: Size) -> Arc<Self> {
+        let (files, path, source) = (self.files.clone(), self.path.clone(), Some(self.clone()));
+        let bytes = self.bytes.min(4 * part.area() as u64);
+        Arc::new(Self { files, path, bytes, source, reserved: OnceLock::new() })
+    }
+
+    pub fn reserve(&self) -> Result<()> {
+        self.source.as_deref().map_or(Ok(()), Self::reserve)?;
+        self.reserved.get_or_init(|| self.files.reserve_art(self.bytes)).clone().map_err(|why| {
+            let hint = "use fewer or smaller images; a pixel takes 4 bytes, and 4 more in each cell cut from it";
+            Diagnostic::new(why).with_hint(hint).in_file(&self.path).into()
+        })
+    }
+}
