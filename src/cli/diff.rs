@@ -47,7 +47,7 @@ pub struct Args {
 }
 
 fn rect(text: &str) -> Result<Rect, &'static str> {
-    let numbers: Option<Vec<u16>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
+    let numbers: Option<Vec<_>> = text.split(',').map(|number| number.trim().parse::<u16>().ok()).collect();
     match numbers.as_deref() {
         Some(&[x, y, width, height]) if width.min(height) > 0 => {
             Ok(Rect::new(x.into(), y.into(), width.into(), height.into()))
