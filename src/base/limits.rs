@@ -14,6 +14,7 @@ pub(crate) const AREA: Limit = Limit { name: "pixels in a picture", most: 64 << 
 pub(crate) const FRAMES: Limit = Limit { name: "frames", most: 1_000_000 };
 pub(crate) const CELLS: Limit = Limit { name: "cells", most: 1_000_000 };
 pub(crate) const STEPS: Limit = Limit { name: "steps", most: 1_000_000 };
+pub(crate) const HOLD: Limit = Limit { name: "seconds in a step", most: 86_400 };
 pub(crate) const SPRITES: Limit = Limit { name: "live sprites", most: 200_000 };
 pub(crate) const STATE: Limit = Limit { name: "bytes of state in live sprites", most: 1 << 30 };
 pub(crate) const OVERLAPS: Limit = Limit { name: "overlapping pairs of sprites", most: 10_000_000 };

@@ -187,6 +187,9 @@ impl Batch {
                         format!("wrote {}: {written}", output.path().unwrap_or(Path::new("standard output")).display())
                     }));
                 }
+                Err(error) if error.io_kind() == Some(std::io::ErrorKind::BrokenPipe) && outputs.len() > 1 => {
+                    outcome.errors.push(Error::new("a pipe was closed early, so the other outputs were not written"));
+                }
                 Err(error) => outcome.errors.push(error.in_file(&found.path)),
             }
         }

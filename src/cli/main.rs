@@ -14,7 +14,7 @@ mod trace;
 mod verdicts;
 mod watch;
 
-use std::{io::Write, num::NonZeroU16, process::ExitCode};
+use std::{io::Write, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
 use spriteanim::{Error, Result};
@@ -32,8 +32,8 @@ struct Cli {
     quiet: bool,
 
     /// Work on this many threads [default: one for each core]
-    #[arg(long, global = true, value_name = "N", help_heading = "Global options")]
-    threads: Option<NonZeroU16>,
+    #[arg(long, global = true, value_name = "N", help_heading = "Global options", value_parser = clap::value_parser!(u16).range(1..=256))]
+    threads: Option<u16>,
 }
 
 const EXAMPLES: &str = "\
@@ -83,7 +83,7 @@ fn main() -> ExitCode {
     status.unwrap_or_else(|error| terminal.fail(&error)).into()
 }
 
-fn start_threads(threads: Option<NonZeroU16>) -> Result<()> {
+fn start_threads(threads: Option<u16>) -> Result<()> {
     // A limit on file size then fails a write, as a full disk does, where it would kill us before we could clean up.
     #[cfg(unix)]
     nix::sys::signal::SigSet::from(nix::sys::signal::SIGXFSZ).thread_block().map_err(Error::new)?;
@@ -92,8 +92,7 @@ fn start_threads(threads: Option<NonZeroU16>) -> Result<()> {
         std::process::exit(130)
     };
     ctrlc::set_handler(move || spriteanim::discard_unfinished_files(exit)).map_err(Error::new)?;
-    // More threads than this only use memory, whatever was asked for.
-    let threads = threads.map_or(0, |threads| threads.get().min(256).into());
+    let threads = threads.map_or(0, usize::from);
     rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global().map_err(Error::new)
 }
 

@@ -136,6 +136,7 @@ impl InputArgs {
             }
             let (mut found, unlisted) = spriteanim::search(path, false);
             errors.extend(unlisted);
+            Found::drop_outputs(&mut found);
             found.retain(&keep);
             if found.is_empty() {
                 errors.push(Diagnostic::new("there are no scenes or sheets in this folder").in_file(path).into());

@@ -7,7 +7,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use spriteanim::{Diagnostic, Format, Gallery, Output, Result, Settings, Template};
+use spriteanim::{Diagnostic, Format, Gallery, Input, Output, Result, Settings, Template};
 
 use crate::{
     batch::{Batch, Destination, Seen},
@@ -47,8 +47,8 @@ pub struct Args {
     #[arg(long)]
     board: bool,
     /// Play this many times in all [default: endless; once for video]
-    #[arg(long, value_name = "N")]
-    plays: Option<NonZeroU16>,
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    plays: Option<u16>,
     /// Store identical neighbouring frames separately
     #[arg(long)]
     keep_duplicates: bool,
@@ -84,6 +84,9 @@ fn once(args: &Args, terminal: &Terminal, seen: &mut Seen) -> Result<Status> {
     }
     let (inputs, errors) =
         args.inputs.search(|found| !destinations.iter().any(|destination| destination.wrote(&found.path)));
+    if args.board && !args.inputs.recursive && inputs.iter().all(|found| Input::is_scene(&found.path)) {
+        return Err(Diagnostic::new("--board shows the sequences of a sheet, and this is a scene").into());
+    }
     let status = errors.iter().map(|error| terminal.fail(error)).fold(Status::Success, Status::max);
     let mut gallery = args.report.as_ref().map(Gallery::new);
     if let Some(gallery) = &mut gallery {
@@ -95,7 +98,11 @@ fn once(args: &Args, terminal: &Terminal, seen: &mut Seen) -> Result<Status> {
         options: args.sheet.options_for(inputs.iter().map(|found| found.path.as_path()))?,
         view: args.view.view(),
         board: args.board,
-        settings: Settings { plays: args.plays, keep_duplicates: args.keep_duplicates, dither: args.dither },
+        settings: Settings {
+            plays: args.plays.and_then(NonZeroU16::new),
+            keep_duplicates: args.keep_duplicates,
+            dither: args.dither,
+        },
         force: args.force,
     };
     Ok(batch.run(&inputs, terminal, seen)?.max(status))
@@ -113,7 +120,10 @@ fn destinations(args: &Args) -> Result<Vec<Destination>> {
     })];
     let destination = |path: &PathBuf| {
         if path != Path::new("-") {
-            return Template::new(path, args.format).map(Destination::Path);
+            // Standard output needs --format, which must not then put another format in `x.gif`.
+            let by_name =
+                Template::new(path, None).ok().filter(|_| args.outputs.iter().any(|other| other == Path::new("-")));
+            return by_name.map_or_else(|| Template::new(path, args.format), Ok).map(Destination::Path);
         }
         let refuse = |message: &str, hint: &str| Diagnostic::new(message).with_hint(hint);
         let format =

@@ -106,6 +106,7 @@ impl Showcase {
                 String::from("a sequence needs steps that each name a cell of its sheet and last some time").into()
             );
         }
+        limits::HOLD.check(steps().map(|step| step.hold.rounded(1)).max().unwrap_or(0))?;
         sheet.decode(steps().map(|step| step.cell))?;
         let track = |sequence: &Sequence| {
             let steps = sequence.cycle().into_iter().scan(Time::ZERO, |end, step| {

@@ -78,7 +78,8 @@ impl Claims {
         } else if !self.outputs.insert(identity) {
             (
                 "would be written twice",
-                "put {name}, {path}, {ext} or {sequence} in the output to tell them apart; letter case does not",
+                "put {name}, {path} or {sequence} in the output to tell them apart, or {ext} for hero.ase beside hero.json;\n\
+                 letter case does not. To play several pictures as one animation, put their glob in quotes",
             )
         } else {
             return Ok(());

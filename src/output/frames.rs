@@ -1,8 +1,11 @@
 //! The names of numbered frames.
 
-use std::path::{Path, PathBuf, is_separator};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf, is_separator},
+};
 
-use super::Extent;
+use super::{Extent, mark};
 use crate::base::{InFile, Result};
 
 #[derive(Clone, Debug)]
@@ -63,25 +66,22 @@ impl FramePattern {
         if extent.range != (0..extent.total) || !folder.is_dir() {
             return Ok(Vec::new());
         }
-        let mut leftovers = Vec::new();
+        // Frames that run on from the last would pass for part of this render, whoever made them.
+        let later = (extent.total..).map(|frame| self.folder.join(self.name(frame, extent.total)));
+        let mut leftovers: BTreeSet<PathBuf> = later.take_while(|path| path.exists()).collect();
         for entry in std::fs::read_dir(&folder).in_file(&self.folder)? {
             let name = entry.in_file(&self.folder)?.file_name().to_string_lossy().into_owned();
             let number = name.strip_prefix(&self.prefix).and_then(|rest| rest.strip_suffix(&self.suffix));
-            let Some(number) = number.filter(|number| number.bytes().all(|byte| byte.is_ascii_digit())) else {
-                continue;
-            };
-            // No run has more than a million frames, so a date or a camera's long number is no frame.
-            let Some(frame) = number.parse::<usize>().ok().filter(|&frame| frame < 1_000_000) else { continue };
-            let is_like_ours = if self.digits.is_some() {
-                name == self.name(frame, extent.total)
-            } else {
-                (4..=6).contains(&number.len())
-            };
-            if is_like_ours && (frame >= extent.total || name != self.name(frame, extent.total)) {
-                leftovers.push(self.folder.join(name));
+            // With more digits than the pattern has, `hero2000.png` is as likely frame 0 of `hero2`.
+            let widths = self.digits.map_or(4..=6, |digits| digits..=digits);
+            let number = number
+                .filter(|number| widths.contains(&number.len()) && number.bytes().all(|byte| byte.is_ascii_digit()));
+            let Some(frame) = number.and_then(|number| number.parse::<usize>().ok()) else { continue };
+            let path = self.folder.join(&name);
+            if (frame >= extent.total || name != self.name(frame, extent.total)) && mark::is_ours(&path) {
+                leftovers.insert(path);
             }
         }
-        leftovers.sort();
-        Ok(leftovers)
+        Ok(leftovers.into_iter().collect())
     }
 }

@@ -1,7 +1,7 @@
 //! Finds scenes and sheets in folders.
 
 use std::{
-    collections::HashSet,
+    collections::{HashMap, HashSet},
     path::{Path, PathBuf},
 };
 
@@ -11,6 +11,7 @@ use super::Input;
 use crate::{
     base::{Error, Files, Result, words},
     keys::Document,
+    output::mark,
     scene::{Scene, scene_key_names},
     sheet::{Sheet, SheetOptions},
 };
@@ -25,6 +26,15 @@ pub struct Found {
 }
 
 impl Found {
+    /// Drops what an earlier render wrote beside its source, as `hero.gif` beside `hero.ase`.
+    pub fn drop_outputs(found: &mut Vec<Self>) {
+        let mut namesakes = HashMap::new();
+        found.iter().for_each(|each| *namesakes.entry(each.stem.clone()).or_insert(0) += 1);
+        found.retain(|each| {
+            namesakes[&each.stem] == 1 || !Sheet::is_picture_file(&each.path) || !mark::is_ours(&each.path)
+        });
+    }
+
     /// An input that was named directly.
     pub fn named(path: &Path) -> Self {
         Self { path: path.into(), stem: Input::stem(path) }
@@ -33,7 +43,7 @@ impl Found {
 
 /// The scenes and sheets in and below a folder, in natural order, and an error for each entry that could not be listed.
 ///
-/// It skips `golden/`, hidden files, images that an atlas, a sheet file or a scene cuts up, well-formed TOML, JSON or
+/// It skips `golden/`, hidden files, images that belong to an atlas, a sheet file or a scene, well-formed TOML, JSON or
 /// XML that is something else, and with `gitignore`, what that excludes. A file that does not parse is kept, so that it
 /// is reported.
 pub fn search(folder: &Path, gitignore: bool) -> (Vec<Found>, Vec<Error>) {
@@ -91,7 +101,7 @@ pub(crate) fn is_input(path: &Path) -> Result<bool> {
 fn parts_of(path: &Path) -> Vec<PathBuf> {
     let files = Files::new();
     let mut parts = match path {
-        _ if Input::is_scene(path) => Scene::cut_images(path),
+        _ if Input::is_scene(path) => Scene::still_images(path),
         _ if Sheet::is_picture_file(path) => Vec::new(),
         // One that fails is reported when it is opened for use, and still owns what it named.
         _ => (Sheet::open(path, &SheetOptions::default(), &files), files.paths()).1,

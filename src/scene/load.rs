@@ -38,16 +38,16 @@ impl Scene {
         Self::read(&Text { path: path.as_ref().into(), body: Arc::new(toml.into()) }, &Files::new())
     }
 
-    /// The images that a scene file cuts into grids, found without loading them.
-    pub(crate) fn cut_images(path: &Path) -> Vec<PathBuf> {
+    /// The files that a scene names, found without loading them. Animations aside, since they stand by themselves.
+    pub(crate) fn still_images(path: &Path) -> Vec<PathBuf> {
         let files = Files::new();
         let Ok(text) = files.read_text(path) else { return Vec::new() };
         let Ok(document) = Document::parse(&text) else { return Vec::new() };
         let sheets =
             document.root().get("sheets").and_then(Node::entries).into_iter().flatten().map(|(_, sheet)| sheet);
-        let names = sheets
-            .filter(|sheet| sheet.get("cell").or(sheet.get("grid")).is_some())
-            .filter_map(|sheet| sheet.get("file")?.value().as_str());
+        let is_animation =
+            |name: &&str| [".gif", ".webp", ".apng"].iter().any(|ending| name.to_lowercase().ends_with(ending));
+        let names = sheets.filter_map(|sheet| sheet.get("file")?.value().as_str()).filter(|name| !is_animation(name));
         names.filter_map(|name| files.resolve(path.parent()?, name).ok()).collect()
     }
 

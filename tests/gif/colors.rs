@@ -130,3 +130,14 @@ fn crowds_noise_and_long_runs_decode_exactly() {
         assert!(rendered.shown() == rendered.drawn);
     }
 }
+
+#[test]
+fn each_frame_of_a_fade_is_shown_well() {
+    let toml = "size = [120, 80]\nfps = 25\nframes = 30\nbackground = 'black'\nsheets.art.file = 'art.png'
+        [[sprites]]\nsheet = 'art'\nactions = [{ type = 'tween', to = { opacity = 0.1 }, duration = '29f' }]";
+    let rendered = render(toml, &[("art.png", &gradient())], Settings::default());
+    for (frame, (shown, drawn)) in rendered.shown().iter().zip(&rendered.drawn).enumerate().skip(1) {
+        let error: u32 = shown.iter().zip(drawn.iter()).map(|(shown, drawn)| u32::from(shown.abs_diff(*drawn))).sum();
+        assert!(error < 120 * 80 * 3 * 2, "frame {frame} is off by {} a channel", error / (120 * 80 * 3));
+    }
+}

@@ -53,8 +53,25 @@ fn a_full_run_deletes_the_frames_of_a_longer_one_and_a_range_does_not() {
 #[test]
 fn a_foreign_file_that_looks_like_a_later_frame_stops_the_run() {
     let folder = Folder::new();
-    folder.write("f/0040.png", "mine");
-    folder.refuse("scene.toml -o f/", "0040.png would be lost");
+    folder.write("f/0006.png", "mine");
+    folder.write("f/2024.png", "a photo");
+    folder.refuse("scene.toml -o f/", "0006.png would be lost");
     folder.render("scene.toml -o f/ --force");
-    assert_eq!(folder.files("f").len(), 6);
+    assert_eq!((folder.files("f").len(), folder.text("f/2024.png")), (7, "a photo".into()));
+}
+
+#[test]
+fn the_frames_of_a_name_that_ends_in_a_digit_are_not_leftovers() {
+    let folder = Folder::new();
+    folder.write("scene2.toml", folder.read("scene.toml"));
+    folder.render("scene2.toml -o f/{name}%03d.png");
+    folder.render("scene.toml -o f/{name}%03d.png");
+    assert_eq!(folder.files("f").len(), 12);
+}
+
+#[test]
+fn the_format_of_standard_output_does_not_go_into_a_file_named_for_another() {
+    let folder = Folder::new();
+    assert_eq!(folder.stdout("scene.toml -o - --format rgba -o also.gif").len(), 6 * 8 * 2 * 4);
+    assert!(folder.read("also.gif").starts_with(b"GIF89a"));
 }

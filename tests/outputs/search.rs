@@ -35,6 +35,14 @@ fn a_search_skips_what_is_no_input() {
 }
 
 #[test]
+fn an_earlier_output_beside_its_source_is_no_input() {
+    let folder = Folder::new();
+    folder.render("scene.toml");
+    folder.render(". -r -o out/{path}.webp");
+    assert_eq!(folder.files("out"), ["scene.webp"]);
+}
+
+#[test]
 fn a_sheet_that_we_baked_is_still_found() {
     let folder = Folder::new();
     folder.render("scene.toml --format sheet -o art/baked.png");

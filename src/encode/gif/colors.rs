@@ -30,8 +30,9 @@ pub(super) enum Colors {
     Indexed { palette: Arc<Palette>, entries: Vec<u8> },
     /// As far as is known, what each frame repaints fits a palette. Frames use this one where they can.
     Exact(Box<Palette>),
-    /// One palette for every frame, so that a colour is always shown the same way.
-    Reduced { nearest: Nearest, dither: bool },
+    /// One palette for every frame, so that a colour is always shown the same way. If `restless`, some frames repaint
+    /// nearly everything, and may have their own, since nothing in them is still enough to show the difference.
+    Reduced { nearest: Nearest, dither: bool, restless: bool },
 }
 
 pub(super) static IN_ORDER: [u8; 256] = {
@@ -83,8 +84,14 @@ impl Colors {
             Self::Exact(global) => exactly(repaint, global, indices)
                 .filter(|exact| !(erases && exact.no_transparent))
                 .unwrap_or_else(|| afresh(repaint, indices)),
-            Self::Reduced { nearest, dither } => {
-                dispatch!(Level::new(), _ => approximately(repaint, nearest, *dither, indices))
+            Self::Reduced { nearest, restless: true, .. } if is_fading(repaint, nearest) => afresh(repaint, indices),
+            Self::Reduced { nearest, dither, restless } => {
+                let coloring = dispatch!(Level::new(), _ => approximately(repaint, nearest, *dither, indices));
+                if *restless {
+                    // What is on screen may have come from another palette.
+                    indices.keep_only_changes();
+                }
+                coloring
             }
         };
         let is_soft =
@@ -150,6 +157,27 @@ fn approximately(repaint: &Repaint, global: &Nearest, dither: bool, indices: &mu
     }
     let local = (!strays.is_empty()).then(|| house_strays(&strays, global.colors(), indices));
     Coloring { local, reduced: true, ..Coloring::default() }
+}
+
+/// A few thousand of the pixels that a frame repaints, if it repaints nearly all that it shows.
+pub(super) fn sweeping_changes(repaint: &Repaint) -> Option<Vec<Rgba>> {
+    let (new, old) = (repaint.picture.rgba()?.pixels(), repaint.before?.0.rgba()?.pixels());
+    let pairs = new.iter().zip(old).step_by((new.len() / 4096) | 1).map(|(&new, &old)| (flat(new), flat(old)));
+    let shown: Vec<(Rgba, Rgba)> = pairs.filter(|(new, _)| new.a != 0).collect();
+    let changed: Vec<Rgba> = shown.iter().filter(|(new, old)| new != old).map(|&(new, _)| new).collect();
+    (changed.len() * 4 > shown.len() * 3).then_some(changed)
+}
+
+/// Whether a frame repaints nearly everything from a small corner of the file's palette, and looks the worse for it.
+fn is_fading(repaint: &Repaint, global: &Nearest) -> bool {
+    let Some(changed) = sweeping_changes(repaint) else { return false };
+    let (mut used, mut error) = ([false; 256], 0);
+    for &color in &changed {
+        let entry = usize::from(global.of(color));
+        used[entry] = true;
+        error += distance(global.colors()[entry], color) as usize;
+    }
+    used.iter().filter(|&&used| used).count() < 192 && error > 12 * changed.len()
 }
 
 /// Indexes a repaint with a palette made for it alone.

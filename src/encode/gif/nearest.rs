@@ -157,7 +157,9 @@ impl Nearest {
             let Some(other) = beyond(1).or_else(|| beyond(3)).or_else(|| beyond(8)) else { continue };
             let far = channels(self.colors[usize::from(other)]);
             let along = |to: [i32; 3]| (0..3).map(|c| (to[c] - near[c]) * (far[c] - near[c])).sum::<i32>();
-            if along(wanted) * 128 > along(far) * (2 * bayer(x, y) + 1) {
+            // Rare dots of a distant colour look like dirt, not like a shade.
+            let blends_in = along(far) <= 1200 || along(wanted) * 4 >= along(far);
+            if blends_in && along(wanted) * 128 > along(far) * (2 * bayer(x, y) + 1) {
                 *entry = other;
             }
         }

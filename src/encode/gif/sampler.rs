@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use super::{
     GifClock,
-    colors::{Colors, IN_ORDER, exactly, flat, index_changes},
+    colors::{Colors, IN_ORDER, exactly, flat, index_changes, sweeping_changes},
     indices::{Indices, Layout, Repaint},
     lzw::Lzw,
     nearest::Nearest,
@@ -43,6 +43,8 @@ struct Found {
     histogram: Histogram,
     /// Whether every repaint fitted a palette.
     fits: bool,
+    /// Whether any repainted nearly everything.
+    restless: bool,
     /// Their colours, for as long as they all fit one.
     shared: Option<Palette>,
 }
@@ -71,6 +73,7 @@ impl Sampler {
             sizes: [0; 2],
             histogram: Histogram::default(),
             fits: true,
+            restless: false,
             shared: Some(Palette::with_clear()),
         };
         Self { pairs, trials, zoom: setup.zoom, found: Mutex::new(found) }
@@ -107,6 +110,7 @@ impl Sampler {
         Colors::Reduced {
             nearest: Nearest::new(&reduced.colors, (2 * reduced.worst).max(NEAR_ENOUGH)),
             dither: setup.settings.dither,
+            restless: found.restless,
         }
     }
 
@@ -146,11 +150,13 @@ impl Sampler {
         let taken: Vec<Rgba> = taken.map(flat).filter(|pixel| pixel.a != 0).collect();
         let (mut own, mut indices) = (Palette::with_clear(), Indices::default());
         let own = index_changes(repaint, &mut own, &mut indices).map(|()| own);
+        let restless = sweeping_changes(repaint).is_some();
         let fits = own.is_some() || exactly(repaint, &Palette::with_clear(), &mut indices).is_some();
         Box::new(move || {
             let mut found = lock(&self.found);
             taken.into_iter().for_each(|pixel| found.histogram.add(pixel));
             found.fits &= fits;
+            found.restless |= restless;
             found.shared = found.shared.take().zip(own).and_then(|(mut shared, own)| {
                 own.colors().iter().try_for_each(|&color| shared.add(color).map(drop)).map(|()| shared)
             });
