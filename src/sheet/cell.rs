@@ -94,8 +94,8 @@ impl Cell {
         part: Size,
         copy: impl FnOnce(&Art) -> Result<Art> + Send + 'static,
     ) -> Self {
-        let (source, cost) = (self.clone(), self.cost.as_ref().map(|cost| cost.of_copy(part)));
-        Self { cost, ..Self::new("", size, move || copy(source.art()?)) }
+        let (source, cost) = (self.art.clone(), self.cost.as_ref().map(|cost| cost.of_copy(part)));
+        Self { cost, ..Self::new("", size, move || copy(LazyLock::force(&source).as_ref().map_err(Clone::clone)?)) }
     }
 
     /// Decodes these cells in parallel, unless together they would pass the limit on decoded art.
