@@ -14,6 +14,7 @@ use tempfile::TempDir;
 /// Larger pictures are within the limits, but too slow to draw thousands of times.
 const MOST_PIXELS: u64 = 256 * 256;
 const MOST_FRAMES: usize = 8;
+const MOST_SPRITES: usize = 500;
 
 static FOLDER: LazyLock<TempDir> = LazyLock::new(|| {
     let folder = tempfile::tempdir().unwrap();
@@ -55,9 +56,13 @@ pub fn animation(data: &[u8]) {
 
 fn play_scene(path: PathBuf) -> Result<()> {
     let scene = Scene::open(path)?;
+    // Listing every overlap in a crowd is within the limits, but takes seconds.
+    if Simulation::new(&scene)?.sprites().count() > MOST_SPRITES {
+        return Ok(());
+    }
     let mut simulation = Simulation::with_all_events(&scene)?;
     for _ in 0..MOST_FRAMES {
-        if simulation.sprites().count() + simulation.events().count() > 500 {
+        if simulation.sprites().count() + simulation.events().count() > MOST_SPRITES {
             return Ok(());
         }
         simulation.step()?;
