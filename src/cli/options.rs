@@ -134,7 +134,7 @@ impl InputArgs {
                 inputs.push(Found::named(path));
                 continue;
             }
-            let (mut found, unlisted) = spriteanim::search(path, false);
+            let (mut found, unlisted) = spriteanim::search(path);
             errors.extend(unlisted);
             Found::drop_outputs(&mut found);
             found.retain(&keep);

@@ -212,7 +212,7 @@ fn ending(sequence: &Sequence) -> String {
 fn tasks_in_trees(roots: [&Path; 2]) -> Vec<Task> {
     let (mut tasks, mut inputs) = (Vec::new(), BTreeMap::<String, [Option<PathBuf>; 2]>::new());
     for (side, root) in roots.into_iter().enumerate() {
-        let (found, mut errors) = search(root, false);
+        let (found, mut errors) = search(root);
         if found.is_empty() {
             errors.push(Diagnostic::new("there are no scenes or sheets in this folder").into());
         }

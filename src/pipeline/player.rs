@@ -94,7 +94,7 @@ impl Player {
     /// Keeps this point, and thins out the others if there are too many.
     fn bookmark(&mut self) {
         self.bookmarks.insert(self.at, self.projector.clone());
-        let sprites = self.projector.simulation().map_or(0, |simulation| simulation.troupe().bodies().count());
+        let sprites = self.projector.simulation().map_or(0, Simulation::population);
         let bytes =
             600 * sprites + if self.animation.backing.trails { 4 * self.animation.backing.size.area() } else { 0 };
         if self.bookmarks.len() > (BOOKMARK_BYTES / bytes.max(1)).clamp(2, MOST_BOOKMARKS) {

@@ -43,11 +43,10 @@ impl Found {
 
 /// The scenes and sheets in and below a folder, in natural order, and an error for each entry that could not be listed.
 ///
-/// It skips `golden/`, hidden files, images that belong to an atlas, a sheet file or a scene, well-formed TOML, JSON or
-/// XML that is something else, and with `gitignore`, what that excludes. A file that does not parse is kept, so that it
-/// is reported.
-pub fn search(folder: &Path, gitignore: bool) -> (Vec<Found>, Vec<Error>) {
-    let (paths, errors) = walk(folder, gitignore);
+/// It skips `golden/`, hidden files, images that belong to an atlas, a sheet file or a scene, and well-formed TOML, JSON
+/// or XML that is something else. A file that does not parse is kept, so that it is reported.
+pub fn search(folder: &Path) -> (Vec<Found>, Vec<Error>) {
+    let (paths, errors) = walk(folder, false);
     let mut paths: Vec<PathBuf> =
         paths.into_par_iter().filter(|path| path.is_file() && is_input(path).unwrap_or(true)).collect();
     let owned: HashSet<PathBuf> = paths.par_iter().flat_map_iter(|path| parts_of(path)).collect();

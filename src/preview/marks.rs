@@ -44,7 +44,7 @@ pub(super) fn of(animation: &Animation, wanted: &dyn Fn() -> bool) -> Result<Mar
 fn is_ever_crowded(mut simulation: Simulation, frames: usize, wanted: &dyn Fn() -> bool) -> Result<bool> {
     for frame in 0..frames {
         simulation.advance_to(frame)?;
-        if simulation.troupe().bodies().count() > CROWD || !wanted() {
+        if simulation.population() > CROWD || !wanted() {
             return Ok(true);
         }
     }
