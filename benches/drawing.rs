@@ -41,7 +41,7 @@ fn main() -> Result<()> {
     let scene = Scene::parse(SCENE, concat!(env!("CARGO_MANIFEST_DIR"), "/scenes/bench.toml"))?;
     let animation = Animation::of_scene(&scene, &View::default())?;
     let nowhere = [Output::stream(Arc::new(Mutex::new(std::io::sink())), Format::Rgba)?];
-    let ours = best_seconds(|| animation.render(&nowhere, Settings::default(), &|_| {}).map(drop))?;
+    let ours = best_seconds(|| animation.render(&nowhere, Settings::default(), &|_| Ok(())).map(drop))?;
 
     let art = scene.sheets().next().expect("the scene has a sheet").1.cells()[0].to_pixmap()?;
     let mut sprite = Pixmap::new(art.size().width, art.size().height).expect("the art has a size");

@@ -78,7 +78,7 @@ impl Gallery {
         animation: &Animation,
         outputs: &[Output],
         settings: Settings,
-        progress: &(dyn Fn(usize) + Sync),
+        progress: &(dyn Fn(usize) -> Result<()> + Sync),
     ) -> Result<(Vec<Written>, Card)> {
         let linked = |formats: &[Format]| {
             outputs.iter().find_map(|output| match &output.target {

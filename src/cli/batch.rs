@@ -88,8 +88,12 @@ impl Batch {
         }
 
         let bar = terminal.progress(jobs().map(|(_, extent)| extent.range.len()).sum());
+        let progress = |frames: usize| {
+            bar.inc(frames as u64);
+            Ok(())
+        };
         let render = |(found, plan): (&Found, Result<Plan>)| {
-            let outcome = plan.and_then(|plan| self.render(found, plan, &|frames| bar.inc(frames as u64)));
+            let outcome = plan.and_then(|plan| self.render(found, plan, &progress));
             outcome.unwrap_or_else(|error| Outcome { errors: vec![error], ..Outcome::default() })
         };
         let outcomes: Vec<Outcome> = inputs.par_iter().zip(plans).with_max_len(1).map(render).collect();
@@ -161,7 +165,7 @@ impl Batch {
         self.gallery.iter().try_for_each(|gallery| claims.claim_file(gallery.path()))
     }
 
-    fn render(&self, found: &Found, plan: Plan, progress: &(dyn Fn(usize) + Sync)) -> Result<Outcome> {
+    fn render(&self, found: &Found, plan: Plan, progress: &(dyn Fn(usize) -> Result<()> + Sync)) -> Result<Outcome> {
         let animations = match plan.animations {
             Some(animations) => animations,
             None => self.plan(found, &Files::new())?.animations.unwrap_or_default(),

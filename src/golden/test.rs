@@ -301,6 +301,6 @@ fn write(golden: &Path, actual: &Footage, read: &Files) -> Result<()> {
     let job = Job::new(animation, Settings::default())?;
     let writer =
         encode::apng(&Target::File { path: golden.into(), chosen: false }, &job.setup, vec![(CHUNK, record.0)])?;
-    job.run(&[&*writer], &|_| {})?;
+    job.run(&[&*writer], &|_| Ok(()))?;
     Staged::commit_all(writer.finish()?.files)
 }

@@ -30,8 +30,8 @@ pub(super) struct Pass<'a> {
     pub shows: &'a (dyn Fn(usize) -> bool + Sync),
     /// Whether neighbours with equal draw lists share a slot.
     pub merges: bool,
-    /// Told how many more frames are done.
-    pub progress: &'a (dyn Fn(usize) + Sync),
+    /// Told how many more frames are done. An error stops the pass.
+    pub progress: &'a (dyn Fn(usize) -> Result<()> + Sync),
 }
 
 /// Consecutive frames, with the shots on either side of them if the encoders need those.
@@ -108,7 +108,7 @@ impl<'a> Pass<'a> {
             // Whoever finds the oldest run commits it. No other can be found until that is done.
             while let Some((commits, frames)) = Self::oldest(queue) {
                 commits.into_iter().try_for_each(|commit| commit())?;
-                (self.progress)(frames);
+                (self.progress)(frames)?;
                 lock(queue).committed += 1;
                 room.notify_all();
             }

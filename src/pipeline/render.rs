@@ -37,25 +37,25 @@ impl Animation {
         let mut claims = Claims::new(false);
         claims.protect(self.files.paths());
         claims.claim(&output, self.extent())?;
-        Ok(self.render(&[output], Settings::default(), &|_| {})?.swap_remove(0))
+        Ok(self.render(&[output], Settings::default(), &|_| Ok(()))?.swap_remove(0))
     }
 
     /// Writes several outputs from one drawing of the frames. Either all of them appear or none does.
     ///
     /// It replaces whatever is at their paths, so check those with [`Claims`] first. `progress` is told each time that
-    /// so many more frames are done.
+    /// so many more frames are done, and can stop the render with an error.
     pub fn render(
         &self,
         outputs: &[Output],
         settings: Settings,
-        progress: &(dyn Fn(usize) + Sync),
+        progress: &(dyn Fn(usize) -> Result<()> + Sync),
     ) -> Result<Vec<Written>> {
         let job = Job::new(self, settings)?;
         let (setup, clock) = (&job.setup, GifClock::new(&self.timeline));
         let gif_shows = |frame| clock.shows(&self.timeline, frame);
         let sampler = Sampler::new(setup);
         if sampler.wants_any() && outputs.iter().any(|output| output.format == Format::Gif) {
-            Pass { shows: &|frame| sampler.wants(frame), merges: false, ..job.pass(&[&sampler], &|_| {}) }
+            Pass { shows: &|frame| sampler.wants(frame), merges: false, ..job.pass(&[&sampler], &|_| Ok(())) }
                 .run(job.projector.clone())?;
         }
         let writers = outputs.iter().map(|output| encode::open(output, setup, &sampler)).collect::<Result<Vec<_>>>()?;
@@ -66,7 +66,7 @@ impl Animation {
             if output.format == Format::Gif && clock.samples { &mut dropping } else { &mut others }.push(&**writer);
         }
         if !dropping.is_empty() {
-            let progress = if others.is_empty() { progress } else { &|_| {} };
+            let progress = if others.is_empty() { progress } else { &|_| Ok(()) };
             Pass { shows: &gif_shows, ..job.pass(&dropping, progress) }.run(job.projector.clone())?;
         }
         if !others.is_empty() {
@@ -77,7 +77,7 @@ impl Animation {
             outputs.iter().zip(&writers).filter(|(output, _)| matches!(output.format, Format::Mp4 | Format::Webm));
         let videos: Vec<&dyn Encoder> = videos.map(|(_, writer)| &**writer as _).collect();
         if let Some(plays) = settings.plays.filter(|_| !videos.is_empty()) {
-            (1..plays.get()).try_for_each(|_| job.run(&videos, &|_| {}))?;
+            (1..plays.get()).try_for_each(|_| job.run(&videos, &|_| Ok(())))?;
         }
 
         let mut finished = writers.into_iter().map(|writer| writer.finish()).collect::<Result<Vec<_>>>()?;
@@ -119,11 +119,15 @@ impl Job {
     }
 
     /// Gives every frame to each of `encoders`.
-    pub fn run(&self, encoders: &[&dyn Encoder], progress: &(dyn Fn(usize) + Sync)) -> Result<()> {
+    pub fn run(&self, encoders: &[&dyn Encoder], progress: &(dyn Fn(usize) -> Result<()> + Sync)) -> Result<()> {
         self.pass(encoders, progress).run(self.projector.clone())
     }
 
-    fn pass<'a>(&'a self, encoders: &'a [&'a dyn Encoder], progress: &'a (dyn Fn(usize) + Sync)) -> Pass<'a> {
+    fn pass<'a>(
+        &'a self,
+        encoders: &'a [&'a dyn Encoder],
+        progress: &'a (dyn Fn(usize) -> Result<()> + Sync),
+    ) -> Pass<'a> {
         Pass {
             plan: &self.plan,
             setup: &self.setup,

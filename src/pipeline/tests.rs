@@ -137,7 +137,7 @@ fn rendered(animation: &Animation, format: Format, threads: usize) -> (Vec<u8>, 
     let bytes = Arc::new(Mutex::new(Vec::new()));
     let outputs = [Output::stream(bytes.clone(), format).unwrap()];
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-    let written = pool.install(|| animation.render(&outputs, Settings::default(), &|_| {})).unwrap();
+    let written = pool.install(|| animation.render(&outputs, Settings::default(), &|_| Ok(()))).unwrap();
     (std::mem::take(&mut bytes.lock().unwrap()), written[0].exact)
 }
 

@@ -1,5 +1,6 @@
 //! The live page: a server on the loopback address that shows an input, and loads it again on every save.
 
+mod connection;
 mod marks;
 mod packet;
 mod server;

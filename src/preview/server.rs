@@ -1,11 +1,12 @@
 //! Answers requests. No part of one is ever used as a path.
 
-use std::{sync::Arc, thread};
+use std::{path::Path, sync::Arc, thread};
 
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use tiny_http::{Header, Method, Request, Response, ResponseBox, Server};
 
-use super::{marks, packet::Detail, state::State};
+use super::{connection::Connection, marks, packet::Detail, state::State};
 use crate::{
     base::{Error, Result},
     output::{Format, safe},
@@ -64,16 +65,16 @@ pub(super) fn start(server: Arc<Server>, state: Arc<State>) -> Result<Serving> {
 }
 
 fn answer(request: Request, state: &State) {
-    let response = match request.method() {
-        _ if !is_from_our_page(&request) => refusal(403, "this page is served only to itself, at 127.0.0.1"),
-        Method::Get | Method::Head => {
-            route(request.url(), state).unwrap_or_else(|error| refusal(422, &error.to_text(false)))
-        }
-        _ => refusal(405, "only GET is answered"),
+    let refused = match request.method() {
+        _ if !is_from_our_page(&request) => Some(refusal(403, "this page is served only to itself, at 127.0.0.1")),
+        Method::Get | Method::Head => None,
+        _ => Some(refusal(405, "only GET is answered")),
     };
-    let response = ON_EVERY_RESPONSE.into_iter().fold(response, |response, (name, value)| with(response, name, value));
-    // It fails only if the page has gone.
-    let _ = request.respond(response.with_chunked_threshold(usize::MAX));
+    let (url, connection) = (request.url().to_owned(), Connection::new(request));
+    let response = refused.map_or_else(|| route(&url, state, &connection), Ok);
+    let response = response.unwrap_or_else(|error| refusal(422, &error.to_text(false)));
+    connection
+        .respond(ON_EVERY_RESPONSE.into_iter().fold(response, |response, (name, value)| with(response, name, value)));
 }
 
 /// Another site can reach this port under a name of its own (Host), from a script (Origin), or from a tag.
@@ -88,7 +89,7 @@ fn is_from_our_page(request: &Request) -> bool {
         && (request.url() == "/" || matches!(header("Sec-Fetch-Site"), None | Some("same-origin" | "none")))
 }
 
-fn route(url: &str, state: &State) -> Result<ResponseBox> {
+fn route(url: &str, state: &State, connection: &Connection) -> Result<ResponseBox> {
     let path = url.split('?').next().unwrap_or(url).trim_start_matches('/');
     if let Some(&(_, kind, text)) = PAGE.iter().find(|(name, ..)| *name == path) {
         return Ok(body(kind, text));
@@ -104,16 +105,9 @@ fn route(url: &str, state: &State) -> Result<ResponseBox> {
     let Some(show) = state.show(revision) else { return Ok(refusal(410, "the input has been saved since")) };
     let packet = |frame, detail| Ok(body("application/octet-stream", show.frame(clip, frame, detail)?));
     let download = |format, extension: &str| {
-        let animation = show.animation(clip)?;
-        let stem = Input::stem(&state.input).to_string_lossy().into_owned();
-        let name = safe(&if animation.name() == Sheet::DEFAULT_SEQUENCE {
-            stem
-        } else {
-            format!("{stem}-{}", animation.name())
-        });
-        let escaped: String = name.bytes().map(|byte| format!("%{byte:02X}")).collect();
-        let file = Response::from_file(show.download(clip, format)?).boxed();
-        let file = with(file, "Content-Disposition", &format!("attachment; filename*=UTF-8''{escaped}.{extension}"));
+        let name = download_name(&state.input, show.animation(clip)?.name());
+        let file = Response::from_file(show.download(clip, format, || connection.check())?).boxed();
+        let file = with(file, "Content-Disposition", &format!("attachment; filename*=UTF-8''{name}.{extension}"));
         Ok(with(file, "Content-Type", &format!("image/{extension}")))
     };
     match (what, rest) {
@@ -125,6 +119,13 @@ fn route(url: &str, state: &State) -> Result<ResponseBox> {
         ("apng", []) => download(Format::Apng, "png"),
         _ => not_found(),
     }
+}
+
+/// Without an extension, and escaped for a header.
+fn download_name(input: &Path, sequence: &str) -> String {
+    let stem = Input::stem(input).display().to_string();
+    let name = if sequence == Sheet::DEFAULT_SEQUENCE { stem } else { format!("{stem}-{sequence}") };
+    utf8_percent_encode(&safe(&name), NON_ALPHANUMERIC).to_string()
 }
 
 fn json(value: &impl Serialize) -> Result<ResponseBox> {

@@ -81,13 +81,13 @@ impl Show {
         self.pool.install(|| packet::of(player, frame, detail))
     }
 
-    /// What `render` would write, in a file that has no name.
-    pub fn download(&self, clip: usize, format: Format) -> Result<File> {
+    /// What `render` would write, in a file that has no name. It gives up when `is_wanted` fails.
+    pub fn download(&self, clip: usize, format: Format, is_wanted: impl Fn() -> Result<()> + Sync) -> Result<File> {
         let (animation, mut file) = (self.animation(clip)?, tempfile::tempfile()?);
         let output = Output::stream(Arc::new(Mutex::new(file.try_clone()?)), format)?;
         // Threads of its own, and one fewer, so that frames are still drawn meanwhile.
         let pool = pool(self.pool.current_num_threads().max(2) - 1)?;
-        pool.install(|| animation.render(&[output], Settings::default(), &|_| {}))?;
+        pool.install(|| animation.render(&[output], Settings::default(), &|_| is_wanted()))?;
         file.rewind()?;
         Ok(file)
     }

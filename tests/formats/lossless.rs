@@ -143,7 +143,7 @@ fn a_stream_gets_the_bytes_of_the_file() {
     for (name, format) in [("a.apng", Format::Apng), ("a.webp", Format::Webp)] {
         let stream = Arc::new(Mutex::new(Vec::new()));
         let output = Output::stream(stream.clone(), format).unwrap();
-        case.animation.render(&[output], Settings::default(), &|_| {}).unwrap();
+        case.animation.render(&[output], Settings::default(), &|_| Ok(())).unwrap();
         assert_eq!(*stream.lock().unwrap(), case.bytes(name));
     }
 }

@@ -37,7 +37,7 @@ impl Case {
 
     fn render(&self, names: &[&str], settings: Settings) -> Vec<Written> {
         let outputs: Vec<Output> = names.iter().map(|name| Output::new(self.path(name), None).unwrap()).collect();
-        self.animation.render(&outputs, settings, &|_| {}).unwrap()
+        self.animation.render(&outputs, settings, &|_| Ok(())).unwrap()
     }
 
     fn read(&self, name: &str) -> Vec<u8> {

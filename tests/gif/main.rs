@@ -23,7 +23,7 @@ fn render(toml: &str, art: &[(&str, &RgbaImage)], settings: Settings) -> Rendere
     let [gif, raw] = [(); 2].map(|()| Arc::new(Mutex::new(Vec::new())));
     let outputs =
         [Output::stream(gif.clone(), Format::Gif).unwrap(), Output::stream(raw.clone(), Format::Rgba).unwrap()];
-    let written = animation.render(&outputs, settings, &|_| {}).unwrap().swap_remove(0);
+    let written = animation.render(&outputs, settings, &|_| Ok(())).unwrap().swap_remove(0);
     let (size, gif, raw) = (animation.size(), gif.lock().unwrap().clone(), raw.lock().unwrap());
     let drawn =
         raw.chunks(4 * size.area()).map(|bytes| RgbaImage::from_raw(size.width, size.height, bytes.into()).unwrap());

@@ -25,6 +25,9 @@ const PATIENCE: Duration = Duration::from_secs(30);
 /// Long enough for a reload that should not happen to show itself.
 const LULL: Duration = Duration::from_millis(400);
 
+/// What the server sends during a long download, to learn whether the page is still there.
+const INTERIM: &[u8] = b"HTTP/1.1 100 Continue\r\n\r\n";
+
 const RED: [u8; 4] = [255, 0, 0, 255];
 const BLUE: [u8; 4] = [0, 0, 255, 255];
 
@@ -66,6 +69,7 @@ impl Folder {
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(PROGRAM);
         command.args(line.split_whitespace()).current_dir(&self.0).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.env("TMPDIR", self.0.path()).env("TMP", self.0.path());
         command
     }
 
@@ -140,6 +144,9 @@ impl Server {
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
         stream.write_all(format!("{request} HTTP/1.1\r\n{headers}Connection: close\r\n\r\n").as_bytes()).unwrap();
         stream.read_to_end(&mut bytes).unwrap();
+        while bytes.starts_with(INTERIM) {
+            bytes.drain(..INTERIM.len());
+        }
         let body = bytes.split_off(bytes.windows(4).position(|four| four == b"\r\n\r\n").unwrap() + 4);
         let head = String::from_utf8(bytes).unwrap();
         Reply { status: head[9..12].parse().unwrap(), head, body }

@@ -1,14 +1,15 @@
 //! What is served, and to whom.
 
 use std::{
-    io::{ErrorKind, Write},
+    fs,
+    io::{Read, Write},
     net::TcpStream,
 };
 
 use image::{Rgba, RgbaImage};
 use serde_json::json;
 
-use crate::{BLUE, Folder, RED, scene_of};
+use crate::{BLUE, Folder, INTERIM, RED, eventually, scene_of};
 
 const CHASE: &str = r#"
     size = [120, 6]
@@ -89,9 +90,9 @@ fn downloads_are_what_render_writes_even_on_one_thread() {
 }
 
 #[test]
-fn frames_and_saves_go_on_during_a_download() {
+fn frames_and_saves_go_on_during_a_download_which_ends_with_its_page() {
     let folder = Folder::new();
-    let endless = "size = [100, 100]\nzoom = 80\nframes = 20000\n[[sprites]]\ncolor = 'red'\nsize = [90, 90]\n\
+    let endless = "size = [100, 100]\nzoom = 20\nframes = 200000\n[[sprites]]\ncolor = 'red'\nsize = [90, 90]\n\
                    actions = [{ type = 'move', velocity = [1, 1], edge = 'wrap' }]";
     let server = folder.write("a.toml", endless).preview("a.toml --threads 1");
     let revision = server.state(|_| true)["revision"].clone();
@@ -100,8 +101,17 @@ fn frames_and_saves_go_on_during_a_download() {
     (0..20).for_each(|frame| assert_eq!(server.frame("picture", 0, frame).0["width"], 100));
     folder.write("a.toml", endless.replace("red", "blue"));
     server.shows(BLUE);
-    download.set_nonblocking(true).unwrap();
-    assert_eq!(download.peek(&mut [0]).unwrap_err().kind(), ErrorKind::WouldBlock, "the download has ended");
+
+    let mut first = [0; INTERIM.len()];
+    download.read_exact(&mut first).unwrap();
+    assert_eq!(first, INTERIM);
+    let is_encoding = || {
+        let mut names = fs::read_dir(&folder.0).unwrap().map(|entry| entry.unwrap().file_name());
+        names.any(|name| name.to_string_lossy().starts_with(".spriteanim-"))
+    };
+    assert!(is_encoding());
+    drop(download);
+    eventually(|| !is_encoding());
 }
 
 #[test]
