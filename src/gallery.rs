@@ -11,8 +11,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
 use crate::{
-    base::{Error, InFile, Result, Size, Time, words},
-    encode::{Settings, lock, png_bytes},
+    base::{Error, InFile, Result, Size, Time, lock, words},
+    encode::{Settings, png_bytes},
     output::{Format, Output, Target, resolve, write_whole},
     pipeline::{Animation, Written},
 };

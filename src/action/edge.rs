@@ -24,6 +24,12 @@ table! {
     }
 }
 
+impl EdgeKeys {
+    pub fn removes(&self) -> bool {
+        self.edge.is_some_and(|rules| rules.0.contains(&Rule::Remove))
+    }
+}
+
 /// Keeps a velocity that grows at every bounce finite.
 const FASTEST: f64 = 1e12;
 

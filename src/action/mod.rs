@@ -7,9 +7,11 @@ mod heading;
 mod kinds;
 mod names;
 mod passes;
+mod sightings;
 mod timing;
 
 pub(crate) use names::{Names, Player, Roster};
+pub(crate) use sightings::Sightings;
 pub(crate) use timing::{ActionEntry, Event, EventKind, Scheduled, Trigger};
 
 use crate::{
@@ -25,10 +27,22 @@ pub(crate) trait Action: Send + Sync {
     /// Begins it. An instant action does all its work here.
     fn start(&self, actor: &mut Actor, at: Time, duration: Option<Time>) -> Option<Started>;
 
-    /// The memory that each copy of the sprite needs for it, where that grows with what the scene says.
-    fn bytes_per_copy(&self) -> u64 {
-        0
+    fn effects(&self) -> Effects {
+        Effects::default()
     }
+}
+
+/// What the simulation must know of an action before it runs.
+#[derive(Default)]
+pub(crate) struct Effects {
+    /// Whether it can remove its sprite.
+    pub removes: bool,
+    /// The template that it spawns and, for an emitter, the longest that the period can be.
+    pub spawns: Option<(usize, Option<Time>)>,
+    /// The role that it looks for in [`Actor::sightings`].
+    pub pursues: Option<usize>,
+    /// The memory that each copy of the sprite needs for it, where that grows with what the scene says.
+    pub bytes_per_copy: u64,
 }
 
 /// What ends an action.
@@ -143,6 +157,8 @@ pub(crate) struct Actor<'a> {
     pub troupe: &'a mut Troupe,
     pub seat: Seat,
     pub library: &'a Library,
+    /// Where the sprites that it pursues were before any copy of this one acted.
+    pub sightings: &'a Sightings,
     pub rate: Rate,
     pub frame: u64,
     /// It appears in this frame, so it can be aimed and placed before it is first seen.

@@ -10,6 +10,7 @@ mod pixmap;
 pub(crate) mod png_chunk;
 mod raster;
 mod region;
+mod sync;
 mod time;
 pub mod words;
 
@@ -24,4 +25,5 @@ pub(crate) use palette::Palette;
 pub use pixmap::Pixmap;
 pub(crate) use raster::{Raster, push_widened, push_zoomed};
 pub(crate) use region::Region;
+pub(crate) use sync::{lock, unlock};
 pub use time::{Rate, Time};

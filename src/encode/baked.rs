@@ -7,9 +7,9 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer, lock, png_bytes, unlock};
+use super::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer, png_bytes};
 use crate::{
-    base::{Diagnostic, Pixmap, Result, Size, Time, limits, words},
+    base::{Diagnostic, Pixmap, Result, Size, Time, limits, lock, unlock, words},
     output::{Output, Sink},
 };
 

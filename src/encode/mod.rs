@@ -14,7 +14,7 @@ mod timeline;
 mod video;
 mod webp;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 pub(crate) use delta::Change;
 pub(crate) use timeline::{Slot, Timeline};
@@ -124,13 +124,4 @@ pub(crate) fn open(output: &Output, setup: &Setup, samples: &Sampler) -> Result<
         Format::Webp => webp::webp(&output.target, setup)?,
         Format::Rgba => Box::new(raw::Raw::new(&output.target, setup)?),
     })
-}
-
-/// Locks state that only commits change. A panic elsewhere is already ending the render, so poison means nothing.
-pub(crate) fn lock<T>(state: &Mutex<T>) -> MutexGuard<'_, T> {
-    state.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-pub(crate) fn unlock<T>(state: Mutex<T>) -> T {
-    state.into_inner().unwrap_or_else(PoisonError::into_inner)
 }

@@ -2,9 +2,9 @@
 
 use std::sync::Mutex;
 
-use super::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer, lock, unlock};
+use super::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer};
 use crate::{
-    base::Result,
+    base::{Result, lock, unlock},
     output::{Sink, Target},
 };
 

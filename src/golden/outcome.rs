@@ -13,10 +13,7 @@ use super::{
     causes,
     pair::{Mismatch, Pair},
 };
-use crate::{
-    base::{Error, Files, Result, words},
-    encode::{lock, unlock},
-};
+use crate::base::{Error, Files, Result, lock, unlock, words};
 
 /// How many failures keep their art loaded, for the report to show.
 const MOST_REPLAYS: usize = 40;

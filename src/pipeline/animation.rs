@@ -128,7 +128,9 @@ impl Animation {
         let timeline = Timeline::even(script.rate.period(), total as usize);
         let (source, name, files) =
             (Source::Scene(scene.clone()), Sheet::DEFAULT_SEQUENCE.into(), script.files.clone());
-        Self { source, backing, zoom: script.zoom, timeline, name, files, level: Level::new() }.seen_through(view)
+        let whole = Self { source, backing, zoom: script.zoom, timeline, name, files, level: Level::new() };
+        let animation = whole.seen_through(view)?;
+        scene.check_growth(animation.extent().range.end - 1).map(|()| animation)
     }
 
     /// One sequence of a sheet: a frame for each step, each with its own duration.

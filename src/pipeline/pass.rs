@@ -10,9 +10,9 @@ use std::{
 
 use super::projector::{Canvas, Projector, Shot};
 use crate::{
-    base::{Error, Raster, Result},
+    base::{Error, Raster, Result, lock, unlock},
     draw::Plan,
-    encode::{Change, Commit, Encoder, Frame, Needs, Setup, Slot, lock, unlock},
+    encode::{Change, Commit, Encoder, Frame, Needs, Setup, Slot},
 };
 
 /// What one run may hold, in shots and in encoded frames, unless a single frame is larger.

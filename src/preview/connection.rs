@@ -8,7 +8,7 @@ use std::{
 
 use tiny_http::{HTTPVersion, Method, Request, ResponseBox};
 
-use crate::{base::Result, encode::lock};
+use crate::base::{Result, lock};
 
 const BETWEEN_CHECKS: Duration = Duration::from_millis(250);
 

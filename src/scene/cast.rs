@@ -14,6 +14,9 @@ use crate::{
     sprite::{ChangeKeys, Changes, Draws, Frame, Library},
 };
 
+/// What each action and each child counts for in the limit on state.
+const STATE_BYTES: u64 = 256;
+
 pub(super) struct Cast {
     pub roster: Roster,
     dice: Vec<Dice>,
@@ -127,6 +130,7 @@ impl Cast {
             roles[index].numbered = numbered;
             if let Some(parent) = roles[index].parent {
                 roles[parent].children.push(index);
+                roles[parent].state_bytes += STATE_BYTES;
             }
         }
         Some(roles)
@@ -178,6 +182,8 @@ fn role(SpriteEntry(entry): SpriteEntry, dice: Dice, names: &mut Names) -> Optio
     }
     let draws = if player.draws == Draws::Nothing { Draws::Rectangle } else { player.draws };
     let changes = Changes::new(changes, draws, names.library, names.reader)?;
+    let actions = actions?;
+    let effects = || actions.iter().map(|scheduled| scheduled.action.effects());
     Some(Role {
         name: player.name.clone(),
         draws: player.draws,
@@ -189,7 +195,9 @@ fn role(SpriteEntry(entry): SpriteEntry, dice: Dice, names: &mut Names) -> Optio
         children: Vec::new(),
         in_step: in_step.map_or(Some(None), |checked| checked.map(Some))?,
         changes,
-        actions: actions?,
+        pursues: effects().filter_map(|effects| effects.pursues).collect(),
+        state_bytes: effects().map(|effects| STATE_BYTES + effects.bytes_per_copy).sum(),
+        actions,
     })
 }
 

@@ -3,7 +3,7 @@
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 use rayon::prelude::*;
@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     action::Roster,
-    base::{Area, Files, Rate, Result, Rgba, Size, Text, limits},
+    base::{Area, Files, Rate, Result, Rgba, Size, Text, limits, lock},
     keys::{At, Dice, Document, Key, Keys, Named, Node, Reader, Roll},
     sheet::{self, Sheet, SheetKeys},
     sprite::{Draws, Library},
@@ -131,11 +131,10 @@ fn load_sheets<'a>(
     };
     // Threads stop loading once a limit is passed. Which sheet passed it is then settled in the file's order.
     let so_far = Mutex::new(Totals::default());
-    let so_far = || so_far.lock().unwrap_or_else(PoisonError::into_inner);
     let load_early = |(_, keys): &(_, _)| {
-        so_far().check().ok()?;
+        lock(&so_far).check().ok()?;
         let (sheet, problems) = load(keys);
-        sheet.iter().for_each(|sheet| so_far().add(sheet));
+        sheet.iter().for_each(|sheet| lock(&so_far).add(sheet));
         Some((sheet, problems))
     };
     let loaded: Vec<_> = entries.par_iter().map(load_early).collect();

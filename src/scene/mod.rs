@@ -57,15 +57,10 @@ pub(crate) struct Role {
     pub in_step: Option<InStep>,
     pub changes: Changes,
     pub actions: Vec<Scheduled>,
-}
-
-impl Role {
+    /// The roles that its actions pursue.
+    pub pursues: Vec<usize>,
     /// About the memory that each copy takes for its actions and to beget its children; the same on every machine.
-    pub fn state_bytes(&self) -> u64 {
-        const EACH: u64 = 256;
-        let actions = self.actions.iter().map(|scheduled| EACH + scheduled.action.bytes_per_copy());
-        actions.sum::<u64>() + EACH * self.children.len() as u64
-    }
+    pub state_bytes: u64,
 }
 
 pub(crate) struct InStep {
@@ -124,6 +119,11 @@ impl Script {
     /// The camera's place among the roles.
     pub fn camera(&self) -> usize {
         self.roles.len() - 1
+    }
+
+    /// The roles that are there from the start, and are nobody's children.
+    pub fn founders(&self) -> impl Iterator<Item = usize> {
+        (0..self.roles.len()).filter(|&role| !self.roles[role].template && self.roles[role].parent.is_none())
     }
 }
 

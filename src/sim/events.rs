@@ -1,9 +1,9 @@
 //! Detects a frame's events, and finds the actions that wait for them.
 
-use super::{hits, runs::State, world::World};
+use super::{grid::Grid, hits, runs::State, world::World};
 use crate::{
     action::{Event, EventKind, Trigger},
-    base::{Result, Vec2},
+    base::{Area, Result, Vec2, limits},
     keys::Roll,
     scene::Script,
     sprite::{Cue, Library, Seat, SpriteId, Troupe},
@@ -128,7 +128,7 @@ impl World {
             self.contacts.hits = overlapping;
         }
         let mut answers = self.listeners_of_happenings(script, watch);
-        self.detect_covers(script, watch, &mut answers);
+        self.detect_covers(script, watch, &mut answers)?;
         answers.sort_unstable();
         answers.dedup();
         // An `until` ends only what was running when its event was detected, not what another answer starts.
@@ -178,16 +178,23 @@ impl World {
         answers
     }
 
-    fn detect_covers(&mut self, script: &Script, watch: &Watch, answers: &mut Vec<Answer>) {
-        let mut covering = Vec::new();
-        let already_told = self.happened.len();
+    fn detect_covers(&mut self, script: &Script, watch: &Watch, answers: &mut Vec<Answer>) -> Result<()> {
+        let (troupe, already_told) = (&self.troupe, self.happened.len());
+        let (mut covering, mut holders) = (Vec::new(), Vec::new());
         for &listener in &watch.covers {
             let Some(Event { role, own, kind: EventKind::Covers(point) }) = listener.event(script) else { continue };
-            for body in &self.troupe.roles[listener.role] {
+            let watched = &troupe.roles[*role];
+            let boxes: Vec<Area> = watched.iter().map(|body| troupe.box_of(body)).collect();
+            let grid = (!own).then(|| Grid::new(&boxes));
+            for (index, body) in troupe.roles[listener.role].iter().enumerate() {
                 let point = point.roll(body.dice);
-                let watched = if *own { std::slice::from_ref(body) } else { &self.troupe.roles[*role] };
-                for holder in watched.iter().filter(|holder| !holder.removed && self.troupe.box_of(holder).holds(point))
-                {
+                let spot = Area { low: point, high: point.map(f64::next_up) };
+                match &grid {
+                    Some(grid) => grid.overlapping(spot, |holder| holders.push(holder)),
+                    None => holders.extend(boxes[index].holds(point).then_some(index)),
+                }
+                holders.sort_unstable();
+                for holder in holders.drain(..).map(|holder| &watched[holder]).filter(|holder| !holder.removed) {
                     let contact = (listener, body.id.copy, holder.id);
                     if self.contacts.covers.binary_search(&contact).is_err() {
                         answers.push((body.id, listener.action, listener.starts));
@@ -198,8 +205,10 @@ impl World {
                     }
                     covering.push(contact);
                 }
+                limits::OVERLAPS.check(covering.len() as u64)?;
             }
         }
         self.contacts.covers = covering;
+        Ok(())
     }
 }

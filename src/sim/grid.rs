@@ -1,4 +1,11 @@
 //! The broad phase: boxes filed by the squares of a grid that they touch.
+//!
+//! Where they are heaped up or very unequal, which would make a grid quadratic, a tree takes over.
+
+use rstar::{
+    AABB, RTree,
+    primitives::{GeomWithData, Rectangle},
+};
 
 use crate::base::{Area, Vec2};
 
@@ -6,6 +13,8 @@ use crate::base::{Area, Vec2};
 const FEW: usize = 8;
 /// A box on more squares than this is tried against everything, and not filed.
 const MOST_SQUARES: i64 = 64;
+/// With more boxes than this to try for one square, the tree is quicker.
+const CROWDED: usize = 256;
 
 pub(super) struct Grid<'a> {
     boxes: &'a [Area],
@@ -16,6 +25,7 @@ pub(super) struct Grid<'a> {
     starts: Vec<u32>,
     entries: Vec<Entry>,
     unfiled: Vec<usize>,
+    tree: Option<RTree<GeomWithData<Rectangle<Vec2>, usize>>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -37,7 +47,7 @@ impl Entry {
 impl<'a> Grid<'a> {
     pub fn new(boxes: &'a [Area]) -> Self {
         let (starts, entries, unfiled) = Default::default();
-        let mut grid = Self { boxes, squares_per_pixel: [0.0; 2], side_bits: 0, starts, entries, unfiled };
+        let mut grid = Self { boxes, squares_per_pixel: [0.0; 2], side_bits: 0, starts, entries, unfiled, tree: None };
         if boxes.len() > FEW {
             grid.squares_per_pixel = [0, 1].map(|axis| 0.25 / typical(boxes, axis).max(1e-3));
             grid.side_bits = boxes.len().ilog2().div_ceil(2);
@@ -53,6 +63,15 @@ impl<'a> Grid<'a> {
         let mut ends = vec![0; (1 << (2 * self.side_bits)) + 1];
         let mut unfiled = Vec::new();
         self.each_entry(|entry| ends[self.slot(entry.square)] += 1, |index| unfiled.push(index));
+        if unfiled.len() + ends.iter().max().map_or(0, |&most| most as usize) > CROWDED {
+            let leaves = self
+                .boxes
+                .iter()
+                .zip(0..)
+                .filter_map(|(&area, index)| Some(GeomWithData::new(Rectangle::from_aabb(envelope(area)?), index)));
+            self.tree = Some(RTree::bulk_load(leaves.collect()));
+            return;
+        }
         let total = ends.iter_mut().fold(0, |total, end| {
             *end += total;
             *end
@@ -85,6 +104,11 @@ impl<'a> Grid<'a> {
     ///
     /// Going square by square, not box by box, keeps to the processor's cache however many boxes there are.
     pub fn pairs<E>(&self, mut found: impl FnMut(usize, usize) -> Result<(), E>) -> Result<(), E> {
+        if self.tree.is_some() {
+            return self.boxes.iter().enumerate().try_for_each(|(index, &area)| {
+                self.in_tree(area).filter(|&other| other > index).try_for_each(|other| found(index, other))
+            });
+        }
         let mut try_pair =
             |a: usize, b: usize| if self.boxes[a].overlaps(self.boxes[b]) { found(a.min(b), a.max(b)) } else { Ok(()) };
         for &large in &self.unfiled {
@@ -105,6 +129,9 @@ impl<'a> Grid<'a> {
     /// Calls `found` once with the index of each box that overlaps `area`.
     #[inline]
     pub fn overlapping(&self, area: Area, mut found: impl FnMut(usize)) {
+        if self.tree.is_some() {
+            return self.in_tree(area).for_each(found);
+        }
         let mut try_box = |index: usize| {
             if self.boxes[index].overlaps(area) {
                 found(index);
@@ -127,6 +154,11 @@ impl<'a> Grid<'a> {
         }
     }
 
+    fn in_tree(&self, area: Area) -> impl Iterator<Item = usize> {
+        let search = self.tree.as_ref().zip(envelope(area)).into_iter();
+        search.flat_map(|(tree, envelope)| tree.locate_in_envelope_intersecting(envelope)).map(|leaf| leaf.data)
+    }
+
     /// The first and last squares that an area touches, and how many there are.
     #[inline]
     fn squares(&self, area: Area) -> ([i32; 2], [i32; 2], i64) {
@@ -146,6 +178,14 @@ impl<'a> Grid<'a> {
     }
 }
 
+/// An area without its far edges, since the tree takes touching for overlapping; `None` if nothing is left.
+fn envelope(area: Area) -> Option<AABB<Vec2>> {
+    // The tree multiplies sides, and panics on what is not a number.
+    let within_reach = |corner: Vec2| corner.map(|x| x.clamp(-1e100, 1e100));
+    let is_solid = (0..2).all(|axis| area.low[axis] < area.high[axis]);
+    is_solid.then(|| AABB::from_corners(within_reach(area.low), within_reach(area.high.map(f64::next_down))))
+}
+
 /// The upper quartile of a sample of the boxes' sides, which a few huge backdrops do not move.
 fn typical(boxes: &[Area], axis: usize) -> f64 {
     let mut sides: Vec<f64> = boxes.iter().step_by(boxes.len().div_ceil(63)).map(|area| area.size()[axis]).collect();
@@ -160,16 +200,17 @@ mod tests {
     #[test]
     fn finds_exactly_what_trying_every_pair_finds() {
         let mut random = fastrand::Rng::with_seed(1);
-        for count in [0, 5, 9, 60, 400] {
+        for (count, spread) in [(0, 600), (5, 600), (9, 600), (60, 600), (400, 600), (400, 30)] {
             let mut area = || {
                 let most = if random.u8(..20) == 0 { 900 } else { 24 };
                 Area::new(
-                    [(); 2].map(|()| f64::from(random.i32(-600..600)) / 2.0),
+                    [(); 2].map(|()| f64::from(random.i32(0..2 * spread) - 600) / 2.0),
                     [(); 2].map(|()| random.i32(0..most).into()),
                 )
             };
             let boxes: Vec<Area> = (0..count).map(|_| area()).collect();
             let grid = Grid::new(&boxes);
+            assert_eq!(grid.tree.is_some(), spread == 30);
             let mut pairs = Vec::new();
             grid.pairs(|a, b| pairs.try_reserve(1).map(|()| pairs.push((a, b)))).unwrap();
             pairs.sort_unstable();

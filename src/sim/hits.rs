@@ -68,13 +68,7 @@ fn between(earlier: &Solids, later: &Solids, found: &mut Vec<Pair>) -> Result<()
     // Asking is cheaper than filing, so the smaller group is filed.
     let (filed, asking) = if earlier.ids.len() < later.ids.len() { (earlier, later) } else { (later, earlier) };
     let grid = Grid::new(&filed.boxes);
-    let around = |a: Area, b: Area| Area {
-        low: [0, 1].map(|axis| a.low[axis].min(b.low[axis])),
-        high: [0, 1].map(|axis| a.high[axis].max(b.high[axis])),
-    };
-    let Some(reach) = filed.boxes.iter().copied().reduce(around) else { return Ok(()) };
-    // Two heaps side by side share squares of the grid, and would otherwise be tried pair by pair.
-    for (&id, &area) in asking.ids.iter().zip(&asking.boxes).filter(|(_, area)| area.overlaps(reach)) {
+    for (&id, &area) in asking.ids.iter().zip(&asking.boxes) {
         grid.overlapping(area, |other| found.push((id.min(filed.ids[other]), id.max(filed.ids[other]))));
         check(found)?;
     }

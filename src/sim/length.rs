@@ -46,6 +46,7 @@ impl Scene {
 
     /// What would jump if frame 0 followed the last of `frames` frames; nothing, for a seamless loop.
     pub fn loop_breaks(&self, frames: usize) -> Result<Vec<LoopBreak>> {
+        self.check_growth(frames)?;
         let first = Simulation::new(self)?;
         let mut after_last = first.clone();
         after_last.advance_to(frames)?;
@@ -57,6 +58,7 @@ impl Scene {
 
     fn natural_length(&self) -> Result<usize> {
         let patience = self.rate().frames(Time::new(PATIENCE_SECONDS, 1)).max(1) as usize;
+        self.check_growth(patience)?;
         let first = Simulation::new(self)?;
         let (mut now, mut last_ending) = (first.clone(), None);
         // An event may always fire again, so only as long again with no ending shows that one was the last.

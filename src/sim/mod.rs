@@ -1,6 +1,7 @@
 //! A [`Scene`] in; one plain state for each frame out. No pixels are involved.
 
 mod camera;
+mod census;
 mod events;
 mod grid;
 mod hits;

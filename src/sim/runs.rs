@@ -51,9 +51,9 @@ impl World {
     fn runner<'a>(&'a mut self, seat: Seat, script: &'a Script, watch: &Watch) -> Runner<'a> {
         let actions = &script.roles[seat.role].actions[..];
         let (library, rate, frame) = (&script.library, script.rate, self.frame);
-        let (troupe, requests) = (&mut self.troupe, &mut self.requests);
+        let (troupe, sightings, requests) = (&mut self.troupe, &self.sightings, &mut self.requests);
         Runner {
-            actor: Actor { troupe, seat, library, rate, frame, is_new: false, requests },
+            actor: Actor { troupe, seat, library, sightings, rate, frame, is_new: false, requests },
             runs: &mut self.runs[seat.role][seat.index * actions.len()..][..actions.len()],
             actions,
             pending: watch.is_watched(seat.role).then_some(&mut self.pending),

@@ -4,12 +4,13 @@ use std::collections::VecDeque;
 
 use super::{
     camera::Camera,
+    census::Census,
     events::{Contacts, Happening, Watch, What},
     runs::Run,
 };
 use crate::{
-    action::Request,
-    base::{Diagnostic, Result, Vec2, limits},
+    action::{Request, Sightings},
+    base::{Result, Vec2},
     keys::{Dice, Roll},
     scene::{InStep, Script},
     sprite::{Body, Cue, Seat, SpriteId, Troupe},
@@ -43,10 +44,11 @@ pub(super) struct World {
     pub births: VecDeque<Birth>,
     pub requests: Vec<Request>,
     pub any_removed: bool,
+    /// Empty between frames.
+    pub sightings: Sightings,
     /// How many copies of each role have been born.
     born: Vec<u32>,
-    live: u64,
-    state_bytes: u64,
+    census: Census,
 }
 
 impl World {
@@ -54,8 +56,12 @@ impl World {
         let roles = script.roles.len();
         let troupe = Troupe { roles: vec![Vec::new(); roles] };
         let mut world = Self { troupe, runs: vec![Vec::new(); roles], born: vec![0; roles], ..Self::default() };
-        let first = (0..roles).filter(|&role| !script.roles[role].template && script.roles[role].parent.is_none());
-        world.births.extend(first.map(|role| Birth { role, parent: None, origin: [0.0; 2], dice: Dice::default() }));
+        world.births.extend(script.founders().map(|role| Birth {
+            role,
+            parent: None,
+            origin: [0.0; 2],
+            dice: Dice::default(),
+        }));
         world.settle(script, watch)?;
         Ok(world)
     }
@@ -64,11 +70,34 @@ impl World {
         self.frame += 1;
         self.ended = false;
         for role in 0..script.roles.len() {
-            for index in 0..self.troupe.roles[role].len() {
-                self.tick(Seat { role, index }, script, watch);
-            }
+            self.take_turn(role, 0..self.troupe.roles[role].len(), script, |world, seat| {
+                world.tick(seat, script, watch)
+            });
         }
+        self.sightings.clear();
         self.settle(script, watch)
+    }
+
+    /// Lets some copies of a role act, each seeing those that it pursues where they were before the first did.
+    #[inline]
+    fn take_turn(
+        &mut self,
+        role: usize,
+        copies: impl Iterator<Item = usize>,
+        script: &Script,
+        mut act: impl FnMut(&mut Self, Seat),
+    ) {
+        script.roles[role].pursues.iter().for_each(|&target| self.sightings.note(target, &self.troupe));
+        copies.for_each(|index| act(self, Seat { role, index }));
+        if !self.sightings.is_empty() {
+            self.lose_sight_of(role, script);
+        }
+    }
+
+    /// Forgets where a role was, and the descendants that it carries.
+    fn lose_sight_of(&mut self, role: usize, script: &Script) {
+        self.sightings.forget(role);
+        script.roles[role].children.iter().for_each(|&child| self.lose_sight_of(child, script));
     }
 
     #[inline]
@@ -120,17 +149,7 @@ impl World {
             while let Some(birth) = self.births.pop_front() {
                 let role = &script.roles[birth.role];
                 let count = role.count.roll(if role.template { role.dice.and(birth.dice) } else { role.dice });
-                self.live += u64::from(count) * u64::from(birth.role != script.camera());
-                self.state_bytes = self.state_bytes.saturating_add(role.state_bytes().saturating_mul(count.into()));
-                let refuse = |why, hint| {
-                    Diagnostic::new(format!("in frame {}, spawning `{}`: {why}", self.frame, role.name)).with_hint(hint)
-                };
-                limits::SPRITES
-                    .check(self.live)
-                    .map_err(|why| refuse(why, "remove spawned sprites, with a `remove` action or edge rule"))?;
-                limits::STATE
-                    .check(self.state_bytes)
-                    .map_err(|why| refuse(why, "use fewer copies, or give each fewer actions and random `points`"))?;
+                self.census.add(script, birth.role, count.into(), format_args!("in frame {}", self.frame))?;
                 if self.troupe.roles[birth.role].is_empty() {
                     self.troupe.roles[birth.role].reserve_exact(count as usize);
                     self.runs[birth.role].reserve_exact(count as usize * role.actions.len());
@@ -138,9 +157,12 @@ impl World {
                 newborn.extend((0..count).map(|copy| self.add(birth, copy, script, watch)));
             }
             newborn.sort_unstable_by_key(|seat| (seat.role, seat.index));
-            for seat in newborn {
-                self.start_actions(seat, script, watch);
+            for seats in newborn.chunk_by(|a, b| a.role == b.role) {
+                self.take_turn(seats[0].role, seats.iter().map(|seat| seat.index), script, |world, seat| {
+                    world.start_actions(seat, script, watch)
+                });
             }
+            self.sightings.clear();
         }
         Ok(())
     }
@@ -198,9 +220,7 @@ impl World {
             if watch.is_watched(role) {
                 self.pending.extend(removed.clone().map(|body| Happening { sprite: body.id, what: What::Remove }));
             }
-            let removed = removed.count() as u64;
-            self.live -= removed;
-            self.state_bytes -= removed * script.roles[role].state_bytes();
+            self.census.remove(&script.roles[role], removed.count() as u64);
             let mut owners = bodies.iter().flat_map(|body| std::iter::repeat_n(body, script.roles[role].actions.len()));
             runs.retain(|_| owners.next().is_some_and(|owner| !owner.removed));
             bodies.retain(|body| !body.removed);

@@ -1,6 +1,6 @@
 //! Many copies of a sprite.
 
-use spriteanim::{Result, Simulation};
+use spriteanim::{Animation, FrameRange, Length, Result, Simulation, View};
 
 use crate::{Folder, assert_refused, repeated};
 
@@ -36,4 +36,61 @@ fn two_heaps_that_touch_do_not_hit() {
     let heap = |name, x| format!("{DOT}\nname = '{name}'\ncount = 100_000\nposition = [{x}, 0]\n");
     let toml = heap("a", 0) + &heap("b", 1) + "actions = [{ type = 'remove', when = { hits = 'a' } }]";
     assert_eq!(start(&toml).unwrap().sprites().count(), 200_000);
+}
+
+/// The same, where one heap is in two parts with the other between them.
+#[test]
+fn a_heap_between_two_others_does_not_hit() {
+    let heap = |name, x| format!("{DOT}\nname = '{name}'\ncount = 100_000\nposition = [{x}, 0]\n");
+    let toml = heap("a", "1") + &heap("b", "{ min = 0, max = 2, step = 2 }");
+    let waiting = toml + "actions = [{ type = 'remove', when = { hits = 'a' } }]";
+    assert_eq!(start(&waiting).unwrap().sprites().count(), 200_000);
+}
+
+#[test]
+fn crowds_pursue_and_watch_each_other() {
+    let crowd = format!("{DOT}\ncount = 50_000\nposition = [{{ min = 0, max = 9999 }}, {{ min = 0, max = 9999 }}]");
+    let covered = "{ type = 'remove', when = { sprite = 'a', covers = [{ min = -99, max = -9 }, 0] } }";
+    let toml = format!("{crowd}\nname = 'a'\n{crowd}\nactions = [{{ type = 'thrust', toward = 'a' }}, {covered}]");
+    assert_eq!(start(&toml).unwrap().sprites().count(), 100_000);
+}
+
+/// Simulating as far as the limit would take 20,000,000,000 ticks.
+#[test]
+fn a_slow_runaway_is_refused_without_being_simulated() {
+    let emitter = format!("{DOT}\nactions = [{{ type = 'spawn', sprite = 't', every = '1f' }}]");
+    let scene = Folder::new().scene(&format!("{emitter}\n{DOT}\nname = 't'\ntemplate = true")).unwrap();
+    let up_to = |last| {
+        let range = Some(FrameRange { first: 0, last: Some(last) });
+        Animation::of_scene(&scene, &View { duration: Some(Length::Frames(1_000_000)), range, ..View::default() })
+    };
+    assert!(up_to(199_999).is_ok());
+    assert_refused(up_to(200_000), "by frame 200000, spawning `t`: 200001 is over the limit of 200000 live sprites");
+    assert_refused(scene.loop_breaks(200_000), "200000 live sprites");
+}
+
+#[test]
+fn spawning_that_may_stay_within_the_limit_is_not_refused_beforehand() {
+    let view = View { duration: Some(Length::Frames(1000)), ..View::default() };
+    let is_foreseen = |spawn: &str, emitter: &str, template: &str| {
+        let emitter = format!("{DOT}\nactions = [{{ type = 'spawn', sprite = 't', {spawn} }}, {emitter}]");
+        let toml = format!("{emitter}\n{DOT}\nname = 't'\ntemplate = true\ncount = 1000\nactions = [{template}]");
+        Animation::of_scene(&Folder::new().scene(&toml).unwrap(), &view).is_err()
+    };
+    assert!(is_foreseen("every = '1f'", "", ""));
+    assert!(is_foreseen("every = '1f', duration = '200f'", "", ""));
+    assert!(is_foreseen("when = '9f'", "", "{ type = 'spawn', sprite = 't', when = '30s' }"));
+    for spawn in [
+        "every = '1f', duration = '199f'",
+        "every = '1f', when = '900f'",
+        "every = '1f', delay = { min = '0f', max = '900f' }",
+        "every = { min = '1f', max = '9f' }",
+        "every = '1f', until = { covers = [0, 0] }",
+        "every = '1f', when = { covers = [9, 9] }",
+    ] {
+        assert!(!is_foreseen(spawn, "", ""), "{spawn}");
+    }
+    for removal in ["{ type = 'remove', when = '1s' }", "{ type = 'move', edge = ['none', 'remove'] }"] {
+        assert!(!is_foreseen("every = '1f'", removal, "") && !is_foreseen("every = '1f'", "", removal), "{removal}");
+    }
 }

@@ -40,6 +40,32 @@ fn toward_aims_centre_to_centre_in_whole_degrees() {
 }
 
 #[test]
+fn toward_takes_the_nearest_copy_and_the_oldest_of_a_tie() {
+    // On so coarse a lattice, many are equally near and some share a spot.
+    let crowd = "count = 60\nposition = [{ min = 0, max = 90, step = 9 }, { min = 0, max = 90, step = 9 }]";
+    let scene = scene(&square("a", crowd, "{ type = 'thrust', toward = 'a', power = 3, orient = 'up' }"));
+    let frames = each_frame(&scene, 4, |now| Vec::from_iter(now.sprites().map(|a| (a.bounds.center(), a.rotation))));
+    for (before, after) in frames.iter().zip(&frames[1..]) {
+        for (index, &(here, aimed)) in before.iter().enumerate() {
+            let others = before.iter().enumerate().filter(|&(other, _)| other != index);
+            let offsets = others.map(|(_, (there, _))| [there[0] - here[0], there[1] - here[1]]);
+            let [x, y] = offsets.min_by(|[a, b], [c, d]| (a * a + b * b).total_cmp(&(c * c + d * d))).unwrap();
+            let bearing = if [x, y] == [0.0; 2] { aimed } else { (x.atan2(-y).to_degrees() + 0.5).floor() };
+            assert_eq!(after[index].1, bearing);
+        }
+    }
+}
+
+#[test]
+fn toward_sees_a_target_that_its_parent_has_just_moved() {
+    let pursuer = |name| square(name, "", "{ type = 'thrust', toward = 'cargo', orient = 'up' }");
+    let ship = square("ship", "position = [50, 0]", "{ type = 'set', position = [0, 50], when = '1f' }");
+    let scene = scene(&[square("cargo", "parent = 'ship'", ""), pursuer("early"), ship, pursuer("late")].concat());
+    let bearings = ["early", "late"].map(|name| track(&scene, name, 2, |pursuer| pursuer.rotation)[1]);
+    assert_eq!(bearings, [90., 180.]);
+}
+
+#[test]
 fn a_spawned_sprite_is_aimed_in_its_first_frame() {
     let gun = square("a", "", "{ type = 'spawn', sprite = 'shot', when = '2f' }");
     for flight in ["type = 'thrust', bearing = 180", "type = 'path', points = [[0, 0], [0, 9]], speed = 1"] {

@@ -3,7 +3,7 @@
 use super::{FromKeys, TimingKeys};
 use crate::{
     action::{
-        Action, Actor, Drive, Lasts, Names, Running, Started,
+        Action, Actor, Drive, Effects, Lasts, Names, Running, Started,
         beat::Beat,
         edge::{EdgeKeys, Edges},
     },
@@ -95,6 +95,10 @@ impl Action for Move {
             edges: Edges::new(&self.edges, self.canvas, actor),
         };
         Started::new(moving, duration)
+    }
+
+    fn effects(&self) -> Effects {
+        Effects { removes: self.edges.removes(), ..Effects::default() }
     }
 }
 

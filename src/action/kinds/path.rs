@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{FromKeys, TimingKeys};
 use crate::{
     action::{
-        Action, Actor, Lasts, Names, Running, Started,
+        Action, Actor, Effects, Lasts, Names, Running, Started,
         heading::{Orient, bearing},
         passes::{PassKeys, Passes},
     },
@@ -96,9 +96,10 @@ impl Action for Path {
         Started::new(following, length)
     }
 
-    fn bytes_per_copy(&self) -> u64 {
+    fn effects(&self) -> Effects {
         let corners = self.points.len() as u64 * if self.smooth { PIECES.into() } else { 1 };
-        if self.shared.is_some() { 0 } else { corners * size_of::<(Vec2, f64)>() as u64 }
+        let bytes_per_copy = if self.shared.is_some() { 0 } else { corners * size_of::<(Vec2, f64)>() as u64 };
+        Effects { bytes_per_copy, ..Effects::default() }
     }
 }
 

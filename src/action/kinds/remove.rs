@@ -2,7 +2,7 @@
 
 use super::{FromKeys, TimingKeys};
 use crate::{
-    action::{Action, Actor, Lasts, Names, Request, Started},
+    action::{Action, Actor, Effects, Lasts, Names, Request, Started},
     base::Time,
     keys::{Keys, table},
 };
@@ -27,5 +27,9 @@ impl Action for Remove {
     fn start(&self, actor: &mut Actor, _: Time, _: Option<Time>) -> Option<Started> {
         actor.requests.push(Request::Remove);
         None
+    }
+
+    fn effects(&self) -> Effects {
+        Effects { removes: true, ..Effects::default() }
     }
 }

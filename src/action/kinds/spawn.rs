@@ -2,7 +2,7 @@
 
 use super::{FromKeys, TimingKeys};
 use crate::{
-    action::{Action, Actor, Lasts, Names, Request, Running, Started, beat::Beat},
+    action::{Action, Actor, Effects, Lasts, Names, Request, Running, Started, beat::Beat},
     base::{Rate, Time},
     keys::{At, Keys, Period, Varied, table},
     sprite::Body,
@@ -46,6 +46,11 @@ impl Action for Spawn {
             return None;
         };
         Started::new(Emitting { template: self.template, beat: Beat::new(at + period, period, actor.rate) }, duration)
+    }
+
+    fn effects(&self) -> Effects {
+        let period = self.every.as_ref().map(|every| every.extremes()[1]);
+        Effects { spawns: Some((self.template, period)), ..Effects::default() }
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{FromKeys, TimingKeys};
 use crate::{
     action::{
-        Action, Actor, Drive, Lasts, Names, Running, Started, Steering,
+        Action, Actor, Drive, Effects, Lasts, Names, Running, Started, Steering,
         edge::{EdgeKeys, Edges},
         heading::{Orient, bearing},
     },
@@ -76,6 +76,10 @@ impl Action for Thrust {
         }
         Started::new(thrusting, duration)
     }
+
+    fn effects(&self) -> Effects {
+        Effects { removes: self.edges.removes(), pursues: self.toward, ..Effects::default() }
+    }
 }
 
 #[derive(Clone)]
@@ -89,13 +93,9 @@ struct Thrusting {
 impl Thrusting {
     fn aim(&mut self, actor: &mut Actor) {
         if let Some(role) = self.toward {
-            let (troupe, own) = (&*actor.troupe, &actor.troupe[actor.seat]);
-            let here = troupe.box_of(own).center();
-            let targets = troupe.roles[role].iter().filter(|other| other.id != own.id && !other.removed);
-            let offsets = targets
-                .map(|other| troupe.box_of(other).center())
-                .map(|there| [there[0] - here[0], there[1] - here[1]]);
-            let nearest = offsets.min_by(|a, b| (a[0] * a[0] + a[1] * a[1]).total_cmp(&(b[0] * b[0] + b[1] * b[1])));
+            let own = &actor.troupe[actor.seat];
+            let here = actor.troupe.box_of(own).center();
+            let nearest = actor.sightings.nearest(role, here, own.id).map(|[x, y]| [x - here[0], y - here[1]]);
             self.drive.bearing =
                 nearest.and_then(bearing).map_or(self.drive.bearing, |degrees| (degrees + 0.5).floor());
         }

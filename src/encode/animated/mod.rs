@@ -6,9 +6,9 @@ use std::sync::Mutex;
 
 pub(super) use clock::{Clock, Delay};
 
-use super::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer, lock, patch::Patch, unlock};
+use super::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer, patch::Patch};
 use crate::{
-    base::{Pixmap, Raster, Rect, Result, Size, Time, words},
+    base::{Pixmap, Raster, Rect, Result, Size, Time, lock, unlock, words},
     output::Sink,
 };
 

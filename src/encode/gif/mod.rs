@@ -26,9 +26,9 @@ use self::{
     indices::{Indices, Layout, Repaint},
     lzw::Lzw,
 };
-use super::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer, lock, unlock};
+use super::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer};
 use crate::{
-    base::{Rect, Result},
+    base::{Rect, Result, lock, unlock},
     output::{Sink, Target},
 };
 

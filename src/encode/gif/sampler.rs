@@ -11,8 +11,8 @@ use super::{
     quantize::{Histogram, quantize},
 };
 use crate::{
-    base::{Palette, Pixmap, Raster, Result, Rgba},
-    encode::{Commit, Encoder, Frame, Needs, Setup, lock},
+    base::{Palette, Pixmap, Raster, Result, Rgba, lock},
+    encode::{Commit, Encoder, Frame, Needs, Setup},
 };
 
 const SAMPLES: usize = 8;

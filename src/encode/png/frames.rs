@@ -7,8 +7,8 @@ use std::sync::{
 
 use super::{Effort, still};
 use crate::{
-    base::{Diagnostic, InFile, Result},
-    encode::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer, lock, unlock},
+    base::{Diagnostic, InFile, Result, lock, unlock},
+    encode::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer},
     output::{FramePattern, Sink, Staged, Target},
 };
 

@@ -14,9 +14,9 @@ use std::{
 };
 
 use self::{clock::VideoClock, ffmpeg::Ffmpeg};
-use super::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer, lock, unlock};
+use super::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer};
 use crate::{
-    base::{Diagnostic, InFile, Result, Size, limits},
+    base::{Diagnostic, InFile, Result, Size, limits, lock, unlock},
     output::{Format, Output, Sink, mark},
 };
 

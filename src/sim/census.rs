@@ -1,0 +1,89 @@
+//! Counts live sprites against their limits, and foresees the scenes that are sure to pass them.
+
+use std::fmt::Display;
+
+use crate::{
+    action::{Scheduled, Trigger},
+    base::{Diagnostic, Result, Time, limits},
+    keys::Varied,
+    scene::{Role, Scene, Script},
+};
+
+/// The live sprites, without the camera.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Census {
+    live: u64,
+    state_bytes: u64,
+}
+
+impl Census {
+    /// Counts new copies of a role. `when` begins the message if they are too many.
+    pub fn add(&mut self, script: &Script, role: usize, copies: u64, when: impl Display) -> Result<()> {
+        let Role { name, state_bytes, .. } = &script.roles[role];
+        self.live = self.live.saturating_add(copies * u64::from(role != script.camera()));
+        self.state_bytes = self.state_bytes.saturating_add(state_bytes.saturating_mul(copies));
+        let refuse = |why, hint| Diagnostic::new(format!("{when}, spawning `{name}`: {why}")).with_hint(hint);
+        limits::SPRITES
+            .check(self.live)
+            .map_err(|why| refuse(why, "remove spawned sprites, with a `remove` action or edge rule"))?;
+        limits::STATE
+            .check(self.state_bytes)
+            .map_err(|why| refuse(why, "use fewer copies, or give each fewer actions and random `points`").into())
+    }
+
+    pub fn remove(&mut self, role: &Role, copies: u64) {
+        self.live -= copies;
+        self.state_bytes -= copies * role.state_bytes;
+    }
+}
+
+impl Scene {
+    /// Refuses, without simulating, a scene whose timed spawns of sprites that nothing removes pass a limit by `frame`.
+    ///
+    /// Every range is taken at its most sparing, so it never refuses a scene that would have fitted.
+    pub(crate) fn check_growth(&self, frame: usize) -> Result<()> {
+        let script = &*self.0;
+        if !script.roles.iter().any(|role| role.template) {
+            return Ok(());
+        }
+        let is_lasting = |role: &Role| !role.actions.iter().any(|scheduled| scheduled.action.effects().removes);
+        let fewest: Vec<u64> = script
+            .roles
+            .iter()
+            .map(|role| if is_lasting(role) { role.count.extremes()[0].into() } else { 0 })
+            .collect();
+        let (end, mut census) = (script.rate.period() * frame as u64, Census::default());
+        // Copies that are counted, and whose own offspring are not yet: their role, their number and their birth.
+        let mut unexplored = Vec::new();
+        let mut beget = |unexplored: &mut Vec<_>, role: usize, parents: u64, born: Time| {
+            let copies = parents.saturating_mul(fewest[role]);
+            unexplored.extend((copies > 0).then_some((role, copies, born)));
+            let counted = census.add(script, role, copies, format_args!("by frame {}", script.rate.frames(born)));
+            counted.map_err(|error| error.in_file(&script.source.path))
+        };
+        script.founders().try_for_each(|role| beget(&mut unexplored, role, 1, Time::ZERO))?;
+        while let Some((role, copies, born)) = unexplored.pop() {
+            let Role { children, actions, .. } = &script.roles[role];
+            children.iter().try_for_each(|&child| beget(&mut unexplored, child, copies, born))?;
+            for (template, times) in actions.iter().filter_map(|scheduled| sure_spawns(scheduled, born)) {
+                let mut times = times.take_while(|&time| time <= end && fewest[template] > 0);
+                times.try_for_each(|time| beget(&mut unexplored, template, copies, time))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The template that an action spawns whatever else happens, and the latest time for each of those spawns.
+fn sure_spawns(scheduled: &Scheduled, born: Time) -> Option<(usize, impl Iterator<Item = Time>)> {
+    let (template, period) = scheduled.action.effects().spawns?;
+    let (Trigger::After(when), None) = (&scheduled.trigger, &scheduled.until) else { return None };
+    let latest = |time: &Varied<Time>| time.extremes()[1];
+    let start = born + latest(when) + scheduled.delay.as_ref().map_or(Time::ZERO, latest);
+    let beats = match (period, &scheduled.duration) {
+        (None, _) => 1,
+        (Some(_), None) => u64::MAX,
+        (Some(period), Some(duration)) => duration.extremes()[0].whole(period),
+    };
+    Some((template, (1..=beats).map(move |beat| start + period.unwrap_or_default() * beat)))
+}
