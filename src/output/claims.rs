@@ -10,6 +10,10 @@ use rayon::prelude::*;
 use super::{Extent, Output, Target, mark};
 use crate::base::{Diagnostic, Result, words};
 
+const ELSEWHERE: &str = "write it somewhere else";
+const USE_FIELDS: &str = "put {name}, {path} or {sequence} in the output to tell them apart, or {ext} for hero.ase beside hero.json;\n\
+                          letter case does not. To play several pictures as one animation, put their glob in quotes";
+
 /// The paths that a run reads and writes.
 #[derive(Debug, Default)]
 pub struct Claims {
@@ -49,7 +53,7 @@ impl Claims {
             }
         };
         chosen.extend(output.companion());
-        named.into_iter().chain(&chosen).try_for_each(|path| self.claim_file(path))?;
+        named.into_iter().chain(&chosen).try_for_each(|path| self.claim_path(path, USE_FIELDS))?;
         if self.force {
             return Ok(());
         }
@@ -63,24 +67,25 @@ impl Claims {
             "{names} would be lost: spriteanim did not write {0}, or {0} has been edited since",
             if foreign.len() == 1 { "it" } else { "each" }
         ));
-        Err(problem.with_hint("write somewhere else with -o, or give --force").into())
+        Err(problem.with_hint("write somewhere else, or give --force").into())
     }
 
     /// Claims one file that the user named in full, such as a report.
     pub fn claim_file(&mut self, path: &Path) -> Result<()> {
+        self.claim_path(path, ELSEWHERE)
+    }
+
+    /// `if_twice` is the hint for a path that is claimed already.
+    fn claim_path(&mut self, path: &Path, if_twice: &str) -> Result<()> {
         let identity = self.identity(path);
         let (problem, hint) = if self.inputs.contains(&identity) {
-            ("is an input, so it cannot be an output", "write somewhere else with -o")
+            ("is an input, so it cannot be an output", ELSEWHERE)
         } else if path.is_dir() || self.parents.contains(&identity) {
-            ("is a folder, so it cannot be a file", "write somewhere else with -o")
+            ("is a folder, so it cannot be a file", ELSEWHERE)
         } else if !self.claim_parents(&identity) {
-            ("is inside another output, which is a file", "write somewhere else with -o")
+            ("is inside another output, which is a file", ELSEWHERE)
         } else if !self.outputs.insert(identity) {
-            (
-                "would be written twice",
-                "put {name}, {path} or {sequence} in the output to tell them apart, or {ext} for hero.ase beside hero.json;\n\
-                 letter case does not. To play several pictures as one animation, put their glob in quotes",
-            )
+            ("would be written twice", if_twice)
         } else {
             return Ok(());
         };

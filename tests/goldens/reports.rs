@@ -57,7 +57,7 @@ fn a_report_never_replaces_an_input_or_a_golden() {
     let project = failing();
     let before = project.files();
     for arguments in ["--report a.toml", "--junit golden/a.png", "--report x --junit x"] {
-        project.run(&format!("test {arguments}"), 2);
+        project.run(&format!("test {arguments}"), 2).says("write it somewhere else");
     }
     assert_eq!(project.files(), before);
 }
