@@ -22,7 +22,7 @@ use super::{
 use crate::{
     base::{Diagnostic, Error, Files, InFile, Result, words},
     encode::{self, Settings, Timeline},
-    output::{Claims, Staged, Target},
+    output::{Claims, Staged, Target, resolve_folders},
     pipeline::{Input, Job, View},
     sheet::{self, Sheet, SheetOptions},
 };
@@ -276,10 +276,7 @@ impl Test {
 fn in_order(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
     paths.sort_by(|a, b| words::natural_order(&slashed(a), &slashed(b)));
     let mut seen = HashSet::new();
-    paths.retain(|path| {
-        let folder = dunce::canonicalize(path.with_file_name(".")).ok();
-        seen.insert(folder.zip(path.file_name()).map_or(path.clone(), |(folder, name)| folder.join(name)))
-    });
+    paths.retain(|path| seen.insert(resolve_folders(path)));
     paths
 }
 

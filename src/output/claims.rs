@@ -2,12 +2,12 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
 };
 
 use rayon::prelude::*;
 
-use super::{Extent, Output, Target, mark};
+use super::{Extent, Output, Target, mark, resolve};
 use crate::base::{Diagnostic, Result, words};
 
 const ELSEWHERE: &str = "write it somewhere else";
@@ -116,21 +116,4 @@ impl Claims {
         };
         resolved.to_string_lossy().to_lowercase()
     }
-}
-
-/// An absolute path without links or `..`, even if the end of it does not exist yet.
-pub(crate) fn resolve(path: &Path) -> PathBuf {
-    if let Ok(resolved) = dunce::canonicalize(path) {
-        return resolved;
-    }
-    let mut resolved = std::env::current_dir().unwrap_or_default();
-    for part in path.components() {
-        match part {
-            Component::ParentDir => _ = resolved.pop(),
-            Component::CurDir => {}
-            part => resolved.push(part),
-        }
-        resolved = dunce::canonicalize(&resolved).unwrap_or(resolved);
-    }
-    resolved
 }

@@ -3,6 +3,7 @@
 mod claims;
 mod frames;
 pub(crate) mod mark;
+mod paths;
 mod sink;
 mod staged;
 mod template;
@@ -14,8 +15,8 @@ use std::{
 };
 
 pub use claims::Claims;
-pub(crate) use claims::resolve;
 pub(crate) use frames::FramePattern;
+pub(crate) use paths::{resolve, resolve_folders};
 pub(crate) use sink::Sink;
 pub use sink::write_whole;
 pub use staged::discard_unfinished_files;
@@ -65,8 +66,10 @@ pub(crate) enum Target {
         chosen: bool,
     },
     Frames(FramePattern),
-    Stream(Arc<Mutex<dyn Write + Send>>),
+    Stream(Stream),
 }
+
+type Stream = Arc<Mutex<dyn Write + Send>>;
 
 impl Output {
     /// The output that a path asks for: a file, a folder (`frames/`) or a pattern (`x_%03d.png`).
@@ -111,19 +114,6 @@ impl Output {
             return Err(String::from("a sheet is two files, so it cannot go to a stream").into());
         }
         Ok(Self { format, target: Target::Stream(writer) })
-    }
-
-    /// Marks its name as one that the user did not give in full: a file there is replaced only if it is ours.
-    pub fn with_chosen_name(mut self) -> Self {
-        if let Target::File { chosen, .. } = &mut self.target {
-            *chosen = true;
-        }
-        self
-    }
-
-    /// What is written.
-    pub fn format(&self) -> Format {
-        self.format
     }
 
     /// The file, or the folder or pattern of the frames; `None` for a stream.

@@ -10,10 +10,8 @@ use std::{
 
 use crc32fast::Hasher;
 
-use super::{Program, Staged, Target, mark};
+use super::{Program, Staged, Stream, Target, mark};
 use crate::base::{Error, InFile, Result};
-
-type Stream = Arc<Mutex<dyn Write + Send>>;
 
 /// Writes a file, and any missing folders above it. It appears whole or not at all.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {

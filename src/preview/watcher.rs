@@ -10,7 +10,10 @@ use std::{
 
 use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _, event::ModifyKind};
 
-use crate::base::{Diagnostic, Error, Result};
+use crate::{
+    base::{Diagnostic, Error, Result},
+    output::resolve_folders,
+};
 
 /// A save is over once its files have been left alone for this long.
 const QUIET: Duration = Duration::from_millis(15);
@@ -91,9 +94,7 @@ impl Watcher {
 
     /// The name by which the system reports a path, which need not exist: absolute, with no links among its folders.
     pub fn real_path(path: &Path) -> PathBuf {
-        let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-        let through = |folder| Some(dunce::canonicalize(folder).ok()?.join(path.strip_prefix(folder).ok()?));
-        path.ancestors().skip(usize::from(path.file_name().is_some())).find_map(through).unwrap_or_else(|| path.clone())
+        resolve_folders(path)
     }
 
     pub(super) fn changes_within(&mut self, patience: Duration) -> Result<bool> {

@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use spriteanim::{Claims, Format, Output, Settings, Time};
+use spriteanim::{Claims, Format, Names, Output, Settings, Template, Time};
 
 use crate::{
     Case, cases,
@@ -152,7 +152,11 @@ fn a_stream_gets_the_bytes_of_the_file() {
 fn a_file_is_known_as_ours_until_it_is_edited() {
     for case in [dot("frames = 1", 0.0), dot("frames = 3", 1.0)] {
         for (name, _) in ANIMATED {
-            let output = Output::new(case.path(name), None).unwrap().with_chosen_name();
+            // A name from a field is one that the user did not give in full.
+            let path = case.path(name);
+            let template = Template::new(case.path("{name}").with_extension(path.extension().unwrap()), None).unwrap();
+            let output =
+                template.output(Names { path: &path.with_extension(""), extension: "", sequence: "" }).unwrap();
             let is_replaceable = || Claims::new(false).claim(&output, case.animation.extent()).is_ok();
             let mut bytes = case.bytes(name);
             assert!(is_replaceable(), "{name}");
