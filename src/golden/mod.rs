@@ -47,6 +47,8 @@ mod causes;
 
 mod outcome;
 
+mod run;
+
 mod layout;
 
 mod diff;
@@ -57,9 +59,10 @@ mod report;
 use std::path::Path;
 
 pub use diff::Diff;
-pub use outcome::{Outcome, Progress, Run, Verdict};
-pub use pair::Mismatch;
+pub use outcome::{Outcome, Verdict};
+pub use pair::{Mismatch, Progress};
 pub use pixels::Tolerance;
+pub use run::Run;
 pub use test::{Shard, Test};
 
 use crate::base::{Diagnostic, Error, Result};

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::{
     footage::{Footage, Source},
-    outcome::Progress,
     pixels::{Off, Rules},
     reel::Reel,
     timing,
@@ -68,6 +67,17 @@ impl std::fmt::Display for Mismatch {
         Ok(())
     }
 }
+
+/// Hears how a run is getting on, from any thread. `()` hears nothing.
+pub trait Progress: Sync {
+    /// So many more frames are to be compared.
+    fn expect(&self, _frames: usize) {}
+
+    /// So many more have been.
+    fn advance(&self, _frames: usize) {}
+}
+
+impl Progress for () {}
 
 /// The expected side and the actual one, in that order wherever there are two of something.
 #[derive(Clone)]

@@ -14,10 +14,11 @@ use rayon::prelude::*;
 use super::{
     footage::Footage,
     layout::{self, Contents},
-    outcome::{Outcome, Progress, Run, Tally, Verdict, slashed},
-    pair::Pair,
+    outcome::{Outcome, Verdict, slashed},
+    pair::{Pair, Progress},
     pixels::{Rules, Tolerance},
     record::{CHUNK, Record},
+    run::{Run, Tally, Task},
 };
 use crate::{
     base::{Diagnostic, Error, Files, InFile, Result, words},
@@ -62,10 +63,9 @@ impl FromStr for Shard {
     }
 }
 
-enum Task {
+enum Subject {
     Source(PathBuf),
     Orphan(PathBuf),
-    Settled(Box<Outcome>),
 }
 
 impl Test {
@@ -76,57 +76,55 @@ impl Test {
 
     /// The same, telling `progress` how it is getting on.
     pub fn run_with(&self, paths: &[impl AsRef<Path>], progress: &dyn Progress) -> Run {
-        Run::of("test", &self.tasks(paths), |task, tally| match task {
-            Task::Source(path) => {
+        Run::of("test", &self.tasks(paths), |subject, tally| match subject {
+            Subject::Source(path) => {
                 if let Err(error) = self.test_source(path, tally, progress) {
                     tally.add(Outcome::new(path, None, None).stopped(error), None);
                 }
             }
-            Task::Orphan(golden) => tally.add(self.orphan(golden), None),
-            Task::Settled(outcome) => tally.add((**outcome).clone(), None),
+            Subject::Orphan(golden) => tally.add(self.orphan(golden), None),
         })
     }
 
-    fn tasks(&self, paths: &[impl AsRef<Path>]) -> Vec<Task> {
-        let (mut sources, mut orphans, mut settled) = (Vec::new(), Vec::new(), Vec::new());
+    fn tasks(&self, paths: &[impl AsRef<Path>]) -> Vec<Task<Subject>> {
+        let (mut sources, mut orphans, mut failures) = (Vec::new(), Vec::new(), Vec::new());
         for path in paths.iter().map(AsRef::as_ref) {
             if !path.is_dir() {
                 sources.push(path.to_path_buf());
                 continue;
             }
             let (contents, outcome) = (Contents::of(path), Outcome::new(path, None, None));
-            settled.extend(contents.errors.into_iter().map(|error| outcome.clone().stopped(error)));
+            failures.extend(contents.errors.into_iter().map(|error| outcome.clone().stopped(error)));
             if contents.sources.is_empty() {
                 let cause = "nothing to test: there are no scenes here, and no sheets that have goldens";
-                settled.push(outcome.because(Verdict::Missing, cause));
+                failures.push(outcome.because(Verdict::Missing, cause));
             }
             sources.extend(contents.sources);
             orphans.extend(contents.orphans);
         }
         if paths.is_empty() {
-            settled.push(Outcome::new(Path::new("."), None, None).because(Verdict::Missing, "nothing to test"));
+            failures.push(Outcome::new(Path::new("."), None, None).because(Verdict::Missing, "nothing to test"));
         }
 
         let mut claims = Claims::new(false);
-        let claimed =
-            |source: PathBuf| match Input::is_scene(&source).then(|| claims.claim_file(&layout::golden_of(&source))) {
-                Some(Err(_)) => {
-                    let problem =
-                        format!("{} is a folder, or the golden of another scene", layout::golden_of(&source).display());
-                    let problem =
-                        Diagnostic::new(problem).with_hint("rename the scene; letter case does not tell names apart");
-                    Task::Settled(Box::new(Outcome::new(&source, None, None).stopped(problem.into())))
-                }
-                _ => Task::Source(source),
-            };
+        let claimed = |source: PathBuf| {
+            let golden = layout::golden_of(&source);
+            if Input::is_scene(&source) && claims.claim_file(&golden).is_err() {
+                let problem =
+                    Diagnostic::new(format!("{} is a folder, or the golden of another scene", golden.display()));
+                let problem = problem.with_hint("rename the scene; letter case does not tell names apart");
+                return Err(Box::new(Outcome::new(&source, None, None).stopped(problem.into())));
+            }
+            Ok(Subject::Source(source))
+        };
         let Shard { index, count } = self.shard.unwrap_or(Shard { index: 0, count: 1 });
-        let all: Vec<Task> = in_order(sources).into_iter().map(claimed).collect();
-        let mut tasks: Vec<Task> = all.into_iter().skip(index).step_by(count).collect();
+        let all: Vec<_> = in_order(sources).into_iter().map(claimed).collect();
+        let mut tasks: Vec<_> = all.into_iter().skip(index).step_by(count).collect();
         // These are not dealt out with the rest, or pruning one would move the others to shards that have run already.
         if index == 0 {
-            tasks.extend(in_order(orphans).into_iter().map(Task::Orphan));
+            tasks.extend(in_order(orphans).into_iter().map(Subject::Orphan).map(Ok));
         }
-        tasks.extend(settled.into_iter().map(Box::new).map(Task::Settled));
+        tasks.extend(failures.into_iter().map(Box::new).map(Err));
         tasks
     }
 

@@ -8,7 +8,10 @@ use rayon::prelude::*;
 use super::clip;
 use crate::{
     base::{Error, Result},
-    golden::outcome::{Outcome, Run, Verdict, slashed},
+    golden::{
+        outcome::{Outcome, Verdict, slashed},
+        run::Run,
+    },
 };
 
 /// About the most that the pictures of a page take, and those of one failure.

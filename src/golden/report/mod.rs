@@ -7,8 +7,9 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use serde_json::{Value, json};
 
 use super::{
-    outcome::{Outcome, Run, Verdict, slashed},
+    outcome::{Outcome, Verdict, slashed},
     pair::Mismatch,
+    run::Run,
 };
 use crate::base::{Diagnostic, Error, Rect, Result};
 

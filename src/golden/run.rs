@@ -1,0 +1,121 @@
+//! Does many comparisons in parallel, and gathers their results in order.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+    path::PathBuf,
+    sync::Mutex,
+};
+
+use rayon::prelude::*;
+
+use super::{
+    outcome::{Outcome, Verdict},
+    pair::Pair,
+};
+use crate::base::{Files, lock, unlock, words};
+
+/// How many failures keep their art loaded, for the report to show.
+const MOST_REPLAYS: usize = 40;
+
+/// An input to work on, or the failure that the search for it ended in.
+pub(super) type Task<T> = Result<T, Box<Outcome>>;
+
+/// All that a test or a diff found. `Display` counts the verdicts.
+pub struct Run {
+    pub(super) command: &'static str,
+    outcomes: Vec<Outcome>,
+    /// The sides of the first few that changed, by their place among the outcomes.
+    pub(super) replays: BTreeMap<usize, Pair>,
+    paths: BTreeSet<PathBuf>,
+}
+
+/// Takes the outcomes of one input, in order.
+pub(super) struct Tally<'a> {
+    pub files: Files,
+    input: usize,
+    outcomes: Vec<Outcome>,
+    replays: &'a Mutex<BTreeMap<(usize, usize), Pair>>,
+}
+
+impl Tally<'_> {
+    pub fn add(&mut self, outcome: Outcome, pair: Option<Pair>) {
+        if let Some(pair) = pair.filter(|_| outcome.verdict == Verdict::Changed) {
+            let mut replays = lock(self.replays);
+            replays.insert((self.input, self.outcomes.len()), pair);
+            if replays.len() > MOST_REPLAYS {
+                replays.pop_last();
+            }
+        }
+        self.outcomes.push(outcome);
+    }
+}
+
+impl Run {
+    /// Works on the inputs in parallel. The result does not depend on which finishes first.
+    pub(super) fn of<T: Sync>(command: &'static str, tasks: &[Task<T>], work: impl Fn(&T, &mut Tally) + Sync) -> Self {
+        let replays = Mutex::default();
+        let tally = |(input, task): (usize, &Task<T>)| {
+            let mut tally = Tally { files: Files::new(), input, outcomes: Vec::new(), replays: &replays };
+            match task {
+                Ok(input) => work(input, &mut tally),
+                Err(failure) => tally.add((**failure).clone(), None),
+            }
+            (tally.outcomes, tally.files.paths())
+        };
+        let tallies: Vec<_> = tasks.par_iter().enumerate().with_max_len(1).map(tally).collect();
+        let mut run = Self { command, outcomes: Vec::new(), replays: BTreeMap::new(), paths: BTreeSet::new() };
+        let mut firsts = Vec::new();
+        for (outcomes, paths) in tallies {
+            firsts.push(run.outcomes.len());
+            run.paths.extend(paths);
+            run.paths
+                .extend(outcomes.iter().flat_map(|outcome| outcome.expected.iter().chain([&outcome.path]).cloned()));
+            run.outcomes.extend(outcomes);
+        }
+        run.replays = unlock(replays).into_iter().map(|((input, part), pair)| (firsts[input] + part, pair)).collect();
+        run
+    }
+
+    /// Every comparison, in the order of the inputs.
+    pub fn outcomes(&self) -> &[Outcome] {
+        &self.outcomes
+    }
+
+    /// Whether every verdict passes.
+    pub fn passed(&self) -> bool {
+        self.outcomes.iter().all(|outcome| outcome.verdict.passes())
+    }
+
+    /// The inputs and goldens, none of which a report may replace.
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.paths.iter().cloned()
+    }
+
+    /// How many there are of each verdict that occurs, the worst first.
+    pub(super) fn counts(&self) -> BTreeMap<Verdict, usize> {
+        let mut counts = BTreeMap::new();
+        self.outcomes.iter().for_each(|outcome| *counts.entry(outcome.verdict).or_default() += 1);
+        counts
+    }
+}
+
+impl fmt::Display for Run {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let counts = self.counts().into_iter().map(|(verdict, count)| match verdict {
+            Verdict::Error | Verdict::Orphan => words::count(count, &verdict.to_string()),
+            _ => format!("{count} {verdict}"),
+        });
+        if self.outcomes.is_empty() {
+            f.write_str("nothing in this shard")
+        } else {
+            f.write_str(&words::list(counts, usize::MAX))
+        }
+    }
+}
+
+impl fmt::Debug for Run {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Run({self})")
+    }
+}
