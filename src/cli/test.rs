@@ -18,6 +18,7 @@ Examples:
   spriteanim test scenes/ --update
   spriteanim test scenes/ --report report.html
   spriteanim test art/hero.aseprite --update
+  spriteanim test art/ --recursive --update
   spriteanim test --shard 2/4 --junit results.xml
 
 A scene's golden is golden/STEM.png beside it, and a sheet's are golden/FILENAME/SEQUENCE.png.
@@ -32,6 +33,9 @@ pub struct Args {
     /// Scenes, sheets, or folders to search for scenes and for sheets that have goldens
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
+    /// Test every sheet in the folders, and not only those that have goldens
+    #[arg(short, long)]
+    recursive: bool,
     /// Write the goldens that are missing or do not match
     #[arg(long)]
     update: bool,
@@ -54,6 +58,7 @@ pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
         tolerance: args.tolerance.tolerance(),
         update: args.update,
         prune: args.prune,
+        recursive: args.recursive,
         shard: args.shard,
         sheets: args.sheet.options_for(args.paths.iter().map(PathBuf::as_path))?,
     };

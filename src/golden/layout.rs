@@ -12,7 +12,7 @@ use super::record::CHUNK;
 use crate::{
     base::{Error, Files, InFile, Result, words},
     output::safe,
-    pipeline::{Input, is_input, walk},
+    pipeline::{Found, Input, is_input, search, walk},
     sheet::{PngIndex, Sequence, Sheet},
 };
 
@@ -70,10 +70,15 @@ pub(super) struct Contents {
 }
 
 impl Contents {
-    pub fn of(folder: &Path) -> Self {
+    /// With `every_sheet`, the sheets that have no goldens yet are sources too.
+    pub fn of(folder: &Path, every_sheet: bool) -> Self {
         let (paths, errors) = walk(folder, true);
-        let is_scene = |path: &&PathBuf| Input::is_scene(path) && path.is_file() && is_input(path).unwrap_or(true);
-        let sources = paths.par_iter().filter(is_scene).cloned().collect();
+        let is_scene = |path: &Path| Input::is_scene(path) && path.is_file() && is_input(path).unwrap_or(true);
+        let mut found = if every_sheet { search(folder).0 } else { Vec::new() };
+        Found::drop_outputs(&mut found);
+        let found: HashSet<PathBuf> = found.into_iter().map(|found| found.path).collect();
+        let is_source = |path: &&PathBuf| is_scene(path) || found.contains(without_dot(path));
+        let sources = paths.par_iter().filter(is_source).cloned().collect();
         let mut contents = Self { sources, orphans: Vec::new(), errors };
         for folder in paths.iter().filter(|path| path.join(FOLDER).is_dir()) {
             if let Err(error) = contents.add_goldens(folder) {
@@ -81,7 +86,7 @@ impl Contents {
             }
         }
         for path in contents.sources.iter_mut().chain(&mut contents.orphans) {
-            *path = path.strip_prefix(".").unwrap_or(path).into();
+            *path = without_dot(path).into();
         }
         contents
     }
@@ -117,6 +122,11 @@ impl Contents {
         self.orphans.extend(orphans.into_iter().filter(|orphan| is_ours || is_golden(orphan)));
         Ok(())
     }
+}
+
+/// A path as a search gives it.
+pub(super) fn without_dot(path: &Path) -> &Path {
+    path.strip_prefix(".").unwrap_or(path)
 }
 
 /// The PNG files in a folder, and the folders that are not links; nothing if it is not there.

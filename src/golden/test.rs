@@ -37,6 +37,8 @@ pub struct Test {
     pub update: bool,
     /// Deletes the goldens that have no source.
     pub prune: bool,
+    /// Tests every sheet in a folder, and not only those that have goldens.
+    pub recursive: bool,
     /// Tests only this share of the scenes and sheets.
     pub shard: Option<Shard>,
     /// How to open sheets, and which of their sequences to test.
@@ -93,7 +95,7 @@ impl Test {
                 sources.push(path.to_path_buf());
                 continue;
             }
-            let (contents, outcome) = (Contents::of(path), Outcome::new(path, None, None));
+            let (contents, outcome) = (Contents::of(path, self.recursive), Outcome::new(path, None, None));
             failures.extend(contents.errors.into_iter().map(|error| outcome.clone().stopped(error)));
             if contents.sources.is_empty() {
                 let cause = "nothing to test: there are no scenes here, and no sheets that have goldens";

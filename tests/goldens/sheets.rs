@@ -129,3 +129,17 @@ fn awkward_sequence_names_get_files_of_their_own_inside_the_folder() {
     let inside = project.files().into_keys().filter(|file| file.parent() == Some(&project.path("golden/s.sheet.toml")));
     assert_eq!((inside.count(), project.files().len()), (7, 10));
 }
+
+#[test]
+fn a_recursive_run_takes_every_sheet_that_is_not_ignored() {
+    let project = Project::new();
+    pack(&project, "art", false);
+    pack(&project, "build", false);
+    project.write(".gitignore", "build/").run("render art/hero.json -o art/hero.gif", 0);
+    project.run("test", 1).says("nothing to test");
+    project.run("test --recursive", 1).says("2 missing");
+    project.run("test --recursive --update", 0).says("art/golden/hero.json/run.png").says("2 created");
+    for command in ["test", "test --recursive", "test art --recursive"] {
+        project.run(command, 0).says("2 passed");
+    }
+}

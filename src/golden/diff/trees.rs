@@ -8,6 +8,7 @@ use std::{
 use crate::{
     base::{Diagnostic, words},
     golden::{
+        layout::without_dot,
         outcome::{Outcome, Verdict, slashed},
         run::Task,
     },
@@ -24,7 +25,7 @@ pub(super) fn pairs(roots: [&Path; 2]) -> Vec<Task<[PathBuf; 2]>> {
         }
         tasks.extend(errors.into_iter().map(|error| Err(Box::new(Outcome::new(root, None, None).stopped(error)))));
         for path in found.into_iter().map(|found| found.path) {
-            let below = path.strip_prefix(root.strip_prefix(".").unwrap_or(root)).unwrap_or(&path);
+            let below = path.strip_prefix(without_dot(root)).unwrap_or(&path);
             inputs.entry(slashed(below)).or_default()[side] = Some(path.clone());
         }
     }
