@@ -109,7 +109,7 @@ impl Footage {
     /// What its sprites or cells are, if that is known.
     pub fn cast(&self) -> Result<Option<Cast>> {
         match &self.source {
-            Source::Scene(animation, scene) => Cast::of_scene(scene, animation.extent().total).map(Some),
+            Source::Scene(animation, scene) => Cast::of_scene(scene, animation).map(Some),
             Source::Sequence(_, sheet, sequence) => Cast::of_sequence(sheet, sequence).map(Some),
             Source::Png(_, Some(record)) => Ok(record.cast()),
             _ => Ok(None),

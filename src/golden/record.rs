@@ -15,6 +15,7 @@ use super::{cells::CellNote, timing};
 use crate::{
     base::{Error, Result, Time, limits},
     encode::Timeline,
+    pipeline::Animation,
     scene::Scene,
     sheet::{Sequence, Sheet},
     sim::{Simulation, SpriteState},
@@ -79,6 +80,8 @@ pub(super) struct Pose {
 
 type Row = [i32; size_of::<Pose>() / 4];
 
+pub(super) const COLOR_KEYS: [&str; 3] = ["color", "tint", "flash"];
+
 /// The sprites of a scene or the steps of a sequence, and their cells.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Cast {
@@ -86,6 +89,11 @@ pub(super) struct Cast {
     pub every: usize,
     words: Vec<String>,
     poses: Vec<Vec<Row>>,
+    /// For each pose, its [`COLOR_KEYS`] as places in `words`. A golden may lack them.
+    #[serde(default)]
+    colors: Vec<Vec<[i32; 3]>>,
+    /// A scene's background, if it is known.
+    pub background: Option<String>,
     /// Each sheet's name and cells. A sequence's sheet has no name.
     pub sheets: Vec<(String, Vec<CellNote>)>,
     /// The names of the cells that a sequence plays.
@@ -105,13 +113,15 @@ impl Cast {
     }
 
     /// The more frames and sprites a scene has, the fewer of its frames get poses.
-    pub fn of_scene(scene: &Scene, frames: usize) -> Result<Self> {
+    pub fn of_scene(scene: &Scene, animation: &Animation) -> Result<Self> {
+        let frames = animation.extent().total;
         let (mut simulation, mut poses) = (Simulation::new(scene)?, 0);
         for frame in 0..frames {
             simulation.advance_to(frame)?;
             poses += simulation.troupe().bodies().take(MOST_POSES_IN_A_FRAME).count().max(1);
         }
-        let mut cast = Self { every: poses.div_ceil(MOST_POSES).next_power_of_two(), ..Self::default() };
+        let (every, background) = (poses.div_ceil(MOST_POSES).next_power_of_two(), animation.background());
+        let mut cast = Self { every, background: Some(background.to_string()), ..Self::default() };
 
         let sheets: HashMap<&str, &Sheet> = scene.sheets().collect();
         let mut places = HashMap::new();
@@ -121,13 +131,14 @@ impl Cast {
             let mut sprites: Vec<SpriteState> = simulation.sprites().filter(|sprite| sprite.visible).collect();
             // A crowd of copies must not push out the sprites that have names of their own.
             sprites.sort_by_key(|sprite| sprite.name.contains('#'));
+            sprites.truncate(MOST_POSES_IN_A_FRAME);
             let mut word = |word: &str| {
                 *places.entry(word.to_string()).or_insert_with(|| {
                     cast.words.push(word.into());
                     cast.words.len() as i32 - 1
                 })
             };
-            let rows = sprites.iter().take(MOST_POSES_IN_A_FRAME).map(|sprite| {
+            let rows = sprites.iter().map(|sprite| {
                 let cell = || sheets.get(sprite.sheet?)?.cells().get(sprite.cell?);
                 let whole = |value: f64| (value + 0.5).floor() as i32;
                 bytemuck::cast(Pose {
@@ -143,6 +154,8 @@ impl Cast {
                 })
             });
             cast.poses.push(rows.collect());
+            let colors = sprites.iter().map(|sprite| [sprite.color, sprite.tint, sprite.flash]);
+            cast.colors.push(colors.map(|colors| colors.map(|color| word(&color.to_string()))).collect());
         }
 
         let share = MOST_CELLS / sheets.len().max(1);
@@ -163,6 +176,11 @@ impl Cast {
     pub fn poses(&self, frame: usize) -> Option<&[Pose]> {
         let place = frame.checked_div(self.every).filter(|_| frame.is_multiple_of(self.every))?;
         self.poses.get(place).map(|rows| bytemuck::cast_slice(rows))
+    }
+
+    /// The [`COLOR_KEYS`] of one of a frame's poses, if it has them.
+    pub fn colors(&self, frame: usize, pose: usize) -> Option<[&str; 3]> {
+        Some(self.colors.get(frame.checked_div(self.every)?)?.get(pose)?.map(|place| self.word(place)))
     }
 
     pub fn word(&self, place: i32) -> &str {

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::{
     cells::{self, CellNote, Groups},
     pair::Mismatch,
-    record::{Cast, MOST_POSES_IN_A_FRAME, Pose},
+    record::{COLOR_KEYS, Cast, MOST_POSES_IN_A_FRAME, Pose},
 };
 use crate::base::{Rect, words};
 
@@ -23,10 +23,10 @@ pub(super) fn changes(
     let since = if old.every.max(new.every) == 1 { "from" } else { "by" };
     let longest = casts.iter().map(Cast::frames).max().unwrap_or(0);
     for frame in mismatch.bad.iter().flat_map(|bad| bad.start..bad.end.min(longest)) {
-        let poses = frames(frame).and_then(|[ours, theirs]| old.poses(ours).zip(new.poses(theirs)));
-        let Some((before, after)) = poses else { continue };
+        let Some([ours, theirs]) = frames(frame) else { continue };
+        let Some((before, after)) = old.poses(ours).zip(new.poses(theirs)) else { continue };
         let is_complete = before.len().max(after.len()) < MOST_POSES_IN_A_FRAME;
-        let mut unmatched: HashMap<&str, &Pose> = before.iter().map(|pose| (old.word(pose.name), pose)).collect();
+        let mut unmatched: HashMap<&str, usize> = before.iter().map(|pose| old.word(pose.name)).zip(0..).collect();
         let mut tell = |name, said: String| {
             let (first, _, varies) = firsts.entry(name).or_insert_with(|| {
                 told.push(name);
@@ -34,13 +34,17 @@ pub(super) fn changes(
             });
             *varies |= *first != said;
         };
-        for pose in after {
+        for (place, pose) in after.iter().enumerate() {
             let (name, earlier) = (new.word(pose.name), unmatched.remove(new.word(pose.name)));
-            if !touches(pose, region) && !earlier.is_some_and(|earlier| touches(earlier, region)) {
+            if !touches(pose, region) && !earlier.is_some_and(|earlier| touches(&before[earlier], region)) {
                 continue;
             }
             shown.insert((new.word(pose.sheet), new.word(pose.cell)));
-            let said = earlier.map_or(is_complete.then(|| "appeared".into()), |earlier| change(casts, earlier, pose));
+            let said = match earlier {
+                Some(earlier) => change(casts, &before[earlier], pose)
+                    .or_else(|| recolored(old.colors(ours, earlier)?, new.colors(theirs, place)?)),
+                None => is_complete.then(|| "appeared".into()),
+            };
             said.into_iter().for_each(|said| tell(name, said));
         }
         let is_gone =
@@ -56,9 +60,10 @@ pub(super) fn changes(
     [art_changes(casts, &shown), groups.sentences(["", ""])].concat()
 }
 
-/// What changed in the cells and steps. `shown` has the sheet and name of each cell seen where the pixels differ.
+/// What changed in the background, the cells and the steps. `shown` has the sheet and name of each cell seen where the pixels differ.
 fn art_changes([old, new]: &[Cast; 2], shown: &HashSet<(&str, &str)>) -> Vec<String> {
-    let mut causes = Vec::new();
+    let backgrounds = old.background.as_ref().zip(new.background.as_ref()).filter(|(from, to)| from != to);
+    let mut causes = Vec::from_iter(backgrounds.map(|(from, to)| format!("the background is {to}, not {from}")));
     for (sheet, after) in &new.sheets {
         let Some((_, before)) = old.sheets.iter().find(|(name, _)| name == sheet) else { continue };
         // A cell that did not show where the pixels differ is not to blame.
@@ -112,4 +117,9 @@ fn change([old, new]: &[Cast; 2], before: &Pose, after: &Pose) -> Option<String>
     } else {
         return None;
     })
+}
+
+fn recolored(before: [&str; 3], after: [&str; 3]) -> Option<String> {
+    let key = (0..COLOR_KEYS.len()).find(|&key| before[key] != after[key])?;
+    Some(format!("{{has}} {} {}, not {},", COLOR_KEYS[key], after[key], before[key]))
 }

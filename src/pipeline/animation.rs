@@ -218,6 +218,10 @@ impl Animation {
         self.zoom
     }
 
+    pub(crate) fn background(&self) -> Rgba {
+        self.backing.background
+    }
+
     /// The numbers of its frames, and how many a full run has.
     pub fn extent(&self) -> &Extent {
         &self.timeline.extent

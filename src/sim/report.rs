@@ -2,7 +2,7 @@
 
 use super::{Simulation, events::What, hits};
 use crate::{
-    base::{Area, Vec2},
+    base::{Area, Rgba, Vec2},
     sprite::{Body, Cue, Draws, Placement, SpriteId},
 };
 
@@ -28,6 +28,12 @@ pub struct SpriteState<'a> {
     pub rotation: f64,
     /// Its opacity, times its ancestors'.
     pub opacity: f64,
+    /// The colour of a rectangle or of text.
+    pub color: Rgba,
+    /// What its colours are multiplied by.
+    pub tint: Rgba,
+    /// The colour that is laid over its pixels.
+    pub flash: Rgba,
     /// Its box on the canvas, unrotated.
     pub bounds: Area,
     /// Its hitbox on the canvas, if it is solid.
@@ -109,6 +115,9 @@ impl Simulation {
             z: body.z,
             rotation: body.rotation,
             opacity: placement.opacity.clamp(0.0, 1.0),
+            color: body.look.color,
+            tint: body.look.tint,
+            flash: body.look.flash,
             bounds: area_on_canvas(placement.upright.bounds(body.cell_area())),
             hitbox: hits::hitbox(troupe, body, &script.library).map(area_on_canvas),
             pivot: on_canvas(troupe.in_world(body, [0, 1].map(|axis| body.position[axis] + body.pivot_offset()[axis]))),

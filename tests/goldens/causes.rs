@@ -47,6 +47,34 @@ fn a_sprite_appeared_or_vanished() {
 }
 
 #[test]
+fn a_colour_changed() {
+    let scene = format!("{GULL}{COIN}");
+    let project = Project::with_golden(&scene);
+    for (old, new, cause) in [
+        ("#c86432", "red", "gull has color #ff0000, not #c86432, from frame 0"),
+        ("name = 'coin'", "name = 'coin'\ntint = 'gray'", "coin has tint #808080, not #ffffff, from frame 0"),
+        (
+            "}]",
+            "}, { type = 'set', flash = 'white', when = '7f' }]",
+            "gull has flash #ffffff, not #00000000, from frame 7",
+        ),
+        ("fps", "background = 'navy'\nfps", "the background is #000080, not #00000000"),
+    ] {
+        let printed = project.write("a.toml", scene.replace(old, new)).run("test --json", 1);
+        assert_eq!(printed.json()["results"][0]["causes"], serde_json::json!([cause]));
+    }
+}
+
+#[test]
+fn a_record_without_colours_explains_the_rest() {
+    let project = Project::new();
+    project.write("golden/a.png", include_bytes!("gull-without-colors.png"));
+    project.write("a.toml", GULL).run("test", 0);
+    project.replace("a.toml", "#c86432", "red").run("test", 1).lacks("gull").lacks("background");
+    project.replace("a.toml", "[0, 3]", "[0, 4]").run("test", 1).says("gull is 1 px further down from frame 0");
+}
+
+#[test]
 fn the_same_frames_came_late_or_early() {
     let project = Project::with_golden(&GULL.replace("[1, 0] }", "[1, 0], delay = '4f' }"));
     project.replace("a.toml", "4f", "5f").run("test", 1).says("same frames, one tick late");
