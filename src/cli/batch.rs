@@ -7,38 +7,16 @@ use std::{
 
 use rayon::prelude::*;
 use spriteanim::{
-    Animation, Card, Claims, Error, Extent, Files, Found, Gallery, Input, Names, Output, Result, Settings,
-    SheetOptions, Template, View,
+    Animation, Card, Claims, Error, Extent, Files, Found, Gallery, Input, Output, Result, Settings, SheetOptions, View,
 };
 
-use crate::terminal::{self, Status, Terminal};
+use crate::{
+    destination::Destination,
+    terminal::{self, Status, Terminal},
+};
 
 /// Inputs stay loaded between settling and rendering while their art is under this; the rest are loaded again.
 const KEPT_BYTES: usize = 256 << 20;
-
-pub enum Destination {
-    Path(Template),
-    Stream(Output),
-}
-
-impl Destination {
-    /// Whether an earlier run wrote this file here.
-    pub fn wrote(&self, path: &Path) -> bool {
-        matches!(self, Self::Path(template) if template.wrote(path))
-    }
-
-    pub fn is_per_sequence(&self) -> bool {
-        matches!(self, Self::Path(template) if template.is_per_sequence())
-    }
-
-    fn output(&self, found: &Found, animation: &Animation) -> Result<Output> {
-        let extension = &found.path.extension().unwrap_or_default().to_string_lossy();
-        match self {
-            Self::Path(template) => template.output(Names { path: &found.stem, extension, sequence: animation.name() }),
-            Self::Stream(output) => Ok(output.clone()),
-        }
-    }
-}
 
 pub struct Batch {
     /// There may be none if there is a gallery.
@@ -70,6 +48,7 @@ struct Plan {
 /// What came of one input.
 #[derive(Default)]
 struct Outcome {
+    choices: Vec<String>,
     lines: Vec<String>,
     cards: Vec<Card>,
     errors: Vec<Error>,
@@ -83,7 +62,7 @@ impl Batch {
         let outputs = jobs().flat_map(|(outputs, _)| outputs).filter_map(Output::path);
         seen.outputs.extend(outputs.chain(self.gallery.as_ref().map(Gallery::path)).map(PathBuf::from));
         if let Err(clash) = self.claim(inputs, &plans, &seen.inputs) {
-            plans.iter().filter_map(|plan| plan.as_ref().err()).for_each(|error| _ = terminal.fail(error));
+            terminal.fail_each(plans.iter().filter_map(|plan| plan.as_ref().err()));
             return Err(clash);
         }
 
@@ -100,9 +79,10 @@ impl Batch {
         drop(bar);
 
         let mut status = Status::Success;
-        for (found, Outcome { lines, cards, errors }) in inputs.iter().zip(outcomes) {
+        for (found, Outcome { choices, lines, cards, errors }) in inputs.iter().zip(outcomes) {
+            terminal.say_choices(&found.path, &choices);
             lines.iter().for_each(|line| terminal.say(line));
-            status = errors.iter().map(|error| terminal.fail(error)).fold(status, Status::max);
+            status = status.max(terminal.fail_each(&errors));
             if let Some(gallery) = &mut self.gallery {
                 gallery.add(&found.path, cards);
                 errors.iter().for_each(|error| gallery.add_failure(Some(&found.path), error));
@@ -181,8 +161,7 @@ impl Batch {
         };
         let results: Vec<Result<_>> = animations.par_iter().zip(&plan.jobs).with_max_len(1).map(render).collect();
 
-        let lines = plan.choices.iter().map(|choice| format!("{}: {choice}", found.path.display())).collect();
-        let mut outcome = Outcome { lines, ..Outcome::default() };
+        let mut outcome = Outcome { choices: plan.choices, ..Outcome::default() };
         for (result, (outputs, _)) in results.into_iter().zip(&plan.jobs) {
             match result {
                 Ok((written, card)) => {

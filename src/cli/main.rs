@@ -2,9 +2,11 @@
 
 mod batch;
 mod check;
+mod destination;
 mod diff;
 mod info;
 mod init;
+mod man;
 mod options;
 mod preview;
 mod render;
@@ -111,22 +113,8 @@ fn run(command: Command, terminal: &Terminal) -> Result<Status> {
             writeln!(text, "{}", if sheet { spriteanim::sheet_schema() } else { spriteanim::scene_schema() })?
         }
         Command::Completions { shell } => clap_complete::generate(shell, &mut Cli::command(), "spriteanim", &mut text),
-        Command::Man { command } => text = man_page(command)?.into(),
+        Command::Man { command } => text = man::page(Cli::command(), command)?.into(),
     }
     std::io::stdout().write_all(&text)?;
     Ok(Status::Success)
-}
-
-fn man_page(command: Option<String>) -> Result<String> {
-    let mut program = Cli::command().disable_help_subcommand(true);
-    program.build();
-    let page = command
-        .map_or(Ok(&program), |name| program.find_subcommand(&name).ok_or(format!("there is no command `{name}`")))?;
-    let source = concat!("spriteanim ", env!("CARGO_PKG_VERSION"));
-    let mut roff = Vec::new();
-    // With an empty date, the source would be taken for the date.
-    clap_mangen::Man::new(page.clone()).date(" ").source(source).render(&mut roff)?;
-    // clap_mangen has one heading for whatever follows the options.
-    let roff = String::from_utf8_lossy(&roff).replace("\nExit status: ", "\n.SH \"EXIT STATUS\"\n");
-    Ok(["Examples", "Example"].iter().fold(roff, |roff, label| roff.replace(&format!("EXTRA\n{label}:"), "EXAMPLES")))
 }

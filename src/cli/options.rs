@@ -7,8 +7,6 @@ use spriteanim::{
     View,
 };
 
-use crate::terminal::{Status, Terminal};
-
 #[derive(clap::Args)]
 #[command(next_help_heading = "Sheets")]
 pub struct SheetArgs {
@@ -120,12 +118,6 @@ pub struct InputArgs {
 }
 
 impl InputArgs {
-    /// The inputs that were named or found, and whether the search met errors, which it shows.
-    pub fn find(&self, terminal: &Terminal, keep: impl Fn(&Found) -> bool) -> (Vec<Found>, Status) {
-        let (inputs, errors) = self.search(keep);
-        (inputs, errors.iter().map(|error| terminal.fail(error)).fold(Status::Success, Status::max))
-    }
-
     /// The inputs that were named or found, and the errors that the search met.
     pub fn search(&self, keep: impl Fn(&Found) -> bool) -> (Vec<Found>, Vec<Error>) {
         let (mut inputs, mut errors) = (Vec::new(), Vec::new());

@@ -1,16 +1,15 @@
 //! `render`.
 
 use std::{
-    io::IsTerminal,
     num::NonZeroU16,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex},
 };
 
-use spriteanim::{Diagnostic, Format, Gallery, Input, Output, Result, Settings, Template};
+use spriteanim::{Diagnostic, Format, Gallery, Input, Result, Settings, Template};
 
 use crate::{
-    batch::{Batch, Destination, Seen},
+    batch::{Batch, Seen},
+    destination::Destination,
     options::{InputArgs, SheetArgs, ViewArgs},
     terminal::{Status, Terminal},
     watch,
@@ -87,7 +86,7 @@ fn once(args: &Args, terminal: &Terminal, seen: &mut Seen) -> Result<Status> {
     if args.board && !args.inputs.recursive && inputs.iter().all(|found| Input::is_scene(&found.path)) {
         return Err(Diagnostic::new("--board shows the sequences of a sheet, and this is a scene").into());
     }
-    let status = errors.iter().map(|error| terminal.fail(error)).fold(Status::Success, Status::max);
+    let status = terminal.fail_each(&errors);
     let mut gallery = args.report.as_ref().map(Gallery::new);
     if let Some(gallery) = &mut gallery {
         errors.iter().for_each(|error| gallery.add_failure(None, error));
@@ -118,22 +117,13 @@ fn destinations(args: &Args) -> Result<Vec<Destination>> {
         Format::Sheet => format!("{stem}-sheet.png"),
         format => format!("{stem}.{format}"),
     })];
-    let destination = |path: &PathBuf| {
-        if path != Path::new("-") {
-            // Standard output needs --format, which must not then put another format in `x.gif`.
-            let by_name =
-                Template::new(path, None).ok().filter(|_| args.outputs.iter().any(|other| other == Path::new("-")));
-            return by_name.map_or_else(|| Template::new(path, args.format), Ok).map(Destination::Path);
-        }
-        let refuse = |message: &str, hint: &str| Diagnostic::new(message).with_hint(hint);
-        let format =
-            args.format.ok_or_else(|| refuse("standard output needs a format", "add one, such as --format gif"))?;
-        if std::io::stdout().is_terminal() {
-            return Err(
-                refuse("standard output is a terminal", "pipe it to a program, or redirect it to a file").into()
-            );
-        }
-        Output::stream(Arc::new(Mutex::new(std::io::stdout())), format).map(Destination::Stream)
+    let paths = if args.outputs.is_empty() { &default[..] } else { &args.outputs };
+    let is_stream = |path: &PathBuf| path == Path::new("-");
+    let destination = |path: &PathBuf| match Template::new(path, None) {
+        _ if is_stream(path) => Destination::standard_output(args.format),
+        // Standard output needs --format, which must not then put another format in `x.gif`.
+        Ok(by_name) if paths.iter().any(is_stream) => Ok(Destination::Path(by_name)),
+        _ => Template::new(path, args.format).map(Destination::Path),
     };
-    if args.outputs.is_empty() { &default[..] } else { &args.outputs }.iter().map(destination).collect()
+    paths.iter().map(destination).collect()
 }

@@ -70,6 +70,11 @@ impl Terminal {
         Status::Error
     }
 
+    /// Shows each error, and gives the worst status; success if there are none.
+    pub fn fail_each<'a>(&self, errors: impl IntoIterator<Item = &'a Error>) -> Status {
+        errors.into_iter().map(|error| self.fail(error)).fold(Status::Success, Status::max)
+    }
+
     /// A bar that appears on a terminal after half a second, and goes when dropped.
     pub fn progress(&self, frames: usize) -> ProgressBar {
         let bar = ProgressBar::with_draw_target(Some(frames as u64), ProgressDrawTarget::hidden())

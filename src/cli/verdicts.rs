@@ -32,10 +32,10 @@ impl ToleranceArgs {
 #[command(next_help_heading = "Reports")]
 pub struct ReportArgs {
     /// Write a page that plays the expected and actual frames, and their difference
-    #[arg(long, value_name = "X.html")]
+    #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
     /// Write JUnit XML
-    #[arg(long, value_name = "X.xml")]
+    #[arg(long, value_name = "FILE.xml")]
     junit: Option<PathBuf>,
     /// Print the results as JSON
     #[arg(long)]

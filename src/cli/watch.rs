@@ -8,7 +8,8 @@ use std::{
 use spriteanim::{Diagnostic, Result, Watcher};
 
 use crate::{
-    batch::{Destination, Seen},
+    batch::Seen,
+    destination::Destination,
     terminal::{Status, Terminal},
 };
 

@@ -73,6 +73,8 @@ fn check_exits_with_0_1_or_2() {
         "{}",
         jumps.err
     );
+    std::fs::create_dir(folder.path("empty")).unwrap();
+    assert!(run(&folder, "check empty --recursive").err.contains("0 inputs: 1 error"));
     let bad = run(&folder, "check bad.toml gull.toml");
     assert!(bad.status == 2 && bad.err.contains("bad.toml:6:") && bad.err.contains("`velocity`?"), "{}", bad.err);
 }
