@@ -8,6 +8,7 @@ mod kinds;
 mod names;
 mod ownership;
 mod search;
+mod sheet_options;
 mod video;
 
 use std::{

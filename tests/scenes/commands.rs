@@ -85,6 +85,9 @@ fn info_describes_a_scene_and_a_sheet() {
     assert_eq!([&scene["frames"], &scene["sprites"]], [&json!(3), &json!(["gull", "coin"])]);
     let sheet = parsed(&output(&project(), "info s.png --cell 1x2 --json"));
     assert_eq!([&sheet["cells"][3]["height"], &sheet["sequences"][0]["cells"]], [&json!(2), &json!([0, 1, 2, 3])]);
+    let timed = parsed(&output(&project(), "info s.png --cell 1x2 --frames 0-2 --direction pingpong --fps 8 --json"));
+    let sequence = &timed["sequences"][0];
+    assert_eq!([&sequence["cells"], &sequence["durations_ms"]], [&json!([0, 1, 2, 1]), &json!([125, 125, 125, 125])]);
     assert!(output(&project(), "info gull.toml").contains("flap"));
 }
 
