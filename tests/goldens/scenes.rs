@@ -1,5 +1,7 @@
 //! What must fail, and what must pass, for a scene.
 
+use std::path::Path;
+
 use crate::{COIN, GULL, Project, strip};
 
 const STILL: &str =
@@ -13,7 +15,11 @@ fn still() -> Project {
 
 #[test]
 fn our_own_scenes_match_their_goldens() {
-    spriteanim::golden::check(concat!(env!("CARGO_MANIFEST_DIR"), "/scenes")).unwrap();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    // The published package leaves them out for their size.
+    if !root.join("Cargo.toml.orig").exists() {
+        spriteanim::golden::check(root.join("scenes")).unwrap();
+    }
 }
 
 #[test]
