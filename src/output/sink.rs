@@ -5,13 +5,13 @@ use std::{
     io::{self, BufWriter, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
     process::Command,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 use crc32fast::Hasher;
 
 use super::{Program, Staged, Stream, Target, mark};
-use crate::base::{Error, InFile, Result};
+use crate::base::{Error, InFile, Result, lock};
 
 /// Writes a file, and any missing folders above it. It appears whole or not at all.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -118,7 +118,7 @@ impl Sink {
     pub fn finish(mut self) -> Result<Staged> {
         self.flush().in_file(&self.name)?;
         if let (Some(file), Some(stream)) = (&mut self.file, &self.stream) {
-            let stream = &mut *stream.lock().unwrap_or_else(PoisonError::into_inner);
+            let stream = &mut *lock(stream);
             file.rewind()
                 .and_then(|()| io::copy(file.get_mut(), stream))
                 .and_then(|_| stream.flush())
@@ -130,7 +130,7 @@ impl Sink {
     fn with_writer(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
         match (&mut self.file, &self.stream) {
             (Some(file), _) => write(file),
-            (_, Some(stream)) => write(&mut *stream.lock().unwrap_or_else(PoisonError::into_inner)),
+            (_, Some(stream)) => write(&mut *lock(stream)),
             _ => Ok(()),
         }
     }

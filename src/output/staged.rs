@@ -6,23 +6,19 @@ use std::{
     io,
     path::{Path, PathBuf},
     process::{Child, Command, ExitStatus},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
     thread,
     time::Duration,
 };
 
-use crate::base::{Diagnostic, Error, InFile, Result};
+use crate::base::{Diagnostic, Error, InFile, Result, lock};
 
 /// Every temporary file and folder of this process, and the program that writes it, if another does.
 static UNFINISHED: Mutex<BTreeMap<PathBuf, Option<Program>>> = Mutex::new(BTreeMap::new());
 
-fn unfinished() -> MutexGuard<'static, BTreeMap<PathBuf, Option<Program>>> {
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Deletes every temporary file, and calls `exit` while no other can be made or moved. For a Ctrl-C handler.
 pub fn discard_unfinished_files(exit: impl FnOnce()) {
-    let paths = unfinished();
+    let paths = lock(&UNFINISHED);
     paths.iter().for_each(|(path, program)| remove(path, program.as_ref()));
     exit();
 }
@@ -42,7 +38,7 @@ impl Program {
     /// Waits for it to end. It polls, so that it can be killed meanwhile.
     pub fn wait(&self) -> io::Result<ExitStatus> {
         loop {
-            if let Some(status) = self.0.lock().unwrap_or_else(PoisonError::into_inner).try_wait()? {
+            if let Some(status) = lock(&self.0).try_wait()? {
                 return Ok(status);
             }
             thread::sleep(Duration::from_millis(1));
@@ -50,7 +46,7 @@ impl Program {
     }
 
     fn kill(&self) {
-        let mut child = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut child = lock(&self.0);
         let _ = child.kill().and_then(|()| child.wait());
     }
 }
@@ -99,7 +95,7 @@ impl Staged {
             Error::from(problem.with_hint("choose a folder that you may write in"))
         };
         fs::create_dir_all(folder).map_err(refusal)?;
-        let mut paths = unfinished();
+        let mut paths = lock(&UNFINISHED);
         let made = tempfile::Builder::new().prefix(".spriteanim-").suffix(".tmp").make_in(folder, create);
         let (made, path) = made.and_then(|made| made.keep().map_err(|error| error.error)).map_err(refusal)?;
         paths.insert(path.clone(), None);
@@ -113,7 +109,7 @@ impl Staged {
 
     /// Starts a program that writes the temporary file.
     pub fn spawn(&self, mut command: Command) -> io::Result<Program> {
-        let mut paths = unfinished();
+        let mut paths = lock(&UNFINISHED);
         let program = Program(Arc::new(Mutex::new(command.spawn()?)));
         paths.insert(self.path().into(), Some(program.clone()));
         Ok(program)
@@ -132,7 +128,7 @@ impl Staged {
     /// Moves everything into place. Ctrl-C waits until all of it is there.
     pub fn commit_all(all: impl IntoIterator<Item = Self>) -> Result<()> {
         let all: Vec<Self> = all.into_iter().collect();
-        let _uninterrupted = unfinished();
+        let _uninterrupted = lock(&UNFINISHED);
         let is_one_step = matches!(&all[..], [Self { stale: None, .. }]);
         let folders = all.iter().filter(|_| !is_one_step).filter_map(|staged| staged.path().parent());
         let folders: BTreeSet<PathBuf> = folders.map(super::resolve).collect();
@@ -149,7 +145,7 @@ impl Staged {
 impl Drop for Staged {
     fn drop(&mut self) {
         if let Some(path) = &self.temporary {
-            let mut paths = unfinished();
+            let mut paths = lock(&UNFINISHED);
             remove(path, paths.remove(path).flatten().as_ref());
         }
     }

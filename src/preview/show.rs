@@ -3,7 +3,7 @@
 use std::{
     fs::File,
     io::Seek,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 use rayon::ThreadPool;
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::packet::{self, Detail};
 use crate::{
-    base::{Error, Result},
+    base::{Error, Result, lock},
     encode::Settings,
     output::{Format, Output},
     pipeline::{Animation, Input, Player, View},
@@ -73,7 +73,7 @@ impl Show {
     pub fn frame(&self, clip: usize, frame: usize, detail: Detail) -> Result<Vec<u8>> {
         let Clip { animation, player, .. } = self.clip(clip)?;
         // Locked outside the pool, where a worker that held it could take up a job that wants it too.
-        let mut player = player.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut player = lock(player);
         let player = match &mut *player {
             Some(player) => player,
             none => none.insert(self.pool.install(|| animation.player())?),

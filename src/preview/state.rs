@@ -2,14 +2,14 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Condvar, Mutex, PoisonError},
     time::Duration,
 };
 
 use serde_json::{Value, json};
 
 use super::show::Show;
-use crate::base::Error;
+use crate::base::{Error, lock};
 
 /// A request for news is answered after this long anyway, which frees the thread of a page that was closed.
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
@@ -35,7 +35,7 @@ impl State {
     }
 
     pub fn publish(&self, load: Result<Show, &Error>) {
-        let mut latest = self.latest();
+        let mut latest = lock(&self.latest);
         latest.revision += 1;
         latest.error = load.as_ref().err().map(|error| error.to_text(false));
         if let Ok(show) = load {
@@ -46,18 +46,14 @@ impl State {
 
     /// The last good load, if it is still the one of this revision.
     pub fn show(&self, revision: u64) -> Option<Arc<Show>> {
-        self.latest().good.clone().filter(|(current, _)| *current == revision).map(|(_, show)| show)
+        lock(&self.latest).good.clone().filter(|(current, _)| *current == revision).map(|(_, show)| show)
     }
 
     /// Waits for a revision other than `known`, and describes it.
     pub fn after(&self, known: u64) -> Value {
-        let waited = self.news.wait_timeout_while(self.latest(), LONGEST_WAIT, |latest| latest.revision == known);
+        let waited = self.news.wait_timeout_while(lock(&self.latest), LONGEST_WAIT, |latest| latest.revision == known);
         let Latest { revision, good, error } = waited.unwrap_or_else(PoisonError::into_inner).0.clone();
         let show = good.map(|(revision, show)| show.describe(revision));
         json!({ "revision": revision, "input": self.input.to_string_lossy(), "error": error, "show": show })
-    }
-
-    fn latest(&self) -> MutexGuard<'_, Latest> {
-        self.latest.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
