@@ -120,7 +120,7 @@ impl Pixel for Rgba {
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, bytes: &[u8]) -> u32x8<S> {
+pub(super) fn load<S: Simd>(simd: S, bytes: &[u8]) -> u32x8<S> {
     u8x32::from_slice(simd, bytes).bitcast()
 }
 

@@ -102,6 +102,15 @@ impl Item {
         (!bounds.is_empty()).then_some(Self { order, bounds, cell: figure.id, paint, shape })
     }
 
+    /// Whether art of this size reaches every pixel of its bounds.
+    pub fn has_no_gaps(&self, art: Size) -> bool {
+        match self.shape {
+            Shape::Filled => true,
+            Shape::Placed { period: [x, y], .. } => u32::from(x) <= art.width && u32::from(y) <= art.height,
+            Shape::Warped(_) => false,
+        }
+    }
+
     pub fn flip(&self) -> [bool; 2] {
         if let Shape::Placed { flip, .. } = self.shape { flip } else { [false; 2] }
     }

@@ -6,10 +6,11 @@ use rustc_hash::FxHashMap;
 use super::{
     compose::Pixel,
     item::{Item, Paint, Shape},
+    smooth::Smoother,
     stamp::{Stamp, StampKey},
     warp::Warp,
 };
-use crate::base::{Pixmap, Rect, Region};
+use crate::base::{Pixmap, Rect, Region, Rgba};
 
 /// Every stamp that a render needs.
 pub(super) struct Stamps<P> {
@@ -23,11 +24,18 @@ impl<P: Pixel> Stamps<P> {
         dispatch!(self.level, simd => self.draw_with(simd, canvas, items, region));
     }
 
+    /// Whether nothing behind an item shows within its bounds.
+    pub fn hides(&self, item: &Item) -> bool {
+        let is_solid = |stamp: &Stamp<P>| item.has_no_gaps(stamp.pixels.size()) && stamp.is_solid;
+        item.paint.covers() && self.stamps.get(&StampKey::of::<P>(item)).is_some_and(is_solid)
+    }
+
     #[inline(always)]
     fn draw_with<S: Simd>(&self, simd: S, canvas: &mut Pixmap<P>, items: &[Item], region: Option<&Region>) {
         let width = canvas.size().width as usize;
         // The spare pixels let the last vector of a row be read whole.
-        let mut brush = Brush { simd, canvas: canvas.pixels_mut(), width, row: vec![P::zeroed(); width + 16] };
+        let row = vec![P::zeroed(); width + 16];
+        let mut brush = Brush { simd, canvas: canvas.pixels_mut(), width, row, smoother: Smoother::default() };
         for item in items {
             let mut parts = region.map(|region| region.within(item.bounds));
             let mut next = parts.as_mut().map_or(Some(item.bounds), Iterator::next);
@@ -37,6 +45,8 @@ impl<P: Pixel> Stamps<P> {
                 match &item.shape {
                     Shape::Filled => brush.fill(stamp.pixels[(0, 0)], part, paint),
                     Shape::Placed { corner, period, .. } => brush.tile(stamp, *corner, *period, part, paint),
+                    // A plan with a smooth item in it always draws in colour.
+                    Shape::Warped(warp) if P::PAINTS && warp.is_smooth() => brush.smooth(stamp, warp, part, paint),
                     Shape::Warped(warp) => brush.warp(stamp, warp, part, paint),
                 }
                 next = parts.as_mut().and_then(Iterator::next);
@@ -50,6 +60,7 @@ struct Brush<'a, S, P> {
     canvas: &'a mut [P],
     width: usize,
     row: Vec<P>,
+    smoother: Smoother,
 }
 
 impl<S: Simd, P: Pixel> Brush<'_, S, P> {
@@ -122,9 +133,22 @@ impl<S: Simd, P: Pixel> Brush<'_, S, P> {
         let mut columns = 0..0;
         for y in part.rows() {
             if y == part.rows().start || !warp.repeats_row(y) {
-                columns = warp.sample_row(self.simd, &stamp.pixels, y, part.columns(), &mut self.row);
+                columns = warp.sample_row(&stamp.pixels, y, part.columns(), &mut self.row);
             }
             P::compose(self.simd, &mut self.canvas[y * self.width + columns.start..], &self.row, columns.len(), paint);
         }
+    }
+
+    #[inline(always)]
+    fn smooth(&mut self, stamp: &Stamp<P>, warp: &Warp, part: Rect, paint: Paint) {
+        let (simd, canvas): (S, &mut [Rgba]) = (self.simd, bytemuck::cast_slice_mut(self.canvas));
+        self.smoother.draw(
+            simd,
+            warp,
+            bytemuck::cast_slice(stamp.pixels.pixels()),
+            part,
+            #[inline(always)]
+            |[x, y], row, count| Rgba::compose(simd, &mut canvas[y * self.width + x..], row, count, paint),
+        );
     }
 }

@@ -99,12 +99,7 @@ impl<'a> Survey<'a> {
 
     fn spans_canvas(&self, item: &Item) -> bool {
         let art = self.cells[item.cell as usize].decoded().rect().size();
-        let has_no_gaps = match item.shape {
-            Shape::Filled => true,
-            Shape::Placed { period: [x, y], .. } => u32::from(x) <= art.width && u32::from(y) <= art.height,
-            Shape::Warped(_) => false,
-        };
-        has_no_gaps && item.paint.tint.a == 255 && item.bounds == self.backing.size.rect()
+        item.has_no_gaps(art) && item.paint.tint.a == 255 && item.bounds == self.backing.size.rect()
     }
 
     /// `surround` is frame 0 unclipped, if some of it stays outside the clip.
@@ -167,7 +162,7 @@ impl<'a> Survey<'a> {
         stamps.draw(&mut backdrop, self.still.as_deref().unwrap_or_default(), None);
         let is_solid = |key: &StampKey| {
             let key = StampKey { paint: if P::PAINTS { Paint::PLAIN } else { key.paint }, ..*key };
-            stamps.stamps.get(&key).is_some_and(Stamp::is_solid)
+            stamps.stamps.get(&key).is_some_and(|stamp| stamp.is_solid)
         };
         let covered = self.covers.as_ref().is_some_and(|covers| covers.iter().all(is_solid));
         let opaque = covered
@@ -226,11 +221,15 @@ impl Plan {
 
 impl<P: Pixel> Ink<P> {
     fn draw(&self, canvas: &mut Pixmap<P>, items: &[Item], damage: Option<&Region>) {
+        let hidden = items.first().filter(|item| self.stamps.hides(item)).map_or(Rect::EMPTY, |item| item.bounds);
         let mut is_whole = false;
         for rect in damage.into_iter().flat_map(Region::rects) {
             is_whole = rect == canvas.size().rect();
-            rect.rows()
-                .for_each(|y| canvas.row_mut(y)[rect.columns()].copy_from_slice(&self.backdrop.row(y)[rect.columns()]));
+            if !hidden.contains(rect) {
+                let columns = || rect.columns();
+                rect.rows()
+                    .for_each(|y| canvas.row_mut(y)[columns()].copy_from_slice(&self.backdrop.row(y)[columns()]));
+            }
         }
         self.stamps.draw(canvas, items, damage.filter(|_| !is_whole));
     }

@@ -10,7 +10,10 @@ use super::{
     compose::Pixel,
     item::{Item, Paint},
 };
-use crate::{base::Pixmap, sprite::CellId};
+use crate::{
+    base::{Pixmap, Size},
+    sprite::CellId,
+};
 
 /// Pixels are sorted into empty, opaque and mixed in groups of this many.
 const GROUP: usize = 32;
@@ -54,6 +57,8 @@ pub(super) struct Stamp<P> {
     /// If rows are so short that drawing them whole is quicker than looking at their spans: the pixels again, with
     /// spare ones after them so that the last row can be read as whole vectors.
     pub narrow: Option<Vec<P>>,
+    /// Whether every pixel is opaque.
+    pub is_solid: bool,
     spans: Vec<Span>,
     /// Where each row's spans begin.
     rows: Vec<u32>,
@@ -78,18 +83,14 @@ impl<P: Pixel> Stamp<P> {
             rows.push(spans.len() as u32);
         }
         let narrow = (pixels.size().width as usize <= GROUP).then(|| [pixels.pixels(), &[P::zeroed(); 16]].concat());
-        Self { pixels, narrow, spans, rows }
+        let Size { width, height } = pixels.size();
+        let is_solid =
+            spans.len() == height as usize && spans.iter().all(|span| span.opaque && span.columns == (0..width));
+        Self { pixels, narrow, is_solid, spans, rows }
     }
 
     #[inline(always)]
     pub fn spans(&self, y: usize) -> &[Span] {
         &self.spans[self.rows[y] as usize..self.rows[y + 1] as usize]
-    }
-
-    /// Whether every pixel is opaque.
-    pub fn is_solid(&self) -> bool {
-        let size = self.pixels.size();
-        self.spans.len() == size.height as usize
-            && self.spans.iter().all(|span| span.opaque && span.columns == (0..size.width))
     }
 }

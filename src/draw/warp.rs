@@ -2,14 +2,12 @@
 
 use std::ops::Range;
 
-use fearless_simd::Simd;
-
-use super::{compose::Pixel, smooth::Footprints};
-use crate::base::{Affine, Pixmap, Rect, Rgba, Size};
+use super::compose::Pixel;
+use crate::base::{Affine, Pixmap, Rect, Size};
 
 /// Coordinates in a cell have this many binary places. Integers give every machine, and every clip, the same texel.
-const PLACES: u32 = 32;
-const ONE: i64 = 1 << PLACES;
+pub(super) const PLACES: u32 = 32;
+pub(super) const ONE: i64 = 1 << PLACES;
 
 /// A map from the canvas back into an untrimmed cell.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,13 +16,13 @@ pub(super) struct Warp {
     base: [i32; 2],
     origin: [i64; 2],
     /// How far through the cell one pixel rightward goes, and one downward.
-    across: [i64; 2],
+    pub across: [i64; 2],
     down: [i64; 2],
-    size: [i64; 2],
-    art: Rect,
-    tiles: [bool; 2],
+    pub size: [i64; 2],
+    pub art: Rect,
+    pub tiles: [bool; 2],
     /// For the smooth filter: 256 × the pixels that one texel spans, on each axis.
-    smooth: Option<[i64; 2]>,
+    pub smooth: Option<[i64; 2]>,
 }
 
 impl Warp {
@@ -45,8 +43,9 @@ impl Warp {
         let origin = [0, 1].map(|axis| {
             fixed(if tiles[axis] { centre[axis].rem_euclid(sides[axis]) } else { centre[axis] }) + (ONE >> 16)
         });
-        let span =
-            |axis: usize| (256.0 / (back.x[axis] * back.x[axis] + back.y[axis] * back.y[axis]).sqrt()).min(1e9) as i64;
+        let span = |axis: usize| {
+            (256.0 / (back.x[axis] * back.x[axis] + back.y[axis] * back.y[axis]).sqrt() + 0.5).min(1e9) as i64
+        };
         Some(Self {
             base: [bounds.left, bounds.top],
             origin,
@@ -63,9 +62,15 @@ impl Warp {
         self.smooth.is_some()
     }
 
+    /// Whether rows of pixels follow rows of texels.
+    #[inline(always)]
+    pub fn is_upright(&self) -> bool {
+        self.across[1] == 0 && self.down[0] == 0
+    }
+
     /// Where in the cell the centre of a canvas pixel falls.
     #[inline(always)]
-    fn at(&self, x: usize, y: usize) -> [i64; 2] {
+    pub fn at(&self, x: usize, y: usize) -> [i64; 2] {
         let (x, y) = (x as i64 - i64::from(self.base[0]), y as i64 - i64::from(self.base[1]));
         let along = |axis: usize| self.origin[axis] + x * self.across[axis] + y * self.down[axis];
         [along(0), along(1)]
@@ -75,14 +80,13 @@ impl Warp {
     #[inline(always)]
     pub fn repeats_row(&self, y: usize) -> bool {
         let v = self.at(0, y)[1];
-        self.across[1] == 0 && self.down[0] == 0 && self.smooth.is_none() && v >> PLACES == (v - self.down[1]) >> PLACES
+        self.is_upright() && v >> PLACES == (v - self.down[1]) >> PLACES
     }
 
-    /// Writes what row `y` shows into the start of `out`, and says for which of `columns` it did. The rest are blank.
+    /// Writes the nearest texels of row `y` into the start of `out`, and says for which of `columns` it did. The rest are blank.
     #[inline(always)]
-    pub fn sample_row<S: Simd, P: Pixel>(
+    pub fn sample_row<P: Pixel>(
         &self,
-        simd: S,
         art: &Pixmap<P>,
         y: usize,
         columns: Range<usize>,
@@ -91,16 +95,7 @@ impl Warp {
         let columns = self.columns_with_art(y, columns);
         let [mut u, mut v] = self.at(columns.start, y);
         let out = &mut out[..columns.len()];
-        // A plan with a smooth item in it always draws in colour.
-        if let (Some(spans), true) = (self.smooth, P::PAINTS) {
-            self.sample_smoothly(
-                simd,
-                bytemuck::cast_slice(art.pixels()),
-                [u, v],
-                spans,
-                bytemuck::cast_slice_mut(out),
-            );
-        } else if self.tiles != [false; 2] {
+        if self.tiles != [false; 2] {
             for pixel in out {
                 [u, v] = self.wrapped([u, v]);
                 *pixel = self.texel(art.pixels(), u >> PLACES, v >> PLACES);
@@ -119,7 +114,7 @@ impl Warp {
 
     /// Narrows `columns` to those whose centres fall on the art, or within the smooth filter's reach of it.
     #[inline(always)]
-    fn columns_with_art(&self, y: usize, columns: Range<usize>) -> Range<usize> {
+    pub fn columns_with_art(&self, y: usize, columns: Range<usize>) -> Range<usize> {
         let start = self.at(columns.start, y);
         let (mut first, mut end) = (0, columns.len() as i64);
         for (axis, sides) in [[self.art.left, self.art.right], [self.art.top, self.art.bottom]].into_iter().enumerate()
@@ -145,7 +140,7 @@ impl Warp {
 
     /// The same point within the cell, on each axis that tiles.
     #[inline(always)]
-    fn wrapped(&self, mut point: [i64; 2]) -> [i64; 2] {
+    pub fn wrapped(&self, mut point: [i64; 2]) -> [i64; 2] {
         for (axis, at) in point.iter_mut().enumerate() {
             if self.tiles[axis] && *at as u64 >= self.size[axis] as u64 {
                 *at = at.rem_euclid(self.size[axis]);
@@ -156,83 +151,22 @@ impl Warp {
 
     /// A texel of the untrimmed cell.
     #[inline(always)]
-    fn texel<P: Pixel>(&self, art: &[P], x: i64, y: i64) -> P {
+    pub fn texel<P: Pixel>(&self, art: &[P], x: i64, y: i64) -> P {
         let (x, y) = ((x - i64::from(self.art.left)) as usize, (y - i64::from(self.art.top)) as usize);
         let (width, height) = ((self.art.right - self.art.left) as usize, (self.art.bottom - self.art.top) as usize);
         if x < width && y < height { art[y * width + x] } else { P::zeroed() }
-    }
-
-    /// Mixes the four nearest texels, never looking outside the cell, and fades the cell's own edges over one pixel.
-    #[inline(always)]
-    fn sample_smoothly<S: Simd>(&self, simd: S, art: &[Rgba], mut point: [i64; 2], spans: [i64; 2], out: &mut [Rgba]) {
-        let (width, height) = (self.art.size().width as usize, self.art.size().height as usize);
-        let enlarged = spans[0].min(spans[1]) >= 255;
-        let mut footprints = Footprints::default();
-        for pixels in out.chunks_mut(8) {
-            for lane in 0..pixels.len().min(8) {
-                point = self.wrapped(point);
-                let (u, v) = (point[0] - ONE / 2, point[1] - ONE / 2);
-                let (x, y) = (
-                    ((u >> PLACES) - i64::from(self.art.left)) as usize,
-                    ((v >> PLACES) - i64::from(self.art.top)) as usize,
-                );
-                let (texels, coverage) = if x < width - 1 && y < height - 1 {
-                    let around = &art[y * width + x..][..width + 2];
-                    (
-                        [around[0], around[1], around[width], around[width + 1]],
-                        if enlarged { 256 } else { self.coverage(point, spans) },
-                    )
-                } else {
-                    let ((left, right), (top, bottom)) = (self.neighbours(0, u), self.neighbours(1, v));
-                    let texels = [
-                        self.texel(art, left, top),
-                        self.texel(art, right, top),
-                        self.texel(art, left, bottom),
-                        self.texel(art, right, bottom),
-                    ];
-                    (texels, self.coverage(point, spans))
-                };
-                footprints.texels.iter_mut().zip(texels).for_each(|(lanes, texel)| lanes[lane] = texel.bits());
-                footprints.shares[0][lane] = f32::from((u >> (PLACES - 8)) as u8);
-                footprints.shares[1][lane] = f32::from((v >> (PLACES - 8)) as u8);
-                footprints.coverage[lane] = coverage as f32;
-                point = [point[0] + self.across[0], point[1] + self.across[1]];
-            }
-            pixels.iter_mut().zip(footprints.mix(simd)).for_each(|(pixel, mixed)| *pixel = mixed);
-        }
-    }
-
-    /// The texels on either side of a point that is measured from the first texel's centre.
-    #[inline(always)]
-    fn neighbours(&self, axis: usize, at: i64) -> (i64, i64) {
-        let (near, last) = (at >> PLACES, (self.size[axis] >> PLACES) - 1);
-        match self.tiles[axis] {
-            true => (if near < 0 { last } else { near }, if near == last { 0 } else { near + 1 }),
-            false => (near.min(last).max(0), (near + 1).min(last).max(0)),
-        }
-    }
-
-    /// How much of the pixel centred on `point` is inside the cell, in 256ths.
-    #[inline(always)]
-    fn coverage(&self, point: [i64; 2], spans: [i64; 2]) -> i64 {
-        let mut coverage = 256;
-        for axis in (0..2).filter(|&axis| !self.tiles[axis]) {
-            let covered = |inside: i64| (((inside >> 16).saturating_mul(spans[axis]) >> 16) + 128).clamp(0, 256);
-            let both_sides = covered(point[axis]) + covered(self.size[axis] - point[axis] + (ONE >> 15));
-            coverage = (coverage * (both_sides - 256).max(0)) >> 8;
-        }
-        coverage
     }
 }
 
 #[cfg(test)]
 impl Warp {
     /// One pixel by itself, with none of the shortcuts that rows take.
-    pub fn sample(&self, art: &Pixmap, x: usize, y: usize) -> Rgba {
+    pub fn sample(&self, art: &Pixmap, x: usize, y: usize) -> crate::base::Rgba {
         let [u, v] = self.wrapped(self.at(x, y));
-        let Some(spans) = self.smooth else { return self.texel(art.pixels(), u >> PLACES, v >> PLACES) };
-        let mut pixel = [Rgba::CLEAR];
-        fearless_simd::dispatch!(fearless_simd::Level::baseline(), simd => self.sample_smoothly(simd, art.pixels(), [u, v], spans, &mut pixel));
-        pixel[0]
+        if self.is_smooth() {
+            self.smooth_pixel(art.pixels(), [u, v])
+        } else {
+            self.texel(art.pixels(), u >> PLACES, v >> PLACES)
+        }
     }
 }

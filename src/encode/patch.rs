@@ -116,7 +116,7 @@ impl<'a> Patch<'a> {
     }
 
     /// Calls `look` with some rows, evenly spread, each after the row above it.
-    fn sample(&self, mut look: impl FnMut(&[u8], &[u8])) {
+    pub fn sample(&self, mut look: impl FnMut(&[u8], &[u8])) {
         let step = (self.height() / SAMPLED_ROWS).max(4) | 1;
         for y in (step.div_ceil(2)..self.height()).step_by(step) {
             look(&self.row(y - 1), &self.row(y));

@@ -35,8 +35,9 @@ impl Bits {
         dispatch!(Level::new(), _ => self.with_room(most_bytes, write));
     }
 
+    /// The same, for a caller that has chosen its instruction set.
     #[inline(always)]
-    fn with_room(&mut self, most_bytes: usize, write: impl FnOnce(&mut Burst)) {
+    pub fn with_room(&mut self, most_bytes: usize, write: impl FnOnce(&mut Burst)) {
         let written = self.length / 8;
         self.bytes.resize(self.bytes.len().max(written + most_bytes + 9), 0);
         let (pending, count) = (self.bytes[written].into(), self.length as u32 % 8);

@@ -3,7 +3,7 @@
 use super::Bits;
 
 /// Both formats allow 15, but four of these fit one [`put_all`](super::Burst::put_all).
-const LONGEST: u8 = 14;
+pub(in crate::encode) const LONGEST_CODE: u8 = 14;
 
 /// The bits of each of `N` symbols, and how many they are.
 pub(in crate::encode) struct Code<const N: usize> {
@@ -16,10 +16,11 @@ impl<const N: usize> Code<N> {
 
     /// The code for symbols that occur so many times.
     pub fn new(counts: &[u32; N]) -> Self {
-        Self::limited(counts, LONGEST)
+        Self::limited(counts, LONGEST_CODE)
     }
 
-    fn limited(counts: &[u32; N], longest: u8) -> Self {
+    /// The same, with no word of more than `longest` bits.
+    pub fn limited(counts: &[u32; N], longest: u8) -> Self {
         let lengths = lengths(counts, longest);
         let mut next = [0u32; 17];
         lengths.iter().filter(|&&length| length > 0).for_each(|&length| next[usize::from(length) + 1] += 1);

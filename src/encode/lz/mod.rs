@@ -9,7 +9,7 @@ mod huffman;
 mod matcher;
 
 pub(super) use bits::{Bits, Burst};
-pub(super) use huffman::{Code, PackedLengths};
+pub(super) use huffman::{Code, LONGEST_CODE, PackedLengths};
 pub(super) use matcher::{Matcher, Stream, Terms};
 
 /// Some literals, and then a copy.

@@ -1,6 +1,6 @@
 //! APNG.
 
-use super::{AFTER_MARK, Effort, Layout, before_mark, ending, head, pixels};
+use super::{AFTER_MARK, Effort, Layout, before_mark, compress, ending, head};
 use crate::{
     base::{Result, png_chunk},
     encode::{
@@ -56,7 +56,7 @@ impl Container for Apng {
     const EVEN_CORNERS: bool = false;
 
     fn compress(patch: &Patch, zoom: u32, _: bool) -> Vec<u8> {
-        pixels::compress(patch, layout(patch.picture.indices().is_some()), zoom, Effort::Thorough)
+        compress(patch, layout(patch.picture.indices().is_some()), zoom, Effort::Thorough)
     }
 
     fn put(&mut self, Image { rect, blends, data }: &Image, delay: Delay) -> Result<()> {

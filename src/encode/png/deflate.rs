@@ -1,6 +1,6 @@
 //! Literals and copies as a zlib stream.
 
-use crate::encode::lz::{Bits, Burst, Code, PackedLengths, Ranged, Script};
+use crate::encode::lz::{Bits, Burst, Code, LONGEST_CODE, PackedLengths, Ranged, Script};
 
 pub(super) const WINDOW: usize = 32 << 10;
 pub(super) const SHORTEST_COPY: usize = 3;
@@ -21,9 +21,7 @@ pub(super) struct Deflate {
 
 impl Deflate {
     pub fn new() -> Self {
-        let mut bits = Bits::default();
-        bits.put_all([(0x78, 8), (0x01, 8)]);
-        Self { script: Script::default(), bits }
+        Self { script: Script::default(), bits: begin() }
     }
 
     /// Adds some bytes so many times over, which is at least once. Fewer repeats than `shortest_copy` stay literals.
@@ -53,45 +51,109 @@ impl Deflate {
     /// `checksum` is the Adler-32 of all that the stream stands for.
     pub fn finish(mut self, checksum: u32) -> Vec<u8> {
         self.block(true);
-        let mut stream = self.bits.finish();
-        stream.extend(checksum.to_be_bytes());
-        stream
+        end(self.bits, checksum)
     }
 
     fn block(&mut self, is_last: bool) {
-        const OWN_CODES: u32 = 2;
-        let (symbols, distances) = self.codes();
-        let (symbol_lengths, distance_lengths) = (symbols.lengths(), distances.lengths());
-        let lengths = [used(&symbol_lengths), used(&distance_lengths)];
-        let counts = lengths.map(|lengths| lengths.len() as u32);
-        self.bits.put_all([(is_last.into(), 1), (OWN_CODES, 2), (counts[0] - 257, 5), (counts[1] - 1, 5)]);
-        let packed = PackedLengths::new(&lengths.concat());
-        packed.put_code(&mut self.bits, LENGTH_ORDER);
-        packed.put_lengths(&mut self.bits);
-
+        let mut counts = Counts::default();
+        counts.symbols[..END_OF_BLOCK].copy_from_slice(&estimated_counts(&self.script.literals));
+        self.script.steps.iter().for_each(|step| counts.add_copy(step.length, step.distance));
+        let codes = Codes::new(&counts, LONGEST_CODE);
+        codes.put_header(&mut self.bits, is_last);
         let copies: usize = self.script.steps.iter().map(|step| (step.length / LONGEST_COPY + 2) as usize).sum();
-        let most_bytes = 2 * self.script.literals.len() + 6 * copies;
         self.bits.burst(
-            most_bytes,
+            2 * self.script.literals.len() + 6 * copies,
             #[inline(always)]
-            |bits| put_script(bits, &self.script, &symbols, &distances),
+            |bits| put_script(bits, &self.script, &codes),
         );
-        self.bits.put_all([symbols.word(END_OF_BLOCK)]);
+        codes.put_end(&mut self.bits);
         self.script.clear();
     }
+}
 
-    /// The codes for literals and lengths, and for distances.
-    fn codes(&self) -> (Code<286>, Code<30>) {
-        let (mut symbols, mut distances) = ([0; 286], [0; 30]);
-        symbols[..END_OF_BLOCK].copy_from_slice(&estimated_counts(&self.script.literals));
-        symbols[END_OF_BLOCK] = 1;
-        for step in &self.script.steps {
-            for (length, times) in cut(step.length) {
-                symbols[length.symbol] += times;
-                distances[Ranged::new(step.distance - 1, 1).symbol] += times;
-            }
+/// The start of a zlib stream.
+pub(super) fn begin() -> Bits {
+    let mut bits = Bits::default();
+    bits.put_all([(0x78, 8), (0x01, 8)]);
+    bits
+}
+
+pub(super) fn end(bits: Bits, checksum: u32) -> Vec<u8> {
+    let mut stream = bits.finish();
+    stream.extend(checksum.to_be_bytes());
+    stream
+}
+
+/// How often a block has each literal, length and distance.
+pub(super) struct Counts {
+    pub symbols: [u32; 286],
+    distances: [u32; 30],
+}
+
+impl Default for Counts {
+    fn default() -> Self {
+        Self { symbols: std::array::from_fn(|symbol| (symbol == END_OF_BLOCK).into()), distances: [0; 30] }
+    }
+}
+
+impl Counts {
+    #[inline(always)]
+    pub fn add_copy(&mut self, length: u32, distance: u32) {
+        for (length, times) in cut(length) {
+            self.symbols[length.symbol] += times;
+            self.distances[Ranged::new(distance - 1, 1).symbol] += times;
         }
-        (Code::new(&symbols), Code::new(&distances))
+    }
+}
+
+/// The codes of one block.
+pub(super) struct Codes {
+    symbols: Code<286>,
+    distances: Code<30>,
+}
+
+impl Codes {
+    pub fn new(counts: &Counts, longest: u8) -> Self {
+        Self { symbols: Code::limited(&counts.symbols, longest), distances: Code::new(&counts.distances) }
+    }
+
+    pub fn put_header(&self, bits: &mut Bits, is_last: bool) {
+        const OWN_CODES: u32 = 2;
+        let (symbol_lengths, distance_lengths) = (self.symbols.lengths(), self.distances.lengths());
+        let lengths = [used(&symbol_lengths), used(&distance_lengths)];
+        let counts = lengths.map(|lengths| lengths.len() as u32);
+        bits.put_all([(is_last.into(), 1), (OWN_CODES, 2), (counts[0] - 257, 5), (counts[1] - 1, 5)]);
+        let packed = PackedLengths::new(&lengths.concat());
+        packed.put_code(bits, LENGTH_ORDER);
+        packed.put_lengths(bits);
+    }
+
+    #[inline(always)]
+    pub fn literal(&self, byte: u8) -> (u32, u32) {
+        self.symbols.word(byte)
+    }
+
+    /// The fields of a copy that is shorter than the longest.
+    pub fn short_copy(&self, length: u32, distance: u32) -> [(u32, u32); 4] {
+        self.fields(ranged_length(length), Ranged::new(distance - 1, 1))
+    }
+
+    /// Writes a copy of any length; nothing, for a length of 0.
+    #[inline(always)]
+    pub fn put_copy(&self, bits: &mut Burst, length: u32, distance: u32) {
+        let distance = Ranged::new(distance.saturating_sub(1), 1);
+        for (length, times) in cut(length) {
+            (0..times).for_each(|_| bits.put_all(self.fields(length, distance)));
+        }
+    }
+
+    #[inline(always)]
+    fn fields(&self, length: Ranged, distance: Ranged) -> [(u32, u32); 4] {
+        [self.symbols.word(length.symbol), length.extra, self.distances.word(distance.symbol), distance.extra]
+    }
+
+    pub fn put_end(&self, bits: &mut Bits) {
+        bits.put_all([self.symbols.word(END_OF_BLOCK)]);
     }
 }
 
@@ -109,42 +171,34 @@ fn estimated_counts(literals: &[u8]) -> [u32; 256] {
 }
 
 #[inline(always)]
-fn put_script(bits: &mut Burst, script: &Script<u8>, symbols: &Code<286>, distances: &Code<30>) {
+fn put_script(bits: &mut Burst, script: &Script<u8>, codes: &Codes) {
     for (literals, length, distance) in script.parts() {
         let (fours, rest) = literals.as_chunks();
         for &[a, b, c, d] in fours {
-            bits.put_all([symbols.word(a), symbols.word(b), symbols.word(c), symbols.word(d)]);
+            bits.put_all([codes.literal(a), codes.literal(b), codes.literal(c), codes.literal(d)]);
         }
         for &literal in rest {
-            bits.put_all([symbols.word(literal)]);
+            bits.put_all([codes.literal(literal)]);
         }
-        let distance = Ranged::new(distance.saturating_sub(1), 1);
-        for (length, times) in cut(length) {
-            for _ in 0..times {
-                bits.put_all([
-                    symbols.word(length.symbol),
-                    length.extra,
-                    distances.word(distance.symbol),
-                    distance.extra,
-                ]);
-            }
-        }
+        codes.put_copy(bits, length, distance);
     }
+}
+
+#[inline(always)]
+fn ranged_length(length: u32) -> Ranged {
+    let ranged = Ranged::new(length.saturating_sub(SHORTEST_COPY as u32), 2);
+    Ranged { symbol: END_OF_BLOCK + 1 + ranged.symbol, ..ranged }
 }
 
 /// Cuts a copy into lengths that deflate has, and gives each with how many times it comes.
 #[inline(always)]
 fn cut(length: u32) -> [(Ranged, u32); 3] {
     let shortest = SHORTEST_COPY as u32;
-    let ranged = |length: u32| {
-        let ranged = Ranged::new(length.saturating_sub(shortest), 2);
-        Ranged { symbol: END_OF_BLOCK + 1 + ranged.symbol, ..ranged }
-    };
     // If the longest copies would leave too little for a last one, a shortest one goes first.
     let lead = u32::from((1..shortest).contains(&(length % LONGEST_COPY)));
     let (whole, rest) = ((length - lead * shortest) / LONGEST_COPY, (length - lead * shortest) % LONGEST_COPY);
     let longest = Ranged { symbol: LONGEST_COPY_SYMBOL, extra: (0, 0) };
-    [(ranged(shortest), lead), (longest, whole), (ranged(rest), u32::from(rest > 0))]
+    [(ranged_length(shortest), lead), (longest, whole), (ranged_length(rest), u32::from(rest > 0))]
 }
 
 /// Up to the last symbol that has a code.

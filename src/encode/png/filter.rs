@@ -6,21 +6,20 @@ use fearless_simd::{Level, dispatch};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Filter {
     None = 0,
-    Up = 2,
+    /// Makes zeros of a line like the last, and of a pixel like the last.
     Paeth = 4,
 }
 
 impl Filter {
-    /// A row of `N`-byte pixels as it is stored, which may be in `differences`.
-    pub fn apply<'a, const N: usize>(self, above: &[u8], row: &'a [u8], differences: &'a mut [u8]) -> &'a [u8] {
+    /// A row of pixels of `size` bytes as it is stored, which may be in `differences`.
+    pub fn apply<'a>(self, size: usize, above: &[u8], row: &'a [u8], differences: &'a mut [u8]) -> &'a [u8] {
         match self {
             Self::None => return row,
-            Self::Up => minus(row, above.iter().copied(), differences),
             Self::Paeth => dispatch!(Level::new(), _ => {
-                minus(&row[..N], above.iter().copied(), differences);
-                let neighbours = row.iter().zip(&above[N..]).zip(above);
+                minus(&row[..size], above.iter().copied(), differences);
+                let neighbours = row.iter().zip(&above[size..]).zip(above);
                 let guesses = neighbours.map(|((&left, &up), &corner)| paeth(left, up, corner));
-                minus(&row[N..], guesses, &mut differences[N..]);
+                minus(&row[size..], guesses, &mut differences[size..]);
             }),
         }
         differences

@@ -4,21 +4,50 @@ mod animation;
 mod deflate;
 mod filter;
 mod frames;
-mod pixels;
+mod line;
+mod quick;
 mod still;
+mod thorough;
 
 pub(crate) use animation::apng;
 pub(super) use frames::Frames;
-pub(super) use pixels::Effort;
 pub(crate) use still::png_bytes;
 
-use self::pixels::Layout;
+use super::patch::Patch;
 use crate::base::{Palette, Size, png_chunk};
 
 /// The chunk that holds the mark: ancillary, private, and unsafe to copy, so that editors drop it.
 const MARK_CHUNK: &[u8; 4] = b"spAN";
 /// What follows the mark: its chunk's checksum, and `IEND`.
 const AFTER_MARK: usize = 4 + 12;
+
+/// How a pixel is stored, by PNG's number for it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Layout {
+    Rgb = 2,
+    Indexed = 3,
+    Rgba = 6,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Effort {
+    /// For numbered frames, which come in thousands and go on to other programs.
+    Quick,
+    Thorough,
+}
+
+/// A patch as PNG's image data.
+fn compress(patch: &Patch, layout: Layout, zoom: u32, effort: Effort) -> Vec<u8> {
+    let compress = match (effort, layout) {
+        (Effort::Quick, Layout::Indexed) => quick::compress::<1>,
+        (Effort::Quick, Layout::Rgb) => quick::compress::<3>,
+        (Effort::Quick, Layout::Rgba) => quick::compress::<4>,
+        (Effort::Thorough, Layout::Indexed) => thorough::compress::<1>,
+        (Effort::Thorough, Layout::Rgb) => thorough::compress::<3>,
+        (Effort::Thorough, Layout::Rgba) => thorough::compress::<4>,
+    };
+    compress(patch, zoom as usize)
+}
 
 /// The signature, the header and the palette.
 fn head(size: Size, layout: Layout, palette: Option<&Palette>) -> Vec<u8> {

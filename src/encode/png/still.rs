@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{AFTER_MARK, Effort, Layout, before_mark, ending, head, pixels};
+use super::{AFTER_MARK, Effort, Layout, before_mark, compress, ending, head};
 use crate::{
     base::{Error, Palette, Pixmap, Raster, Result, png_chunk},
     encode::patch::Patch,
@@ -31,7 +31,7 @@ pub(super) fn encode(picture: &Raster, zoom: u32, see_through: bool, effort: Eff
         Raster::Indexed(_, palette) => (Layout::Indexed, Some(&**palette)),
         Raster::Rgba(_) => (if see_through { Layout::Rgba } else { Layout::Rgb }, None),
     };
-    let data = pixels::compress(&Patch::whole(picture), layout, zoom, effort);
+    let data = compress(&Patch::whole(picture), layout, zoom, effort);
     let mut file = head(picture.size().times(zoom), layout, palette);
     file.reserve(data.len() + 64);
     png_chunk::push(&mut file, b"IDAT", &[&data]);
