@@ -21,6 +21,7 @@ pub(crate) const OVERLAPS: Limit = Limit { name: "overlapping pairs of sprites",
 pub(crate) const ART: Limit = Limit { name: "bytes of decoded art", most: 2 << 30 };
 pub(crate) const FILE: Limit = Limit { name: "bytes in an art file", most: 2 << 30 };
 pub(crate) const TEXT: Limit = Limit { name: "bytes of text in a file", most: 64 << 20 };
+pub(crate) const ITEMS: Limit = Limit { name: "items in a TOML file", most: 5_000_000 };
 pub(crate) const NESTING: Limit = Limit { name: "levels of nesting", most: 64 };
 
 impl Limit {

@@ -20,7 +20,7 @@ const RUN_BYTES: usize = 8 << 20;
 /// A run redraws its neighbours, so it takes this many frames even when that is several times as much.
 const SHORTEST_RUN: usize = 4;
 /// Longer runs gain nothing, and make progress jerky.
-const LONGEST_RUN: usize = 64;
+pub(super) const LONGEST_RUN: usize = 64;
 
 pub(super) struct Pass<'a> {
     pub plan: &'a Plan,
@@ -30,6 +30,8 @@ pub(super) struct Pass<'a> {
     pub shows: &'a (dyn Fn(usize) -> bool + Sync),
     /// Whether neighbours with equal draw lists share a slot.
     pub merges: bool,
+    /// The most shots in a run.
+    pub longest_run: usize,
     /// Told how many more frames are done. An error stops the pass.
     pub progress: &'a (dyn Fn(usize) -> Result<()> + Sync),
 }
@@ -132,7 +134,7 @@ impl<'a> Pass<'a> {
             |frames: usize| if frames < SHORTEST_RUN && needs > Needs::Nothing { 4 * RUN_BYTES } else { RUN_BYTES };
         let (mut shots, mut bytes) = (Vec::new(), 0);
         while let Some((shot, frame)) = dealer.upcoming.take_if(|(_, frame)| {
-            *frame - start < most_frames && shots.len() < LONGEST_RUN && bytes < budget(shots.len())
+            *frame - start < most_frames && shots.len() < self.longest_run && bytes < budget(shots.len())
         }) {
             for later in (frame + 1..end).filter(|&later| (self.shows)(later)) {
                 let next = dealer.projector.shot(later, self.plan)?;

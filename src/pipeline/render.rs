@@ -2,7 +2,11 @@
 
 use std::{fmt, path::Path};
 
-use super::{Animation, pass::Pass, projector::Projector};
+use super::{
+    Animation,
+    pass::{LONGEST_RUN, Pass},
+    projector::Projector,
+};
 use crate::{
     base::{Result, Size, Time, words},
     draw::Plan,
@@ -55,8 +59,14 @@ impl Animation {
         let gif_shows = |frame| clock.shows(&self.timeline, frame);
         let sampler = Sampler::new(setup);
         if sampler.wants_any() && outputs.iter().any(|output| output.format == Format::Gif) {
-            Pass { shows: &|frame| sampler.wants(frame), merges: false, ..job.pass(&[&sampler], &|_| Ok(())) }
-                .run(job.projector.clone())?;
+            // Samples come in pairs, and are so few that each pair is a thread's fair share.
+            Pass {
+                shows: &|frame| sampler.wants(frame),
+                merges: false,
+                longest_run: 2,
+                ..job.pass(&[&sampler], &|_| Ok(()))
+            }
+            .run(job.projector.clone())?;
         }
         let writers = outputs.iter().map(|output| encode::open(output, setup, &sampler)).collect::<Result<Vec<_>>>()?;
 
@@ -134,6 +144,7 @@ impl Job {
             encoders,
             shows: &|_| true,
             merges: !self.setup.settings.keep_duplicates,
+            longest_run: LONGEST_RUN,
             progress,
         }
     }

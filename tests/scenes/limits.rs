@@ -50,6 +50,12 @@ fn cells_and_steps() {
 }
 
 #[test]
+fn items_in_a_file() {
+    assert_refused(try_scene(&format!("sprites = [{}]", ",".repeat(5_000_000))), &["5000000 items in a TOML file"]);
+    assert!(try_scene(&format!("# {}", ",".repeat(5_000_001))).is_ok());
+}
+
+#[test]
 fn sprites() {
     assert_refused(try_scene(&square("a", "count = 1e9", "")), &["200000 live sprites"]);
     let halves = square("a", "count = 100_000", "") + &square("b", "count = 100_001", "");

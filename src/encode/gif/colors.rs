@@ -101,7 +101,7 @@ impl Colors {
 }
 
 /// Indexes a repaint without loss, if its colours fit one palette.
-pub(super) fn exactly(repaint: &Repaint, global: &Palette, indices: &mut Indices) -> Option<Coloring> {
+fn exactly(repaint: &Repaint, global: &Palette, indices: &mut Indices) -> Option<Coloring> {
     let mut palette = global.clone();
     if index_changes(repaint, &mut palette, indices).is_some() {
         return Some(Coloring {
@@ -113,8 +113,12 @@ pub(super) fn exactly(repaint: &Repaint, global: &Palette, indices: &mut Indices
     if global.colors().len() > 1 && index_changes(repaint, &mut palette, indices).is_some() {
         return Some(Coloring { local: Some(palette.colors().into()), ..Coloring::default() });
     }
-    // 256 colours leave no index for transparency, so every pixel of the rectangle must be one of them.
-    palette = Palette::default();
+    without_transparency(repaint, indices)
+}
+
+/// 256 colours leave no index for transparency, so every pixel of the rectangle must be one of them.
+pub(super) fn without_transparency(repaint: &Repaint, indices: &mut Indices) -> Option<Coloring> {
+    let mut palette = Palette::default();
     index_changes(&Repaint::whole(repaint.picture, repaint.rect), &mut palette, indices)?;
     let coloring = Coloring { local: Some(palette.colors().into()), no_transparent: true, ..Coloring::default() };
     palette.find(Rgba::CLEAR).is_none().then_some(coloring)

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use super::{
     GifClock,
-    colors::{Colors, IN_ORDER, exactly, flat, index_changes, sweeping_changes},
+    colors::{Colors, IN_ORDER, flat, index_changes, sweeping_changes, without_transparency},
     indices::{Indices, Layout, Repaint},
     lzw::Lzw,
     nearest::Nearest,
@@ -40,7 +40,8 @@ struct Found {
     repainted: [u8; 256],
     /// The bytes of the trials, plain and interlaced.
     sizes: [usize; 2],
-    histogram: Histogram,
+    /// For frames in colour.
+    histogram: Option<Histogram>,
     /// Whether every repaint fitted a palette.
     fits: bool,
     /// Whether any repainted nearly everything.
@@ -71,7 +72,7 @@ impl Sampler {
         let found = Found {
             repainted: [0; 256],
             sizes: [0; 2],
-            histogram: Histogram::default(),
+            histogram: None,
             fits: true,
             restless: false,
             shared: Some(Palette::with_clear()),
@@ -103,10 +104,10 @@ impl Sampler {
             order.into_iter().zip(1..=255).for_each(|(index, entry)| entries[index] = entry);
             return Colors::Indexed { palette, entries };
         }
-        if found.fits {
+        let Some(histogram) = found.histogram.as_ref().filter(|_| !found.fits) else {
             return Colors::Exact(Box::new(found.shared.clone().unwrap_or_else(Palette::with_clear)));
-        }
-        let reduced = quantize(&found.histogram, 255);
+        };
+        let reduced = quantize(histogram, 255);
         Colors::Reduced {
             nearest: Nearest::new(&reduced.colors, (2 * reduced.worst).max(NEAR_ENOUGH)),
             dither: setup.settings.dither,
@@ -151,10 +152,11 @@ impl Sampler {
         let (mut own, mut indices) = (Palette::with_clear(), Indices::default());
         let own = index_changes(repaint, &mut own, &mut indices).map(|()| own);
         let restless = sweeping_changes(repaint).is_some();
-        let fits = own.is_some() || exactly(repaint, &Palette::with_clear(), &mut indices).is_some();
+        let fits = own.is_some() || without_transparency(repaint, &mut indices).is_some();
         Box::new(move || {
             let mut found = lock(&self.found);
-            taken.into_iter().for_each(|pixel| found.histogram.add(pixel));
+            let histogram = found.histogram.get_or_insert_default();
+            taken.into_iter().for_each(|pixel| histogram.add(pixel));
             found.fits &= fits;
             found.restless |= restless;
             found.shared = found.shared.take().zip(own).and_then(|(mut shared, own)| {

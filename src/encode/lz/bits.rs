@@ -12,8 +12,8 @@ pub(in crate::encode) struct Bits {
 
 /// Writes into room that is already there, which keeps all of its state in registers.
 pub(in crate::encode) struct Burst<'a> {
+    /// From the byte that is being filled.
     room: &'a mut [u8],
-    written: usize,
     pending: u64,
     count: u32,
 }
@@ -41,9 +41,10 @@ impl Bits {
         let written = self.length / 8;
         self.bytes.resize(self.bytes.len().max(written + most_bytes + 9), 0);
         let (pending, count) = (self.bytes[written].into(), self.length as u32 % 8);
-        let mut burst = Burst { room: &mut self.bytes, written, pending, count };
+        let mut burst = Burst { room: &mut self.bytes[written..], pending, count };
         write(&mut burst);
-        self.length = burst.written * 8 + burst.count as usize;
+        let (unused, count) = (burst.room.len(), burst.count as usize);
+        self.length = (self.bytes.len() - unused) * 8 + count;
     }
 
     pub fn finish(mut self) -> Vec<u8> {
@@ -63,8 +64,9 @@ impl Burst<'_> {
         }
         let (all, total) = (self.pending | all << self.count, self.count + total);
         // Writing a whole word, however much of it counts, needs no branch.
-        self.room[self.written..self.written + 8].copy_from_slice(&all.to_le_bytes());
-        self.written += total as usize / 8;
+        let room = std::mem::take(&mut self.room);
+        room[..8].copy_from_slice(&all.to_le_bytes());
+        self.room = &mut room[total as usize / 8 % 8..];
         (self.pending, self.count) = (all >> (total & !7), total % 8);
     }
 }

@@ -133,6 +133,11 @@ impl Codes {
         self.symbols.word(byte)
     }
 
+    #[inline(always)]
+    pub fn put_four(&self, bits: &mut Burst, [a, b, c, d]: [u8; 4]) {
+        bits.put_all([self.literal(a), self.literal(b), self.literal(c), self.literal(d)]);
+    }
+
     /// The fields of a copy that is shorter than the longest.
     pub fn short_copy(&self, length: u32, distance: u32) -> [(u32, u32); 4] {
         self.fields(ranged_length(length), Ranged::new(distance - 1, 1))
@@ -174,8 +179,8 @@ fn estimated_counts(literals: &[u8]) -> [u32; 256] {
 fn put_script(bits: &mut Burst, script: &Script<u8>, codes: &Codes) {
     for (literals, length, distance) in script.parts() {
         let (fours, rest) = literals.as_chunks();
-        for &[a, b, c, d] in fours {
-            bits.put_all([codes.literal(a), codes.literal(b), codes.literal(c), codes.literal(d)]);
+        for &four in fours {
+            codes.put_four(bits, four);
         }
         for &literal in rest {
             bits.put_all([codes.literal(literal)]);

@@ -13,7 +13,7 @@ use crate::encode::{lz::Burst, patch::Patch};
 
 const FILTER: Filter = Filter::Paeth;
 const WORD: usize = 8;
-/// Two literals and their count of bits then fit 32 bits, and so does a short run.
+/// The bits of a short run then fit in 32.
 const LONGEST_CODE: u8 = 13;
 /// A run of up to this many words takes one copy.
 const SHORT_RUN: usize = 32;
@@ -30,7 +30,7 @@ pub(super) fn compress<const N: usize>(patch: &Patch, zoom: usize) -> Vec<u8> {
     counts.symbols.iter_mut().for_each(|count| *count = *count * SAMPLE_WEIGHT + 1);
     let (codes, mut bits, mut checksum) = (Codes::new(&counts, LONGEST_CODE), deflate::begin(), Checksum::default());
     codes.put_header(&mut bits, true);
-    let tables = dispatch!(Level::new(), _ => Tables::new(&codes));
+    let runs = std::array::from_fn(|words| short_run(&codes, words));
     patch.each_distinct_row(|above, row, times| {
         let ((_, line), repeats) = (liner.line(above, row), times * zoom - 1);
         checksum.add_line(FILTER, line);
@@ -39,7 +39,7 @@ pub(super) fn compress<const N: usize>(patch: &Patch, zoom: usize) -> Vec<u8> {
         dispatch!(Level::new(), simd => bits.with_room(
             most_bytes,
             #[inline(always)]
-            |bits| take_lines(simd, line, repeats, &mut Writer { bits, codes: &codes, tables: &tables }),
+            |bits| take_lines(simd, line, repeats, &mut Writer { bits, codes: &codes, runs: &runs }),
         ));
     });
     codes.put_end(&mut bits);
@@ -63,11 +63,11 @@ trait Tokens {
         }
     }
 
-    /// A word that is not all zeros, after `gap` words that are.
+    /// Some words, after `gap` words of zeros.
     #[inline(always)]
-    fn word(&mut self, gap: usize, word: &[u8; WORD]) {
+    fn words(&mut self, gap: usize, words: &[[u8; WORD]]) {
         self.zeros(gap * WORD);
-        word.iter().for_each(|&byte| self.literal(byte));
+        words.as_flattened().iter().for_each(|&byte| self.literal(byte));
     }
 }
 
@@ -77,12 +77,13 @@ fn take_lines<S: Simd>(simd: S, line: &[u8], repeats: usize, tokens: &mut impl T
     let ((words, tail), mut done) = (line.as_chunks::<WORD>(), 0);
     tokens.literal(FILTER as u8);
     for (stretch, start) in words.chunks(64).zip((0..).step_by(64)) {
-        // Going by a mask costs one mispredicted branch for a stretch, where testing each word would cost one a run.
         let mut left = nonzero_words(simd, stretch);
         while left != 0 {
-            let at = start + left.trailing_zeros() as usize;
-            tokens.word(at - done, &words[at]);
-            (done, left) = (at + 1, left & (left - 1));
+            // Adding its lowest bit carries through the first run of ones.
+            let after = left.wrapping_add(left & left.wrapping_neg());
+            let [first, end] = [left, after].map(|mask| start + mask.trailing_zeros() as usize);
+            tokens.words(first - done, &words[first..end]);
+            (done, left) = (end, left & after);
         }
     }
     let tail = if tail.iter().all(|&byte| byte == 0) { &[] } else { tail };
@@ -120,38 +121,17 @@ impl Tokens for Counts {
     }
 }
 
-/// The codes of what a [`Writer`] takes in one step.
-struct Tables {
-    /// For each two literals, their bits above six bits of count.
-    pairs: Box<[u32; 1 << 16]>,
-    /// For each number of words of zeros, its bits and their count.
-    runs: [(u32, u32); SHORT_RUN + 1],
-}
-
-impl Tables {
-    #[inline(always)]
-    fn new(codes: &Codes) -> Self {
-        let literals: [(u32, u32); 256] = std::array::from_fn(|byte| codes.literal(byte as u8));
-        let (bits, counts) = (literals.map(|(bits, _)| bits), literals.map(|(_, count)| count));
-        let mut pairs: Box<[u32; 1 << 16]> = bytemuck::zeroed_box();
-        for (row, (second, second_count)) in pairs.chunks_exact_mut(256).zip(literals) {
-            for (pair, (&first, &first_count)) in row.iter_mut().zip(bits.iter().zip(&counts)) {
-                *pair = (second << first_count | first) << 6 | (first_count + second_count);
-            }
-        }
-        let run = |words: usize| {
-            let Some(repeats) = (words * WORD).checked_sub(1) else { return (0, 0) };
-            let fields = [codes.literal(0)].into_iter().chain(codes.short_copy(repeats as u32, 1));
-            fields.fold((0, 0), |(all, total), (bits, count)| (all | bits.unbounded_shl(total), total + count))
-        };
-        Self { pairs, runs: std::array::from_fn(run) }
-    }
+/// The bits of so many words of zeros, and their count.
+fn short_run(codes: &Codes, words: usize) -> (u32, u32) {
+    let Some(repeats) = (words * WORD).checked_sub(1) else { return (0, 0) };
+    let fields = [codes.literal(0)].into_iter().chain(codes.short_copy(repeats as u32, 1));
+    fields.fold((0, 0), |(all, total), (bits, count)| (all | bits.unbounded_shl(total), total + count))
 }
 
 struct Writer<'a, 'b> {
     bits: &'a mut Burst<'b>,
     codes: &'a Codes,
-    tables: &'a Tables,
+    runs: &'a [(u32, u32); SHORT_RUN + 1],
 }
 
 impl Tokens for Writer<'_, '_> {
@@ -166,16 +146,14 @@ impl Tokens for Writer<'_, '_> {
     }
 
     #[inline(always)]
-    fn word(&mut self, gap: usize, word: &[u8; WORD]) {
-        match self.tables.runs.get(gap) {
+    fn words(&mut self, gap: usize, words: &[[u8; WORD]]) {
+        match self.runs.get(gap) {
             Some(&run) => self.bits.put_all([run]),
             None => self.zeros(gap * WORD),
         }
-        let pair = |at: usize| {
-            let pair = self.tables.pairs[usize::from(u16::from_le_bytes([word[at], word[at + 1]]))];
-            (pair >> 6, pair & 63)
-        };
-        self.bits.put_all([pair(0), pair(2)]);
-        self.bits.put_all([pair(4), pair(6)]);
+        for &[a, b, c, d, e, f, g, h] in words {
+            self.codes.put_four(self.bits, [a, b, c, d]);
+            self.codes.put_four(self.bits, [e, f, g, h]);
+        }
     }
 }
