@@ -22,6 +22,17 @@ pub(crate) struct Text {
     pub body: Arc<String>,
 }
 
+/// The most bytes of input that a diagnostic quotes or marks. Showing each takes many more.
+const LONGEST_QUOTE: usize = 16 << 10;
+
+fn shortened(text: impl Display) -> String {
+    let mut text = text.to_string();
+    if text.len() > LONGEST_QUOTE {
+        text.replace_range(text.floor_char_boundary(LONGEST_QUOTE).., "...");
+    }
+    text
+}
+
 /// One problem with an input or an output.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
@@ -34,12 +45,12 @@ pub struct Diagnostic {
 impl Diagnostic {
     /// A problem with no place yet.
     pub fn new(message: impl Display) -> Self {
-        Self { message: message.to_string(), hint: None, path: None, excerpt: None }
+        Self { message: shortened(message), hint: None, path: None, excerpt: None }
     }
 
     /// Adds what to do about it.
     pub fn with_hint(self, hint: impl Display) -> Self {
-        Self { hint: Some(hint.to_string()), ..self }
+        Self { hint: Some(shortened(hint)), ..self }
     }
 
     /// Says what it is about, before the message.
@@ -59,7 +70,7 @@ impl Diagnostic {
             return self;
         }
         let start = text.body.floor_char_boundary(span.start);
-        let span = start..text.body.ceil_char_boundary(span.end.clamp(start, text.body.len()));
+        let span = start..text.body.ceil_char_boundary(span.end.clamp(start, start + LONGEST_QUOTE));
         let excerpt = (!text.body.is_empty()).then(|| (text.body.clone(), span));
         Self { path: Some(text.path.to_path_buf()), excerpt, ..self }
     }
