@@ -6,7 +6,7 @@ use std::{
     io::{self, Read},
     path::{Component, Path, PathBuf},
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc, Mutex, MutexGuard,
         atomic::{AtomicU64, Ordering},
     },
 };
@@ -14,7 +14,7 @@ use std::{
 use super::{
     Diagnostic, Error, Result, Text,
     limits::{self, Limit},
-    words,
+    lock, words,
 };
 
 /// Reads the files of one load and remembers their paths, so that they can be watched and are never overwritten.
@@ -60,9 +60,15 @@ impl Files {
 
     /// Whether a file can be read and begins with `signature`.
     pub(crate) fn starts_with(&self, path: &Path, signature: &[u8]) -> bool {
+        self.start(path, signature.len()).is_some_and(|start| start == signature)
+    }
+
+    /// The first `length` bytes of a file that has so many. A pipe has no length, and so loses none.
+    pub(crate) fn start(&self, path: &Path, length: usize) -> Option<Vec<u8>> {
         self.record().insert(path.into());
-        let mut start = vec![0; signature.len()];
-        fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == signature
+        fs::metadata(path).ok().filter(|metadata| metadata.len() >= length as u64)?;
+        let mut start = vec![0; length];
+        fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).ok().map(|()| start)
     }
 
     /// The entries of a folder, in natural order.
@@ -130,7 +136,7 @@ impl Files {
     }
 
     fn record(&self) -> MutexGuard<'_, BTreeSet<PathBuf>> {
-        self.0.paths.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0.paths)
     }
 }
 

@@ -22,6 +22,9 @@ pub(crate) const ART: Limit = Limit { name: "bytes of decoded art", most: 2 << 3
 pub(crate) const FILE: Limit = Limit { name: "bytes in an art file", most: 2 << 30 };
 pub(crate) const TEXT: Limit = Limit { name: "bytes of text in a file", most: 64 << 20 };
 pub(crate) const ITEMS: Limit = Limit { name: "items in a TOML file", most: 5_000_000 };
+pub(crate) const VALUES: Limit = Limit { name: "values in an atlas or an Aseprite file", most: 2_000_000 };
+pub(crate) const ATTRIBUTES: Limit = Limit { name: "attributes in an XML tag", most: 100 };
+pub(crate) const NAMESPACES: Limit = Limit { name: "namespaces in an XML file", most: 100 };
 pub(crate) const NESTING: Limit = Limit { name: "levels of nesting", most: 64 };
 
 impl Limit {

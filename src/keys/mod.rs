@@ -207,10 +207,8 @@ impl Reader {
         }
     }
 
-    /// Takes over the problems of a reader that worked on another thread.
-    pub fn absorb(&mut self, other: Self) {
-        let room = Self::MOST_PROBLEMS.saturating_sub(self.problems.len());
-        self.problems.extend(other.problems.into_iter().take(room));
+    pub fn has_problems(&self) -> bool {
+        !self.problems.is_empty()
     }
 
     /// Gives `value` if nothing was wrong, and otherwise every problem in file order.

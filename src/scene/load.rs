@@ -3,10 +3,8 @@
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex},
+    sync::Arc,
 };
-
-use rayon::prelude::*;
 
 use super::{
     Follow, Scene, Script,
@@ -15,9 +13,9 @@ use super::{
 };
 use crate::{
     action::Roster,
-    base::{Area, Files, Rate, Result, Rgba, Size, Text, limits, lock},
+    base::{Area, Files, Rate, Result, Rgba, Size, Text, limits},
     keys::{At, Dice, Document, Key, Keys, Named, Node, Reader, Roll},
-    sheet::{self, Sheet, SheetKeys},
+    sheet::{self, SheetKeys},
     sprite::{Draws, Library},
 };
 
@@ -124,49 +122,9 @@ fn load_sheets<'a>(
     reader: &mut Reader,
 ) -> HashMap<&'a str, Draws> {
     let entries = entries.map_or(&[][..], |entries| &entries.0);
-    let (text, rate) = (reader.text.clone(), reader.rate);
-    let load = |keys: &Keys<SheetKeys>| {
-        let mut reader = Reader::new(&text, rate);
-        (sheet::load(keys, files, &mut reader), reader)
-    };
-    // Threads stop loading once a limit is passed. Which sheet passed it is then settled in the file's order.
-    let so_far = Mutex::new(Totals::default());
-    let load_early = |(_, keys): &(_, _)| {
-        lock(&so_far).check().ok()?;
-        let (sheet, problems) = load(keys);
-        sheet.iter().for_each(|sheet| lock(&so_far).add(sheet));
-        Some((sheet, problems))
-    };
-    let loaded: Vec<_> = entries.par_iter().map(load_early).collect();
-    let mut totals = Totals::default();
-    let mut shelve = |name: &At<String>, keys, early: Option<_>| {
-        totals.check().ok()?;
-        let (sheet, problems) = early.unwrap_or_else(|| load(keys));
-        reader.absorb(problems);
-        totals.add(sheet.as_ref()?);
-        reader.accept(name.span(), totals.check())?;
-        Some(Draws::Sheet(library.add_sheet(name, sheet?, rate)))
-    };
-    let sheets = entries.iter().zip(loaded);
-    sheets.map(|((name, keys), early)| (name.as_str(), shelve(name, keys, early).unwrap_or(Draws::Unknown))).collect()
-}
-
-/// What the sheets of a scene hold between them.
-#[derive(Default)]
-struct Totals {
-    cells: u64,
-    steps: u64,
-}
-
-impl Totals {
-    fn add(&mut self, sheet: &Sheet) {
-        self.cells += sheet.cells().len() as u64;
-        self.steps += sheet.step_count();
-    }
-
-    fn check(&self) -> Result<(), String> {
-        limits::CELLS.check(self.cells).and(limits::STEPS.check(self.steps))
-    }
+    let mut sheets = sheet::load_all(entries, files, reader).unwrap_or_default().into_iter();
+    let mut shelve = |name| Some(Draws::Sheet(library.add_sheet(name, sheets.next()??, reader.rate)));
+    entries.iter().map(|(name, _)| (name.as_str(), shelve(name).unwrap_or(Draws::Unknown))).collect()
 }
 
 fn follow(camera: &Keys<CameraKeys>, roster: &Roster, reader: &mut Reader) -> Option<Follow> {

@@ -21,7 +21,7 @@ pub struct Art {
 
 impl Art {
     /// Places `pixels` with their corner at `(x, y)` in a cell of `size`, dropping any that fall outside it.
-    pub(crate) fn new(mut pixels: Pixmap, x: i32, y: i32, size: Size) -> Self {
+    pub(super) fn new(mut pixels: Pixmap, x: i32, y: i32, size: Size) -> Self {
         pixels.pixels_mut().iter_mut().for_each(|pixel| *pixel = pixel.normalized());
         let inside = size.rect().shifted(x.saturating_neg(), y.saturating_neg()).intersection(pixels.size().rect());
         match pixels.content(inside) {
@@ -56,7 +56,14 @@ impl Art {
     }
 }
 
-type Decode = Box<dyn FnOnce() -> Result<Art> + Send>;
+type LazyArt = LazyLock<Result<Art>, Box<dyn FnOnce() -> Result<Art> + Send>>;
+
+fn force(art: &LazyArt) -> Result<&Art> {
+    LazyLock::force(art).as_ref().map_err(Clone::clone)
+}
+
+/// Gives the pixels in a rectangle of a cell. The rule of [`Cell::new`] applies.
+pub(super) type Crop = Arc<dyn Fn(Rect) -> Result<Pixmap> + Send + Sync>;
 
 /// One picture of a sheet. Clones share their pixels.
 #[derive(Clone)]
@@ -69,7 +76,8 @@ pub struct Cell {
     pub pivot: Option<Vec2>,
     /// How long the file shows it.
     pub duration: Option<Time>,
-    art: Arc<LazyLock<Result<Art>, Decode>>,
+    art: Arc<LazyArt>,
+    crop: Option<Crop>,
     cost: Option<Arc<Cost>>,
 }
 
@@ -78,8 +86,8 @@ impl Cell {
     ///
     /// `decode` must not use rayon: a thread that waits for its own cell could be handed a job that needs it too.
     pub(crate) fn new(name: impl ToString, size: Size, decode: impl FnOnce() -> Result<Art> + Send + 'static) -> Self {
-        let art = Arc::new(LazyLock::new(Box::new(decode) as Decode));
-        Self { name: name.to_string(), size, pivot: None, duration: None, art, cost: None }
+        let art = Arc::new(LazyArt::new(Box::new(decode)));
+        Self { name: name.to_string(), size, pivot: None, duration: None, art, crop: None, cost: None }
     }
 
     /// The same cell, counting toward the limit on decoded art.
@@ -87,15 +95,26 @@ impl Cell {
         Self { cost: Some(cost), ..self }
     }
 
-    /// A cell of `size`, which `copy` makes from a `part` of this one's art. The rule of [`new`](Self::new) applies.
-    pub(super) fn derived(
+    /// The same cell, of which `crop` gives a part for less than the whole would take.
+    pub(super) fn cropping(self, crop: Crop) -> Self {
+        Self { crop: Some(crop), ..self }
+    }
+
+    /// A cell of `size`, which `arrange` makes from the pixels in `rect` of this one.
+    pub(super) fn part(
         &self,
+        name: impl ToString,
         size: Size,
-        part: Size,
-        copy: impl FnOnce(&Art) -> Result<Art> + Send + 'static,
+        rect: Rect,
+        arrange: impl FnOnce(Pixmap) -> Art + Send + 'static,
     ) -> Self {
-        let (source, cost) = (self.art.clone(), self.cost.as_ref().map(|cost| cost.of_copy(part)));
-        Self { cost, ..Self::new("", size, move || copy(LazyLock::force(&source).as_ref().map_err(Clone::clone)?)) }
+        let (whole, crop) = (self.art.clone(), self.crop.clone());
+        let pixels = move || crop.map_or_else(|| Ok(force(&whole)?.cropped(rect)), |crop| crop(rect));
+        Self { cost: self.cost_of_copy(rect.size()), ..Self::new(name, size, move || pixels().map(arrange)) }
+    }
+
+    fn cost_of_copy(&self, part: Size) -> Option<Arc<Cost>> {
+        self.cost.as_ref().map(|cost| cost.of_copy(part))
     }
 
     /// Decodes these cells in parallel, unless together they would pass the limit on decoded art.
@@ -111,7 +130,7 @@ impl Cell {
     /// Its pixels, decoded on the first call.
     pub fn art(&self) -> Result<&Art> {
         self.reserve()?;
-        LazyLock::force(&self.art).as_ref().map_err(Clone::clone)
+        force(&self.art)
     }
 
     /// Its pixels, where loading has already reported any failure to decode them.
@@ -128,8 +147,9 @@ impl Cell {
 
     /// The same cell with one colour made transparent. The corner is that of the sheet's `first` cell.
     pub(super) fn keyed(&self, key: ColorKey, first: &Self) -> Self {
-        let (size, first) = (self.size, first.clone());
-        let Self { art, cost, .. } = self.derived(size, size, move |plain| {
+        let (size, plain, first) = (self.size, self.art.clone(), first.clone());
+        let keyed = Self::new(&self.name, size, move || {
+            let plain = force(&plain)?;
             let key = match key {
                 ColorKey::Color(color) => color,
                 ColorKey::Corner => first.art()?.cropped(Rect::new(0, 0, 1, 1))[(0, 0)],
@@ -138,7 +158,7 @@ impl Cell {
             pixels.pixels_mut().iter_mut().for_each(|pixel| *pixel = if *pixel == key { Rgba::CLEAR } else { *pixel });
             Ok(Art::new(pixels, plain.rect.left, plain.rect.top, size))
         });
-        Self { art, cost, ..self.clone() }
+        Self { pivot: self.pivot, duration: self.duration, cost: self.cost_of_copy(size), ..keyed }
     }
 }
 

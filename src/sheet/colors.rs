@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Sheet;
+use super::{Cell, Sheet};
 use crate::base::Result;
 
 /// The colours of a sheet.
@@ -18,7 +18,10 @@ impl Sheet {
     /// Decodes every cell, and counts the colours.
     pub fn colors(&self) -> Result<Colors> {
         self.decode(0..self.cells.len())?;
-        let pixels = self.cells.iter().flat_map(|cell| cell.decoded().pixels().pixels().chunk_by(PartialEq::eq));
+        // An atlas may give one picture any number of names.
+        let mut seen = FxHashSet::default();
+        let pictures = self.cells.iter().map(Cell::decoded).filter(|&art| seen.insert(std::ptr::from_ref(art)));
+        let pixels = pictures.flat_map(|art| art.pixels().pixels().chunk_by(PartialEq::eq));
         let colors: FxHashSet<_> = pixels.map(|run| run[0]).filter(|color| color.a != 0).collect();
         Ok(Colors { count: colors.len(), soft_alpha: colors.iter().any(|color| color.a != 255) })
     }

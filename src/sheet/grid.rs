@@ -1,5 +1,7 @@
 //! Cuts one image into a grid of cells.
 
+use std::sync::Arc;
+
 use super::{Art, Cell, Sheet};
 use crate::base::{Rect, Result, Size, limits};
 
@@ -37,62 +39,104 @@ impl std::fmt::Display for Grid {
 type Line = (i32, u32);
 
 impl Grid {
-    /// Replaces the only cell of `sheet` with the cells of this grid, row by row.
-    pub fn cut(&self, sheet: &mut Sheet) -> Result<()> {
-        let [image] = &sheet.cells[..] else {
+    /// Lays it over the only cell of `sheet`, and checks all that needs no pixels.
+    pub fn over(self, sheet: &Sheet) -> Result<Layout> {
+        let [image] = sheet.cells() else {
             let count = sheet.cells.len();
             return Err(
                 format!("`cell` and `grid` cut a single picture, but this file has {count} cells of its own").into()
             );
         };
-        let (columns, rows) = (self.lines(image, 0)?, self.lines(image, 1)?);
-        limits::CELLS.check(columns.len() as u64 * rows.len() as u64)?;
-        limits::picture(columns[0].1.into(), rows[0].1.into())?;
-        let rects =
-            rows.iter().flat_map(|&(y, height)| columns.iter().map(move |&(x, width)| Rect::new(x, y, width, height)));
-        let cells = rects.enumerate().map(|(number, rect)| {
-            let (size, drawn) = (rect.size(), rect.intersection(image.size.rect()));
-            let mut cell = image.derived(size, drawn.size(), move |art| Ok(Art::new(art.cropped(drawn), 0, 0, size)));
-            cell.name = number.to_string();
-            cell
-        });
-        sheet.cells = cells.collect();
-        (sheet.columns, sheet.grid) = (Some(columns.len()), Some(*self));
-        sheet.sequences.clear();
-        Ok(())
+        let sides = [image.size.width, image.size.height];
+        let lines = [0, 1].map(|axis| self.lines(sides[axis].into(), axis));
+        let layout = Layout { grid: self, image: image.clone(), lines };
+        layout.check(layout.least_cells())?;
+        Ok(layout)
     }
 
-    fn lines(&self, image: &Cell, axis: usize) -> Result<Vec<Line>> {
-        let length = i64::from([image.size.width, image.size.height][axis]);
+    fn lines(&self, length: i64, axis: usize) -> Vec<Line> {
         let (margin, spacing) = (i64::from(self.margin[axis]), i64::from(self.spacing[axis]));
-        let lines: Vec<(i64, i64)> = match self.cut {
+        let line = |start: i64, side: i64| (start as i32, side as u32);
+        match self.cut {
             Cut::Grid(counts) => {
                 let count = i64::from(counts[axis]);
                 let room = length - 2 * margin - (count - 1).saturating_mul(spacing).min(length);
                 let edge = |index: i64| (2 * index * room + count) / (2 * count);
                 let indices = 0..if count <= room { count } else { 0 };
-                indices.map(|index| (margin + index * spacing + edge(index), edge(index + 1) - edge(index))).collect()
+                indices
+                    .map(|index| line(margin + index * spacing + edge(index), edge(index + 1) - edge(index)))
+                    .collect()
             }
             Cut::Cell(sides) => {
                 let side = i64::from(sides[axis]);
                 let starts = (margin..length).step_by((side + spacing).max(1) as usize);
-                let mut starts: Vec<i64> = starts.filter(|start| side > 0 && 2 * (length - start) >= side).collect();
-                // A last line that is cut short counts only if something is drawn in it.
-                if let Some(&last) = starts.last().filter(|&&last| last + side > length) {
-                    let drawn = image.art()?.rect();
-                    starts.truncate(starts.len() - usize::from(i64::from([drawn.right, drawn.bottom][axis]) <= last));
-                }
-                starts.into_iter().map(|start| (start, side)).collect()
+                starts.filter(|start| side > 0 && 2 * (length - start) >= side).map(|start| line(start, side)).collect()
             }
-        };
-        if lines.is_empty() {
-            let wanted = match self.cut {
+        }
+    }
+}
+
+/// A grid over an image, before any pixel has been seen.
+pub(super) struct Layout {
+    grid: Grid,
+    pub image: Cell,
+    /// The columns and the rows. A last one that is cut short counts only if something is drawn in it.
+    lines: [Vec<Line>; 2],
+}
+
+impl Layout {
+    /// The most columns (axis 0) or rows (axis 1) that it may turn out to have.
+    pub fn room(&self, axis: usize) -> usize {
+        self.lines[axis].len()
+    }
+
+    /// Whether only the pixels can tell how many cells there are.
+    pub fn is_ragged(&self) -> bool {
+        self.short_line(0).or(self.short_line(1)).is_some()
+    }
+
+    /// The fewest cells that it may turn out to have.
+    pub fn least_cells(&self) -> u64 {
+        [0, 1].map(|axis| self.room(axis) as u64 - u64::from(self.short_line(axis).is_some())).iter().product()
+    }
+
+    /// Replaces the only cell of `sheet` with the cells of the grid, row by row.
+    pub fn cut(mut self, sheet: &mut Sheet) -> Result<()> {
+        for axis in [0, 1] {
+            if let Some(start) = self.short_line(axis) {
+                let drawn = self.image.art()?.rect();
+                self.lines[axis].pop_if(|_| [drawn.right, drawn.bottom][axis] <= start);
+            }
+        }
+        self.check(self.room(0) as u64 * self.room(1) as u64)?;
+        let Self { grid, image, lines: [columns, rows] } = self;
+        let rects =
+            rows.iter().flat_map(|&(y, height)| columns.iter().map(move |&(x, width)| Rect::new(x, y, width, height)));
+        let cells = rects.enumerate().map(|(number, rect)| {
+            let (size, drawn) = (rect.size(), rect.intersection(image.size.rect()));
+            image.part(number, size, drawn, move |pixels| Art::new(pixels, 0, 0, size))
+        });
+        sheet.cells = Arc::new(cells.collect());
+        (sheet.columns, sheet.grid) = (Some(columns.len()), Some(grid));
+        sheet.sequences.clear();
+        Ok(())
+    }
+
+    /// Where the last line of an axis starts, if the image ends inside it.
+    fn short_line(&self, axis: usize) -> Option<i32> {
+        let (&(start, side), size) = (self.lines[axis].last()?, self.image.size);
+        (start as u32 + side > [size.width, size.height][axis]).then_some(start)
+    }
+
+    fn check(&self, cells: u64) -> Result<()> {
+        let [Some(&(_, width)), Some(&(_, height))] = self.lines.each_ref().map(|lines| lines.first()) else {
+            let wanted = match self.grid.cut {
                 Cut::Cell([width, height]) => format!("a cell of {}", Size::new(width, height)),
                 Cut::Grid([columns, rows]) => format!("a grid of {}", Size::new(columns, rows)),
             };
-            return Err(format!("{wanted} does not fit this {} image", image.size).into());
-        }
-        limits::SIDE.check(lines[0].1 as u64)?;
-        Ok(lines.into_iter().map(|(start, side)| (start as i32, side as u32)).collect())
+            return Err(format!("{wanted} does not fit this {} image", self.image.size).into());
+        };
+        limits::picture(width.into(), height.into())?;
+        Ok(limits::CELLS.check(cells)?)
     }
 }

@@ -1,10 +1,10 @@
 //! What a user can say about a sheet, in TOML or on the command line.
 
-use std::str::FromStr;
+use std::{path::Path, str::FromStr};
 
 use super::Direction;
 use crate::{
-    base::{Rate, Rgba, Size, Time},
+    base::{Rate, Rgba, Size, Text, Time},
     keys::{At, Count, Key, Keys, List, Named, Node, Pair, Reader, Schema, json, table},
 };
 
@@ -158,6 +158,11 @@ impl SheetOptions {
     /// Whether they pick one thing to play, rather than leave every sequence.
     pub(crate) fn chooses_cells(&self) -> bool {
         self.sequence.is_some() || !self.frames.is_empty() || self.row.is_some() || self.column.is_some()
+    }
+
+    /// A reader for their keys, which came from no file.
+    pub(super) fn reader() -> Reader {
+        Reader::new(&Text { path: Path::new("").into(), body: Default::default() }, Rate::default())
     }
 
     pub(super) fn sheet_keys(&self) -> SheetKeys {

@@ -13,7 +13,7 @@ const SHOWN: usize = 5;
 const SOLID_ALPHA: u8 = 128;
 
 impl Sheet {
-    /// The file's [`warnings`](Self::warnings), then at most one diagnostic for each lint.
+    /// What is wrong with the file without stopping it from loading, then at most one diagnostic for each lint.
     ///
     /// It decodes every cell, and fails if one cannot be. A sheet does not know its path, so name the file with
     /// [`Diagnostic::in_file`].

@@ -1,29 +1,39 @@
 //! Reads a sheet's file, then applies what the user said about it.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use super::{
-    Sheet, SheetKeys, SheetOptions,
+    Cell, Sheet, SheetKeys, SheetOptions,
+    draft::{self, Draft},
     grid::{Cut, Grid},
     read::{self, Request},
 };
 use crate::{
-    base::{Error, Files, Rate, Result, Text, limits},
-    keys::{Document, Key, Keys, List, Reader},
+    base::{Error, Files, Rate, Result, limits},
+    keys::{At, Document, Key, Keys, List, Reader},
 };
 
 impl Sheet {
     /// Opens an image, an artist's file, a folder or glob of frames, or a `NAME.sheet.toml`, to be shown by itself.
     ///
     /// A plain image that `options` do not cut is cut where its name or its gutters leave no doubt, and is otherwise
-    /// an error. Pixels are decoded later, when they are first needed.
+    /// an error. Pixels are decoded later, when they are first needed, and a large image is read only then.
     pub fn open(path: &Path, options: &SheetOptions, files: &Files) -> Result<Self> {
-        let mut loader = Loader { files, rate: Rate::default(), chain: Vec::new(), guess_grid: true };
-        let mut sheet = loader.load(path, &[&options.sheet_keys()]).map_err(|error| error.in_file(path))?;
+        let load = || {
+            let mut loader = Loader { files, rate: Rate::default(), chain: Vec::new(), guess_grid: true };
+            let mut draft = loader.load(path, &[&options.sheet_keys()])?;
+            draft.foresee(&options.sequence_keys(), &SheetOptions::reader().text);
+            match draft.foreseen.take() {
+                Some(problem) if draft::are_slow(draft.image_to_see().as_slice()) => Err(problem.into()),
+                _ => draft.finish(),
+            }
+        };
+        let mut sheet = load().map_err(|error| error.in_file(path))?;
         sheet.files = files.clone();
-        if sheet.sequences.is_empty() {
-            sheet.sequences.push(sheet.sequence_of(Self::DEFAULT_SEQUENCE, 0..sheet.cells.len()));
-        }
+        sheet.ensure_a_sequence();
         Ok(sheet)
     }
 
@@ -33,14 +43,57 @@ impl Sheet {
     }
 }
 
-/// Loads the sheet that a table in a scene describes.
-pub(crate) fn load(keys: &Keys<SheetKeys>, files: &Files, reader: &mut Reader) -> Option<Sheet> {
-    Loader { files, rate: reader.rate, chain: Vec::new(), guess_grid: false }.follow(keys, &[], reader)
+/// Loads the sheets of a scene, of which any may fail. It gives `None` where going on would only waste time.
+pub(crate) fn load_all(
+    tables: &[(At<String>, Keys<SheetKeys>)],
+    files: &Files,
+    reader: &mut Reader,
+) -> Option<Vec<Option<Sheet>>> {
+    let (mut drafts, mut totals) = (Vec::new(), Totals::default());
+    for (name, keys) in tables {
+        let draft = Loader { files, rate: reader.rate, chain: Vec::new(), guess_grid: false }.follow(keys, &[], reader);
+        reader.accept(name.span(), totals.add(draft.as_ref().map_or([0; 2], Draft::cells_and_steps)))?;
+        drafts.push(draft);
+    }
+
+    let images: Vec<&Cell> = drafts.iter().flatten().filter_map(Draft::image_to_see).collect();
+    if draft::are_slow(&images) {
+        let foreseen =
+            drafts.iter().zip(tables).filter_map(|(draft, (name, _))| Some((name, draft.as_ref()?.foreseen.clone()?)));
+        foreseen.for_each(|(name, problem)| reader.report(name.span(), problem));
+        if reader.has_problems() {
+            return None;
+        }
+    }
+    // Several are counted together, and decoded side by side. One alone is decoded only as far as it is needed.
+    if images.len() > 1 {
+        reader.accept(0..0, Cell::decode_all(&images))?;
+    }
+
+    let (mut sheets, mut totals) = (Vec::new(), Totals::default());
+    for (draft, (name, keys)) in drafts.into_iter().zip(tables) {
+        let sheet = match (draft.and_then(|draft| reader.accept(name.span(), draft.finish())), &keys.sequences) {
+            (Some(sheet), Some(sequences)) => Some(sheet.with_sequences(sequences, reader)?),
+            (sheet, _) => sheet,
+        };
+        reader.accept(name.span(), totals.add(sheet.as_ref().map_or([0; 2], Sheet::cells_and_steps)))?;
+        sheets.push(sheet);
+    }
+    Some(sheets)
 }
 
-/// A reader for keys that came from no file.
-pub(super) fn nameless_reader(rate: Rate) -> Reader {
-    Reader::new(&Text { path: Path::new("").into(), body: Default::default() }, rate)
+/// What sheets hold between them.
+#[derive(Default)]
+struct Totals {
+    cells: u64,
+    steps: u64,
+}
+
+impl Totals {
+    fn add(&mut self, [cells, steps]: [u64; 2]) -> Result<(), String> {
+        (self.cells, self.steps) = (self.cells + cells, self.steps + steps);
+        limits::CELLS.check(self.cells).and(limits::STEPS.check(self.steps))
+    }
 }
 
 struct Loader<'a> {
@@ -53,7 +106,7 @@ struct Loader<'a> {
 
 impl Loader<'_> {
     /// Loads the `file` of a table. `outer` holds the tables that led here, whose keys win over this one's.
-    fn follow(&mut self, keys: &Keys<SheetKeys>, outer: &[&SheetKeys], reader: &mut Reader) -> Option<Sheet> {
+    fn follow(&mut self, keys: &Keys<SheetKeys>, outer: &[&SheetKeys], reader: &mut Reader) -> Option<Draft> {
         reader.exclusive(keys.span.clone(), &[("cell", keys.cell.is_some()), ("grid", keys.grid.is_some())]);
         let file = keys.file.as_ref().filter(|file| !file.trim().is_empty());
         let file = file.or_else(|| keys.missing(reader, "a sheet needs a `file`"))?;
@@ -64,16 +117,16 @@ impl Loader<'_> {
             );
         }
         let path = self.files.resolve(reader.text.path.parent().unwrap_or(Path::new("")), file);
-        let sheet = path.and_then(|path| self.load(&path, &[outer, &[&keys.keys]].concat()));
+        let draft = path.and_then(|path| self.load(&path, &[outer, &[&keys.keys]].concat()));
         // A misspelt `cell` would make every frame number wrong as well.
-        let mut sheet = reader.accept(file.span(), sheet).filter(|_| !keys.faulty)?;
-        if let Some(entries) = &keys.sequences {
-            sheet.define(entries, reader);
+        let mut draft = reader.accept(file.span(), draft).filter(|_| !keys.faulty)?;
+        for (_, sequence) in keys.sequences.iter().flat_map(|sequences| &sequences.0) {
+            draft.foresee(sequence, &reader.text);
         }
-        Some(sheet)
+        Some(draft)
     }
 
-    fn load(&mut self, path: &Path, tables: &[&SheetKeys]) -> Result<Sheet> {
+    fn load(&mut self, path: &Path, tables: &[&SheetKeys]) -> Result<Draft> {
         if !Sheet::is_keys_file(path) {
             return self.read_art(path, tables);
         }
@@ -87,11 +140,13 @@ impl Loader<'_> {
         self.guess_grid = false;
         let mut reader = Reader::new(&text, self.rate);
         let keys = Keys::read(Document::parse(&text)?.root(), &mut reader);
-        let sheet = keys.and_then(|keys| self.follow(&keys, tables, &mut reader));
-        reader.finish(sheet)
+        let followed = keys.and_then(|keys| Some((self.follow(&keys, tables, &mut reader)?, keys)));
+        let Some((mut draft, keys)) = followed else { return reader.finish(None) };
+        draft.add_sheet_file(keys.keys.sequences, reader);
+        Ok(draft)
     }
 
-    fn read_art(&self, path: &Path, tables: &[&SheetKeys]) -> Result<Sheet> {
+    fn read_art(&self, path: &Path, tables: &[&SheetKeys]) -> Result<Draft> {
         let names = |list: fn(&SheetKeys) -> &Option<List<String>>| tables.iter().find_map(|keys| list(keys).as_ref());
         let (layers, hide_layers) = (names(|keys| &keys.layers), names(|keys| &keys.hide_layers));
         let mut sheet = read::read(&Request {
@@ -103,8 +158,7 @@ impl Loader<'_> {
         if sheet.cells.is_empty() {
             return Err(Error::new("there are no frames in this").in_file(path));
         }
-        limits::CELLS.check(sheet.cells.len() as u64)?;
-        limits::STEPS.check(sheet.step_count())?;
+        Totals::default().add(sheet.cells_and_steps())?;
         if sheet.layers.is_empty() && (layers.is_some() || hide_layers.is_some()) {
             return Err(Error::new(format!(
                 "only Aseprite files have layers to choose from, and this is {}",
@@ -112,17 +166,10 @@ impl Loader<'_> {
             )));
         }
         if let Some(key) = tables.iter().find_map(|keys| keys.color_key) {
-            sheet.cells = sheet.cells.iter().map(|cell| cell.keyed(key, &sheet.cells[0])).collect();
+            sheet.cells = Arc::new(sheet.cells.iter().map(|cell| cell.keyed(key, &sheet.cells[0])).collect());
         }
-        match self.grid(path, &mut sheet, tables)? {
-            Some(grid) => grid.cut(&mut sheet)?,
-            None if sheet.sequences.is_empty() && sheet.cells.len() > 1 => {
-                sheet.sequences.push(sheet.sequence_of(Sheet::DEFAULT_SEQUENCE, 0..sheet.cells.len()));
-            }
-            None => {}
-        }
-        sheet.settle_sequences();
-        Ok(sheet)
+        let layout = self.grid(path, &mut sheet, tables)?.map(|grid| grid.over(&sheet)).transpose()?;
+        Ok(Draft::new(sheet, layout))
     }
 
     fn grid(&self, path: &Path, sheet: &mut Sheet, tables: &[&SheetKeys]) -> Result<Option<Grid>> {

@@ -3,6 +3,8 @@
 mod cell;
 mod colors;
 mod cost;
+mod define;
+mod draft;
 mod grid;
 mod guess;
 mod keys;
@@ -12,13 +14,16 @@ mod read;
 mod select;
 mod sequence;
 
-use std::collections::HashSet;
+use std::{
+    collections::{HashMap, HashSet},
+    sync::{Arc, OnceLock},
+};
 
 pub use cell::{Art, Cell};
 pub use colors::Colors;
 pub use keys::{ColorKey, SheetOptions};
 pub(crate) use keys::{FrameItem, Plays, SheetKeys};
-pub(crate) use load::load;
+pub(crate) use load::load_all;
 pub(crate) use read::{Frames, PngIndex, PngStream, images, names_frames};
 pub use sequence::{Direction, Sequence, Step};
 
@@ -29,7 +34,9 @@ use crate::base::{Diagnostic, Files, Result, Time};
 /// It has at least one cell, every step names a cell that exists, and no two sequences share a name.
 #[derive(Clone, Debug, Default)]
 pub struct Sheet {
-    cells: Vec<Cell>,
+    cells: Arc<Vec<Cell>>,
+    /// The first cell of each name, from when one is first looked up.
+    cell_named: OnceLock<HashMap<String, usize>>,
     sequences: Vec<Sequence>,
     layers: Vec<Layer>,
     /// The name of the file format.
@@ -60,13 +67,21 @@ impl Sheet {
     pub const DEFAULT_SEQUENCE: &str = "default";
 
     /// A sheet with no sequences yet.
-    pub(crate) fn new(format: &'static str, cells: Vec<Cell>) -> Self {
-        Self { format, cells, ..Self::default() }
+    fn new(format: &'static str, cells: Vec<Cell>) -> Self {
+        Self { format, cells: cells.into(), ..Self::default() }
     }
 
     /// The cells, in the file's order.
     pub fn cells(&self) -> &[Cell] {
         &self.cells
+    }
+
+    pub(crate) fn shared_cells(&self) -> Arc<Vec<Cell>> {
+        self.cells.clone()
+    }
+
+    fn cells_mut(&mut self) -> &mut Vec<Cell> {
+        Arc::make_mut(&mut self.cells)
     }
 
     /// The sequences, in the file's order.
@@ -77,6 +92,10 @@ impl Sheet {
     /// The sequence with this name.
     pub fn sequence(&self, name: &str) -> Option<&Sequence> {
         self.sequences.iter().find(|sequence| sequence.name == name)
+    }
+
+    pub(crate) fn sequence_names(&self) -> impl Iterator<Item = &str> {
+        self.sequences.iter().map(|sequence| sequence.name.as_str())
     }
 
     /// The layers, bottom first; empty unless the file has layers.
@@ -94,19 +113,14 @@ impl Sheet {
         &self.choices
     }
 
-    /// What is wrong with the file without stopping it from loading. [`lint`](Self::lint) includes these.
-    pub fn warnings(&self) -> &[Diagnostic] {
-        &self.warnings
-    }
-
     /// The keys that would cut its image the same way, one to a line; empty if it is no grid.
     pub(crate) fn grid_keys(&self) -> String {
         self.grid.map(|grid| grid.to_string()).unwrap_or_default()
     }
 
-    /// How many steps its sequences have in all.
-    pub(crate) fn step_count(&self) -> u64 {
-        self.sequences.iter().map(|sequence| sequence.steps.len() as u64).sum()
+    /// How many cells it has, and how many steps in all its sequences.
+    fn cells_and_steps(&self) -> [u64; 2] {
+        [self.cells.len() as u64, self.sequences.iter().map(|sequence| sequence.steps.len() as u64).sum()]
     }
 
     /// A sequence of these cells, each held for the file's own duration.
@@ -123,11 +137,19 @@ impl Sheet {
         Cell::decode_all(&Vec::from_iter(cells.into_iter().map(|cell| &self.cells[cell])))
     }
 
-    /// Drops empty sequences, and renames a second `fall` to `fall-2`.
+    /// Adds a sequence of every cell, unless there is another.
+    fn ensure_a_sequence(&mut self) {
+        if self.sequences.is_empty() {
+            self.sequences.push(self.sequence_of(Self::DEFAULT_SEQUENCE, 0..self.cells.len()));
+        }
+    }
+
+    /// Drops empty sequences, names those with no name as Aseprite would, and renames a second `fall` to `fall-2`.
     fn settle_sequences(&mut self) {
         self.sequences.retain(|sequence| !sequence.steps.is_empty());
+        self.sequences.iter_mut().filter(|sequence| sequence.name.is_empty()).for_each(|each| each.name = "Tag".into());
         let mut taken: HashSet<String> = self.sequences.iter().map(|sequence| sequence.name.clone()).collect();
-        let mut last_number = std::collections::HashMap::new();
+        let mut last_number = HashMap::new();
         for sequence in &mut self.sequences {
             let number = last_number.entry(sequence.name.clone()).or_insert(0);
             *number += 1;

@@ -42,7 +42,7 @@ pub struct Sequence {
 
 impl Sequence {
     /// A sequence that loops forward.
-    pub(crate) fn new(name: &str, steps: Vec<Step>) -> Self {
+    pub(super) fn new(name: &str, steps: Vec<Step>) -> Self {
         Self { name: name.into(), steps, direction: Direction::Forward, plays: None, next: None }
     }
 

@@ -35,6 +35,7 @@ fn errors_point_at_their_line() {
     let cases = [
         ("a.json", "{\"frames\": [\n{\"frame\": {\"x\": 0}}]}", "missing field `y`"),
         ("a.json", "{\"é\": 1,\n\"frames\" 1}", "expected `:`"),
+        ("a.json", "{\"frames\": [\n{\"frame\": {\"x\": \"0\"}}]}", "expected a number"),
         ("a.xml", "<TextureAtlas>\n<a b></TextureAtlas>", "expected '='"),
         ("a.xml", "<TextureAtlas>\n<a/>", "never closed"),
         ("a.plist", "<plist>\n<dict></plist>", "expected 'dict'"),
@@ -63,11 +64,20 @@ fn frames_that_cannot_be_right_are_errors() {
 }
 
 #[test]
+fn an_empty_file_is_called_that() {
+    for format in FORMATS {
+        assert!(Folder::new().write(format.file(), "\n").error(format.file()).contains("this file is empty"));
+    }
+}
+
+#[test]
 fn deep_nesting_is_refused() {
     let nested = |open: &str, close: &str| open.repeat(70) + &close.repeat(70);
     let json = format!("{{\"frames\": [{{\"frame\": {{}}}}], \"a\": {}}}", nested("[", "]"));
     let tres = format!("[resource]\na = {}", nested("[", "]"));
-    for (name, text) in [("a.json", json), ("a.xml", nested("<a>", "</a>")), ("a.tres", tres)] {
+    for (name, text) in
+        [("a.json", json), ("a.xml", nested("<a>", "</a>")), ("a.tres", tres), ("b.json", "[".repeat(999))]
+    {
         assert!(Folder::new().write(name, text).error(name).contains("64 levels of nesting"), "{name}");
     }
 }

@@ -30,7 +30,8 @@ fn encodings_line_ends_and_letter_case_do_not_matter() {
         let (page, text) = format.pack(r"Art\HERO.png", true, format.can_rotate());
         let marked = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         let utf16 = |bytes: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
-        for bytes in [marked.clone().into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+        let classic_mac = text.replace('\n', "\r").into();
+        for bytes in [classic_mac, marked.clone().into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
             let name = format.file().to_uppercase();
             let sheet = Folder::new().image("art/hero.png", &page).write(&name, bytes).open(&name).unwrap();
             assert!(pictures(&sheet) == animation() && sheet.choices().is_empty(), "{format:?}");
@@ -118,4 +119,12 @@ fn cocos_aliases_are_frames_and_anchors_count_from_the_bottom() {
     let sheet = folder.write("hero.plist", text.replacen("<array/>", extra, 1)).open("hero.plist").unwrap();
     assert_eq!(sequences(&sheet), ["run: 0 2 3 1"]);
     assert_eq!(sheet.cells()[1].pivot, Some([9.0, 7.0]));
+}
+
+#[test]
+fn a_tag_with_no_name_gets_one() {
+    let meta = json!({ "image": "a.png", "frameTags": [{ "name": "", "from": 0, "to": 0 }] });
+    let text = json!({ "frames": [json_frame("a", 0, json!({}))], "meta": meta }).to_string();
+    let sheet = Folder::new().image("a.png", &gradient(2, 2)).write("a.json", text).open("a.json").unwrap();
+    assert_eq!(sequences(&sheet), ["Tag: 0"]);
 }

@@ -39,7 +39,7 @@ fn rectangles_partly_off_the_page_keep_what_is_there() {
     let turned = json!({ "rotated": true });
     let sheet = atlas([json_frame("a", 7, json!({})), json_frame("b", 7, turned)], json!([]));
     assert_eq!(lints(&sheet), ["frame `a` (2x2 at 7,0) is partly off its 8x2 image"]);
-    assert!(sheet.warnings()[0].hint().unwrap().contains("`b`"));
+    assert!(sheet.lint().unwrap()[0].hint().unwrap().contains("`b`"));
     let [upright, turned] = &pictures(&sheet)[..] else { panic!() };
     assert!(part(upright, [0, 0, 1, 2]) == part(&gradient(8, 2), [7, 0, 1, 2]));
     assert!(*turned == image::imageops::rotate270(upright));
@@ -51,7 +51,7 @@ fn tags_past_the_frames_name_the_export_option() {
     let cut_short = named(&["a", "b", "c"], tags.clone());
     assert_eq!(sequences(&cut_short), ["run: 0 1", "hit: 2"]);
     assert_eq!(lints(&cut_short), ["tags run past the 3 frames that were exported: `hit` (2-3)"]);
-    assert!(cut_short.warnings()[0].hint().unwrap().contains("--ignore-empty"));
+    assert!(cut_short.lint().unwrap()[0].hint().unwrap().contains("--ignore-empty"));
     let numbered = named(&["a 0.ase", "a 2.ase", "a 3.ase"], tags);
     assert_eq!(sequences(&numbered), ["run: 0", "hit: 1 2"]);
     assert_eq!(numbered.choices().len(), 1);

@@ -7,6 +7,7 @@ mod godot;
 mod images;
 mod lints;
 mod packer;
+mod pages;
 
 use std::{fs, path::Path};
 

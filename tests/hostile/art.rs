@@ -1,5 +1,9 @@
 //! Too much art is refused from headers alone. Nothing here can be decoded, so a later check would give another error.
 
+use std::{fs::File, path::PathBuf};
+
+use spriteanim::{Diagnostic, Files, Result, Sheet, SheetOptions, Size};
+
 use crate::{Folder, assert_refused, repeated};
 
 const TOO_MUCH: &str = "2147483648 bytes of decoded art";
@@ -30,16 +34,86 @@ fn overlapping_frames_of_an_atlas_each_count() {
 }
 
 #[test]
-fn the_frames_of_an_aseprite_file_count_together() {
-    let words = |words: &[u16]| Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
-    let sized = |body: Vec<u8>| [&(body.len() as u32 + 4).to_le_bytes(), &body[..]].concat();
-    let layer = sized(words(&[0x2004, 1, 0, 0, 0, 0, 0, 255, 0, 0]));
-    let cel = sized(words(&[0x2005, 0, 0, 0, 255, 0, 0, 0, 0, 8192, 8192]));
-    let frame = sized([words(&[0xF1FA, 2, 100, 0, 2, 0]), layer, cel].concat());
-    let mut header = words(&[0xA5E0, 9, 8192, 8192, 32]);
+fn images_that_must_be_seen_to_be_cut_count_together() {
+    for keys in ["cell = 5000", "cell = 4096, sequences.a.row = 0", "grid = [2, 2], sequences.a.column = 1"] {
+        let sheets = repeated(9, |n| format!("sheets.s{n} = {{ file = 'big.png', {keys} }}\n"));
+        assert_refused(folder().scene(&sheets), TOO_MUCH);
+    }
+}
+
+#[test]
+fn no_large_image_is_decoded_for_input_that_is_known_to_be_wrong() {
+    let ragged = "sheets.a = { file = 'big.png', cell = 5000 }\n";
+    for (keys, message) in [
+        ("cell = 5000, sequences.a.row = 2", "there is no row 2"),
+        ("cell = 4096, sequences = { a.row = 0, b.column = 7 }", "there is no column 7"),
+        ("cell = 20000", "does not fit"),
+    ] {
+        assert_refused(folder().scene(&format!("{ragged}sheets.b = {{ file = 'big.png', {keys} }}")), message);
+    }
+    let options = SheetOptions { cell: Some(Size::new(5000, 5000)), row: Some(2), ..SheetOptions::default() };
+    assert_refused(Sheet::open(&folder().path("big.png"), &options, &Files::new()), "there is no row 2");
+}
+
+/// Makes a file this long, without writing to the disk.
+fn lengthen(path: PathBuf, bytes: u64) {
+    File::options().append(true).open(path).unwrap().set_len(bytes).unwrap();
+}
+
+#[test]
+fn long_files_are_not_read_for_their_headers() {
+    let folder = folder();
+    lengthen(folder.path("big.png"), 1 << 30);
+    let shown = |n| format!("sheets.s{n}.file = 'big.png'\n");
+    let sprites = repeated(100, |n| format!("{{ sheet = 's{n}' }},"));
+    assert_refused(folder.scene(&format!("{}sprites = [{sprites}]", repeated(100, shown))), TOO_MUCH);
+    lengthen(folder.path("page.png"), (2 << 30) + 1);
+    assert_refused(folder.scene("sheets.s.file = 'page.png'\nsprites = [{ sheet = 's' }]"), "bytes in an art file");
+}
+
+fn words(words: &[u16]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+}
+
+fn sized(body: Vec<u8>) -> Vec<u8> {
+    [&(body.len() as u32 + 4).to_le_bytes(), &body[..]].concat()
+}
+
+/// Lints an Aseprite file of 8192 by 8192 pixels that flattens groups, and has these chunks in every frame.
+fn aseprite(frames: u16, chunks: &[&[u16]]) -> Result<Vec<Diagnostic>> {
+    let start = words(&[0xF1FA, chunks.len() as u16, 100, 0, 0, 0]);
+    let frame = sized(start.into_iter().chain(chunks.iter().flat_map(|chunk| sized(words(chunk)))).collect());
+    let mut header = words(&[0xA5E0, frames, 8192, 8192, 32, 2]);
     header.resize(124, 0);
-    let file = sized([header, frame.repeat(9)].concat());
-    assert_refused(folder().sheet("a.aseprite", file).unwrap().lint(), TOO_MUCH);
+    folder().sheet("a.aseprite", sized([header, frame.repeat(frames.into())].concat()))?.lint()
+}
+
+fn layer(kind: u16, level: u16) -> [u16; 10] {
+    [0x2004, 1, kind, level, 0, 0, 0, 255, 0, 0]
+}
+
+fn whole_cel(layer: u16) -> [u16; 11] {
+    [0x2005, layer, 0, 0, 255, 0, 0, 0, 0, 8192, 8192]
+}
+
+#[test]
+fn the_frames_of_an_aseprite_file_count_together() {
+    assert_refused(aseprite(9, &[&layer(0, 0), &whole_cel(0)]), TOO_MUCH);
+}
+
+#[test]
+fn so_do_groups_inside_groups() {
+    let layers = Vec::from_iter((0..=8).map(|level| layer((level < 8).into(), level)));
+    let (bottom, cels) = (layer(0, 0), [whole_cel(0), whole_cel(9)]);
+    let chunks = [&bottom].into_iter().chain(&layers).map(|layer| &layer[..]).chain(cels.iter().map(|cel| &cel[..]));
+    assert_refused(aseprite(1, &Vec::from_iter(chunks)), TOO_MUCH);
+}
+
+#[test]
+fn the_records_of_an_aseprite_file_are_counted() {
+    let slice = [0x2022, 0, 31, 2, 0, 0, 0, 0];
+    assert_refused(aseprite(1, &[&slice]), "2000000 values");
+    assert_refused(aseprite(2, &[&layer(0, 0)[..]; 40_000]), "more layers");
 }
 
 #[test]
@@ -50,9 +124,7 @@ fn text_counts() {
 
 #[test]
 fn a_padded_cell_is_a_picture_like_any_other() {
-    let folder = Folder::new();
-    image::GrayImage::new(4100, 4100).save(folder.path("square.png")).unwrap();
-    assert_refused(folder.scene("sheets.s = { file = 'square.png', cell = 8200 }"), "67108864 pixels");
+    assert_refused(folder().scene("sheets.s = { file = 'big.png', cell = 8200 }"), "67108864 pixels");
 }
 
 #[test]
@@ -67,5 +139,23 @@ fn cells_and_steps_count_across_sheets() {
 
     let frames = "'0-9999',".repeat(60);
     let steps = |n| format!("sheets.s{n} = {{ file = 's.png', cell = 6, sequences.a.frames = [{frames}] }}\n");
-    assert_refused(folder.scene(&repeated(500, steps)), "1000000 steps");
+    assert_refused(folder.scene(&repeated(50, steps)), "1000000 steps");
+}
+
+#[test]
+fn steps_count_even_in_sequences_that_fail() {
+    let folder = Folder::new().with_hollow_png("s.png", 600);
+    let frames = "'0-9999',".repeat(60);
+    let sequences = repeated(50, |n| format!("sequences.s{n}.frames = [{frames} 10000]\n"));
+    let error = folder.scene(&format!("[sheets.s]\nfile = 's.png'\ncell = 6\n{sequences}")).err().unwrap();
+    assert!(matches!(error.diagnostics(), [_, last] if last.message().contains("1000000 steps")), "{error}");
+}
+
+#[test]
+fn a_glob_that_is_too_much_to_compile_is_an_error() {
+    for glob in ["?".repeat(400_000), "{a,".repeat(300) + &"}".repeat(300)] {
+        let sheet = format!("sheets.s = {{ file = 'page.png', sequences.a.frames = '{glob}' }}");
+        assert_refused(Folder::new().scene(&sheet), "unknown frame");
+        assert!(Folder::new().scene(&format!("sheets.s.file = '{glob}'")).is_err());
+    }
 }

@@ -1,11 +1,54 @@
 //! Text atlases.
 
+use std::fs;
+
 use crate::{Folder, assert_refused, repeated};
 
+const TOO_MANY: &str = "2000000 values";
+
+/// None of these is well-formed, so parsing them would give another error.
 #[test]
-fn json_frames_are_counted_before_they_are_read() {
-    let json = format!(r#"{{"frames": [{{"frame": {{}}}}{}]}}"#, ",0".repeat(1_000_000));
-    assert_refused(Folder::new().sheet("a.json", json), "1000000 cells");
+fn values_are_counted_before_they_are_parsed() {
+    for (name, value) in
+        [("a.json", "0,"), ("a.xml", "<a"), ("a.plist", "a="), ("a.atlas", ":\r"), ("a.tres", "["), ("a.tscn", "0,")]
+    {
+        assert_refused(Folder::new().sheet(name, value.repeat(2_000_001)), TOO_MANY);
+    }
+}
+
+#[test]
+fn the_files_that_an_atlas_names_count_together() {
+    let (folder, commas) = (Folder::new(), ",".repeat(1_100_000));
+    let pack = format!(
+        r#"{{"frames": [], "meta": {{"image": "page.png", "related_multi_packs": ["b.json"]}}, "": "{commas}"}}"#
+    );
+    fs::write(folder.path("b.json"), &pack).unwrap();
+    assert_refused(folder.sheet("a.json", pack), TOO_MANY);
+
+    let texture = |path| {
+        let header = format!(r#"[gd_resource type="AtlasTexture"] [ext_resource id=1 path="{path}"]"#);
+        format!("{header} [resource] atlas = ExtResource(1) ; {commas}")
+    };
+    fs::write(folder.path("b.tres"), texture("c.tres")).unwrap();
+    fs::write(folder.path("c.tres"), texture("page.png")).unwrap();
+    let frames = r#"[gd_resource type="SpriteFrames"] [ext_resource id=1 path="b.tres"]
+        [resource] animations = [{"name": "a", "frames": [ExtResource(1)]}]"#;
+    assert_refused(folder.sheet("a.tres", frames), TOO_MANY);
+}
+
+#[test]
+fn xml_that_takes_quadratic_time_to_parse_is_refused() {
+    let attributes = format!("<TextureAtlas {}/>", repeated(101, |n| format!("a{n} = '' ")));
+    assert_refused(Folder::new().sheet("a.xml", attributes), "100 attributes");
+    assert_refused(Folder::new().sheet("a.plist", "<a xmlns:a='a'>".repeat(101)), "100 namespaces");
+}
+
+#[test]
+fn a_long_node_name_is_not_copied_without_end() {
+    let animations = r#"{"name": "a", "frames": []},"#.repeat(1000);
+    let set = |id| format!("[sub_resource type=\"SpriteFrames\" id={id}]\nanimations = [{animations}]\n");
+    let node = format!("[node name=\"{}\"]\nframes = SubResource(1)", "n".repeat(100_000));
+    assert_refused(Folder::new().sheet("a.tscn", set(1) + &set(2) + &node), "bytes of text");
 }
 
 #[test]
@@ -19,4 +62,10 @@ fn aseprite_tags_survive_a_tool_that_sorts_keys() {
     let played = sheet.sequence("run").unwrap().steps.iter().map(|step| &sheet.cells()[step.cell].name);
     assert_eq!(Vec::from_iter(played), ["a 8", "a 9"]);
     assert!(matches!(sheet.choices(), [only] if only.contains("out of order")));
+}
+
+#[test]
+fn an_error_quotes_only_the_start_of_a_huge_name() {
+    let error = Folder::new().sheet("a.atlas", format!("page.png\n{}", "x".repeat(1 << 20))).unwrap_err();
+    assert!(error.to_string().len() < 100_000);
 }

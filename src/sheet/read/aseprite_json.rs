@@ -3,9 +3,10 @@
 use serde::Deserialize;
 
 use super::{
-    atlas::{Atlas, Place},
+    atlas::Atlas,
     json::{Bounds, Point},
     names::{sequences_from_names, stem_and_number},
+    text::Place,
     without_image_extension,
 };
 use crate::{
@@ -65,7 +66,7 @@ fn is_one_rising_run(names: &[(&str, u64)]) -> bool {
 
 /// Gives the frames of `atlas` their pivots and sequences.
 pub(super) fn finish(mut atlas: Atlas, text: &Text, tags: &[Tag], slices: &[Slice]) -> Result<Sheet> {
-    for cell in &mut atlas.sheet.cells {
+    for cell in atlas.sheet.cells_mut() {
         cell.name.truncate(without_extension(&cell.name).len());
     }
     let count = atlas.sheet.cells.len();
@@ -82,7 +83,7 @@ pub(super) fn finish(mut atlas: Atlas, text: &Text, tags: &[Tag], slices: &[Slic
     };
     let mut with_pivots = slices.iter().filter(|slice| slice.keys.iter().any(|key| key.pivot.is_some()));
     if let Some(Slice { name, keys }) = with_pivots.next() {
-        set_pivots(&mut atlas.sheet.cells, &sources, keys);
+        set_pivots(atlas.sheet.cells_mut(), &sources, keys);
         if with_pivots.next().is_some() {
             atlas.say(format!("several slices have a pivot; using that of the first, `{name}`"));
         }

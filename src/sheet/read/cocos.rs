@@ -1,12 +1,13 @@
 //! Cocos property lists, formats 0 to 3.
 
 use super::{
-    atlas::{self, Atlas, PageRequest},
+    atlas::Atlas,
+    page::PageRequest,
     region::{Region, Turn},
     xml::{self, Element},
 };
 use crate::{
-    base::{Files, Result, Text, words},
+    base::{Files, Result, Text},
     sheet::Sheet,
 };
 
@@ -122,9 +123,7 @@ impl<'a> Dictionary<'a> {
     }
 
     fn numbers<const N: usize>(self, key: &str) -> Result<Option<[f64; N]>> {
-        let Some(value) = self.get(key) else { return Ok(None) };
-        let problem = || value.problem(format!("`{key}` must hold {}", words::count(N, "number"))).into();
-        atlas::numbers(content(value)).map(Some).ok_or_else(problem)
+        self.get(key).map(|value| value.place().numbers(key, content(value))).transpose()
     }
 
     fn needed<const N: usize>(self, key: &str) -> Result<[f64; N]> {

@@ -2,9 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use globset::GlobBuilder;
-
-use super::{IMAGE, IMAGE_EXTENSIONS, Request, animated, extension, names, picture};
+use super::{IMAGE, animated, glob, names, picture};
 use crate::{
     base::{Diagnostic, Error, Files, Result, limits, words},
     sheet::Sheet,
@@ -17,14 +15,14 @@ pub(crate) fn names_frames(path: &Path) -> bool {
     path.is_dir() || (!path.exists() && path.file_name().is_some_and(|name| name.to_string_lossy().contains(WILDCARDS)))
 }
 
-pub(super) fn read(&Request { path, files, .. }: &Request) -> Result<Sheet> {
+pub(super) fn read(path: &Path, files: &Files) -> Result<Sheet> {
     let images = images(path, files)?;
     limits::CELLS.check(images.len() as u64)?;
     let mut sheet = Sheet::new("a folder of frames", Vec::new());
     let mut animations = Vec::new();
     for image in &images {
         match animated::open(image, files)? {
-            still if still.format == IMAGE => sheet.cells.extend(still.cells),
+            still if still.format == IMAGE => sheet.cells_mut().extend_from_slice(still.cells()),
             // Artists often keep a preview beside its frames.
             _ => animations.push(image.file_name().unwrap_or_default().display()),
         }
@@ -51,13 +49,11 @@ pub(crate) fn images(path: &Path, files: &Files) -> Result<Vec<PathBuf>> {
         return Err(Error::new("only the last part of a path may be a glob, as in `frames/run_*.png`"));
     }
     // The matcher folds only ASCII letters.
-    let glob = GlobBuilder::new(&pattern.to_lowercase()).build().map_err(Error::new)?.compile_matcher();
+    let glob = glob(&pattern.to_lowercase())?;
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
 
     let mut images = files.list(folder)?;
-    images.retain(|image| {
-        IMAGE_EXTENSIONS.contains(&extension(image).as_str()) && !name(image).starts_with('.') && !image.is_dir()
-    });
+    images.retain(|image| Sheet::is_picture_file(image) && !name(image).starts_with('.') && !image.is_dir());
     let (matches, others): (Vec<_>, Vec<_>) =
         images.into_iter().partition(|image| glob.is_match(name(image).to_lowercase()));
     if matches.is_empty() {

@@ -15,9 +15,11 @@ use serde_json::Value;
 
 use super::{
     aseprite_json::{self, Slice, Tag},
-    atlas::{self, Atlas, PageRequest, Place},
+    atlas::Atlas,
     json_outline::Outline,
+    page::PageRequest,
     region::{Region, Turn},
+    text::{self, Place},
 };
 use crate::{
     base::{Diagnostic, Files, InFile, Result, Text, Time, Vec2, limits},
@@ -32,7 +34,7 @@ struct Pack {
     textures: Vec<Pack>,
     image: Option<String>,
     size: Option<Sides>,
-    scale: Value,
+    scale: Plain,
     animations: Entries<Vec<String>>,
     meta: Meta,
 }
@@ -43,7 +45,7 @@ struct Meta {
     app: String,
     image: Option<String>,
     size: Option<Sides>,
-    scale: Value,
+    scale: Plain,
     related_multi_packs: Vec<String>,
     #[serde(rename = "frameTags")]
     tags: Vec<Tag>,
@@ -53,7 +55,7 @@ struct Meta {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a frame")]
 struct Frame {
-    filename: Option<Value>,
+    filename: Option<Plain>,
     frame: Bounds,
     #[serde(default)]
     rotated: bool,
@@ -106,6 +108,17 @@ impl Sides {
     }
 }
 
+/// A string without its quotes, or a number as written.
+#[derive(Default, Deserialize)]
+#[serde(from = "Value")]
+struct Plain(String);
+
+impl From<Value> for Plain {
+    fn from(value: Value) -> Self {
+        Self(value.as_str().map_or_else(|| value.to_string(), String::from))
+    }
+}
+
 /// An object's entries in the file's order, repeated keys included; or an array's, with empty keys.
 struct Entries<T>(Vec<(String, T)>);
 
@@ -139,10 +152,14 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Entries<T> {
     }
 }
 
+pub(super) fn values(body: &str) -> u64 {
+    text::count(body, b",[{")
+}
+
 pub(super) fn is_sheet(text: &Text) -> Result<bool> {
     match parse(text) {
         Err(_) if is_settings(&text.body) => Ok(false),
-        root => root.map(|root: Outline| root.frames().is_some()),
+        root => root.map(|root: Outline| root.is_atlas()),
     }
 }
 
@@ -195,11 +212,13 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
 fn related_packs(text: &Text, first: &Pack, files: &Files) -> Result<Vec<(Text, Pack)>> {
     let identity = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.into());
     let mut seen = HashSet::from([identity(&text.path)]);
-    let mut packs = Vec::new();
+    let (mut packs, mut all_values) = (Vec::new(), values(&text.body));
     for name in &first.meta.related_multi_packs {
         let path = files.resolve(text.path.parent().unwrap_or(Path::new("")), name)?;
         if seen.insert(identity(&path)) {
-            let text = files.read_text(&path)?;
+            let text = text::read(&path, files)?;
+            all_values += values(&text.body);
+            limits::VALUES.check(all_values)?;
             let pack = parse_pack(&text)?;
             packs.push((text, pack));
         }
@@ -219,20 +238,20 @@ fn add_page(
     let size = pack.size.or(pack.meta.size).map(Sides::to_vec2);
     let place = Place::Quoted(text, image.unwrap_or("meta"));
     let page = atlas.find_page(&PageRequest { place, image, size, single, premultiplied: false })?;
-    let scale = [&pack.scale, &pack.meta.scale].into_iter().find_map(|scale| atlas::number(&plain(scale)));
+    let scale = [&pack.scale, &pack.meta.scale].into_iter().find_map(|scale| text::number(&scale.0));
     if let Some(scale) = scale.filter(|&scale| scale != 1.0) {
         atlas.say(format!("the atlas was exported at scale {scale}; its pixels are shown as stored"));
     }
     for (key, frame) in &pack.frames.0 {
-        let name = frame.filename.as_ref().filter(|_| key.is_empty()).map_or_else(|| key.clone(), plain);
+        let name = frame.filename.as_ref().filter(|_| key.is_empty()).map_or(key, |name| &name.0);
         let region = frame.region(is_aseprite);
-        let cell = atlas.add(&name, page, &region, &Place::Quoted(text, &name))?;
+        let cell = atlas.add(name, page, &region, &Place::Quoted(text, name))?;
         cell.pivot = frame.anchor.or(frame.pivot).map(|Point { x, y }| region.point_at([x, y]));
         cell.duration = frame.duration().filter(|&time| time > Time::ZERO);
         if frame.triangles.is_some() {
             atlas.say_polygons();
         }
-        cell_named.entry(name).or_insert(atlas.sheet.cells.len() - 1);
+        cell_named.entry(name.clone()).or_insert(atlas.sheet.cells.len() - 1);
     }
     Ok(())
 }
@@ -263,19 +282,14 @@ impl Frame {
     }
 }
 
-/// A string without its quotes, or a number as written.
-fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), String::from)
-}
-
 /// Parses twice: to tell an atlas from other JSON, and then into types, whose errors have places.
 fn parse_pack(text: &Text) -> Result<Pack> {
     let root: Outline = parse(text)?;
-    let Some(frames) = root.frames() else {
+    if !root.is_atlas() {
         let problem = Diagnostic::new("this JSON is not a sprite atlas: it has no `frames` with a `frame` in each");
         return Err(problem.with_hint("export as \"JSON (Hash)\" or \"JSON (Array)\"").in_file(&text.path).into());
-    };
-    limits::NESTING.check(root.depth).and(limits::CELLS.check(frames)).in_file(&text.path)?;
+    }
+    limits::NESTING.check(root.depth).in_file(&text.path)?;
     parse(text)
 }
 
@@ -283,6 +297,13 @@ fn parse<T: DeserializeOwned>(text: &Text) -> Result<T> {
     serde_json::from_str(&text.body).map_err(|error| {
         let message = error.to_string();
         let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
-        atlas::syntax_error(text, message, [error.line(), error.column()], char::len_utf8)
+        // The parser's own limit is above ours.
+        let too_deep = format!("this is over the limit of {} levels of nesting", limits::NESTING.most);
+        let message = if message == "recursion limit exceeded" {
+            too_deep
+        } else {
+            message.replace("expected f64", "expected a number")
+        };
+        text::syntax_error(text, &message, [error.line(), error.column()], char::len_utf8)
     })
 }

@@ -12,8 +12,6 @@ use serde::{
 pub(super) struct Outline {
     pub depth: u64,
     kind: Kind,
-    /// How many items or entries it has.
-    length: u64,
     /// The first item or entry, and the first under each telling key.
     children: Vec<(Key, Self)>,
 }
@@ -40,13 +38,14 @@ enum Key {
 }
 
 impl Outline {
-    /// How many frames an atlas has on its first page; `None` if this is no atlas.
-    pub fn frames(&self) -> Option<u64> {
-        let frames = self.get(Key::Frames).or_else(|| self.get(Key::Textures)?.first()?.get(Key::Frames))?;
+    /// Whether it has frames, or at least a place for them and an image.
+    pub fn is_atlas(&self) -> bool {
+        let frames = self.get(Key::Frames).or_else(|| self.get(Key::Textures)?.first()?.get(Key::Frames));
+        let Some(frames) = frames else { return false };
         let is = |value: Option<&Self>, kind| value.is_some_and(|value| value.kind == kind);
         let has_frame = is(frames.first().and_then(|first| first.get(Key::Frame)), Kind::Object);
         let has_image = is(self.get(Key::Meta).and_then(|meta| meta.get(Key::Image)), Kind::String);
-        (has_frame || (has_image && frames.kind != Kind::Null)).then_some(frames.length)
+        has_frame || (has_image && frames.kind != Kind::Null)
     }
 
     fn of(kind: Kind) -> Self {
@@ -62,7 +61,7 @@ impl Outline {
     }
 
     fn add(&mut self, key: Key, child: Self) {
-        (self.depth, self.length) = (self.depth.max(child.depth + 1), self.length + 1);
+        self.depth = self.depth.max(child.depth + 1);
         if self.children.is_empty() || (key != Key::Other && self.get(key).is_none()) {
             self.children.push((key, child));
         }

@@ -3,11 +3,13 @@
 use std::collections::HashMap;
 
 use super::{
-    atlas::{self, Atlas, PageRequest, Place},
+    atlas::Atlas,
+    page::PageRequest,
     region::{Region, Turn},
+    text::{self, Place},
 };
 use crate::{
-    base::{Files, Result, Span, Text, limits, words},
+    base::{Files, Result, Span, Text, limits},
     sheet::Sheet,
 };
 
@@ -22,6 +24,10 @@ struct Block<'a> {
 struct PageBlocks<'a> {
     header: Block<'a>,
     regions: Vec<Block<'a>>,
+}
+
+pub(super) fn values(body: &str) -> u64 {
+    text::count(body, b"\n")
 }
 
 pub(super) fn is_sheet(text: &Text) -> Result<bool> {
@@ -67,9 +73,7 @@ impl<'a> Block<'a> {
     }
 
     fn numbers<const N: usize>(&self, key: &str) -> Result<Option<[f64; N]>> {
-        let Some((value, place)) = self.get(key) else { return Ok(None) };
-        let problem = || place.problem(format!("`{key}` must hold {}", words::count(N, "number"))).into();
-        atlas::numbers(value).map(Some).ok_or_else(problem)
+        self.get(key).map(|(value, place)| place.numbers(key, value)).transpose()
     }
 
     /// The two halves of the new layout's `key`, or else the old layout's two keys.
@@ -93,7 +97,7 @@ impl<'a> Block<'a> {
 
     fn turn(&self) -> Result<Turn> {
         let Some((value, place)) = self.get("rotate") else { return Ok(Turn::Upright) };
-        match (value.to_lowercase().as_str(), atlas::number(value)) {
+        match (value.to_lowercase().as_str(), text::number(value)) {
             ("false", _) | (_, Some(0.0)) => Ok(Turn::Upright),
             ("true", _) | (_, Some(90.0)) => Ok(Turn::CounterClockwise),
             (_, Some(180.0)) => Ok(Turn::Half),

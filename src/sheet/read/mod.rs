@@ -17,17 +17,22 @@ mod libgdx;
 pub(super) mod names;
 mod page;
 mod picture;
+mod png;
 mod region;
+mod still;
+mod text;
 mod xml;
 
 use std::path::Path;
+
+use globset::{GlobBuilder, GlobSet};
 
 pub(crate) use self::{
     animated::{Frames, PngIndex, PngStream},
     folder::{images, names_frames},
 };
 use super::Sheet;
-use crate::base::{Diagnostic, Files, InFile, Result, Text};
+use crate::base::{Diagnostic, Error, Files, InFile, Result, Text, limits};
 
 /// The format name of a still picture, which is the only kind that may be a grid in disguise.
 pub(super) const IMAGE: &str = "an image";
@@ -45,7 +50,7 @@ pub(super) struct Request<'a> {
 /// Reads a file with the reader that its name calls for.
 pub(super) fn read(request: &Request) -> Result<Sheet> {
     if folder::names_frames(request.path) {
-        return folder::read(request);
+        return folder::read(request.path, request.files);
     }
     let Request { path, files, .. } = *request;
     match Descriptor::of(path) {
@@ -53,21 +58,32 @@ pub(super) fn read(request: &Request) -> Result<Sheet> {
             let hint = "export the atlas as text; `plutil -convert xml1` converts a property list";
             Err(Diagnostic::new("this is a binary file, not the text of an atlas").with_hint(hint).in_file(path).into())
         }
-        Some(descriptor) => (descriptor.read)(&files.read_text(path)?, files).in_file(path),
+        Some(descriptor) => {
+            let text = text::read(path, files)?;
+            if text.body.trim_start().is_empty() {
+                return Err(Diagnostic::new("this file is empty").with_hint("export it again").in_file(path).into());
+            }
+            descriptor.check_size(&text).in_file(path)?;
+            (descriptor.read)(&text, files).in_file(path)
+        }
         None if is_aseprite(path) => aseprite::read(request),
-        None => animated::read(request),
+        None => animated::open(path, files),
     }
 }
 
 impl Sheet {
     /// Whether a search of a folder should take this file for a sheet.
     ///
-    /// Well-formed JSON, XML and the like that describe something else are not sheets; malformed ones are errors.
+    /// Well-formed JSON, XML and the like that describe something else, or hold more than an atlas may, are not sheets;
+    /// malformed ones are errors.
     pub(crate) fn recognizes(path: &Path) -> Result<bool> {
         let files = Files::new();
         match Descriptor::of(path) {
             Some(_) if is_binary(path, &files) => Ok(false),
-            Some(descriptor) => (descriptor.is_sheet)(&files.read_text(path)?).in_file(path),
+            Some(descriptor) => {
+                let text = text::read(path, &files)?;
+                Ok(descriptor.check_size(&text).is_ok() && (descriptor.is_sheet)(&text).in_file(path)?)
+            }
             None => Ok(is_aseprite(path) || Self::is_keys_file(path) || Self::is_picture_file(path)),
         }
     }
@@ -80,6 +96,8 @@ impl Sheet {
 
 /// A kind of text file that describes frames in images.
 struct Descriptor {
+    /// The most values that parsing it can give, unless it is too much to parse in some other way.
+    values: fn(&str) -> Result<u64, String>,
     is_sheet: fn(&Text) -> Result<bool>,
     read: fn(&Text, &Files) -> Result<Sheet>,
 }
@@ -89,14 +107,22 @@ impl Descriptor {
         // Unity takes a text file only if it ends in `.txt`.
         let is_renamed_atlas = extension(&path.with_extension("")) == "atlas";
         Some(match extension(path).as_str() {
-            "json" => Self { is_sheet: json::is_sheet, read: json::read },
-            "xml" => Self { is_sheet: xml::is_sheet, read: xml::read },
-            "plist" => Self { is_sheet: cocos::is_sheet, read: cocos::read },
-            "tres" | "tscn" => Self { is_sheet: godot::is_sheet, read: godot::read },
-            "atlas" | "pack" => Self { is_sheet: libgdx::is_sheet, read: libgdx::read },
-            "txt" if is_renamed_atlas => Self { is_sheet: libgdx::is_sheet, read: libgdx::read },
+            "json" => Self { values: |body| Ok(json::values(body)), is_sheet: json::is_sheet, read: json::read },
+            "xml" => Self { values: xml::values, is_sheet: xml::is_sheet, read: xml::read },
+            "plist" => Self { values: xml::values, is_sheet: cocos::is_sheet, read: cocos::read },
+            "tres" | "tscn" => {
+                Self { values: |body| Ok(godot::values(body)), is_sheet: godot::is_sheet, read: godot::read }
+            }
+            "atlas" | "pack" => {
+                Self { values: |body| Ok(libgdx::values(body)), is_sheet: libgdx::is_sheet, read: libgdx::read }
+            }
+            "txt" if is_renamed_atlas => return Self::of(&path.with_extension("")),
             _ => return None,
         })
+    }
+
+    fn check_size(&self, text: &Text) -> Result<(), String> {
+        limits::VALUES.check((self.values)(&text.body)?)
     }
 }
 
@@ -121,6 +147,13 @@ fn extension(path: &Path) -> String {
 pub(super) fn without_image_extension(name: &str) -> &str {
     let is_image = |extension: &str| IMAGE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension));
     name.rsplit_once('.').filter(|(_, extension)| is_image(extension)).map_or(name, |(stem, _)| stem)
+}
+
+/// A matcher of names.
+pub(super) fn glob(pattern: &str) -> Result<GlobSet> {
+    limits::NESTING.check(pattern.matches('{').count() as u64)?;
+    // A set returns an error where a single glob would panic, on a pattern that is too long.
+    GlobBuilder::new(pattern).build().and_then(|glob| GlobSet::new([glob])).map_err(Error::new)
 }
 
 #[cfg(test)]
@@ -149,6 +182,7 @@ mod tests {
         for name in ["a.PNG", "a.ase", "a.sheet.toml", "a.atlas.txt", "a.pack"] {
             assert_eq!(recognizes(name, "a.png\nrun\nxy: 0, 0"), Some(true), "{name}");
         }
+        assert_eq!(recognizes("a.json", &format!("[{}0]", "0,".repeat(2_000_000))), Some(false));
         for (name, contents) in [("a.txt", ""), ("a.toml", ""), ("a.plist", "bplist00"), ("a.pack", "PACK\0")] {
             assert_eq!(recognizes(name, contents), Some(false), "{name}");
         }

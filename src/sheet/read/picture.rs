@@ -1,26 +1,11 @@
-//! Still images: PNG, BMP, JPEG, GIF, WebP, TGA and QOI.
+//! Decodes still images: PNG, BMP, JPEG, GIF, WebP, TGA and QOI.
 
 use std::{io::Cursor, path::Path};
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, metadata::Orientation};
 
 use super::bytes::{Bytes, damaged};
-use crate::{
-    base::{Error, Files, InFile, Pixmap, Result, Size, limits},
-    sheet::{Art, Cell, cost::Cost},
-};
-
-/// The image in a file, as one cell named after it.
-pub(super) fn open(path: &Path, files: &Files) -> Result<Cell> {
-    from_bytes(path, files.read(path)?, files)
-}
-
-/// Reads the header now, and the pixels when they are needed.
-pub(super) fn from_bytes(path: &Path, bytes: Vec<u8>, files: &Files) -> Result<Cell> {
-    let size = size(path, &bytes)?;
-    let (name, cost, path) = (name(path), Cost::new(files, path, size, 1), path.to_path_buf());
-    Ok(Cell::new(name, size, move || decode(&path, &bytes, size).map(Art::whole)).costing(cost))
-}
+use crate::base::{Error, InFile, Pixmap, Result, Size, limits};
 
 /// What the cell of a still image is called.
 pub(super) fn name(path: &Path) -> String {
@@ -42,6 +27,9 @@ pub(super) fn decode(path: &Path, bytes: &[u8], size: Size) -> Result<Pixmap> {
     if upright(decoder.dimensions(), orientation) != (size.width, size.height) {
         return Err(wrong_size());
     }
+    if matches!(image::guess_format(bytes), Ok(ImageFormat::Jpeg)) {
+        check_jpeg_ends(bytes).in_file(path)?;
+    }
     let mut image = DynamicImage::from_decoder(decoder).in_file(path)?;
     image.apply_orientation(orientation);
     Pixmap::from_bytes(size, image.into_rgba8().into_raw()).ok_or_else(wrong_size)
@@ -56,7 +44,6 @@ fn decoder<'a>(path: &Path, bytes: &'a [u8]) -> Result<(impl ImageDecoder + 'a, 
     if format != ImageFormat::Jpeg {
         return Ok((decoder, Orientation::NoTransforms));
     }
-    check_jpeg_ends(bytes).in_file(path)?;
     // Cameras store a photograph as the sensor lay, and say how to turn it.
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
     Ok((decoder, orientation))

@@ -96,9 +96,8 @@ pub(super) struct Cutout {
 }
 
 impl Cutout {
-    /// Cuts out `visible`, the part of the stored rectangle that is on the page.
-    pub fn cut(&self, page: &Art, visible: Rect, premultiplied: bool) -> Art {
-        let mut pixels: Pixmap = page.cropped(visible);
+    /// The artist's picture, from the `pixels` of `visible`: the part of the stored rectangle that is on the page.
+    pub fn restore(&self, mut pixels: Pixmap, visible: Rect, premultiplied: bool) -> Art {
         let mut part = visible.shifted(-self.stored.left, -self.stored.top);
         if self.transpose {
             pixels = pixels.transposed();

@@ -1,10 +1,14 @@
 //! Sparrow and Starling XML, and TexturePacker's generic XML.
 
+use std::sync::Arc;
+
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::{
-    atlas::{self, Atlas, PageRequest, Place},
+    atlas::Atlas,
+    page::PageRequest,
     region::{Region, Turn},
+    text::{self, Place},
 };
 use crate::{
     base::{Diagnostic, Files, Result, Text, Vec2, limits},
@@ -12,6 +16,16 @@ use crate::{
 };
 
 const ROOT: &str = "TextureAtlas";
+
+pub(super) fn values(body: &str) -> Result<u64, String> {
+    let values = text::count(body, b"<=");
+    limits::VALUES.check(values)?;
+    // The parser compares each attribute with the others in its tag, and each namespace with all that are in force.
+    let attributes = |tag: &str| text::count(tag, b"=").min(text::count(tag, b"\"'") / 2);
+    limits::ATTRIBUTES.check(body.split('<').map(attributes).max().unwrap_or(0))?;
+    limits::NAMESPACES.check(body.matches("xmlns").count() as u64)?;
+    Ok(values)
+}
 
 pub(super) fn is_sheet(text: &Text) -> Result<bool> {
     Ok(parse(text)?.root_element().has_tag_name(ROOT))
@@ -24,8 +38,6 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
         let problem = root.problem(format!("this XML is not a sprite atlas, which begins with <{ROOT}>"));
         return Err(problem.with_hint("export as \"Sparrow / Starling\" or \"XML (generic)\"").into());
     }
-    let is_frame = |child: &Element| matches!(child.node.tag_name().name(), "SubTexture" | "sprite");
-    limits::CELLS.check(root.children().filter(is_frame).count() as u64)?;
     let is_generic = root.children().any(|child| child.node.has_tag_name("sprite"));
     let mut atlas = Atlas::new(if is_generic { "TexturePacker XML" } else { "Sparrow XML" }, files);
     let page = atlas.find_page(&PageRequest {
@@ -48,8 +60,9 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
     }
     let mut sheet = atlas.finish_by_names();
     // Animate writes a pivot only on the first frame of an animation.
+    let cells = Arc::make_mut(&mut sheet.cells);
     for pair in sheet.sequences.iter().flat_map(|sequence| sequence.steps.windows(2)) {
-        sheet.cells[pair[1].cell].pivot = sheet.cells[pair[1].cell].pivot.or(sheet.cells[pair[0].cell].pivot);
+        cells[pair[1].cell].pivot = cells[pair[1].cell].pivot.or(cells[pair[0].cell].pivot);
     }
     Ok(sheet)
 }
@@ -116,7 +129,7 @@ impl<'a> Element<'a> {
     }
 
     fn number(self, name: &str) -> Result<Option<f64>> {
-        self.attribute(name, "a number", atlas::number)
+        self.attribute(name, "a number", text::number)
     }
 
     /// Two numbers, of which one may be left out for 0.
@@ -143,7 +156,7 @@ pub(super) fn parse(text: &Text) -> Result<Document<'_>> {
         let position = error.pos();
         let line = if matches!(error, UnclosedRootNode | UnexpectedEndOfStream) { u32::MAX } else { position.row };
         let message = error.to_string().replace(&format!(" at {position}"), "");
-        atlas::syntax_error(text, &message, [line as usize, position.col as usize], |_| 1)
+        text::syntax_error(text, &message, [line as usize, position.col as usize], |_| 1)
     })?;
     for node in document.descendants().filter(Node::is_element) {
         let depth = node.ancestors().skip(1).count();

@@ -4,16 +4,17 @@ use std::ops::Range;
 
 use super::{Disposal, Outline, Patch};
 use crate::{
-    base::{Error, Result, Time, png_chunk},
-    sheet::read::bytes::{Bytes, damaged},
+    base::{Error, Result, Time, limits, png_chunk},
+    sheet::read::{
+        bytes::{Bytes, damaged},
+        png::{Chunk, SIGNATURE},
+    },
 };
-
-const SIGNATURE_LENGTH: usize = 8;
 
 /// `None` for a PNG that is not animated.
 pub(super) fn outline(file: &[u8]) -> Result<Option<Outline>> {
     let mut bytes = Bytes::new(file);
-    bytes.skip(SIGNATURE_LENGTH)?;
+    bytes.skip(SIGNATURE.len())?;
     let first = Chunk::read(&mut bytes)?;
     let (mut outline, mut shared) = header(&first.kind, first.verified()?)?;
 
@@ -39,6 +40,7 @@ pub(super) fn outline(file: &[u8]) -> Result<Option<Outline>> {
                 }
                 // Data before the first control chunk is a picture for viewers that cannot animate.
                 if &chunk.kind == b"fcTL" {
+                    limits::FRAMES.check(frames.len() as u64 + 1)?;
                     frames.push((data, Vec::new()));
                 } else if let Some((_, parts)) = frames.last_mut() {
                     parts.push(data.range());
@@ -91,7 +93,7 @@ pub(super) fn patch(outline: &Outline, mut control: Bytes, parts: Vec<Range<usiz
         disposal: *disposal.ok_or_else(|| damaged("a frame has an unknown disposal"))?,
         blends: control.u8()? != 0,
         still: Box::new(move |file| {
-            let mut still = file[..SIGNATURE_LENGTH].to_vec();
+            let mut still = SIGNATURE.to_vec();
             png_chunk::push(&mut still, b"IHDR", &[size.map(u32::to_be_bytes).as_flattened(), &shared.coding]);
             still.extend(&file[shared.palette.clone()]);
             still.extend(&file[shared.transparency.clone()]);
@@ -105,29 +107,4 @@ pub(super) fn patch(outline: &Outline, mut control: Bytes, parts: Vec<Range<usiz
 /// The delay that the two fields of a control chunk spell.
 pub(super) fn delay(ticks: u16, per_second: u16) -> Time {
     Time::new(ticks.into(), if per_second == 0 { 100 } else { per_second.into() })
-}
-
-struct Chunk<'a> {
-    kind: [u8; 4],
-    data: Bytes<'a>,
-    checksum: u32,
-    /// From its length to its checksum.
-    whole: Range<usize>,
-}
-
-impl<'a> Chunk<'a> {
-    fn read(bytes: &mut Bytes<'a>) -> Result<Self> {
-        let (start, length, kind) = (bytes.range().start, bytes.u32_big_endian()?, bytes.array()?);
-        let (data, checksum) = (bytes.part(length as usize)?, bytes.u32_big_endian()?);
-        Ok(Self { kind, data, checksum, whole: start..bytes.range().start })
-    }
-
-    /// Its data, if that matches its checksum.
-    fn verified(&self) -> Result<Bytes<'a>> {
-        if png_chunk::checksum(&self.kind, &[self.data.rest()]) == self.checksum {
-            Ok(self.data.clone())
-        } else {
-            Err(damaged(format!("the chunk at byte {} fails its checksum", self.whole.start)))
-        }
-    }
 }

@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Disposal, Outline, Patch, hold};
+use super::{Disposal, Outline, Patch, canvas, hold};
 use crate::{
-    base::{Files, InFile, Pixmap, Rect, Result, Rgba, Size, Time},
+    base::{Files, InFile, Pixmap, Rect, Result, Size, Time},
     sheet::read::picture,
 };
 
 /// The frames of a GIF, APNG or WebP: each a whole canvas, with how long it shows. It ends after an error.
 ///
-/// Only the packed file and one canvas are kept. Every fully transparent pixel is [`Rgba::CLEAR`].
+/// Only the packed file and one canvas are kept. Every fully transparent pixel is all zeros.
 pub(crate) struct Frames {
     path: PathBuf,
     file: Vec<u8>,
@@ -54,24 +54,16 @@ impl Frames {
 
     fn lay(&mut self, patch: &Patch) -> Result<&Pixmap> {
         let canvas = self.canvas.get_or_insert_with(|| Pixmap::blank(self.size));
-        if let Some((rect, pixels)) = self.leftover.take() {
-            canvas.paste(&pixels, rect.left, rect.top);
-        }
-        let shown = patch.rect.intersection(self.size.rect());
+        let (shown, leftover) = (patch.rect.intersection(self.size.rect()), self.leftover.take());
+        let undo = leftover.as_ref().map(|(rect, pixels)| (*rect, pixels));
+        self.leftover = canvas::dispose(canvas, undo, shown, patch.disposal).map(|kept| (shown, kept));
         if shown.is_empty() {
             return Ok(canvas);
         }
-        self.leftover = match patch.disposal {
-            Disposal::Keep => None,
-            Disposal::Clear => Some((shown, Pixmap::blank(shown.size()))),
-            Disposal::Restore => Some((shown, canvas.cropped(shown))),
-        };
         let pixels = picture::decode(&self.path, &(patch.still)(&self.file), patch.rect.size())?;
         // No format lets a patch begin left of the canvas or above it.
         for (from, to) in shown.rows().enumerate() {
-            for (below, &above) in canvas.row_mut(to)[shown.columns()].iter_mut().zip(pixels.row(from)) {
-                *below = if patch.blends { over(*below, above) } else { above.normalized() };
-            }
+            canvas::lay(&mut canvas.row_mut(to)[shown.columns()], pixels.row(from), patch.blends);
         }
         Ok(canvas)
     }
@@ -95,25 +87,10 @@ impl Iterator for Frames {
     }
 }
 
-/// Source-over with straight alpha, rounded once.
-#[inline(always)]
-pub(super) fn over(below: Rgba, above: Rgba) -> Rgba {
-    match above.a {
-        0 => below,
-        255 => above,
-        _ => {
-            let (front, back) = (255 * u32::from(above.a), u32::from(below.a) * u32::from(255 - above.a));
-            let total = front + back;
-            let mix =
-                |below: u8, above: u8| ((u32::from(above) * front + u32::from(below) * back + total / 2) / total) as u8;
-            Rgba::new(mix(below.r, above.r), mix(below.g, above.g), mix(below.b, above.b), ((total + 127) / 255) as u8)
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::Rgba;
 
     #[test]
     fn animations_and_stills_both_play() {

@@ -4,6 +4,7 @@
 //! decoding any, so sizes and times are known at once; [`Frames`] then plays them in order.
 
 mod apng;
+mod canvas;
 mod frames;
 mod gif;
 mod png_file;
@@ -13,25 +14,24 @@ mod webp;
 
 use std::{
     path::Path,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 pub(crate) use self::{frames::Frames, png_file::PngIndex, stream::PngStream};
-use super::{IMAGE, Request, bytes::damaged, picture};
+use super::{IMAGE, bytes::damaged, picture, still};
 use crate::{
-    base::{Files, InFile, Rect, Result, Size, Time, limits, words},
+    base::{Files, InFile, Rect, Result, Size, Time, limits, lock, words},
     sheet::{Art, Cell, Sheet, cost::Cost},
 };
 
-pub(super) fn read(request: &Request) -> Result<Sheet> {
-    open(request.path, request.files)
-}
-
 /// The frames of an animation, or the one cell of a still picture.
 pub(super) fn open(path: &Path, files: &Files) -> Result<Sheet> {
+    if let Some(cell) = still::unread(path, files) {
+        return Ok(Sheet::new(IMAGE, vec![cell]));
+    }
     let bytes = files.read(path)?;
     let Some(outline) = Outline::of(&bytes).in_file(path)? else {
-        return Ok(Sheet::new(IMAGE, vec![picture::from_bytes(path, bytes, files)?]));
+        return Ok(Sheet::new(IMAGE, vec![still::from_bytes(path, bytes, files)?]));
     };
     let (format, size, choices) = (outline.format, outline.size, outline.choices());
     let delays: Vec<Time> = outline.patches.iter().filter_map(|patch| patch.delay).collect();
@@ -41,13 +41,12 @@ pub(super) fn open(path: &Path, files: &Files) -> Result<Sheet> {
     let reel = Arc::new(Mutex::new(Reel { frames: Frames::new(path, bytes, outline), played: Vec::new() }));
     let cells = delays.iter().enumerate().map(|(number, &delay)| {
         let reel = reel.clone();
-        let mut cell =
-            Cell::new(number, size, move || reel.lock().unwrap_or_else(PoisonError::into_inner).take(number));
+        let mut cell = Cell::new(number, size, move || lock(&reel).take(number));
         cell.duration = Some(hold(delay));
         cell.costing(cost.clone())
     });
     let mut sheet = Sheet { choices, ..Sheet::new(format, cells.collect()) };
-    if let [only] = &mut sheet.cells[..] {
+    if let [only] = &mut sheet.cells_mut()[..] {
         only.name = picture::name(path);
         sheet.format = IMAGE;
     }

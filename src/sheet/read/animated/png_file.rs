@@ -14,10 +14,12 @@ use super::{
 };
 use crate::{
     base::{Files, InFile, Result, Size, Time, limits, png_chunk},
-    sheet::read::bytes::{Bytes, damaged},
+    sheet::read::{
+        bytes::{Bytes, damaged},
+        png::SIGNATURE,
+    },
 };
 
-const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 /// The bytes of the number that begins `fcTL` and `fdAT`.
 const SEQUENCE_NUMBER: usize = 4;
 /// A longer private chunk is taken for damage.

@@ -2,8 +2,10 @@
 
 use std::{
     collections::VecDeque,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
 };
+
+use crate::base::lock;
 
 /// A queue of jobs. It never waits for one that has not begun, so it needs no other thread to be free.
 pub(super) struct ReadAhead<T>(VecDeque<Arc<Mutex<Slot<T>>>>);
@@ -52,7 +54,7 @@ impl<T: Send + 'static> ReadAhead<T> {
                 later.work();
             }
         }
-        let mut oldest = oldest.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut oldest = lock(&oldest);
         oldest.work();
         oldest.result.take()
     }

@@ -9,10 +9,14 @@ use std::{
     sync::Arc,
 };
 
-use bytemuck::Pod;
 use png::{BitDepth, ColorType, Transformations};
 
-use super::{Disposal, Patch, frames::over, png_file::PngPatches, read_ahead::ReadAhead};
+use super::{
+    Patch,
+    canvas::{dispose, lay},
+    png_file::PngPatches,
+    read_ahead::ReadAhead,
+};
 use crate::{
     base::{InFile, Palette, Pixmap, Raster, Rect, Result, Rgba},
     sheet::read::bytes::damaged,
@@ -136,23 +140,6 @@ fn plain_palette(info: &png::Info) -> Option<Palette> {
         .then_some(palette)
 }
 
-/// Undoes the last patch, and gives what will undo the one that is about to cover `rect`.
-fn dispose<P: Pod + PartialEq>(
-    canvas: &mut Pixmap<P>,
-    undo: Option<(Rect, &Pixmap<P>)>,
-    rect: Rect,
-    disposal: Disposal,
-) -> Option<Pixmap<P>> {
-    if let Some((rect, pixels)) = undo {
-        canvas.paste(pixels, rect.left, rect.top);
-    }
-    match disposal {
-        Disposal::Keep => None,
-        Disposal::Clear => Some(Pixmap::blank(rect.size())),
-        Disposal::Restore => Some(canvas.cropped(rect)),
-    }
-}
-
 fn colors<'a>(row: &'a [u8], kind: ColorType, buffer: &'a mut Vec<Rgba>) -> &'a [Rgba] {
     buffer.clear();
     match kind {
@@ -162,19 +149,4 @@ fn colors<'a>(row: &'a [u8], kind: ColorType, buffer: &'a mut Vec<Rgba>) -> &'a 
         ColorType::Grayscale | ColorType::Indexed => buffer.extend(row.iter().map(|&v| Rgba::new(v, v, v, 255))),
     }
     buffer
-}
-
-fn lay(below: &mut [Rgba], above: &[Rgba], blends: bool) {
-    let is_soft = || above.iter().fold(false, |any, pixel| any | !matches!(pixel.bits() >> 24, 0 | 255));
-    let pairs = below.iter_mut().zip(above);
-    if !blends {
-        pairs.for_each(|(below, above)| *below = above.normalized());
-    } else if is_soft() {
-        pairs.for_each(|(below, &above)| *below = over(*below, above));
-    } else {
-        // Without a branch for each pixel, this vectorises.
-        pairs.for_each(|(below, above)| {
-            *below = Rgba::from_bits(if above.bits() >> 24 == 0 { below.bits() } else { above.bits() });
-        });
-    }
 }

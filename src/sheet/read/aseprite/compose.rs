@@ -18,6 +18,10 @@ const DEFLATE_RATIO: usize = 1032;
 pub(super) fn art(document: &Document, frame: usize, size: Size, files: &Files) -> Result<Art> {
     let (painter, cels) = Painter::of_frame(document, frame, files)?;
     let (rect, [across, down], stretched) = (bounds(&cels), document.pixel_ratio, painter.stretched(&cels));
+    // Each group that is flattened holds a canvas while those inside it are.
+    let depths = cels.iter().map(|(cel, _)| document.layers[cel.layer].groups.len() as u64);
+    let canvases = 1 + depths.max().filter(|_| document.composes_groups).unwrap_or(0);
+    limits::ART.check(4 * rect.size().area() as u64 * canvases)?;
     let mut pixels = painter.flatten(&cels, 0)?;
     if stretched != pixels.size() {
         pixels = Pixmap::from_fn(stretched, |x, y| pixels[(x / across, y / down)]);
@@ -76,7 +80,6 @@ impl<'a> Painter<'a> {
         });
 
         let whole = bounds(cels);
-        limits::ART.check(4 * whole.size().area() as u64 * (level as u64 + 1))?;
         let mut canvas = Pixmap::blank(whole.size());
         for cels in stack {
             let (cel, rect) = (cels[0].0, bounds(cels));

@@ -1,6 +1,9 @@
 //! Reads the chunks of an Aseprite file, as its `ase-file-specs.md` lays them out, without inflating any.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
 use super::{
     blend::Blend,
@@ -52,6 +55,8 @@ struct Parser {
     /// Old palette chunks may be written beside the new ones, for old readers.
     has_new_palette: bool,
     path_bytes: u64,
+    /// Chunks, tags and slice keys, each of which takes more memory than file.
+    values: u64,
 }
 
 impl Parser {
@@ -89,9 +94,24 @@ impl Parser {
         };
         let (palette, has_layer_opacity) = (Arc::new([Rgba::CLEAR; 256]), flags & 1 != 0);
         Ok((
-            Self { document, has_layer_opacity, default_millis, palette, has_new_palette: false, path_bytes: 0 },
+            Self {
+                document,
+                has_layer_opacity,
+                default_millis,
+                palette,
+                has_new_palette: false,
+                path_bytes: 0,
+                values: 0,
+            },
             frames,
         ))
+    }
+
+    /// The numbers up to `count`, if the file may have that many more values.
+    fn counted(&mut self, count: u32) -> Result<Range<u32>> {
+        self.values += u64::from(count);
+        limits::VALUES.check(self.values)?;
+        Ok(0..count)
     }
 
     fn frame(&mut self, mut frame: Bytes) -> Result<()> {
@@ -100,7 +120,8 @@ impl Parser {
         }
         let (short_count, millis, _, long_count) = (frame.u16()?, frame.u16()?, frame.u16()?, frame.u32()?);
         let mut cels = Vec::new();
-        for _ in 0..if short_count == u16::MAX { long_count.max(short_count.into()) } else { short_count.into() } {
+        let chunks = if short_count == u16::MAX { long_count.max(short_count.into()) } else { short_count.into() };
+        for _ in self.counted(chunks)? {
             let length = frame.u32()? as usize;
             let mut chunk = frame.part(length.saturating_sub(4))?;
             match chunk.u16()? {
@@ -136,7 +157,7 @@ impl Parser {
         };
         limits::NESTING.check(level as u64)?;
         let layers = &self.document.layers;
-        limits::CELLS.check(layers.len() as u64).map_err(|_| damaged("it has too many layers"))?;
+        u16::try_from(layers.len()).map_err(|_| damaged("it has more layers than a cel can name"))?;
 
         // The layer before this one, and its groups, hold this one's groups and then its elder sibling, if it has one.
         let mut groups = layers.last().map_or(Vec::new(), |last| [&last.groups[..], &[layers.len() - 1]].concat());
@@ -250,7 +271,7 @@ impl Parser {
     fn tags(&mut self, mut chunk: Bytes) -> Result<()> {
         let count = chunk.u16()?;
         chunk.skip(8)?;
-        for _ in 0..count {
+        for _ in self.counted(count.into())? {
             let (first, last) = (chunk.u16()?.into(), chunk.u16()?.into());
             let direction = match chunk.u8()? {
                 1 => Direction::Reverse,
@@ -259,7 +280,7 @@ impl Parser {
                 _ => Direction::Forward,
             };
             chunk.skip(12)?;
-            let name = Some(string(&mut chunk)?).filter(|name| !name.is_empty()).unwrap_or_else(|| "Tag".into());
+            let name = string(&mut chunk)?;
             self.document.tags.push(Tag { name, first, last, direction });
         }
         Ok(())
@@ -273,7 +294,7 @@ impl Parser {
         }
         let point = |chunk: &mut Bytes| Ok::<_, Error>([f64::from(chunk.i32()?), f64::from(chunk.i32()?)]);
         let mut keys = Vec::new();
-        for _ in 0..count {
+        for _ in self.counted(count)? {
             let (frame, corner, width) = (chunk.u32()? as usize, point(&mut chunk)?, chunk.u32()?);
             chunk.skip(if has_centre { 20 } else { 4 })?;
             let pivot = point(&mut chunk)?;

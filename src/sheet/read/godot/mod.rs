@@ -5,11 +5,15 @@ mod textures;
 
 use std::collections::HashMap;
 
+pub(super) use self::syntax::values;
 use self::{
     syntax::{Fields, Kind, Section, Value},
     textures::{Resources, Textures},
 };
-use super::atlas::{self, Atlas, Place};
+use super::{
+    atlas::Atlas,
+    text::{self, Place},
+};
 use crate::{
     base::{Diagnostic, Files, Result, Text, Time},
     sheet::{Direction, Sequence, Sheet, Step},
@@ -97,7 +101,7 @@ impl Reader<'_> {
         if number == next {
             let cell = match texture {
                 Some(texture) => {
-                    let image = self.atlas.image(texture.page);
+                    let image = self.atlas.pages.image(texture.page);
                     let name = if texture.is_whole { image.name.clone() } else { number.to_string() };
                     let place = Place::Span(&self.file.text, value.span.clone());
                     self.atlas.add(&name, texture.page, &texture.region, &place)?
@@ -119,7 +123,7 @@ impl Reader<'_> {
     /// A speed or a duration, as the exact decimal that is written.
     fn amount(&self, fields: &Fields, key: &str) -> Result<Option<Time>> {
         let Some(value) = fields.get(key) else { return Ok(None) };
-        let amount = value.word().and_then(atlas::number).and_then(|number| Time::from_decimal(&number.to_string()));
+        let amount = value.word().and_then(text::number).and_then(|number| Time::from_decimal(&number.to_string()));
         amount.map(Some).ok_or_else(|| self.file.problem(&value.span, "expected a number, 0 or more").into())
     }
 }

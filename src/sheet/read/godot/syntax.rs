@@ -1,6 +1,9 @@
 //! The text form of Godot's resources and scenes: `[sections]` of `key = value`.
 
-use crate::base::{Diagnostic, Result, Span, Text, limits};
+use crate::{
+    base::{Diagnostic, Result, Span, Text, limits},
+    sheet::read::text,
+};
 
 /// `[kind attribute=value]`, and the properties below it.
 pub(super) struct Section {
@@ -47,6 +50,10 @@ impl Value {
         let Kind::Call(name, arguments) = &self.kind else { return None };
         Some((name, arguments.first()?.word()?))
     }
+}
+
+pub(in crate::sheet::read) fn values(body: &str) -> u64 {
+    text::count(body, b",:=[{(")
 }
 
 pub(super) fn parse(text: &Text) -> Result<Vec<Section>> {

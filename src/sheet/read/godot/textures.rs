@@ -9,17 +9,16 @@ use std::{
 use super::syntax::{self, Kind, Section, Value};
 use crate::{
     base::{Diagnostic, Files, Result, Span, Text, limits},
-    sheet::read::{
-        atlas::{self, Atlas, Page},
-        extension,
-        region::Region,
-    },
+    sheet::read::{atlas::Atlas, extension, page::Page, region::Region, text},
 };
 
 /// A parsed `.tres` or `.tscn`.
 pub(super) struct Resources {
     pub text: Text,
     pub sections: Vec<Section>,
+    /// The class of the main resource, which the header gives, and the section that holds that resource.
+    main_class: Option<String>,
+    main: Option<usize>,
     /// Sections by the function that refers to them, and their id.
     ids: HashMap<(&'static str, String), usize>,
 }
@@ -35,7 +34,9 @@ impl Resources {
             };
             Some(((function, section.attributes.word("id")?.into()), index))
         });
-        Ok(Self { text: text.clone(), ids: ids.collect(), sections })
+        let main_class = sections.first().and_then(|header| header.attributes.word("type")).map(String::from);
+        let main = sections.iter().position(|section| section.kind == "resource").filter(|_| main_class.is_some());
+        Ok(Self { text: text.clone(), main_class, main, ids: ids.collect(), sections })
     }
 
     /// The number of the section that `value` refers to.
@@ -45,10 +46,10 @@ impl Resources {
         self.ids.get(&(function, id.into())).copied()
     }
 
-    /// The class of a resource that this file holds. That of the main one is in the file's header.
+    /// The class of a resource that this file holds.
     pub fn class_of<'a>(&'a self, section: &'a Section) -> Option<&'a str> {
         match section.kind.as_str() {
-            "resource" => self.sections[0].attributes.word("type"),
+            "resource" => self.main_class.as_deref(),
             "sub_resource" => section.attributes.word("type"),
             _ => None,
         }
@@ -61,7 +62,7 @@ impl Resources {
     fn rect(&self, section: &Section, key: &str) -> Result<[f64; 4]> {
         let Some(value) = section.properties.get(key) else { return Ok([0.0; 4]) };
         let numbers: Option<Vec<f64>> = match &value.kind {
-            Kind::Call(_, arguments) => arguments.iter().map(|each| atlas::number(each.word()?)).collect(),
+            Kind::Call(_, arguments) => arguments.iter().map(|each| text::number(each.word()?)).collect(),
             _ => None,
         };
         let rect = numbers.and_then(|numbers| numbers.try_into().ok());
@@ -104,6 +105,8 @@ impl Texture {
 #[derive(Default)]
 pub(super) struct Textures {
     files: HashMap<PathBuf, Rc<Resources>>,
+    /// In all those files.
+    values: u64,
     /// By file and section. An entry is `None` while it is being found, which is how a cycle shows.
     found: HashMap<(PathBuf, usize), Option<Texture>>,
     /// What `res://` means.
@@ -146,17 +149,19 @@ impl Textures {
     fn external(&mut self, file: &Resources, section: &Section, atlas: &mut Atlas) -> Result<Texture> {
         let path = self.locate(file, section, atlas)?;
         if extension(&path) != "tres" {
-            let page = atlas.page_at(&path)?;
-            let region = Region { size: atlas.image(page).size.to_vec2(), ..Region::default() };
+            let page = atlas.pages.at(&path)?;
+            let region = Region { size: atlas.pages.image(page).size.to_vec2(), ..Region::default() };
             return Ok(Texture { page, region, is_whole: true });
         }
         let identity = dunce::canonicalize(&path)?;
         if !self.files.contains_key(&identity) {
-            self.files.insert(identity.clone(), Rc::new(Resources::parse(&atlas.files.read_text(&path)?)?));
+            let text = text::read(&path, atlas.files)?;
+            self.values += syntax::values(&text.body);
+            limits::VALUES.check(self.values)?;
+            self.files.insert(identity.clone(), Rc::new(Resources::parse(&text)?));
         }
         let other = self.files[&identity].clone();
-        let main = other.sections.iter().position(|each| each.kind == "resource" && other.class_of(each).is_some());
-        self.section(&other, main.ok_or_else(|| file.problem(&section.span, "this is not a texture"))?, atlas)
+        self.section(&other, other.main.ok_or_else(|| file.problem(&section.span, "this is not a texture"))?, atlas)
     }
 
     fn locate(&mut self, file: &Resources, section: &Section, atlas: &mut Atlas) -> Result<PathBuf> {

@@ -1,0 +1,76 @@
+//! A sheet of which only the headers have been read.
+//!
+//! Cutting a grid can take a million cells, or the pixels of a large image. A draft tells beforehand what it will take.
+
+use super::{Cell, Sheet, grid::Layout, keys::SequenceKeys};
+use crate::{
+    base::{Diagnostic, Result, Text},
+    keys::{Keys, Named, Reader},
+};
+
+/// Up to this many pixels are decoded even for input that is known to be wrong, so that one run finds every error.
+const QUICK_AREA: usize = 4 << 20;
+
+pub(super) struct Draft {
+    sheet: Sheet,
+    layout: Option<Layout>,
+    /// The `sequences` of each sheet file that led here, innermost first, with that file's reader.
+    sheet_files: Vec<(Named<Keys<SequenceKeys>>, Reader)>,
+    /// Whether a sequence plays a row or a column up to its last drawn cell.
+    trims_a_line: bool,
+    /// The first row or column that will be missing, whatever the pixels are.
+    pub foreseen: Option<Diagnostic>,
+}
+
+impl Draft {
+    pub fn new(sheet: Sheet, layout: Option<Layout>) -> Self {
+        Self { sheet, layout, sheet_files: Vec::new(), trims_a_line: false, foreseen: None }
+    }
+
+    /// Takes note of a sequence that will be asked for, whose keys stand in `text`.
+    pub fn foresee(&mut self, keys: &SequenceKeys, text: &Text) {
+        let Some(layout) = &self.layout else { return };
+        for (axis, (kind, line)) in [("column", &keys.column), ("row", &keys.row)].into_iter().enumerate() {
+            let (Some(line), room) = (line, layout.room(axis)) else { continue };
+            self.trims_a_line |= keys.frames.is_none();
+            if line.value as usize >= room {
+                let message = format!("there is no {kind} {}: the image has room for {room}", line.value);
+                self.foreseen.get_or_insert_with(|| Diagnostic::new(message).at(text, line.span()));
+            }
+        }
+    }
+
+    pub fn add_sheet_file(&mut self, sequences: Option<Named<Keys<SequenceKeys>>>, reader: Reader) {
+        self.sheet_files.push((sequences.unwrap_or(Named(Vec::new())), reader));
+    }
+
+    /// The fewest cells that it may turn out to have, and the steps that it has so far.
+    pub fn cells_and_steps(&self) -> [u64; 2] {
+        self.layout.as_ref().map_or(self.sheet.cells_and_steps(), |layout| [layout.least_cells(), 0])
+    }
+
+    /// The image whose pixels will be looked at, if any.
+    pub fn image_to_see(&self) -> Option<&Cell> {
+        self.layout.as_ref().filter(|layout| self.trims_a_line || layout.is_ragged()).map(|layout| &layout.image)
+    }
+
+    /// Cuts the grid, and adds the sequences of the sheet files.
+    pub fn finish(self) -> Result<Sheet> {
+        let mut sheet = self.sheet;
+        match self.layout {
+            Some(layout) => layout.cut(&mut sheet)?,
+            None if sheet.cells.len() > 1 => sheet.ensure_a_sequence(),
+            None => {}
+        }
+        sheet.settle_sequences();
+        self.sheet_files.into_iter().try_fold(sheet, |sheet, (sequences, mut reader)| {
+            let sheet = sheet.with_sequences(&sequences, &mut reader);
+            reader.finish(sheet)
+        })
+    }
+}
+
+/// Whether decoding these would hold up the report of an error that is already known.
+pub(super) fn are_slow(images: &[&Cell]) -> bool {
+    images.iter().map(|image| image.size.area()).sum::<usize>() > QUICK_AREA
+}

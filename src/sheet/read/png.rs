@@ -1,0 +1,92 @@
+//! What still and animated PNG share, and the quick way to read a still one.
+
+use std::{io::Cursor, ops::Range};
+
+use png::{BitDepth, ColorType, Transformations};
+
+use super::bytes::{Bytes, damaged};
+use crate::base::{Pixmap, Result, Size, png_chunk};
+
+pub(super) const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
+
+pub(super) struct Chunk<'a> {
+    pub kind: [u8; 4],
+    data: Bytes<'a>,
+    checksum: u32,
+    /// From its length to its checksum.
+    pub whole: Range<usize>,
+}
+
+impl<'a> Chunk<'a> {
+    pub fn read(bytes: &mut Bytes<'a>) -> Result<Self> {
+        let (start, length, kind) = (bytes.range().start, bytes.u32_big_endian()?, bytes.array()?);
+        let (data, checksum) = (bytes.part(length as usize)?, bytes.u32_big_endian()?);
+        Ok(Self { kind, data, checksum, whole: start..bytes.range().start })
+    }
+
+    /// Its data, if that matches its checksum.
+    pub fn verified(&self) -> Result<Bytes<'a>> {
+        if png_chunk::checksum(&self.kind, &[self.data.rest()]) == self.checksum {
+            Ok(self.data.clone())
+        } else {
+            Err(damaged(format!("the chunk at byte {} fails its checksum", self.whole.start)))
+        }
+    }
+}
+
+/// Checks every chunk against its checksum.
+pub(super) fn verify(file: &[u8]) -> Result<()> {
+    let mut bytes = Bytes::new(file);
+    bytes.skip(SIGNATURE.len())?;
+    loop {
+        let chunk = Chunk::read(&mut bytes)?;
+        chunk.verified()?;
+        if &chunk.kind == b"IEND" {
+            return Ok(());
+        }
+    }
+}
+
+/// Decodes a PNG from the top, straight into colour, and no further down than it is asked to.
+pub(super) struct PngRows {
+    reader: png::Reader<Cursor<Vec<u8>>>,
+    done: usize,
+}
+
+impl PngRows {
+    /// Whether the header is that of a PNG of this `size` in 8-bit colour or with a palette, and not interlaced.
+    pub fn suits(file: &[u8], size: Size) -> bool {
+        let mut decoder = png::Decoder::new(Cursor::new(file));
+        decoder.read_header_info().is_ok_and(|info| {
+            let is_gray = matches!(info.color_type, ColorType::Grayscale | ColorType::GrayscaleAlpha);
+            info.size() == (size.width, size.height)
+                && !info.interlaced
+                && !is_gray
+                && info.bit_depth != BitDepth::Sixteen
+        })
+    }
+
+    /// Takes a file that [`suits`](Self::suits). Damage may show only further down, so [`verify`] it first.
+    pub fn new(file: Vec<u8>) -> Result<Self> {
+        let mut decoder = png::Decoder::new(Cursor::new(file));
+        decoder.set_transformations(Transformations::EXPAND | Transformations::ALPHA);
+        decoder.set_ignore_text_chunk(true);
+        decoder.set_ignore_iccp_chunk(true);
+        Ok(Self { reader: decoder.read_info().map_err(damaged)?, done: 0 })
+    }
+
+    /// How many rows have been decoded.
+    pub fn done(&self) -> usize {
+        self.done
+    }
+
+    /// Decodes on into `pixels` until that has so many `rows`.
+    pub fn reach(&mut self, rows: usize, pixels: &mut Pixmap) -> Result<()> {
+        while self.done < rows {
+            let row = self.reader.read_row(bytemuck::cast_slice_mut(pixels.row_mut(self.done)));
+            row.map_err(damaged)?.ok_or_else(|| damaged("it is cut short"))?;
+            self.done += 1;
+        }
+        Ok(())
+    }
+}

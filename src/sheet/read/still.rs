@@ -1,0 +1,123 @@
+//! A still image as a cell, which takes only the time and memory that the parts in use need.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, PoisonError, RwLock},
+};
+
+use image::ImageFormat;
+
+use super::{
+    picture,
+    png::{self, PngRows},
+};
+use crate::{
+    base::{Files, InFile, Pixmap, Rect, Result, Size},
+    sheet::{Art, Cell, cost::Cost},
+};
+
+/// Of a longer file only this much is read for its header, and nothing is kept.
+const HEADER_BYTES: usize = 64 << 10;
+
+/// The image in a file, as one cell named after it.
+pub(super) fn open(path: &Path, files: &Files) -> Result<Cell> {
+    unread(path, files).map_or_else(|| from_bytes(path, files.read(path)?, files), Ok)
+}
+
+/// The cell of a long file whose beginning shows it to be a still image, so that the rest can be read when needed.
+pub(super) fn unread(path: &Path, files: &Files) -> Option<Cell> {
+    let start = files.start(path, HEADER_BYTES)?;
+    let may_move = match image::guess_format(&start) {
+        Ok(ImageFormat::Png) => start.windows(4).any(|kind| kind == b"acTL"),
+        format => matches!(format, Ok(ImageFormat::Gif | ImageFormat::WebP)),
+    };
+    let size = if may_move { None } else { picture::size(path, &start).ok() }?;
+    Some(cell(path, size, None, files))
+}
+
+/// The cell of a file that has been read.
+pub(super) fn from_bytes(path: &Path, file: Vec<u8>, files: &Files) -> Result<Cell> {
+    Ok(cell(path, picture::size(path, &file)?, Some(file), files))
+}
+
+fn cell(path: &Path, size: Size, file: Option<Vec<u8>>, files: &Files) -> Cell {
+    let still = Still { path: path.into(), files: files.clone(), size, stage: Ok(Stage::Packed(file)) };
+    let still = Arc::new(RwLock::new(still));
+    let whole = still.clone();
+    let art = move || whole.write().unwrap_or_else(PoisonError::into_inner).art();
+    let crop = move |rect: Rect| loop {
+        if let Some(pixels) = still.read().unwrap_or_else(PoisonError::into_inner).cropped(rect)? {
+            return Ok(pixels);
+        }
+        still.write().unwrap_or_else(PoisonError::into_inner).reach(rect.rows().end);
+    };
+    Cell::new(picture::name(path), size, art).costing(Cost::new(files, path, size, 1)).cropping(Arc::new(crop))
+}
+
+struct Still {
+    path: PathBuf,
+    files: Files,
+    size: Size,
+    stage: Result<Stage>,
+}
+
+enum Stage {
+    /// With the file, if that has been read.
+    Packed(Option<Vec<u8>>),
+    /// With the decoder, while there are rows to come. Their memory is untouched until then.
+    Decoded(Pixmap, Option<Box<PngRows>>),
+    /// The same pixels, once they have been wanted as a whole.
+    Trimmed(Art),
+}
+
+impl Still {
+    /// `None` if `rect` has yet to be decoded.
+    fn cropped(&self, rect: Rect) -> Result<Option<Pixmap>> {
+        Ok(match self.stage.as_ref().map_err(Clone::clone)? {
+            Stage::Packed(_) => None,
+            Stage::Decoded(_, Some(png)) if png.done() < rect.rows().end => None,
+            Stage::Decoded(pixels, _) => Some(pixels.cropped(rect)),
+            Stage::Trimmed(art) => Some(art.cropped(rect)),
+        })
+    }
+
+    fn art(&mut self) -> Result<Art> {
+        self.reach(self.size.height as usize);
+        let Stage::Decoded(pixels, _) = self.stage.as_mut().map_err(|error| error.clone())? else {
+            unreachable!("a cell asks for its art only once")
+        };
+        let art = Art::whole(std::mem::take(pixels));
+        self.stage = Ok(Stage::Trimmed(art.clone()));
+        Ok(art)
+    }
+
+    /// Decodes at least so many rows, or fails for good.
+    fn reach(&mut self, rows: usize) {
+        if let Ok(Stage::Packed(file)) = &mut self.stage {
+            let file = file.take().map_or_else(|| self.files.read(&self.path), Ok);
+            self.stage = file.and_then(|file| self.begin(file)).in_file(&self.path);
+        }
+        if let Ok(Stage::Decoded(pixels, decoder)) = &mut self.stage
+            && let Some(png) = decoder
+        {
+            match png.reach(rows, pixels).in_file(&self.path) {
+                Ok(()) if rows == self.size.height as usize => *decoder = None,
+                Ok(()) => {}
+                Err(error) => self.stage = Err(error),
+            }
+        }
+    }
+
+    fn begin(&self, file: Vec<u8>) -> Result<Stage> {
+        let chunks = PngRows::suits(&file, self.size).then(|| png::verify(&file));
+        if let Some(Ok(())) = chunks {
+            let pixels = bytemuck::try_zeroed_vec(self.size.area()).ok();
+            let pixels = pixels.and_then(|pixels| Pixmap::from_pixels(self.size, pixels));
+            let pixels = pixels.ok_or_else(|| format!("there is not enough memory for this {} image", self.size))?;
+            return Ok(Stage::Decoded(pixels, Some(Box::new(PngRows::new(file)?))));
+        }
+        // A PNG may be damaged only in what nobody needs. If it is worse, its chunks tell best where.
+        let pixels = picture::decode(&self.path, &file, self.size);
+        Ok(Stage::Decoded(pixels.map_err(|error| chunks.and_then(Result::err).unwrap_or(error))?, None))
+    }
+}

@@ -1,0 +1,81 @@
+//! What the readers of text share: line ends, size, numbers, and places for errors.
+
+use std::{fmt::Display, path::Path};
+
+use crate::base::{Diagnostic, Error, Files, Result, Span, Text, words};
+
+/// Reads a descriptor, in which each line then ends in `\n`, with or without `\r` before it.
+pub(super) fn read(path: &Path, files: &Files) -> Result<Text> {
+    let mut text = files.read_text(path)?;
+    if text.body.contains('\r') && !text.body.trim_end().contains('\n') {
+        text.body = text.body.replace('\r', "\n").into();
+    }
+    Ok(text)
+}
+
+/// How many of the `marks` there are in `body`.
+///
+/// A parsed value takes many times the memory of its text. Counting the marks that come before values tells how many
+/// there can be, in a fraction of the time that parsing takes.
+pub(super) fn count<const N: usize>(body: &str, marks: &[u8; N]) -> u64 {
+    let is_mark = |byte: &u8| marks.iter().fold(false, |any, mark| any | (mark == byte));
+    // Sums of single bytes vectorise.
+    body.as_bytes()
+        .chunks(128)
+        .map(|chunk| u64::from(chunk.iter().map(|byte| u8::from(is_mark(byte))).sum::<u8>()))
+        .sum()
+}
+
+/// A part of a descriptor, for a message to point at.
+#[derive(Clone)]
+pub(super) enum Place<'a> {
+    Span(&'a Text, Span),
+    /// The first string with this value. It is looked for only when there is something to say.
+    Quoted(&'a Text, &'a str),
+}
+
+impl Place<'_> {
+    pub fn text(&self) -> &Text {
+        let (Self::Span(text, _) | Self::Quoted(text, _)) = self;
+        text
+    }
+
+    pub fn problem(&self, message: impl Display) -> Diagnostic {
+        let span = match self {
+            Self::Span(_, span) => Some(span.clone()),
+            Self::Quoted(text, value) => {
+                let quoted = serde_json::Value::from(*value).to_string();
+                text.body.find(&quoted).map(|start| start..start + quoted.len())
+            }
+        };
+        match span {
+            Some(span) => Diagnostic::new(message).at(self.text(), span),
+            None => Diagnostic::new(message).in_file(&self.text().path),
+        }
+    }
+
+    /// Reads the `value` of `key`, which stands here: exactly `N` numbers between commas, in any braces.
+    pub fn numbers<const N: usize>(&self, key: &str, value: &str) -> Result<[f64; N]> {
+        let parts = value.split(',').take(N + 1);
+        let numbers = parts.map(|part| number(part.trim_matches(|c: char| c == '{' || c == '}' || c.is_whitespace())));
+        let numbers = numbers.collect::<Option<Vec<f64>>>().and_then(|numbers| numbers.try_into().ok());
+        numbers.ok_or_else(|| self.problem(format!("`{key}` must hold {}", words::count(N, "number"))).into())
+    }
+}
+
+/// The error of a parser that counts lines and columns from 1; `width` is how many columns a character takes.
+pub(super) fn syntax_error(text: &Text, message: &str, [line, column]: [usize; 2], width: fn(char) -> usize) -> Error {
+    let start: usize = text.body.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
+    let mut columns = 0;
+    let found = text.body[start..].char_indices().find(|&(_, character)| {
+        columns += width(character);
+        columns >= column
+    });
+    let at = found.map_or(text.body.len(), |(offset, _)| start + offset);
+    Diagnostic::new(message).at(text, at..at + 1).into()
+}
+
+/// A finite number.
+pub(super) fn number(text: &str) -> Option<f64> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite())
+}
