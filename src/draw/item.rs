@@ -4,7 +4,7 @@ use super::warp::Warp;
 use crate::{
     base::{Affine, Area, Rect, Rgba, Size, multiply},
     sheet::Cell,
-    sprite::{Blend, CellId, Filter, Library, Look},
+    sprite::{Blend, CellId, Filter, Look},
 };
 
 /// Two items that are equal draw the same pixels.
@@ -80,6 +80,8 @@ impl Paint {
 pub(super) struct Figure<'a> {
     pub id: CellId,
     pub cell: &'a Cell,
+    /// Whether the cell is one white pixel, stretched to make a rectangle.
+    pub is_dot: bool,
     pub look: &'a Look,
     pub opacity: f64,
     /// Takes the untrimmed cell's pixels to the canvas.
@@ -163,7 +165,7 @@ impl Figure<'_> {
             if transform.keeps_axes() {
                 transform = transform.shifted(to_pixel(transform.bounds(whole).low.map(|x| (x * 1e6).round() / 1e6)));
             }
-            if self.id == Library::DOT && transform.keeps_axes() && tiles == [false; 2] {
+            if self.is_dot && transform.keeps_axes() && tiles == [false; 2] {
                 return Some((transform.bounds(whole).rounded().intersection(self.clip), Shape::Filled));
             }
         }

@@ -21,11 +21,13 @@ pub(crate) fn scene_list(simulation: &Simulation, clip: Rect) -> DrawList {
             continue;
         }
         let (scroll, area) = (simulation.scroll(&placement), body.cell_area());
-        let stretch = if body.picture.cell == Library::DOT { body.picture.size } else { [1.0; 2] };
+        let is_dot = body.picture.cell == Library::DOT;
+        let stretch = if is_dot { body.picture.size } else { [1.0; 2] };
         let corner = placement.upright.bounds(area).low;
         let figure = Figure {
             id: body.picture.cell,
             cell: script.library.cell(body.picture.cell),
+            is_dot,
             look: &body.look,
             opacity: placement.opacity,
             transform: Affine::scale_and_shift(stretch, area.low).then(&placement.turned).shifted(scroll),

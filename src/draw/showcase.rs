@@ -1,5 +1,7 @@
 //! The draw lists of a sheet shown by itself: one sequence, or a board of them all.
 
+use std::sync::Arc;
+
 use super::{
     DrawList,
     item::{Figure, Item},
@@ -16,8 +18,8 @@ const PADDING: u32 = 4;
 const LONGEST_LABEL: usize = 24;
 
 pub(crate) struct Showcase {
-    /// Numbered as in a [`Library`]: the dot, the sheet's cells, and then the labels.
-    pub cells: Vec<Cell>,
+    /// The sheet's cells, which all its sequences share. A board adds a dot for its plates, and then its labels.
+    pub cells: Arc<Vec<Cell>>,
     pub size: Size,
     tracks: Vec<Track>,
     labels: Vec<Item>,
@@ -79,6 +81,8 @@ impl Showcase {
         let columns = count.div_ceil(rows);
         board.size = limits::picture(columns * width, count.div_ceil(columns) * height)?;
 
+        let dot = board.cells.len() as CellId + Library::DOT;
+        Arc::make_mut(&mut board.cells).extend(Library::new().cells);
         for (index, (extent, label)) in extents.into_iter().zip(labels).enumerate() {
             let (left, top) = ((index as u64 % columns * width) as i32, (index as u64 / columns * height) as i32);
             let centered = |size: Size| left + (tile.width - size.width) as i32 / 2;
@@ -86,10 +90,10 @@ impl Showcase {
             board.tracks[index].pivot = [centered(extent.size()) - extent.left, floor - extent.bottom];
             let corner = [centered(label.size), floor + PADDING as i32];
             let plate = Rect::new(corner[0] - 2, corner[1] - 1, label.size.width + 3, label.size.height + 2);
-            board.cells.push(label);
+            Arc::make_mut(&mut board.cells).push(label);
             // The plate keeps a label readable on any page behind a transparent board.
             let dark = Look { color: Rgba::new(32, 34, 44, 255), ..Look::default() };
-            let plate = board.item(Library::DOT, [plate.left, plate.top], plate.size(), &dark, 2 * index);
+            let plate = board.item(dot, [plate.left, plate.top], plate.size(), &dark, 2 * index);
             let text =
                 board.item(board.cells.len() as CellId - 1, corner, Size::new(1, 1), &Look::default(), 2 * index + 1);
             board.labels.extend(plate.into_iter().chain(text));
@@ -111,12 +115,11 @@ impl Showcase {
         let track = |sequence: &Sequence| {
             let steps = sequence.cycle().into_iter().scan(Time::ZERO, |end, step| {
                 *end = *end + step.hold;
-                Some((step.cell as CellId + 1, *end))
+                Some((step.cell as CellId, *end))
             });
             Track { steps: steps.collect(), pivot: [0; 2] }
         };
-        let mut cells = Library::new().cells;
-        cells.extend_from_slice(sheet.cells());
+        let cells = sheet.shared_cells();
         Ok(Self { cells, size: Size::default(), tracks: sequences.iter().map(track).collect(), labels: Vec::new() })
     }
 
@@ -146,7 +149,7 @@ impl Showcase {
         let (cell, rect) = (&self.cells[id as usize], self.around_pivot(id).shifted(x, y));
         let bounds = crate::base::Area::new([rect.left, rect.top].map(f64::from), cell.size.to_vec2());
         let pivot = cell.pivot.map_or(bounds.center(), |[x, y]| [bounds.low[0] + x, bounds.low[1] + y]);
-        ShownCell { number: id as usize - 1, name: cell.name.clone(), bounds, pivot }
+        ShownCell { number: id as usize, name: cell.name.clone(), bounds, pivot }
     }
 
     fn item(&self, id: CellId, corner: [i32; 2], stretch: Size, look: &Look, order: usize) -> Option<Item> {
@@ -154,7 +157,16 @@ impl Showcase {
         let (cell, transform) = (&self.cells[id as usize], Affine::scale_and_shift(stretch.to_vec2(), corner));
         Item::new(
             (0, order as u64),
-            &Figure { id, cell, look, opacity: 1.0, transform, corner, clip: self.size.rect() },
+            &Figure {
+                id,
+                cell,
+                is_dot: stretch.area() > 1,
+                look,
+                opacity: 1.0,
+                transform,
+                corner,
+                clip: self.size.rect(),
+            },
         )
     }
 
