@@ -7,12 +7,16 @@ use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x64};
 
 /// A gap this short is repainted whatever is in it.
 const SHORT: usize = 6;
+/// Where most of the detail is still, runs of transparency are so well learnt that a gap this long is skipped however plain.
+const LONG: usize = 32;
 
 /// Makes `indices` transparent in the gaps where that pays. `changes` is zero wherever a pixel is unchanged.
 pub(super) fn skip_gaps(indices: &mut [u8], changes: &[u8]) {
     dispatch!(Level::new(), simd => {
-        if gaps_have_detail(simd, indices, changes) {
-            clear_gaps(simd, indices, changes);
+        match unchanged_detail(simd, indices, changes) {
+            // The few gaps are accidents, and skipping them only breaks up the sprites' patterns.
+            ..3 => {}
+            percent => clear_gaps(simd, indices, changes, percent > 50),
         }
     });
 }
@@ -49,19 +53,19 @@ impl Word {
     }
 }
 
-/// Where nearly everything moves, the few gaps are accidents, and skipping them only breaks up the sprites' patterns.
+/// About what percentage of the edges lie in gaps.
 #[inline(always)]
-fn gaps_have_detail<S: Simd>(simd: S, indices: &[u8], changes: &[u8]) -> bool {
+fn unchanged_detail<S: Simd>(simd: S, indices: &[u8], changes: &[u8]) -> u32 {
     let (mut edges, mut inner_edges) = (0, 0);
     for at in (1..indices.len()).step_by(64 * (1 + indices.len() / 50_000) + 1) {
         let word = Word::at(simd, indices, changes, at);
         (edges, inner_edges) = (edges + word.edges.count_ones(), inner_edges + word.inner_edges.count_ones());
     }
-    inner_edges * 50 >= edges
+    inner_edges * 100 / edges.max(1)
 }
 
 #[inline(always)]
-fn clear_gaps<S: Simd>(simd: S, indices: &mut [u8], changes: &[u8]) {
+fn clear_gaps<S: Simd>(simd: S, indices: &mut [u8], changes: &[u8], mostly_still: bool) {
     let (mut gap_start, mut clearing) = (usize::from(changes[0] != 0), false);
     for base in (1..indices.len()).step_by(64) {
         if clearing && changes.get(base..base + 64) == Some(&[0; 64]) {
@@ -70,6 +74,8 @@ fn clear_gaps<S: Simd>(simd: S, indices: &mut [u8], changes: &[u8]) {
         let Word { changed, inner_edges, .. } = Word::at(simd, indices, changes, base);
         let after_last =
             |changed: u64| if changed == 0 { gap_start } else { base + 64 - changed.leading_zeros() as usize };
+        // Where a long gap that began in an earlier word is still open, it counts as having detail.
+        clearing |= mostly_still && base + changed.trailing_zeros() as usize > gap_start + LONG;
         let mut detailed = inner_edges | u64::from(std::mem::take(&mut clearing));
         while detailed != 0 {
             let bit = detailed.trailing_zeros();

@@ -117,7 +117,7 @@ impl Indices {
             pixels.chunks(width).for_each(|row| push_zoomed(&mut self.zoomed, row, layout.zoom));
             pixels = &self.zoomed;
         }
-        if layout.interlaced {
+        if layout.habit == Habit::Interlaced {
             self.interlaced.clear();
             for (first, step) in [(0, 8), (4, 8), (2, 4), (1, 2)] {
                 pixels
@@ -136,7 +136,22 @@ impl Indices {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Layout {
     pub zoom: u32,
-    /// Every eighth row comes first. With sprites scattered over the frame, the table that those rows teach serves
-    /// the rest, which saves 4%; with layers from top to bottom it costs a fifth.
-    pub interlaced: bool,
+    pub habit: Habit,
+}
+
+/// How long a table of strings is kept. Which way is best depends on the scene, so each is tried on a sample.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Habit {
+    /// For as long as it does as well as it did while learning.
+    #[default]
+    Watchful,
+    /// Until its codes would need 12 bits. Where bands of scenery have little in common, that saves up to 7%.
+    Brief,
+    /// Every eighth row comes first, and teaches a table that serves the rest. With sprites scattered over the frame
+    /// that saves a tenth; with layers from top to bottom it costs a fifth.
+    Interlaced,
+}
+
+impl Habit {
+    pub const ALL: [Self; 3] = [Self::Watchful, Self::Brief, Self::Interlaced];
 }

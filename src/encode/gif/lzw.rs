@@ -4,7 +4,7 @@
 
 use super::{
     automaton::{Automaton, BATCH, MOST_INDICES},
-    indices::Layout,
+    indices::{Habit, Layout},
     pack::pack,
 };
 
@@ -79,9 +79,13 @@ impl Lzw {
     /// Parses with a new table for as long as that pays, and says how many pixels it took.
     fn parse_until_stale(&mut self, pixels: &[u8], reserved: usize) -> usize {
         self.reset(reserved);
-        let (first, mut codes) = (self.symbols.len(), MATURE - reserved);
+        let (habit, first) = (self.layout.habit, self.symbols.len());
+        let mut codes = if habit == Habit::Brief { CODES / 2 } else { MATURE } - reserved;
         let mut at = self.parse(pixels, 0, codes);
         let mut learnt = if at < pixels.len() { detail(&pixels[..at]) } else { 0 };
+        if habit == Habit::Brief && has_detail(&pixels[at..], learnt / 8) {
+            return at;
+        }
         let (mut trend, mut automated) = (None, false);
         while at < pixels.len() {
             let (from, symbols, was_full) = (at, self.symbols.len(), codes + reserved >= CODES);
@@ -99,19 +103,19 @@ impl Lzw {
             // In percent: how well the table does now, against how it did while learning, when codes were narrower.
             let now = lately * (codes * 12 - 3300) * 100 / (learnt * (self.symbols.len() - symbols) * 12);
             let usual = *trend.insert(trend.map_or(now, |trend: usize| (trend * 3 + now) / 4));
-            let stale = match (self.layout.interlaced, codes + reserved >= CODES) {
+            let stale = match (habit == Habit::Interlaced, codes + reserved >= CODES) {
                 // The first rows were a fair sample of the rest, so the table is likely to stay good.
                 (true, _) => usual < 60,
                 (false, false) => now < 80,
                 // Only noise is alike enough from top to bottom for a full table to keep up.
                 (false, true) => now < 80 || usual < 100 || lately < 10 * (at - from),
             };
-            if stale && (now < 50 || has_detail(&pixels[at..], learnt / 8)) {
+            if stale && (now < 50 || has_detail(&pixels[at..], learnt / 16)) {
                 break;
             }
             // A table that is here to stay, on strings short enough that crossing runs in one step gains little.
             let settled = self.next == CODES as u32
-                && (self.layout.interlaced || self.symbols.len() > first + CODES + 2 * WINDOW);
+                && (habit == Habit::Interlaced || self.symbols.len() > first + CODES + 2 * WINDOW);
             if settled && !automated && reserved <= MOST_INDICES + 2 && at < 20 * (self.symbols.len() - first) {
                 let strings = self.slots.iter().filter(|&&slot| slot != 0);
                 let strings =
@@ -137,21 +141,21 @@ impl Lzw {
     #[inline(never)]
     fn parse(&mut self, pixels: &[u8], mut at: usize, count: usize) -> usize {
         let mut symbols = std::mem::take(&mut self.symbols);
-        let mut next = self.next;
+        let (mut next, mut ahead) = (self.next, None);
         for _ in 0..count {
-            let mut found = self.longest_match(pixels, at);
-            if self.layout.zoom > 1 && pixels.get(found.end - 1..found.end + 7).is_some_and(|run| *run == [run[0]; 8]) {
-                found = self.before_run(pixels, at, found);
+            let mut found = self.extended(pixels, ahead.take().unwrap_or_else(|| self.first_run(pixels, at)));
+            if self.layout.zoom > 1 && pixels.get(found.end - 1..found.end + 4).is_some_and(|run| *run == [run[0]; 5]) {
+                (found, ahead) = self.before_run(pixels, at, found);
             }
             symbols.push(found.symbol as u16);
             at = found.end;
             let Some(&pixel) = pixels.get(at) else { break };
             if next < CODES as u32 {
-                if let Some((slot, hash)) = found.vacancy {
+                if let Some(slot) = found.vacancy {
                     self.slots[slot] = found.symbol << 20 | u32::from(pixel) << 12 | next;
                     if self.longest[usize::from(pixel)] == found.symbol {
                         self.longest[usize::from(pixel)] = next;
-                        self.runs[usize::from(pixel)].push((next, hash));
+                        self.runs[usize::from(pixel)].push((next, hashed(found.hash, pixel)));
                     }
                 }
                 next += 1;
@@ -162,50 +166,69 @@ impl Lzw {
     }
 
     #[inline(always)]
-    fn longest_match(&self, pixels: &[u8], mut at: usize) -> Match {
+    fn longest_match(&self, pixels: &[u8], at: usize) -> Match {
+        self.extended(pixels, self.first_run(pixels, at))
+    }
+
+    /// The pixel at `at`, or as much of a long run from there as the table has.
+    #[inline(always)]
+    fn first_run(&self, pixels: &[u8], at: usize) -> Match {
         let first = pixels[at];
-        let (mut symbol, mut hash) = (u32::from(first), SCRAMBLE[usize::from(first)]);
-        if pixels.get(at..at + 8) == Some(&[first; 8]) {
-            let runs = &self.runs[usize::from(first)];
-            let extra = run_length(&pixels[at + 1..], first, runs.len() - 1);
-            (symbol, hash) = runs[extra];
-            at += extra;
+        if pixels.get(at..at + 8) != Some(&[first; 8]) {
+            return Match { symbol: first.into(), hash: SCRAMBLE[usize::from(first)], end: at + 1, vacancy: None };
         }
-        loop {
-            at += 1;
-            let Some(&pixel) = pixels.get(at) else { return Match { symbol, end: at, vacancy: None } };
-            hash = hash.wrapping_mul(5).wrapping_add(SCRAMBLE[usize::from(pixel)]);
-            let (key, mut slot) = (symbol << 8 | u32::from(pixel), (hash >> (32 - SLOT_BITS)) as usize);
+        let runs = &self.runs[usize::from(first)];
+        let extra = run_length(&pixels[at + 1..], first, runs.len() - 1);
+        let (symbol, hash) = runs[extra];
+        Match { symbol, hash, end: at + 1 + extra, vacancy: None }
+    }
+
+    /// A match, made as long as the table allows.
+    #[inline(always)]
+    fn extended(&self, pixels: &[u8], Match { mut symbol, mut hash, mut end, .. }: Match) -> Match {
+        while let Some(&pixel) = pixels.get(end) {
+            let longer = hashed(hash, pixel);
+            let (key, mut slot) = (symbol << 8 | u32::from(pixel), (longer >> (32 - SLOT_BITS)) as usize);
             while self.slots[slot] != 0 && self.slots[slot] >> 12 != key {
                 slot = (slot + 1) % self.slots.len();
             }
             match self.slots[slot] {
-                0 => return Match { symbol, end: at, vacancy: Some((slot, hash)) },
-                entry => symbol = entry & 0xfff,
+                0 => return Match { symbol, hash, end, vacancy: Some(slot) },
+                entry => (symbol, hash, end) = (entry & 0xfff, longer, end + 1),
             }
         }
+        Match { symbol, hash, end, vacancy: None }
     }
 
-    /// Ends a match before the run that it stopped in, if the next then reaches further. Zoomed art gets 2% smaller.
+    /// Ends a match before the run that it stopped in, if the next then reaches further. Zoomed art gets 3% smaller.
+    ///
+    /// Also gives the next match, as far as it looked.
     #[inline(never)]
-    fn before_run(&self, pixels: &[u8], at: usize, found: Match) -> Match {
+    fn before_run(&self, pixels: &[u8], at: usize, found: Match) -> (Match, Option<Match>) {
         let color = pixels[found.end];
-        let in_run = |pixels: &[u8]| run_length(pixels, color, usize::MAX) == pixels.len();
-        if in_run(&pixels[at..found.end]) {
-            return found;
+        if run_length(&pixels[at..found.end], color, usize::MAX) == found.end - at {
+            return (found, None);
         }
         let run = found.end - pixels[..found.end].iter().rev().take_while(|&&pixel| pixel == color).count();
-        let gains = self.longest_match(pixels, run).end > self.longest_match(pixels, found.end).end;
-        if gains { self.longest_match(&pixels[..run], at) } else { found }
+        let (early, late) = (self.longest_match(pixels, run), self.longest_match(pixels, found.end));
+        if early.end > late.end { (self.longest_match(&pixels[..run], at), Some(early)) } else { (found, Some(late)) }
     }
 }
 
+#[derive(Clone, Copy)]
 struct Match {
     symbol: u32,
+    hash: u32,
     /// The first pixel after it.
     end: usize,
-    /// The slot and the hash for the string that is one pixel longer, unless the table has that already.
-    vacancy: Option<(usize, u32)>,
+    /// The slot for the string that is one pixel longer, unless the table has that already.
+    vacancy: Option<usize>,
+}
+
+/// The hash of a string that is one pixel longer.
+#[inline(always)]
+fn hashed(hash: u32, pixel: u8) -> u32 {
+    hash.wrapping_mul(5).wrapping_add(SCRAMBLE[usize::from(pixel)])
 }
 
 /// How much there is to say about these pixels: mostly, how often the colour changes.
@@ -248,18 +271,24 @@ mod tests {
     #[test]
     fn another_decoder_reads_back_every_layout_and_code_size() {
         let (mut random, mut lzw, mut indices) = (fastrand::Rng::with_seed(2), Lzw::default(), Indices::default());
-        for case in 0..48 {
+        for case in 0..108 {
             let (colors, longest_run) = ([2, 5, 17, 64, 65, 256][case % 6], [2, 6, 400][case / 6 % 3]);
-            let layout = Layout { zoom: 1 + case as u32 / 24, interlaced: case / 6 % 2 == 1 };
+            let layout = Layout { zoom: 1 + case as u32 / 54, habit: Habit::ALL[case / 18 % 3] };
             let (width, height) = (random.usize(1..400), random.usize(16..200));
             let runs = std::iter::repeat_with(|| vec![random.usize(..colors) as u8; random.usize(1..longest_run)]);
             indices.all = runs.flatten().take(width * height).collect();
-            let expected = indices.laid_out(width, Layout { interlaced: false, ..layout }).to_vec();
+            let expected = indices.laid_out(width, Layout { habit: Habit::Watchful, ..layout }).to_vec();
 
             let buffer = lzw.compress(indices.laid_out(width, layout), &IN_ORDER[..colors], layout).into();
             let [width, height] = [width, height].map(|side| side as u16 * layout.zoom as u16);
             let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[0; 768]).unwrap();
-            let frame = gif::Frame { width, height, buffer, interlaced: layout.interlaced, ..gif::Frame::default() };
+            let frame = gif::Frame {
+                width,
+                height,
+                buffer,
+                interlaced: layout.habit == Habit::Interlaced,
+                ..gif::Frame::default()
+            };
             encoder.write_lzw_pre_encoded_frame(&frame).unwrap();
             let file = encoder.into_inner().unwrap();
             assert!(

@@ -23,7 +23,7 @@ pub(crate) use sampler::Sampler;
 use self::{
     colors::Colors,
     file::{GifFile, Image},
-    indices::{Indices, Layout, Repaint},
+    indices::{Habit, Indices, Layout, Repaint},
     lzw::Lzw,
 };
 use super::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer};
@@ -36,7 +36,7 @@ pub(super) struct Gif {
     setup: Setup,
     clock: GifClock,
     colors: Colors,
-    interlaces: bool,
+    habit: Habit,
     file: Mutex<GifFile>,
     /// Buffers that are costly to make anew for each frame.
     spare: Mutex<Vec<(Indices, Lzw)>>,
@@ -50,7 +50,7 @@ impl Gif {
             setup: setup.clone(),
             clock: GifClock::new(&setup.timeline),
             colors,
-            interlaces: samples.favours_interlacing(),
+            habit: samples.best_habit(),
             file: Mutex::new(file),
             spare: Mutex::default(),
         })
@@ -75,8 +75,10 @@ impl Gif {
         let coloring = self.colors.index(&repaint, &mut indices, self.setup.see_through, erases);
         indices.settle();
         let size = repaint.rect.size();
-        let interlaced = self.interlaces && repaint.before.is_some() && size.height >= 16;
-        let layout = Layout { zoom: self.setup.zoom, interlaced };
+        // The first frame is unlike the samples: it has all of the scenery.
+        let interlaced = self.habit == Habit::Interlaced && frame.previous.is_some() && size.height >= 16;
+        let habit = if self.habit == Habit::Interlaced && !interlaced { Habit::Watchful } else { self.habit };
+        let layout = Layout { zoom: self.setup.zoom, habit };
         let data = lzw.compress(indices.laid_out(size.width as usize, layout), self.colors.entries(&coloring), layout);
         lock(&self.spare).push((indices, lzw));
         Image { rect: repaint.rect.times(self.setup.zoom), data, coloring, interlaced, clears, repeats }

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use super::{
     GifClock,
     colors::{Colors, IN_ORDER, flat, index_changes, sweeping_changes, without_transparency},
-    indices::{Indices, Layout, Repaint},
+    indices::{Habit, Indices, Layout, Repaint},
     lzw::Lzw,
     nearest::Nearest,
     quantize::{Histogram, quantize},
@@ -23,13 +23,15 @@ const NEAR_ENOUGH: u32 = 300;
 /// Ordering an exact palette saves under 1%: not worth it for one this small, or worth simulating further than this.
 const SMALL_PALETTE: usize = 32;
 const FRAMES_FOR_ORDER: usize = 256;
-/// One sample is compressed both interlaced and not for every this many frames, up to three.
-const FRAMES_PER_TRIAL: usize = 48;
+/// Each [`Habit`] is tried on one sample of an animation with this many frames, and on two of one with this many.
+const FRAMES_FOR_TRIALS: [usize; 2] = [12, 64];
+/// Image data of fewer bytes than this never fills half a table, so habits make no difference to it.
+const SMALL_IMAGE: usize = 2500;
 
 pub(crate) struct Sampler {
     /// Each sampled frame, after the one before it, which shows what it repaints.
     pairs: Vec<[usize; 2]>,
-    /// Those of the pairs on which interlacing is tried.
+    /// Those of the pairs on which habits are tried.
     trials: Vec<[usize; 2]>,
     zoom: u32,
     found: Mutex<Found>,
@@ -38,8 +40,8 @@ pub(crate) struct Sampler {
 struct Found {
     /// For frames in indices: how many samples repaint each.
     repainted: [u8; 256],
-    /// The bytes of the trials, plain and interlaced.
-    sizes: [usize; 2],
+    /// The bytes of the trials, for each habit.
+    sizes: [usize; 3],
     /// For frames in colour.
     histogram: Option<Histogram>,
     /// Whether every repaint fitted a palette.
@@ -62,8 +64,8 @@ impl Sampler {
             let pick = sample * (shown.len() - 1) / (SAMPLES - 1);
             [shown[pick.saturating_sub(1)], shown[pick]]
         };
-        let trials: Vec<_> =
-            [1, 4, 7].into_iter().take(timeline.extent.range.len() / FRAMES_PER_TRIAL).map(pair).collect();
+        let trials = FRAMES_FOR_TRIALS.iter().filter(|&&frames| timeline.extent.range.len() >= frames);
+        let trials: Vec<_> = trials.zip([3, 6]).map(|(_, sample)| pair(sample)).collect();
         let pairs = if colors.is_some_and(|colors| colors <= SMALL_PALETTE) {
             trials.clone()
         } else {
@@ -71,7 +73,7 @@ impl Sampler {
         };
         let found = Found {
             repainted: [0; 256],
-            sizes: [0; 2],
+            sizes: [0; 3],
             histogram: None,
             fits: true,
             restless: false,
@@ -89,9 +91,11 @@ impl Sampler {
         self.pairs.as_flattened().contains(&frame)
     }
 
-    pub(super) fn favours_interlacing(&self) -> bool {
-        let [plain, interlaced] = lock(&self.found).sizes;
-        interlaced * 100 < plain * 99
+    pub(super) fn best_habit(&self) -> Habit {
+        let [watchful, brief, interlaced] = lock(&self.found).sizes;
+        // A sample is a rough guide, so the others must win clearly.
+        let scores = [watchful, brief + brief / 400, interlaced + interlaced / 100];
+        Habit::ALL.into_iter().zip(scores).min_by_key(|&(_, score)| score).unwrap_or_default().0
     }
 
     pub(super) fn colors(&self, setup: &Setup) -> Colors {
@@ -124,22 +128,27 @@ impl Sampler {
                 pairs.flat_map(|(new, old)| new.iter().zip(old).map(|(&new, &old)| if new == old { 0 } else { new }));
             indices.for_each(|index| repainted[usize::from(index)] = true);
         }
-        let mut sizes = [0; 2];
-        if self.trials.iter().any(|&[_, tried]| tried == frame) && repaint.before.is_some() && !repaint.rect.is_empty()
-        {
-            let (mut indices, mut lzw) = (Indices::default(), Lzw::default());
-            indices.take_indexed(repaint, picture);
-            indices.settle();
-            sizes = [false, true].map(|interlaced| {
-                let layout = Layout { zoom: self.zoom, interlaced };
-                lzw.compress(indices.laid_out(repaint.rect.columns().len(), layout), &IN_ORDER[..colors], layout).len()
-            });
-        }
+        let is_tried = self.trials.iter().any(|&[_, tried]| tried == frame) && !repaint.rect.is_empty();
+        let sizes = if is_tried { self.try_habits(repaint, picture, colors) } else { [0; 3] };
         Box::new(move || {
             let mut found = lock(&self.found);
-            found.sizes = [found.sizes[0] + sizes[0], found.sizes[1] + sizes[1]];
+            found.sizes.iter_mut().zip(sizes).for_each(|(total, size)| *total += size);
             found.repainted.iter_mut().zip(repainted).for_each(|(count, seen)| *count += u8::from(seen));
             Ok(())
+        })
+    }
+
+    /// The bytes that a repaint takes with each habit.
+    fn try_habits(&self, repaint: &Repaint, picture: &Pixmap<u8>, colors: usize) -> [usize; 3] {
+        let (mut indices, mut lzw, mut small) = (Indices::default(), Lzw::default(), None);
+        indices.take_indexed(repaint, picture);
+        indices.settle();
+        Habit::ALL.map(|habit| {
+            let (width, layout) = (repaint.rect.columns().len(), Layout { zoom: self.zoom, habit });
+            let size = small
+                .unwrap_or_else(|| lzw.compress(indices.laid_out(width, layout), &IN_ORDER[..colors], layout).len());
+            small = Some(size).filter(|&size| size < SMALL_IMAGE);
+            size
         })
     }
 
