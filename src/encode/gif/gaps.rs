@@ -74,7 +74,7 @@ fn clear_gaps<S: Simd>(simd: S, indices: &mut [u8], changes: &[u8], mostly_still
         let Word { changed, inner_edges, .. } = Word::at(simd, indices, changes, base);
         let after_last =
             |changed: u64| if changed == 0 { gap_start } else { base + 64 - changed.leading_zeros() as usize };
-        // Where a long gap that began in an earlier word is still open, it counts as having detail.
+        // A long gap that reaches the start of a word counts as having detail.
         clearing |= mostly_still && base + changed.trailing_zeros() as usize > gap_start + LONG;
         let mut detailed = inner_edges | u64::from(std::mem::take(&mut clearing));
         while detailed != 0 {

@@ -144,7 +144,8 @@ impl Lzw {
         let (mut next, mut ahead) = (self.next, None);
         for _ in 0..count {
             let mut found = self.extended(pixels, ahead.take().unwrap_or_else(|| self.first_run(pixels, at)));
-            if self.layout.zoom > 1 && pixels.get(found.end - 1..found.end + 4).is_some_and(|run| *run == [run[0]; 5]) {
+            let is_long_run = |run: &[u8]| (self.layout.zoom > 1 || run[0] == 0) && *run == [run[0]; 5];
+            if pixels.get(found.end - 1..found.end + 4).is_some_and(is_long_run) {
                 (found, ahead) = self.before_run(pixels, at, found);
             }
             symbols.push(found.symbol as u16);

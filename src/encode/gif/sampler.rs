@@ -93,8 +93,8 @@ impl Sampler {
 
     pub(super) fn best_habit(&self) -> Habit {
         let [watchful, brief, interlaced] = lock(&self.found).sizes;
-        // A sample is a rough guide, so the others must win clearly.
-        let scores = [watchful, brief + brief / 400, interlaced + interlaced / 100];
+        // A sample is a rough guide, and a wrong choice of interlacing costs the most.
+        let scores = [watchful, brief, interlaced + interlaced / 100];
         Habit::ALL.into_iter().zip(scores).min_by_key(|&(_, score)| score).unwrap_or_default().0
     }
 
