@@ -106,7 +106,7 @@ impl Batch {
             }
             (plan, files.paths())
         };
-        let (plans, read): (Vec<_>, Vec<_>) = inputs.par_iter().map(plan).unzip();
+        let (plans, read): (Vec<_>, Vec<_>) = inputs.par_iter().with_max_len(1).map(plan).unzip();
         seen.extend(read.into_iter().flatten());
         plans
     }

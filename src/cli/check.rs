@@ -32,7 +32,7 @@ pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
     let (inputs, unsearched) = args.inputs.search(|_| true);
     let mut status = terminal.fail_each(&unsearched);
     let options = args.sheet.options_for(inputs.iter().map(|found| found.path.as_path()))?;
-    let results: Vec<_> = inputs.par_iter().map(|found| check(found, &options, args.r#loop)).collect();
+    let results: Vec<_> = inputs.par_iter().with_max_len(1).map(|found| check(found, &options, args.r#loop)).collect();
     let (mut errors, mut warned) = (unsearched.len(), 0);
     for (found, result) in inputs.iter().zip(results) {
         match result {

@@ -112,13 +112,12 @@ impl<'a> Survey<'a> {
                 (AnyInk::Indexed(ink, Arc::new(palette)), see_through)
             }
             None => {
-                let plain: FxHashSet<StampKey> =
-                    self.stamps.iter().map(|&key| StampKey { paint: Paint::PLAIN, ..key }).collect();
+                let plain = self.stamps.iter().map(|&key| StampKey { paint: Paint::PLAIN, ..key });
+                let plain = Vec::from_iter(FxHashSet::from_iter(plain)).into_par_iter().with_max_len(1);
                 let stamp = |key: StampKey| {
                     (key, Stamp::new(self.cells[key.cell as usize].decoded().shared_pixels(), key.flip))
                 };
-                let (ink, see_through) =
-                    self.ink(plain.into_par_iter().map(stamp).collect(), self.backing.background, surround, level);
+                let (ink, see_through) = self.ink(plain.map(stamp).collect(), self.backing.background, surround, level);
                 (AnyInk::Rgba(ink), see_through)
             }
         };
@@ -135,18 +134,20 @@ impl<'a> Survey<'a> {
             let colors: Vec<Rgba> = own.colors().iter().map(|&color| key.paint.recolor(color)).collect();
             colors.iter().all(|color| matches!(color.a, 0 | 255)).then_some((indices, colors))
         };
-        let indexed: Vec<(Pixmap<u8>, Vec<Rgba>)> = self.stamps.par_iter().map(own_indices).collect::<Option<_>>()?;
+        let indexed: Vec<(Pixmap<u8>, Vec<Rgba>)> =
+            self.stamps.par_iter().with_max_len(1).map(own_indices).collect::<Option<_>>()?;
         let mut palette = Palette::with_clear();
         let background = palette.add(self.backing.background)?;
         let renumberings = indexed.iter().map(|(_, colors)| colors.iter().map(|&color| palette.add(color)).collect());
         let renumberings: Vec<Vec<u8>> = renumberings.collect::<Option<_>>()?;
-        let stamps =
-            (&self.stamps, indexed, renumberings).into_par_iter().map(|(&key, (mut indices, _), mut shared)| {
+        let stamps = (&self.stamps, indexed, renumberings).into_par_iter().with_max_len(1).map(
+            |(&key, (mut indices, _), mut shared)| {
                 shared.resize(256, 0);
                 let shared = &shared[..256];
                 indices.pixels_mut().iter_mut().for_each(|index| *index = shared[usize::from(*index)]);
                 (key, Stamp::new(Arc::new(indices), key.flip))
-            });
+            },
+        );
         Some((stamps.collect(), palette, background))
     }
 

@@ -40,6 +40,25 @@ impl<A: Table, B: Table> Table for (A, B) {
     }
 }
 
+/// For a large table that a scene may have thousands of, and moves about.
+impl<T: Table> Table for Box<T> {
+    fn take(&mut self, key: &str, node: Node, reader: &mut Reader) -> Option<bool> {
+        T::take(self, key, node, reader)
+    }
+
+    fn names(out: &mut Vec<&'static str>) {
+        T::names(out);
+    }
+
+    fn given(&self) -> Vec<&'static str> {
+        T::given(self)
+    }
+
+    fn describe(properties: &mut Map<String, Schema>) {
+        T::describe(properties);
+    }
+}
+
 /// A table as it was read, with its place.
 #[derive(Clone, Default)]
 pub(crate) struct Keys<T> {

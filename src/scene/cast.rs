@@ -37,8 +37,8 @@ impl Cast {
             }
         }
         let mut unnamed = HashMap::new();
-        for SpriteEntry(entry) in entries {
-            let (keys, changes) = &entry.keys;
+        for entry in entries {
+            let (keys, changes) = &entry.0.keys;
             let name = keys.name.as_ref().map(|name| name.value.clone()).unwrap_or_else(|| {
                 let kind = keys
                     .sheet
@@ -107,7 +107,7 @@ impl Cast {
         let view = Pair([canvas.width, canvas.height].map(|side| Varied::Fixed(Count(side))));
         let changes =
             ChangeKeys { position: camera.position.take(), size: Some(At::nowhere(view)), ..ChangeKeys::default() };
-        let keys = (SpriteKeys { actions: camera.actions.take(), ..SpriteKeys::default() }, changes);
+        let keys = (SpriteKeys { actions: camera.actions.take(), ..SpriteKeys::default() }, changes.into());
         entries.push(SpriteEntry(Keys { keys, span: 0..0, faulty: false }));
 
         let spans: Vec<Span> =
@@ -137,7 +137,7 @@ impl Cast {
     }
 }
 
-fn draws(entry: &Keys<(SpriteKeys, ChangeKeys)>, sheets: &HashMap<&str, Draws>, reader: &mut Reader) -> Option<Draws> {
+fn draws(SpriteEntry(entry): &SpriteEntry, sheets: &HashMap<&str, Draws>, reader: &mut Reader) -> Option<Draws> {
     let (keys, changes) = &entry.keys;
     match (&keys.sheet, &changes.text, &changes.color, &changes.size) {
         (Some(name), ..) => sheets.get(name.as_str()).copied().or_else(|| {

@@ -72,7 +72,7 @@ table! {
 }
 
 /// One entry of `[[sprites]]`.
-pub(crate) struct SpriteEntry(pub Keys<(SpriteKeys, ChangeKeys)>);
+pub(crate) struct SpriteEntry(pub Keys<(SpriteKeys, Box<ChangeKeys>)>);
 
 impl Key for SpriteEntry {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
@@ -80,7 +80,7 @@ impl Key for SpriteEntry {
     }
 
     fn schema() -> Schema {
-        Keys::<(SpriteKeys, ChangeKeys)>::schema()
+        Keys::<(SpriteKeys, Box<ChangeKeys>)>::schema()
     }
 }
 

@@ -120,7 +120,8 @@ impl Cell {
     /// Decodes these cells in parallel, unless together they would pass the limit on decoded art.
     pub(crate) fn decode_all(cells: &[&Self]) -> Result<()> {
         cells.iter().try_for_each(|cell| cell.reserve())?;
-        cells.par_iter().find_map_first(|cell| cell.art().err()).map_or(Ok(()), Err)
+        // A few backdrops may be most of the work, so no cell is tied to its neighbours.
+        cells.par_iter().with_max_len(1).find_map_first(|cell| cell.art().err()).map_or(Ok(()), Err)
     }
 
     fn reserve(&self) -> Result<()> {

@@ -124,12 +124,12 @@ enum Show {
 
 /// Checked keys, ready to apply to a sprite.
 pub(crate) struct Changes {
-    pub keys: ChangeKeys,
+    pub keys: Box<ChangeKeys>,
     show: Option<Show>,
 }
 
 impl Changes {
-    pub fn new(keys: ChangeKeys, draws: Draws, library: &mut Library, reader: &mut Reader) -> Option<Self> {
+    pub fn new(keys: Box<ChangeKeys>, draws: Draws, library: &mut Library, reader: &mut Reader) -> Option<Self> {
         let misplaced = [
             (keys.text.as_ref().map(At::span), draws == Draws::Text, "`text` is only for a sprite of text"),
             (

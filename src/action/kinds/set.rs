@@ -21,7 +21,7 @@ pub(super) struct Set {
 }
 
 impl FromKeys for Set {
-    type Keys = (ChangeKeys, (SetKeys, DriveKeys));
+    type Keys = (Box<ChangeKeys>, (SetKeys, DriveKeys));
 
     fn new((changes, (keys, drive)): Self::Keys, timing: &Keys<TimingKeys>, names: &mut Names) -> Option<Self> {
         let (changed, steers) = (changes.given(), drive.given());

@@ -222,7 +222,7 @@ fn house_strays(strays: &[(u32, Rgba)], global: &[Rgba], indices: &mut Indices) 
     let mut colors = global.to_vec();
     colors.resize(256, Rgba::new(0, 0, 0, 255));
     let old = colors.clone();
-    let newcomers = quantize(&histogram, spare).colors;
+    let newcomers = quantize(&histogram, spare, false).colors;
     by_use.iter().zip(&newcomers).for_each(|(&index, &color)| colors[index] = color);
     let closest = |color: Rgba| (1..=255).min_by_key(|&index| distance(colors[usize::from(index)], color)).unwrap_or(1);
     if by_use[..newcomers.len()].iter().any(|&index| uses[index] > 0) {

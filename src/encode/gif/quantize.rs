@@ -3,12 +3,15 @@
 //! Sums are integers and floats are only added, multiplied and compared in a fixed order, so every machine agrees.
 
 use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
 
 use crate::base::Rgba;
 
 /// How many of the entries nearest its own a colour may move to in one pass.
 const NEIGHBOURS: usize = 16;
 const PASSES: usize = 8;
+/// How many points a thread takes at a time.
+const CHUNK: usize = 2048;
 
 /// Colours counted in bins of 6 bits a channel, each with the exact sum of what fell in it.
 pub(super) struct Histogram {
@@ -73,17 +76,26 @@ struct Point {
     entry: u8,
 }
 
-/// Up to `most` colours that stand well for those counted.
-pub(super) fn quantize(histogram: &Histogram, most: usize) -> Reduced {
+/// Up to `most` colours that stand well for those counted. Without `in_parallel`, it keeps to this thread.
+pub(super) fn quantize(histogram: &Histogram, most: usize, in_parallel: bool) -> Reduced {
+    let grain = if in_parallel { 1 } else { usize::MAX };
     let mut points: Vec<Point> = histogram.bins.iter().map(|&sum| Point { sum, mean: sum.mean(), entry: 0 }).collect();
     let mut centres = vec![[0.0; 3]; split(&mut points, most)];
     recentre(&points, &mut centres);
     let (mut neighbours, mut worst) = (Vec::new(), 0.0);
     for pass in 0..PASSES {
         if pass % 4 == 0 {
-            neighbours = centres.iter().map(|&centre| nearest_centres(&centres, centre)).collect();
+            neighbours =
+                centres.par_iter().with_min_len(grain).map(|&centre| nearest_centres(&centres, centre)).collect();
         }
-        worst = dispatch!(Level::new(), _ => reassign(&mut points, &centres, &neighbours));
+        let by_channel = |around: &[u8; NEIGHBOURS]| {
+            [0, 1, 2].map(|channel| around.map(|index| centres[usize::from(index)][channel]))
+        };
+        let places: Vec<_> = neighbours.iter().map(by_channel).collect();
+        let chunks = points.par_chunks_mut(CHUNK).with_min_len(grain);
+        worst = chunks
+            .map(|points| dispatch!(Level::new(), _ => reassign(points, &places, &neighbours)))
+            .reduce(|| 0.0, f32::max);
         let before = centres.clone();
         recentre(&points, &mut centres);
         // Overshooting reaches in a few passes what plain k-means creeps toward.
@@ -186,11 +198,10 @@ fn nearest_centres(centres: &[[f32; 3]], centre: [f32; 3]) -> [u8; NEIGHBOURS] {
 }
 
 /// Moves each point to the nearest centre around its own, and gives the greatest squared distance left.
+///
+/// For each centre, `neighbours` has the centres around it, and `places` has their channels.
 #[inline(always)]
-fn reassign(points: &mut [Point], centres: &[[f32; 3]], neighbours: &[[u8; NEIGHBOURS]]) -> f32 {
-    let by_channel =
-        |around: &[u8; NEIGHBOURS]| [0, 1, 2].map(|channel| around.map(|index| centres[usize::from(index)][channel]));
-    let places: Vec<[[f32; NEIGHBOURS]; 3]> = neighbours.iter().map(by_channel).collect();
+fn reassign(points: &mut [Point], places: &[[[f32; NEIGHBOURS]; 3]], neighbours: &[[u8; NEIGHBOURS]]) -> f32 {
     let mut worst = 0;
     for point in points {
         let ([r, g, b], around) = (&places[usize::from(point.entry)], &neighbours[usize::from(point.entry)]);

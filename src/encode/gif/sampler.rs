@@ -111,7 +111,7 @@ impl Sampler {
         let Some(histogram) = found.histogram.as_ref().filter(|_| !found.fits) else {
             return Colors::Exact(Box::new(found.shared.clone().unwrap_or_else(Palette::with_clear)));
         };
-        let reduced = quantize(histogram, 255);
+        let reduced = quantize(histogram, 255, true);
         Colors::Reduced {
             nearest: Nearest::new(&reduced.colors, (2 * reduced.worst).max(NEAR_ENOUGH)),
             dither: setup.settings.dither,

@@ -57,7 +57,9 @@ pub(crate) fn images(path: &Path, files: &Files) -> Result<Vec<PathBuf>> {
     let (matches, others): (Vec<_>, Vec<_>) =
         images.into_iter().partition(|image| glob.is_match(name(image).to_lowercase()));
     if matches.is_empty() {
-        let problem = if others.is_empty() {
+        let problem = if others.is_empty() && pattern != "*" {
+            Diagnostic::new(format!("no image matches `{pattern}`")).with_hint("name atlases and scenes one by one")
+        } else if others.is_empty() {
             Diagnostic::new("there are no images in this folder")
                 .with_hint("name a file in it, or search it for scenes and sheets with --recursive")
         } else {
