@@ -2,11 +2,16 @@
 """Times spriteanim on unusual workloads, each at a tenth of its size and in full.
 
     wide.py SPRITEANIM [NAME...]
+    wide.py SPRITEANIM [NAME...] --everything LIBRARY
+
+The second form times every command, and the library, on each workload's input. LIBRARY is the program that
+`cargo bench --bench library --no-run` names.
 
 Time and memory should follow the work: about ten times the time where there is ten times as much to do, and the same
 memory where only the length grows. Needs Pillow and GNU time.
 """
 
+import argparse
 import json
 import struct
 import subprocess
@@ -172,24 +177,62 @@ WORKLOADS: dict[str, Workload] = {
 }
 
 
+COMMANDS = ["render", "info", "check", "trace", "test --update", "test", "diff"]
+LIBRARY_CALLS = ["open", "save", "in order", "seeking"]
+
+
+def run(folder: str, arguments: list[str]) -> tuple[float, float, float]:
+    """The seconds that a command takes, its seconds of processor time, and its peak megabytes."""
+    start = time.perf_counter()
+    # Through `time`, because a child forked from here would start with this script's own peak memory.
+    command = ["time", "--format", "%M %U %S", BINARY, "--quiet", *arguments]
+    done = subprocess.run(
+        command, check=False, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    )
+    seconds = time.perf_counter() - start
+    if done.returncode > 1:
+        sys.exit(done.stderr)
+    peak, user, system = map(float, done.stderr.split()[-3:])
+    return seconds, user + system, peak / 1024
+
+
 def measure(workload: Workload, share: float) -> str:
-    with tempfile.TemporaryDirectory() as name:
-        arguments = workload(Path(name), share)
-        start = time.perf_counter()
-        # Through `time`, because a child forked from here would start with this script's own peak memory.
-        command = ["time", "--format", "%M %U %S", BINARY, "--quiet", *arguments]
-        done = subprocess.run(
-            command, check=False, cwd=name, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
-        )
-        seconds = time.perf_counter() - start
-        if done.returncode > 1:
-            sys.exit(done.stderr)
-        peak, user, system = map(float, done.stderr.split()[-3:])
-        return f"{seconds:8.3f} s {user + system:6.2f} cpu {peak / 1024:5.0f} MB"
+    with tempfile.TemporaryDirectory() as folder:
+        return "{:8.3f} s {:6.2f} cpu {:5.0f} MB".format(*run(folder, workload(Path(folder), share)))
+
+
+def measure_everything(workload: Workload, share: float, library: Path) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        source = [*workload(Path(folder), share), ""][1]
+        if not Path(folder, source).is_file():
+            return "many inputs"
+        cells = []
+        for command in COMMANDS:
+            if command == "trace" and not Path(folder, "scene.toml").exists():
+                cells.append("-")
+                continue
+            seconds, _, peak = run(folder, [*command.split(), *[source] * (2 if command == "diff" else 1)])
+            cells.append(f"{seconds:.2f} {peak:4.0f}M")
+        said = subprocess.run([library, source], check=True, cwd=folder, stdout=subprocess.PIPE, text=True).stdout
+        return columns(cells + [f"{float(seconds):.2f}" for seconds in said.split()])
+
+
+def columns(cells: list[str]) -> str:
+    return "".join(f"{cell:>14}" for cell in cells)
 
 
 if __name__ == "__main__":
-    BINARY = str(Path(sys.argv[1]).resolve())
-    print(f"{'':18}{'a tenth':>30}{'in full':>33}")
-    for title in sys.argv[2:] or WORKLOADS:
-        print(f"{title:18}{measure(WORKLOADS[title], 0.1)}   {measure(WORKLOADS[title], 1)}", flush=True)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("names", nargs="*")
+    parser.add_argument("--everything", type=Path, metavar="LIBRARY")
+    args = parser.parse_args()
+    BINARY = str(args.binary.resolve())
+    print(f"{'':23}{columns(COMMANDS + LIBRARY_CALLS)}" if args.everything else f"{'a tenth':>48}{'in full':>33}")
+    for title in args.names or WORKLOADS:
+        if args.everything:
+            for share in 0.1, 1:
+                row = measure_everything(WORKLOADS[title], share, args.everything.resolve())
+                print(f"{title:18}{share:5.0%}{row}", flush=True)
+        else:
+            print(f"{title:18}{measure(WORKLOADS[title], 0.1)}   {measure(WORKLOADS[title], 1)}", flush=True)

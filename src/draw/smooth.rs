@@ -55,7 +55,7 @@ impl Smoother {
             let columns = warp.columns_with_art(y, part.columns());
             let start = warp.at(columns.start, y);
             self.gather(warp, art, &inner, start, columns.len());
-            let mut shares = [0, 1].map(|axis| Shares::new(simd, start[axis], warp.across[axis]));
+            let mut shares = [Shares::new(simd, start[0], warp.across[0]), Shares::new(simd, start[1], warp.across[1])];
             let pairs = self.pairs[0].as_chunks().0.iter().zip(self.pairs[1].as_chunks().0);
             let groups = self.row.as_chunks_mut().0.iter_mut().zip(self.coverage.as_chunks::<LANES>().0);
             for ((pixels, coverage), (above, below)) in groups.zip(pairs).take(columns.len().div_ceil(LANES)) {
@@ -69,21 +69,27 @@ impl Smoother {
 
     /// Finds the texels and the coverage of `count` pixels in a row.
     #[inline(always)]
-    fn gather(&mut self, warp: &Warp, art: &[Rgba], inner: &[[usize; 2]; 2], mut point: [i64; 2], count: usize) {
+    fn gather(&mut self, warp: &Warp, art: &[Rgba], inner: &[[usize; 2]; 2], point: [i64; 2], count: usize) {
         let ([above, below], width) = (&mut self.pairs, warp.art.size().width as usize);
-        let first_centre = [warp.art.left, warp.art.top].map(|side| (i64::from(side) << PLACES) + ONE / 2);
-        for ((above, below), coverage) in above.iter_mut().zip(below).zip(&mut self.coverage[..count]) {
-            let [x, y] = [0, 1].map(|axis| ((point[axis] - first_centre[axis]) >> PLACES) as usize);
-            if x.wrapping_sub(inner[0][0]) < inner[0][1] && y.wrapping_sub(inner[1][0]) < inner[1][1] {
-                let around = &art[y * width + x..][..width + 2];
+        let ([[left, columns], [top, rows]], [across, down]) = (*inner, warp.across);
+        // From the centre of the first inner texel.
+        let origin =
+            [warp.art.left + left as i32, warp.art.top + top as i32].map(|at| (i64::from(at) << PLACES) + ONE / 2);
+        let (mut u, mut v) = (point[0] - origin[0], point[1] - origin[1]);
+        let inner_art = art.get(top * width + left..).unwrap_or_default();
+        self.coverage[..count].fill(1.0);
+        for (index, (above, below)) in above[..count].iter_mut().zip(below).enumerate() {
+            let (x, y) = ((u >> PLACES) as usize, (v >> PLACES) as usize);
+            if x < columns && y < rows {
+                let around = &inner_art[y * width + x..][..width + 2];
                 above.copy_from_slice(&around[..2]);
                 below.copy_from_slice(&around[width..]);
-                *coverage = 1.0;
             } else {
-                point = warp.wrapped(point);
-                ([*above, *below], *coverage) = warp.footprint(art, point);
+                let point = warp.wrapped([u + origin[0], v + origin[1]]);
+                self.coverage[index] = warp.footprint(art, point, above, below);
+                (u, v) = (point[0] - origin[0], point[1] - origin[1]);
             }
-            point = [point[0] + warp.across[0], point[1] + warp.across[1]];
+            (u, v) = (u + across, v + down);
         }
     }
 
@@ -199,13 +205,15 @@ fn mix_down<S: Simd>(simd: S, above: Sums<S>, below: Sums<S>, share: f32x8<S>, c
 }
 
 impl Warp {
-    /// The pairs above and below a point, and its coverage.
-    #[inline(always)]
-    fn footprint(&self, art: &[Rgba], [u, v]: [i64; 2]) -> ([Pair; 2], f32) {
-        let [left, right] = around(u).map(|texel| self.in_cell(0, texel));
-        let pairs =
-            around(v).map(|y| self.in_cell(1, y)).map(|y| [self.texel(art, left, y), self.texel(art, right, y)]);
-        (pairs, self.coverage(0, u) * self.coverage(1, v))
+    /// Finds the pairs above and below a point, and gives its coverage.
+    #[inline(never)]
+    fn footprint(&self, art: &[Rgba], [u, v]: [i64; 2], above: &mut Pair, below: &mut Pair) -> f32 {
+        let ([left, right], [top, bottom]) = (around(u), around(v));
+        let (left, right) = (self.in_cell(0, left), self.in_cell(0, right));
+        for (pair, y) in [(above, self.in_cell(1, top)), (below, self.in_cell(1, bottom))] {
+            *pair = [self.texel(art, left, y), self.texel(art, right, y)];
+        }
+        self.coverage(0, u) * self.coverage(1, v)
     }
 
     /// The texel that stands for one which may be just outside the cell.
@@ -239,10 +247,11 @@ impl Warp {
     /// One pixel by itself, with none of the shortcuts that rows take.
     #[cfg(test)]
     pub fn smooth_pixel(&self, art: &[Rgba], point: [i64; 2]) -> Rgba {
-        let (pairs, coverage) = self.footprint(art, point);
+        let [mut above, mut below] = [Pair::default(); 2];
+        let coverage = self.footprint(art, point, &mut above, &mut below);
         fearless_simd::dispatch!(fearless_simd::Level::baseline(), simd => {
             let [right, down] = point.map(|at| Shares::new(simd, at, 0).next());
-            let [above, below] = pairs.map(|pair| mix_sideways(simd, &[pair; LANES], right));
+            let [above, below] = [above, below].map(|pair| mix_sideways(simd, &[pair; LANES], right));
             mix_down(simd, above, below, down, f32x8::splat(simd, coverage))[0]
         })
     }

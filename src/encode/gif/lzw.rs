@@ -2,6 +2,8 @@
 //!
 //! Pixels are first parsed into symbols. Only then are they packed, at the narrowest code size that they allow.
 
+use fearless_simd::{Level, dispatch};
+
 use super::{
     automaton::{Automaton, BATCH, MOST_INDICES},
     indices::{Habit, Layout},
@@ -235,8 +237,13 @@ fn hashed(hash: u32, pixel: u8) -> u32 {
 /// How much there is to say about these pixels: mostly, how often the colour changes.
 fn detail(pixels: &[u8]) -> usize {
     let after = pixels.get(1..).unwrap_or_default();
-    let edges = |(a, b): (&[u8], &[u8])| a.iter().zip(b).fold(0u8, |edges, (a, b)| edges + u8::from(a != b));
-    pixels.len() + 64 * pixels.chunks(224).zip(after.chunks(224)).map(|pair| usize::from(edges(pair))).sum::<usize>()
+    let mut edges = 0;
+    dispatch!(Level::new(), _ => {
+        for (a, b) in pixels.chunks(128).zip(after.chunks(128)) {
+            edges += usize::from(a.iter().zip(b).fold(0u8, |edges, (a, b)| edges + u8::from(a != b)));
+        }
+    });
+    pixels.len() + 64 * edges
 }
 
 /// Whether enough is left to repay learning a new table.
