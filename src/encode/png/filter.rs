@@ -6,9 +6,12 @@ use fearless_simd::{Level, dispatch};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Filter {
     None = 0,
-    /// Makes zeros of a line like the last, and of a pixel like the last.
+    /// Makes zeros of a pixel like the last.
     Paeth = 4,
 }
+
+/// The number of the filter that makes zeros of a line like the last. Paeth would too, but is far slower to undo.
+pub(super) const REPEAT: u8 = 2;
 
 impl Filter {
     /// A row of pixels of `size` bytes as it is stored, which may be in `differences`.

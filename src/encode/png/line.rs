@@ -3,7 +3,7 @@
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x16};
 use simd_adler32::Adler32;
 
-use super::filter::Filter;
+use super::filter::{Filter, REPEAT};
 use crate::base::push_widened;
 
 /// Filters and zooms rows, for pixels that are stored in `N` bytes.
@@ -61,15 +61,20 @@ pub(super) struct Checksum(Adler32);
 
 impl Checksum {
     pub fn add_line(&mut self, filter: Filter, line: &[u8]) {
-        self.add_zeros(filter, 0);
+        self.add_zeros(filter as u8, 0);
         self.0.write(line);
     }
 
-    /// Adds a line of zeros, each of which leaves Adler's first sum as it is, and adds that to the second.
-    pub fn add_zeros(&mut self, filter: Filter, length: usize) {
+    /// Adds a line like the last.
+    pub fn add_repeat(&mut self, length: usize) {
+        self.add_zeros(REPEAT, length);
+    }
+
+    /// Each zero leaves Adler's first sum as it is, and adds that to the second.
+    fn add_zeros(&mut self, filter: u8, length: usize) {
         const MODULUS: u64 = 65_521;
         let sums = u64::from(self.0.finish());
-        let first = ((sums & 0xffff) + filter as u64) % MODULUS;
+        let first = ((sums & 0xffff) + u64::from(filter)) % MODULUS;
         let second = ((sums >> 16) + first * (1 + length as u64)) % MODULUS;
         self.0 = Adler32::from_checksum((second << 16 | first) as u32);
     }

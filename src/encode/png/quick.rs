@@ -6,7 +6,7 @@ use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x64, u64x8};
 
 use super::{
     deflate::{self, Codes, Counts, SHORTEST_COPY},
-    filter::Filter,
+    filter::{Filter, REPEAT},
     line::{Checksum, Liner},
 };
 use crate::encode::{lz::Burst, patch::Patch};
@@ -34,7 +34,7 @@ pub(super) fn compress<const N: usize>(patch: &Patch, zoom: usize) -> Vec<u8> {
     patch.each_distinct_row(|above, row, times| {
         let ((_, line), repeats) = (liner.line(above, row), times * zoom - 1);
         checksum.add_line(FILTER, line);
-        (0..repeats).for_each(|_| checksum.add_zeros(FILTER, line.len()));
+        (0..repeats).for_each(|_| checksum.add_repeat(line.len()));
         let most_bytes = 2 * line.len() + (1 + repeats) * (16 + line.len() / 128);
         dispatch!(Level::new(), simd => bits.with_room(
             most_bytes,
@@ -90,7 +90,7 @@ fn take_lines<S: Simd>(simd: S, line: &[u8], repeats: usize, tokens: &mut impl T
     tokens.zeros(line.len() - tail.len() - done * WORD);
     tail.iter().for_each(|&byte| tokens.literal(byte));
     for _ in 0..repeats {
-        tokens.literal(FILTER as u8);
+        tokens.literal(REPEAT);
         tokens.zeros(line.len());
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     deflate::{Deflate, SHORTEST_COPY, SHORTEST_COPY_OF_DIFFERENCES, WINDOW},
-    filter::Filter,
+    filter::{Filter, REPEAT},
     line::{Checksum, Liner},
 };
 use crate::encode::{
@@ -51,13 +51,13 @@ impl<const N: usize> Lines<N> {
         let mut start = 1;
         patch.each_distinct_row(|above, row, times| {
             let (row, line) = liner.line(above, row);
-            self.begin(self.filter);
+            self.begin(self.filter as u8);
             checksum.add_line(self.filter, line);
             matcher.row(row, start, &mut self);
             for _ in 1..times * self.zoom {
-                self.begin(Filter::Paeth);
+                self.begin(REPEAT);
                 self.deflate.zeros(line.len());
-                checksum.add_zeros(Filter::Paeth, line.len());
+                checksum.add_repeat(line.len());
             }
             start += times * self.zoom * (1 + line.len());
         });
@@ -68,9 +68,9 @@ impl<const N: usize> Lines<N> {
         self.filter == Filter::Paeth
     }
 
-    fn begin(&mut self, filter: Filter) {
+    fn begin(&mut self, filter: u8) {
         self.deflate.settle();
-        self.deflate.script.literals.push(filter as u8);
+        self.deflate.script.literals.push(filter);
     }
 }
 
