@@ -10,7 +10,7 @@ mod passes;
 mod sightings;
 mod timing;
 
-pub(crate) use names::{Names, Player, Roster};
+pub(crate) use names::{Member, Names, Roster};
 pub(crate) use sightings::Sightings;
 pub(crate) use timing::{ActionEntry, Event, EventKind, Scheduled, Trigger};
 

@@ -1,6 +1,6 @@
 //! Looks up the names that actions use.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use crate::{
     base::Size,
@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// What is known of one entry of `[[sprites]]` before any action is read.
-pub(crate) struct Player {
+pub(crate) struct Member {
     pub name: String,
     pub draws: Draws,
     pub template: bool,
@@ -22,7 +22,7 @@ pub(crate) struct Player {
 /// Every entry of `[[sprites]]`.
 #[derive(Default)]
 pub(crate) struct Roster {
-    pub players: Vec<Player>,
+    pub members: Vec<Member>,
     /// Only the names that the user gave.
     pub by_name: HashMap<String, usize>,
 }
@@ -30,14 +30,14 @@ pub(crate) struct Roster {
 impl Roster {
     pub fn find(&self, name: &At<String>, reader: &mut Reader) -> Option<usize> {
         let known =
-            self.players.iter().map(|player| player.name.as_str()).filter(|name| self.by_name.contains_key(*name));
+            self.members.iter().map(|member| member.name.as_str()).filter(|name| self.by_name.contains_key(*name));
         self.by_name.get(name.as_str()).copied().or_else(|| reader.unknown("sprite", name.borrowed(), known))
     }
 
     /// The sprite whose sequence this one shows: itself, unless it keeps in step with a parent.
     pub fn leader(&self, role: usize) -> usize {
-        let player = &self.players[role];
-        player.parent.filter(|_| player.in_step).map_or(role, |parent| self.leader(parent))
+        let member = &self.members[role];
+        member.parent.filter(|_| member.in_step).map_or(role, |parent| self.leader(parent))
     }
 }
 
@@ -49,13 +49,13 @@ pub(crate) struct Names<'a> {
     pub canvas: Size,
     /// The sprite whose actions these are.
     pub owner: usize,
-    /// Its named actions: the name, the place in the list and the type.
-    pub actions: Vec<(String, usize, &'static str)>,
+    /// Its named actions: the place of each in the list, and its type.
+    pub actions: BTreeMap<String, (usize, &'static str)>,
 }
 
 impl Names<'_> {
-    pub fn player(&self) -> &Player {
-        &self.roster.players[self.owner]
+    pub fn member(&self) -> &Member {
+        &self.roster.members[self.owner]
     }
 
     pub fn sprite(&mut self, name: &At<String>) -> Option<usize> {
@@ -65,7 +65,7 @@ impl Names<'_> {
     /// Refuses keys other than `position` on the camera, where they would do nothing.
     pub fn check_camera(&mut self, span: crate::base::Span, given: &[&str]) -> Option<()> {
         match given.iter().find(|&&key| key != "position") {
-            Some(key) if self.player().draws == Draws::Nothing => {
+            Some(key) if self.member().draws == Draws::Nothing => {
                 self.reader.refuse(span, format!("the camera has no `{key}`"))
             }
             _ => Some(()),

@@ -105,7 +105,7 @@ impl Event {
         }
         let leader = names.roster.leader(role);
         let mut reel =
-            |name: &At<String>| names.roster.players[leader].draws.reel(name.borrowed(), names.library, names.reader);
+            |name: &At<String>| names.roster.members[leader].draws.reel(name.borrowed(), names.library, names.reader);
         let (watched, kind) = match (&keys.hits, &keys.covers, &keys.plays, &keys.finishes, keys.edge) {
             (Some(other), None, None, None, None) => (role, EventKind::Hits(names.sprite(other)?)),
             (None, Some(point), None, None, None) => (role, EventKind::Covers(point.clone())),
@@ -182,12 +182,11 @@ impl Scheduled {
         names.actions.clear();
         for (index, entry) in entries.iter().enumerate() {
             let Some(name) = &entry.timing.name else { continue };
-            if names.actions.iter().any(|(taken, ..)| *taken == name.value) {
+            if names.actions.insert(name.value.clone(), (index, entry.kind)).is_some() {
                 names
                     .reader
                     .refuse::<()>(name.span(), format!("this sprite has another action named `{}`", name.value));
             }
-            names.actions.push((name.value.clone(), index, entry.kind));
         }
         let mut list: Vec<Option<Self>> = Vec::with_capacity(entries.len());
         for entry in entries {

@@ -1,18 +1,21 @@
 //! Joins the stages: an input becomes an [`Animation`], which is rendered in parallel, in order, in bounded memory.
 
 mod animation;
+mod dealer;
 mod forward;
 mod input;
 mod pass;
+mod planning;
 mod player;
 mod projector;
 mod render;
 mod search;
+mod view;
 
 #[cfg(test)]
 mod tests;
 
-pub use animation::{Animation, FrameRange, Length, View};
+pub use animation::Animation;
 pub(crate) use forward::Forward;
 pub use input::Input;
 pub use player::Player;
@@ -20,3 +23,4 @@ pub(crate) use render::Job;
 pub use render::Written;
 pub use search::{Found, search};
 pub(crate) use search::{is_input, walk};
+pub use view::{FrameRange, Length, View};

@@ -8,20 +8,17 @@ use std::{
     sync::{Arc, Condvar, Mutex, PoisonError},
 };
 
-use super::projector::{Canvas, Projector, Shot};
+use super::{
+    dealer::{Dealer, Run},
+    projector::{Canvas, Projector, Shot},
+};
 use crate::{
     base::{Error, Raster, Result, lock, unlock},
     draw::Plan,
-    encode::{Change, Commit, Encoder, Frame, Needs, Setup, Slot},
+    encode::{Change, Commit, Encoder, Frame, Needs, Setup},
 };
 
-/// What one run may hold, in shots and in encoded frames, unless a single frame is larger.
-const RUN_BYTES: usize = 8 << 20;
-/// A run redraws its neighbours, so it takes this many frames even when that is several times as much.
-const SHORTEST_RUN: usize = 4;
-/// Longer runs gain nothing, and make progress jerky.
-pub(super) const LONGEST_RUN: usize = 64;
-
+#[derive(Clone, Copy)]
 pub(super) struct Pass<'a> {
     pub plan: &'a Plan,
     pub setup: &'a Setup,
@@ -36,24 +33,6 @@ pub(super) struct Pass<'a> {
     pub progress: &'a (dyn Fn(usize) -> Result<()> + Sync),
 }
 
-/// Consecutive frames, with the shots on either side of them if the encoders need those.
-struct Run {
-    number: usize,
-    before: Option<Shot>,
-    shots: Vec<(Shot, Slot)>,
-    after: Option<Shot>,
-}
-
-/// Deals out runs.
-struct Dealer {
-    projector: Projector,
-    dealt: usize,
-    first: Shot,
-    last: Option<Shot>,
-    /// The shot that begins the next run, and its frame.
-    upcoming: Option<(Shot, usize)>,
-}
-
 /// Finished runs that wait for earlier ones.
 #[derive(Default)]
 struct Queue<'a> {
@@ -66,11 +45,8 @@ struct Queue<'a> {
 }
 
 impl<'a> Pass<'a> {
-    pub fn run(&self, mut projector: Projector) -> Result<()> {
-        let start = self.setup.timeline.extent.range.start;
-        let first = projector.shot(start, self.plan)?;
-        let dealer =
-            Mutex::new(Dealer { projector, dealt: 0, last: None, upcoming: Some((first.clone(), start)), first });
+    pub fn run(&self, projector: Projector) -> Result<()> {
+        let dealer = Mutex::new(Dealer::new(self, projector)?);
         let (queue, room) = (Mutex::new(Queue::default()), Condvar::new());
         let work = || {
             let _wake_others_even_on_panic = Stop(&queue, &room);
@@ -85,11 +61,11 @@ impl<'a> Pass<'a> {
         unlock(queue).failure.map_or(Ok(()), Err)
     }
 
-    fn workers(&self) -> usize {
+    pub fn workers(&self) -> usize {
         rayon::current_num_threads().min(self.setup.timeline.extent.range.len())
     }
 
-    fn needs(&self) -> Needs {
+    pub fn needs(&self) -> Needs {
         self.encoders.iter().map(|encoder| encoder.needs()).max().unwrap_or(Needs::Nothing)
     }
 
@@ -103,7 +79,7 @@ impl<'a> Pass<'a> {
             }
             state.taken += 1;
             drop(state);
-            let Some(run) = self.deal(&mut lock(dealer))? else { return Ok(()) };
+            let Some(run) = lock(dealer).deal()? else { return Ok(()) };
             let frames = run.shots.iter().map(|(_, slot)| slot.frames.len()).sum();
             let commits = self.encode(&run, &mut canvases)?;
             lock(queue).waiting.insert(run.number, (commits, frames));
@@ -120,38 +96,6 @@ impl<'a> Pass<'a> {
     fn oldest(queue: &Mutex<Queue<'a>>) -> Option<(Vec<Commit<'a>>, usize)> {
         let queue = &mut *lock(queue);
         queue.waiting.remove(&queue.committed)
-    }
-
-    fn deal(&self, dealer: &mut Dealer) -> Result<Option<Run>> {
-        let (timeline, needs) = (&self.setup.timeline, self.needs());
-        let Some((_, start)) = dealer.upcoming else { return Ok(None) };
-        // Runs shorten toward the end, so that the workers finish together.
-        let end = timeline.extent.range.end;
-        let most_frames = (end - start).div_ceil(2 * self.workers());
-        let encoded =
-            self.setup.size().area() * self.encoders.iter().map(|encoder| encoder.bytes_per_pixel()).sum::<usize>();
-        let budget =
-            |frames: usize| if frames < SHORTEST_RUN && needs > Needs::Nothing { 4 * RUN_BYTES } else { RUN_BYTES };
-        let (mut shots, mut bytes) = (Vec::new(), 0);
-        while let Some((shot, frame)) = dealer.upcoming.take_if(|(_, frame)| {
-            *frame - start < most_frames && shots.len() < self.longest_run && bytes < budget(shots.len())
-        }) {
-            for later in (frame + 1..end).filter(|&later| (self.shows)(later)) {
-                let next = dealer.projector.shot(later, self.plan)?;
-                if !(self.merges && next.is_same(&shot)) {
-                    dealer.upcoming = Some((next, later));
-                    break;
-                }
-            }
-            bytes += shot.weight() + encoded;
-            shots.push((shot, timeline.slot(frame..dealer.upcoming.as_ref().map_or(end, |(_, next)| *next))));
-        }
-        let before = std::mem::replace(&mut dealer.last, shots.last().map(|(shot, _)| shot.clone()))
-            .filter(|_| needs >= Needs::Previous);
-        let after = (needs == Needs::BothNeighbours)
-            .then(|| dealer.upcoming.as_ref().map_or(&dealer.first, |(shot, _)| shot).clone());
-        dealer.dealt += 1;
-        Ok(Some(Run { number: dealer.dealt - 1, before, shots, after }))
     }
 
     fn encode(&self, run: &Run, canvases: &mut [Canvas]) -> Result<Vec<Commit<'a>>> {

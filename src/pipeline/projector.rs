@@ -1,13 +1,11 @@
 //! Moves forward through an animation, giving what each frame draws.
 
-use std::{ops::Range, sync::Arc};
-
-use rayon::prelude::*;
+use std::sync::Arc;
 
 use super::{Animation, animation::Source};
 use crate::{
     base::{Raster, Rect, Region, Result, Size},
-    draw::{DrawList, Plan, Showcase, Survey, scene_list},
+    draw::{DrawList, Plan, Showcase, scene_list},
     encode::Timeline,
     sim::Simulation,
 };
@@ -65,25 +63,25 @@ impl Canvas {
 /// Cloning it keeps a point to come back to.
 #[derive(Clone)]
 pub(super) struct Projector {
-    reel: Reel,
+    feed: Feed,
     clip: Rect,
     /// With trails: the picture so far, and the next frame to add to it.
     trails: Option<(Option<Arc<Raster>>, usize)>,
 }
 
 #[derive(Clone)]
-enum Reel {
+enum Feed {
     Scene(Box<Simulation>),
     Sheet(Arc<Showcase>, Timeline),
 }
 
 impl Projector {
     pub fn new(animation: &Animation) -> Result<Self> {
-        let reel = match &animation.source {
-            Source::Scene(scene) => Reel::Scene(Box::new(Simulation::new(scene)?)),
-            Source::Sheet(showcase) => Reel::Sheet(showcase.clone(), animation.timeline.clone()),
+        let feed = match &animation.source {
+            Source::Scene(scene) => Feed::Scene(Box::new(Simulation::new(scene)?)),
+            Source::Sheet(showcase) => Feed::Sheet(showcase.clone(), animation.timeline.clone()),
         };
-        Ok(Self { reel, clip: animation.backing.clip, trails: animation.backing.trails.then_some((None, 0)) })
+        Ok(Self { feed, clip: animation.backing.clip, trails: animation.backing.trails.then_some((None, 0)) })
     }
 
     /// The list of a frame that is not before the last one asked for.
@@ -92,12 +90,12 @@ impl Projector {
     }
 
     pub fn list_within(&mut self, frame: usize, clip: Rect) -> Result<DrawList> {
-        Ok(match &mut self.reel {
-            Reel::Scene(simulation) => {
+        Ok(match &mut self.feed {
+            Feed::Scene(simulation) => {
                 simulation.advance_to(frame)?;
                 scene_list(simulation, clip)
             }
-            Reel::Sheet(showcase, timeline) => showcase.list(timeline.absolute_start(frame)),
+            Feed::Sheet(showcase, timeline) => showcase.list(timeline.absolute_start(frame)),
         })
     }
 
@@ -114,47 +112,9 @@ impl Projector {
 
     /// The simulation, at the last frame asked for.
     pub fn simulation(&self) -> Option<&Simulation> {
-        match &self.reel {
-            Reel::Scene(simulation) => Some(simulation),
-            Reel::Sheet(..) => None,
+        match &self.feed {
+            Feed::Scene(simulation) => Some(simulation),
+            Feed::Sheet(..) => None,
         }
-    }
-}
-
-impl Animation {
-    /// Replays every draw list to make the plan. Also gives a projector that is as near the first frame as it can be.
-    pub(super) fn plan(&self) -> Result<(Plan, Projector)> {
-        let (whole, range) = (self.backing.size.rect(), self.extent().range.clone());
-        let mut projector = Projector::new(self)?;
-        let surround =
-            if self.backing.clip == whole { DrawList::default() } else { projector.list_within(0, whole)? };
-        let first = if self.backing.trails { 0 } else { range.start };
-        let mut survey = Survey::new(self.backing, self.cells());
-        survey.add(&projector.list(first)?);
-        let at_first = projector.clone();
-        survey.absorb(self.survey(projector, first + 1..range.end)?);
-        Ok((survey.plan(&surround, self.level), at_first))
-    }
-
-    /// Making lists costs more than simulating, so another thread simulates ahead and takes the later frames.
-    fn survey(&self, projector: Projector, frames: Range<usize>) -> Result<Survey<'_>> {
-        let (threads, sprites) =
-            (rayon::current_num_threads(), projector.simulation().map_or(1, Simulation::population));
-        let parts = if frames.len() * sprites < 20_000 { 1 } else { threads.min(4).min(frames.len()) };
-        // Later parts are shorter, since they start later.
-        let cuts: Vec<usize> = (0..=parts)
-            .map(|part| frames.end - frames.len() * (parts - part) * (3 * parts - part) / (3 * parts * parts))
-            .collect();
-        let of_part = |(mut projector, cut): (Projector, &[usize])| {
-            let mut survey = Survey::new(self.backing, self.cells());
-            (cut[0]..cut[1]).try_for_each(|frame| projector.list(frame).map(|list| survey.add(&list)))?;
-            Ok(survey)
-        };
-        let surveys: Vec<Result<Survey>> =
-            (vec![projector; parts], cuts.par_windows(2)).into_par_iter().map(of_part).collect();
-        surveys.into_iter().try_fold(Survey::new(self.backing, self.cells()), |mut whole, part| {
-            whole.absorb(part?);
-            Ok(whole)
-        })
     }
 }

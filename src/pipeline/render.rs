@@ -2,11 +2,7 @@
 
 use std::{fmt, path::Path};
 
-use super::{
-    Animation,
-    pass::{LONGEST_RUN, Pass},
-    projector::Projector,
-};
+use super::{Animation, dealer::LONGEST_RUN, pass::Pass, projector::Projector};
 use crate::{
     base::{Result, Size, Time, words},
     draw::Plan,

@@ -7,7 +7,7 @@ use super::{
     keys::{CameraKeys, SpriteEntry, SpriteKeys},
 };
 use crate::{
-    action::{Names, Player, Roster, Scheduled},
+    action::{Member, Names, Roster, Scheduled},
     base::{Size, Span, limits},
     keys::{At, Count, Dice, Keys, Node, Pair, Reader, Roll, Varied},
     sheet::{FrameItem, Sheet},
@@ -50,7 +50,7 @@ impl Cast {
                     .find(|name| !roster.by_name.contains_key(name))
                     .unwrap_or_default()
             });
-            roster.players.push(Player {
+            roster.members.push(Member {
                 name,
                 draws: draws(entry, sheets, reader).unwrap_or(Draws::Unknown),
                 template: keys.template.unwrap_or(false),
@@ -63,14 +63,14 @@ impl Cast {
         let children =
             || entries.iter().enumerate().filter_map(|(index, entry)| Some((index, entry.0.0.parent.as_ref()?)));
         for (index, name) in children() {
-            roster.players[index].parent = roster.find(name, reader);
+            roster.members[index].parent = roster.find(name, reader);
         }
         for (index, name) in children() {
             if reader.accept(name.span(), check_ancestry(index, &roster)).is_none() {
-                roster.players[index].parent = None;
+                roster.members[index].parent = None;
             }
         }
-        let camera = Player {
+        let camera = Member {
             name: "camera".into(),
             draws: Draws::Nothing,
             template: false,
@@ -78,7 +78,7 @@ impl Cast {
             in_step: false,
             has_position: true,
         };
-        roster.players.push(camera);
+        roster.members.push(camera);
         Self { roster, dice: Vec::new() }
     }
 
@@ -86,12 +86,12 @@ impl Cast {
     pub fn seed(&mut self, seed: Dice, entries: Option<Node>) {
         let mut entries = entries.and_then(Node::items);
         let mut twins = HashMap::new();
-        let dice = self.roster.players.iter().map(|player| match entries.as_mut().and_then(Iterator::next) {
+        let dice = self.roster.members.iter().map(|member| match entries.as_mut().and_then(Iterator::next) {
             Some(entry) if entry.get("name").is_none() => {
                 let digest = entry.digest(seed);
                 digest.with(*twins.entry(digest).and_modify(|seen| *seen += 1).or_insert(0))
             }
-            _ => seed.with_text(&player.name),
+            _ => seed.with_text(&member.name),
         });
         self.dice = dice.collect();
     }
@@ -112,7 +112,7 @@ impl Cast {
 
         let spans: Vec<Span> =
             entries.iter().map(|entry| entry.0.0.count.as_ref().map_or(entry.0.span.clone(), At::span)).collect();
-        let mut names = Names { reader, library, roster: &self.roster, canvas, owner: 0, actions: Vec::new() };
+        let mut names = Names { reader, library, roster: &self.roster, canvas, owner: 0, actions: Default::default() };
         let mut roles = Vec::with_capacity(entries.len());
         for (owner, entry) in entries.into_iter().enumerate() {
             names.owner = owner;
@@ -152,7 +152,7 @@ fn draws(SpriteEntry(entry): &SpriteEntry, sheets: &HashMap<&str, Draws>, reader
 }
 
 fn check_ancestry(child: usize, roster: &Roster) -> Result<(), String> {
-    let ancestors = std::iter::successors(roster.players[child].parent, |&index| roster.players[index].parent);
+    let ancestors = std::iter::successors(roster.members[child].parent, |&index| roster.members[index].parent);
     let mut seen = Vec::new();
     for ancestor in ancestors.take(limits::NESTING.most as usize + 1) {
         if ancestor == child {
@@ -163,7 +163,7 @@ fn check_ancestry(child: usize, roster: &Roster) -> Result<(), String> {
         }
         seen.push(ancestor);
     }
-    if roster.players[child].template {
+    if roster.members[child].template {
         return Err("a template cannot have a parent; the children of a template are spawned with it".into());
     }
     limits::NESTING.check(seen.len() as u64)
@@ -171,27 +171,27 @@ fn check_ancestry(child: usize, roster: &Roster) -> Result<(), String> {
 
 fn role(SpriteEntry(entry): SpriteEntry, dice: Dice, names: &mut Names) -> Option<Role> {
     let Keys { keys: (keys, mut changes), span, .. } = entry;
-    let player = &names.roster.players[names.owner];
+    let member = &names.roster.members[names.owner];
     let actions = Scheduled::list(keys.actions.unwrap_or_default(), names);
-    let in_step = changes.play.take_if(|_| player.in_step).map(|play| in_step(play.span, names));
-    if let (Draws::Sheet(sheet), None, None) = (player.draws, &changes.play, &changes.frame) {
-        match only_sequence(&names.library.shelf(sheet).sheet).filter(|_| !player.in_step) {
+    let in_step = changes.play.take_if(|_| member.in_step).map(|play| in_step(play.span, names));
+    if let (Draws::Sheet(sheet), None, None) = (member.draws, &changes.play, &changes.frame) {
+        match only_sequence(&names.library.shelf(sheet).sheet).filter(|_| !member.in_step) {
             Some(name) => changes.play = Some(At { value: name.into(), span }),
             None => changes.frame = Some(At { value: Frame::Item(FrameItem::Number(0)), span }),
         }
     }
-    let draws = if player.draws == Draws::Nothing { Draws::Rectangle } else { player.draws };
+    let draws = if member.draws == Draws::Nothing { Draws::Rectangle } else { member.draws };
     let changes = Changes::new(changes, draws, names.library, names.reader)?;
     let actions = actions?;
     let effects = || actions.iter().map(|scheduled| scheduled.action.effects());
     Some(Role {
-        name: player.name.clone(),
-        draws: player.draws,
+        name: member.name.clone(),
+        draws: member.draws,
         dice,
         count: keys.count.map_or(Varied::Fixed(1), |count| count.value),
         numbered: false,
-        template: player.template,
-        parent: player.parent,
+        template: member.template,
+        parent: member.parent,
         children: Vec::new(),
         in_step: in_step.map_or(Some(None), |checked| checked.map(Some))?,
         changes,
@@ -212,11 +212,11 @@ fn only_sequence(sheet: &Sheet) -> Option<&str> {
 
 /// Pairs the sequences of a layer with its leader's by name; where there is no pair, cells go by number.
 fn in_step(span: Span, names: &mut Names) -> Option<InStep> {
-    let players = &names.roster.players;
+    let members = &names.roster.members;
     let line =
-        std::iter::successors(Some(names.owner), |&index| players[index].parent.filter(|_| players[index].in_step));
+        std::iter::successors(Some(names.owner), |&index| members[index].parent.filter(|_| members[index].in_step));
     let (generations, leader) = line.enumerate().last()?;
-    let (own, theirs) = match (players[names.owner].draws, players[leader].draws) {
+    let (own, theirs) = match (members[names.owner].draws, members[leader].draws) {
         (Draws::Sheet(own), Draws::Sheet(theirs)) => (names.library.shelf(own), names.library.shelf(theirs)),
         (Draws::Unknown, _) | (_, Draws::Unknown) => return None,
         _ => return names.reader.refuse(span, "to keep in step, both the sprite and its parent need a `sheet`"),

@@ -24,8 +24,8 @@ background = "#1d2b53"    # any CSS colour; leave it out for transparency
 name = "ball"
 color = "#ffa300"
 size = [10, 10]
-position = [20, 10]
-actions = [{ type = "move", velocity = ["75/s", "40/s"], edge = "bounce" }]
+position = [0, 0]
+actions = [{ type = "move", velocity = ["76/s", "81/s"], edge = "bounce" }]
 
 [[sprites]]
 text = "hello"

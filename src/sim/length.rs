@@ -1,35 +1,15 @@
-//! How long a scene is when its file does not say, and what keeps it from looping.
-
-use std::fmt;
+//! How long a scene is when its file does not say.
 
 use super::{Simulation, runs::State};
 use crate::{
     action::Trigger,
     base::{Diagnostic, Result, Time, words},
     scene::Scene,
-    sprite::{Body, Seat, SpriteId},
+    sprite::{Seat, SpriteId},
 };
 
 /// How long a scene may take to end or to loop.
 const PATIENCE_SECONDS: u64 = 60;
-/// Sums of steps such as 0.1 come back only this near.
-const TOLERANCE: f64 = 1e-6;
-
-/// A sprite that is not as it was in frame 0 when the animation starts again.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LoopBreak {
-    /// Its name.
-    pub sprite: String,
-    /// What differs.
-    pub cause: String,
-}
-
-impl fmt::Display for LoopBreak {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}` {}", self.sprite, self.cause)
-    }
-}
-
 /// Whether anything can still come to an end.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Outlook {
@@ -42,18 +22,6 @@ impl Scene {
     /// The number of frames: as the file says, or else up to the last ending, or else one seamless loop.
     pub fn frames(&self) -> Result<usize> {
         self.0.frames.map_or_else(|| self.natural_length(), Ok)
-    }
-
-    /// What would jump if frame 0 followed the last of `frames` frames; nothing, for a seamless loop.
-    pub fn loop_breaks(&self, frames: usize) -> Result<Vec<LoopBreak>> {
-        self.check_growth(frames)?;
-        let first = Simulation::new(self)?;
-        let mut after_last = first.clone();
-        after_last.advance_to(frames)?;
-        let differences = after_last.differences(&first);
-        Ok(differences
-            .map(|(id, difference)| LoopBreak { sprite: first.name_of(id), cause: difference.to_string() })
-            .collect())
     }
 
     fn natural_length(&self) -> Result<usize> {
@@ -83,31 +51,6 @@ impl Scene {
     }
 }
 
-enum Difference {
-    Copies(usize, usize),
-    Moved([f64; 2]),
-    Step,
-    Look,
-    Actions,
-}
-
-impl fmt::Display for Difference {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Copies(_, 0) => write!(f, "is gone"),
-            Self::Copies(0, _) => write!(f, "is not there at the start"),
-            Self::Copies(then, now) => write!(f, "has {now} copies, and had {then}"),
-            Self::Moved(offset) => {
-                let [x, y] = offset.map(|x| (x * 1000.0).round() / 1000.0 + 0.0);
-                write!(f, "is [{x}, {y}] from where it began")
-            }
-            Self::Step => write!(f, "is at another point in its sequence"),
-            Self::Look => write!(f, "looks different"),
-            Self::Actions => write!(f, "is at another point in its actions"),
-        }
-    }
-}
-
 impl Simulation {
     fn seats(&self) -> impl Iterator<Item = Seat> {
         let roles = self.troupe().roles.iter().enumerate();
@@ -132,74 +75,6 @@ impl Simulation {
         })
     }
 
-    fn differences<'a>(&'a self, first: &'a Self) -> impl Iterator<Item = (SpriteId, Difference)> {
-        let roles = first.troupe().roles.iter().zip(&self.troupe().roles).enumerate();
-        roles.flat_map(move |(role, (then, now))| {
-            let recount = (then.len() != now.len())
-                .then_some((SpriteId { role: role as u32, copy: 0 }, Difference::Copies(then.len(), now.len())));
-            let compared = 0..if recount.is_some() { 0 } else { now.len() };
-            recount.into_iter().chain(
-                compared.filter_map(move |index| Some((now[index].id, self.difference(first, Seat { role, index })?))),
-            )
-        })
-    }
-
-    fn difference(&self, first: &Self, seat: Seat) -> Option<Difference> {
-        let (now, then) = (&self.troupe()[seat], &first.troupe()[seat]);
-        let near = |a: &[f64], b: &[f64]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| (a - b).abs() < TOLERANCE);
-        let pose = |body: &Body| [body.scale[0], body.scale[1], body.opacity, body.z];
-        let switches =
-            |body: &Body| (body.look, body.visible, body.solid, body.flip, body.mirrored, body.anchor, body.pivot);
-        let offset = self.offset_on_canvas(first, seat);
-        if seat.role != self.scene.0.camera() && !near(&offset, &[0.0; 2]) {
-            Some(Difference::Moved(offset))
-        } else if (now.playback, now.picture) != (then.playback, then.picture) {
-            Some(Difference::Step)
-        } else if !near(&pose(now), &pose(then))
-            || switches(now) != switches(then)
-            || !near(&[remainder(now.rotation - then.rotation, 360.0)], &[0.0])
-        {
-            Some(Difference::Look)
-        } else {
-            (!near(&self.phases(seat), &first.phases(seat))).then_some(Difference::Actions)
-        }
-    }
-
-    /// How far a sprite has moved on the canvas, not counting whole tiles.
-    fn offset_on_canvas(&self, first: &Self, seat: Seat) -> [f64; 2] {
-        let on_canvas = |simulation: &Self| {
-            let body = &simulation.troupe()[seat];
-            let placement = simulation.troupe().place(body);
-            placement.upright.shifted(simulation.scroll(&placement)).bounds(body.cell_area())
-        };
-        let (now, then, body) = (on_canvas(self), on_canvas(first), &self.troupe()[seat]);
-        [0, 1].map(|axis| {
-            let offset = now.low[axis] - then.low[axis];
-            if body.look.tile.each()[axis] && now.size()[axis] > 0.0 {
-                remainder(offset, now.size()[axis])
-            } else {
-                offset
-            }
-        })
-    }
-
-    fn phases(&self, seat: Seat) -> Vec<f64> {
-        let (frame, rate) = (self.world.frame, self.scene.rate());
-        let mut phases = Vec::new();
-        for run in self.world.runs_of(seat, &self.scene.0) {
-            phases.push(f64::from(run.spent));
-            match &run.state {
-                State::Idle => phases.push(-1.0),
-                State::Due(due) => phases.push(due.frame as f64 - frame as f64),
-                State::Running(running, end) => {
-                    phases.extend([-2.0, end.map_or(-1.0, |end| end.frame as f64 - frame as f64)]);
-                    running.phase(&self.troupe()[seat], frame, rate, &mut phases);
-                }
-            }
-        }
-        phases
-    }
-
     fn endless(&self, first: &Self, still_ending: bool) -> Diagnostic {
         let mut in_the_way: Vec<SpriteId> = self
             .outlooks()
@@ -216,9 +91,4 @@ impl Simulation {
             .with_hint("give it a length, such as duration = \"4s\" or frames = 120")
             .in_file(&self.scene.0.source.path)
     }
-}
-
-/// `value` less the nearest multiple of `period`.
-fn remainder(value: f64, period: f64) -> f64 {
-    value - (value / period).round() * period
 }

@@ -8,14 +8,16 @@ mod hits;
 mod length;
 mod report;
 mod runs;
+mod seam;
+mod watch;
 mod world;
 
 use std::sync::Arc;
 
-pub use length::LoopBreak;
 pub use report::{Event, SpriteState};
+pub use seam::LoopBreak;
 
-use self::{events::Watch, world::World};
+use self::{watch::Watch, world::World};
 use crate::{
     base::{Result, Vec2},
     scene::Scene,

@@ -1,7 +1,8 @@
 //! Starts, ticks and ends the actions of one sprite.
 
 use super::{
-    events::{Happening, Watch, What},
+    events::{Happening, What},
+    watch::Watch,
     world::{Birth, World},
 };
 use crate::{

@@ -5,8 +5,9 @@ use std::collections::VecDeque;
 use super::{
     camera::Camera,
     census::Census,
-    events::{Contacts, Happening, Watch, What},
+    events::{Contacts, Happening, What},
     runs::Run,
+    watch::Watch,
 };
 use crate::{
     action::{Request, Sightings},

@@ -59,7 +59,7 @@ impl FromKeys for Path {
         let smooth = keys.smooth.unwrap_or(false);
         let is_fixed = points.iter().flatten().all(|number| matches!(number, Varied::Fixed(_)));
         let shared = is_fixed.then(|| Line::new(&points, smooth, Dice::default()));
-        let (orient, places_sprite) = (keys.orient.unwrap_or_default(), !names.player().has_position);
+        let (orient, places_sprite) = (keys.orient.unwrap_or_default(), !names.member().has_position);
         Some(Self { points, smooth, shared, speed: keys.speed, orient, passes, places_sprite })
     }
 }

@@ -36,33 +36,29 @@ impl FromKeys for Set {
                 return timing
                     .missing(names.reader, "give the action a new `velocity`, `bearing`, `power` or `friction`");
             }
-            Some(name) => match names.actions.iter().find(|(known, ..)| *known == name.value) {
-                Some(&(_, index, kind)) if kind == "thrust" || (kind == "move" && steers == ["velocity"]) => {
+            Some(name) => match names.actions.get(&name.value) {
+                Some(&(index, kind)) if kind == "thrust" || (kind == "move" && steers == ["velocity"]) => {
                     Some((index, drive))
                 }
-                Some((.., Refused::KIND)) => return None,
-                Some((.., kind)) => {
+                Some((_, Refused::KIND)) => return None,
+                Some((_, kind)) => {
                     return names
                         .reader
                         .refuse(name.span(), format!("a `{kind}` has no `{}`", steers[steers.len() - 1]));
                 }
                 None => {
-                    return names.reader.unknown(
-                        "action",
-                        name.borrowed(),
-                        names.actions.iter().map(|(known, ..)| known.as_str()),
-                    );
+                    return names.reader.unknown("action", name.borrowed(), names.actions.keys().map(String::as_str));
                 }
             },
         };
         names.check_camera(timing.span.clone(), &changed)?;
-        if names.player().in_step && (changes.play.is_some() || changes.frame.is_some()) {
+        if names.member().in_step && (changes.play.is_some() || changes.frame.is_some()) {
             return names.reader.refuse(
                 timing.span.clone(),
                 "this sprite keeps in step with its parent, so set the parent's sequence",
             );
         }
-        Some(Self { changes: Changes::new(changes, names.player().draws, names.library, names.reader)?, steered })
+        Some(Self { changes: Changes::new(changes, names.member().draws, names.library, names.reader)?, steered })
     }
 }
 

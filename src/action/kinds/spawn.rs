@@ -28,7 +28,7 @@ impl FromKeys for Spawn {
     fn new(keys: SpawnKeys, timing: &Keys<TimingKeys>, names: &mut Names) -> Option<Self> {
         let name = keys.sprite.or_else(|| timing.missing(names.reader, "a spawn needs a `sprite`"))?;
         let template = names.sprite(&name)?;
-        if !names.roster.players[template].template {
+        if !names.roster.members[template].template {
             return names.reader.refuse(name.span(), format!("`{}` needs `template = true` to be spawned", name.value));
         }
         (!timing.faulty).then_some(Self { template, every: keys.every })

@@ -46,11 +46,11 @@ pub(super) struct Image {
 
 pub(super) struct Animated<C> {
     setup: Setup,
-    reel: Mutex<Reel<C>>,
+    track: Mutex<Track<C>>,
 }
 
 /// The part that takes frames in order.
-struct Reel<C> {
+struct Track<C> {
     container: C,
     clock: Clock,
     /// One transparent pixel, which only passes time.
@@ -69,8 +69,8 @@ impl<C: Container> Animated<C> {
             None => Raster::Rgba(Pixmap::blank(dot)),
         };
         let nothing = Image { rect: dot.rect(), blends: true, data: C::compress(&Patch::whole(&clear), 1, true) };
-        let reel = Reel { container, clock: C::CLOCK, nothing, held: None, images: 0, too_brief: 0 };
-        Self { setup: setup.clone(), reel: Mutex::new(reel) }
+        let track = Track { container, clock: C::CLOCK, nothing, held: None, images: 0, too_brief: 0 };
+        Self { setup: setup.clone(), track: Mutex::new(track) }
     }
 }
 
@@ -92,27 +92,27 @@ impl<C: Container> Encoder for Animated<C> {
             data: C::compress(&patch, zoom, see_through),
         });
         let hold = frame.slot.end - frame.slot.start;
-        Ok(Box::new(move || lock(&self.reel).push(image, hold, !settings.keep_duplicates)))
+        Ok(Box::new(move || lock(&self.track).push(image, hold, !settings.keep_duplicates)))
     }
 }
 
 impl<C: Container> Writer for Animated<C> {
     fn finish(self: Box<Self>) -> Result<Finished> {
-        let mut reel = unlock(self.reel);
-        reel.write_held()?;
+        let mut track = unlock(self.track);
+        track.write_held()?;
         let mut costs = Vec::new();
-        if reel.too_brief > 0 && reel.images > 1 {
-            let frames = words::count(reel.too_brief, "frame");
+        if track.too_brief > 0 && track.images > 1 {
+            let frames = words::count(track.too_brief, "frame");
             costs.push(format!(
                 "browsers slow {frames} of {TOO_BRIEF_MILLIS} ms or less to 100 ms (.mp4 and .webm keep the pace)"
             ));
         }
-        let sink = reel.container.finish(reel.images)?;
-        Ok(Finished { frames: reel.images, bytes: sink.length(), files: vec![sink.finish()?], exact: true, costs })
+        let sink = track.container.finish(track.images)?;
+        Ok(Finished { frames: track.images, bytes: sink.length(), files: vec![sink.finish()?], exact: true, costs })
     }
 }
 
-impl<C: Container> Reel<C> {
+impl<C: Container> Track<C> {
     /// Takes the next frame, which has no image if it repeats the last.
     fn push(&mut self, image: Option<Image>, hold: Time, merges: bool) -> Result<()> {
         match &mut self.held {

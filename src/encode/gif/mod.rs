@@ -14,6 +14,7 @@ mod nearest;
 mod pack;
 mod quantize;
 mod sampler;
+mod table;
 
 use std::sync::Mutex;
 

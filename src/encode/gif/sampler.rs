@@ -34,10 +34,10 @@ pub(crate) struct Sampler {
     /// Those of the pairs on which habits are tried.
     trials: Vec<[usize; 2]>,
     zoom: u32,
-    found: Mutex<Found>,
+    found: Mutex<Findings>,
 }
 
-struct Found {
+struct Findings {
     /// For frames in indices: how many samples repaint each.
     repainted: [u8; 256],
     /// The bytes of the trials, for each habit.
@@ -71,7 +71,7 @@ impl Sampler {
         } else {
             (0..SAMPLES).map(pair).collect()
         };
-        let found = Found {
+        let found = Findings {
             repainted: [0; 256],
             sizes: [0; 3],
             histogram: None,

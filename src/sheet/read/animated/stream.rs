@@ -117,7 +117,8 @@ impl PngStream {
 
     fn next(&mut self) -> Result<Unpacked> {
         let depth = if self.canvas.as_ref().is_some_and(|canvas| canvas.indices().is_some()) { 1 } else { 4 };
-        let most = (AHEAD_BYTES / (depth * self.packed.size().area()).max(1)).clamp(1, 2 * rayon::current_num_threads());
+        let most =
+            (AHEAD_BYTES / (depth * self.packed.size().area()).max(1)).clamp(1, 2 * rayon::current_num_threads());
         while self.ahead.len() < most {
             let Some((patch, file)) = self.packed.next()? else { break };
             let shared = self.ahead.len() > 0 && patch.rect.size().area() >= SHARED_AREA;

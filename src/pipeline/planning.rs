@@ -1,0 +1,50 @@
+//! Replays an animation's draw lists to make its plan.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::{Animation, projector::Projector};
+use crate::{
+    base::Result,
+    draw::{DrawList, Plan, Survey},
+    sim::Simulation,
+};
+
+impl Animation {
+    /// The plan, and a projector that is as near the first frame as it can be.
+    pub(super) fn plan(&self) -> Result<(Plan, Projector)> {
+        let (whole, range) = (self.backing.size.rect(), self.extent().range.clone());
+        let mut projector = Projector::new(self)?;
+        let surround =
+            if self.backing.clip == whole { DrawList::default() } else { projector.list_within(0, whole)? };
+        let first = if self.backing.trails { 0 } else { range.start };
+        let mut survey = Survey::new(self.backing, self.cells());
+        survey.add(&projector.list(first)?);
+        let at_first = projector.clone();
+        survey.absorb(self.survey(projector, first + 1..range.end)?);
+        Ok((survey.plan(&surround, self.level), at_first))
+    }
+
+    /// Making lists costs more than simulating, so another thread simulates ahead and takes the later frames.
+    fn survey(&self, projector: Projector, frames: Range<usize>) -> Result<Survey<'_>> {
+        let (threads, sprites) =
+            (rayon::current_num_threads(), projector.simulation().map_or(1, Simulation::population));
+        let parts = if frames.len() * sprites < 20_000 { 1 } else { threads.min(4).min(frames.len()) };
+        // Later parts are shorter, since they start later.
+        let cuts: Vec<usize> = (0..=parts)
+            .map(|part| frames.end - frames.len() * (parts - part) * (3 * parts - part) / (3 * parts * parts))
+            .collect();
+        let of_part = |(mut projector, cut): (Projector, &[usize])| {
+            let mut survey = Survey::new(self.backing, self.cells());
+            (cut[0]..cut[1]).try_for_each(|frame| projector.list(frame).map(|list| survey.add(&list)))?;
+            Ok(survey)
+        };
+        let surveys: Vec<Result<Survey>> =
+            (vec![projector; parts], cuts.par_windows(2)).into_par_iter().map(of_part).collect();
+        surveys.into_iter().try_fold(Survey::new(self.backing, self.cells()), |mut whole, part| {
+            whole.absorb(part?);
+            Ok(whole)
+        })
+    }
+}

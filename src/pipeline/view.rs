@@ -1,0 +1,80 @@
+//! What a caller may change about how an input is shown.
+
+use std::{ops::Range, str::FromStr};
+
+use crate::base::{Diagnostic, Rate, Result, Rgba, Time};
+
+/// Changes to how an input is shown. The default changes nothing.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct View {
+    /// Only these frames, with the same pixels as in a full run.
+    pub range: Option<FrameRange>,
+    /// The length of a full run. A sheet's sequence loops to fill it.
+    pub duration: Option<Length>,
+    /// A whole-number enlargement.
+    pub zoom: Option<u32>,
+    /// The colour behind everything.
+    pub background: Option<Rgba>,
+}
+
+/// The frames from `first` to `last`, both included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FrameRange {
+    /// The first frame.
+    pub first: usize,
+    /// The last frame; `None` is the end.
+    pub last: Option<usize>,
+}
+
+impl FrameRange {
+    /// Its frames in an animation that has `total`.
+    pub fn within(self, total: usize) -> Result<Range<usize>> {
+        let last = self.last.unwrap_or(total.saturating_sub(1));
+        if self.first > last || last >= total {
+            let problem = Diagnostic::new(format!(
+                "there is no frame {}: they run from 0 to {}",
+                last.max(self.first),
+                total.saturating_sub(1)
+            ));
+            return Err(problem.with_hint("choose an earlier range, or a longer duration").into());
+        }
+        Ok(self.first..last + 1)
+    }
+}
+
+/// Parses `12`, `10-40` or `10-`.
+impl FromStr for FrameRange {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (first, last) = text.split_once('-').unwrap_or((text, text));
+        match (first.trim().parse(), last.trim().parse()) {
+            (Ok(first), Ok(last)) if first <= last => Ok(Self { first, last: Some(last) }),
+            (Ok(first), _) if last.trim().is_empty() => Ok(Self { first, last: None }),
+            _ => Err("expected a frame such as 12, or a range such as 10-40 with the earlier frame first".into()),
+        }
+    }
+}
+
+/// How long an animation is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Length {
+    /// This many frames; for a sheet, this many steps.
+    Frames(u64),
+    /// This much time.
+    Time(Time),
+}
+
+/// Parses `90f`, `120ms` or `1.5s`.
+impl FromStr for Length {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let time = Time::parse(text, Rate::default())?;
+        Ok(if text.trim().ends_with(['f', 'F']) {
+            Self::Frames(Rate::default().frames(time))
+        } else {
+            Self::Time(time)
+        })
+    }
+}
