@@ -37,6 +37,8 @@
 //! artist's file. Nothing here prints, and bad input gives an [`Error`] that shows its place. Work runs on the current
 //! rayon pool.
 
+#![forbid(unsafe_code)]
+
 // In the order in which data flows: each module imports only from those above it.
 mod base;
 mod keys;

@@ -4,6 +4,7 @@ mod batch;
 mod check;
 mod destination;
 mod diff;
+mod heap;
 mod info;
 mod init;
 mod man;
@@ -95,7 +96,9 @@ fn start_threads(threads: Option<u16>) -> Result<()> {
     };
     ctrlc::set_handler(move || spriteanim::discard_unfinished_files(exit)).map_err(Error::new)?;
     let threads = threads.map_or(0, usize::from);
-    rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global().map_err(Error::new)
+    heap::ask_for_huge_pages();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| heap::ask_for_huge_pages());
+    pool.use_current_thread().build_global().map_err(Error::new)
 }
 
 fn run(command: Command, terminal: &Terminal) -> Result<Status> {

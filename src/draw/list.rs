@@ -23,9 +23,12 @@ impl DrawList {
 
     /// Where a picture of this list may differ from one of `other`.
     pub fn damage(&self, other: &Self, canvas: Size) -> Region {
-        let mut damage = Region::empty(canvas);
+        let (mut damage, whole) = (Region::empty(canvas), || Region::of(canvas.rect(), canvas));
         let mut theirs = other.items.iter().peekable();
-        for ours in &self.items {
+        for (index, ours) in self.items.iter().enumerate() {
+            if index % 256 == 255 && damage.is_most() {
+                return whole();
+            }
             while let Some(gone) = theirs.next_if(|item| item.order < ours.order) {
                 damage.add(gone.bounds);
             }
@@ -36,6 +39,6 @@ impl DrawList {
             }
         }
         theirs.for_each(|gone| damage.add(gone.bounds));
-        if damage.is_most() { Region::of(canvas.rect(), canvas) } else { damage }
+        if damage.is_most() { whole() } else { damage }
     }
 }

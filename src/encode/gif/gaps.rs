@@ -11,12 +11,13 @@ const SHORT: usize = 6;
 const LONG: usize = 32;
 
 /// Makes `indices` transparent in the gaps where that pays. `changes` is zero wherever a pixel is unchanged.
-pub(super) fn skip_gaps(indices: &mut [u8], changes: &[u8]) {
+///
+/// If the gaps hold under `least_percent` of the detail, they are accidents, and skipping them breaks up patterns.
+pub(super) fn skip_gaps(indices: &mut [u8], changes: &[u8], least_percent: u32) {
     dispatch!(Level::new(), simd => {
-        match unchanged_detail(simd, indices, changes) {
-            // The few gaps are accidents, and skipping them only breaks up the sprites' patterns.
-            ..3 => {}
-            percent => clear_gaps(simd, indices, changes, percent > 50),
+        let percent = unchanged_detail(simd, indices, changes);
+        if percent >= least_percent {
+            clear_gaps(simd, indices, changes, percent > 50);
         }
     });
 }

@@ -102,9 +102,10 @@ impl Indices {
     }
 
     /// Skips the gaps where that pays.
-    pub fn settle(&mut self) {
+    pub fn settle(&mut self, habit: Habit) {
         if !self.changes.is_empty() {
-            skip_gaps(&mut self.all, &self.changes);
+            // A table that is kept learns whole sprites, and so has more to lose from gaps in them.
+            skip_gaps(&mut self.all, &self.changes, if habit == Habit::Interlaced { 12 } else { 3 });
         }
     }
 
@@ -137,6 +138,8 @@ impl Indices {
 pub(super) struct Layout {
     pub zoom: u32,
     pub habit: Habit,
+    /// Whether much of it is transparent because nothing is there.
+    pub is_cutout: bool,
 }
 
 /// How long a table of strings is kept. Which way is best depends on the scene, so each is tried on a sample.

@@ -42,11 +42,12 @@ impl Lzw {
     }
 
     /// Parses with a new table for as long as that pays, and says how many pixels it took.
-    fn parse_until_stale(&mut self, pixels: &[u8], reserved: usize, Layout { zoom, habit }: Layout) -> usize {
+    fn parse_until_stale(&mut self, pixels: &[u8], reserved: usize, layout: Layout) -> usize {
+        let (habit, looks_ahead) = (layout.habit, layout.zoom > 1 || layout.is_cutout);
         self.table.reset(reserved);
         let first = self.symbols.len();
         let mut codes = if habit == Habit::Brief { CODES / 2 } else { MATURE } - reserved;
-        let mut at = self.table.parse(pixels, 0, codes, zoom > 1, &mut self.symbols);
+        let mut at = self.table.parse(pixels, 0, codes, looks_ahead, &mut self.symbols);
         let mut learnt = if at < pixels.len() { detail(&pixels[..at]) } else { 0 };
         if habit == Habit::Brief && has_detail(&pixels[at..], learnt / 8) {
             return at;
@@ -59,7 +60,7 @@ impl Lzw {
                     automaton.parse(batch, &mut self.symbols);
                     at += BATCH;
                 }
-                _ => at = self.table.parse(pixels, from, WINDOW, zoom > 1, &mut self.symbols),
+                _ => at = self.table.parse(pixels, from, WINDOW, looks_ahead, &mut self.symbols),
             }
             let lately = detail(&pixels[from..at]);
             if !was_full {
@@ -122,7 +123,8 @@ mod tests {
         let (mut random, mut lzw, mut indices) = (fastrand::Rng::with_seed(2), Lzw::default(), Indices::default());
         for case in 0..108 {
             let (colors, longest_run) = ([2, 5, 17, 64, 65, 256][case % 6], [2, 6, 400][case / 6 % 3]);
-            let layout = Layout { zoom: 1 + case as u32 / 54, habit: Habit::ALL[case / 18 % 3] };
+            let layout =
+                Layout { zoom: 1 + case as u32 / 54, habit: Habit::ALL[case / 18 % 3], is_cutout: random.bool() };
             let (width, height) = (random.usize(1..400), random.usize(16..200));
             let runs = std::iter::repeat_with(|| vec![random.usize(..colors) as u8; random.usize(1..longest_run)]);
             indices.all = runs.flatten().take(width * height).collect();

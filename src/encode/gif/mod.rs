@@ -74,12 +74,13 @@ impl Gif {
         let (mut indices, mut lzw) = lock(&self.spare).pop().unwrap_or_default();
         let erases = clears || (frame.previous.is_none() && repaint.rect != self.setup.canvas.rect());
         let coloring = self.colors.index(&repaint, &mut indices, self.setup.see_through, erases);
-        indices.settle();
         let size = repaint.rect.size();
         // The first frame is unlike the samples: it has all of the scenery.
         let interlaced = self.habit == Habit::Interlaced && frame.previous.is_some() && size.height >= 16;
         let habit = if self.habit == Habit::Interlaced && !interlaced { Habit::Watchful } else { self.habit };
-        let layout = Layout { zoom: self.setup.zoom, habit };
+        indices.settle(habit);
+        let is_cutout = self.setup.see_through && repaint.before.is_none();
+        let layout = Layout { zoom: self.setup.zoom, habit, is_cutout };
         let data = lzw.compress(indices.laid_out(size.width as usize, layout), self.colors.entries(&coloring), layout);
         lock(&self.spare).push((indices, lzw));
         Image { rect: repaint.rect.times(self.setup.zoom), data, coloring, interlaced, clears, repeats }

@@ -141,12 +141,13 @@ impl Sampler {
     /// The bytes that a repaint takes with each habit.
     fn try_habits(&self, repaint: &Repaint, picture: &Pixmap<u8>, colors: usize) -> [usize; 3] {
         let (mut indices, mut lzw, mut small) = (Indices::default(), Lzw::default(), None);
-        indices.take_indexed(repaint, picture);
-        indices.settle();
         Habit::ALL.map(|habit| {
-            let (width, layout) = (repaint.rect.columns().len(), Layout { zoom: self.zoom, habit });
-            let size = small
-                .unwrap_or_else(|| lzw.compress(indices.laid_out(width, layout), &IN_ORDER[..colors], layout).len());
+            let (width, layout) = (repaint.rect.columns().len(), Layout { zoom: self.zoom, habit, is_cutout: false });
+            let size = small.unwrap_or_else(|| {
+                indices.take_indexed(repaint, picture);
+                indices.settle(habit);
+                lzw.compress(indices.laid_out(width, layout), &IN_ORDER[..colors], layout).len()
+            });
             small = Some(size).filter(|&size| size < SMALL_IMAGE);
             size
         })

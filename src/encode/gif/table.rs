@@ -55,15 +55,21 @@ impl Table {
         self.next = reserved as u32;
     }
 
-    /// Parses up to `count` strings from `at` on, and says where it got to.
+    /// Parses up to `count` strings from `at` on, and says where it got to. Looking ahead pays where runs are long.
     #[inline(never)]
-    pub fn parse(&mut self, pixels: &[u8], mut at: usize, count: usize, zoomed: bool, out: &mut Vec<u16>) -> usize {
+    pub fn parse(
+        &mut self,
+        pixels: &[u8],
+        mut at: usize,
+        count: usize,
+        looks_ahead: bool,
+        out: &mut Vec<u16>,
+    ) -> usize {
         let mut symbols = std::mem::take(out);
         let (mut next, mut ahead) = (self.next, None);
         for _ in 0..count {
             let mut found = self.extended(pixels, ahead.take().unwrap_or_else(|| self.first_run(pixels, at)));
-            let is_long_run = |run: &[u8]| (zoomed || run[0] == 0) && *run == [run[0]; 5];
-            if pixels.get(found.end - 1..found.end + 4).is_some_and(is_long_run) {
+            if looks_ahead && pixels.get(found.end - 1..found.end + 4).is_some_and(|run| *run == [run[0]; 5]) {
                 (found, ahead) = self.before_run(pixels, at, found);
             }
             symbols.push(found.symbol as u16);
