@@ -15,7 +15,6 @@ use toml::{
     Spanned,
     de::{DeTable, DeValue},
 };
-use toml_parser::lexer::TokenKind::{Comma, Dot, Equals, LeftSquareBracket};
 pub(crate) use values::{Acceleration, At, Count, List, Named, Pair, Period, Share, Speed};
 pub(crate) use varied::{Dice, Rectangle, Roll, Varied};
 
@@ -100,7 +99,7 @@ pub(crate) struct Document<'a>(Spanned<DeValue<'a>>);
 
 impl<'a> Document<'a> {
     pub fn parse(text: &'a Text) -> Result<Self> {
-        check_items(&text.body).in_file(&text.path)?;
+        check_tokens(&text.body).in_file(&text.path)?;
         match DeTable::parse(&text.body) {
             Ok(table) => Ok(Self(Spanned::new(0..0, DeValue::Table(table.into_inner())))),
             Err(error) => Err(syntax_error(error.message(), text, error.span().unwrap_or(0..0)).into()),
@@ -112,14 +111,10 @@ impl<'a> Document<'a> {
     }
 }
 
-/// The parser takes up to hundreds of bytes for each item, so they are counted first.
-fn check_items(toml: &str) -> Result<(), String> {
-    let most = limits::ITEMS.most as usize;
-    if toml.len() <= most {
-        return Ok(());
-    }
-    let tokens = toml_parser::Source::new(toml).lex().map(|token| token.kind());
-    limits::ITEMS.check(tokens.filter(|kind| matches!(kind, Comma | Dot | Equals | LeftSquareBracket)).count() as u64)
+/// The parser takes up to hundreds of bytes for each token, so those of a long file are counted first.
+fn check_tokens(toml: &str) -> Result<(), String> {
+    let could_be_over = toml.len() as u64 > limits::TOKENS.most;
+    limits::TOKENS.check(if could_be_over { toml_parser::Source::new(toml).lex().count() as u64 } else { 0 })
 }
 
 /// The parser's complaint, with the likely cause where that is hard to see.

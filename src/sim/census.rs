@@ -1,13 +1,16 @@
 //! Counts live sprites against their limits, and foresees the scenes that are sure to pass them.
 
-use std::fmt::Display;
+use std::{collections::BTreeSet, fmt::Display};
 
 use crate::{
     action::{Scheduled, Trigger},
-    base::{Diagnostic, Result, Time, limits},
+    base::{Diagnostic, Rate, Result, Time, limits},
     keys::Varied,
     scene::{Role, Scene, Script},
 };
+
+/// How many moments of a scene are looked at beforehand.
+const PEAKS: usize = 4;
 
 /// The live sprites, without the camera.
 #[derive(Clone, Copy, Default)]
@@ -38,27 +41,33 @@ impl Census {
 }
 
 impl Scene {
-    /// Refuses, without simulating, a scene whose timed spawns of sprites that nothing removes pass a limit by `frame`.
+    /// Refuses, without simulating, a scene whose timed spawns are sure to pass a limit by `frame`.
     ///
     /// Every range is taken at its most sparing, so it never refuses a scene that would have fitted.
     pub(crate) fn check_growth(&self, frame: usize) -> Result<()> {
-        let script = &*self.0;
+        let (script, frame) = (&*self.0, frame as u64);
         if !script.roles.iter().any(|role| role.template) {
             return Ok(());
         }
-        let is_lasting = |role: &Role| !role.actions.iter().any(|scheduled| scheduled.action.effects().removes);
-        let fewest: Vec<u64> = script
-            .roles
-            .iter()
-            .map(|role| if is_lasting(role) { role.count.extremes()[0].into() } else { 0 })
-            .collect();
-        let (end, mut census) = (script.rate.period() * frame as u64, Census::default());
+        let lives: Vec<u64> = script.roles.iter().map(|role| shortest_life(role, script.rate)).collect();
+        // An emitter's crowd is at its largest just before the first of them goes.
+        let peaks: BTreeSet<u64> = lives.iter().map(|life| life.saturating_sub(1).min(frame)).collect();
+        peaks.into_iter().rev().take(PEAKS).try_for_each(|peak| self.count_survivors(&lives, peak))
+    }
+
+    /// Counts the sprites that are sure to be born by `frame`, and whose `lives` are longer than that.
+    fn count_survivors(&self, lives: &[u64], frame: u64) -> Result<()> {
+        let script = &*self.0;
+        let fewest =
+            |role: usize| u64::from(if lives[role] > frame { script.roles[role].count.extremes()[0] } else { 0 });
+        let (end, mut latest, mut census) = (script.rate.period() * frame, Time::ZERO, Census::default());
         // Copies that are counted, and whose own offspring are not yet: their role, their number and their birth.
         let mut unexplored = Vec::new();
         let mut beget = |unexplored: &mut Vec<_>, role: usize, parents: u64, born: Time| {
-            let copies = parents.saturating_mul(fewest[role]);
+            let copies = parents.saturating_mul(fewest(role));
             unexplored.extend((copies > 0).then_some((role, copies, born)));
-            let counted = census.add(script, role, copies, format_args!("by frame {}", script.rate.frames(born)));
+            latest = latest.max(born);
+            let counted = census.add(script, role, copies, format_args!("by frame {}", script.rate.frames(latest)));
             counted.map_err(|error| error.in_file(&script.source.path))
         };
         script.founders().try_for_each(|role| beget(&mut unexplored, role, 1, Time::ZERO))?;
@@ -66,12 +75,22 @@ impl Scene {
             let Role { children, actions, .. } = &script.roles[role];
             children.iter().try_for_each(|&child| beget(&mut unexplored, child, copies, born))?;
             for (template, times) in actions.iter().filter_map(|scheduled| sure_spawns(scheduled, born)) {
-                let mut times = times.take_while(|&time| time <= end && fewest[template] > 0);
+                let mut times = times.take_while(|&time| time <= end && fewest(template) > 0);
                 times.try_for_each(|time| beget(&mut unexplored, template, copies, time))?;
             }
         }
         Ok(())
     }
+}
+
+/// The fewest frames after which one of a role's own actions can remove it.
+fn shortest_life(role: &Role, rate: Rate) -> u64 {
+    let removers = role.actions.iter().filter(|scheduled| scheduled.action.effects().removes);
+    let start = |scheduled: &Scheduled| match &scheduled.trigger {
+        Trigger::After(when) => rate.frames(when.extremes()[0]),
+        Trigger::Then | Trigger::On(_) => 0,
+    };
+    removers.map(start).min().unwrap_or(u64::MAX)
 }
 
 /// The template that an action spawns whatever else happens, and the latest time for each of those spawns.

@@ -1,5 +1,7 @@
 //! Detects a frame's events, and finds the actions that wait for them.
 
+use rustc_hash::FxHashSet;
+
 use super::{
     grid::Grid,
     hits,
@@ -68,8 +70,8 @@ impl World {
         }
         let mut answers = self.listeners_of_happenings(script, watch);
         self.detect_covers(script, watch, &mut answers)?;
+        let mut answers = Vec::from_iter(answers);
         answers.sort_unstable();
-        answers.dedup();
         // An `until` ends only what was running when its event was detected, not what another answer starts.
         let is_running = |seat, action: usize| matches!(self.runs_of(seat, script)[action].state, State::Running(..));
         let seated =
@@ -86,8 +88,9 @@ impl World {
         Ok(!answers.is_empty())
     }
 
-    fn listeners_of_happenings(&self, script: &Script, watch: &Watch) -> Vec<Answer> {
-        let (mut answers, mut for_every_copy) = (Vec::new(), Vec::new());
+    fn listeners_of_happenings(&self, script: &Script, watch: &Watch) -> FxHashSet<Answer> {
+        // In a heap, each sprite is told of thousands of hits.
+        let (mut answers, mut for_every_copy) = (FxHashSet::default(), FxHashSet::default());
         let mut hear = |sprite: SpriteId, what: What| {
             for &listener in &watch.listeners[sprite.role as usize] {
                 let Some(event) = listener.event(script) else { continue };
@@ -97,8 +100,8 @@ impl World {
                     (kind, what) => matches!((kind, what), (EventKind::Edge, What::Edge)),
                 };
                 match (matches, event.own) {
-                    (true, true) => answers.push((sprite, listener.action, listener.starts)),
-                    (true, false) => for_every_copy.push(listener),
+                    (true, true) => _ = answers.insert((sprite, listener.action, listener.starts)),
+                    (true, false) => _ = for_every_copy.insert(listener),
                     _ => {}
                 }
             }
@@ -109,15 +112,13 @@ impl World {
                 hear(other, What::Hit(happening.sprite));
             }
         }
-        for_every_copy.sort_unstable();
-        for_every_copy.dedup();
         for Listener { role, action, starts } in for_every_copy {
             answers.extend(self.troupe.roles[role].iter().map(|body| (body.id, action, starts)));
         }
         answers
     }
 
-    fn detect_covers(&mut self, script: &Script, watch: &Watch, answers: &mut Vec<Answer>) -> Result<()> {
+    fn detect_covers(&mut self, script: &Script, watch: &Watch, answers: &mut FxHashSet<Answer>) -> Result<()> {
         let (troupe, already_told) = (&self.troupe, self.happened.len());
         let (mut covering, mut holders) = (Vec::new(), Vec::new());
         for &listener in &watch.covers {
@@ -136,7 +137,7 @@ impl World {
                 for holder in holders.drain(..).map(|holder| &watched[holder]).filter(|holder| !holder.removed) {
                     let contact = (listener, body.id.copy, holder.id);
                     if self.contacts.covers.binary_search(&contact).is_err() {
-                        answers.push((body.id, listener.action, listener.starts));
+                        answers.insert((body.id, listener.action, listener.starts));
                         let happening = Happening { sprite: holder.id, what: What::Covers(point) };
                         if self.happened[already_told..].last() != Some(&happening) {
                             self.happened.push(happening);

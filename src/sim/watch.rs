@@ -6,7 +6,7 @@ use crate::{
 };
 
 /// An action's `when` or `until`. These sort in the order in which they are answered: an end before a restart.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Listener {
     pub role: usize,
     pub action: usize,

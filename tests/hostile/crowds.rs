@@ -79,6 +79,7 @@ fn spawning_that_may_stay_within_the_limit_is_not_refused_beforehand() {
     };
     assert!(is_foreseen("every = '1f'", "", ""));
     assert!(is_foreseen("every = '1f', duration = '200f'", "", ""));
+    assert!(is_foreseen("every = '1f'", "", "{ type = 'remove', when = '201f' }"));
     assert!(is_foreseen("when = '9f'", "", "{ type = 'spawn', sprite = 't', when = '30s' }"));
     for spawn in [
         "every = '1f', duration = '199f'",

@@ -50,9 +50,9 @@ fn cells_and_steps() {
 }
 
 #[test]
-fn items_in_a_file() {
-    assert_refused(try_scene(&format!("sprites = [{}]", ",".repeat(5_000_000))), &["5000000 items in a TOML file"]);
-    assert!(try_scene(&format!("# {}", ",".repeat(5_000_001))).is_ok());
+fn tokens_in_a_file() {
+    assert_refused(try_scene(&",".repeat(16_000_000)), &["16000000 tokens in a TOML file"]);
+    assert!(try_scene(&format!("# {}", ",".repeat(16_000_000))).is_ok());
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn removed_sprites_make_room() {
 #[test]
 fn overlaps() {
     let heap = scene(&square("a", "count = 100_000", "{ type = 'reverse', when = { hits = 'a' } }"));
-    assert_refused(Simulation::new(&heap).map(drop), &["10000000 overlapping pairs", "solid = false"]);
+    assert_refused(Simulation::new(&heap).map(drop), &["5000000 overlapping pairs", "solid = false"]);
 }
 
 #[test]
