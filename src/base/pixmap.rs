@@ -19,6 +19,21 @@ impl<P: Pod + PartialEq> Pixmap<P> {
         Self { size, pixels: bytemuck::zeroed_vec(size.area()) }
     }
 
+    /// A picture of no rows, with room for as many as `size` has; `None` if there is no memory for them.
+    pub(crate) fn with_room_for(size: Size) -> Option<Self> {
+        let mut pixels = Vec::new();
+        pixels.try_reserve_exact(size.area()).ok()?;
+        Some(Self { size: Size::new(size.width, 0), pixels })
+    }
+
+    /// Adds a transparent row at the bottom, and gives it.
+    pub(crate) fn add_row(&mut self) -> &mut [P] {
+        let start = self.pixels.len();
+        self.size.height += 1;
+        self.pixels.resize(self.size.area(), P::zeroed());
+        &mut self.pixels[start..]
+    }
+
     /// A picture from its pixels; `None` if their number does not match `size`.
     pub fn from_pixels(size: Size, pixels: Vec<P>) -> Option<Self> {
         (pixels.len() == size.area()).then_some(Self { size, pixels })

@@ -1,6 +1,7 @@
 //! What a GIF holds, as another decoder reads it.
 
 mod colors;
+mod size;
 mod timing;
 
 use std::sync::{Arc, Mutex};

@@ -181,6 +181,40 @@ fn smooth_draws_between_pixels() {
 }
 
 #[test]
+fn smooth_mixes_the_four_nearest_texels_by_their_alpha() {
+    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(6));
+    let art =
+        image::RgbaImage::from_fn(9, 9, |_, _| [random.u8(..), random.u8(..), random.u8(..), random.u8(64..)].into());
+    art.save(folder.path("s.png")).unwrap();
+    for degrees in [0.0, 25.0, 180.0f64] {
+        let look = format!("anchor = 'center'\nposition = [6.3, 5.6]\nscale = 2.5\nrotation = {degrees}");
+        let toml =
+            format!("size = [12, 12]\nsheets.s.file = 's.png'\n[[sprites]]\nsheet = 's'\nfilter = 'smooth'\n{look}");
+        let (picture, (sin, cos)) = (draw(&folder.load(&toml).unwrap(), 0), degrees.to_radians().sin_cos());
+        for (x, y) in (0..12).flat_map(|x| (0..12).map(move |y| (x, y))) {
+            let (right, down) = (f64::from(x) + 0.5 - 6.3, f64::from(y) + 0.5 - 5.6);
+            let [u, v] = [right * cos + down * sin, down * cos - right * sin].map(|offset| offset / 2.5 + 4.0);
+            let nearness = |at: f64, texel: u32| (1.0 - (at - f64::from(texel)).abs()).max(0.0);
+            let sum = |value: &dyn Fn([u8; 4]) -> f64| {
+                let weighed = art
+                    .enumerate_pixels()
+                    .map(|(x, y, texel)| nearness(u, x) * nearness(v, y) * f64::from(texel[3]) * value(texel.0));
+                weighed.sum::<f64>()
+            };
+            let alpha = sum(&|_| 1.0);
+            let [r, g, b] = [0, 1, 2].map(|channel| sum(&|texel| texel[channel].into()) / alpha);
+            // Shares come in 256ths.
+            let is_near = picture[(x, y)]
+                .channels()
+                .into_iter()
+                .zip([r, g, b, alpha])
+                .all(|(drawn, exact)| (f64::from(drawn) - exact).abs() < 3.5);
+            assert!(is_near, "{degrees} degrees, at {x},{y}: {} for {:?}", picture[(x, y)], [r, g, b, alpha]);
+        }
+    }
+}
+
+#[test]
 fn no_filter_reads_a_neighbouring_cell() {
     let folder = Folder::new().with_picture("s.png", "rrrrrr rrrrrr rrggrr rrggrr rrrrrr rrrrrr");
     for filter in ["nearest", "smooth"] {

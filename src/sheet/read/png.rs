@@ -48,10 +48,7 @@ pub(super) fn verify(file: &[u8]) -> Result<()> {
 }
 
 /// Decodes a PNG from the top, straight into colour, and no further down than it is asked to.
-pub(super) struct PngRows {
-    reader: png::Reader<Cursor<Vec<u8>>>,
-    done: usize,
-}
+pub(super) struct PngRows(png::Reader<Cursor<Vec<u8>>>);
 
 impl PngRows {
     /// Whether the header is that of a PNG of this `size` in 8-bit colour or with a palette, and not interlaced.
@@ -72,20 +69,14 @@ impl PngRows {
         decoder.set_transformations(Transformations::EXPAND | Transformations::ALPHA);
         decoder.set_ignore_text_chunk(true);
         decoder.set_ignore_iccp_chunk(true);
-        Ok(Self { reader: decoder.read_info().map_err(damaged)?, done: 0 })
-    }
-
-    /// How many rows have been decoded.
-    pub fn done(&self) -> usize {
-        self.done
+        Ok(Self(decoder.read_info().map_err(damaged)?))
     }
 
     /// Decodes on into `pixels` until that has so many `rows`.
     pub fn reach(&mut self, rows: usize, pixels: &mut Pixmap) -> Result<()> {
-        while self.done < rows {
-            let row = self.reader.read_row(bytemuck::cast_slice_mut(pixels.row_mut(self.done)));
+        while (pixels.size().height as usize) < rows {
+            let row = self.0.read_row(bytemuck::cast_slice_mut(pixels.add_row()));
             row.map_err(damaged)?.ok_or_else(|| damaged("it is cut short"))?;
-            self.done += 1;
         }
         Ok(())
     }

@@ -64,7 +64,7 @@ struct Still {
 enum Stage {
     /// With the file, if that has been read.
     Packed(Option<Vec<u8>>),
-    /// With the decoder, while there are rows to come. Their memory is untouched until then.
+    /// With the decoder, while there are rows to come.
     Decoded(Pixmap, Option<Box<PngRows>>),
     /// The same pixels, once they have been wanted as a whole.
     Trimmed(Art),
@@ -75,7 +75,7 @@ impl Still {
     fn cropped(&self, rect: Rect) -> Result<Option<Pixmap>> {
         Ok(match self.stage.as_ref().map_err(Clone::clone)? {
             Stage::Packed(_) => None,
-            Stage::Decoded(_, Some(png)) if png.done() < rect.rows().end => None,
+            Stage::Decoded(pixels, Some(_)) if (pixels.size().height as usize) < rect.rows().end => None,
             Stage::Decoded(pixels, _) => Some(pixels.cropped(rect)),
             Stage::Trimmed(art) => Some(art.cropped(rect)),
         })
@@ -111,8 +111,7 @@ impl Still {
     fn begin(&self, file: Vec<u8>) -> Result<Stage> {
         let chunks = PngRows::suits(&file, self.size).then(|| png::verify(&file));
         if let Some(Ok(())) = chunks {
-            let pixels = bytemuck::try_zeroed_vec(self.size.area()).ok();
-            let pixels = pixels.and_then(|pixels| Pixmap::from_pixels(self.size, pixels));
+            let pixels = Pixmap::with_room_for(self.size);
             let pixels = pixels.ok_or_else(|| format!("there is not enough memory for this {} image", self.size))?;
             return Ok(Stage::Decoded(pixels, Some(Box::new(PngRows::new(file)?))));
         }
