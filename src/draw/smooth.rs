@@ -232,14 +232,14 @@ impl Warp {
     #[inline(always)]
     fn coverage(&self, axis: usize, at: i64) -> f32 {
         let Some(spans) = self.smooth.filter(|_| !self.tiles[axis]) else { return 1.0 };
-        let covered = |inside: i64| (((inside >> 16).saturating_mul(spans[axis]) >> 16) + 128).clamp(0, 256);
+        let covered = |inside: i64| (((inside >> 16).saturating_mul(spans[axis]) >> 24) + 128).clamp(0, 256);
         (covered(at) + covered(self.size[axis] - at + (ONE >> 15)) - 256).max(0) as f32 / 256.0
     }
 
     /// The first of the art's texels that have a next one and are too far in to fade, and how many there are.
     fn inner_texels(&self, axis: usize) -> [usize; 2] {
-        let span = self.smooth.map_or(256, |spans| spans[axis].max(1)) as usize;
-        let margin = if span >= 256 { 0 } else { 128 / span + 1 };
+        let span = self.smooth.map_or(i64::MAX, |spans| spans[axis].max(1));
+        let margin = if span >= 65_536 { 0 } else { (32_768 / span + 1) as usize };
         let side = [self.art.size().width, self.art.size().height][axis] as usize;
         [margin, side.saturating_sub(1 + 2 * margin)]
     }

@@ -21,7 +21,7 @@ pub(super) struct Warp {
     pub size: [i64; 2],
     pub art: Rect,
     pub tiles: [bool; 2],
-    /// For the smooth filter: 256 × the pixels that one texel spans, on each axis.
+    /// For the smooth filter: 65,536 × the pixels that one texel spans, on each axis.
     pub smooth: Option<[i64; 2]>,
 }
 
@@ -44,7 +44,7 @@ impl Warp {
             fixed(if tiles[axis] { centre[axis].rem_euclid(sides[axis]) } else { centre[axis] }) + (ONE >> 16)
         });
         let span = |axis: usize| {
-            (256.0 / (back.x[axis] * back.x[axis] + back.y[axis] * back.y[axis]).sqrt() + 0.5).min(1e9) as i64
+            (65_536.0 / (back.x[axis] * back.x[axis] + back.y[axis] * back.y[axis]).sqrt() + 0.5).min(1e11) as i64
         };
         Some(Self {
             base: [bounds.left, bounds.top],

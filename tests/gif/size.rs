@@ -15,18 +15,18 @@ fn speckled(width: u32, height: u32, band: u32) -> RgbaImage {
 }
 
 fn rendered_exactly(sprites: &str) -> Rendered {
-    let sheets = "sheets = { bug.file = 'bug.png', land.file = 'land.png' }";
+    let hero = concat!(env!("CARGO_MANIFEST_DIR"), "/scenes/art/hero.png");
+    let sheets = format!("sheets = {{ hero = {{ file = '{hero}', cell = 32 }}, land.file = 'land.png' }}");
     let toml = format!("size = [640, 480]\nfps = 25\nframes = 12\nbackground = 'navy'\n{sheets}\n{sprites}");
-    let art = [("bug.png", &speckled(12, 12, 12)), ("land.png", &speckled(640, 480, 40))];
-    let rendered = render(&toml, &art, Settings::default());
+    let rendered = render(&toml, &[("land.png", &speckled(640, 480, 40))], Settings::default());
     assert!(rendered.shown() == rendered.drawn);
     rendered
 }
 
-fn bugs(count: u32) -> String {
+fn heroes(count: u32) -> String {
     let position = "position = [{ min = 0, max = 620 }, { min = 0, max = 460 }]";
     format!(
-        "[[sprites]]\nsheet = 'bug'\ncount = {count}\n{position}\nactions = [{{ type = 'move', velocity = [1, 2] }}]"
+        "[[sprites]]\nsheet = 'hero'\ncount = {count}\n{position}\nactions = [{{ type = 'move', velocity = [1, 2] }}]"
     )
 }
 
@@ -40,7 +40,7 @@ fn stored(rendered: &Rendered) -> Vec<(bool, usize)> {
 
 #[test]
 fn a_crowd_is_interlaced_and_bands_of_scenery_are_not() {
-    let crowd = stored(&rendered_exactly(&bugs(2000)));
+    let crowd = stored(&rendered_exactly(&heroes(400)));
     assert!(crowd[1..].iter().all(|&(interlaced, _)| interlaced));
     let pan = "[[sprites]]\nsheet = 'land'\ntile = 'x'\nactions = [{ type = 'move', velocity = [3, 0] }]";
     assert!(stored(&rendered_exactly(pan)).iter().all(|&(interlaced, _)| !interlaced));
@@ -48,6 +48,6 @@ fn a_crowd_is_interlaced_and_bands_of_scenery_are_not() {
 
 #[test]
 fn still_scenery_between_sprites_is_not_stored_again() {
-    let frames = stored(&rendered_exactly(&format!("[[sprites]]\nsheet = 'land'\n{}", bugs(6))));
+    let frames = stored(&rendered_exactly(&format!("[[sprites]]\nsheet = 'land'\n{}", heroes(6))));
     assert!(frames[1..].iter().all(|&(_, bytes)| bytes * 8 < frames[0].1), "{frames:?}");
 }

@@ -63,7 +63,7 @@ impl PngRows {
         })
     }
 
-    /// Takes a file that [`suits`](Self::suits). Damage may show only further down, so [`verify`] it first.
+    /// Takes a file that [`suits`](Self::suits). It may stop short of a chunk's checksum, so [`verify`] those first.
     pub fn new(file: Vec<u8>) -> Result<Self> {
         let mut decoder = png::Decoder::new(Cursor::new(file));
         decoder.set_transformations(Transformations::EXPAND | Transformations::ALPHA);

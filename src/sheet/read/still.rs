@@ -115,7 +115,7 @@ impl Still {
             let pixels = pixels.ok_or_else(|| format!("there is not enough memory for this {} image", self.size))?;
             return Ok(Stage::Decoded(pixels, Some(Box::new(PngRows::new(file)?))));
         }
-        // A PNG may be damaged only in what nobody needs. If it is worse, its chunks tell best where.
+        // A bad checksum may be on a chunk that the decoder skips. If decoding fails too, that chunk is the best clue.
         let pixels = picture::decode(&self.path, &file, self.size);
         Ok(Stage::Decoded(pixels.map_err(|error| chunks.and_then(Result::err).unwrap_or(error))?, None))
     }
