@@ -31,10 +31,9 @@ impl Animation {
         let (threads, sprites) =
             (rayon::current_num_threads(), projector.simulation().map_or(1, Simulation::population));
         let parts = if frames.len() * sprites < 20_000 { 1 } else { threads.min(4).min(frames.len()) };
-        // Later parts are shorter, since they start later.
-        let cuts: Vec<usize> = (0..=parts)
-            .map(|part| frames.end - frames.len() * (parts - part) * (3 * parts - part) / (3 * parts * parts))
-            .collect();
+        // A part starts later than the one before, by half of what that one takes, and so is half as long.
+        let cuts: Vec<usize> =
+            (0..=parts).rev().map(|left| frames.end - frames.len() * ((1 << left) - 1) / ((1 << parts) - 1)).collect();
         let of_part = |(mut projector, cut): (Projector, &[usize])| {
             let mut survey = Survey::new(self.backing, self.cells());
             (cut[0]..cut[1]).try_for_each(|frame| projector.list(frame).map(|list| survey.add(&list)))?;

@@ -6,7 +6,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::{
     indices::{Indices, Repaint, Stretch},
-    nearest::{Nearest, distance},
+    nearest::{Cubes, Nearest, distance},
     quantize::{Histogram, quantize},
 };
 use crate::{
@@ -234,7 +234,7 @@ fn house_strays(strays: &[(u32, Rgba)], global: &[Rgba], indices: &mut Indices) 
     if strays.len() < 1024 {
         strays.iter().for_each(|&(place, color)| indices[place as usize] = closest(color));
     } else {
-        let nearest = Nearest::new(&colors[1..], u32::MAX);
+        let nearest = Nearest::new(&colors[1..], u32::MAX, Cubes::default());
         strays.iter().for_each(|&(place, color)| indices[place as usize] = nearest.of(color));
     }
     colors

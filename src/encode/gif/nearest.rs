@@ -17,10 +17,21 @@ pub(super) struct Nearest {
     channels: Box<[[i32; 256]; 3]>,
     /// A colour further than this from every entry (as a squared distance) has none.
     furthest: u32,
+    cubes: Cubes,
+    level: Level,
+}
+
+/// The table, which is large enough to take a while to make.
+pub(super) struct Cubes {
     /// The entry for each 24-bit colour, or 0. Threads that race to fill a cube write the same values.
     entries: Box<[AtomicU8; 1 << 24]>,
     filled: Vec<AtomicBool>,
-    level: Level,
+}
+
+impl Default for Cubes {
+    fn default() -> Self {
+        Self { entries: bytemuck::zeroed_box(), filled: bytemuck::zeroed_vec((1 << 24) / CUBE_COLORS) }
+    }
 }
 
 pub(super) fn distance(a: Rgba, b: Rgba) -> i32 {
@@ -45,7 +56,7 @@ fn place(color: Rgba) -> u32 {
 
 impl Nearest {
     /// For up to 255 opaque colours, which become entries 1 and up.
-    pub fn new(colors: &[Rgba], furthest: u32) -> Self {
+    pub fn new(colors: &[Rgba], furthest: u32, cubes: Cubes) -> Self {
         let colors = [&[Rgba::CLEAR], colors].concat();
         let level_of = |index: usize, channel: usize| {
             colors.get(index).filter(|_| index > 0).map_or(1000, |color| color.channels()[channel].into())
@@ -54,8 +65,7 @@ impl Nearest {
             channels: Box::new([0, 1, 2].map(|channel| std::array::from_fn(|index| level_of(index, channel)))),
             colors,
             furthest,
-            entries: bytemuck::zeroed_box(),
-            filled: bytemuck::zeroed_vec((1 << 24) / CUBE_COLORS),
+            cubes,
             level: Level::new(),
         }
     }
@@ -75,7 +85,7 @@ impl Nearest {
 
     #[inline(always)]
     fn entry(&self, place: u32) -> u8 {
-        self.entries[place as usize & 0xff_ffff].load(Ordering::Relaxed)
+        self.cubes.entries[place as usize & 0xff_ffff].load(Ordering::Relaxed)
     }
 
     /// Writes the entry for each pixel, 0 for one under half opaque, and says whether any other has none.
@@ -109,10 +119,13 @@ impl Nearest {
     fn fill(&self, color: Rgba) -> u8 {
         let corner = Rgba::from_bits(color.bits() & 0xfffc_fcfc);
         let start = place(corner) as usize;
-        let filled = &self.filled[start / CUBE_COLORS];
+        let filled = &self.cubes.filled[start / CUBE_COLORS];
         if !filled.load(Ordering::Acquire) {
             let cube = dispatch!(self.level, _ => self.cube(corner));
-            self.entries[start..].iter().zip(cube).for_each(|(entry, nearest)| entry.store(nearest, Ordering::Relaxed));
+            self.cubes.entries[start..]
+                .iter()
+                .zip(cube)
+                .for_each(|(entry, nearest)| entry.store(nearest, Ordering::Relaxed));
             filled.store(true, Ordering::Release);
         }
         self.entry(place(color))
@@ -180,7 +193,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(3);
         let mut color = || Rgba::from_bits(random.u32(..) | 0xff00_0000);
         let palette: Vec<Rgba> = (0..255).map(|_| color()).collect();
-        let nearest = Nearest::new(&palette, u32::MAX);
+        let nearest = Nearest::new(&palette, u32::MAX, Cubes::default());
         for wanted in (0..3000).map(|_| color()) {
             let least = palette.iter().map(|&entry| distance(entry, wanted)).min();
             assert_eq!(Some(distance(nearest.colors()[usize::from(nearest.of(wanted))], wanted)), least);

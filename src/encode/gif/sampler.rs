@@ -7,7 +7,7 @@ use super::{
     colors::{Colors, IN_ORDER, flat, index_changes, sweeping_changes, without_transparency},
     indices::{Habit, Indices, Layout, Repaint},
     lzw::Lzw,
-    nearest::Nearest,
+    nearest::{Cubes, Nearest},
     quantize::{Histogram, quantize},
 };
 use crate::{
@@ -111,9 +111,9 @@ impl Sampler {
         let Some(histogram) = found.histogram.as_ref().filter(|_| !found.fits) else {
             return Colors::Exact(Box::new(found.shared.clone().unwrap_or_else(Palette::with_clear)));
         };
-        let reduced = quantize(histogram, 255, true);
+        let (reduced, cubes) = rayon::join(|| quantize(histogram, 255, true), Cubes::default);
         Colors::Reduced {
-            nearest: Nearest::new(&reduced.colors, (2 * reduced.worst).max(NEAR_ENOUGH)),
+            nearest: Nearest::new(&reduced.colors, (2 * reduced.worst).max(NEAR_ENOUGH), cubes),
             dither: setup.settings.dither,
             restless: found.restless,
         }
