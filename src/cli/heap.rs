@@ -2,7 +2,7 @@
 
 /// Has this thread's next allocations come from memory that is fetched 2 MiB at a time. Failure only costs time.
 ///
-/// Page faults otherwise take a tenth of a render, and half of the time to load a large scene.
+/// A large render gets 6 to 10% quicker. The price is that each thread may keep 30 MiB that it has freed.
 pub fn ask_for_huge_pages() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // glibc maps a block this large by itself. Once one is freed, it serves the next from the heap, and keeps that.

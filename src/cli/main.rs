@@ -82,11 +82,13 @@ enum Command {
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let terminal = Terminal::new(cli.quiet);
-    let status = start_threads(cli.threads).and_then(|()| run(cli.command, &terminal));
+    // These run long on little memory, and would only spread it over a larger heap.
+    let wants_huge_pages = !matches!(cli.command, Command::Trace(_) | Command::Preview(_));
+    let status = start_threads(cli.threads, wants_huge_pages).and_then(|()| run(cli.command, &terminal));
     status.unwrap_or_else(|error| terminal.fail(&error)).into()
 }
 
-fn start_threads(threads: Option<u16>) -> Result<()> {
+fn start_threads(threads: Option<u16>, wants_huge_pages: bool) -> Result<()> {
     // A limit on file size then fails a write, as a full disk does, where it would kill us before we could clean up.
     #[cfg(unix)]
     nix::sys::signal::SigSet::from(nix::sys::signal::SIGXFSZ).thread_block().map_err(Error::new)?;
@@ -96,8 +98,9 @@ fn start_threads(threads: Option<u16>) -> Result<()> {
     };
     ctrlc::set_handler(move || spriteanim::discard_unfinished_files(exit)).map_err(Error::new)?;
     let threads = threads.map_or(0, usize::from);
-    heap::ask_for_huge_pages();
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(|_| heap::ask_for_huge_pages());
+    let prepare = move || wants_huge_pages.then(heap::ask_for_huge_pages);
+    prepare();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(move |_| _ = prepare());
     pool.use_current_thread().build_global().map_err(Error::new)
 }
 
