@@ -65,6 +65,12 @@ pub(crate) fn multiply(a: u8, b: u8) -> u8 {
     ((u32::from(a) * u32::from(b) + 127) / 255) as u8
 }
 
+/// Whether any pixel is neither transparent nor opaque. It looks at them all, so that it vectorises.
+#[inline]
+pub(crate) fn any_soft(pixels: &[Rgba]) -> bool {
+    pixels.iter().fold(false, |any, pixel| any | !matches!(pixel.bits() >> 24, 0 | 255))
+}
+
 // One comparison, not four, so that loops over pixels vectorise.
 impl PartialEq for Rgba {
     #[inline(always)]

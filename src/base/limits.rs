@@ -30,11 +30,12 @@ pub(crate) const NESTING: Limit = Limit { name: "levels of nesting", most: 64 };
 impl Limit {
     /// Refuses a `value` over the limit, with a message that names both.
     pub fn check(self, value: u64) -> Result<(), String> {
-        if value <= self.most {
-            Ok(())
-        } else {
-            Err(format!("{value} is over the limit of {} {}", self.most, self.name))
-        }
+        if value <= self.most { Ok(()) } else { Err(self.refusal(value)) }
+    }
+
+    /// Says that `subject` is over the limit.
+    pub fn refusal(self, subject: impl std::fmt::Display) -> String {
+        format!("{subject} is over the limit of {} {}", self.most, self.name)
     }
 }
 

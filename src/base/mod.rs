@@ -15,7 +15,7 @@ mod time;
 pub mod words;
 
 pub use color::Rgba;
-pub(crate) use color::multiply;
+pub(crate) use color::{any_soft, multiply};
 pub use error::{Diagnostic, Error, Result};
 pub(crate) use error::{InFile, Span, Text};
 pub use files::Files;

@@ -1,5 +1,8 @@
 //! The framing of a PNG chunk.
 
+/// What a file has before its first chunk.
+pub(crate) const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
+
 /// The checksum that ends a chunk, whose data is `parts` end to end.
 pub(crate) fn checksum(kind: &[u8; 4], parts: &[&[u8]]) -> u32 {
     let mut hasher = crc32fast::Hasher::new();

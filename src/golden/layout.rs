@@ -12,7 +12,7 @@ use super::record::CHUNK;
 use crate::{
     base::{Error, Files, InFile, Result, words},
     output::safe,
-    pipeline::{Found, Input, is_input, search, walk},
+    pipeline::{Found, Input, is_input, search, walk, without_dot},
     sheet::{PngIndex, Sequence, Sheet},
 };
 
@@ -122,11 +122,6 @@ impl Contents {
         self.orphans.extend(orphans.into_iter().filter(|orphan| is_ours || is_golden(orphan)));
         Ok(())
     }
-}
-
-/// A path as a search gives it.
-pub(super) fn without_dot(path: &Path) -> &Path {
-    path.strip_prefix(".").unwrap_or(path)
 }
 
 /// The PNG files in a folder, and the folders that are not links; nothing if it is not there.

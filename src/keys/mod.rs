@@ -120,7 +120,7 @@ fn check_tokens(toml: &str) -> Result<(), String> {
 /// The parser's complaint, with the likely cause where that is hard to see.
 fn syntax_error(message: &str, text: &Text, span: Span) -> Diagnostic {
     // The parser's own limit is a little above ours, and no valid file comes near either.
-    let too_deep = format!("this is over the limit of {} levels of nesting", limits::NESTING.most);
+    let too_deep = limits::NESTING.refusal("this");
     let problem = Diagnostic::new(if message.contains("recurs") { &too_deep } else { message }).at(text, span.clone());
     let near = &text.body[text.body.floor_char_boundary(span.start.saturating_sub(2))..];
     let near = &near[..near.ceil_char_boundary(span.len() + 3)];

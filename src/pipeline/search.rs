@@ -54,9 +54,14 @@ pub fn search(folder: &Path) -> (Vec<Found>, Vec<Error>) {
     paths.sort_by(|a, b| words::natural_order(&a.to_string_lossy(), &b.to_string_lossy()));
     let found = paths.into_iter().map(|path| {
         let stem = path.strip_prefix(folder).unwrap_or(&path).with_file_name(Input::stem(&path));
-        Found { path: path.strip_prefix(".").unwrap_or(&path).into(), stem }
+        Found { path: without_dot(&path).into(), stem }
     });
     (found.collect(), errors)
+}
+
+/// A path as a search gives it.
+pub(crate) fn without_dot(path: &Path) -> &Path {
+    path.strip_prefix(".").unwrap_or(path)
 }
 
 /// A folder and all that is in and below it, in no order, but for `golden/` and what is hidden or ignored.

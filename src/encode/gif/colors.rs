@@ -10,7 +10,7 @@ use super::{
     quantize::{Histogram, quantize},
 };
 use crate::{
-    base::{Palette, Raster, Rgba},
+    base::{Palette, Raster, Rgba, any_soft},
     encode::delta::is_shown,
 };
 
@@ -94,9 +94,10 @@ impl Colors {
                 coloring
             }
         };
-        let is_soft =
-            |stretch: Stretch<Rgba>| stretch.new.iter().fold(false, |any, pixel| any | !matches!(pixel.a, 0 | 255));
-        Coloring { cut_alpha: see_through && repaint.stretches(Raster::rgba).any(is_soft), ..coloring }
+        Coloring {
+            cut_alpha: see_through && repaint.stretches(Raster::rgba).any(|stretch| any_soft(stretch.new)),
+            ..coloring
+        }
     }
 }
 

@@ -51,7 +51,7 @@ fn compress(patch: &Patch, layout: Layout, zoom: u32, effort: Effort) -> Vec<u8>
 
 /// The signature, the header and the palette.
 fn head(size: Size, layout: Layout, palette: Option<&Palette>) -> Vec<u8> {
-    let mut file = b"\x89PNG\r\n\x1a\n".to_vec();
+    let mut file = png_chunk::SIGNATURE.to_vec();
     let sides = [size.width, size.height].map(u32::to_be_bytes);
     png_chunk::push(&mut file, b"IHDR", &[sides.as_flattened(), &[8, layout as u8, 0, 0, 0]]);
     if let Some(colors) = palette.map(Palette::colors) {

@@ -64,6 +64,7 @@ impl<const N: usize> Lines<N> {
         self.deflate.finish(checksum.finish())
     }
 
+    /// Whether the zoom follows each stored pixel with zeros, since the filter foresees repeats.
     fn zooms_with_zeros(&self) -> bool {
         self.filter == Filter::Paeth
     }
@@ -81,7 +82,7 @@ impl<const N: usize> Stream for Lines<N> {
             return self.deflate.script.literals.extend_from_slice(bytes);
         }
         let added = N * (self.zoom - 1);
-        let shortest_copy = if self.filter == Filter::None { SHORTEST_COPY } else { SHORTEST_COPY_OF_DIFFERENCES };
+        let shortest_copy = if self.zooms_with_zeros() { SHORTEST_COPY_OF_DIFFERENCES } else { SHORTEST_COPY };
         for run in bytes.as_chunks::<N>().0.chunk_by(|a, b| a == b) {
             let pixel = &run[0];
             if self.zooms_with_zeros() && *pixel != [0; N] {

@@ -8,11 +8,10 @@ use std::{
 use crate::{
     base::{Diagnostic, words},
     golden::{
-        layout::without_dot,
         outcome::{Outcome, Verdict, slashed},
         run::Task,
     },
-    pipeline::search,
+    pipeline::{search, without_dot},
 };
 
 /// The inputs that have the same path below each root, and a failure for each that has no counterpart.

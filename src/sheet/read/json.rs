@@ -298,7 +298,7 @@ fn parse<T: DeserializeOwned>(text: &Text) -> Result<T> {
         let message = error.to_string();
         let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
         // The parser's own limit is above ours.
-        let too_deep = format!("this is over the limit of {} levels of nesting", limits::NESTING.most);
+        let too_deep = limits::NESTING.refusal("this");
         let message = if message == "recursion limit exceeded" {
             too_deep
         } else {

@@ -7,8 +7,6 @@ use png::{BitDepth, ColorType, Transformations};
 use super::bytes::{Bytes, damaged};
 use crate::base::{Pixmap, Result, Size, png_chunk};
 
-pub(super) const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
-
 pub(super) struct Chunk<'a> {
     pub kind: [u8; 4],
     data: Bytes<'a>,
@@ -37,7 +35,7 @@ impl<'a> Chunk<'a> {
 /// Checks every chunk against its checksum.
 pub(super) fn verify(file: &[u8]) -> Result<()> {
     let mut bytes = Bytes::new(file);
-    bytes.skip(SIGNATURE.len())?;
+    bytes.skip(png_chunk::SIGNATURE.len())?;
     loop {
         let chunk = Chunk::read(&mut bytes)?;
         chunk.verified()?;

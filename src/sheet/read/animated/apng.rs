@@ -4,10 +4,13 @@ use std::ops::Range;
 
 use super::{Disposal, Outline, Patch};
 use crate::{
-    base::{Error, Result, Time, limits, png_chunk},
+    base::{
+        Error, Result, Time, limits,
+        png_chunk::{self, SIGNATURE},
+    },
     sheet::read::{
         bytes::{Bytes, damaged},
-        png::{Chunk, SIGNATURE},
+        png::Chunk,
     },
 };
 

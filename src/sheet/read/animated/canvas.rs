@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 
 use super::Disposal;
-use crate::base::{Pixmap, Rect, Rgba};
+use crate::base::{Pixmap, Rect, Rgba, any_soft};
 
 /// Undoes the last patch, and gives what will undo the one that is about to cover `rect`.
 pub(super) fn dispose<P: Pod + PartialEq>(
@@ -24,11 +24,10 @@ pub(super) fn dispose<P: Pod + PartialEq>(
 
 /// Lays one row of a patch.
 pub(super) fn lay(below: &mut [Rgba], above: &[Rgba], blends: bool) {
-    let is_soft = || above.iter().fold(false, |any, pixel| any | !matches!(pixel.bits() >> 24, 0 | 255));
     let pairs = below.iter_mut().zip(above);
     if !blends {
         pairs.for_each(|(below, above)| *below = above.normalized());
-    } else if is_soft() {
+    } else if any_soft(above) {
         pairs.for_each(|(below, &above)| *below = over(*below, above));
     } else {
         // Without a branch for each pixel, this vectorises.

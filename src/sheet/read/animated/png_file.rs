@@ -13,11 +13,11 @@ use super::{
     hold,
 };
 use crate::{
-    base::{Files, InFile, Result, Size, Time, limits, png_chunk},
-    sheet::read::{
-        bytes::{Bytes, damaged},
-        png::SIGNATURE,
+    base::{
+        Files, InFile, Result, Size, Time, limits,
+        png_chunk::{self, SIGNATURE},
     },
+    sheet::read::bytes::{Bytes, damaged},
 };
 
 /// The bytes of the number that begins `fcTL` and `fdAT`.
