@@ -1,43 +1,81 @@
 //! The one place where input files are read.
 
 use std::{
-    collections::BTreeSet,
-    fs,
+    collections::{BTreeSet, HashMap},
+    ffi::OsString,
+    fmt,
     io::{self, Read},
     path::{Component, Path, PathBuf},
     sync::{
-        Arc, Mutex, MutexGuard,
+        Arc, Mutex, OnceLock,
         atomic::{AtomicU64, Ordering},
     },
 };
 
 use super::{
-    Diagnostic, Error, Result, Text,
+    Diagnostic, Disk, Error, FileKind, FileSource, ReadSeek, Result, Text,
     limits::{self, Limit},
     lock, words,
 };
 
-/// Reads the files of one load and remembers their paths, so that they can be watched and are never overwritten.
+/// How the text begins that Git leaves in place of a large file that it has not fetched.
+const LFS_POINTER: &[u8] = b"version https://git-lfs";
+
+/// The files of a game project, by the ids that its engine gives them.
+pub(crate) type IdIndex = HashMap<String, PathBuf>;
+
+/// Reads the files of one load from a [`FileSource`], and remembers their paths, so that they can be watched and are
+/// never overwritten.
 ///
 /// Clones share one record.
-#[derive(Clone, Debug, Default)]
-pub struct Files(Arc<Record>);
+#[derive(Clone)]
+pub struct Files {
+    tree: Arc<FileTree>,
+    load: Arc<LoadRecord>,
+}
 
-#[derive(Debug, Default)]
-struct Record {
+/// What the loads of one run share.
+struct FileTree {
+    source: Box<dyn FileSource>,
+    /// By the project's folder and the kind of id. Each is filled by the first load that needs it.
+    indexes: Mutex<HashMap<(PathBuf, &'static str), Arc<OnceLock<Arc<IdIndex>>>>>,
+}
+
+/// What one load has used.
+#[derive(Default)]
+struct LoadRecord {
     paths: Mutex<BTreeSet<PathBuf>>,
     art_bytes: AtomicU64,
 }
 
 impl Files {
-    /// An empty record.
+    /// Reads from the disk.
     pub fn new() -> Self {
-        Self::default()
+        Self::from_source(Disk)
+    }
+
+    /// Reads from `source`, such as [`MemoryFiles`](super::MemoryFiles).
+    pub fn from_source(source: impl FileSource + 'static) -> Self {
+        let tree = FileTree { source: Box::new(source), indexes: Mutex::default() };
+        Self { tree: Arc::new(tree), load: Arc::default() }
+    }
+
+    /// The same source, with an empty record.
+    ///
+    /// The two share their indexes of game projects, so use this for each input of a run, but not after files change.
+    pub fn for_another_load(&self) -> Self {
+        Self { tree: self.tree.clone(), load: Arc::default() }
     }
 
     /// Every file that was read or looked for, and every folder that was listed.
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.record().iter().cloned().collect()
+        lock(&self.load.paths).iter().cloned().collect()
+    }
+
+    /// Opens a file, to be read a part at a time.
+    pub(crate) fn open(&self, path: &Path) -> Result<Box<dyn ReadSeek>> {
+        self.record(path);
+        self.tree.source.open(path).map_err(|error| self.unreadable(path, error))
     }
 
     /// Reads a binary file.
@@ -50,12 +88,11 @@ impl Files {
         let bytes = self.read_within(path, limits::TEXT)?;
         let (body, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
         let text = Text { path: path.into(), body: Arc::new(body.into_owned()) };
-        match text.body.find(char::REPLACEMENT_CHARACTER).filter(|_| malformed) {
-            Some(at) => {
-                Err(Diagnostic::new("this is not UTF-8").with_hint("save the file as UTF-8").at(&text, at..at).into())
-            }
-            None => Ok(text),
+        if malformed && let Some(at) = text.body.find(char::REPLACEMENT_CHARACTER) {
+            let problem = Diagnostic::new("this is not UTF-8").with_hint("save the file as UTF-8");
+            return Err(problem.at(&text, at..at).into());
         }
+        Ok(text)
     }
 
     /// Whether a file can be read and begins with `signature`.
@@ -63,26 +100,50 @@ impl Files {
         self.start(path, signature.len()).is_some_and(|start| start == signature)
     }
 
-    /// The first `length` bytes of a file that has so many. A pipe has no length, and so loses none.
+    /// The first `length` bytes of a file, or all of a shorter one. A pipe gives `None`, and so loses nothing.
     pub(crate) fn start(&self, path: &Path, length: usize) -> Option<Vec<u8>> {
-        self.record().insert(path.into());
-        fs::metadata(path).ok().filter(|metadata| metadata.len() >= length as u64)?;
-        let mut start = vec![0; length];
-        fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).ok().map(|()| start)
+        self.record(path);
+        let mut start = Vec::with_capacity(self.length(path)?.min(length as u64) as usize);
+        let file = self.tree.source.open(path).ok()?;
+        file.take(length as u64).read_to_end(&mut start).ok()?;
+        Some(start)
     }
 
     /// The entries of a folder, in natural order.
     pub(crate) fn list(&self, folder: &Path) -> Result<Vec<PathBuf>> {
-        self.record().insert(or_here(folder).into());
-        let mut names = names_in(folder).map_err(|error| unreadable(folder, error))?;
+        self.record(or_here(folder));
+        let mut names = self.names_in(folder).map_err(|error| self.unreadable(folder, error))?;
         names.sort_by(|a, b| words::natural_order(&a.to_string_lossy(), &b.to_string_lossy()));
         Ok(names.into_iter().map(|name| folder.join(name)).collect())
     }
 
     /// Whether a file is there. It is recorded either way, because its arrival would change the load.
     pub(crate) fn exists(&self, path: &Path) -> bool {
-        self.record().insert(path.into());
-        path.is_file()
+        self.record(path);
+        self.length(path).is_some()
+    }
+
+    /// What is at this path, if anything. It is not recorded.
+    pub(crate) fn kind(&self, path: &Path) -> Option<FileKind> {
+        self.tree.source.kind(or_here(path))
+    }
+
+    /// Whether a folder is there. It is not recorded.
+    pub(crate) fn is_folder(&self, path: &Path) -> bool {
+        self.kind(path) == Some(FileKind::Folder)
+    }
+
+    /// How many bytes an ordinary file has. It is not recorded.
+    pub(crate) fn length(&self, path: &Path) -> Option<u64> {
+        match self.kind(path)? {
+            FileKind::File(length) => Some(length),
+            FileKind::Folder | FileKind::Stream => None,
+        }
+    }
+
+    /// The path that all spellings of this one share; the path itself if nothing is there.
+    pub(crate) fn identity(&self, path: &Path) -> PathBuf {
+        self.tree.source.canonical(or_here(path)).unwrap_or_else(|_| path.into())
     }
 
     /// Where a path written inside a file in `folder` leads.
@@ -94,67 +155,97 @@ impl Files {
         let mut path = folder.to_path_buf();
         for part in written.components().filter(|part| *part != Component::CurDir) {
             let exact = path.join(part);
-            if exact.exists() {
+            if self.kind(&exact).is_some() {
                 path = exact;
                 continue;
             }
             let wanted = part.as_os_str().to_string_lossy().to_lowercase();
-            let mut found = names_in(&path).unwrap_or_default();
+            let mut found = self.names_in(&path).unwrap_or_default();
             found.retain(|name| name.to_string_lossy().to_lowercase() == wanted);
             path = match &found[..] {
                 [] => exact,
                 [only] => path.join(only),
                 _ => {
-                    return Err(Error::new(format!(
-                        "{} matches several names that differ in letter case",
-                        exact.display()
-                    )));
+                    let message = format!("{} matches several names that differ in letter case", exact.display());
+                    return Err(Error::new(message));
                 }
             };
         }
         Ok(or_here(&path).into())
     }
 
+    /// The index of one `kind` of id in the project at `folder`, which `build` makes if no load has yet.
+    ///
+    /// What `build` reads is not recorded, since that is the whole project. It must not use rayon: other loads wait.
+    pub(crate) fn id_index(
+        &self,
+        folder: &Path,
+        kind: &'static str,
+        build: impl FnOnce(&Self) -> IdIndex,
+    ) -> Arc<IdIndex> {
+        let key = (self.identity(folder), kind);
+        let slot = lock(&self.tree.indexes).entry(key).or_default().clone();
+        slot.get_or_init(|| Arc::new(build(&self.for_another_load()))).clone()
+    }
+
     /// Counts `bytes` of pixels against the limit on decoded art. Call it before allocating them.
     pub(crate) fn reserve_art(&self, bytes: u64) -> Result<(), String> {
         limits::ART.check(bytes)?;
-        limits::ART.check(self.0.art_bytes.fetch_add(bytes, Ordering::Relaxed) + bytes)
+        limits::ART.check(self.load.art_bytes.fetch_add(bytes, Ordering::Relaxed) + bytes)
     }
 
     fn read_within(&self, path: &Path, limit: Limit) -> Result<Vec<u8>> {
-        self.record().insert(path.into());
-        let file = fs::File::open(path).map_err(|error| unreadable(path, error))?;
+        let file = self.open(path)?;
         let too_large = |why| Error::new(why).in_file(path);
-        let length = file.metadata().map_or(0, |metadata| metadata.len());
+        let length = self.length(path).unwrap_or(0);
         limit.check(length).map_err(too_large)?;
         let mut bytes = Vec::new();
-        bytes.try_reserve_exact(length as usize + 1).map_err(|error| unreadable(path, error.into()))?;
+        bytes.try_reserve_exact(length as usize + 1).map_err(|error| self.unreadable(path, error.into()))?;
         // A pipe or a device has no length to check beforehand.
-        file.take(limit.most + 1).read_to_end(&mut bytes).map_err(|error| unreadable(path, error))?;
+        file.take(limit.most + 1).read_to_end(&mut bytes).map_err(|error| self.unreadable(path, error))?;
         limit.check(bytes.len() as u64).map_err(too_large)?;
+        if bytes.starts_with(LFS_POINTER) {
+            let problem = Diagnostic::new("this is a Git LFS pointer, not the file that it stands for");
+            return Err(problem.with_hint("run `git lfs pull`, or check out with `lfs: true`").in_file(path).into());
+        }
         Ok(bytes)
     }
 
-    fn record(&self) -> MutexGuard<'_, BTreeSet<PathBuf>> {
-        lock(&self.0.paths)
+    fn record(&self, path: &Path) {
+        lock(&self.load.paths).insert(path.into());
+    }
+
+    fn names_in(&self, folder: &Path) -> io::Result<Vec<OsString>> {
+        self.tree.source.list(or_here(folder))
+    }
+
+    fn unreadable(&self, path: &Path, error: io::Error) -> Error {
+        let problem = Diagnostic::new(format!("cannot read {}: {error}", path.display()));
+        let siblings = match path.parent() {
+            Some(folder) if error.kind() == io::ErrorKind::NotFound => self.names_in(folder).unwrap_or_default(),
+            _ => Vec::new(),
+        };
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        match words::nearest(&name, siblings.iter().filter_map(|sibling| sibling.to_str())) {
+            Some(nearest) => problem.with_hint(format!("did you mean `{nearest}`?")).into(),
+            None => problem.into(),
+        }
+    }
+}
+
+impl Default for Files {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Files {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Files").field(&self.paths()).finish()
     }
 }
 
 /// The parent of a bare file name is the empty path, which the operating system does not take for a folder.
 fn or_here(folder: &Path) -> &Path {
     if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
-}
-
-fn names_in(folder: &Path) -> io::Result<Vec<std::ffi::OsString>> {
-    fs::read_dir(or_here(folder))?.map(|entry| Ok(entry?.file_name())).collect()
-}
-
-fn unreadable(path: &Path, error: io::Error) -> Error {
-    let problem = Diagnostic::new(format!("cannot read {}: {error}", path.display()));
-    let siblings = path.parent().filter(|_| error.kind() == io::ErrorKind::NotFound).and_then(|up| names_in(up).ok());
-    let siblings = siblings.iter().flatten().filter_map(|name| name.to_str());
-    match words::nearest(&path.file_name().unwrap_or_default().to_string_lossy(), siblings) {
-        Some(name) => problem.with_hint(format!("did you mean `{name}`?")).into(),
-        None => problem.into(),
-    }
 }

@@ -10,6 +10,8 @@ pub(crate) struct Limit {
 }
 
 pub(crate) const SIDE: Limit = Limit { name: "pixels a side", most: 16_384 };
+/// An image that cells are cut from is never drawn whole, so a strip may be far longer than a canvas.
+pub(crate) const IMAGE_SIDE: Limit = Limit { name: "pixels along a sheet's image", most: 1 << 20 };
 pub(crate) const AREA: Limit = Limit { name: "pixels in a picture", most: 64 << 20 };
 pub(crate) const FRAMES: Limit = Limit { name: "frames", most: 1_000_000 };
 pub(crate) const CELLS: Limit = Limit { name: "cells", most: 1_000_000 };
@@ -25,6 +27,7 @@ pub(crate) const TOKENS: Limit = Limit { name: "tokens in a TOML file", most: 16
 pub(crate) const VALUES: Limit = Limit { name: "values in an atlas or an Aseprite file", most: 2_000_000 };
 pub(crate) const ATTRIBUTES: Limit = Limit { name: "attributes in an XML tag", most: 100 };
 pub(crate) const NAMESPACES: Limit = Limit { name: "namespaces in an XML file", most: 100 };
+pub(crate) const TRIANGLES: Limit = Limit { name: "triangles in a frame", most: 10_000 };
 pub(crate) const NESTING: Limit = Limit { name: "levels of nesting", most: 64 };
 
 impl Limit {

@@ -8,6 +8,8 @@ mod images;
 mod lints;
 mod packer;
 mod pages;
+mod sources;
+mod whole_frames;
 
 use std::{fs, path::Path};
 

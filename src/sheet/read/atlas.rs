@@ -86,7 +86,7 @@ impl<'a> Atlas<'a> {
             let message = || format!("frame `{name}` ({placed}) does not fit its untrimmed size of {size}");
             self.overflowing.add(name, || place.problem(message()));
         }
-        let cell = self.cut_before.entry((page, cutout)).or_insert_with(|| {
+        let cell = self.cut_before.entry((page, cutout.clone())).or_insert_with(|| {
             image.part("", size, visible, move |pixels| cutout.restore(pixels, visible, page.premultiplied))
         });
         let cell = cell.clone();

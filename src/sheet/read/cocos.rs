@@ -2,6 +2,7 @@
 
 use super::{
     atlas::Atlas,
+    mask::Mask,
     page::PageRequest,
     region::{Region, Turn},
     xml::{self, Element},
@@ -48,12 +49,12 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
         // Cocos measures from centre to centre, and its y grows upward.
         let spare = [0, 1].map(|axis| (region.untrimmed_size()[axis] - region.size[axis]) / 2.0);
         let region = Region { offset: [spare[0] + region.offset[0], spare[1] - region.offset[1]], ..region };
+        let list = |key| frame.get(key).map_or("", content);
+        let mask = Mask::parse(list("verticesUV"), list("triangles")).map_err(|why| key.problem(why))?;
+        let region = Region { mask, ..region };
         let pivot = frame.numbers("anchor")?.map(|[x, y]| region.point_at([x, 1.0 - y]));
         for name in [key].into_iter().chain(frame.get("aliases").into_iter().flat_map(Element::children)) {
             atlas.add(content(name), page, &region, &name.place())?.pivot = pivot;
-        }
-        if frame.get("triangles").is_some() {
-            atlas.say_polygons();
         }
     }
     Ok(atlas.finish_by_names())

@@ -4,15 +4,23 @@ use std::path::{Path, PathBuf};
 
 use super::{IMAGE, animated, glob, names, picture};
 use crate::{
-    base::{Diagnostic, Error, Files, Result, limits, words},
+    base::{Diagnostic, Error, FileKind, Files, Result, limits, words},
     sheet::Sheet,
 };
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 
-/// Whether `path` is a folder or a glob. A file that exists is neither, whatever its name.
+/// Whether `path` is a folder or a glob on the disk.
 pub(crate) fn names_frames(path: &Path) -> bool {
-    path.is_dir() || (!path.exists() && path.file_name().is_some_and(|name| name.to_string_lossy().contains(WILDCARDS)))
+    is_folder_or_glob(path, &Files::new())
+}
+
+/// A file that exists is neither, whatever its name.
+pub(super) fn is_folder_or_glob(path: &Path, files: &Files) -> bool {
+    match files.kind(path) {
+        Some(kind) => kind == FileKind::Folder,
+        None => path.file_name().is_some_and(|name| name.to_string_lossy().contains(WILDCARDS)),
+    }
 }
 
 pub(super) fn read(path: &Path, files: &Files) -> Result<Sheet> {
@@ -42,10 +50,10 @@ pub(super) fn read(path: &Path, files: &Files) -> Result<Sheet> {
 /// The images in a folder, or those that a glob matches, in natural order; at least one.
 pub(crate) fn images(path: &Path, files: &Files) -> Result<Vec<PathBuf>> {
     let (folder, pattern) = match (path.parent(), path.file_name()) {
-        (Some(folder), Some(name)) if !path.is_dir() => (folder, name.to_string_lossy()),
+        (Some(folder), Some(name)) if !files.is_folder(path) => (folder, name.to_string_lossy()),
         _ => (path, "*".into()),
     };
-    if !folder.is_dir() && folder.to_string_lossy().contains(WILDCARDS) {
+    if !files.is_folder(folder) && folder.to_string_lossy().contains(WILDCARDS) {
         return Err(Error::new("only the last part of a path may be a glob, as in `frames/run_*.png`"));
     }
     // The matcher folds only ASCII letters.
@@ -53,7 +61,7 @@ pub(crate) fn images(path: &Path, files: &Files) -> Result<Vec<PathBuf>> {
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
 
     let mut images = files.list(folder)?;
-    images.retain(|image| Sheet::is_picture_file(image) && !name(image).starts_with('.') && !image.is_dir());
+    images.retain(|image| Sheet::is_picture_file(image) && !name(image).starts_with('.') && !files.is_folder(image));
     let (matches, others): (Vec<_>, Vec<_>) =
         images.into_iter().partition(|image| glob.is_match(name(image).to_lowercase()));
     if matches.is_empty() {

@@ -14,6 +14,7 @@ mod godot;
 mod json;
 mod json_outline;
 mod libgdx;
+mod mask;
 pub(super) mod names;
 mod page;
 mod picture;
@@ -49,7 +50,7 @@ pub(super) struct Request<'a> {
 
 /// Reads a file with the reader that its name calls for.
 pub(super) fn read(request: &Request) -> Result<Sheet> {
-    if folder::names_frames(request.path) {
+    if folder::is_folder_or_glob(request.path, request.files) {
         return folder::read(request.path, request.files);
     }
     let Request { path, files, .. } = *request;

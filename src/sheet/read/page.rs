@@ -70,7 +70,7 @@ impl<'a> Pages<'a> {
             let path = locate(self.files, folder, &candidate)?;
             let Some(path) = path.filter(|path| self.files.exists(path)) else { continue };
             let page = Page { premultiplied: *premultiplied, ..self.at(&path)? };
-            let is_named = named.as_ref().is_some_and(|named| is_same_file(named, &path));
+            let is_named = named.as_ref().is_some_and(|named| is_same_file(self.files, named, &path));
             if let Some(stated) = stated.filter(|&stated| stated != self.image(page).size.to_vec2()) {
                 misfit.get_or_insert((page, candidate, is_named, stated));
                 continue;
@@ -136,6 +136,6 @@ fn candidates(descriptor: &Path, written: Option<&str>, single: bool) -> Vec<Str
     candidates
 }
 
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    a == b || dunce::canonicalize(a).is_ok_and(|a| dunce::canonicalize(b).is_ok_and(|b| a == b))
+fn is_same_file(files: &Files, a: &Path, b: &Path) -> bool {
+    a == b || files.identity(a) == files.identity(b)
 }

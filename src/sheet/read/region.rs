@@ -1,5 +1,6 @@
 //! Where a packed frame lies on its page, and how to get the artist's picture back from it.
 
+use super::mask::Mask;
 use crate::{
     base::{Pixmap, Rect, Rgba, Size, Vec2, limits},
     sheet::Art,
@@ -31,7 +32,7 @@ impl Turn {
 }
 
 /// A frame as a file describes it, in terms common to all formats. The numbers are not yet checked.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Region {
     /// The top-left corner on the page.
     pub corner: Vec2,
@@ -44,6 +45,8 @@ pub(super) struct Region {
     pub untrimmed: Option<Vec2>,
     /// Whether the whole frame shows mirrored in x and in y.
     pub mirror: [bool; 2],
+    /// Which pixels of its rectangle are its own, if it was packed as a polygon.
+    pub mask: Option<Mask>,
 }
 
 impl Region {
@@ -78,12 +81,13 @@ impl Region {
             flip: [0, 1].map(|axis| unturn[axis] != self.mirror[axis]),
             placed: mirrored(Rect::new(x, y, upright.width, upright.height), untrimmed, self.mirror),
             size: Size::new(untrimmed.width.max(1), untrimmed.height.max(1)),
+            mask: self.mask.clone(),
         })
     }
 }
 
 /// The steps from a page to a cell. Equal cutouts of one page are the same picture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Cutout {
     /// The pixels on the page.
     pub stored: Rect,
@@ -93,11 +97,15 @@ pub(super) struct Cutout {
     pub placed: Rect,
     /// The cell's size.
     pub size: Size,
+    mask: Option<Mask>,
 }
 
 impl Cutout {
     /// The artist's picture, from the `pixels` of `visible`: the part of the stored rectangle that is on the page.
     pub fn restore(&self, mut pixels: Pixmap, visible: Rect, premultiplied: bool) -> Art {
+        if let Some(mask) = &self.mask {
+            mask.apply(&mut pixels, visible);
+        }
         let mut part = visible.shifted(-self.stored.left, -self.stored.top);
         if self.transpose {
             pixels = pixels.transposed();

@@ -26,6 +26,7 @@ pub(super) fn open(path: &Path, files: &Files) -> Result<Cell> {
 
 /// The cell of a long file whose beginning shows it to be a still image, so that the rest can be read when needed.
 pub(super) fn unread(path: &Path, files: &Files) -> Option<Cell> {
+    files.length(path).filter(|&length| length >= HEADER_BYTES as u64)?;
     let start = files.start(path, HEADER_BYTES)?;
     let may_move = match image::guess_format(&start) {
         Ok(ImageFormat::Png) => start.windows(4).any(|kind| kind == b"acTL"),

@@ -6,6 +6,7 @@ use roxmltree::{Document, Node, ParsingOptions};
 
 use super::{
     atlas::Atlas,
+    mask::Mask,
     page::PageRequest,
     region::{Region, Turn},
     text::{self, Place},
@@ -54,9 +55,6 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
             _ => continue,
         };
         atlas.add(frame.node.attribute(name).unwrap_or_default(), page, &region, &frame.place())?.pivot = pivot;
-        if frame.children().any(|child| child.node.has_tag_name("triangles")) {
-            atlas.say_polygons();
-        }
     }
     let mut sheet = atlas.finish_by_names();
     // Animate writes a pivot only on the first frame of an animation.
@@ -79,12 +77,18 @@ fn sub_texture(frame: Element) -> Result<(Region, Option<Vec2>)> {
 }
 
 fn sprite(frame: Element) -> Result<(Region, Option<Vec2>)> {
+    let list = |name| {
+        let child = frame.children().find(|child| child.node.has_tag_name(name));
+        child.and_then(|child| child.node.text()).unwrap_or_default()
+    };
     let region = Region {
+        mask: Mask::parse(list("verticesUV"), list("triangles")).map_err(|why| frame.problem(why))?,
         offset: frame.pair(["oX", "oY"])?.unwrap_or_default(),
         untrimmed: frame.pair(["oW", "oH"])?,
         ..stored(frame, ["w", "h"], "r")?
     };
-    Ok((region, frame.pair(["pX", "pY"])?.map(|fractions| region.point_at(fractions))))
+    let pivot = frame.pair(["pX", "pY"])?.map(|fractions| region.point_at(fractions));
+    Ok((region, pivot))
 }
 
 /// Both dialects give the size of a rotated frame as it lies on the page.

@@ -1,7 +1,6 @@
 //! Reads a PNG or an APNG from its file a chunk at a time.
 
 use std::{
-    fs::File,
     io::{self, BufReader, Read},
     ops::Range,
     path::Path,
@@ -14,7 +13,7 @@ use super::{
 };
 use crate::{
     base::{
-        Files, InFile, Result, Size, Time, limits,
+        Files, InFile, ReadSeek, Result, Size, Time, limits,
         png_chunk::{self, SIGNATURE},
     },
     sheet::read::bytes::{Bytes, damaged},
@@ -27,14 +26,14 @@ const LONGEST_EXTRA: u32 = 4 << 20;
 
 /// A file that has been read up to the data of a chunk.
 struct Chunks {
-    file: BufReader<File>,
+    file: BufReader<Box<dyn ReadSeek>>,
     kind: [u8; 4],
     length: u32,
 }
 
 impl Chunks {
-    fn open(path: &Path) -> Result<Self> {
-        let mut chunks = Self { file: BufReader::new(File::open(path)?), kind: [0; 4], length: 0 };
+    fn open(path: &Path, files: &Files) -> Result<Self> {
+        let mut chunks = Self { file: BufReader::new(files.open(path)?), kind: [0; 4], length: 0 };
         chunks.pass(SIGNATURE.len() as i64)?;
         Ok(chunks)
     }
@@ -90,11 +89,11 @@ pub(crate) struct PngIndex {
 impl PngIndex {
     /// `None` unless the file is a PNG.
     pub fn read(path: &Path, extra: [u8; 4], files: &Files) -> Result<Option<Self>> {
-        files.starts_with(path, SIGNATURE).then(|| Self::scan(path, extra).in_file(path)).transpose()
+        files.starts_with(path, SIGNATURE).then(|| Self::scan(path, extra, files).in_file(path)).transpose()
     }
 
-    fn scan(path: &Path, extra: [u8; 4]) -> Result<Self> {
-        let (mut chunks, mut index, mut promised) = (Chunks::open(path)?, Self::default(), None);
+    fn scan(path: &Path, extra: [u8; 4], files: &Files) -> Result<Self> {
+        let (mut chunks, mut index, mut promised) = (Chunks::open(path, files)?, Self::default(), None);
         while &chunks.kind != b"IEND" {
             match &chunks.kind {
                 b"acTL" => promised = Some(Bytes::new(&chunks.data()?).u32_big_endian()? as usize),
@@ -130,8 +129,8 @@ pub(super) struct PngPatches {
 }
 
 impl PngPatches {
-    pub fn open(path: &Path) -> Result<Self> {
-        let mut chunks = Chunks::open(path)?;
+    pub fn open(path: &Path, files: &Files) -> Result<Self> {
+        let mut chunks = Chunks::open(path, files)?;
         let (outline, mut shared) = apng::header(&{ chunks.kind }, Bytes::new(&chunks.data()?))?;
         let (mut head, mut is_animated) = (SIGNATURE.to_vec(), false);
         let mut first_control = None;

@@ -18,7 +18,7 @@ use super::{
     read_ahead::ReadAhead,
 };
 use crate::{
-    base::{InFile, Palette, Pixmap, Raster, Rect, Result, Rgba},
+    base::{Files, InFile, Palette, Pixmap, Raster, Rect, Result, Rgba},
     sheet::read::bytes::damaged,
 };
 
@@ -71,7 +71,7 @@ impl Unpacked {
 impl PngStream {
     /// Opens it before its first frame.
     pub fn open(path: &Path) -> Result<Self> {
-        let packed = PngPatches::open(path).in_file(path)?;
+        let packed = PngPatches::open(path, &Files::new()).in_file(path)?;
         Ok(Self { path: path.into(), packed, ahead: ReadAhead::new(), canvas: None, leftover: None })
     }
 

@@ -71,7 +71,7 @@ impl Resources {
 }
 
 /// Part of an image.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Texture {
     pub page: Page,
     pub region: Region,
@@ -124,7 +124,9 @@ impl Textures {
     fn section(&mut self, file: &Resources, index: usize, atlas: &mut Atlas) -> Result<Texture> {
         let (section, key) = (&file.sections[index], (file.text.path.to_path_buf(), index));
         if let Some(found) = self.found.get(&key) {
-            return found.ok_or_else(|| file.problem(&section.span, "this texture leads back to itself").into());
+            return found
+                .clone()
+                .ok_or_else(|| file.problem(&section.span, "this texture leads back to itself").into());
         }
         self.found.insert(key.clone(), None);
         self.depth += 1;
@@ -142,7 +144,7 @@ impl Textures {
             }
         };
         self.depth -= 1;
-        self.found.insert(key, Some(texture));
+        self.found.insert(key, Some(texture.clone()));
         Ok(texture)
     }
 
@@ -153,7 +155,7 @@ impl Textures {
             let region = Region { size: atlas.pages.image(page).size.to_vec2(), ..Region::default() };
             return Ok(Texture { page, region, is_whole: true });
         }
-        let identity = dunce::canonicalize(&path)?;
+        let identity = atlas.files.identity(&path);
         if !self.files.contains_key(&identity) {
             let text = text::read(&path, atlas.files)?;
             self.values += syntax::values(&text.body);
@@ -193,7 +195,7 @@ impl Textures {
 /// The nearest folder upward that holds `project.godot`, or failing that, the path `inside`.
 fn project_folder(folder: &Path, inside: &str, atlas: &mut Atlas) -> Result<Option<PathBuf>> {
     let files: &Files = atlas.files;
-    let folder = dunce::canonicalize(files.resolve(folder, ".")?)?;
+    let folder = files.identity(folder);
     let holding = |name: &str| folder.ancestors().find(|folder| files.exists(&folder.join(name)));
     if let Some(project) = holding("project.godot") {
         return Ok(Some(project.into()));
