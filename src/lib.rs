@@ -70,7 +70,7 @@ mod gallery;
 
 #[doc(hidden)]
 pub use base::words;
-pub use base::{Area, Diagnostic, Error, Files, Pixmap, Rate, Rect, Result, Rgba, Size, Time, Vec2};
+pub use base::{Area, Diagnostic, Error, ErrorKind, Files, Pixmap, Rate, Rect, Result, Rgba, Size, Time, Vec2};
 pub use base::{Disk, FileKind, FileSource, MemoryFiles, ReadSeek};
 pub use encode::Settings;
 pub use gallery::{Card, Gallery};

@@ -3,8 +3,8 @@
 use super::{Actor, Request};
 use crate::{
     base::{Area, Size, Vec2},
-    keys::{Pair, Rectangle, Varied, keywords, table},
-    sprite::Body,
+    keys::{Pair, RandomRange, Rectangle, keywords, table},
+    sprite::Sprite,
 };
 
 keywords! {
@@ -20,7 +20,7 @@ table! {
         /// One rule, or [for x, for y].
         edge: Pair<Rule>,
         /// The share of its speed that it keeps in a bounce.
-        restitution: Varied<f64>,
+        restitution: RandomRange<f64>,
     }
 }
 
@@ -102,8 +102,8 @@ impl Edges {
 
     /// The area, which is in the world, in the terms of a child's own position.
     fn area_in_parent(&self, actor: &Actor) -> Area {
-        let parent = actor.troupe.parent_of(&actor.troupe[actor.seat]);
-        let inward = parent.and_then(|parent| actor.troupe.place(parent).upright.inverse());
+        let parent = actor.sprites.parent_of(&actor.sprites[actor.seat]);
+        let inward = parent.and_then(|parent| actor.sprites.place(parent).upright.inverse());
         inward.map_or(self.area, |inward| inward.bounds(self.area))
     }
 
@@ -112,7 +112,7 @@ impl Edges {
     }
 
     /// Where there are rules, the position decides when they next act, however the sprite looks on screen.
-    pub fn phase(&self, body: &Body, out: &mut Vec<f64>) {
+    pub fn phase(&self, body: &Sprite, out: &mut Vec<f64>) {
         out.extend((0..2).filter(|&axis| self.rules[axis] != Rule::None).map(|axis| body.position[axis]));
     }
 }

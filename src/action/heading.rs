@@ -3,7 +3,7 @@
 use crate::{
     base::Vec2,
     keys::{Key, Node, Reader, Schema, json, keywords},
-    sprite::Body,
+    sprite::Sprite,
 };
 
 /// The bearing of an offset in degrees, clockwise from up; `None` if it has no length.
@@ -20,7 +20,7 @@ keywords! {
 pub(crate) struct Orient(Option<f64>);
 
 impl Orient {
-    pub fn turn(self, body: &mut Body, bearing: Option<f64>) {
+    pub fn turn(self, body: &mut Sprite, bearing: Option<f64>) {
         if let (Some(art), Some(bearing)) = (self.0, bearing) {
             body.rotation = bearing - art;
         }

@@ -1,23 +1,23 @@
 //! What sprites do. Each kind of action is one file in `kinds/`, which holds its keys and its behaviour.
 
-mod beat;
 mod ease;
 mod edge;
 mod heading;
 mod kinds;
 mod names;
 mod passes;
-mod sightings;
+mod targets;
+mod timer;
 mod timing;
 
 pub(crate) use names::{Member, Names, Roster};
-pub(crate) use sightings::Sightings;
+pub(crate) use targets::TargetIndex;
 pub(crate) use timing::{ActionEntry, Event, EventKind, Scheduled, Trigger};
 
 use crate::{
     base::{Rate, Time, Vec2},
-    keys::{Dice, Roll},
-    sprite::{Body, Cue, Library, Seat, Troupe},
+    keys::{Roll, Seed},
+    sprite::{Assets, Cue, Sprite, SpriteIndex, Sprites},
 };
 
 /// An action as the scene describes it, checked and shared by every copy of its sprite.
@@ -39,7 +39,7 @@ pub(crate) struct Effects {
     pub removes: bool,
     /// The template that it spawns and, for an emitter, the longest that the period can be.
     pub spawns: Option<(usize, Option<Time>)>,
-    /// The role that it looks for in [`Actor::sightings`].
+    /// The role that it looks for in [`Actor::targets`].
     pub pursues: Option<usize>,
     /// The memory that each copy of the sprite needs for it, where that grows with what the scene says.
     pub bytes_per_copy: u64,
@@ -83,7 +83,7 @@ pub(crate) trait Running: CloneRunning + Send + Sync {
     }
 
     /// The numbers that decide what it does after `frame`, for finding seamless loops.
-    fn phase(&self, body: &Body, frame: u64, rate: Rate, out: &mut Vec<f64>);
+    fn phase(&self, body: &Sprite, frame: u64, rate: Rate, out: &mut Vec<f64>);
 
     /// Whether it may yet bring something to an end, other than itself.
     fn may_end_something(&self) -> bool {
@@ -154,11 +154,11 @@ pub(crate) enum Request {
 
 /// The sprite that an action works on, and the world around it.
 pub(crate) struct Actor<'a> {
-    pub troupe: &'a mut Troupe,
-    pub seat: Seat,
-    pub library: &'a Library,
+    pub sprites: &'a mut Sprites,
+    pub seat: SpriteIndex,
+    pub assets: &'a Assets,
     /// Where the sprites that it pursues were before any copy of this one acted.
-    pub sightings: &'a Sightings,
+    pub targets: &'a TargetIndex,
     pub rate: Rate,
     pub frame: u64,
     /// It appears in this frame, so it can be aimed and placed before it is first seen.
@@ -168,16 +168,16 @@ pub(crate) struct Actor<'a> {
 
 impl Actor<'_> {
     #[inline]
-    pub fn body(&mut self) -> &mut Body {
-        &mut self.troupe[self.seat]
+    pub fn body(&mut self) -> &mut Sprite {
+        &mut self.sprites[self.seat]
     }
 
-    pub fn dice(&self) -> Dice {
-        self.troupe[self.seat].dice
+    pub fn seed(&self) -> Seed {
+        self.sprites[self.seat].seed
     }
 
     /// This copy's own value of something that may be a random range.
-    pub fn roll<T: Roll>(&self, varied: &T) -> T::Value {
-        varied.roll(self.dice())
+    pub fn roll<T: Roll>(&self, random: &T) -> T::Value {
+        random.roll(self.seed())
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use crate::{
     base::Size,
     keys::{At, Reader},
-    sprite::{Draws, Library},
+    sprite::{Assets, Draws},
 };
 
 /// What is known of one entry of `[[sprites]]` before any action is read.
@@ -35,16 +35,16 @@ impl Roster {
     }
 
     /// The sprite whose sequence this one shows: itself, unless it keeps in step with a parent.
-    pub fn leader(&self, role: usize) -> usize {
-        let member = &self.members[role];
-        member.parent.filter(|_| member.in_step).map_or(role, |parent| self.leader(parent))
+    pub fn leader(&self, def: usize) -> usize {
+        let member = &self.members[def];
+        member.parent.filter(|_| member.in_step).map_or(def, |parent| self.leader(parent))
     }
 }
 
 /// Everything that one sprite's actions can refer to.
 pub(crate) struct Names<'a> {
     pub reader: &'a mut Reader,
-    pub library: &'a mut Library,
+    pub assets: &'a mut Assets,
     pub roster: &'a Roster,
     pub canvas: Size,
     /// The sprite whose actions these are.

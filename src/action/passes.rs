@@ -1,9 +1,9 @@
 //! How far along a `tween` or a `path` is: `ease`, `loop` and `yoyo`.
 
-use super::{Actor, Lasts, beat::Beat, ease::Ease, timing::TimingKeys};
+use super::{Actor, Lasts, ease::Ease, timer::Timer, timing::TimingKeys};
 use crate::{
     base::{Rate, Time},
-    keys::{Count, Key, Node, Reader, Schema, Varied, json, table},
+    keys::{Count, Key, Node, RandomRange, Reader, Schema, json, table},
     sheet::Plays,
 };
 
@@ -19,25 +19,25 @@ table! {
 }
 
 /// A number of plays, which may be a range; `None` is endless.
-pub(crate) struct Loop(Option<Varied<Count>>);
+pub(crate) struct Loop(Option<RandomRange<Count>>);
 
 impl Key for Loop {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
         if node.value().is_table() {
             Key::read(node, reader).map(|range| Self(Some(range)))
         } else {
-            Plays::read(node, reader).map(|plays| Self(plays.0.map(|count| Varied::Fixed(Count(count)))))
+            Plays::read(node, reader).map(|plays| Self(plays.0.map(|count| RandomRange::Fixed(Count(count)))))
         }
     }
 
     fn schema() -> Schema {
-        json!({ "anyOf": [Plays::schema(), Varied::<Count>::schema()] })
+        json!({ "anyOf": [Plays::schema(), RandomRange::<Count>::schema()] })
     }
 }
 
 impl PassKeys {
     /// The number of one-way passes, given a way to choose the number of plays; `None` is endless.
-    fn passes(&self, choose: impl Fn(&Varied<Count>) -> u32) -> Option<u64> {
+    fn passes(&self, choose: impl Fn(&RandomRange<Count>) -> u32) -> Option<u64> {
         let plays = self.r#loop.as_ref().map_or(Some(1), |plays| plays.0.as_ref().map(choose))?;
         Some(u64::from(plays) * if self.yoyo == Some(true) { 2 } else { 1 })
     }
@@ -69,7 +69,7 @@ pub(super) struct Passes {
     count: Option<u64>,
     pass: u64,
     pass_began: u64,
-    ends: Beat,
+    ends: Timer,
     /// The length of the whole action; `None` is endless.
     pub length: Option<Time>,
     /// How much faster than its frames a pass runs, so that a set speed holds although frames are whole.
@@ -94,7 +94,7 @@ impl Passes {
             count,
             pass: 0,
             pass_began: rate.frames(start),
-            ends: Beat::new(start + pass, pass, rate),
+            ends: Timer::new(start + pass, pass, rate),
             length: count.map(|count| pass * count),
             haste: 1.0,
         }

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     base::{Span, Time},
-    keys::{At, Key, Keys, Node, Reader, Schema, Varied, json, keywords, table},
+    keys::{At, Key, Keys, Node, RandomRange, Reader, Schema, json, keywords, table},
     sprite::Cue,
 };
 
@@ -19,9 +19,9 @@ table! {
         /// When it begins: a time, "then" (the previous action has ended) or an event.
         when: At<Moment>,
         /// A wait after `when`.
-        delay: Varied<Time>,
+        delay: RandomRange<Time>,
         /// How long it lasts; for `tween` and `path`, how long one pass takes.
-        duration: At<Varied<Time>>,
+        duration: At<RandomRange<Time>>,
         /// An event that ends it.
         until: At<Moment>,
         /// Answers only the first time that its event fires.
@@ -36,7 +36,7 @@ table! {
         /// Its hitbox begins to overlap that sprite's.
         hits: At<String>,
         /// Its box begins to hold this point.
-        covers: [Varied<f64>; 2],
+        covers: [RandomRange<f64>; 2],
         /// A step of this sequence begins.
         plays: At<String>,
         /// The step for `plays`; 0 unless given.
@@ -54,7 +54,7 @@ keywords! {
 
 /// A `when` or an `until`, as written.
 pub(crate) enum Moment {
-    Time(Varied<Time>),
+    Time(RandomRange<Time>),
     Then,
     Event(Box<Keys<EventKeys>>),
 }
@@ -77,14 +77,14 @@ impl Key for Moment {
     }
 
     fn schema() -> Schema {
-        json!({ "anyOf": [Word::schema(), Varied::<Time>::schema(), Keys::<EventKeys>::schema()] })
+        json!({ "anyOf": [Word::schema(), RandomRange::<Time>::schema(), Keys::<EventKeys>::schema()] })
     }
 }
 
 /// Something that an action waits for.
 pub(crate) struct Event {
     /// The role that it happens to.
-    pub role: usize,
+    pub def: usize,
     /// Whether it must happen to the waiting copy itself, or may happen to any.
     pub own: bool,
     pub kind: EventKind,
@@ -92,42 +92,42 @@ pub(crate) struct Event {
 
 pub(crate) enum EventKind {
     Hits(usize),
-    Covers([Varied<f64>; 2]),
+    Covers([RandomRange<f64>; 2]),
     Cue(Cue),
     Edge,
 }
 
 impl Event {
     fn new(keys: &Keys<EventKeys>, names: &mut Names) -> Option<Self> {
-        let role = keys.sprite.as_ref().map_or(Some(names.owner), |name| names.sprite(name))?;
+        let def = keys.sprite.as_ref().map_or(Some(names.owner), |name| names.sprite(name))?;
         if let (Some(step), None) = (&keys.step, &keys.plays) {
             return names.reader.refuse(step.span(), "`step` goes with `plays`");
         }
-        let leader = names.roster.leader(role);
-        let mut reel =
-            |name: &At<String>| names.roster.members[leader].draws.reel(name.borrowed(), names.library, names.reader);
+        let leader = names.roster.leader(def);
+        let mut clip =
+            |name: &At<String>| names.roster.members[leader].draws.clip(name.borrowed(), names.assets, names.reader);
         let (watched, kind) = match (&keys.hits, &keys.covers, &keys.plays, &keys.finishes, keys.edge) {
-            (Some(other), None, None, None, None) => (role, EventKind::Hits(names.sprite(other)?)),
-            (None, Some(point), None, None, None) => (role, EventKind::Covers(point.clone())),
-            (None, None, None, None, Some(true)) => (role, EventKind::Edge),
+            (Some(other), None, None, None, None) => (def, EventKind::Hits(names.sprite(other)?)),
+            (None, Some(point), None, None, None) => (def, EventKind::Covers(point.clone())),
+            (None, None, None, None, Some(true)) => (def, EventKind::Edge),
             (None, None, Some(name), None, None) => {
-                let (reel, step) = (reel(name)?, keys.step.as_deref().copied().unwrap_or(0));
-                let last = names.library.reel(reel).steps.len() as u32 - 1;
+                let (clip, step) = (clip(name)?, keys.step.as_deref().copied().unwrap_or(0));
+                let last = names.assets.clip(clip).steps.len() as u32 - 1;
                 if step > last {
                     return names
                         .reader
                         .refuse(keys.span.clone(), format!("the steps of `{}` run from 0 to {last}", name.value));
                 }
-                (leader, EventKind::Cue(Cue::Step { reel, step }))
+                (leader, EventKind::Cue(Cue::Step { clip, step }))
             }
             (None, None, None, Some(name), None) => {
-                let reel = reel(name)?;
-                if names.library.reel(reel).plays.is_none() {
+                let clip = clip(name)?;
+                if names.assets.clip(clip).plays.is_none() {
                     let message =
                         format!("`{}` loops, so it never finishes; give it `loop = false` or a `next`", name.value);
                     return names.reader.refuse(name.span(), message);
                 }
-                (leader, EventKind::Cue(Cue::Finish { reel }))
+                (leader, EventKind::Cue(Cue::Finish { clip }))
             }
             _ => {
                 return keys.missing(
@@ -136,14 +136,14 @@ impl Event {
                 );
             }
         };
-        Some(Self { role: watched, own: keys.sprite.is_none() && watched == role, kind })
+        Some(Self { def: watched, own: keys.sprite.is_none() && watched == def, kind })
     }
 }
 
 /// What begins an action.
 pub(crate) enum Trigger {
     /// This long after its sprite appears.
-    After(Varied<Time>),
+    After(RandomRange<Time>),
     /// The end of the action before it.
     Then,
     On(Box<Event>),
@@ -153,8 +153,8 @@ pub(crate) enum Trigger {
 pub(crate) struct Scheduled {
     pub action: Box<dyn Action>,
     pub trigger: Trigger,
-    pub delay: Option<Varied<Time>>,
-    pub duration: Option<Varied<Time>>,
+    pub delay: Option<RandomRange<Time>>,
+    pub duration: Option<RandomRange<Time>>,
     pub until: Option<Box<Event>>,
     pub once: bool,
 }
@@ -213,7 +213,7 @@ impl Scheduled {
     fn new(ActionEntry { kind, timing, own }: ActionEntry, names: &mut Names) -> Option<Self> {
         let action = own.check(&timing, names);
         let trigger = match timing.when.as_deref() {
-            None => Some(Trigger::After(Varied::Fixed(Time::ZERO))),
+            None => Some(Trigger::After(RandomRange::Fixed(Time::ZERO))),
             Some(Moment::Time(time)) => Some(Trigger::After(time.clone())),
             Some(Moment::Then) => Some(Trigger::Then),
             Some(Moment::Event(keys)) => Event::new(keys, names).map(|event| Trigger::On(event.into())),

@@ -2,6 +2,7 @@
 
 use std::{
     fmt::{self, Display},
+    io,
     ops::Range,
     path::{Path, PathBuf},
     sync::Arc,
@@ -33,9 +34,24 @@ fn shortened(text: impl Display) -> String {
     text
 }
 
+/// What sort of thing went wrong, for a program that treats some errors differently from others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A scene, an art file or an option is malformed, or asks for something that is not there.
+    Invalid,
+    /// A file or a stream could not be read or written.
+    Io(io::ErrorKind),
+    /// The input is over one of the limits on size.
+    Limit,
+    /// An animation does not match its golden.
+    Mismatch,
+}
+
 /// One problem with an input or an output.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
+    kind: ErrorKind,
     message: String,
     hint: Option<String>,
     path: Option<PathBuf>,
@@ -43,9 +59,14 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    /// A problem with no place yet.
+    /// A problem of the kind [`ErrorKind::Invalid`], with no place yet.
     pub fn new(message: impl Display) -> Self {
-        Self { message: shortened(message), hint: None, path: None, excerpt: None }
+        Self { kind: ErrorKind::Invalid, message: shortened(message), hint: None, path: None, excerpt: None }
+    }
+
+    /// Changes its kind.
+    pub fn with_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
     }
 
     /// Adds what to do about it.
@@ -127,8 +148,8 @@ impl Diagnostic {
 /// Why something failed: one [`Diagnostic`] or more.
 #[derive(Clone)]
 pub struct Error {
+    /// Never empty.
     diagnostics: Vec<Diagnostic>,
-    io_kind: Option<std::io::ErrorKind>,
 }
 
 impl Error {
@@ -139,7 +160,7 @@ impl Error {
 
     /// Succeeds if there are no diagnostics.
     pub(crate) fn unless_empty(diagnostics: Vec<Diagnostic>) -> Result<()> {
-        if diagnostics.is_empty() { Ok(()) } else { Err(Self { diagnostics, io_kind: None }) }
+        if diagnostics.is_empty() { Ok(()) } else { Err(Self { diagnostics }) }
     }
 
     /// Every problem that was found.
@@ -147,14 +168,14 @@ impl Error {
         &self.diagnostics
     }
 
-    /// The kind of the I/O failure behind this error, if there was one.
-    pub fn io_kind(&self) -> Option<std::io::ErrorKind> {
-        self.io_kind
+    /// The kind of its first problem.
+    pub fn kind(&self) -> ErrorKind {
+        self.diagnostics[0].kind
     }
 
     /// Names the file in each diagnostic that names none.
     pub fn in_file(self, path: &Path) -> Self {
-        Self { diagnostics: self.diagnostics.into_iter().map(|each| each.in_file(path)).collect(), ..self }
+        Self { diagnostics: self.diagnostics.into_iter().map(|each| each.in_file(path)).collect() }
     }
 
     /// Shows every diagnostic; `styled` adds terminal colours.
@@ -165,7 +186,7 @@ impl Error {
 
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self { diagnostics: vec![diagnostic], io_kind: None }
+        Self { diagnostics: vec![diagnostic] }
     }
 }
 
@@ -175,9 +196,9 @@ impl From<String> for Error {
     }
 }
 
-impl From<std::io::Error> for Error {
-    fn from(error: std::io::Error) -> Self {
-        Self { io_kind: Some(error.kind()), ..Self::new(error) }
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Diagnostic::new(&error).with_kind(ErrorKind::Io(error.kind())).into()
     }
 }
 
@@ -205,9 +226,14 @@ impl<T, E: Display + 'static> InFile<T> for Result<T, E> {
     fn in_file(self, path: &Path) -> Result<T> {
         self.map_err(|error| {
             let any: &dyn std::any::Any = &error;
-            let io_kind = any.downcast_ref::<std::io::Error>().map(std::io::Error::kind);
-            let ours = any.downcast_ref::<Error>().cloned();
-            ours.unwrap_or_else(|| Error { io_kind, ..Error::new(&error) }).in_file(path)
+            if let Some(ours) = any.downcast_ref::<Error>() {
+                return ours.clone().in_file(path);
+            }
+            let kind = match any.downcast_ref::<io::Error>() {
+                Some(failure) => ErrorKind::Io(failure.kind()),
+                None => ErrorKind::Invalid,
+            };
+            Diagnostic::new(&error).with_kind(kind).in_file(path).into()
         })
     }
 }

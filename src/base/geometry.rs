@@ -36,6 +36,11 @@ impl Size {
         Self::new(self.width * factor, self.height * factor)
     }
 
+    /// Its width and height, as real numbers.
+    pub(crate) fn sides(self) -> [f64; 2] {
+        [self.width.into(), self.height.into()]
+    }
+
     pub(crate) fn to_vec2(self) -> Vec2 {
         [self.width.into(), self.height.into()]
     }

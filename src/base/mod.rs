@@ -17,7 +17,7 @@ pub mod words;
 
 pub use color::Rgba;
 pub(crate) use color::{any_soft, multiply};
-pub use error::{Diagnostic, Error, Result};
+pub use error::{Diagnostic, Error, ErrorKind, Result};
 pub(crate) use error::{InFile, Span, Text};
 pub use files::Files;
 pub(crate) use files::IdIndex;

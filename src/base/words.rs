@@ -1,6 +1,23 @@
 //! Names and phrases: spelling advice, natural order and plurals.
 
-use std::{cmp::Ordering, fmt::Display};
+use std::{cmp::Ordering, fmt::Display, sync::OnceLock};
+
+static OPTION_SPELLING: OnceLock<fn(&str) -> String> = OnceLock::new();
+
+/// Sets how messages write an option, given the name of its field, such as `color_key`. Only the first call counts.
+///
+/// A command-line program gives its flags here, so that advice fits what its users type.
+pub fn spell_options_with(spelling: fn(&str) -> String) {
+    OPTION_SPELLING.get_or_init(|| spelling);
+}
+
+/// An option, as a message names it. `field` is its name in the library.
+pub(crate) fn option(field: &str) -> String {
+    match OPTION_SPELLING.get() {
+        Some(spelling) => spelling(field),
+        None => format!("`{field}`"),
+    }
+}
 
 /// The candidate that `typed` is most likely a misspelling of.
 pub(crate) fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {

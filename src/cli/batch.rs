@@ -39,7 +39,7 @@ pub struct Seen {
 
 /// What one input will write.
 struct Plan {
-    choices: Vec<String>,
+    notes: Vec<String>,
     jobs: Vec<(Vec<Output>, Extent)>,
     /// One for each job, if they were kept.
     animations: Option<Vec<Animation>>,
@@ -48,7 +48,7 @@ struct Plan {
 /// What came of one input.
 #[derive(Default)]
 struct Outcome {
-    choices: Vec<String>,
+    notes: Vec<String>,
     lines: Vec<String>,
     cards: Vec<Card>,
     errors: Vec<Error>,
@@ -79,8 +79,8 @@ impl Batch {
         drop(bar);
 
         let mut status = Status::Success;
-        for (found, Outcome { choices, lines, cards, errors }) in inputs.iter().zip(outcomes) {
-            terminal.say_choices(&found.path, &choices);
+        for (found, Outcome { notes, lines, cards, errors }) in inputs.iter().zip(outcomes) {
+            terminal.say_choices(&found.path, &notes);
             lines.iter().for_each(|line| terminal.say(line));
             status = status.max(terminal.fail_each(&errors));
             if let Some(gallery) = &mut self.gallery {
@@ -130,7 +130,7 @@ impl Batch {
                 animations.push(animation);
             }
         }
-        Ok(Plan { choices: terminal::choices(&input), jobs, animations: Some(animations) })
+        Ok(Plan { notes: terminal::notes(&input), jobs, animations: Some(animations) })
     }
 
     fn claim(&self, inputs: &[Found], plans: &[Result<Plan>], read: &[PathBuf]) -> Result<()> {
@@ -161,7 +161,7 @@ impl Batch {
         };
         let results: Vec<Result<_>> = animations.par_iter().zip(&plan.jobs).with_max_len(1).map(render).collect();
 
-        let mut outcome = Outcome { choices: plan.choices, ..Outcome::default() };
+        let mut outcome = Outcome { notes: plan.notes, ..Outcome::default() };
         for (result, (outputs, _)) in results.into_iter().zip(&plan.jobs) {
             match result {
                 Ok((written, card)) => {
@@ -170,7 +170,10 @@ impl Batch {
                         format!("wrote {}: {written}", output.path().unwrap_or(Path::new("standard output")).display())
                     }));
                 }
-                Err(error) if error.io_kind() == Some(std::io::ErrorKind::BrokenPipe) && outputs.len() > 1 => {
+                Err(error)
+                    if error.kind() == spriteanim::ErrorKind::Io(std::io::ErrorKind::BrokenPipe)
+                        && outputs.len() > 1 =>
+                {
                     outcome.errors.push(Error::new("a pipe was closed early, so the other outputs were not written"));
                 }
                 Err(error) => outcome.errors.push(error.in_file(&found.path)),

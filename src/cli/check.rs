@@ -36,8 +36,8 @@ pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
     let (mut errors, mut warned) = (unsearched.len(), 0);
     for (found, result) in inputs.iter().zip(results) {
         match result {
-            Ok((choices, warnings)) => {
-                terminal.say_choices(&found.path, &choices);
+            Ok((notes, warnings)) => {
+                terminal.say_choices(&found.path, &notes);
                 warned += warnings.len();
                 warnings.into_iter().for_each(|warning| terminal.warn(&warning.in_file(&found.path)));
             }
@@ -75,5 +75,5 @@ fn check(found: &Found, options: &SheetOptions, seamless: bool) -> Result<(Vec<S
             warnings
         }
     };
-    Ok((terminal::choices(&input), warnings))
+    Ok((terminal::notes(&input), warnings))
 }

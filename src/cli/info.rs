@@ -30,7 +30,7 @@ pub struct Args {
 
 pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
     let input = Input::open(&args.input, &args.sheet.options_for([args.input.as_path()])?, &Files::new())?;
-    terminal.say_choices(&args.input, &terminal::choices(&input));
+    terminal.say_choices(&args.input, &terminal::notes(&input));
     let lines = match &input {
         Input::Sheet(sheet, options) if args.json => vec![sheet_json(sheet, &sheet.choose_each(options)?)?.to_string()],
         Input::Sheet(sheet, options) => {

@@ -81,6 +81,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
+    spriteanim::words::spell_options_with(|field| format!("--{}", field.replace('_', "-")));
     let terminal = Terminal::new(cli.quiet);
     // These run long on little memory, and would only spread it over a larger heap.
     let wants_huge_pages = !matches!(cli.command, Command::Trace(_) | Command::Preview(_));

@@ -50,7 +50,7 @@ pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
     let mut news = "loaded";
     match preview.run(&args.input, &options, &args.view.view(), |load| match load {
         Ok(input) => {
-            terminal.say_choices(&args.input, &terminal::choices(input));
+            terminal.say_choices(&args.input, &terminal::notes(input));
             terminal.say(format_args!("{} {}", std::mem::replace(&mut news, "reloaded"), args.input.display()));
         }
         Err(error) => _ = terminal.fail(error),

@@ -2,7 +2,7 @@
 
 use std::{
     fmt::Display,
-    io::{ErrorKind, IsTerminal, Write},
+    io::{self, IsTerminal, Write},
     path::Path,
     process::ExitCode,
     time::Duration,
@@ -10,7 +10,7 @@ use std::{
 
 use clap::builder::styling::AnsiColor;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
-use spriteanim::{Diagnostic, Error, Input, golden::Verdict};
+use spriteanim::{Diagnostic, Error, ErrorKind, Input, golden::Verdict};
 
 /// How a command went. The worst of several is their maximum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,8 +44,8 @@ impl Terminal {
     }
 
     /// Says what was decided on the user's behalf in loading an input.
-    pub fn say_choices(&self, path: &Path, choices: &[String]) {
-        choices.iter().for_each(|choice| self.say(format_args!("{}: {choice}", path.display())));
+    pub fn say_choices(&self, path: &Path, notes: &[String]) {
+        notes.iter().for_each(|choice| self.say(format_args!("{}: {choice}", path.display())));
     }
 
     /// How a comparison went, and why. A failure shows even when quiet.
@@ -63,7 +63,7 @@ impl Terminal {
 
     /// Shows an error, unless it is only that the reader of our output has gone.
     pub fn fail(&self, error: &Error) -> Status {
-        if error.io_kind() == Some(ErrorKind::BrokenPipe) {
+        if error.kind() == ErrorKind::Io(io::ErrorKind::BrokenPipe) {
             return Status::Success;
         }
         write_line(&error.to_text(true));
@@ -96,12 +96,12 @@ impl Terminal {
 }
 
 /// What was decided on the user's behalf in loading an input.
-pub fn choices(input: &Input) -> Vec<String> {
+pub fn notes(input: &Input) -> Vec<String> {
     match input {
-        Input::Sheet(sheet, _) => sheet.choices().to_vec(),
+        Input::Sheet(sheet, _) => sheet.notes().to_vec(),
         Input::Scene(scene) => scene
             .sheets()
-            .flat_map(|(name, sheet)| sheet.choices().iter().map(move |choice| format!("sheet {name}: {choice}")))
+            .flat_map(|(name, sheet)| sheet.notes().iter().map(move |choice| format!("sheet {name}: {choice}")))
             .collect(),
     }
 }

@@ -5,10 +5,10 @@ mod item;
 mod list;
 mod paint;
 mod plan;
+mod prepared;
 mod scene;
-mod showcase;
+mod sheet_preview;
 mod smooth;
-mod stamp;
 mod survey;
 mod warp;
 
@@ -18,7 +18,7 @@ pub(crate) mod reference;
 pub(crate) use list::DrawList;
 pub(crate) use plan::Plan;
 pub(crate) use scene::scene_list;
-pub(crate) use showcase::Showcase;
+pub(crate) use sheet_preview::SheetPreview;
 #[cfg(feature = "preview")]
-pub(crate) use showcase::ShownCell;
+pub(crate) use sheet_preview::ShownCell;
 pub(crate) use survey::{Backing, Survey};

@@ -10,41 +10,42 @@ use super::{
     DrawList,
     compose::Pixel,
     item::{Item, Paint},
-    paint::Stamps,
-    stamp::{Stamp, StampKey},
+    paint::PreparedCells,
+    prepared::{CellKey, PreparedCell},
     survey::{Backing, Survey},
 };
 use crate::base::{Palette, Pixmap, Raster, Rect, Region, Rgba};
 
-type Prepared<P> = Vec<(StampKey, Stamp<P>)>;
+type Prepared<P> = Vec<(CellKey, PreparedCell<P>)>;
 
 impl Survey<'_> {
     /// `surround` is frame 0 unclipped, if some of it stays outside the clip.
     pub fn plan(mut self, surround: &DrawList, level: Level) -> Plan {
         surround.items.iter().for_each(|item| self.note(item));
         let still = self.still.as_ref().map_or(0, Vec::len);
-        let (ink, see_through) = match self.indexed_stamps() {
+        let (renderer, has_alpha) = match self.indexed_stamps() {
             Some((stamps, palette, background)) => {
-                let (ink, see_through) = self.ink(stamps, background, surround, level);
-                (AnyInk::Indexed(ink, Arc::new(palette)), see_through)
+                let (renderer, has_alpha) = self.renderer(stamps, background, surround, level);
+                (AnyRenderer::Indexed(renderer, Arc::new(palette)), has_alpha)
             }
             None => {
-                let plain = self.stamps.iter().map(|&key| StampKey { paint: Paint::PLAIN, ..key });
+                let plain = self.stamps.iter().map(|&key| CellKey { paint: Paint::PLAIN, ..key });
                 let plain = Vec::from_iter(FxHashSet::from_iter(plain)).into_par_iter().with_max_len(1);
-                let stamp = |key: StampKey| {
-                    (key, Stamp::new(self.cells[key.cell as usize].decoded().shared_pixels(), key.flip))
+                let prepared = |key: CellKey| {
+                    (key, PreparedCell::new(self.cells[key.cell as usize].decoded().shared_pixels(), key.flip))
                 };
-                let (ink, see_through) = self.ink(plain.map(stamp).collect(), self.backing.background, surround, level);
-                (AnyInk::Rgba(ink), see_through)
+                let (renderer, has_alpha) =
+                    self.renderer(plain.map(prepared).collect(), self.backing.background, surround, level);
+                (AnyRenderer::Rgba(renderer), has_alpha)
             }
         };
-        Plan { ink, still, see_through }
+        Plan { renderer, still, has_alpha }
     }
 
     /// The stamps as indices, the palette and the background's index, if nothing blends and the colours fit.
     fn indexed_stamps(&self) -> Option<(Prepared<u8>, Palette, u8)> {
         (!self.blends).then_some(())?;
-        let own_indices = |key: &StampKey| {
+        let own_indices = |key: &CellKey| {
             let (art, mut own) = (self.cells[key.cell as usize].decoded().pixels(), Palette::default());
             let mut indices = Pixmap::blank(art.size());
             own.index(art.pixels(), indices.pixels_mut())?;
@@ -62,15 +63,21 @@ impl Survey<'_> {
                 shared.resize(256, 0);
                 let shared = &shared[..256];
                 indices.pixels_mut().iter_mut().for_each(|index| *index = shared[usize::from(*index)]);
-                (key, Stamp::new(Arc::new(indices), key.flip))
+                (key, PreparedCell::new(Arc::new(indices), key.flip))
             },
         );
         Some((stamps.collect(), palette, background))
     }
 
     /// Draws the backdrop, and says whether any frame may have a pixel that is not opaque.
-    fn ink<P: Pixel>(&self, stamps: Prepared<P>, background: P, surround: &DrawList, level: Level) -> (Ink<P>, bool) {
-        let stamps = Stamps { stamps: stamps.into_iter().collect(), level };
+    fn renderer<P: Pixel>(
+        &self,
+        stamps: Prepared<P>,
+        background: P,
+        surround: &DrawList,
+        level: Level,
+    ) -> (Renderer<P>, bool) {
+        let stamps = PreparedCells { stamps: stamps.into_iter().collect(), level };
         let Backing { size, clip, .. } = self.backing;
         let mut backdrop = Pixmap::from_fn(size, |_, _| background);
         if !surround.items.is_empty() {
@@ -78,66 +85,66 @@ impl Survey<'_> {
             clip.rows().for_each(|y| backdrop.row_mut(y)[clip.columns()].fill(background));
         }
         stamps.draw(&mut backdrop, self.still.as_deref().unwrap_or_default(), None);
-        let is_solid = |key: &StampKey| {
-            let key = StampKey { paint: if P::PAINTS { Paint::PLAIN } else { key.paint }, ..*key };
-            stamps.stamps.get(&key).is_some_and(|stamp| stamp.is_solid)
+        let is_solid = |key: &CellKey| {
+            let key = CellKey { paint: if P::PAINTS { Paint::PLAIN } else { key.paint }, ..*key };
+            stamps.stamps.get(&key).is_some_and(|prepared| prepared.is_solid)
         };
         let covered = self.covers.as_ref().is_some_and(|covers| covers.iter().all(is_solid));
         let opaque = covered
             || backdrop.pixels().chunks(256).all(|chunk| chunk.iter().fold(true, |all, pixel| all & pixel.is_opaque()));
-        (Ink { stamps, backdrop }, !opaque)
+        (Renderer { stamps, backdrop }, !opaque)
     }
 }
 
-struct Ink<P> {
-    stamps: Stamps<P>,
+struct Renderer<P> {
+    stamps: PreparedCells<P>,
     /// The background, the still items, and frame 0 outside the clip.
     backdrop: Pixmap<P>,
 }
 
-enum AnyInk {
-    Indexed(Ink<u8>, Arc<Palette>),
-    Rgba(Ink<Rgba>),
+enum AnyRenderer {
+    Indexed(Renderer<u8>, Arc<Palette>),
+    Rgba(Renderer<Rgba>),
 }
 
 /// Everything needed to draw any of the lists that were surveyed.
 pub(crate) struct Plan {
-    ink: AnyInk,
+    renderer: AnyRenderer,
     /// How many items at the back of every list are already in the backdrop.
     still: usize,
     /// Whether any frame may have a pixel that is not opaque.
-    pub see_through: bool,
+    pub has_alpha: bool,
 }
 
 impl Plan {
     /// The colours of every frame, if frames are drawn in indices.
     pub fn palette(&self) -> Option<&Arc<Palette>> {
-        match &self.ink {
-            AnyInk::Indexed(_, palette) => Some(palette),
-            AnyInk::Rgba(_) => None,
+        match &self.renderer {
+            AnyRenderer::Indexed(_, palette) => Some(palette),
+            AnyRenderer::Rgba(_) => None,
         }
     }
 
     /// A canvas with only the backdrop on it.
     pub fn backdrop(&self) -> Raster {
-        match &self.ink {
-            AnyInk::Indexed(ink, palette) => Raster::Indexed(ink.backdrop.clone(), palette.clone()),
-            AnyInk::Rgba(ink) => Raster::Rgba(ink.backdrop.clone()),
+        match &self.renderer {
+            AnyRenderer::Indexed(renderer, palette) => Raster::Indexed(renderer.backdrop.clone(), palette.clone()),
+            AnyRenderer::Rgba(renderer) => Raster::Rgba(renderer.backdrop.clone()),
         }
     }
 
     /// Draws `list` over what is on the canvas; or, given `damage`, clears that part and draws only there.
     pub fn draw(&self, canvas: &mut Raster, list: &DrawList, damage: Option<&Region>) {
         let items = list.items.get(self.still..).unwrap_or_default();
-        match (&self.ink, canvas) {
-            (AnyInk::Indexed(ink, _), Raster::Indexed(canvas, _)) => ink.draw(canvas, items, damage),
-            (AnyInk::Rgba(ink), Raster::Rgba(canvas)) => ink.draw(canvas, items, damage),
+        match (&self.renderer, canvas) {
+            (AnyRenderer::Indexed(renderer, _), Raster::Indexed(canvas, _)) => renderer.draw(canvas, items, damage),
+            (AnyRenderer::Rgba(renderer), Raster::Rgba(canvas)) => renderer.draw(canvas, items, damage),
             _ => unreachable!("a canvas comes from the plan that draws on it"),
         }
     }
 }
 
-impl<P: Pixel> Ink<P> {
+impl<P: Pixel> Renderer<P> {
     fn draw(&self, canvas: &mut Pixmap<P>, items: &[Item], damage: Option<&Region>) {
         let hidden = items.first().filter(|item| self.stamps.hides(item)).map_or(Rect::EMPTY, |item| item.bounds);
         let mut is_whole = false;

@@ -7,26 +7,26 @@ use super::{
 use crate::{
     base::{Affine, Area, Rect},
     sim::Simulation,
-    sprite::Library,
+    sprite::Assets,
 };
 
 /// What the simulation's current frame draws within `clip`.
 pub(crate) fn scene_list(simulation: &Simulation, clip: Rect) -> DrawList {
-    let (script, troupe) = (&simulation.scene().0, simulation.troupe());
-    let sprites = &troupe.roles[..script.camera()];
-    let mut items = Vec::with_capacity(sprites.iter().map(Vec::len).sum());
-    for body in sprites.iter().flatten() {
-        let placement = troupe.place(body);
+    let (script, sprites) = (&simulation.scene().0, simulation.live());
+    let drawn = &sprites.defs[..script.camera()];
+    let mut items = Vec::with_capacity(drawn.iter().map(Vec::len).sum());
+    for body in drawn.iter().flatten() {
+        let placement = sprites.place(body);
         if !placement.visible {
             continue;
         }
         let (scroll, area) = (simulation.scroll(&placement), body.cell_area());
-        let is_dot = body.picture.cell == Library::DOT;
+        let is_dot = body.picture.cell == Assets::DOT;
         let stretch = if is_dot { body.picture.size } else { [1.0; 2] };
         let corner = placement.upright.bounds(area).low;
         let figure = Figure {
             id: body.picture.cell,
-            cell: script.library.cell(body.picture.cell),
+            cell: script.assets.cell(body.picture.cell),
             is_dot,
             look: &body.look,
             opacity: placement.opacity,
@@ -34,8 +34,8 @@ pub(crate) fn scene_list(simulation: &Simulation, clip: Rect) -> DrawList {
             corner: [corner[0] + scroll[0], corner[1] + scroll[1]],
             clip: body.look.clip.map_or(clip, |own| own.intersection(clip)),
         };
-        let order = (sortable(body.z), u64::from(body.id.role) << 36 | u64::from(body.id.copy) << 4);
-        match troupe.torus_of(body) {
+        let order = (sortable(body.z), u64::from(body.id.def) << 36 | u64::from(body.id.copy) << 4);
+        match sprites.torus_of(body) {
             None => items.extend(Item::new(order, &figure)),
             Some(&(area, axes)) => {
                 let on_canvas = Area::new([area.low[0] + scroll[0], area.low[1] + scroll[1]], area.size());

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{
     DrawList,
     item::{Item, Paint, Shape},
-    stamp::StampKey,
+    prepared::CellKey,
 };
 use crate::{
     base::{Rect, Rgba, Size},
@@ -33,13 +33,13 @@ pub(crate) struct Survey<'a> {
     /// The items at the back that are the same in every list.
     pub(super) still: Option<Vec<Item>>,
     /// In the order first seen, so that the palette does not depend on hashing.
-    pub(super) stamps: Vec<StampKey>,
-    seen: FxHashSet<StampKey>,
+    pub(super) stamps: Vec<CellKey>,
+    seen: FxHashSet<CellKey>,
     recolored: usize,
     /// Whether any item mixes colours.
     pub(super) blends: bool,
     /// For each list, a cell that hides the whole background if it is solid; `None` once a list has none.
-    pub(super) covers: Option<FxHashSet<StampKey>>,
+    pub(super) covers: Option<FxHashSet<CellKey>>,
 }
 
 impl<'a> Survey<'a> {
@@ -53,7 +53,7 @@ impl<'a> Survey<'a> {
         self.keep_still(&list.items);
         list.items.iter().for_each(|item| self.note(item));
         match (list.items.iter().take(8).find(|item| self.spans_canvas(item)), &mut self.covers) {
-            (Some(cover), Some(covers)) => _ = covers.insert(StampKey::of::<u8>(cover)),
+            (Some(cover), Some(covers)) => _ = covers.insert(CellKey::of::<u8>(cover)),
             _ => self.covers = None,
         }
     }
@@ -74,11 +74,11 @@ impl<'a> Survey<'a> {
     #[inline]
     pub(super) fn note(&mut self, item: &Item) {
         self.blends |= !item.paint.covers() || matches!(&item.shape, Shape::Warped(warp) if warp.is_smooth());
-        self.note_stamp(if self.blends { StampKey::of::<Rgba>(item) } else { StampKey::of::<u8>(item) });
+        self.note_stamp(if self.blends { CellKey::of::<Rgba>(item) } else { CellKey::of::<u8>(item) });
     }
 
     #[inline]
-    fn note_stamp(&mut self, key: StampKey) {
+    fn note_stamp(&mut self, key: CellKey) {
         if !self.seen.contains(&key) {
             self.seen.insert(key);
             self.stamps.push(key);

@@ -55,7 +55,11 @@ impl Baked {
             Diagnostic::new(format!(
                 "a sheet of {frames} of {cell} is over the limit of {side} pixels a side or {area} in a picture"
             ))
-            .with_hint("bake a part with --range, or use a smaller --zoom")
+            .with_hint(format!(
+                "bake a part with {}, or use a smaller {}",
+                words::option("range"),
+                words::option("zoom")
+            ))
             .in_file(image)
         })?;
         Ok(Self {
@@ -104,14 +108,14 @@ impl Writer for Baked {
         text.put((mark + end).as_bytes())?;
 
         let rounded = setup.timeline.holds().any(|hold| !is_whole_millis(hold));
-        let costs = rounded.then(|| "engines will read durations in whole milliseconds, which do not drift".into());
+        let losses = rounded.then(|| "engines will read durations in whole milliseconds, which do not drift".into());
         let bytes = png.length() + text.length();
         Ok(Finished {
             files: vec![png.finish()?, text.finish()?],
             frames,
             bytes,
             exact: true,
-            costs: Vec::from_iter(costs),
+            losses: Vec::from_iter(losses),
         })
     }
 }

@@ -12,13 +12,13 @@ pub(crate) struct Change {
 }
 
 impl Change {
-    /// Compares two pictures within `damage`. Erasure is looked for only if `see_through`.
-    pub fn between(before: &Raster, after: &Raster, damage: Region, see_through: bool) -> Self {
+    /// Compares two pictures within `damage`. Erasure is looked for only if `has_alpha`.
+    pub fn between(before: &Raster, after: &Raster, damage: Region, has_alpha: bool) -> Self {
         let (rect, erases) = match (before, after) {
             (Raster::Indexed(before, _), Raster::Indexed(after, _)) => {
-                compare(before, after, &damage, see_through, |index| index != 0)
+                compare(before, after, &damage, has_alpha, |index| index != 0)
             }
-            (Raster::Rgba(before), Raster::Rgba(after)) => compare(before, after, &damage, see_through, is_shown),
+            (Raster::Rgba(before), Raster::Rgba(after)) => compare(before, after, &damage, has_alpha, is_shown),
             _ => unreachable!("the frames of a render have one pixel type"),
         };
         Self { rect, damage, erases }
@@ -35,7 +35,7 @@ fn compare<P: bytemuck::Pod + PartialEq>(
     before: &Pixmap<P>,
     after: &Pixmap<P>,
     damage: &Region,
-    see_through: bool,
+    has_alpha: bool,
     is_shown: impl Fn(P) -> bool,
 ) -> (Rect, bool) {
     let differ = |a: &[P], b: &[P]| bytemuck::cast_slice::<P, u8>(a) != bytemuck::cast_slice::<P, u8>(b);
@@ -43,7 +43,7 @@ fn compare<P: bytemuck::Pod + PartialEq>(
     for part in damage.rects() {
         for y in part.rows() {
             let (old, new) = (&before.row(y)[part.columns()], &after.row(y)[part.columns()]);
-            let looks_for_erasure = see_through && !erases;
+            let looks_for_erasure = has_alpha && !erases;
             if (!looks_for_erasure && changed.contains(Rect { top: y as i32, bottom: y as i32 + 1, ..part }))
                 || !differ(old, new)
             {

@@ -47,7 +47,7 @@ pub(crate) struct Setup {
     /// The colours of every frame, if frames come as indices.
     pub palette: Option<Arc<Palette>>,
     /// Whether any frame may have a pixel that is not opaque.
-    pub see_through: bool,
+    pub has_alpha: bool,
     pub settings: Settings,
     /// What to call the animation, where a format names it.
     pub name: String,
@@ -107,7 +107,7 @@ pub(crate) struct Finished {
     /// Whether every colour is as it was drawn.
     pub exact: bool,
     /// What the format cost, and what would keep it.
-    pub costs: Vec<String>,
+    pub losses: Vec<String>,
 }
 
 /// Begins an output.

@@ -25,7 +25,7 @@ impl<'a> Patch<'a> {
     }
 
     /// What turns the frame before into this one, with its corner on a multiple of `grid`; `None` if they are alike.
-    pub fn of(frame: &Frame<'a>, grid: i32, see_through: bool) -> Option<Self> {
+    pub fn of(frame: &Frame<'a>, grid: i32, has_alpha: bool) -> Option<Self> {
         let Some((before, change)) = frame.previous else { return Some(Self::whole(frame.picture)) };
         if change.rect.is_empty() {
             return None;
@@ -33,7 +33,7 @@ impl<'a> Patch<'a> {
         let rect = Rect { left: change.rect.left / grid * grid, top: change.rect.top / grid * grid, ..change.rect };
         let replacing = Self { picture: frame.picture, rect, over: None };
         let blending = Self { over: Some((before, &change.damage)), ..replacing };
-        let can_blend = !see_through || (!change.erases && changes_are_opaque(before, frame.picture, &change.damage));
+        let can_blend = !has_alpha || (!change.erases && changes_are_opaque(before, frame.picture, &change.damage));
         Some(if can_blend && blending.detail() < replacing.detail() { blending } else { replacing })
     }
 

@@ -39,6 +39,6 @@ impl Writer for Raw {
     fn finish(self: Box<Self>) -> Result<Finished> {
         let sink = unlock(self.sink);
         let (frames, bytes) = (self.setup.timeline.extent.range.len(), sink.length());
-        Ok(Finished { files: vec![sink.finish()?], frames, bytes, exact: true, costs: Vec::new() })
+        Ok(Finished { files: vec![sink.finish()?], frames, bytes, exact: true, losses: Vec::new() })
     }
 }

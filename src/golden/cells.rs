@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    base::{Result, Size, Vec2, words},
+    base::{Result, Size, words},
     sheet::Cell,
 };
 
@@ -18,7 +18,7 @@ const MOST_NAMES: usize = 6;
 pub(super) struct CellNote {
     pub name: String,
     size: [u32; 2],
-    pivot: Option<Vec2>,
+    pivot: Option<[f64; 2]>,
     /// The CRC-32 of its trimmed pixels and their place.
     pub art: u32,
 }
@@ -38,8 +38,8 @@ impl CellNote {
     }
 
     /// A sheet shown by itself turns about the centre of a cell that has no pivot.
-    fn pivot(&self) -> Vec2 {
-        self.pivot.unwrap_or(self.size().to_vec2().map(|side| side / 2.0))
+    fn pivot(&self) -> [f64; 2] {
+        self.pivot.unwrap_or(self.size().sides().map(|side| side / 2.0))
     }
 }
 

@@ -118,7 +118,7 @@ impl Cast {
         let (mut simulation, mut poses) = (Simulation::new(scene)?, 0);
         for frame in 0..frames {
             simulation.advance_to(frame)?;
-            poses += simulation.troupe().bodies().take(MOST_POSES_IN_A_FRAME).count().max(1);
+            poses += simulation.live().bodies().take(MOST_POSES_IN_A_FRAME).count().max(1);
         }
         let (every, background) = (poses.div_ceil(MOST_POSES).next_power_of_two(), animation.background());
         let mut cast = Self { every, background: Some(background.to_string()), ..Self::default() };

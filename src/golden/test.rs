@@ -175,7 +175,7 @@ impl Test {
             self.test(Outcome::new(path, Some(&sequence.name), Some(&golden)), &golden, actual, &tally.files, progress)
         };
         let mut tested: Vec<(Outcome, Option<Pair>)> = sequences.par_iter().with_max_len(1).map(test).collect();
-        tested.iter_mut().take(1).for_each(|(first, _)| first.notes.extend_from_slice(sheet.choices()));
+        tested.iter_mut().take(1).for_each(|(first, _)| first.notes.extend_from_slice(sheet.notes()));
         tested.into_iter().for_each(|(outcome, pair)| tally.add(outcome, pair));
         if is_whole {
             // Where letter case is ignored, a golden may be listed in another case than the one that was asked for.

@@ -3,12 +3,13 @@
 //! One declaration, made with [`table!`] or [`keywords!`], gives a type its parser, its spelling advice and its JSON
 //! Schema. Serde would stop at the first error and lose the place inside a value that has several forms.
 
+mod random;
 mod table;
 mod values;
-mod varied;
 
 use std::fmt::Display;
 
+pub(crate) use random::{RandomRange, Rectangle, Roll, Seed};
 pub(crate) use serde_json::{Value as Schema, json};
 pub(crate) use table::{Keys, Table, keywords, table};
 use toml::{
@@ -16,7 +17,6 @@ use toml::{
     de::{DeTable, DeValue},
 };
 pub(crate) use values::{Acceleration, At, Count, List, Named, Pair, Period, Share, Speed};
-pub(crate) use varied::{Dice, Rectangle, Roll, Varied};
 
 use crate::base::{Diagnostic, Error, InFile, Rate, Result, Span, Text, limits};
 
@@ -34,7 +34,7 @@ pub(crate) trait Key: Sized {
 pub(crate) struct Node<'a> {
     spanned: &'a Spanned<DeValue<'a>>,
     /// Stands for the path of keys to this value, so that each random range has a stream of its own.
-    slot: Dice,
+    slot: Seed,
 }
 
 impl<'a> Node<'a> {
@@ -67,15 +67,15 @@ impl<'a> Node<'a> {
 
     /// The same value, with random streams that do not depend on where in the file it stands.
     pub fn detached(self) -> Self {
-        Self { slot: Dice::default(), ..self }
+        Self { slot: Seed::default(), ..self }
     }
 
     /// Stands for what the value says, however it is laid out.
-    pub fn digest(self, so_far: Dice) -> Dice {
+    pub fn digest(self, so_far: Seed) -> Seed {
         if let Some(entries) = self.entries() {
-            entries.fold(so_far, |dice, (key, node)| node.digest(dice.with_text(key.value)))
+            entries.fold(so_far, |seed, (key, node)| node.digest(seed.with_text(key.value)))
         } else if let Some(items) = self.items() {
-            items.fold(so_far, |dice, node| node.digest(dice))
+            items.fold(so_far, |seed, node| node.digest(seed))
         } else if let Some(number) = self.number() {
             so_far.with(number.to_bits())
         } else {
@@ -107,7 +107,7 @@ impl<'a> Document<'a> {
     }
 
     pub fn root(&self) -> Node<'_> {
-        Node { spanned: &self.0, slot: Dice::default() }
+        Node { spanned: &self.0, slot: Seed::default() }
     }
 }
 

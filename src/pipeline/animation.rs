@@ -7,7 +7,7 @@ use fearless_simd::Level;
 use super::{Length, View};
 use crate::{
     base::{Error, Files, Result, Rgba, Size, Time, limits},
-    draw::{Backing, Showcase},
+    draw::{Backing, SheetPreview},
     encode::Timeline,
     output::Extent,
     scene::Scene,
@@ -31,7 +31,7 @@ pub struct Animation {
 #[derive(Clone)]
 pub(super) enum Source {
     Scene(Scene),
-    Sheet(Arc<Showcase>),
+    Sheet(Arc<SheetPreview>),
 }
 
 impl Animation {
@@ -61,12 +61,12 @@ impl Animation {
 
     /// One sequence of a sheet: a frame for each step, each with its own duration.
     pub fn of_sequence(sheet: &Sheet, sequence: &Sequence, view: &View) -> Result<Self> {
-        Self::of_showcase(Showcase::new(sheet, sequence)?, sheet, &sequence.name, view)
+        Self::of_sheet_preview(SheetPreview::new(sheet, sequence)?, sheet, &sequence.name, view)
     }
 
     /// One sequence of a sheet, with its pivots at the centre of the canvas.
     pub(crate) fn of_centered_sequence(sheet: &Sheet, sequence: &Sequence, view: &View) -> Result<Self> {
-        Self::of_showcase(Showcase::centered(sheet, sequence)?, sheet, &sequence.name, view)
+        Self::of_sheet_preview(SheetPreview::centered(sheet, sequence)?, sheet, &sequence.name, view)
     }
 
     /// Sequences of a sheet side by side, labelled, for as long as the longest takes.
@@ -74,25 +74,29 @@ impl Animation {
         if sequences.is_empty() {
             return Err(Error::new("a board needs a sequence"));
         }
-        Self::of_showcase(Showcase::board(sheet, sequences)?, sheet, "board", view)
+        Self::of_sheet_preview(SheetPreview::board(sheet, sequences)?, sheet, "board", view)
     }
 
-    fn of_showcase(showcase: Showcase, sheet: &Sheet, name: &str, view: &View) -> Result<Self> {
+    fn of_sheet_preview(sheet_preview: SheetPreview, sheet: &Sheet, name: &str, view: &View) -> Result<Self> {
         let (end, most) = match view.duration {
-            None => (Some(showcase.longest()), u64::MAX),
+            None => (Some(sheet_preview.longest()), u64::MAX),
             Some(Length::Time(time)) => (Some(time), u64::MAX),
             Some(Length::Frames(frames)) => (None, frames),
         };
         let (mut starts, mut now) = (vec![Time::ZERO], Time::ZERO);
         while (starts.len() as u64) <= most && end.is_none_or(|end| now < end) {
             limits::FRAMES.check(starts.len() as u64)?;
-            let next = showcase.next_change(now);
+            let next = sheet_preview.next_change(now);
             now = end.map_or(next, |end| next.min(end));
             starts.push(now);
         }
-        let backing =
-            Backing { size: showcase.size, background: Rgba::CLEAR, clip: showcase.size.rect(), trails: false };
-        let (source, timeline) = (Source::Sheet(Arc::new(showcase)), Timeline::uneven(starts));
+        let backing = Backing {
+            size: sheet_preview.size,
+            background: Rgba::CLEAR,
+            clip: sheet_preview.size.rect(),
+            trails: false,
+        };
+        let (source, timeline) = (Source::Sheet(Arc::new(sheet_preview)), Timeline::uneven(starts));
         Self { source, backing, zoom: 1, timeline, name: name.into(), files: sheet.files.clone(), level: Level::new() }
             .seen_through(view)
     }
@@ -129,8 +133,8 @@ impl Animation {
 
     pub(super) fn cells(&self) -> &[Cell] {
         match &self.source {
-            Source::Scene(scene) => &scene.0.library.cells,
-            Source::Sheet(showcase) => &showcase.cells,
+            Source::Scene(scene) => &scene.0.assets.cells,
+            Source::Sheet(sheet_preview) => &sheet_preview.cells,
         }
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     Animation,
-    projector::{Canvas, Projector, Shot},
+    cursor::{Canvas, FrameContent, FrameCursor},
 };
 use crate::{
     base::{Raster, Rect, Result},
@@ -14,25 +14,25 @@ use crate::{
 /// Unlike a [`Player`](super::Player), it neither copies frames nor keeps points to come back to.
 pub(crate) struct Forward {
     plan: Plan,
-    projector: Projector,
+    cursor: FrameCursor,
     canvas: Canvas,
-    shown: Option<(Shot, Arc<Raster>)>,
+    shown: Option<(FrameContent, Arc<Raster>)>,
 }
 
 impl Forward {
     pub fn new(animation: &Animation) -> Result<Self> {
-        let (plan, projector) = animation.plan()?;
-        Ok(Self { plan, projector, canvas: Canvas::default(), shown: None })
+        let (plan, cursor) = animation.plan()?;
+        Ok(Self { plan, cursor, canvas: Canvas::default(), shown: None })
     }
 
     /// Draws a frame that is not before the last. Nothing changed outside the rectangle that it gives.
     pub fn show(&mut self, frame: usize) -> Result<Rect> {
-        let shot = self.projector.shot(frame, &self.plan)?;
+        let content = self.cursor.content(frame, &self.plan)?;
         // Letting go of the last picture lets the canvas paint over it.
-        let damage = self.shown.take().map(|(last, picture)| last.damage(&shot, picture.size()));
-        let picture = self.canvas.show(&shot, &self.plan);
+        let damage = self.shown.take().map(|(last, picture)| last.damage(&content, picture.size()));
+        let picture = self.canvas.show(&content, &self.plan);
         let changed = damage.map_or(picture.size().rect(), |damage| damage.rects().fold(Rect::EMPTY, Rect::union));
-        self.shown = Some((shot, picture));
+        self.shown = Some((content, picture));
         Ok(changed)
     }
 

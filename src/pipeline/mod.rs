@@ -1,14 +1,14 @@
 //! Joins the stages: an input becomes an [`Animation`], which is rendered in parallel, in order, in bounded memory.
 
 mod animation;
-mod dealer;
+mod cursor;
 mod forward;
 mod input;
 mod pass;
 mod planning;
 mod player;
-mod projector;
 mod render;
+mod scheduler;
 mod search;
 mod view;
 

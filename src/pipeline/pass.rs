@@ -9,8 +9,8 @@ use std::{
 };
 
 use super::{
-    dealer::{Dealer, Run},
-    projector::{Canvas, Projector, Shot},
+    cursor::{Canvas, FrameContent, FrameCursor},
+    scheduler::{Chunk, Scheduler},
 };
 use crate::{
     base::{Error, Raster, Result, lock, unlock},
@@ -45,12 +45,12 @@ struct Queue<'a> {
 }
 
 impl<'a> Pass<'a> {
-    pub fn run(&self, projector: Projector) -> Result<()> {
-        let dealer = Mutex::new(Dealer::new(self, projector)?);
+    pub fn run(&self, cursor: FrameCursor) -> Result<()> {
+        let scheduler = Mutex::new(Scheduler::new(self, cursor)?);
         let (queue, room) = (Mutex::new(Queue::default()), Condvar::new());
         let work = || {
             let _wake_others_even_on_panic = Stop(&queue, &room);
-            if let Err(error) = self.work(&dealer, &queue, &room) {
+            if let Err(error) = self.work(&scheduler, &queue, &room) {
                 lock(&queue).failure.get_or_insert(error);
             }
         };
@@ -69,7 +69,7 @@ impl<'a> Pass<'a> {
         self.encoders.iter().map(|encoder| encoder.needs()).max().unwrap_or(Needs::Nothing)
     }
 
-    fn work(&self, dealer: &Mutex<Dealer>, queue: &Mutex<Queue<'a>>, room: &Condvar) -> Result<()> {
+    fn work(&self, scheduler: &Mutex<Scheduler>, queue: &Mutex<Queue<'a>>, room: &Condvar) -> Result<()> {
         let mut canvases: Vec<Canvas> = (0..=self.needs() as usize).map(|_| Canvas::default()).collect();
         loop {
             let is_full = |queue: &mut Queue| !queue.stopped && queue.taken >= queue.committed + 2 * self.workers();
@@ -79,8 +79,8 @@ impl<'a> Pass<'a> {
             }
             state.taken += 1;
             drop(state);
-            let Some(run) = lock(dealer).deal()? else { return Ok(()) };
-            let frames = run.shots.iter().map(|(_, slot)| slot.frames.len()).sum();
+            let Some(run) = lock(scheduler).deal()? else { return Ok(()) };
+            let frames = run.contents.iter().map(|(_, slot)| slot.frames.len()).sum();
             let commits = self.encode(&run, &mut canvases)?;
             lock(queue).waiting.insert(run.number, (commits, frames));
             // Whoever finds the oldest run commits it. No other can be found until that is done.
@@ -98,35 +98,35 @@ impl<'a> Pass<'a> {
         queue.waiting.remove(&queue.committed)
     }
 
-    fn encode(&self, run: &Run, canvases: &mut [Canvas]) -> Result<Vec<Commit<'a>>> {
+    fn encode(&self, run: &Chunk, canvases: &mut [Canvas]) -> Result<Vec<Commit<'a>>> {
         let needs = self.needs();
-        let mut show = |shot: &Shot| {
+        let mut show = |content: &FrameContent| {
             canvases.rotate_left(1);
-            canvases[0].show(shot, self.plan)
+            canvases[0].show(content, self.plan)
         };
-        let change = |(from, before): (&Shot, &Arc<Raster>), (to, after): (&Shot, &Arc<Raster>)| {
+        let change = |(from, before): (&FrameContent, &Arc<Raster>), (to, after): (&FrameContent, &Arc<Raster>)| {
             Change::between(
                 before,
                 after,
                 from.damage(to, self.setup.canvas),
-                needs >= Needs::Previous && self.setup.see_through,
+                needs >= Needs::Previous && self.setup.has_alpha,
             )
         };
         let mut commits = Vec::new();
-        let mut previous = run.before.as_ref().map(|shot| (shot, show(shot)));
+        let mut previous = run.before.as_ref().map(|content| (content, show(content)));
         let mut ahead: Option<(Arc<Raster>, Change)> = None;
-        for (index, (shot, slot)) in run.shots.iter().enumerate() {
+        for (index, (content, slot)) in run.contents.iter().enumerate() {
             let (picture, from_previous) =
                 ahead.take().map(|(picture, change)| (picture, Some(change))).unwrap_or_else(|| {
-                    let picture = show(shot);
+                    let picture = show(content);
                     let from_previous =
-                        previous.as_ref().map(|(from, before)| change((from, before), (shot, &picture)));
+                        previous.as_ref().map(|(from, before)| change((from, before), (content, &picture)));
                     (picture, from_previous)
                 });
             ahead = run.after.as_ref().map(|after| {
-                let next = run.shots.get(index + 1).map_or(after, |(next, _)| next);
+                let next = run.contents.get(index + 1).map_or(after, |(next, _)| next);
                 let next_picture = show(next);
-                let to_next = change((shot, &picture), (next, &next_picture));
+                let to_next = change((content, &picture), (next, &next_picture));
                 (next_picture, to_next)
             });
             let previous_frame = previous.as_ref().map(|(_, before)| &**before).zip(from_previous.as_ref());
@@ -139,7 +139,7 @@ impl<'a> Pass<'a> {
             for encoder in self.encoders {
                 commits.push(encoder.encode(&frame)?);
             }
-            previous = (needs >= Needs::Previous).then_some((shot, picture));
+            previous = (needs >= Needs::Previous).then_some((content, picture));
         }
         Ok(commits)
     }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
     Animation,
-    projector::{Canvas, Projector},
+    cursor::{Canvas, FrameCursor},
 };
 use crate::{
     base::{Error, Pixmap, Raster, Result},
@@ -23,20 +23,20 @@ pub struct Player {
     animation: Animation,
     plan: Plan,
     canvas: Canvas,
-    projector: Projector,
-    /// The frame that `projector` is at.
+    cursor: FrameCursor,
+    /// The frame that `cursor` is at.
     at: usize,
-    bookmarks: BTreeMap<usize, Projector>,
+    bookmarks: BTreeMap<usize, FrameCursor>,
     spacing: usize,
 }
 
 impl Animation {
     /// Prepares to draw single frames.
     pub fn player(&self) -> Result<Player> {
-        let (plan, projector) = self.plan()?;
+        let (plan, cursor) = self.plan()?;
         let at = self.extent().range.start;
-        let bookmarks = BTreeMap::from([(at, projector.clone())]);
-        Ok(Player { animation: self.clone(), plan, canvas: Canvas::default(), projector, at, bookmarks, spacing: 32 })
+        let bookmarks = BTreeMap::from([(at, cursor.clone())]);
+        Ok(Player { animation: self.clone(), plan, canvas: Canvas::default(), cursor, at, bookmarks, spacing: 32 })
     }
 }
 
@@ -50,20 +50,20 @@ impl Player {
     /// A frame as it was drawn, before zoom.
     pub(crate) fn raster(&mut self, frame: usize) -> Result<Arc<Raster>> {
         self.seek(frame)?;
-        Ok(self.canvas.show(&self.projector.shot(frame, &self.plan)?, &self.plan))
+        Ok(self.canvas.show(&self.cursor.content(frame, &self.plan)?, &self.plan))
     }
 
     /// The cell that a sheet's sequence shows in a frame; `None` for a scene.
     #[cfg(feature = "preview")]
     pub(crate) fn shown_cell(&self, frame: usize) -> Option<crate::draw::ShownCell> {
-        let super::animation::Source::Sheet(showcase) = &self.animation.source else { return None };
-        Some(showcase.shown_cell(self.animation.timeline.absolute_start(frame)))
+        let super::animation::Source::Sheet(sheet_preview) = &self.animation.source else { return None };
+        Some(sheet_preview.shown_cell(self.animation.timeline.absolute_start(frame)))
     }
 
     /// The state of a scene at a frame; `None` for a sheet.
     pub fn simulation(&mut self, frame: usize) -> Result<Option<&Simulation>> {
         self.seek(frame)?;
-        Ok(self.projector.simulation())
+        Ok(self.cursor.simulation())
     }
 
     /// Goes to a frame without drawing it. After going to the last frame once, any frame is quick to reach.
@@ -76,14 +76,14 @@ impl Player {
                 range.end - 1
             )));
         }
-        if let Some((&at, projector)) =
+        if let Some((&at, cursor)) =
             self.bookmarks.range(..=frame).next_back().filter(|&(&at, _)| frame < self.at || at > self.at)
         {
-            (self.at, self.projector) = (at, projector.clone());
+            (self.at, self.cursor) = (at, cursor.clone());
         }
         while self.at < frame {
             self.at = (self.at + 1).next_multiple_of(self.spacing).min(frame);
-            self.projector.shot(self.at, &self.plan)?;
+            self.cursor.content(self.at, &self.plan)?;
             if self.at.is_multiple_of(self.spacing) {
                 self.bookmark();
             }
@@ -93,8 +93,8 @@ impl Player {
 
     /// Keeps this point, and thins out the others if there are too many.
     fn bookmark(&mut self) {
-        self.bookmarks.insert(self.at, self.projector.clone());
-        let sprites = self.projector.simulation().map_or(0, Simulation::population);
+        self.bookmarks.insert(self.at, self.cursor.clone());
+        let sprites = self.cursor.simulation().map_or(0, Simulation::population);
         let bytes =
             600 * sprites + if self.animation.backing.trails { 4 * self.animation.backing.size.area() } else { 0 };
         if self.bookmarks.len() > (BOOKMARK_BYTES / bytes.max(1)).clamp(2, MOST_BOOKMARKS) {

@@ -2,7 +2,7 @@
 
 use std::{fmt, path::Path};
 
-use super::{Animation, dealer::LONGEST_RUN, pass::Pass, projector::Projector};
+use super::{Animation, cursor::FrameCursor, pass::Pass, scheduler::LONGEST_RUN};
 use crate::{
     base::{Result, Size, Time, words},
     draw::Plan,
@@ -27,7 +27,7 @@ pub struct Written {
     /// Whether every colour is as it was drawn.
     pub exact: bool,
     /// What the format cost, and what would keep it.
-    pub costs: Vec<String>,
+    pub losses: Vec<String>,
 }
 
 impl Animation {
@@ -62,7 +62,7 @@ impl Animation {
                 longest_run: 2,
                 ..job.pass(&[&sampler], &|_| Ok(()))
             }
-            .run(job.projector.clone())?;
+            .run(job.cursor.clone())?;
         }
         let writers = outputs.iter().map(|output| encode::open(output, setup, &sampler)).collect::<Result<Vec<_>>>()?;
 
@@ -73,7 +73,7 @@ impl Animation {
         }
         if !dropping.is_empty() {
             let progress = if others.is_empty() { progress } else { &|_| Ok(()) };
-            Pass { shows: &gif_shows, ..job.pass(&dropping, progress) }.run(job.projector.clone())?;
+            Pass { shows: &gif_shows, ..job.pass(&dropping, progress) }.run(job.cursor.clone())?;
         }
         if !others.is_empty() {
             job.run(&others, progress)?;
@@ -89,14 +89,14 @@ impl Animation {
         let mut finished = writers.into_iter().map(|writer| writer.finish()).collect::<Result<Vec<_>>>()?;
         Staged::commit_all(finished.iter_mut().flat_map(|finished| finished.files.drain(..)))?;
         let (frames, size, duration) = (self.extent().range.len(), self.size(), self.duration());
-        let written = |Finished { frames: stored_frames, bytes, exact, costs, .. }| Written {
+        let written = |Finished { frames: stored_frames, bytes, exact, losses, .. }| Written {
             frames,
             stored_frames,
             size,
             duration,
             bytes,
             exact,
-            costs,
+            losses,
         };
         Ok(finished.into_iter().map(written).collect())
     }
@@ -105,28 +105,28 @@ impl Animation {
 /// An animation that has been planned, ready for any encoders.
 pub(crate) struct Job {
     plan: Plan,
-    projector: Projector,
+    cursor: FrameCursor,
     pub setup: Setup,
 }
 
 impl Job {
     pub fn new(animation: &Animation, settings: Settings) -> Result<Self> {
-        let (plan, projector) = animation.plan()?;
+        let (plan, cursor) = animation.plan()?;
         let setup = Setup {
             canvas: animation.backing.size,
             zoom: animation.zoom,
             timeline: animation.timeline.clone(),
             palette: plan.palette().cloned(),
-            see_through: plan.see_through,
+            has_alpha: plan.has_alpha,
             settings,
             name: animation.name.clone(),
         };
-        Ok(Self { plan, projector, setup })
+        Ok(Self { plan, cursor, setup })
     }
 
     /// Gives every frame to each of `encoders`.
     pub fn run(&self, encoders: &[&dyn Encoder], progress: &(dyn Fn(usize) -> Result<()> + Sync)) -> Result<()> {
-        self.pass(encoders, progress).run(self.projector.clone())
+        self.pass(encoders, progress).run(self.cursor.clone())
     }
 
     fn pass<'a>(
@@ -161,6 +161,6 @@ impl fmt::Display for Written {
         if self.exact {
             write!(f, ", exact colours")?;
         }
-        self.costs.iter().try_for_each(|cost| write!(f, "; {cost}"))
+        self.losses.iter().try_for_each(|cost| write!(f, "; {cost}"))
     }
 }

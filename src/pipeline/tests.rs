@@ -10,7 +10,7 @@ use fearless_simd::Level;
 use image::{AnimationDecoder, RgbaImage, codecs::gif::GifDecoder};
 use tempfile::TempDir;
 
-use super::{Animation, FrameRange, View, projector::Projector};
+use super::{Animation, FrameRange, View, cursor::FrameCursor};
 use crate::{
     base::{Pixmap, Rgba},
     draw::reference,
@@ -122,10 +122,10 @@ fn random_scene(seed: u64, folder: &TempDir) -> Scene {
 fn slow_frames(animation: &Animation) -> Vec<Pixmap> {
     let (backing, zoom) = (animation.backing, animation.zoom);
     let blank = Pixmap::from_fn(backing.size, |_, _| backing.background);
-    let (mut projector, mut canvas) = (Projector::new(animation).unwrap(), blank.clone());
+    let (mut cursor, mut canvas) = (FrameCursor::new(animation).unwrap(), blank.clone());
     let frames = animation.extent().range.clone().map(|frame| {
         let mut drawn = if backing.trails { canvas.clone() } else { blank.clone() };
-        reference::draw(&mut drawn, &projector.list_within(frame, backing.size.rect()).unwrap(), animation.cells());
+        reference::draw(&mut drawn, &cursor.list_within(frame, backing.size.rect()).unwrap(), animation.cells());
         let repainted = if frame == 0 { backing.size.rect() } else { backing.clip };
         canvas.paste(&drawn.cropped(repainted), repainted.left, repainted.top);
         Pixmap::from_fn(animation.size(), |x, y| canvas[(x / zoom, y / zoom)])

@@ -3,7 +3,7 @@
 use crate::{
     action::ActionEntry,
     base::{Rate, Rgba, Time},
-    keys::{At, Count, Key, Keys, Named, Node, Reader, Rectangle, Schema, Table, Varied, json, table},
+    keys::{At, Count, Key, Keys, Named, Node, RandomRange, Reader, Rectangle, Schema, Table, json, table},
     sheet::SheetKeys,
     sprite::{Axes, ChangeKeys},
 };
@@ -40,7 +40,7 @@ table! {
 table! {
     struct CameraKeys {
         /// The point of the world at the canvas's top-left corner.
-        position: [Varied<f64>; 2],
+        position: [RandomRange<f64>; 2],
         /// Actions that move it, as for a sprite. They add to `follow`.
         actions: Vec<ActionEntry>,
         /// A sprite to keep in the middle.
@@ -63,7 +63,7 @@ table! {
         /// A sprite whose transform, flip, opacity, visibility and removal it inherits.
         parent: At<String>,
         /// Copies. Any number in the sprite or its actions may be { min, max, step }, drawn for each copy.
-        count: At<Varied<u32>>,
+        count: At<RandomRange<u32>>,
         /// It appears only when spawned.
         template: bool,
         /// What it does.

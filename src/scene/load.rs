@@ -7,16 +7,16 @@ use std::{
 };
 
 use super::{
-    Follow, Scene, Script,
-    cast::Cast,
+    Follow, Scene, SceneData,
+    builder::SceneBuilder,
     keys::{CameraKeys, SceneKeys},
 };
 use crate::{
     action::Roster,
     base::{Area, Files, Rate, Result, Rgba, Size, Text, limits},
-    keys::{At, Dice, Document, Key, Keys, Named, Node, Reader, Roll},
+    keys::{At, Document, Key, Keys, Named, Node, Reader, Roll, Seed},
     sheet::{self, SheetKeys},
-    sprite::{Draws, Library},
+    sprite::{Assets, Draws},
 };
 
 impl Scene {
@@ -57,26 +57,26 @@ impl Scene {
         let mut reader = Reader::new(text, rate.unwrap_or_default());
         let script = Keys::read(root, &mut reader).and_then(|keys| script(keys, root, files, &mut reader));
         let script = reader.finish(script)?;
-        script.library.decode(files).map_err(|error| error.in_file(&text.path))?;
+        script.assets.decode(files).map_err(|error| error.in_file(&text.path))?;
         Ok(Self(Arc::new(script)))
     }
 }
 
-fn script(mut keys: Keys<SceneKeys>, root: Node, files: &Files, reader: &mut Reader) -> Option<Script> {
+fn script(mut keys: Keys<SceneKeys>, root: Node, files: &Files, reader: &mut Reader) -> Option<SceneData> {
     let zoom = keys.zoom.as_ref().map_or(1, |zoom| zoom.0);
     let size = canvas(&keys, zoom, reader);
     let frames = length(&keys, reader);
     let mut camera = keys.keys.camera.take().unwrap_or_default();
     let sprites = keys.keys.sprites.take().unwrap_or_default();
-    let mut library = Library::new();
-    let sheets = load_sheets(keys.sheets.as_ref(), &mut library, files, reader);
-    let seed = Dice::default().with(keys.seed.as_ref().map_or(0, |seed| seed.0));
+    let mut assets = Assets::new();
+    let sheets = load_sheets(keys.sheets.as_ref(), &mut assets, files, reader);
+    let seed = Seed::default().with(keys.seed.as_ref().map_or(0, |seed| seed.0));
 
-    let mut cast = Cast::new(&sprites, &sheets, reader);
-    let follow = follow(&camera, &cast.roster, reader);
-    cast.seed(seed, root.get("sprites").filter(|_| reader.ranges > 0));
-    let roles = cast.roles(sprites, &mut camera.keys, size.unwrap_or_default(), &mut library, reader)?;
-    Some(Script {
+    let mut builder = SceneBuilder::new(&sprites, &sheets, reader);
+    let follow = follow(&camera, &builder.roster, reader);
+    builder.seed(seed, root.get("sprites").filter(|_| reader.ranges > 0));
+    let defs = builder.defs(sprites, &mut camera.keys, size.unwrap_or_default(), &mut assets, reader)?;
+    Some(SceneData {
         source: reader.text.clone(),
         files: files.clone(),
         size: size?,
@@ -86,8 +86,8 @@ fn script(mut keys: Keys<SceneKeys>, root: Node, files: &Files, reader: &mut Rea
         zoom,
         clear: keys.clear.unwrap_or(true),
         clip: keys.clip.roll(seed).map(Area::rounded),
-        library,
-        roles,
+        assets,
+        defs,
         follow,
         camera_bounds: camera.bounds.roll(seed),
     })
@@ -117,13 +117,13 @@ fn length(keys: &SceneKeys, reader: &mut Reader) -> Option<usize> {
 
 fn load_sheets<'a>(
     entries: Option<&'a Named<Keys<SheetKeys>>>,
-    library: &mut Library,
+    assets: &mut Assets,
     files: &Files,
     reader: &mut Reader,
 ) -> HashMap<&'a str, Draws> {
     let entries = entries.map_or(&[][..], |entries| &entries.0);
     let mut sheets = sheet::load_all(entries, files, reader).unwrap_or_default().into_iter();
-    let mut shelve = |name| Some(Draws::Sheet(library.add_sheet(name, sheets.next()??, reader.rate)));
+    let mut shelve = |name| Some(Draws::Sheet(assets.add_sheet(name, sheets.next()??, reader.rate)));
     entries.iter().map(|(name, _)| (name.as_str(), shelve(name).unwrap_or(Draws::Unknown))).collect()
 }
 
@@ -134,7 +134,7 @@ fn follow(camera: &Keys<CameraKeys>, roster: &Roster, reader: &mut Reader) -> Op
     };
     let axes = camera.axis.as_ref().map_or([true; 2], |axis| axis.each());
     Some(Follow {
-        role: roster.find(name, reader)?,
+        def: roster.find(name, reader)?,
         offset: camera.offset.as_deref().copied().unwrap_or_default(),
         axes,
     })

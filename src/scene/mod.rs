@@ -1,6 +1,6 @@
 //! TOML in; a [`Scene`] out, with every name looked up and every picture decoded.
 
-mod cast;
+mod builder;
 mod keys;
 mod load;
 mod starter;
@@ -14,16 +14,16 @@ pub use starter::starter_scene;
 use crate::{
     action::Scheduled,
     base::{Area, Diagnostic, Files, Rate, Rect, Result, Rgba, Size, Text, Vec2},
-    keys::{Dice, Varied},
+    keys::{RandomRange, Seed},
     sheet::Sheet,
-    sprite::{CellId, Changes, Draws, Library, ReelId},
+    sprite::{Assets, CellId, Changes, ClipId, Draws},
 };
 
 /// A scene file, checked and ready to simulate. Clones share their contents.
 #[derive(Clone)]
-pub struct Scene(pub(crate) Arc<Script>);
+pub struct Scene(pub(crate) Arc<SceneData>);
 
-pub(crate) struct Script {
+pub(crate) struct SceneData {
     pub source: Text,
     pub files: Files,
     pub size: Size,
@@ -34,20 +34,20 @@ pub(crate) struct Script {
     pub zoom: u32,
     pub clear: bool,
     pub clip: Option<Rect>,
-    pub library: Library,
+    pub assets: Assets,
     /// The entries of `[[sprites]]`, and after them the camera.
-    pub roles: Vec<Role>,
+    pub defs: Vec<SpriteDef>,
     pub follow: Option<Follow>,
     pub camera_bounds: Option<Area>,
 }
 
 /// One entry of `[[sprites]]`, of which there may be many copies.
-pub(crate) struct Role {
+pub(crate) struct SpriteDef {
     pub name: String,
     pub draws: Draws,
-    pub dice: Dice,
+    pub seed: Seed,
     /// Copies for each copy of the parent, or for each spawn.
-    pub count: Varied<u32>,
+    pub count: RandomRange<u32>,
     /// Whether it can have more than one copy, so that each needs a number in its name.
     pub numbered: bool,
     pub template: bool,
@@ -66,7 +66,7 @@ pub(crate) struct Role {
 pub(crate) struct InStep {
     /// How many parents up the sprite that leads is.
     pub generations: usize,
-    pub reels: HashMap<ReelId, ReelId>,
+    pub clips: HashMap<ClipId, ClipId>,
     /// Added to the leader's cell where no sequence matches.
     pub cell_offset: i64,
     /// The cells of its own sheet.
@@ -75,7 +75,7 @@ pub(crate) struct InStep {
 
 /// How the camera follows a sprite.
 pub(crate) struct Follow {
-    pub role: usize,
+    pub def: usize,
     pub offset: Vec2,
     pub axes: [bool; 2],
 }
@@ -106,24 +106,24 @@ impl Scene {
 
     /// Its sheets with their names, in file order.
     pub fn sheets(&self) -> impl Iterator<Item = (&str, &Sheet)> {
-        self.0.library.shelves.iter().map(|shelf| (shelf.name.as_str(), &shelf.sheet))
+        self.0.assets.sheets.iter().map(|sheet_entry| (sheet_entry.name.as_str(), &sheet_entry.sheet))
     }
 
     /// The names of its sprites, templates included, in file order.
     pub fn sprite_names(&self) -> impl Iterator<Item = &str> {
-        self.0.roles[..self.0.camera()].iter().map(|role| role.name.as_str())
+        self.0.defs[..self.0.camera()].iter().map(|def| def.name.as_str())
     }
 }
 
-impl Script {
+impl SceneData {
     /// The camera's place among the roles.
     pub fn camera(&self) -> usize {
-        self.roles.len() - 1
+        self.defs.len() - 1
     }
 
     /// The roles that are there from the start, and are nobody's children.
     pub fn founders(&self) -> impl Iterator<Item = usize> {
-        (0..self.roles.len()).filter(|&role| !self.roles[role].template && self.roles[role].parent.is_none())
+        (0..self.defs.len()).filter(|&def| !self.defs[def].template && self.defs[def].parent.is_none())
     }
 }
 

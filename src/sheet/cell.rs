@@ -8,7 +8,7 @@ use std::{
 use rayon::prelude::*;
 
 use super::{ColorKey, cost::Cost};
-use crate::base::{Pixmap, Rect, Result, Rgba, Size, Time, Vec2};
+use crate::base::{Pixmap, Rect, Result, Rgba, Size, Time};
 
 /// A cell's pixels: upright, and trimmed to what is not transparent.
 ///
@@ -73,7 +73,7 @@ pub struct Cell {
     /// Its untrimmed size.
     pub size: Size,
     /// The file's pivot, in pixels from the untrimmed top-left corner.
-    pub pivot: Option<Vec2>,
+    pub pivot: Option<[f64; 2]>,
     /// How long the file shows it.
     pub duration: Option<Time>,
     art: Arc<LazyArt>,

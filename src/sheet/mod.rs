@@ -48,7 +48,7 @@ pub struct Sheet {
     /// What it was read from.
     pub(crate) files: Files,
     /// What was decided on the user's behalf, to be said on every run.
-    choices: Vec<String>,
+    notes: Vec<String>,
     /// What is wrong with the file without stopping it from loading, for `check`.
     warnings: Vec<Diagnostic>,
 }
@@ -109,8 +109,8 @@ impl Sheet {
     }
 
     /// What was decided for want of being told, such as the cell size. Show these to the user.
-    pub fn choices(&self) -> &[String] {
-        &self.choices
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// The keys that would cut its image the same way, one to a line; empty if it is no grid.

@@ -1,6 +1,6 @@
 //! Where the camera looks.
 
-use crate::{base::Vec2, keys::Roll, scene::Script, sprite::Troupe};
+use crate::{base::Vec2, keys::Roll, scene::SceneData, sprite::Sprites};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Camera {
@@ -11,16 +11,16 @@ pub(super) struct Camera {
 }
 
 impl Camera {
-    pub fn update(&mut self, troupe: &Troupe, script: &Script) {
-        let (body, size) = (&troupe.roles[script.camera()][0], script.size.to_vec2());
+    pub fn update(&mut self, sprites: &Sprites, script: &SceneData) {
+        let (body, size) = (&sprites.defs[script.camera()][0], script.size.to_vec2());
         self.view = body.position;
         if let Some(follow) = &script.follow {
-            if let Some(target) = troupe.roles[follow.role].iter().find(|target| !target.removed) {
-                let center = troupe.box_of(target).center();
+            if let Some(target) = sprites.defs[follow.def].iter().find(|target| !target.removed) {
+                let center = sprites.box_of(target).center();
                 self.followed = Some([0, 1].map(|axis| center[axis] + follow.offset[axis] - size[axis] / 2.0));
             }
             // The camera's own actions, such as a shake, count from where it began.
-            let began = script.roles[script.camera()].changes.keys.position.roll(body.dice).unwrap_or_default();
+            let began = script.defs[script.camera()].changes.keys.position.roll(body.seed).unwrap_or_default();
             for axis in (0..2).filter(|&axis| follow.axes[axis]) {
                 self.view[axis] = self
                     .followed

@@ -6,15 +6,15 @@ use super::{
     grid::Grid,
     hits,
     runs::State,
-    watch::{Listener, Watch},
+    subscriptions::{Listener, Subscriptions},
     world::World,
 };
 use crate::{
     action::{Event, EventKind},
     base::{Area, Result, Vec2, limits},
     keys::Roll,
-    scene::Script,
-    sprite::{Cue, Library, Seat, SpriteId, Troupe},
+    scene::SceneData,
+    sprite::{Assets, Cue, SpriteId, SpriteIndex, Sprites},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,8 +43,8 @@ pub(super) struct Contacts {
 
 impl Contacts {
     /// Forgets hits that an answer has undone, so that meeting again in the next frame is a new hit.
-    pub fn forget_parted(&mut self, troupe: &Troupe, library: &Library) {
-        let hitbox = |id| hits::hitbox(troupe, troupe.find(id)?, library);
+    pub fn forget_parted(&mut self, sprites: &Sprites, assets: &Assets) {
+        let hitbox = |id| hits::hitbox(sprites, sprites.find(id)?, assets);
         self.hits.retain(|&(a, b)| hitbox(a).zip(hitbox(b)).is_some_and(|(a, b)| a.overlaps(b)));
     }
 }
@@ -54,11 +54,12 @@ type Answer = (SpriteId, usize, bool);
 
 impl World {
     /// Says whether any event was answered.
-    pub fn detect_and_answer(&mut self, script: &Script, watch: &Watch) -> Result<bool> {
+    pub fn detect_and_answer(&mut self, script: &SceneData, subscriptions: &Subscriptions) -> Result<bool> {
         self.happened.clear();
         self.happened.append(&mut self.pending);
-        if watch.everything || !watch.pairs.is_empty() {
-            let overlapping = hits::overlapping(&self.troupe, script, (!watch.everything).then_some(&watch.pairs))?;
+        if subscriptions.everything || !subscriptions.pairs.is_empty() {
+            let overlapping =
+                hits::overlapping(&self.sprites, script, (!subscriptions.everything).then_some(&subscriptions.pairs))?;
             let mut before = self.contacts.hits.iter().peekable();
             for pair in &overlapping {
                 while before.next_if(|old| *old < pair).is_some() {}
@@ -68,34 +69,34 @@ impl World {
             }
             self.contacts.hits = overlapping;
         }
-        let mut answers = self.listeners_of_happenings(script, watch);
-        self.detect_covers(script, watch, &mut answers)?;
+        let mut answers = self.listeners_of_happenings(script, subscriptions);
+        self.detect_covers(script, subscriptions, &mut answers)?;
         let mut answers = Vec::from_iter(answers);
         answers.sort_unstable();
         // An `until` ends only what was running when its event was detected, not what another answer starts.
         let is_running = |seat, action: usize| matches!(self.runs_of(seat, script)[action].state, State::Running(..));
         let seated =
-            answers.into_iter().filter_map(|(id, action, starts)| Some((self.troupe.seat(id)?, action, starts)));
-        let answers: Vec<(Seat, usize, bool)> =
+            answers.into_iter().filter_map(|(id, action, starts)| Some((self.sprites.seat(id)?, action, starts)));
+        let answers: Vec<(SpriteIndex, usize, bool)> =
             seated.filter(|&(seat, action, starts)| starts || is_running(seat, action)).collect();
         for &(seat, action, starts) in &answers {
             if starts {
-                self.restart_action(seat, action, script, watch)
+                self.restart_action(seat, action, script, subscriptions)
             } else {
-                self.end_action(seat, action, script, watch)
+                self.end_action(seat, action, script, subscriptions)
             }
         }
         Ok(!answers.is_empty())
     }
 
-    fn listeners_of_happenings(&self, script: &Script, watch: &Watch) -> FxHashSet<Answer> {
+    fn listeners_of_happenings(&self, script: &SceneData, subscriptions: &Subscriptions) -> FxHashSet<Answer> {
         // In a heap, each sprite is told of thousands of hits.
         let (mut answers, mut for_every_copy) = (FxHashSet::default(), FxHashSet::default());
         let mut hear = |sprite: SpriteId, what: What| {
-            for &listener in &watch.listeners[sprite.role as usize] {
+            for &listener in &subscriptions.listeners[sprite.def as usize] {
                 let Some(event) = listener.event(script) else { continue };
                 let matches = match (&event.kind, what) {
-                    (EventKind::Hits(role), What::Hit(other)) => *role == other.role as usize,
+                    (EventKind::Hits(def), What::Hit(other)) => *def == other.def as usize,
                     (EventKind::Cue(wanted), What::Cue(cue)) => *wanted == cue,
                     (kind, what) => matches!((kind, what), (EventKind::Edge, What::Edge)),
                 };
@@ -112,22 +113,27 @@ impl World {
                 hear(other, What::Hit(happening.sprite));
             }
         }
-        for Listener { role, action, starts } in for_every_copy {
-            answers.extend(self.troupe.roles[role].iter().map(|body| (body.id, action, starts)));
+        for Listener { def, action, starts } in for_every_copy {
+            answers.extend(self.sprites.defs[def].iter().map(|body| (body.id, action, starts)));
         }
         answers
     }
 
-    fn detect_covers(&mut self, script: &Script, watch: &Watch, answers: &mut FxHashSet<Answer>) -> Result<()> {
-        let (troupe, already_told) = (&self.troupe, self.happened.len());
+    fn detect_covers(
+        &mut self,
+        script: &SceneData,
+        subscriptions: &Subscriptions,
+        answers: &mut FxHashSet<Answer>,
+    ) -> Result<()> {
+        let (sprites, already_told) = (&self.sprites, self.happened.len());
         let (mut covering, mut holders) = (Vec::new(), Vec::new());
-        for &listener in &watch.covers {
-            let Some(Event { role, own, kind: EventKind::Covers(point) }) = listener.event(script) else { continue };
-            let watched = &troupe.roles[*role];
-            let boxes: Vec<Area> = watched.iter().map(|body| troupe.box_of(body)).collect();
+        for &listener in &subscriptions.covers {
+            let Some(Event { def, own, kind: EventKind::Covers(point) }) = listener.event(script) else { continue };
+            let watched = &sprites.defs[*def];
+            let boxes: Vec<Area> = watched.iter().map(|body| sprites.box_of(body)).collect();
             let grid = (!own).then(|| Grid::new(&boxes));
-            for (index, body) in troupe.roles[listener.role].iter().enumerate() {
-                let point = point.roll(body.dice);
+            for (index, body) in sprites.defs[listener.def].iter().enumerate() {
+                let point = point.roll(body.seed);
                 let spot = Area { low: point, high: point.map(f64::next_up) };
                 match &grid {
                     Some(grid) => grid.overlapping(spot, |holder| holders.push(holder)),

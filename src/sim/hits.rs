@@ -3,8 +3,8 @@
 use super::grid::Grid;
 use crate::{
     base::{Area, Diagnostic, Result, limits},
-    scene::Script,
-    sprite::{Body, Library, SpriteId, Troupe},
+    scene::SceneData,
+    sprite::{Assets, Sprite, SpriteId, Sprites},
 };
 
 /// Two sprites, the earlier first.
@@ -12,10 +12,10 @@ pub(super) type Pair = (SpriteId, SpriteId);
 
 /// A sprite's hitbox in the world, if it is solid.
 #[inline]
-pub(super) fn hitbox(troupe: &Troupe, body: &Body, library: &Library) -> Option<Area> {
-    let placement = troupe.place(body);
+pub(super) fn hitbox(sprites: &Sprites, body: &Sprite, assets: &Assets) -> Option<Area> {
+    let placement = sprites.place(body);
     (body.solid.unwrap_or(placement.visible) && !placement.removed)
-        .then(|| placement.upright.bounds(body.hit_area(library)))
+        .then(|| placement.upright.bounds(body.hit_area(assets)))
 }
 
 #[derive(Default)]
@@ -25,11 +25,11 @@ struct Solids {
 }
 
 impl Solids {
-    fn of(roles: &[Vec<Body>], troupe: &Troupe, library: &Library) -> Self {
-        let count = roles.iter().map(Vec::len).sum();
+    fn of(defs: &[Vec<Sprite>], sprites: &Sprites, assets: &Assets) -> Self {
+        let count = defs.iter().map(Vec::len).sum();
         let (mut ids, mut boxes) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        for body in roles.iter().flatten() {
-            if let Some(area) = hitbox(troupe, body, library) {
+        for body in defs.iter().flatten() {
+            if let Some(area) = hitbox(sprites, body, assets) {
                 ids.push(body.id);
                 boxes.push(area);
             }
@@ -39,8 +39,12 @@ impl Solids {
 }
 
 /// Every overlap between the copies of these pairs of roles, or between any two sprites; sorted.
-pub(super) fn overlapping(troupe: &Troupe, script: &Script, pairs: Option<&Vec<(usize, usize)>>) -> Result<Vec<Pair>> {
-    let solids = |roles: std::ops::Range<usize>| Solids::of(&troupe.roles[roles], troupe, &script.library);
+pub(super) fn overlapping(
+    sprites: &Sprites,
+    script: &SceneData,
+    pairs: Option<&Vec<(usize, usize)>>,
+) -> Result<Vec<Pair>> {
+    let solids = |defs: std::ops::Range<usize>| Solids::of(&sprites.defs[defs], sprites, &script.assets);
     let mut found = Vec::new();
     match pairs {
         None => among(&solids(0..script.camera()), &mut found)?,
@@ -52,7 +56,7 @@ pub(super) fn overlapping(troupe: &Troupe, script: &Script, pairs: Option<&Vec<(
         }
     }
     found.sort_unstable_by_key(|(a, b)| {
-        [a.role, a.copy, b.role, b.copy].into_iter().fold(0u128, |key, part| key << 32 | u128::from(part))
+        [a.def, a.copy, b.def, b.copy].into_iter().fold(0u128, |key, part| key << 32 | u128::from(part))
     });
     Ok(found)
 }

@@ -5,7 +5,7 @@ use crate::{
     action::Trigger,
     base::{Diagnostic, Result, Time, words},
     scene::Scene,
-    sprite::{Seat, SpriteId},
+    sprite::{SpriteId, SpriteIndex},
 };
 
 /// How long a scene may take to end or to loop.
@@ -52,16 +52,16 @@ impl Scene {
 }
 
 impl Simulation {
-    fn seats(&self) -> impl Iterator<Item = Seat> {
-        let roles = self.troupe().roles.iter().enumerate();
-        roles.flat_map(|(role, copies)| (0..copies.len()).map(move |index| Seat { role, index }))
+    fn seats(&self) -> impl Iterator<Item = SpriteIndex> {
+        let defs = self.live().defs.iter().enumerate();
+        defs.flat_map(|(def, copies)| (0..copies.len()).map(move |index| SpriteIndex { def, index }))
     }
 
     fn outlooks(&self) -> impl Iterator<Item = (SpriteId, Outlook)> {
         let script = &self.scene.0;
         self.seats().map(|seat| {
-            let body = &self.troupe()[seat];
-            let runs = self.world.runs_of(seat, script).iter().zip(&script.roles[seat.role].actions);
+            let body = &self.live()[seat];
+            let runs = self.world.runs_of(seat, script).iter().zip(&script.defs[seat.def].actions);
             let actions = runs.map(|(run, scheduled)| match &run.state {
                 State::Due(_) | State::Running(_, Some(_)) => Outlook::Surely,
                 State::Running(running, _) if running.may_end_something() || scheduled.until.is_some() => {
@@ -70,7 +70,7 @@ impl Simulation {
                 _ if matches!(scheduled.trigger, Trigger::On(_)) && !run.spent => Outlook::Perhaps,
                 _ => Outlook::Never,
             });
-            let finishes = body.playback.is_some_and(|playback| playback.will_finish(&script.library));
+            let finishes = body.playback.is_some_and(|playback| playback.will_finish(&script.assets));
             (body.id, actions.fold(if finishes { Outlook::Surely } else { Outlook::Never }, Outlook::max))
         })
     }
@@ -84,9 +84,9 @@ impl Simulation {
         if in_the_way.is_empty() {
             in_the_way.extend(self.differences(first).map(|(id, _)| id));
         }
-        in_the_way.dedup_by_key(|id| id.role);
+        in_the_way.dedup_by_key(|id| id.def);
         let names =
-            words::list(in_the_way.iter().map(|id| format!("`{}`", self.scene.0.roles[id.role as usize].name)), 8);
+            words::list(in_the_way.iter().map(|id| format!("`{}`", self.scene.0.defs[id.def as usize].name)), 8);
         Diagnostic::new(format!("the scene neither ends nor loops within {PATIENCE_SECONDS} s, because of {names}"))
             .with_hint("give it a length, such as duration = \"4s\" or frames = 120")
             .in_file(&self.scene.0.source.path)

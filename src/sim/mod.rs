@@ -1,7 +1,7 @@
 //! A [`Scene`] in; one plain state for each frame out. No pixels are involved.
 
+mod budget;
 mod camera;
-mod census;
 mod events;
 mod grid;
 mod hits;
@@ -9,7 +9,7 @@ mod length;
 mod report;
 mod runs;
 mod seam;
-mod watch;
+mod subscriptions;
 mod world;
 
 use std::sync::Arc;
@@ -17,18 +17,18 @@ use std::sync::Arc;
 pub use report::{Event, SpriteState};
 pub use seam::LoopBreak;
 
-use self::{watch::Watch, world::World};
+use self::{subscriptions::Subscriptions, world::World};
 use crate::{
     base::{Result, Vec2},
     scene::Scene,
-    sprite::Troupe,
+    sprite::Sprites,
 };
 
 /// A scene at one frame. Cloning it keeps a point to come back to.
 #[derive(Clone)]
 pub struct Simulation {
     scene: Scene,
-    watch: Arc<Watch>,
+    subscriptions: Arc<Subscriptions>,
     world: World,
 }
 
@@ -44,14 +44,14 @@ impl Simulation {
     }
 
     fn start(scene: &Scene, all_events: bool) -> Result<Self> {
-        let watch = Arc::new(Watch::new(&scene.0, all_events));
-        let world = World::new(&scene.0, &watch).map_err(|error| error.in_file(&scene.0.source.path))?;
-        Ok(Self { scene: scene.clone(), watch, world })
+        let subscriptions = Arc::new(Subscriptions::new(&scene.0, all_events));
+        let world = World::new(&scene.0, &subscriptions).map_err(|error| error.in_file(&scene.0.source.path))?;
+        Ok(Self { scene: scene.clone(), subscriptions, world })
     }
 
     /// Moves on one frame. It fails only if the scene outgrows a limit.
     pub fn step(&mut self) -> Result<()> {
-        self.world.step(&self.scene.0, &self.watch).map_err(|error| error.in_file(&self.scene.0.source.path))
+        self.world.step(&self.scene.0, &self.subscriptions).map_err(|error| error.in_file(&self.scene.0.source.path))
     }
 
     /// Steps forward until it is at `frame` or past it.
@@ -71,11 +71,11 @@ impl Simulation {
 
     /// How many sprites are alive, the camera included.
     pub(crate) fn population(&self) -> usize {
-        self.troupe().roles.iter().map(Vec::len).sum()
+        self.live().defs.iter().map(Vec::len).sum()
     }
 
-    pub(crate) fn troupe(&self) -> &Troupe {
-        &self.world.troupe
+    pub(crate) fn live(&self) -> &Sprites {
+        &self.world.sprites
     }
 
     pub(crate) fn scene(&self) -> &Scene {

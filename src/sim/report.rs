@@ -3,7 +3,7 @@
 use super::{Simulation, events::What, hits};
 use crate::{
     base::{Area, Rgba, Vec2},
-    sprite::{Body, Cue, Draws, Placement, SpriteId},
+    sprite::{Cue, Draws, Placement, Sprite, SpriteId},
 };
 
 /// One sprite in one frame.
@@ -61,22 +61,22 @@ pub struct Event<'a> {
 impl Simulation {
     /// The live sprites, in file order.
     pub fn sprites(&self) -> impl Iterator<Item = SpriteState<'_>> {
-        self.troupe().roles[..self.scene.0.camera()].iter().flatten().map(|body| self.state_of(body))
+        self.live().defs[..self.scene.0.camera()].iter().flatten().map(|body| self.state_of(body))
     }
 
     /// The events of this frame; all of them only after [`with_all_events`](Self::with_all_events).
     pub fn events(&self) -> impl Iterator<Item = Event<'_>> {
-        let reel_name = |reel| Some(self.scene.0.library.reel(reel).name.as_str());
+        let clip_name = |clip| Some(self.scene.0.assets.clip(clip).name.as_str());
         self.world.happened.iter().map(move |happening| {
             let name = self.name_of(happening.sprite);
             let event = |kind, sprites| Event { kind, sprites, sequence: None, step: None, point: None };
             match happening.what {
                 What::Hit(other) => event("hit", vec![name, self.name_of(other)]),
                 What::Covers(point) => Event { point: Some(point), ..event("covers", vec![name]) },
-                What::Cue(Cue::Step { reel, step }) => {
-                    Event { sequence: reel_name(reel), step: Some(step as usize), ..event("plays", vec![name]) }
+                What::Cue(Cue::Step { clip, step }) => {
+                    Event { sequence: clip_name(clip), step: Some(step as usize), ..event("plays", vec![name]) }
                 }
-                What::Cue(Cue::Finish { reel }) => Event { sequence: reel_name(reel), ..event("finishes", vec![name]) },
+                What::Cue(Cue::Finish { clip }) => Event { sequence: clip_name(clip), ..event("finishes", vec![name]) },
                 What::Edge => event("edge", vec![name]),
                 What::Spawn => event("spawn", vec![name]),
                 What::Remove => event("remove", vec![name]),
@@ -91,26 +91,26 @@ impl Simulation {
     }
 
     pub(super) fn name_of(&self, id: SpriteId) -> String {
-        let role = &self.scene.0.roles[id.role as usize];
-        if role.numbered { format!("{}#{}", role.name, id.copy) } else { role.name.clone() }
+        let def = &self.scene.0.defs[id.def as usize];
+        if def.numbered { format!("{}#{}", def.name, id.copy) } else { def.name.clone() }
     }
 
-    fn state_of(&self, body: &Body) -> SpriteState<'_> {
-        let (script, troupe) = (&self.scene.0, self.troupe());
-        let placement = troupe.place(body);
+    fn state_of(&self, body: &Sprite) -> SpriteState<'_> {
+        let (script, sprites) = (&self.scene.0, self.live());
+        let placement = sprites.place(body);
         let scroll = self.scroll(&placement);
         let on_canvas = |point: Vec2| [point[0] + scroll[0], point[1] + scroll[1]];
         let area_on_canvas = |area: Area| Area { low: on_canvas(area.low), high: on_canvas(area.high) };
-        let shelf = match script.roles[body.id.role as usize].draws {
-            Draws::Sheet(sheet) => Some(script.library.shelf(sheet)),
+        let sheet_entry = match script.defs[body.id.def as usize].draws {
+            Draws::Sheet(sheet) => Some(script.assets.sheet_entry(sheet)),
             _ => None,
         };
         SpriteState {
             name: self.name_of(body.id),
             position: body.position,
-            sheet: shelf.map(|shelf| shelf.name.as_str()),
-            cell: shelf.map(|shelf| (body.picture.cell - shelf.first_cell) as usize),
-            sequence: body.playback.map(|playback| script.library.reel(playback.reel).name.as_str()),
+            sheet: sheet_entry.map(|sheet_entry| sheet_entry.name.as_str()),
+            cell: sheet_entry.map(|sheet_entry| (body.picture.cell - sheet_entry.first_cell) as usize),
+            sequence: body.playback.map(|playback| script.assets.clip(playback.clip).name.as_str()),
             visible: placement.visible,
             z: body.z,
             rotation: body.rotation,
@@ -119,8 +119,10 @@ impl Simulation {
             tint: body.look.tint,
             flash: body.look.flash,
             bounds: area_on_canvas(placement.upright.bounds(body.cell_area())),
-            hitbox: hits::hitbox(troupe, body, &script.library).map(area_on_canvas),
-            pivot: on_canvas(troupe.in_world(body, [0, 1].map(|axis| body.position[axis] + body.pivot_offset()[axis]))),
+            hitbox: hits::hitbox(sprites, body, &script.assets).map(area_on_canvas),
+            pivot: on_canvas(
+                sprites.in_world(body, [0, 1].map(|axis| body.position[axis] + body.pivot_offset()[axis])),
+            ),
         }
     }
 }

@@ -2,14 +2,14 @@
 
 use super::{
     events::{Happening, What},
-    watch::Watch,
+    subscriptions::Subscriptions,
     world::{Birth, World},
 };
 use crate::{
     action::{Actor, Request, Running, Scheduled, Trigger},
     base::Time,
-    scene::Script,
-    sprite::{Faces, Seat},
+    scene::SceneData,
+    sprite::{Faces, SpriteIndex},
 };
 
 /// One sprite's progress in one action.
@@ -49,29 +49,29 @@ struct Runner<'a> {
 
 impl World {
     #[inline]
-    fn runner<'a>(&'a mut self, seat: Seat, script: &'a Script, watch: &Watch) -> Runner<'a> {
-        let actions = &script.roles[seat.role].actions[..];
-        let (library, rate, frame) = (&script.library, script.rate, self.frame);
-        let (troupe, sightings, requests) = (&mut self.troupe, &self.sightings, &mut self.requests);
+    fn runner<'a>(&'a mut self, seat: SpriteIndex, script: &'a SceneData, subscriptions: &Subscriptions) -> Runner<'a> {
+        let actions = &script.defs[seat.def].actions[..];
+        let (assets, rate, frame) = (&script.assets, script.rate, self.frame);
+        let (sprites, targets, requests) = (&mut self.sprites, &self.targets, &mut self.requests);
         Runner {
-            actor: Actor { troupe, seat, library, sightings, rate, frame, is_new: false, requests },
-            runs: &mut self.runs[seat.role][seat.index * actions.len()..][..actions.len()],
+            actor: Actor { sprites, seat, assets, targets, rate, frame, is_new: false, requests },
+            runs: &mut self.runs[seat.def][seat.index * actions.len()..][..actions.len()],
             actions,
-            pending: watch.is_watched(seat.role).then_some(&mut self.pending),
+            pending: subscriptions.is_watched(seat.def).then_some(&mut self.pending),
             births: &mut self.births,
             ended: &mut self.ended,
             any_removed: &mut self.any_removed,
         }
     }
 
-    pub fn runs_of(&self, seat: Seat, script: &Script) -> &[Run] {
-        let count = script.roles[seat.role].actions.len();
-        &self.runs[seat.role][seat.index * count..][..count]
+    pub fn runs_of(&self, seat: SpriteIndex, script: &SceneData) -> &[Run] {
+        let count = script.defs[seat.def].actions.len();
+        &self.runs[seat.def][seat.index * count..][..count]
     }
 
     /// Schedules the actions of a sprite that has just appeared, and does those that are due at once.
-    pub fn start_actions(&mut self, seat: Seat, script: &Script, watch: &Watch) {
-        let mut runner = self.runner(seat, script, watch);
+    pub fn start_actions(&mut self, seat: SpriteIndex, script: &SceneData, subscriptions: &Subscriptions) {
+        let mut runner = self.runner(seat, script, subscriptions);
         runner.actor.is_new = true;
         let now = runner.now();
         for (index, scheduled) in runner.actions.iter().enumerate() {
@@ -84,11 +84,11 @@ impl World {
     }
 
     #[inline]
-    pub fn tick_actions(&mut self, seat: Seat, script: &Script, watch: &Watch) {
-        if script.roles[seat.role].actions.is_empty() {
+    pub fn tick_actions(&mut self, seat: SpriteIndex, script: &SceneData, subscriptions: &Subscriptions) {
+        if script.defs[seat.def].actions.is_empty() {
             return;
         }
-        let mut runner = self.runner(seat, script, watch);
+        let mut runner = self.runner(seat, script, subscriptions);
         let body = runner.actor.body();
         (body.previous, body.travel) = (body.position, 0.0);
         for index in 0..runner.runs.len() {
@@ -98,8 +98,14 @@ impl World {
     }
 
     /// Answers an event by restarting an action and the "then" chain after it.
-    pub fn restart_action(&mut self, seat: Seat, index: usize, script: &Script, watch: &Watch) {
-        let mut runner = self.runner(seat, script, watch);
+    pub fn restart_action(
+        &mut self,
+        seat: SpriteIndex,
+        index: usize,
+        script: &SceneData,
+        subscriptions: &Subscriptions,
+    ) {
+        let mut runner = self.runner(seat, script, subscriptions);
         if !runner.runs[index].spent {
             runner.chain(index).for_each(|link| runner.cancel(link));
             runner.schedule(index, runner.now());
@@ -108,8 +114,8 @@ impl World {
     }
 
     /// Answers an `until` event.
-    pub fn end_action(&mut self, seat: Seat, index: usize, script: &Script, watch: &Watch) {
-        let mut runner = self.runner(seat, script, watch);
+    pub fn end_action(&mut self, seat: SpriteIndex, index: usize, script: &SceneData, subscriptions: &Subscriptions) {
+        let mut runner = self.runner(seat, script, subscriptions);
         if matches!(runner.runs[index].state, State::Running(..)) {
             runner.end(index, runner.now());
             runner.chain(index).for_each(|link| runner.begin_if_due(link));
@@ -211,7 +217,7 @@ impl Runner<'_> {
     }
 
     fn serve_requests(&mut self, action: usize) {
-        let (troupe, seat) = (&mut *self.actor.troupe, self.actor.seat);
+        let (sprites, seat) = (&mut *self.actor.sprites, self.actor.seat);
         for request in self.actor.requests.drain(..) {
             let mut drives = self.runs.iter_mut().map(|run| match &mut run.state {
                 State::Running(running, _) => running.drive(),
@@ -225,22 +231,22 @@ impl Runner<'_> {
                 Request::Reverse => {
                     drives.flatten().for_each(|drive| drive.velocity = drive.velocity.map(|speed| -speed))
                 }
-                Request::Spawn(role) => {
-                    let body = &troupe[seat];
-                    let dice = body.dice.with(self.actor.frame).with(action as u64);
+                Request::Spawn(def) => {
+                    let body = &sprites[seat];
+                    let seed = body.seed.with(self.actor.frame).with(action as u64);
                     self.births.push_back(Birth {
-                        role,
+                        def,
                         parent: None,
-                        origin: troupe.in_world(body, body.position),
-                        dice,
+                        origin: sprites.in_world(body, body.position),
+                        seed,
                     });
                 }
-                Request::Remove => (troupe[seat].removed, *self.any_removed, *self.ended) = (true, true, true),
+                Request::Remove => (sprites[seat].removed, *self.any_removed, *self.ended) = (true, true, true),
                 Request::Cue(cue) => news = Some(What::Cue(cue)),
                 Request::Edge { halts } => (news, *self.ended) = (Some(What::Edge), *self.ended || halts),
             }
             if let (Some(what), Some(pending)) = (news, &mut self.pending) {
-                pending.push(Happening { sprite: troupe[seat].id, what });
+                pending.push(Happening { sprite: sprites[seat].id, what });
             }
         }
     }

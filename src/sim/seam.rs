@@ -6,7 +6,7 @@ use super::{Simulation, runs::State};
 use crate::{
     base::Result,
     scene::Scene,
-    sprite::{Body, Seat, SpriteId},
+    sprite::{Sprite, SpriteId, SpriteIndex},
 };
 
 /// Sums of steps such as 0.1 come back only this near.
@@ -68,25 +68,27 @@ impl fmt::Display for Difference {
 
 impl Simulation {
     pub(super) fn differences<'a>(&'a self, first: &'a Self) -> impl Iterator<Item = (SpriteId, Difference)> {
-        let roles = first.troupe().roles.iter().zip(&self.troupe().roles).enumerate();
-        roles.flat_map(move |(role, (then, now))| {
+        let defs = first.live().defs.iter().zip(&self.live().defs).enumerate();
+        defs.flat_map(move |(def, (then, now))| {
             let recount = (then.len() != now.len())
-                .then_some((SpriteId { role: role as u32, copy: 0 }, Difference::Copies(then.len(), now.len())));
+                .then_some((SpriteId { def: def as u32, copy: 0 }, Difference::Copies(then.len(), now.len())));
             let compared = 0..if recount.is_some() { 0 } else { now.len() };
             recount.into_iter().chain(
-                compared.filter_map(move |index| Some((now[index].id, self.difference(first, Seat { role, index })?))),
+                compared.filter_map(move |index| {
+                    Some((now[index].id, self.difference(first, SpriteIndex { def, index })?))
+                }),
             )
         })
     }
 
-    fn difference(&self, first: &Self, seat: Seat) -> Option<Difference> {
-        let (now, then) = (&self.troupe()[seat], &first.troupe()[seat]);
+    fn difference(&self, first: &Self, seat: SpriteIndex) -> Option<Difference> {
+        let (now, then) = (&self.live()[seat], &first.live()[seat]);
         let near = |a: &[f64], b: &[f64]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| (a - b).abs() < TOLERANCE);
-        let pose = |body: &Body| [body.scale[0], body.scale[1], body.opacity, body.z];
+        let pose = |body: &Sprite| [body.scale[0], body.scale[1], body.opacity, body.z];
         let switches =
-            |body: &Body| (body.look, body.visible, body.solid, body.flip, body.mirrored, body.anchor, body.pivot);
+            |body: &Sprite| (body.look, body.visible, body.solid, body.flip, body.mirrored, body.anchor, body.pivot);
         let offset = self.offset_on_canvas(first, seat);
-        if seat.role != self.scene.0.camera() && !near(&offset, &[0.0; 2]) {
+        if seat.def != self.scene.0.camera() && !near(&offset, &[0.0; 2]) {
             Some(Difference::Moved(offset))
         } else if (now.playback, now.picture) != (then.playback, then.picture) {
             Some(Difference::Step)
@@ -101,13 +103,13 @@ impl Simulation {
     }
 
     /// How far a sprite has moved on the canvas, not counting whole tiles.
-    fn offset_on_canvas(&self, first: &Self, seat: Seat) -> [f64; 2] {
+    fn offset_on_canvas(&self, first: &Self, seat: SpriteIndex) -> [f64; 2] {
         let on_canvas = |simulation: &Self| {
-            let body = &simulation.troupe()[seat];
-            let placement = simulation.troupe().place(body);
+            let body = &simulation.live()[seat];
+            let placement = simulation.live().place(body);
             placement.upright.shifted(simulation.scroll(&placement)).bounds(body.cell_area())
         };
-        let (now, then, body) = (on_canvas(self), on_canvas(first), &self.troupe()[seat]);
+        let (now, then, body) = (on_canvas(self), on_canvas(first), &self.live()[seat]);
         [0, 1].map(|axis| {
             let offset = now.low[axis] - then.low[axis];
             if body.look.tile.each()[axis] && now.size()[axis] > 0.0 {
@@ -118,7 +120,7 @@ impl Simulation {
         })
     }
 
-    fn phases(&self, seat: Seat) -> Vec<f64> {
+    fn phases(&self, seat: SpriteIndex) -> Vec<f64> {
         let (frame, rate) = (self.world.frame, self.scene.rate());
         let mut phases = Vec::new();
         for run in self.world.runs_of(seat, &self.scene.0) {
@@ -128,7 +130,7 @@ impl Simulation {
                 State::Due(due) => phases.push(due.frame as f64 - frame as f64),
                 State::Running(running, end) => {
                     phases.extend([-2.0, end.map_or(-1.0, |end| end.frame as f64 - frame as f64)]);
-                    running.phase(&self.troupe()[seat], frame, rate, &mut phases);
+                    running.phase(&self.live()[seat], frame, rate, &mut phases);
                 }
             }
         }

@@ -1,13 +1,13 @@
 //! The state of one sprite.
 
 use super::{
-    Axes, CellId, Library, Look, SpriteId,
+    Assets, Axes, CellId, Look, SpriteId,
     look::{Faces, Hitbox, Point},
     playback::Playback,
 };
 use crate::{
     base::{Affine, Area, Vec2},
-    keys::Dice,
+    keys::Seed,
 };
 
 /// What a sprite shows, and the measures that go with it.
@@ -20,10 +20,10 @@ pub(crate) struct Picture {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Body {
+pub(crate) struct Sprite {
     pub id: SpriteId,
     pub parent: Option<SpriteId>,
-    pub dice: Dice,
+    pub seed: Seed,
     pub position: Vec2,
     /// Where it was before this tick.
     pub previous: Vec2,
@@ -53,17 +53,17 @@ pub(crate) struct Body {
     pub removed: bool,
 }
 
-impl Body {
+impl Sprite {
     /// A sprite with every key at its default.
-    pub fn new(id: SpriteId, parent: Option<SpriteId>, dice: Dice) -> Self {
+    pub fn new(id: SpriteId, parent: Option<SpriteId>, seed: Seed) -> Self {
         Self {
             id,
             parent,
-            dice,
+            seed,
             position: [0.0; 2],
             previous: [0.0; 2],
             travel: 0.0,
-            picture: Picture { cell: Library::DOT, size: [1.0; 2], pivot: None },
+            picture: Picture { cell: Assets::DOT, size: [1.0; 2], pivot: None },
             playback: None,
             playing_since: 0,
             anchor: Point::Fraction([0.0; 2]),
@@ -85,8 +85,8 @@ impl Body {
         }
     }
 
-    pub fn show(&mut self, id: CellId, library: &Library) {
-        let cell = library.cell(id);
+    pub fn show(&mut self, id: CellId, assets: &Assets) {
+        let cell = assets.cell(id);
         self.picture = Picture { cell: id, size: cell.size.to_vec2(), pivot: cell.pivot };
     }
 
@@ -146,12 +146,12 @@ impl Body {
 
     /// The part of [`cell_area`](Self::cell_area) that hits.
     #[inline]
-    pub fn hit_area(&self, library: &Library) -> Area {
+    pub fn hit_area(&self, assets: &Assets) -> Area {
         let whole = self.cell_area();
         let part = match self.hitbox {
             Hitbox::Within(part) => part,
-            Hitbox::Opaque if self.picture.cell != Library::DOT => {
-                library.cell(self.picture.cell).decoded().rect().into()
+            Hitbox::Opaque if self.picture.cell != Assets::DOT => {
+                assets.cell(self.picture.cell).decoded().rect().into()
             }
             _ => return whole,
         };

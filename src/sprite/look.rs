@@ -2,7 +2,7 @@
 
 use crate::{
     base::{Area, Rect, Rgba, Vec2},
-    keys::{Dice, Key, Node, Reader, Rectangle, Roll, Schema, Varied, json, keywords},
+    keys::{Key, Node, RandomRange, Reader, Rectangle, Roll, Schema, Seed, json, keywords},
 };
 
 keywords! {
@@ -68,30 +68,30 @@ pub(crate) enum Point<T = f64> {
     Sheet,
 }
 
-impl Key for Point<Varied<f64>> {
+impl Key for Point<RandomRange<f64>> {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
         if node.value().is_array() {
             return Key::read(node, reader).map(Self::Fraction);
         }
         Some(match Spot::read(node, reader)? {
             Spot::Sheet => Self::Sheet,
-            spot => {
-                Self::Fraction([spot as u8 % 3, spot as u8 / 3].map(|halves| Varied::Fixed(f64::from(halves) / 2.0)))
-            }
+            spot => Self::Fraction(
+                [spot as u8 % 3, spot as u8 / 3].map(|halves| RandomRange::Fixed(f64::from(halves) / 2.0)),
+            ),
         })
     }
 
     fn schema() -> Schema {
-        json!({ "anyOf": [Spot::schema(), <[Varied<f64>; 2]>::schema()] })
+        json!({ "anyOf": [Spot::schema(), <[RandomRange<f64>; 2]>::schema()] })
     }
 }
 
-impl Roll for Point<Varied<f64>> {
+impl Roll for Point<RandomRange<f64>> {
     type Value = Point;
 
-    fn roll(&self, dice: Dice) -> Point {
+    fn roll(&self, seed: Seed) -> Point {
         match self {
-            Self::Fraction(shares) => Point::Fraction(shares.roll(dice)),
+            Self::Fraction(shares) => Point::Fraction(shares.roll(seed)),
             Self::Sheet => Point::Sheet,
         }
     }
@@ -137,11 +137,11 @@ impl Key for Hitbox<Rectangle> {
 impl Roll for Hitbox<Rectangle> {
     type Value = Hitbox;
 
-    fn roll(&self, dice: Dice) -> Hitbox {
+    fn roll(&self, seed: Seed) -> Hitbox {
         match self {
             Self::Box => Hitbox::Box,
             Self::Opaque => Hitbox::Opaque,
-            Self::Within(area) => Hitbox::Within(area.roll(dice)),
+            Self::Within(area) => Hitbox::Within(area.roll(seed)),
         }
     }
 }

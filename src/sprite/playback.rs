@@ -1,17 +1,17 @@
 //! Where a sprite is in its sequence.
 
-use super::{CellId, Library, ReelId};
+use super::{Assets, CellId, ClipId};
 
 /// A moment in a sequence that an event can wait for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Cue {
-    Step { reel: ReelId, step: u32 },
-    Finish { reel: ReelId },
+    Step { clip: ClipId, step: u32 },
+    Finish { clip: ClipId },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Playback {
-    pub reel: ReelId,
+    pub clip: ClipId,
     pub step: u32,
     /// Whole plays so far; not counted for an endless sequence.
     plays: u32,
@@ -21,54 +21,54 @@ pub(crate) struct Playback {
 }
 
 impl Playback {
-    pub fn new(reel: ReelId, first_step: u32, library: &Library) -> Self {
-        let steps = &library.reel(reel).steps;
+    pub fn new(clip: ClipId, first_step: u32, assets: &Assets) -> Self {
+        let steps = &assets.clip(clip).steps;
         let step = first_step % steps.len() as u32;
-        Self { reel, step, plays: 0, remaining: steps[step as usize].1, finished: false }
+        Self { clip, step, plays: 0, remaining: steps[step as usize].1, finished: false }
     }
 
     /// The same step of another sequence that is as long, held still: a layer's leader does the playing.
-    pub fn on_reel(self, reel: ReelId) -> Self {
-        Self { reel, finished: true, ..self }
+    pub fn on_clip(self, clip: ClipId) -> Self {
+        Self { clip, finished: true, ..self }
     }
 
-    pub fn cell(&self, library: &Library) -> CellId {
-        library.reel(self.reel).steps[self.step as usize].0
+    pub fn cell(&self, assets: &Assets) -> CellId {
+        assets.clip(self.clip).steps[self.step as usize].0
     }
 
     pub fn cue(&self) -> Cue {
-        Cue::Step { reel: self.reel, step: self.step }
+        Cue::Step { clip: self.clip, step: self.step }
     }
 
     /// Whether a finish lies ahead.
-    pub fn will_finish(&self, library: &Library) -> bool {
-        !self.finished && library.reel(self.reel).plays.is_some()
+    pub fn will_finish(&self, assets: &Assets) -> bool {
+        !self.finished && assets.clip(self.clip).plays.is_some()
     }
 
     /// Moves on by one frame, telling `heard` of every cue passed, those of steps too short to show included.
     #[inline]
-    pub fn tick(&mut self, library: &Library, mut heard: impl FnMut(Cue)) {
+    pub fn tick(&mut self, assets: &Assets, mut heard: impl FnMut(Cue)) {
         if self.finished {
             return;
         }
-        self.remaining -= library.reel(self.reel).ticks_per_frame;
+        self.remaining -= assets.clip(self.clip).ticks_per_frame;
         while self.remaining <= 0 {
-            let reel = library.reel(self.reel);
-            let played_out = |plays: u32| reel.plays == Some(plays);
-            let at_last_step = self.step as usize + 1 == reel.steps.len();
-            if played_out(self.plays) || (at_last_step && played_out(self.plays + 1) && !reel.returns) {
-                heard(Cue::Finish { reel: self.reel });
-                let Some(next) = reel.next else {
+            let clip = assets.clip(self.clip);
+            let played_out = |plays: u32| clip.plays == Some(plays);
+            let at_last_step = self.step as usize + 1 == clip.steps.len();
+            if played_out(self.plays) || (at_last_step && played_out(self.plays + 1) && !clip.returns) {
+                heard(Cue::Finish { clip: self.clip });
+                let Some(next) = clip.next else {
                     (self.finished, self.remaining) = (true, 0);
                     return;
                 };
-                (self.reel, self.step, self.plays) = (next, 0, 0);
+                (self.clip, self.step, self.plays) = (next, 0, 0);
             } else if at_last_step {
-                (self.step, self.plays) = (0, self.plays + u32::from(reel.plays.is_some()));
+                (self.step, self.plays) = (0, self.plays + u32::from(clip.plays.is_some()));
             } else {
                 self.step += 1;
             }
-            self.remaining += library.reel(self.reel).steps[self.step as usize].1;
+            self.remaining += assets.clip(self.clip).steps[self.step as usize].1;
             heard(self.cue());
         }
     }

@@ -19,7 +19,7 @@ fn trimming_and_rotation_never_show() {
             assert!(pictures(&sheet) == animation(), "{format:?}, trimmed {trimmed}, rotated {rotated}");
             assert_eq!(sequences(&sheet), ["run: 0 1 2"], "{format:?}");
             assert!(matches!(format, Format::Godot(_)) || names(&sheet) == ["run_0", "run_1", "run_2"]);
-            assert!(sheet.choices().is_empty() && lints(&sheet).is_empty(), "{format:?}");
+            assert!(sheet.notes().is_empty() && lints(&sheet).is_empty(), "{format:?}");
         }
     }
 }
@@ -34,7 +34,7 @@ fn encodings_line_ends_and_letter_case_do_not_matter() {
         for bytes in [classic_mac, marked.clone().into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
             let name = format.file().to_uppercase();
             let sheet = Folder::new().image("art/hero.png", &page).write(&name, bytes).open(&name).unwrap();
-            assert!(pictures(&sheet) == animation() && sheet.choices().is_empty(), "{format:?}");
+            assert!(pictures(&sheet) == animation() && sheet.notes().is_empty(), "{format:?}");
         }
     }
 }
@@ -78,7 +78,7 @@ fn pixi_animations_span_packs_that_list_each_other() {
     let sheet = folder.open("a.json").unwrap();
     assert_eq!(sequences(&sheet), ["spin: 1 0 1"]);
     assert_eq!(sheet.cells()[1].pivot, Some([1.0, 2.0]));
-    assert!(matches!(sheet.choices(), [only] if only.contains("scale 2")));
+    assert!(matches!(sheet.notes(), [only] if only.contains("scale 2")));
 }
 
 #[test]

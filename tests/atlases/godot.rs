@@ -30,7 +30,7 @@ fn textures_nest_across_files_and_durations_are_exact() {
     assert_eq!(sheet.sequences()[0].steps[0].hold, Time::new(4, 13));
     let nested = &pictures(&sheet)[0];
     assert!(part(nested, [1, 0, 2, 2]) == part(&page, [2, 1, 2, 2]) && nested[(0, 0)][3] == 0);
-    assert!(sheet.choices().is_empty());
+    assert!(sheet.notes().is_empty());
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn a_missing_project_is_worked_around_aloud() {
     for written in ["res://hero.png", "res://art/hero.png"] {
         let sheet = Format::Godot(4).folder(written).0.open("hero.tres").unwrap();
         assert!(pictures(&sheet) == animation());
-        assert!(matches!(sheet.choices(), [only] if only.contains("project.godot")));
+        assert!(matches!(sheet.notes(), [only] if only.contains("project.godot")));
     }
 }
 

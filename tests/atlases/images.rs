@@ -12,7 +12,7 @@ fn a_lost_image_is_replaced_by_the_one_beside_the_atlas_and_that_is_said() {
         for written in [r"G:\art\hero.png", "/no/such/hero.png", "out/hero.png", "sheet.png", "hero.pvr.ccz"] {
             let sheet = format.folder(written).0.open(format.file()).unwrap();
             assert!(pictures(&sheet) == animation(), "{format:?} {written}");
-            assert!(matches!(sheet.choices(), [only] if only.contains("`hero.png`") && only.contains(written)));
+            assert!(matches!(sheet.notes(), [only] if only.contains("`hero.png`") && only.contains(written)));
         }
     }
 }

@@ -54,7 +54,7 @@ fn tags_past_the_frames_name_the_export_option() {
     assert!(cut_short.lint().unwrap()[0].hint().unwrap().contains("--ignore-empty"));
     let numbered = named(&["a 0.ase", "a 2.ase", "a 3.ase"], tags);
     assert_eq!(sequences(&numbered), ["run: 0", "hit: 1 2"]);
-    assert_eq!(numbered.choices().len(), 1);
+    assert_eq!(numbered.notes().len(), 1);
 }
 
 #[test]

@@ -121,9 +121,9 @@ fn frames_too_brief_for_browsers_keep_their_time_and_are_reported() {
     for (name, play) in ANIMATED {
         let case = dot("frames = 4\nfps = 100", 1.0);
         let written = case.render(&[name], Settings::default());
-        assert!(written[0].costs[0].starts_with("browsers slow 4 frames of 10 ms or less to 100 ms"), "{written:?}");
+        assert!(written[0].losses[0].starts_with("browsers slow 4 frames of 10 ms or less to 100 ms"), "{written:?}");
         case.assert_shown_by(play(&case.read(name)).film, Time::ZERO, name);
-        assert!(dot("frames = 4\nfps = 90", 1.0).render(&[name], Settings::default())[0].costs.is_empty());
+        assert!(dot("frames = 4\nfps = 90", 1.0).render(&[name], Settings::default())[0].losses.is_empty());
     }
 }
 

@@ -21,7 +21,7 @@ fn lines(output: Vec<u8>) -> Vec<String> {
 /// Writes the files that can show a case exactly, and gives each with how far its times may be out.
 fn files(case: &Case) -> Vec<(&'static str, Time)> {
     let written = case.render(&["a.apng", "a.webp", "a.gif"], Settings::default());
-    let gif = written[2].costs.is_empty().then_some(("a.gif", Time::from_millis(5)));
+    let gif = written[2].losses.is_empty().then_some(("a.gif", Time::from_millis(5)));
     [("a.apng", Time::ZERO), ("a.webp", Time::new(1, 2000))].into_iter().chain(gif).collect()
 }
 

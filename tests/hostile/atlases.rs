@@ -61,7 +61,7 @@ fn aseprite_tags_survive_a_tool_that_sorts_keys() {
     let sheet = Folder::new().sheet("a.json", format!(r#"{{"frames": {{{frames}}}, "meta": {meta}}}"#)).unwrap();
     let played = sheet.sequence("run").unwrap().steps.iter().map(|step| &sheet.cells()[step.cell].name);
     assert_eq!(Vec::from_iter(played), ["a 8", "a 9"]);
-    assert!(matches!(sheet.choices(), [only] if only.contains("out of order")));
+    assert!(matches!(sheet.notes(), [only] if only.contains("out of order")));
 }
 
 #[test]

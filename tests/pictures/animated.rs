@@ -73,14 +73,14 @@ fn gif_images_are_laid_clipped_and_disposed_of() {
     assert_eq!(pixels(&sheet.cells()[2]), drawing("rrb").2, "cells can be asked for in any order");
     assert_eq!(drawings(&sheet), ["rrr", "rgr", "rrb", "wr."]);
     assert_eq!((millis(&sheet), cycles(&sheet)), (vec![50.0, 70.0, 20.0, 3000.0], vec!["default [0, 1, 2, 3]".into()]));
-    assert!(sheet.choices().is_empty());
+    assert!(sheet.notes().is_empty());
 }
 
 #[test]
 fn short_gif_delays_play_as_in_a_browser() {
     let sheet = open("a.gif", &gif([1, 1], true, &[(0, "r", 0, Keep), (0, "g", 1, Keep), (0, "b", 2, Keep)])).unwrap();
     assert_eq!(millis(&sheet), [100.0, 100.0, 20.0]);
-    assert!(sheet.choices()[0].contains("2 frames"));
+    assert!(sheet.notes()[0].contains("2 frames"));
 }
 
 #[test]

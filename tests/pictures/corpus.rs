@@ -242,7 +242,7 @@ fn a_grid_is_either_found_or_listed() {
     for (case, option) in cases {
         let path = entries(&corpus("grid").join(case)).into_iter().find(|path| path.is_file()).unwrap();
         let said =
-            open_path(&path).and_then(decoded).map_or_else(|error| error.to_string(), |sheet| sheet.choices().concat());
+            open_path(&path).and_then(decoded).map_or_else(|error| error.to_string(), |sheet| sheet.notes().concat());
         assert!(said.contains(option), "{case}: {said}");
     }
 }

@@ -47,7 +47,7 @@ fn a_preview_beside_the_frames_is_left_out_aloud() {
     assert_refused(open_path(folder.path()), "animations, not frames");
     fs::write(folder.path().join("1.png"), png("r")).unwrap();
     let sheet = open_path(folder.path()).unwrap();
-    assert_eq!((drawings(&sheet), sheet.choices()[0].contains("all.gif")), (vec!["r".into()], true));
+    assert_eq!((drawings(&sheet), sheet.notes()[0].contains("all.gif")), (vec!["r".into()], true));
 }
 
 #[test]

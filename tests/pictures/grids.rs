@@ -19,7 +19,7 @@ fn inside(position: u32, side: u32, inset: u32) -> bool {
 #[track_caller]
 fn assert_chosen(sheet: Result<Sheet>, cells: usize, words: &str) {
     let sheet = sheet.unwrap();
-    assert!(sheet.cells().len() == cells && sheet.choices()[0].contains(words), "{:?}", sheet.choices());
+    assert!(sheet.cells().len() == cells && sheet.notes()[0].contains(words), "{:?}", sheet.notes());
 }
 
 #[test]

@@ -4,20 +4,20 @@ use super::{FromKeys, TimingKeys};
 use crate::{
     action::{
         Action, Actor, Drive, Effects, Lasts, Names, Running, Started,
-        beat::Beat,
         edge::{EdgeKeys, Edges},
+        timer::Timer,
     },
     base::{Rate, Size, Time, Vec2},
-    keys::{Acceleration, Keys, Period, Speed, Varied, table},
-    sprite::Body,
+    keys::{Acceleration, Keys, Period, RandomRange, Speed, table},
+    sprite::Sprite,
 };
 
 table! {
     struct MoveKeys {
         /// [x, y] in pixels per frame, or per second when written "120/s".
-        velocity: [Varied<Speed>; 2],
+        velocity: [RandomRange<Speed>; 2],
         /// [x, y] added to the velocity each frame, or written "600/s2".
-        acceleration: [Varied<Acceleration>; 2],
+        acceleration: [RandomRange<Acceleration>; 2],
         /// Reverses an axis after every so much movement.
         turn_every: Keys<TurnKeys>,
         /// How much of the first `turn_every` has already passed.
@@ -28,18 +28,18 @@ table! {
 table! {
     struct TurnKeys {
         /// The time between turns from side to side.
-        x: Varied<Period>,
+        x: RandomRange<Period>,
         /// The time between turns up and down.
-        y: Varied<Period>,
+        y: RandomRange<Period>,
     }
 }
 
 table! {
     struct PhaseKeys {
         /// Time already spent moving sideways.
-        x: Varied<Time>,
+        x: RandomRange<Time>,
         /// Time already spent moving up or down.
-        y: Varied<Time>,
+        y: RandomRange<Time>,
     }
 }
 
@@ -85,7 +85,7 @@ impl Action for Move {
                 let (period, phase) = (actor.roll([&every.x, &every.y][axis])?, phases[axis].unwrap_or_default());
                 let turns_passed = phase.whole(period);
                 velocity[axis] *= if turns_passed % 2 == 1 { -1.0 } else { 1.0 };
-                Some(Beat::new(at + period * (turns_passed + 1) - phase, period, actor.rate))
+                Some(Timer::new(at + period * (turns_passed + 1) - phase, period, actor.rate))
             }))
         });
         let moving = Moving {
@@ -106,7 +106,7 @@ impl Action for Move {
 struct Moving {
     drive: Drive,
     acceleration: Vec2,
-    turns: Option<Box<[Option<Beat>; 2]>>,
+    turns: Option<Box<[Option<Timer>; 2]>>,
     edges: Edges,
 }
 
@@ -126,7 +126,7 @@ impl Running for Moving {
         Some(&mut self.drive)
     }
 
-    fn phase(&self, body: &Body, frame: u64, rate: Rate, out: &mut Vec<f64>) {
+    fn phase(&self, body: &Sprite, frame: u64, rate: Rate, out: &mut Vec<f64>) {
         for (axis, speed) in self.drive.velocity.into_iter().enumerate() {
             // A turn that is due counts as made, so that a full cycle ends in the state in which it began.
             let mut turn = self.turns.as_ref().and_then(|turns| turns[axis]);

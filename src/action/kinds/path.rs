@@ -10,8 +10,8 @@ use crate::{
         passes::{PassKeys, Passes},
     },
     base::{Rate, Time, Vec2},
-    keys::{At, Dice, Keys, Roll, Speed, Varied, table},
-    sprite::Body,
+    keys::{At, Keys, RandomRange, Roll, Seed, Speed, table},
+    sprite::Sprite,
 };
 
 /// How many straight pieces stand for the curve between two points.
@@ -20,22 +20,22 @@ const PIECES: u32 = 64;
 table! {
     struct PathKeys {
         /// The positions to pass through, from the first. End on the first to close the path.
-        points: At<Vec<[Varied<f64>; 2]>>,
+        points: At<Vec<[RandomRange<f64>; 2]>>,
         /// Curves through the points in place of turning at them.
         smooth: bool,
         /// In place of `duration`: pixels per frame, or per second when written "120/s".
-        speed: At<Varied<Speed>>,
+        speed: At<RandomRange<Speed>>,
         /// Turns the sprite along the path. Give the way that the art points; true is "right".
         orient: Orient,
     }
 }
 
 pub(super) struct Path {
-    points: Vec<[Varied<f64>; 2]>,
+    points: Vec<[RandomRange<f64>; 2]>,
     smooth: bool,
     /// The line, unless each copy draws its own points.
     shared: Option<Arc<Line>>,
-    speed: Option<At<Varied<Speed>>>,
+    speed: Option<At<RandomRange<Speed>>>,
     orient: Orient,
     passes: PassKeys,
     /// The sprite has no `position`, so it would otherwise show at [0, 0] for a frame.
@@ -57,8 +57,8 @@ impl FromKeys for Path {
             _ => passes.check(timing, names.reader)?,
         }
         let smooth = keys.smooth.unwrap_or(false);
-        let is_fixed = points.iter().flatten().all(|number| matches!(number, Varied::Fixed(_)));
-        let shared = is_fixed.then(|| Line::new(&points, smooth, Dice::default()));
+        let is_fixed = points.iter().flatten().all(|number| matches!(number, RandomRange::Fixed(_)));
+        let shared = is_fixed.then(|| Line::new(&points, smooth, Seed::default()));
         let (orient, places_sprite) = (keys.orient.unwrap_or_default(), !names.member().has_position);
         Some(Self { points, smooth, shared, speed: keys.speed, orient, passes, places_sprite })
     }
@@ -70,7 +70,7 @@ impl Action for Path {
     }
 
     fn start(&self, actor: &mut Actor, at: Time, duration: Option<Time>) -> Option<Started> {
-        let line = self.shared.clone().unwrap_or_else(|| Line::new(&self.points, self.smooth, actor.dice()));
+        let line = self.shared.clone().unwrap_or_else(|| Line::new(&self.points, self.smooth, actor.seed()));
         let passes = match actor.roll(&self.speed) {
             None => Passes::new(&self.passes, at, duration?, actor),
             Some(speed) => {
@@ -123,7 +123,7 @@ impl Running for Following {
         self.orient.turn(body, bearing(heading.map(|x| if progress.backward { -x } else { x })));
     }
 
-    fn phase(&self, _: &Body, frame: u64, rate: Rate, out: &mut Vec<f64>) {
+    fn phase(&self, _: &Sprite, frame: u64, rate: Rate, out: &mut Vec<f64>) {
         self.passes.phase(frame, rate, out);
     }
 }
@@ -132,8 +132,8 @@ impl Running for Following {
 struct Line(Vec<(Vec2, f64)>);
 
 impl Line {
-    fn new(points: &[[Varied<f64>; 2]], smooth: bool, dice: Dice) -> Arc<Self> {
-        let mut points: Vec<Vec2> = points.iter().map(|point| point.roll(dice)).collect();
+    fn new(points: &[[RandomRange<f64>; 2]], smooth: bool, seed: Seed) -> Arc<Self> {
+        let mut points: Vec<Vec2> = points.iter().map(|point| point.roll(seed)).collect();
         points.dedup();
         if smooth && points.len() > 2 {
             points = catmull_rom(&points);

@@ -58,7 +58,7 @@ impl FromKeys for Set {
                 "this sprite keeps in step with its parent, so set the parent's sequence",
             );
         }
-        Some(Self { changes: Changes::new(changes, names.member().draws, names.library, names.reader)?, steered })
+        Some(Self { changes: Changes::new(changes, names.member().draws, names.assets, names.reader)?, steered })
     }
 }
 
@@ -68,7 +68,7 @@ impl Action for Set {
     }
 
     fn start(&self, actor: &mut Actor, _: Time, _: Option<Time>) -> Option<Started> {
-        let cue = self.changes.apply(&mut actor.troupe[actor.seat], actor.library, actor.frame);
+        let cue = self.changes.apply(&mut actor.sprites[actor.seat], actor.assets, actor.frame);
         let steering = self.steered.as_ref().map(|(index, drive)| Request::Steer(*index, drive.steering(actor)));
         actor.requests.extend(cue.map(Request::Cue).into_iter().chain(steering));
         None

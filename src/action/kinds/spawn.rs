@@ -2,10 +2,10 @@
 
 use super::{FromKeys, TimingKeys};
 use crate::{
-    action::{Action, Actor, Effects, Lasts, Names, Request, Running, Started, beat::Beat},
+    action::{Action, Actor, Effects, Lasts, Names, Request, Running, Started, timer::Timer},
     base::{Rate, Time},
-    keys::{At, Keys, Period, Varied, table},
-    sprite::Body,
+    keys::{At, Keys, Period, RandomRange, table},
+    sprite::Sprite,
 };
 
 table! {
@@ -13,13 +13,13 @@ table! {
         /// A sprite declared with `template = true`. Its `position` counts from here.
         sprite: At<String>,
         /// Makes an emitter, which spawns after every such time.
-        every: Varied<Period>,
+        every: RandomRange<Period>,
     }
 }
 
 pub(super) struct Spawn {
     template: usize,
-    every: Option<Varied<Period>>,
+    every: Option<RandomRange<Period>>,
 }
 
 impl FromKeys for Spawn {
@@ -45,7 +45,7 @@ impl Action for Spawn {
             actor.requests.push(Request::Spawn(self.template));
             return None;
         };
-        Started::new(Emitting { template: self.template, beat: Beat::new(at + period, period, actor.rate) }, duration)
+        Started::new(Emitting { template: self.template, timer: Timer::new(at + period, period, actor.rate) }, duration)
     }
 
     fn effects(&self) -> Effects {
@@ -57,18 +57,18 @@ impl Action for Spawn {
 #[derive(Clone)]
 struct Emitting {
     template: usize,
-    beat: Beat,
+    timer: Timer,
 }
 
 impl Running for Emitting {
     fn tick(&mut self, actor: &mut Actor) {
-        if self.beat.strikes(actor.frame, actor.rate) {
+        if self.timer.strikes(actor.frame, actor.rate) {
             actor.requests.push(Request::Spawn(self.template));
         }
     }
 
-    fn phase(&self, _: &Body, frame: u64, rate: Rate, out: &mut Vec<f64>) {
-        out.push(self.beat.frames_after(frame, rate));
+    fn phase(&self, _: &Sprite, frame: u64, rate: Rate, out: &mut Vec<f64>) {
+        out.push(self.timer.frames_after(frame, rate));
     }
 
     fn may_end_something(&self) -> bool {

@@ -8,20 +8,20 @@ use crate::{
         heading::{Orient, bearing},
     },
     base::{Rate, Size, Time, sin_cos},
-    keys::{Acceleration, At, Keys, Share, Speed, Varied, table},
-    sprite::Body,
+    keys::{Acceleration, At, Keys, RandomRange, Share, Speed, table},
+    sprite::Sprite,
 };
 
 table! {
     struct DriveKeys {
         /// [x, y] in pixels per frame, or per second when written "120/s".
-        velocity: [Varied<Speed>; 2],
+        velocity: [RandomRange<Speed>; 2],
         /// The direction of the thrust in degrees, clockwise from up.
-        bearing: Varied<f64>,
+        bearing: RandomRange<f64>,
         /// Speed added along the bearing each frame, or written "600/s2".
-        power: Varied<Acceleration>,
+        power: RandomRange<Acceleration>,
         /// The share of its velocity that it keeps each frame; 0.98 unless given.
-        friction: Varied<Share>,
+        friction: RandomRange<Share>,
     }
 }
 
@@ -92,10 +92,10 @@ struct Thrusting {
 
 impl Thrusting {
     fn aim(&mut self, actor: &mut Actor) {
-        if let Some(role) = self.toward {
-            let own = &actor.troupe[actor.seat];
-            let here = actor.troupe.box_of(own).center();
-            let nearest = actor.sightings.nearest(role, here, own.id).map(|[x, y]| [x - here[0], y - here[1]]);
+        if let Some(def) = self.toward {
+            let own = &actor.sprites[actor.seat];
+            let here = actor.sprites.box_of(own).center();
+            let nearest = actor.targets.nearest(def, here, own.id).map(|[x, y]| [x - here[0], y - here[1]]);
             self.drive.bearing =
                 nearest.and_then(bearing).map_or(self.drive.bearing, |degrees| (degrees + 0.5).floor());
         }
@@ -116,7 +116,7 @@ impl Running for Thrusting {
         Some(&mut self.drive)
     }
 
-    fn phase(&self, body: &Body, _: u64, _: Rate, out: &mut Vec<f64>) {
+    fn phase(&self, body: &Sprite, _: u64, _: Rate, out: &mut Vec<f64>) {
         let Drive { velocity: [x, y], bearing, power, friction } = self.drive;
         out.extend([x, y, bearing, power, friction]);
         self.edges.phase(body, out);

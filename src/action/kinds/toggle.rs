@@ -2,16 +2,16 @@
 
 use super::{FromKeys, TimingKeys};
 use crate::{
-    action::{Action, Actor, Lasts, Names, Running, Started, beat::Beat},
+    action::{Action, Actor, Lasts, Names, Running, Started, timer::Timer},
     base::{Rate, Time},
-    keys::{Keys, Period, Varied, table},
-    sprite::Body,
+    keys::{Keys, Period, RandomRange, table},
+    sprite::Sprite,
 };
 
 table! {
     struct Toggle {
         /// Blinks: flips `visible` after every such time, and ends as it began.
-        every: Varied<Period>,
+        every: RandomRange<Period>,
     }
 }
 
@@ -33,19 +33,19 @@ impl Action for Toggle {
             actor.body().visible ^= true;
             return None;
         };
-        Started::new(Blinking { beat: Beat::new(at + period, period, actor.rate), flipped: false }, duration)
+        Started::new(Blinking { timer: Timer::new(at + period, period, actor.rate), flipped: false }, duration)
     }
 }
 
 #[derive(Clone)]
 struct Blinking {
-    beat: Beat,
+    timer: Timer,
     flipped: bool,
 }
 
 impl Running for Blinking {
     fn tick(&mut self, actor: &mut Actor) {
-        let flips = self.beat.strikes(actor.frame, actor.rate);
+        let flips = self.timer.strikes(actor.frame, actor.rate);
         self.flipped ^= flips;
         actor.body().visible ^= flips;
     }
@@ -54,7 +54,7 @@ impl Running for Blinking {
         actor.body().visible ^= self.flipped;
     }
 
-    fn phase(&self, _: &Body, frame: u64, rate: Rate, out: &mut Vec<f64>) {
-        out.push(self.beat.frames_after(frame, rate));
+    fn phase(&self, _: &Sprite, frame: u64, rate: Rate, out: &mut Vec<f64>) {
+        out.push(self.timer.frames_after(frame, rate));
     }
 }

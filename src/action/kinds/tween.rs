@@ -7,8 +7,8 @@ use crate::{
         passes::{PassKeys, Passes},
     },
     base::{Rate, Rgba, Time},
-    keys::{Keys, Table, Varied, table},
-    sprite::{Body, Scale},
+    keys::{Keys, RandomRange, Table, table},
+    sprite::{Scale, Sprite},
 };
 
 table! {
@@ -23,13 +23,13 @@ table! {
 table! {
     struct TargetKeys {
         /// [x, y].
-        position: [Varied<f64>; 2],
+        position: [RandomRange<f64>; 2],
         /// A number or [x, y].
         scale: Scale,
         /// Degrees, clockwise.
-        rotation: Varied<f64>,
+        rotation: RandomRange<f64>,
         /// From 0 to 1.
-        opacity: Varied<f64>,
+        opacity: RandomRange<f64>,
         /// A colour; only in `to`.
         tint: Rgba,
         /// A colour whose alpha is its strength; only in `to`.
@@ -38,10 +38,10 @@ table! {
 }
 
 /// Reaches one of a sprite's numbers.
-type Field = fn(&mut Body) -> &mut f64;
+type Field = fn(&mut Sprite) -> &mut f64;
 
 /// Reaches one of a sprite's colours.
-type ColorField = fn(&mut Body) -> &mut Rgba;
+type ColorField = fn(&mut Sprite) -> &mut Rgba;
 
 impl TargetKeys {
     fn numbers(&self, actor: &Actor) -> impl Iterator<Item = (Field, f64)> + use<> {
@@ -85,7 +85,7 @@ impl FromKeys for Tween {
         if by.colors().next().is_some() {
             return names.reader.refuse(by.span.clone(), "a colour goes in `to`, not in `by`");
         }
-        if to.opacity.iter().flat_map(Varied::extremes).any(|opacity| !(0.0..=1.0).contains(&opacity)) {
+        if to.opacity.iter().flat_map(RandomRange::extremes).any(|opacity| !(0.0..=1.0).contains(&opacity)) {
             return names.reader.refuse(to.span, "`opacity` runs from 0 to 1");
         }
         names.check_camera(timing.span.clone(), &[absolute, relative].concat())?;
@@ -163,7 +163,7 @@ impl Running for Tweening {
         }
     }
 
-    fn phase(&self, _: &Body, frame: u64, rate: Rate, out: &mut Vec<f64>) {
+    fn phase(&self, _: &Sprite, frame: u64, rate: Rate, out: &mut Vec<f64>) {
         self.passes.phase(frame, rate, out);
     }
 }

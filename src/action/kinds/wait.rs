@@ -5,7 +5,7 @@ use crate::{
     action::{Action, Actor, Lasts, Names, Running, Started},
     base::{Rate, Time},
     keys::{Keys, table},
-    sprite::Body,
+    sprite::Sprite,
 };
 
 table! {
@@ -35,5 +35,5 @@ impl Action for Wait {
 impl Running for Wait {
     fn tick(&mut self, _: &mut Actor) {}
 
-    fn phase(&self, _: &Body, _: u64, _: Rate, _: &mut Vec<f64>) {}
+    fn phase(&self, _: &Sprite, _: u64, _: Rate, _: &mut Vec<f64>) {}
 }

@@ -21,7 +21,7 @@ pub(super) trait Container: Send {
     /// Whether a patch must begin at an even row and column.
     const EVEN_CORNERS: bool;
 
-    fn compress(patch: &Patch, zoom: u32, see_through: bool) -> Vec<u8>;
+    fn compress(patch: &Patch, zoom: u32, has_alpha: bool) -> Vec<u8>;
 
     /// Whether it stores delays at all.
     fn is_timed(&self) -> bool {
@@ -84,12 +84,12 @@ impl<C: Container> Encoder for Animated<C> {
     }
 
     fn encode<'a>(&'a self, frame: &Frame) -> Result<Commit<'a>> {
-        let Setup { zoom, see_through, settings, .. } = self.setup;
+        let Setup { zoom, has_alpha, settings, .. } = self.setup;
         let grid = if C::EVEN_CORNERS && zoom % 2 == 1 { 2 } else { 1 };
-        let image = Patch::of(frame, grid, see_through).map(|patch| Image {
+        let image = Patch::of(frame, grid, has_alpha).map(|patch| Image {
             rect: patch.rect.times(zoom),
             blends: patch.blends(),
-            data: C::compress(&patch, zoom, see_through),
+            data: C::compress(&patch, zoom, has_alpha),
         });
         let hold = frame.slot.end - frame.slot.start;
         Ok(Box::new(move || lock(&self.track).push(image, hold, !settings.keep_duplicates)))
@@ -100,15 +100,15 @@ impl<C: Container> Writer for Animated<C> {
     fn finish(self: Box<Self>) -> Result<Finished> {
         let mut track = unlock(self.track);
         track.write_held()?;
-        let mut costs = Vec::new();
+        let mut losses = Vec::new();
         if track.too_brief > 0 && track.images > 1 {
             let frames = words::count(track.too_brief, "frame");
-            costs.push(format!(
+            losses.push(format!(
                 "browsers slow {frames} of {TOO_BRIEF_MILLIS} ms or less to 100 ms (.mp4 and .webm keep the pace)"
             ));
         }
         let sink = track.container.finish(track.images)?;
-        Ok(Finished { frames: track.images, bytes: sink.length(), files: vec![sink.finish()?], exact: true, costs })
+        Ok(Finished { frames: track.images, bytes: sink.length(), files: vec![sink.finish()?], exact: true, losses })
     }
 }
 

@@ -75,7 +75,7 @@ impl Colors {
     }
 
     /// With `erases`, the frame must have a transparent index, or some viewers would erase to black.
-    pub fn index(&self, repaint: &Repaint, indices: &mut Indices, see_through: bool, erases: bool) -> Coloring {
+    pub fn index(&self, repaint: &Repaint, indices: &mut Indices, has_alpha: bool, erases: bool) -> Coloring {
         let coloring = match self {
             Self::Indexed { .. } => {
                 repaint.picture.indices().into_iter().for_each(|picture| indices.take_indexed(repaint, picture));
@@ -95,7 +95,7 @@ impl Colors {
             }
         };
         Coloring {
-            cut_alpha: see_through && repaint.stretches(Raster::rgba).any(|stretch| any_soft(stretch.new)),
+            cut_alpha: has_alpha && repaint.stretches(Raster::rgba).any(|stretch| any_soft(stretch.new)),
             ..coloring
         }
     }

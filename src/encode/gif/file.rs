@@ -122,14 +122,14 @@ impl GifFile {
         sink.put(&[mark.as_bytes(), &[0]].concat())?;
         let name = sink.name().to_owned();
         let sink = self.encoder.into_inner().map_err(plain).in_file(&name)?;
-        let costs = [(self.reduced, "colours reduced to fit GIF's 256"), (self.cut_alpha, "soft alpha cut at 128")];
-        let costs: Vec<String> = costs.into_iter().filter(|(paid, _)| *paid).map(|(_, cost)| cost.into()).collect();
+        let losses = [(self.reduced, "colours reduced to fit GIF's 256"), (self.cut_alpha, "soft alpha cut at 128")];
+        let losses: Vec<String> = losses.into_iter().filter(|(paid, _)| *paid).map(|(_, cost)| cost.into()).collect();
         Ok(Finished {
             frames: self.frames,
             bytes: sink.length(),
             files: vec![sink.finish()?],
             exact: !self.reduced,
-            costs,
+            losses,
         })
     }
 }

@@ -73,13 +73,13 @@ impl Gif {
         }
         let (mut indices, mut lzw) = lock(&self.spare).pop().unwrap_or_default();
         let erases = clears || (frame.previous.is_none() && repaint.rect != self.setup.canvas.rect());
-        let coloring = self.colors.index(&repaint, &mut indices, self.setup.see_through, erases);
+        let coloring = self.colors.index(&repaint, &mut indices, self.setup.has_alpha, erases);
         let size = repaint.rect.size();
         // The first frame is unlike the samples: it has all of the scenery.
         let interlaced = self.habit == Habit::Interlaced && frame.previous.is_some() && size.height >= 16;
         let habit = if self.habit == Habit::Interlaced && !interlaced { Habit::Watchful } else { self.habit };
         indices.settle(habit);
-        let is_cutout = self.setup.see_through && repaint.before.is_none();
+        let is_cutout = self.setup.has_alpha && repaint.before.is_none();
         let layout = Layout { zoom: self.setup.zoom, habit, is_cutout };
         let data = lzw.compress(indices.laid_out(size.width as usize, layout), self.colors.entries(&coloring), layout);
         lock(&self.spare).push((indices, lzw));
@@ -89,7 +89,7 @@ impl Gif {
 
 impl Encoder for Gif {
     fn needs(&self) -> Needs {
-        if self.setup.see_through { Needs::BothNeighbours } else { Needs::Previous }
+        if self.setup.has_alpha { Needs::BothNeighbours } else { Needs::Previous }
     }
 
     fn bytes_per_pixel(&self) -> usize {
@@ -108,9 +108,9 @@ impl Writer for Gif {
         let mut finished = unlock(self.file).finish()?;
         let dropped = self.clock.dropped(&self.setup.timeline);
         if dropped > 0 {
-            finished.costs.push(format!("{} dropped for GIF's 50 fps", crate::base::words::count(dropped, "frame")));
+            finished.losses.push(format!("{} dropped for GIF's 50 fps", crate::base::words::count(dropped, "frame")));
         }
-        if let Some(last) = finished.costs.last_mut() {
+        if let Some(last) = finished.losses.last_mut() {
             last.push_str(" (.apng and .webp keep everything)");
         }
         Ok(finished)

@@ -7,7 +7,7 @@ use std::sync::{
 
 use super::{Effort, still};
 use crate::{
-    base::{Diagnostic, InFile, Result, lock, unlock},
+    base::{Diagnostic, InFile, Result, lock, unlock, words},
     encode::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer},
     output::{FramePattern, Sink, Staged, Target},
 };
@@ -33,7 +33,11 @@ impl Frames {
             Target::File { path, .. } if setup.timeline.extent.range.len() > 1 => {
                 let problem = Diagnostic::new("one PNG file holds one frame").in_file(path);
                 return Err(problem
-                    .with_hint("name a folder or a pattern such as x_%03d.png, or give --format apng or --range")
+                    .with_hint(format!(
+                        "name a folder or a pattern such as x_%03d.png, or give {} apng or {}",
+                        words::option("format"),
+                        words::option("range")
+                    ))
                     .into());
             }
             _ => Place::Single(Mutex::new(Sink::open(target, false)?)),
@@ -52,7 +56,7 @@ impl Encoder for Frames {
     }
 
     fn encode<'a>(&'a self, frame: &Frame) -> Result<Commit<'a>> {
-        let file = still::encode(frame.picture, self.setup.zoom, self.setup.see_through, self.effort);
+        let file = still::encode(frame.picture, self.setup.zoom, self.setup.has_alpha, self.effort);
         let mut frames = frame.slot.frames.clone();
         self.bytes.fetch_add((file.len() * frames.len()) as u64, Ordering::Relaxed);
         match &self.place {
@@ -86,7 +90,7 @@ impl Writer for Frames {
             frames: extent.range.len(),
             bytes: self.bytes.into_inner(),
             exact: true,
-            costs: Vec::new(),
+            losses: Vec::new(),
         })
     }
 }

@@ -169,18 +169,18 @@ mod tests {
     fn another_decoder_reads_back_runs_and_noise_of_every_length() {
         let mut random = fastrand::Rng::with_seed(5);
         for case in 0..60 {
-            let (longest_run, zoom, see_through) = ([2, 20, 300, 3000][case % 4], [1, 1, 3][case % 3], case % 5 < 2);
+            let (longest_run, zoom, has_alpha) = ([2, 20, 300, 3000][case % 4], [1, 1, 3][case % 3], case % 5 < 2);
             let width = if case < 12 { 128 * (1 + case as u32 % 2) } else { random.u32(1..700) };
             let size = Size::new(width, random.u32(1..12));
             let runs = std::iter::repeat_with(|| {
                 vec![
-                    Rgba::from_bits(random.u32(..) | if see_through { 1 << 24 } else { 255 << 24 });
+                    Rgba::from_bits(random.u32(..) | if has_alpha { 1 << 24 } else { 255 << 24 });
                     random.usize(1..longest_run)
                 ]
             });
             let picture = Raster::Rgba(Pixmap::from_pixels(size, runs.flatten().take(size.area()).collect()).unwrap());
 
-            let file = still::encode(&picture, zoom, see_through, Effort::Quick);
+            let file = still::encode(&picture, zoom, has_alpha, Effort::Quick);
             let mut decoder = png::Decoder::new(std::io::Cursor::new(file));
             decoder.ignore_checksums(false);
             decoder.set_transformations(png::Transformations::ALPHA);

@@ -26,10 +26,10 @@ pub(crate) fn png_bytes(picture: &Pixmap) -> Result<Vec<u8>> {
     })
 }
 
-pub(super) fn encode(picture: &Raster, zoom: u32, see_through: bool, effort: Effort) -> Vec<u8> {
+pub(super) fn encode(picture: &Raster, zoom: u32, has_alpha: bool, effort: Effort) -> Vec<u8> {
     let (layout, palette) = match picture {
         Raster::Indexed(_, palette) => (Layout::Indexed, Some(&**palette)),
-        Raster::Rgba(_) => (if see_through { Layout::Rgba } else { Layout::Rgb }, None),
+        Raster::Rgba(_) => (if has_alpha { Layout::Rgba } else { Layout::Rgb }, None),
     };
     let data = compress(&Patch::whole(picture), layout, zoom, effort);
     let mut file = head(picture.size().times(zoom), layout, palette);

@@ -27,7 +27,7 @@ impl VideoClock {
     }
 
     /// How the timing suffered, if it did.
-    pub fn costs(&self, timeline: &Timeline) -> Option<String> {
+    pub fn losses(&self, timeline: &Timeline) -> Option<String> {
         let (mut worst, mut dropped) = (Time::ZERO, 0);
         for frame in timeline.extent.range.clone() {
             let start = timeline.start(frame);

@@ -16,7 +16,7 @@ use std::{
 use self::{clock::VideoClock, ffmpeg::Ffmpeg};
 use super::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer};
 use crate::{
-    base::{Diagnostic, InFile, Result, Size, limits, lock, unlock},
+    base::{Diagnostic, InFile, Result, Size, limits, lock, unlock, words},
     output::{Format, Output, Sink, mark},
 };
 
@@ -47,13 +47,17 @@ impl Video {
         let plays = setup.settings.plays.map_or(1, |plays| plays.get().into());
         let pictures = clock.ticks(setup.timeline.duration()).saturating_mul(plays);
         limits::FRAMES.check(pictures).map_err(|why| {
-            Diagnostic::new(format!("the video would be too long: {why}")).with_hint("give fewer --plays, or a --range")
+            Diagnostic::new(format!("the video would be too long: {why}")).with_hint(format!(
+                "give fewer {}, or a {}",
+                words::option("plays"),
+                words::option("range")
+            ))
         })?;
         let (size, codec) = match format {
             Format::Mp4 => (Size::new(drawn.width.next_multiple_of(2), drawn.height.next_multiple_of(2)), MP4),
             _ => (drawn, WEBM),
         };
-        let keeps_alpha = format == Format::Webm && setup.see_through;
+        let keeps_alpha = format == Format::Webm && setup.has_alpha;
         let (layout, (seconds, ticks)) = (if keeps_alpha { "yuva420p" } else { "yuv420p" }, clock.tick.fraction());
         let options = format!(
             "-f rawvideo -pixel_format {layout} -video_size {size} -framerate {ticks}/{seconds} -i pipe:0 \
@@ -63,18 +67,21 @@ impl Video {
         Ok(Self { setup: setup.clone(), format, size, keeps_alpha, clock, pictures, flattened: false.into(), ffmpeg })
     }
 
-    fn costs(&self) -> Vec<String> {
-        let mut costs = vec!["lossy colours (.apng and .webp are exact)".to_owned()];
+    fn losses(&self) -> Vec<String> {
+        let mut losses = vec!["lossy colours (.apng and .webp are exact)".to_owned()];
         if self.flattened.load(Ordering::Relaxed) {
-            costs.push("transparency made black (--background chooses the colour, and .webm keeps it)".into());
+            losses.push(format!(
+                "transparency made black ({} chooses the colour, and .webm keeps it)",
+                words::option("background")
+            ));
         }
         if self.size != self.setup.size() {
-            costs.push(format!("padded to {}, as H.264 needs even sides", self.size));
+            losses.push(format!("padded to {}, as H.264 needs even sides", self.size));
         }
-        costs.extend(self.clock.costs(&self.setup.timeline));
+        losses.extend(self.clock.losses(&self.setup.timeline));
         let plays = self.setup.settings.plays.filter(|plays| plays.get() > 1);
-        costs.extend(plays.map(|plays| format!("written {plays} times over, as video has no count of plays")));
-        costs
+        losses.extend(plays.map(|plays| format!("written {plays} times over, as video has no count of plays")));
+        losses
     }
 }
 
@@ -90,7 +97,7 @@ impl Encoder for Video {
     fn encode<'a>(&'a self, frame: &Frame) -> Result<Commit<'a>> {
         let mut ticks = self.clock.ticks(frame.slot.start)..self.clock.ticks(frame.slot.end);
         let picture = frame.picture.to_pixmap(self.setup.canvas.rect(), self.setup.zoom);
-        if self.setup.see_through && !self.keeps_alpha && picture.pixels().iter().any(|pixel| pixel.a < 255) {
+        if self.setup.has_alpha && !self.keeps_alpha && picture.pixels().iter().any(|pixel| pixel.a < 255) {
             self.flattened.store(true, Ordering::Relaxed);
         }
         let planes = planes::convert(picture, self.size, self.keeps_alpha);
@@ -100,7 +107,7 @@ impl Encoder for Video {
 
 impl Writer for Video {
     fn finish(self: Box<Self>) -> Result<Finished> {
-        let costs = self.costs();
+        let losses = self.losses();
         let mut sink = unlock(self.ffmpeg).finish()?;
         // The mark goes in what each container skips.
         match self.format {
@@ -110,7 +117,7 @@ impl Writer for Video {
         let mark = sink.mark(0)?;
         sink.put(mark.as_bytes())?;
         let (frames, bytes) = (self.pictures as usize, sink.length());
-        Ok(Finished { files: vec![sink.finish()?], frames, bytes, exact: false, costs })
+        Ok(Finished { files: vec![sink.finish()?], frames, bytes, exact: false, losses })
     }
 }
 

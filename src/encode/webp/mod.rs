@@ -9,7 +9,7 @@ use super::{
     patch::Patch,
 };
 use crate::{
-    base::{Diagnostic, Result},
+    base::{Diagnostic, Result, words},
     output::{Sink, Target, mark},
 };
 
@@ -34,7 +34,7 @@ pub(super) fn webp(target: &Target, setup: &Setup) -> Result<Box<dyn Writer>> {
     }
     let is_animated = setup.timeline.extent.range.len() > 1;
     // A patch has alpha even where the picture has none.
-    let flags = if is_animated { IS_ANIMATED | HAS_ALPHA } else { u8::from(setup.see_through) * HAS_ALPHA };
+    let flags = if is_animated { IS_ANIMATED | HAS_ALPHA } else { u8::from(setup.has_alpha) * HAS_ALPHA };
     let mut start = b"RIFF\0\0\0\0WEBP".to_vec();
     start.extend(chunk(b"VP8X", &[&[flags, 0, 0, 0], &u24(size.width - 1), &u24(size.height - 1)]));
     if is_animated {
@@ -55,8 +55,8 @@ impl Container for Webp {
     const CLOCK: Clock = Clock::new(|rate| rate == 1000, 1000, (1 << 24) - 1);
     const EVEN_CORNERS: bool = true;
 
-    fn compress(patch: &Patch, zoom: u32, see_through: bool) -> Vec<u8> {
-        chunk(b"VP8L", &[&pixels::compress(patch, zoom, see_through || patch.blends())])
+    fn compress(patch: &Patch, zoom: u32, has_alpha: bool) -> Vec<u8> {
+        chunk(b"VP8L", &[&pixels::compress(patch, zoom, has_alpha || patch.blends())])
     }
 
     fn is_timed(&self) -> bool {
@@ -71,7 +71,9 @@ impl Container for Webp {
         let bytes = if self.is_animated { &frame } else { data };
         if self.sink.length() + bytes.len() as u64 + MARK_CHUNK_LENGTH > LONGEST_FILE {
             let problem = Diagnostic::new("this animation is over WebP's limit of 4 GiB").in_file(self.sink.name());
-            return Err(problem.with_hint("write part of it with --range, or write .apng or .webm").into());
+            return Err(problem
+                .with_hint(format!("write part of it with {}, or write .apng or .webm", words::option("range")))
+                .into());
         }
         self.sink.put(bytes)
     }

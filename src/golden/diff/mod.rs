@@ -59,7 +59,7 @@ impl Diff {
         let (sides, mut outcome) = (self.open(paths, &tally.files)?, Outcome::new(paths[1], None, Some(paths[0])));
         for side in &sides {
             if let Side::Sheet(sheet) = side {
-                outcome.notes.extend_from_slice(sheet.choices());
+                outcome.notes.extend_from_slice(sheet.notes());
             }
         }
         outcome.notes.dedup();

@@ -26,11 +26,11 @@ pub(super) fn grid(path: &Path, sheet: &mut Sheet) -> Result<Option<Grid>> {
         None => cell_from_gutters(sheet.cells[0].art()?, size)?.map(|cell| (cell, "transparent gutters")),
     };
     let Some((cell, evidence)) = found else {
-        sheet.choices.push(format!("no grid found, so showing the whole {size} image; pass --cell WxH to cut it"));
+        sheet.notes.push(format!("no grid found, so showing the whole {size} image; pass --cell WxH to cut it"));
         return Ok(None);
     };
     let cells = words::count(size.area() / cell.area(), "cell");
-    sheet.choices.push(format!("using --cell {cell} ({cells}), going by the image's {evidence}"));
+    sheet.notes.push(format!("using --cell {cell} ({cells}), going by the image's {evidence}"));
     Ok(Some(Grid { cut: Cut::Cell([cell.width, cell.height]), margin: [0; 2], spacing: [0; 2] }))
 }
 

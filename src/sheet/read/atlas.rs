@@ -64,7 +64,7 @@ impl<'a> Atlas<'a> {
     /// The image that a descriptor means.
     pub fn find_page(&mut self, request: &PageRequest) -> Result<Page> {
         let (page, choice) = self.pages.find(request)?;
-        self.sheet.choices.extend(choice);
+        self.sheet.notes.extend(choice);
         Ok(page)
     }
 
@@ -118,8 +118,8 @@ impl<'a> Atlas<'a> {
     /// Notes a choice, unless it was the last one noted.
     pub fn say(&mut self, choice: impl Display) {
         let choice = choice.to_string();
-        if self.sheet.choices.last() != Some(&choice) {
-            self.sheet.choices.push(choice);
+        if self.sheet.notes.last() != Some(&choice) {
+            self.sheet.notes.push(choice);
         }
     }
 

@@ -41,7 +41,7 @@ pub(super) fn read(path: &Path, files: &Files) -> Result<Sheet> {
             let problem = Diagnostic::new(format!("these are animations, not frames: {names}"));
             return Err(problem.with_hint("name one of them, or take each in turn with --recursive").into());
         }
-        sheet.choices.push(format!("leaving out what is animated and so not a frame: {names}"));
+        sheet.notes.push(format!("leaving out what is animated and so not a frame: {names}"));
     }
     sheet.sequences = names::sequences_from_names(&sheet);
     Ok(sheet)

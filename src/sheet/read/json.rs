@@ -22,7 +22,7 @@ use super::{
     text::{self, Place},
 };
 use crate::{
-    base::{Diagnostic, Files, InFile, Result, Text, Time, Vec2, limits},
+    base::{Diagnostic, Files, InFile, Result, Text, Time, limits},
     sheet::Sheet,
 };
 
@@ -103,7 +103,7 @@ struct Sides {
 }
 
 impl Sides {
-    fn to_vec2(self) -> Vec2 {
+    fn sides(self) -> [f64; 2] {
         [self.w, self.h]
     }
 }
@@ -235,7 +235,7 @@ fn add_page(
     cell_named: &mut HashMap<String, usize>,
 ) -> Result<()> {
     let image = pack.image.as_deref().or(pack.meta.image.as_deref());
-    let size = pack.size.or(pack.meta.size).map(Sides::to_vec2);
+    let size = pack.size.or(pack.meta.size).map(Sides::sides);
     let place = Place::Quoted(text, image.unwrap_or("meta"));
     let page = atlas.find_page(&PageRequest { place, image, size, single, premultiplied: false })?;
     let scale = [&pack.scale, &pack.meta.scale].into_iter().find_map(|scale| text::number(&scale.0));
@@ -276,7 +276,7 @@ impl Frame {
             size: [w - 2.0 * padding, h - 2.0 * padding],
             turn: Turn::clockwise_if(self.rotated),
             offset: self.sprite_source_size.map_or([0.0; 2], |trim| [trim.x, trim.y]),
-            untrimmed: self.source_size.filter(|_| self.trimmed != Some(false)).map(Sides::to_vec2),
+            untrimmed: self.source_size.filter(|_| self.trimmed != Some(false)).map(Sides::sides),
             ..Region::default()
         }
     }

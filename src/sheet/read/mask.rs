@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use num_integer::Integer;
 
-use crate::base::{Pixmap, Rect, Rgba, Vec2, limits};
+use crate::base::{Pixmap, Rect, Rgba, limits};
 
 /// Vertices are kept in these fractions of a pixel, as on a GPU, so that the test of an edge is exact.
 const SUBPIXELS: i64 = 256;
@@ -22,7 +22,7 @@ impl Mask {
     /// Takes vertices in pixels of the page (TexturePacker's `verticesUV`), and three vertex numbers for each triangle.
     ///
     /// With no triangles there is no mask, and the frame is its whole rectangle.
-    pub fn new(vertices: &[Vec2], triangles: &[[usize; 3]]) -> Result<Option<Self>, String> {
+    pub fn new(vertices: &[[f64; 2]], triangles: &[[usize; 3]]) -> Result<Option<Self>, String> {
         limits::TRIANGLES.check(triangles.len() as u64)?;
         let vertex = |number: usize| {
             let missing = || format!("a triangle uses vertex {number}, but `verticesUV` has only {}", vertices.len());
@@ -108,7 +108,7 @@ mod tests {
     use super::*;
 
     /// Whether the point is on the same side of all three edges.
-    fn holds(corners: [Vec2; 3], [x, y]: Vec2) -> bool {
+    fn holds(corners: [[f64; 2]; 3], [x, y]: [f64; 2]) -> bool {
         let sides = [0, 1, 2].map(|edge| {
             let [from_x, from_y] = corners[edge];
             let [to_x, to_y] = corners[(edge + 1) % 3];

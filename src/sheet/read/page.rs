@@ -7,7 +7,7 @@ use std::{
 
 use super::{extension, still, text::Place, without_image_extension};
 use crate::{
-    base::{Files, Result, Vec2},
+    base::{Files, Result},
     sheet::Cell,
 };
 
@@ -17,7 +17,7 @@ pub(super) const EXPORT_AGAIN: &str = "export the image and its data again, toge
 pub(super) struct PageRequest<'a> {
     pub place: Place<'a>,
     pub image: Option<&'a str>,
-    pub size: Option<Vec2>,
+    pub size: Option<[f64; 2]>,
     /// Whether the descriptor has no other page.
     pub single: bool,
     pub premultiplied: bool,
@@ -71,7 +71,7 @@ impl<'a> Pages<'a> {
             let Some(path) = path.filter(|path| self.files.exists(path)) else { continue };
             let page = Page { premultiplied: *premultiplied, ..self.at(&path)? };
             let is_named = named.as_ref().is_some_and(|named| is_same_file(self.files, named, &path));
-            if let Some(stated) = stated.filter(|&stated| stated != self.image(page).size.to_vec2()) {
+            if let Some(stated) = stated.filter(|&stated| stated != self.image(page).size.sides()) {
                 misfit.get_or_insert((page, candidate, is_named, stated));
                 continue;
             }

@@ -2,7 +2,7 @@
 
 use super::mask::Mask;
 use crate::{
-    base::{Pixmap, Rect, Rgba, Size, Vec2, limits},
+    base::{Pixmap, Rect, Rgba, Size, limits},
     sheet::Art,
 };
 
@@ -35,14 +35,14 @@ impl Turn {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Region {
     /// The top-left corner on the page.
-    pub corner: Vec2,
+    pub corner: [f64; 2],
     /// The size of the stored pixels when upright.
-    pub size: Vec2,
+    pub size: [f64; 2],
     pub turn: Turn,
     /// Where the upright pixels go, from the top-left corner of the untrimmed frame.
-    pub offset: Vec2,
+    pub offset: [f64; 2],
     /// The untrimmed size; without one, or if a side is 0, the frame was not trimmed.
-    pub untrimmed: Option<Vec2>,
+    pub untrimmed: Option<[f64; 2]>,
     /// Whether the whole frame shows mirrored in x and in y.
     pub mirror: [bool; 2],
     /// Which pixels of its rectangle are its own, if it was packed as a polygon.
@@ -50,16 +50,16 @@ pub(super) struct Region {
 }
 
 impl Region {
-    pub fn untrimmed_size(&self) -> Vec2 {
+    pub fn untrimmed_size(&self) -> [f64; 2] {
         self.trimmed_from().unwrap_or(self.size)
     }
 
     /// The point at these fractions of the untrimmed size.
-    pub fn point_at(&self, fractions: Vec2) -> Vec2 {
+    pub fn point_at(&self, fractions: [f64; 2]) -> [f64; 2] {
         [0, 1].map(|axis| fractions[axis] * self.untrimmed_size()[axis])
     }
 
-    fn trimmed_from(&self) -> Option<Vec2> {
+    fn trimmed_from(&self) -> Option<[f64; 2]> {
         self.untrimmed.filter(|&sides| !sides.contains(&0.0))
     }
 
@@ -132,7 +132,7 @@ fn straight(pixel: Rgba) -> Rgba {
     Rgba::new(divided(pixel.r), divided(pixel.g), divided(pixel.b), pixel.a)
 }
 
-fn point(point: Vec2) -> Result<[i32; 2], String> {
+fn point(point: [f64; 2]) -> Result<[i32; 2], String> {
     let rounded = point.map(|x| (x + 0.5).floor());
     if rounded.iter().all(|x| x.abs() <= limits::SIDE.most as f64) {
         Ok(rounded.map(|x| x as i32))
@@ -141,7 +141,7 @@ fn point(point: Vec2) -> Result<[i32; 2], String> {
     }
 }
 
-fn size([width, height]: Vec2) -> Result<Size, String> {
+fn size([width, height]: [f64; 2]) -> Result<Size, String> {
     if width >= 0.0 && height >= 0.0 {
         limits::picture(width.round() as u64, height.round() as u64)
     } else {

@@ -12,7 +12,7 @@ use super::{
     text::{self, Place},
 };
 use crate::{
-    base::{Diagnostic, Files, Result, Text, Vec2, limits},
+    base::{Diagnostic, Files, Result, Text, limits},
     sheet::Sheet,
 };
 
@@ -65,7 +65,7 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
     Ok(sheet)
 }
 
-fn sub_texture(frame: Element) -> Result<(Region, Option<Vec2>)> {
+fn sub_texture(frame: Element) -> Result<(Region, Option<[f64; 2]>)> {
     let size = if frame.node.has_attribute("w") { ["w", "h"] } else { ["width", "height"] };
     let region = Region {
         offset: frame.pair(["frameX", "frameY"])?.unwrap_or_default().map(|x| -x),
@@ -76,7 +76,7 @@ fn sub_texture(frame: Element) -> Result<(Region, Option<Vec2>)> {
     Ok((region, frame.pair(["pivotX", "pivotY"])?))
 }
 
-fn sprite(frame: Element) -> Result<(Region, Option<Vec2>)> {
+fn sprite(frame: Element) -> Result<(Region, Option<[f64; 2]>)> {
     let list = |name| {
         let child = frame.children().find(|child| child.node.has_tag_name(name));
         child.and_then(|child| child.node.text()).unwrap_or_default()
@@ -137,7 +137,7 @@ impl<'a> Element<'a> {
     }
 
     /// Two numbers, of which one may be left out for 0.
-    fn pair(self, [x, y]: [&str; 2]) -> Result<Option<Vec2>> {
+    fn pair(self, [x, y]: [&str; 2]) -> Result<Option<[f64; 2]>> {
         let (x, y) = (self.number(x)?, self.number(y)?);
         Ok(x.or(y).map(|_| [x.unwrap_or(0.0), y.unwrap_or(0.0)]))
     }

@@ -33,7 +33,7 @@ pub(super) fn open(path: &Path, files: &Files) -> Result<Sheet> {
     let Some(outline) = Outline::of(&bytes).in_file(path)? else {
         return Ok(Sheet::new(IMAGE, vec![still::from_bytes(path, bytes, files)?]));
     };
-    let (format, size, choices) = (outline.format, outline.size, outline.choices());
+    let (format, size, notes) = (outline.format, outline.size, outline.notes());
     let delays: Vec<Time> = outline.patches.iter().filter_map(|patch| patch.delay).collect();
     // Each frame is built on those before it, so they are counted together.
     let cost = Cost::new(files, path, size, delays.len());
@@ -45,7 +45,7 @@ pub(super) fn open(path: &Path, files: &Files) -> Result<Sheet> {
         cell.duration = Some(hold(delay));
         cell.costing(cost.clone())
     });
-    let mut sheet = Sheet { choices, ..Sheet::new(format, cells.collect()) };
+    let mut sheet = Sheet { notes, ..Sheet::new(format, cells.collect()) };
     if let [only] = &mut sheet.cells_mut()[..] {
         only.name = picture::name(path);
         sheet.format = IMAGE;
@@ -123,18 +123,18 @@ impl Outline {
         }
     }
 
-    fn choices(&self) -> Vec<String> {
+    fn notes(&self) -> Vec<String> {
         let count = |delay| self.patches.iter().filter(|patch| patch.delay == delay).count();
         let (joined, instant) = (count(None), count(Some(Time::ZERO)));
-        let mut choices = Vec::new();
+        let mut notes = Vec::new();
         if joined > 0 {
-            choices.push(format!("drawing {} with no delay as part of the next frame", words::count(joined, "image")));
+            notes.push(format!("drawing {} with no delay as part of the next frame", words::count(joined, "image")));
         }
         if instant > 0 && self.patches.len() - joined > 1 {
             let frames = words::count(instant, "frame");
-            choices.push(format!("the delay is too short on {frames}; using {}, as browsers do", Time::DEFAULT_HOLD));
+            notes.push(format!("the delay is too short on {frames}; using {}, as browsers do", Time::DEFAULT_HOLD));
         }
-        choices
+        notes
     }
 }
 

@@ -8,7 +8,7 @@ use std::{
 
 use super::blend::Blend;
 use crate::{
-    base::{Result, Rgba, Size, Vec2},
+    base::{Result, Rgba, Size},
     sheet::Direction,
 };
 
@@ -142,5 +142,5 @@ pub(super) struct Slice {
 pub(super) struct SliceKey {
     pub frame: usize,
     /// From the canvas's corner; `None` while the slice is hidden.
-    pub pivot: Option<Vec2>,
+    pub pivot: Option<[f64; 2]>,
 }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use self::document::{Document, Tag};
 use super::Request;
 use crate::{
-    base::{Diagnostic, InFile, Result, Time, Vec2, limits, words},
+    base::{Diagnostic, InFile, Result, Time, limits, words},
     sheet::{Cell, Layer, Sequence, Sheet, cost::Cost},
 };
 
@@ -37,7 +37,7 @@ pub(super) fn read(request: &Request) -> Result<Sheet> {
     sheet.layers =
         document.layers.iter().map(|layer| Layer { name: layer.path.clone(), visible: layer.drawn }).collect();
     if let [first, _, ..] = &document.slices[..] {
-        sheet.choices.push(format!("several slices have a pivot; using that of the first, `{}`", first.name));
+        sheet.notes.push(format!("several slices have a pivot; using that of the first, `{}`", first.name));
     }
 
     let frames = |tag: &Tag| tag.first..(tag.last + 1).min(document.frames.len());
@@ -55,7 +55,7 @@ pub(super) fn read(request: &Request) -> Result<Sheet> {
 }
 
 /// The pivot of the first slice that has one. Each key holds from its frame onward.
-fn pivot(document: &Document, frame: usize) -> Option<Vec2> {
+fn pivot(document: &Document, frame: usize) -> Option<[f64; 2]> {
     let keys = &document.slices.first()?.keys;
     let pivot = keys[..keys.partition_point(|key| key.frame <= frame)].last()?.pivot?;
     Some([0, 1].map(|axis| pivot[axis] * f64::from(document.pixel_ratio[axis])))

@@ -108,7 +108,7 @@ impl Reader<'_> {
                 }
                 None => self.atlas.add_blank("")?,
             };
-            cell.pivot = centered.then(|| cell.size.to_vec2().map(|side| side / 2.0));
+            cell.pivot = centered.then(|| cell.size.sides().map(|side| side / 2.0));
         }
         Ok(number)
     }

@@ -152,7 +152,7 @@ impl Textures {
         let path = self.locate(file, section, atlas)?;
         if extension(&path) != "tres" {
             let page = atlas.pages.at(&path)?;
-            let region = Region { size: atlas.pages.image(page).size.to_vec2(), ..Region::default() };
+            let region = Region { size: atlas.pages.image(page).size.sides(), ..Region::default() };
             return Ok(Texture { page, region, is_whole: true });
         }
         let identity = atlas.files.identity(&path);

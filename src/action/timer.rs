@@ -4,13 +4,13 @@ use crate::base::{Rate, Time};
 
 /// Moments one period apart. They are summed exactly and only then floored to frames, so they never drift.
 #[derive(Clone, Copy)]
-pub(super) struct Beat {
+pub(super) struct Timer {
     period: Time,
     next: Time,
     pub next_frame: u64,
 }
 
-impl Beat {
+impl Timer {
     pub fn new(first: Time, period: Time, rate: Rate) -> Self {
         Self { period, next: first, next_frame: rate.frames(first) }
     }

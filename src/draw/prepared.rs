@@ -20,14 +20,14 @@ const GROUP: usize = 32;
 
 /// What a stamp is made from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct StampKey {
+pub(super) struct CellKey {
     pub cell: CellId,
     pub flip: [bool; 2],
     pub paint: Paint,
 }
 
 // Hashed for every item of every frame, so in one word.
-impl Hash for StampKey {
+impl Hash for CellKey {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         let picture = self.cell << 2 | u32::from(self.flip[0]) << 1 | u32::from(self.flip[1]);
@@ -37,7 +37,7 @@ impl Hash for StampKey {
     }
 }
 
-impl StampKey {
+impl CellKey {
     #[inline]
     pub fn of<P: Pixel>(item: &Item) -> Self {
         Self { cell: item.cell, flip: item.flip(), paint: if P::PAINTS { Paint::PLAIN } else { item.paint } }
@@ -52,7 +52,7 @@ pub(super) struct Span {
 }
 
 /// A cell's art in the canvas's pixel type, with the parts of each row that can be skipped or simply copied.
-pub(super) struct Stamp<P> {
+pub(super) struct PreparedCell<P> {
     pub pixels: Arc<Pixmap<P>>,
     /// If rows are so short that drawing them whole is quicker than looking at their spans: the pixels again, with
     /// spare ones after them so that the last row can be read as whole vectors.
@@ -64,7 +64,7 @@ pub(super) struct Stamp<P> {
     rows: Vec<u32>,
 }
 
-impl<P: Pixel> Stamp<P> {
+impl<P: Pixel> PreparedCell<P> {
     pub fn new(pixels: Arc<Pixmap<P>>, flip: [bool; 2]) -> Self {
         let pixels = if flip == [false; 2] { pixels } else { Arc::new(Arc::unwrap_or_clone(pixels).flipped(flip)) };
         let (mut spans, mut rows) = (Vec::<Span>::new(), vec![0]);

@@ -9,53 +9,53 @@ use crate::{
 };
 
 pub(crate) type CellId = u32;
-pub(crate) type ReelId = u32;
+pub(crate) type ClipId = u32;
 pub(crate) type SheetId = u32;
 
 /// A sequence ready to play: in playing order, with times in whole ticks.
-pub(crate) struct Reel {
+pub(crate) struct Clip {
     pub name: String,
     pub steps: Vec<(CellId, i64)>,
     pub ticks_per_frame: i64,
     /// Whether the first step shows once more after the last play.
     pub returns: bool,
     pub plays: Option<u32>,
-    pub next: Option<ReelId>,
+    pub next: Option<ClipId>,
 }
 
 /// A sheet, and where its cells and sequences stand among all the scene's.
-pub(crate) struct Shelf {
+pub(crate) struct SheetEntry {
     pub name: String,
     pub sheet: Sheet,
     pub first_cell: CellId,
-    pub reels: HashMap<String, ReelId>,
+    pub clips: HashMap<String, ClipId>,
 }
 
-pub(crate) struct Library {
+pub(crate) struct Assets {
     pub cells: Vec<Cell>,
-    pub reels: Vec<Reel>,
-    pub shelves: Vec<Shelf>,
+    pub clips: Vec<Clip>,
+    pub sheets: Vec<SheetEntry>,
     /// Only what some sprite can show is decoded.
     wanted_cells: Vec<bool>,
-    wanted_reels: Vec<bool>,
+    wanted_clips: Vec<bool>,
     texts: HashMap<String, CellId>,
 }
 
-impl Library {
+impl Assets {
     /// One white pixel, which is stretched and coloured to make a rectangle.
     pub const DOT: CellId = 0;
 
     pub fn new() -> Self {
         let size = Size::new(1, 1);
         let dot = Cell::new("", size, move || Ok(Art::whole(Pixmap::from_fn(size, |_, _| Rgba::WHITE))));
-        let (reels, shelves, wanted_reels, texts) = Default::default();
-        Self { cells: vec![dot], reels, shelves, wanted_cells: vec![true], wanted_reels, texts }
+        let (clips, sheets, wanted_clips, texts) = Default::default();
+        Self { cells: vec![dot], clips, sheets, wanted_cells: vec![true], wanted_clips, texts }
     }
 
     pub fn add_sheet(&mut self, name: &str, sheet: Sheet, rate: Rate) -> SheetId {
         let first_cell = self.cells.len() as CellId;
-        let reels: HashMap<String, ReelId> =
-            sheet.sequence_names().map(String::from).zip(self.reels.len() as ReelId..).collect();
+        let clips: HashMap<String, ClipId> =
+            sheet.sequence_names().map(String::from).zip(self.clips.len() as ClipId..).collect();
         let holds = sheet.sequences().iter().flat_map(|sequence| &sequence.steps).map(|step| step.hold);
         let finest = Time::new(1, 1_000_000_000_000_000);
         let tick = holds.fold(rate.period(), |tick, hold| tick.common_unit(hold).max(finest));
@@ -64,20 +64,20 @@ impl Library {
                 .cycle()
                 .into_iter()
                 .map(|step| (first_cell + step.cell as CellId, step.hold.covering(tick) as i64));
-            self.reels.push(Reel {
+            self.clips.push(Clip {
                 name: sequence.name.clone(),
                 steps: steps.collect(),
                 ticks_per_frame: rate.period().covering(tick) as i64,
                 returns: sequence.returns(),
                 plays: sequence.plays,
-                next: sequence.next.as_ref().and_then(|next| reels.get(next).copied()),
+                next: sequence.next.as_ref().and_then(|next| clips.get(next).copied()),
             });
         }
         self.cells.extend_from_slice(sheet.cells());
         self.wanted_cells.resize(self.cells.len(), false);
-        self.wanted_reels.resize(self.reels.len(), false);
-        self.shelves.push(Shelf { name: name.into(), sheet, first_cell, reels });
-        self.shelves.len() as SheetId - 1
+        self.wanted_clips.resize(self.clips.len(), false);
+        self.sheets.push(SheetEntry { name: name.into(), sheet, first_cell, clips });
+        self.sheets.len() as SheetId - 1
     }
 
     pub fn add_text(&mut self, text: &str) -> Result<CellId, String> {
@@ -94,12 +94,12 @@ impl Library {
     }
 
     /// Marks the cells of a reel, and of those that follow it.
-    pub fn want_reel(&mut self, first: ReelId) {
+    pub fn want_clip(&mut self, first: ClipId) {
         let mut next = Some(first);
-        while let Some(reel) = next.filter(|&reel| !std::mem::replace(&mut self.wanted_reels[reel as usize], true)) {
-            let reel = &self.reels[reel as usize];
-            reel.steps.iter().for_each(|&(cell, _)| self.wanted_cells[cell as usize] = true);
-            next = reel.next;
+        while let Some(clip) = next.filter(|&clip| !std::mem::replace(&mut self.wanted_clips[clip as usize], true)) {
+            let clip = &self.clips[clip as usize];
+            clip.steps.iter().for_each(|&(cell, _)| self.wanted_cells[cell as usize] = true);
+            next = clip.next;
         }
     }
 
@@ -116,11 +116,11 @@ impl Library {
     }
 
     #[inline]
-    pub fn reel(&self, id: ReelId) -> &Reel {
-        &self.reels[id as usize]
+    pub fn clip(&self, id: ClipId) -> &Clip {
+        &self.clips[id as usize]
     }
 
-    pub fn shelf(&self, id: SheetId) -> &Shelf {
-        &self.shelves[id as usize]
+    pub fn sheet_entry(&self, id: SheetId) -> &SheetEntry {
+        &self.sheets[id as usize]
     }
 }

@@ -1,27 +1,27 @@
 //! All the live sprites, and where each stands in the world.
 
-use super::Body;
+use super::Sprite;
 use crate::base::{Affine, Area, Vec2};
 
 /// Names one copy of a sprite for as long as it lives. Ids sort in file order, and then in order of birth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SpriteId {
     /// Which entry of `[[sprites]]` it is a copy of.
-    pub role: u32,
+    pub def: u32,
     pub copy: u32,
 }
 
 /// Where a sprite is stored; good until the end of the frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Seat {
-    pub role: usize,
+pub(crate) struct SpriteIndex {
+    pub def: usize,
     pub index: usize,
 }
 
 /// The live copies of each role, in order of birth.
 #[derive(Clone, Default)]
-pub(crate) struct Troupe {
-    pub roles: Vec<Vec<Body>>,
+pub(crate) struct Sprites {
+    pub defs: Vec<Vec<Sprite>>,
 }
 
 /// A sprite's own state combined with what it inherits.
@@ -37,37 +37,39 @@ pub(crate) struct Placement {
     pub removed: bool,
 }
 
-impl Troupe {
-    pub fn seat(&self, id: SpriteId) -> Option<Seat> {
-        let (role, copies) = (id.role as usize, &self.roles[id.role as usize]);
+impl Sprites {
+    pub fn seat(&self, id: SpriteId) -> Option<SpriteIndex> {
+        let (def, copies) = (id.def as usize, &self.defs[id.def as usize]);
         // Until a copy is removed, each sits at its own number.
         let in_place = copies.get(id.copy as usize).filter(|body| body.id == id).map(|_| id.copy as usize);
-        in_place.or_else(|| copies.binary_search_by_key(&id, |body| body.id).ok()).map(|index| Seat { role, index })
+        in_place
+            .or_else(|| copies.binary_search_by_key(&id, |body| body.id).ok())
+            .map(|index| SpriteIndex { def, index })
     }
 
-    pub fn find(&self, id: SpriteId) -> Option<&Body> {
+    pub fn find(&self, id: SpriteId) -> Option<&Sprite> {
         self.seat(id).map(|seat| &self[seat])
     }
 
     #[inline]
-    pub fn parent_of(&self, body: &Body) -> Option<&Body> {
+    pub fn parent_of(&self, body: &Sprite) -> Option<&Sprite> {
         self.find(body.parent?)
     }
 
     /// Every sprite, in file order.
-    pub fn bodies(&self) -> impl Iterator<Item = &Body> {
-        self.roles.iter().flatten()
+    pub fn bodies(&self) -> impl Iterator<Item = &Sprite> {
+        self.defs.iter().flatten()
     }
 
     #[inline(always)]
-    pub fn place(&self, body: &Body) -> Placement {
+    pub fn place(&self, body: &Sprite) -> Placement {
         let upright = body.shape().shifted(body.position);
-        let Body { opacity, parallax, visible, removed, .. } = *body;
+        let Sprite { opacity, parallax, visible, removed, .. } = *body;
         let own = Placement { turned: upright, upright, opacity, parallax, visible, removed };
         if body.rotation == 0.0 && body.parent.is_none() { own } else { self.turn_and_inherit(body, own) }
     }
 
-    fn turn_and_inherit(&self, body: &Body, mut own: Placement) -> Placement {
+    fn turn_and_inherit(&self, body: &Sprite, mut own: Placement) -> Placement {
         let pivot = [0, 1].map(|axis| body.position[axis] + body.pivot_offset()[axis]);
         own.turned = own.upright.then(&Affine::rotation(body.rotation, pivot));
         let Some(parent) = self.parent_of(body).map(|parent| self.place(parent)) else { return own };
@@ -85,33 +87,33 @@ impl Troupe {
 
     /// The area across whose seams a sprite is drawn: its own, or else its nearest ancestor's.
     #[inline]
-    pub fn torus_of<'a>(&'a self, body: &'a Body) -> Option<&'a (Area, [bool; 2])> {
+    pub fn torus_of<'a>(&'a self, body: &'a Sprite) -> Option<&'a (Area, [bool; 2])> {
         std::iter::successors(Some(body), |body| self.parent_of(body)).find_map(|body| body.torus.as_deref())
     }
 
     /// A sprite's box in the world.
-    pub fn box_of(&self, body: &Body) -> Area {
+    pub fn box_of(&self, body: &Sprite) -> Area {
         self.place(body).upright.bounds(body.cell_area())
     }
 
     /// A point that is given like a sprite's `position`, in the world.
-    pub fn in_world(&self, body: &Body, point: Vec2) -> Vec2 {
+    pub fn in_world(&self, body: &Sprite, point: Vec2) -> Vec2 {
         self.parent_of(body).map_or(point, |parent| self.place(parent).turned.apply(point))
     }
 }
 
-impl std::ops::Index<Seat> for Troupe {
-    type Output = Body;
+impl std::ops::Index<SpriteIndex> for Sprites {
+    type Output = Sprite;
 
     #[inline]
-    fn index(&self, seat: Seat) -> &Body {
-        &self.roles[seat.role][seat.index]
+    fn index(&self, seat: SpriteIndex) -> &Sprite {
+        &self.defs[seat.def][seat.index]
     }
 }
 
-impl std::ops::IndexMut<Seat> for Troupe {
+impl std::ops::IndexMut<SpriteIndex> for Sprites {
     #[inline]
-    fn index_mut(&mut self, seat: Seat) -> &mut Body {
-        &mut self.roles[seat.role][seat.index]
+    fn index_mut(&mut self, seat: SpriteIndex) -> &mut Sprite {
+        &mut self.defs[seat.def][seat.index]
     }
 }

@@ -3,26 +3,26 @@
 use std::collections::HashMap;
 
 use super::{
-    InStep, Role,
+    InStep, SpriteDef,
     keys::{CameraKeys, SpriteEntry, SpriteKeys},
 };
 use crate::{
     action::{Member, Names, Roster, Scheduled},
     base::{Size, Span, limits},
-    keys::{At, Count, Dice, Keys, Node, Pair, Reader, Roll, Varied},
+    keys::{At, Count, Keys, Node, Pair, RandomRange, Reader, Roll, Seed},
     sheet::{FrameItem, Sheet},
-    sprite::{ChangeKeys, Changes, Draws, Frame, Library},
+    sprite::{Assets, ChangeKeys, Changes, Draws, Frame},
 };
 
 /// What each action and each child counts for in the limit on state.
 const STATE_BYTES: u64 = 256;
 
-pub(super) struct Cast {
+pub(super) struct SceneBuilder {
     pub roster: Roster,
-    dice: Vec<Dice>,
+    seed: Vec<Seed>,
 }
 
-impl Cast {
+impl SceneBuilder {
     /// Names every sprite and finds its parent, so that actions can refer to sprites further down the file.
     pub fn new(entries: &[SpriteEntry], sheets: &HashMap<&str, Draws>, reader: &mut Reader) -> Self {
         let mut roster = Roster::default();
@@ -79,32 +79,32 @@ impl Cast {
             has_position: true,
         };
         roster.members.push(camera);
-        Self { roster, dice: Vec::new() }
+        Self { roster, seed: Vec::new() }
     }
 
     /// Gives each sprite a random stream that no other sprite affects: by its name, or else by all that it says.
-    pub fn seed(&mut self, seed: Dice, entries: Option<Node>) {
+    pub fn seed(&mut self, seed: Seed, entries: Option<Node>) {
         let mut entries = entries.and_then(Node::items);
         let mut twins = HashMap::new();
-        let dice = self.roster.members.iter().map(|member| match entries.as_mut().and_then(Iterator::next) {
+        let seed = self.roster.members.iter().map(|member| match entries.as_mut().and_then(Iterator::next) {
             Some(entry) if entry.get("name").is_none() => {
                 let digest = entry.digest(seed);
                 digest.with(*twins.entry(digest).and_modify(|seen| *seen += 1).or_insert(0))
             }
             _ => seed.with_text(&member.name),
         });
-        self.dice = dice.collect();
+        self.seed = seed.collect();
     }
 
-    pub fn roles(
+    pub fn defs(
         self,
         mut entries: Vec<SpriteEntry>,
         camera: &mut CameraKeys,
         canvas: Size,
-        library: &mut Library,
+        assets: &mut Assets,
         reader: &mut Reader,
-    ) -> Option<Vec<Role>> {
-        let view = Pair([canvas.width, canvas.height].map(|side| Varied::Fixed(Count(side))));
+    ) -> Option<Vec<SpriteDef>> {
+        let view = Pair([canvas.width, canvas.height].map(|side| RandomRange::Fixed(Count(side))));
         let changes =
             ChangeKeys { position: camera.position.take(), size: Some(At::nowhere(view)), ..ChangeKeys::default() };
         let keys = (SpriteKeys { actions: camera.actions.take(), ..SpriteKeys::default() }, changes.into());
@@ -112,28 +112,28 @@ impl Cast {
 
         let spans: Vec<Span> =
             entries.iter().map(|entry| entry.0.0.count.as_ref().map_or(entry.0.span.clone(), At::span)).collect();
-        let mut names = Names { reader, library, roster: &self.roster, canvas, owner: 0, actions: Default::default() };
-        let mut roles = Vec::with_capacity(entries.len());
+        let mut names = Names { reader, assets, roster: &self.roster, canvas, owner: 0, actions: Default::default() };
+        let mut defs = Vec::with_capacity(entries.len());
         for (owner, entry) in entries.into_iter().enumerate() {
             names.owner = owner;
-            roles.extend(role(entry, self.dice[owner], &mut names));
+            defs.extend(def(entry, self.seed[owner], &mut names));
         }
-        (roles.len() == spans.len()).then_some(())?;
+        (defs.len() == spans.len()).then_some(())?;
         let mut live = 0u64;
-        for (index, span) in spans.into_iter().enumerate().take(roles.len() - 1) {
-            let line = || std::iter::successors(Some(&roles[index]), |role| role.parent.map(|parent| &roles[parent]));
-            let copies = line().fold(1u64, |copies, role| copies.saturating_mul(role.count.roll(role.dice).into()));
-            let spawned = line().any(|role| role.template);
-            let numbered = spawned || line().any(|role| role.count.extremes()[1] > 1);
+        for (index, span) in spans.into_iter().enumerate().take(defs.len() - 1) {
+            let line = || std::iter::successors(Some(&defs[index]), |def| def.parent.map(|parent| &defs[parent]));
+            let copies = line().fold(1u64, |copies, def| copies.saturating_mul(def.count.roll(def.seed).into()));
+            let spawned = line().any(|def| def.template);
+            let numbered = spawned || line().any(|def| def.count.extremes()[1] > 1);
             reader.accept(span, limits::SPRITES.check(if spawned { copies } else { live.saturating_add(copies) }))?;
             live += if spawned { 0 } else { copies };
-            roles[index].numbered = numbered;
-            if let Some(parent) = roles[index].parent {
-                roles[parent].children.push(index);
-                roles[parent].state_bytes += STATE_BYTES;
+            defs[index].numbered = numbered;
+            if let Some(parent) = defs[index].parent {
+                defs[parent].children.push(index);
+                defs[parent].state_bytes += STATE_BYTES;
             }
         }
-        Some(roles)
+        Some(defs)
     }
 }
 
@@ -169,26 +169,26 @@ fn check_ancestry(child: usize, roster: &Roster) -> Result<(), String> {
     limits::NESTING.check(seen.len() as u64)
 }
 
-fn role(SpriteEntry(entry): SpriteEntry, dice: Dice, names: &mut Names) -> Option<Role> {
+fn def(SpriteEntry(entry): SpriteEntry, seed: Seed, names: &mut Names) -> Option<SpriteDef> {
     let Keys { keys: (keys, mut changes), span, .. } = entry;
     let member = &names.roster.members[names.owner];
     let actions = Scheduled::list(keys.actions.unwrap_or_default(), names);
     let in_step = changes.play.take_if(|_| member.in_step).map(|play| in_step(play.span, names));
     if let (Draws::Sheet(sheet), None, None) = (member.draws, &changes.play, &changes.frame) {
-        match only_sequence(&names.library.shelf(sheet).sheet).filter(|_| !member.in_step) {
+        match only_sequence(&names.assets.sheet_entry(sheet).sheet).filter(|_| !member.in_step) {
             Some(name) => changes.play = Some(At { value: name.into(), span }),
             None => changes.frame = Some(At { value: Frame::Item(FrameItem::Number(0)), span }),
         }
     }
     let draws = if member.draws == Draws::Nothing { Draws::Rectangle } else { member.draws };
-    let changes = Changes::new(changes, draws, names.library, names.reader)?;
+    let changes = Changes::new(changes, draws, names.assets, names.reader)?;
     let actions = actions?;
     let effects = || actions.iter().map(|scheduled| scheduled.action.effects());
-    Some(Role {
+    Some(SpriteDef {
         name: member.name.clone(),
         draws: member.draws,
-        dice,
-        count: keys.count.map_or(Varied::Fixed(1), |count| count.value),
+        seed,
+        count: keys.count.map_or(RandomRange::Fixed(1), |count| count.value),
         numbered: false,
         template: member.template,
         parent: member.parent,
@@ -217,27 +217,27 @@ fn in_step(span: Span, names: &mut Names) -> Option<InStep> {
         std::iter::successors(Some(names.owner), |&index| members[index].parent.filter(|_| members[index].in_step));
     let (generations, leader) = line.enumerate().last()?;
     let (own, theirs) = match (members[names.owner].draws, members[leader].draws) {
-        (Draws::Sheet(own), Draws::Sheet(theirs)) => (names.library.shelf(own), names.library.shelf(theirs)),
+        (Draws::Sheet(own), Draws::Sheet(theirs)) => (names.assets.sheet_entry(own), names.assets.sheet_entry(theirs)),
         (Draws::Unknown, _) | (_, Draws::Unknown) => return None,
         _ => return names.reader.refuse(span, "to keep in step, both the sprite and its parent need a `sheet`"),
     };
-    let mut reels = HashMap::new();
+    let mut clips = HashMap::new();
     for name in theirs.sheet.sequence_names() {
-        let Some(&reel) = own.reels.get(name) else { continue };
-        let [here, there] = [reel, theirs.reels[name]].map(|reel| names.library.reel(reel).steps.len());
+        let Some(&clip) = own.clips.get(name) else { continue };
+        let [here, there] = [clip, theirs.clips[name]].map(|clip| names.assets.clip(clip).steps.len());
         if here != there {
             return names
                 .reader
                 .refuse(span, format!("`{name}` has {here} steps here and {there} in the parent's sheet"));
         }
-        reels.insert(theirs.reels[name], reel);
+        clips.insert(theirs.clips[name], clip);
     }
     let (here, there) = (own.sheet.cells().len(), theirs.sheet.cells().len());
-    if here < there && reels.len() < theirs.reels.len().max(1) {
+    if here < there && clips.len() < theirs.clips.len().max(1) {
         let message = format!("this sheet lacks some of the parent's sequences, and has {here} cells to its {there}");
         return names.reader.refuse(span, message);
     }
     let (first, cell_offset) = (own.first_cell, i64::from(own.first_cell) - i64::from(theirs.first_cell));
-    names.library.want_cells(first..first + here as u32);
-    Some(InStep { generations, reels, cell_offset, cells: first..first + here as u32 })
+    names.assets.want_cells(first..first + here as u32);
+    Some(InStep { generations, clips, cell_offset, cells: first..first + here as u32 })
 }

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     base::{Affine, Rect, Result, Rgba, Size, Time, limits},
     sheet::{Cell, Sequence, Sheet},
-    sprite::{CellId, Library, Look, in_font, text_cell},
+    sprite::{Assets, CellId, Look, in_font, text_cell},
 };
 
 /// Pixels around each tile of a board.
@@ -17,7 +17,7 @@ const PADDING: u32 = 4;
 /// A longer name is cut short, so that one sequence cannot stretch every tile.
 const LONGEST_LABEL: usize = 24;
 
-pub(crate) struct Showcase {
+pub(crate) struct SheetPreview {
     /// The sheet's cells, which all its sequences share. A board adds a dot for its plates, and then its labels.
     pub cells: Arc<Vec<Cell>>,
     pub size: Size,
@@ -42,25 +42,25 @@ pub(crate) struct ShownCell {
     pub pivot: crate::base::Vec2,
 }
 
-impl Showcase {
+impl SheetPreview {
     /// One sequence, on a canvas just large enough for its cells when their pivots are lined up.
     pub fn new(sheet: &Sheet, sequence: &Sequence) -> Result<Self> {
-        let mut showcase = Self::empty(sheet, std::slice::from_ref(sequence))?;
-        let extent = showcase.extent(&showcase.tracks[0]);
-        showcase.tracks[0].pivot = [extent.left.saturating_neg(), extent.top.saturating_neg()];
-        showcase.size = limits::picture(extent.size().width.into(), extent.size().height.into())?;
-        Ok(showcase)
+        let mut sheet_preview = Self::empty(sheet, std::slice::from_ref(sequence))?;
+        let extent = sheet_preview.extent(&sheet_preview.tracks[0]);
+        sheet_preview.tracks[0].pivot = [extent.left.saturating_neg(), extent.top.saturating_neg()];
+        sheet_preview.size = limits::picture(extent.size().width.into(), extent.size().height.into())?;
+        Ok(sheet_preview)
     }
 
     /// The same, on a canvas widened to have the pivots at its centre, so that moving them all alike shows too.
     pub fn centered(sheet: &Sheet, sequence: &Sequence) -> Result<Self> {
-        let mut showcase = Self::empty(sheet, std::slice::from_ref(sequence))?;
-        let Rect { left, top, right, bottom } = showcase.extent(&showcase.tracks[0]);
+        let mut sheet_preview = Self::empty(sheet, std::slice::from_ref(sequence))?;
+        let Rect { left, top, right, bottom } = sheet_preview.extent(&sheet_preview.tracks[0]);
         let side = |low: i32, high: i32| (-2 * low).max(2 * high - 1).max(1);
         let sides = [side(left, right), side(top, bottom)];
-        showcase.tracks[0].pivot = sides.map(|side| side / 2);
-        showcase.size = limits::picture(sides[0] as u64, sides[1] as u64)?;
-        Ok(showcase)
+        sheet_preview.tracks[0].pivot = sides.map(|side| side / 2);
+        sheet_preview.size = limits::picture(sides[0] as u64, sides[1] as u64)?;
+        Ok(sheet_preview)
     }
 
     /// Sequences side by side, each over its name.
@@ -81,8 +81,8 @@ impl Showcase {
         let columns = count.div_ceil(rows);
         board.size = limits::picture(columns * width, count.div_ceil(columns) * height)?;
 
-        let dot = board.cells.len() as CellId + Library::DOT;
-        Arc::make_mut(&mut board.cells).extend(Library::new().cells);
+        let dot = board.cells.len() as CellId + Assets::DOT;
+        Arc::make_mut(&mut board.cells).extend(Assets::new().cells);
         for (index, (extent, label)) in extents.into_iter().zip(labels).enumerate() {
             let (left, top) = ((index as u64 % columns * width) as i32, (index as u64 / columns * height) as i32);
             let centered = |size: Size| left + (tile.width - size.width) as i32 / 2;

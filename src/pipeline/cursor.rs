@@ -5,20 +5,20 @@ use std::sync::Arc;
 use super::{Animation, animation::Source};
 use crate::{
     base::{Raster, Rect, Region, Result, Size},
-    draw::{DrawList, Plan, Showcase, scene_list},
+    draw::{DrawList, Plan, SheetPreview, scene_list},
     encode::Timeline,
     sim::Simulation,
 };
 
 /// What a frame looks like, in the cheapest form that says so.
 #[derive(Clone)]
-pub(super) enum Shot {
+pub(super) enum FrameContent {
     List(Arc<DrawList>),
     /// With trails a frame depends on all before it, so it is drawn here, in order.
     Drawn(Arc<Raster>),
 }
 
-impl Shot {
+impl FrameContent {
     /// Whether they are sure to look the same.
     pub fn is_same(&self, other: &Self) -> bool {
         matches!((self, other), (Self::List(ours), Self::List(theirs)) if ours == theirs)
@@ -48,10 +48,10 @@ pub(super) struct Canvas {
 }
 
 impl Canvas {
-    pub fn show(&mut self, shot: &Shot, plan: &Plan) -> Arc<Raster> {
-        let list = match shot {
-            Shot::Drawn(raster) => return raster.clone(),
-            Shot::List(list) => list,
+    pub fn show(&mut self, content: &FrameContent, plan: &Plan) -> Arc<Raster> {
+        let list = match content {
+            FrameContent::Drawn(raster) => return raster.clone(),
+            FrameContent::List(list) => list,
         };
         let (raster, shown) = self.painted.get_or_insert_with(|| (Arc::new(plan.backdrop()), None));
         let damage = shown.replace(list.clone()).map(|old| old.damage(list, raster.size()));
@@ -62,7 +62,7 @@ impl Canvas {
 
 /// Cloning it keeps a point to come back to.
 #[derive(Clone)]
-pub(super) struct Projector {
+pub(super) struct FrameCursor {
     feed: Feed,
     clip: Rect,
     /// With trails: the picture so far, and the next frame to add to it.
@@ -72,14 +72,14 @@ pub(super) struct Projector {
 #[derive(Clone)]
 enum Feed {
     Scene(Box<Simulation>),
-    Sheet(Arc<Showcase>, Timeline),
+    Sheet(Arc<SheetPreview>, Timeline),
 }
 
-impl Projector {
+impl FrameCursor {
     pub fn new(animation: &Animation) -> Result<Self> {
         let feed = match &animation.source {
             Source::Scene(scene) => Feed::Scene(Box::new(Simulation::new(scene)?)),
-            Source::Sheet(showcase) => Feed::Sheet(showcase.clone(), animation.timeline.clone()),
+            Source::Sheet(sheet_preview) => Feed::Sheet(sheet_preview.clone(), animation.timeline.clone()),
         };
         Ok(Self { feed, clip: animation.backing.clip, trails: animation.backing.trails.then_some((None, 0)) })
     }
@@ -95,19 +95,21 @@ impl Projector {
                 simulation.advance_to(frame)?;
                 scene_list(simulation, clip)
             }
-            Feed::Sheet(showcase, timeline) => showcase.list(timeline.absolute_start(frame)),
+            Feed::Sheet(sheet_preview, timeline) => sheet_preview.list(timeline.absolute_start(frame)),
         })
     }
 
     /// The shot of a frame that is not before the last one asked for.
-    pub fn shot(&mut self, frame: usize, plan: &Plan) -> Result<Shot> {
-        let Some((picture, next)) = self.trails.take() else { return Ok(Shot::List(Arc::new(self.list(frame)?))) };
+    pub fn content(&mut self, frame: usize, plan: &Plan) -> Result<FrameContent> {
+        let Some((picture, next)) = self.trails.take() else {
+            return Ok(FrameContent::List(Arc::new(self.list(frame)?)));
+        };
         let mut picture = picture.unwrap_or_else(|| Arc::new(plan.backdrop()));
         for frame in next..=frame {
             plan.draw(Arc::make_mut(&mut picture), &self.list(frame)?, None);
         }
         self.trails = Some((Some(picture.clone()), next.max(frame + 1)));
-        Ok(Shot::Drawn(picture))
+        Ok(FrameContent::Drawn(picture))
     }
 
     /// The simulation, at the last frame asked for.

@@ -9,9 +9,9 @@ use crate::base::{Area, Time};
 
 /// A seed, built from whatever identifies a thing. Nothing is consumed by drawing from it, so no draw affects another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Dice(u64);
+pub(crate) struct Seed(u64);
 
-impl Dice {
+impl Seed {
     /// The seed of a part of this thing. Users' goldens depend on this formula.
     pub fn with(self, part: u64) -> Self {
         Self((self.0.rotate_left(23) ^ part).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15))
@@ -23,7 +23,7 @@ impl Dice {
     }
 
     pub fn with_text(self, text: &str) -> Self {
-        text.bytes().fold(self, |dice, byte| dice.with(byte.into()))
+        text.bytes().fold(self, |seed, byte| seed.with(byte.into()))
     }
 
     /// A number from 0 up to, but not including, 1.
@@ -36,12 +36,12 @@ impl Dice {
 pub(crate) trait Roll {
     type Value;
 
-    fn roll(&self, dice: Dice) -> Self::Value;
+    fn roll(&self, seed: Seed) -> Self::Value;
 }
 
 /// A number, or `{ min, max, step }`.
 #[derive(Clone)]
-pub(crate) enum Varied<T> {
+pub(crate) enum RandomRange<T> {
     Fixed(T),
     Range(Arc<Range<T>>),
 }
@@ -50,10 +50,10 @@ pub(crate) struct Range<T> {
     min: T,
     max: T,
     step: Option<T>,
-    slot: Dice,
+    slot: Seed,
 }
 
-impl<T: Scalar> Varied<T> {
+impl<T: Scalar> RandomRange<T> {
     /// The least and the greatest value that it can have.
     pub fn extremes(&self) -> [T::Value; 2] {
         match self {
@@ -63,18 +63,18 @@ impl<T: Scalar> Varied<T> {
     }
 }
 
-impl<T: Scalar> Roll for Varied<T> {
+impl<T: Scalar> Roll for RandomRange<T> {
     type Value = T::Value;
 
     #[inline]
-    fn roll(&self, dice: Dice) -> T::Value {
+    fn roll(&self, seed: Seed) -> T::Value {
         match self {
             Self::Fixed(value) => value.value(),
             Self::Range(range) => T::Value::between(
                 range.min.value(),
                 range.max.value(),
                 range.step.map(T::value),
-                dice.share(range.slot),
+                seed.share(range.slot),
             ),
         }
     }
@@ -83,8 +83,8 @@ impl<T: Scalar> Roll for Varied<T> {
 impl<T: Roll, const N: usize> Roll for [T; N] {
     type Value = [T::Value; N];
 
-    fn roll(&self, dice: Dice) -> Self::Value {
-        self.each_ref().map(|each| each.roll(dice))
+    fn roll(&self, seed: Seed) -> Self::Value {
+        self.each_ref().map(|each| each.roll(seed))
     }
 }
 
@@ -92,28 +92,28 @@ impl<T: Roll> Roll for Pair<T> {
     type Value = [T::Value; 2];
 
     /// One range written for both axes has one slot, so it gives both the same number.
-    fn roll(&self, dice: Dice) -> Self::Value {
-        self.0.roll(dice)
+    fn roll(&self, seed: Seed) -> Self::Value {
+        self.0.roll(seed)
     }
 }
 
 impl<T: Roll> Roll for At<T> {
     type Value = T::Value;
 
-    fn roll(&self, dice: Dice) -> Self::Value {
-        self.value.roll(dice)
+    fn roll(&self, seed: Seed) -> Self::Value {
+        self.value.roll(seed)
     }
 }
 
 impl<T: Roll> Roll for Option<T> {
     type Value = Option<T::Value>;
 
-    fn roll(&self, dice: Dice) -> Self::Value {
-        self.as_ref().map(|some| some.roll(dice))
+    fn roll(&self, seed: Seed) -> Self::Value {
+        self.as_ref().map(|some| some.roll(seed))
     }
 }
 
-impl<T: Scalar> Key for Varied<T> {
+impl<T: Scalar> Key for RandomRange<T> {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
         const NAMES: [&str; 3] = ["min", "max", "step"];
         let Some(entries) = node.entries() else { return T::read(node, reader).map(Self::Fixed) };
@@ -141,11 +141,11 @@ impl<T: Scalar> Key for Varied<T> {
 
 /// `[x, y, width, height]`.
 #[derive(Clone)]
-pub(crate) struct Rectangle(Arc<[Varied<f64>; 4]>);
+pub(crate) struct Rectangle(Arc<[RandomRange<f64>; 4]>);
 
 impl Key for Rectangle {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
-        let numbers = <[Varied<f64>; 4]>::read(node, reader)?;
+        let numbers = <[RandomRange<f64>; 4]>::read(node, reader)?;
         if numbers[2..].iter().any(|side| side.extremes()[0] <= 0.0) {
             return reader.refuse(node.span(), "a rectangle is [x, y, width, height], with a width and height above 0");
         }
@@ -153,15 +153,15 @@ impl Key for Rectangle {
     }
 
     fn schema() -> Schema {
-        <[Varied<f64>; 4]>::schema()
+        <[RandomRange<f64>; 4]>::schema()
     }
 }
 
 impl Roll for Rectangle {
     type Value = Area;
 
-    fn roll(&self, dice: Dice) -> Area {
-        let [x, y, width, height] = self.0.roll(dice);
+    fn roll(&self, seed: Seed) -> Area {
+        let [x, y, width, height] = self.0.roll(seed);
         Area::new([x, y], [width, height])
     }
 }
