@@ -1,6 +1,7 @@
 import js from "@eslint/js";
 import globals from "globals";
 
+// It checks the whole repository, so paths here start from its top.
 export default [
   { ignores: ["target/"] },
   js.configs.recommended,
