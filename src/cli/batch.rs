@@ -18,6 +18,7 @@ use crate::{
 /// Inputs stay loaded between settling and rendering while their art is under this; the rest are loaded again.
 const KEPT_BYTES: usize = 256 << 20;
 
+/// One `render` of any number of inputs.
 pub struct Batch {
     /// There may be none if there is a gallery.
     pub destinations: Vec<Destination>,
@@ -38,7 +39,7 @@ pub struct Seen {
 }
 
 /// What one input will write.
-struct Plan {
+struct InputPlan {
     notes: Vec<String>,
     jobs: Vec<(Vec<Output>, Extent)>,
     /// One for each job, if they were kept.
@@ -47,7 +48,7 @@ struct Plan {
 
 /// What came of one input.
 #[derive(Default)]
-struct Outcome {
+struct InputResult {
     notes: Vec<String>,
     lines: Vec<String>,
     cards: Vec<Card>,
@@ -71,21 +72,25 @@ impl Batch {
             bar.inc(frames as u64);
             Ok(())
         };
-        let render = |(found, plan): (&Found, Result<Plan>)| {
+        let render = |(found, plan): (&Found, Result<InputPlan>)| {
             let outcome = plan.and_then(|plan| self.render(found, plan, &progress));
-            outcome.unwrap_or_else(|error| Outcome { errors: vec![error], ..Outcome::default() })
+            outcome.unwrap_or_else(|error| InputResult { errors: vec![error], ..InputResult::default() })
         };
-        let outcomes: Vec<Outcome> = inputs.par_iter().zip(plans).with_max_len(1).map(render).collect();
+        let outcomes: Vec<InputResult> = inputs.par_iter().zip(plans).with_max_len(1).map(render).collect();
         drop(bar);
 
         let mut status = Status::Success;
-        for (found, Outcome { notes, lines, cards, errors }) in inputs.iter().zip(outcomes) {
+        for (found, InputResult { notes, lines, cards, errors }) in inputs.iter().zip(outcomes) {
             terminal.say_choices(&found.path, &notes);
-            lines.iter().for_each(|line| terminal.say(line));
+            for line in &lines {
+                terminal.say(line);
+            }
             status = status.max(terminal.fail_each(&errors));
             if let Some(gallery) = &mut self.gallery {
                 gallery.add(&found.path, cards);
-                errors.iter().for_each(|error| gallery.add_failure(Some(&found.path), error));
+                for error in &errors {
+                    gallery.add_failure(Some(&found.path), error);
+                }
             }
         }
         if let Some(gallery) = &self.gallery {
@@ -95,12 +100,12 @@ impl Batch {
         Ok(status)
     }
 
-    fn plan_all(&self, inputs: &[Found], seen: &mut Vec<PathBuf>) -> Vec<Result<Plan>> {
+    fn plan_all(&self, inputs: &[Found], seen: &mut Vec<PathBuf>) -> Vec<Result<InputPlan>> {
         let kept = AtomicUsize::new(0);
         let plan = |found: &Found| {
             let files = Files::new();
             let mut plan = self.plan(found, &files).map_err(|error| error.in_file(&found.path));
-            if let Ok(Plan { animations, .. }) = &mut plan {
+            if let Ok(InputPlan { animations, .. }) = &mut plan {
                 let bytes = animations.iter().flatten().next().map_or(0, Animation::art_bytes);
                 animations.take_if(|_| kept.fetch_add(bytes, Ordering::Relaxed) > KEPT_BYTES);
             }
@@ -111,18 +116,23 @@ impl Batch {
         plans
     }
 
-    fn plan(&self, found: &Found, files: &Files) -> Result<Plan> {
+    fn plan(&self, found: &Found, files: &Files) -> Result<InputPlan> {
         let input = Input::open(&found.path, &self.options, files)?;
-        let (mut jobs, mut animations) = (Vec::new(), Vec::new());
+        let mut jobs = Vec::new();
+        let mut animations = Vec::new();
         for per_sequence in [false, true] {
             let destinations =
                 || self.destinations.iter().filter(move |destination| destination.is_per_sequence() == per_sequence);
             let is_for_gallery = self.destinations.is_empty() && per_sequence != self.board;
-            let shown = match (is_for_gallery || destinations().next().is_some(), per_sequence, self.board) {
-                (false, ..) => continue,
-                (_, true, _) => input.animations(&self.view)?,
-                (_, false, true) => vec![input.board(&self.view)?],
-                (_, false, false) => vec![input.animation(&self.view)?],
+            if !is_for_gallery && destinations().next().is_none() {
+                continue;
+            }
+            let shown = if per_sequence {
+                input.animations(&self.view)?
+            } else if self.board {
+                vec![input.board(&self.view)?]
+            } else {
+                vec![input.animation(&self.view)?]
             };
             for animation in shown {
                 let outputs = destinations().map(|destination| destination.output(found, &animation));
@@ -130,22 +140,31 @@ impl Batch {
                 animations.push(animation);
             }
         }
-        Ok(Plan { notes: terminal::notes(&input), jobs, animations: Some(animations) })
+        Ok(InputPlan { notes: terminal::notes(&input), jobs, animations: Some(animations) })
     }
 
-    fn claim(&self, inputs: &[Found], plans: &[Result<Plan>], read: &[PathBuf]) -> Result<()> {
+    fn claim(&self, inputs: &[Found], plans: &[Result<InputPlan>], read: &[PathBuf]) -> Result<()> {
         let mut claims = Claims::new(self.force);
         claims.protect(read.iter().cloned());
         for (found, plan) in inputs.iter().zip(plans) {
             for (outputs, extent) in plan.iter().flat_map(|plan| &plan.jobs) {
-                let claimed = outputs.iter().try_for_each(|output| claims.claim(output, extent));
-                claimed.map_err(|error| error.in_file(&found.path))?;
+                for output in outputs {
+                    claims.claim(output, extent).map_err(|error| error.in_file(&found.path))?;
+                }
             }
         }
-        self.gallery.iter().try_for_each(|gallery| claims.claim_file(gallery.path()))
+        match &self.gallery {
+            Some(gallery) => claims.claim_report(gallery.path(), &["html", "htm"]),
+            None => Ok(()),
+        }
     }
 
-    fn render(&self, found: &Found, plan: Plan, progress: &(dyn Fn(usize) -> Result<()> + Sync)) -> Result<Outcome> {
+    fn render(
+        &self,
+        found: &Found,
+        plan: InputPlan,
+        progress: &(dyn Fn(usize) -> Result<()> + Sync),
+    ) -> Result<InputResult> {
         let animations = match plan.animations {
             Some(animations) => animations,
             None => self.plan(found, &Files::new())?.animations.unwrap_or_default(),
@@ -161,7 +180,7 @@ impl Batch {
         };
         let results: Vec<Result<_>> = animations.par_iter().zip(&plan.jobs).with_max_len(1).map(render).collect();
 
-        let mut outcome = Outcome { notes: plan.notes, ..Outcome::default() };
+        let mut outcome = InputResult { notes: plan.notes, ..InputResult::default() };
         for (result, (outputs, _)) in results.into_iter().zip(&plan.jobs) {
             match result {
                 Ok((written, card)) => {

@@ -54,7 +54,7 @@ pub struct Args {
     /// Dither a GIF that has too many colours to be exact
     #[arg(long)]
     dither: bool,
-    /// Replace files that spriteanim named but did not write, or that were edited since
+    /// Replace read-only files, and those that spriteanim named but did not write or that were edited since
     #[arg(long)]
     force: bool,
     /// Render again whenever a file that was read is saved
@@ -89,7 +89,9 @@ fn once(args: &Args, terminal: &Terminal, seen: &mut Seen) -> Result<Status> {
     let status = terminal.fail_each(&errors);
     let mut gallery = args.report.as_ref().map(Gallery::new);
     if let Some(gallery) = &mut gallery {
-        errors.iter().for_each(|error| gallery.add_failure(None, error));
+        for error in &errors {
+            gallery.add_failure(None, error);
+        }
     }
     let batch = Batch {
         destinations,

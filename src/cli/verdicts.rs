@@ -94,7 +94,13 @@ impl ReportArgs {
         if self.report.is_some() || self.junit.is_some() {
             claims.protect(inputs);
         }
-        self.report.iter().chain(&self.junit).try_for_each(|path| claims.claim_file(path))
+        if let Some(path) = &self.report {
+            claims.claim_report(path, &["html", "htm"])?;
+        }
+        if let Some(path) = &self.junit {
+            claims.claim_report(path, &["xml"])?;
+        }
+        Ok(())
     }
 }
 

@@ -23,7 +23,7 @@ pub(super) fn explain(pair: &Pair, mismatch: &Mismatch) -> Result<Vec<String>> {
         causes.push("GIF and WebP round their delays; an APNG or a folder of frames does not".into());
     }
     if pair.sides.iter().all(|side| side.has_record() || side.animation().is_some())
-        && let (Some(old), Some(new)) = (pair.sides[0].cast()?, pair.sides[1].cast()?)
+        && let (Some(old), Some(new)) = (pair.sides[0].snapshot()?, pair.sides[1].snapshot()?)
     {
         let zoom = pair.sides.iter().find_map(|side| side.animation()).map_or(1, |animation| animation.zoom()) as i32;
         let Rect { left, top, right, bottom } = mismatch.region;

@@ -8,7 +8,7 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    record::{CHUNK, Cast, Holds, Record},
+    record::{CHUNK, Holds, Record, Snapshot},
     timing,
 };
 use crate::{
@@ -107,11 +107,11 @@ impl Footage {
     }
 
     /// What its sprites or cells are, if that is known.
-    pub fn cast(&self) -> Result<Option<Cast>> {
+    pub fn snapshot(&self) -> Result<Option<Snapshot>> {
         match &self.source {
-            Source::Scene(animation, scene) => Cast::of_scene(scene, animation).map(Some),
-            Source::Sequence(_, sheet, sequence) => Cast::of_sequence(sheet, sequence).map(Some),
-            Source::Png(_, Some(record)) => Ok(record.cast()),
+            Source::Scene(animation, scene) => Snapshot::of_scene(scene, animation).map(Some),
+            Source::Sequence(_, sheet, sequence) => Snapshot::of_sequence(sheet, sequence).map(Some),
+            Source::Png(_, Some(record)) => Ok(record.snapshot()),
             _ => Ok(None),
         }
     }

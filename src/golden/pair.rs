@@ -167,15 +167,28 @@ impl Pair {
             let end = ends.into_iter().flatten().min()?;
             let frames = match ends[2] {
                 Some(_) => places[2]..places[2] + 1,
-                None => {
-                    next_frame
-                        ..next_frame + self.tick.map_or(1, |tick| (end - start).covering(tick).min(1 << 32) as usize)
-                }
+                None => self.frames_past_the_lead(next_frame, end - start),
             };
             next_frame = frames.end;
             let pictures = [0, 1].map(|side| ends[side].map(|_| places[side]));
             Some(Moment { frames, start: std::mem::replace(&mut start, end), end, pictures })
         })
+    }
+
+    /// The numbers for a stretch of time after the leading side has ended, from `first` on.
+    ///
+    /// Where the other side only holds its frames for longer, the time belongs to the last frame that either has.
+    fn frames_past_the_lead(&self, first: usize, length: Time) -> Range<usize> {
+        let count = self.tick.map_or(1, |tick| length.covering(tick).min(1 << 32) as usize);
+        let other = &self.sides[1 - self.lead];
+        let other_frames = match &other.frames {
+            _ if self.skips != [Time::ZERO; 2] => return first..first + count,
+            Some(frames) => frames.extent.total,
+            None if self.tick.is_some_and(|tick| length >= tick) => return first..first + count,
+            None => other.pictures.extent.total,
+        };
+        let end = other_frames.max(self.ruler.extent.total).min(first + count).max(first);
+        first.min(end.saturating_sub(1))..end
     }
 
     /// `None` if they match.

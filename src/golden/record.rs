@@ -1,6 +1,6 @@
 //! The private chunk of a golden: its exact timing, and what its sprites and cells were.
 //!
-//! One byte gives the format. A zlib stream follows, of two JSON values: the [`Holds`], and then the [`Cast`], which
+//! One byte gives the format. A zlib stream follows, of two JSON values: the [`Holds`], and then the [`Snapshot`], which
 //! is read only to explain a failure. Whatever cannot be read is taken to be absent.
 
 use std::{
@@ -84,7 +84,7 @@ pub(super) const COLOR_KEYS: [&str; 3] = ["color", "tint", "flash"];
 
 /// The sprites of a scene or the steps of a sequence, and their cells.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Cast {
+pub(super) struct Snapshot {
     /// Frames 0, `every`, 2 × `every` and so on have poses. It is a power of two, or 0 for a sequence.
     pub every: usize,
     words: Vec<String>,
@@ -100,7 +100,7 @@ pub(super) struct Cast {
     pub steps: Vec<String>,
 }
 
-impl Cast {
+impl Snapshot {
     pub fn of_sequence(sheet: &Sheet, sequence: &Sequence) -> Result<Self> {
         let played = sequence.cycle().into_iter().take(MOST_CELLS).map(|step| step.cell);
         let played: Vec<usize> = played.collect();
@@ -121,12 +121,12 @@ impl Cast {
             poses += simulation.live().bodies().take(MOST_POSES_IN_A_FRAME).count().max(1);
         }
         let (every, background) = (poses.div_ceil(MOST_POSES).next_power_of_two(), animation.background());
-        let mut cast = Self { every, background: Some(background.to_string()), ..Self::default() };
+        let mut snapshot = Self { every, background: Some(background.to_string()), ..Self::default() };
 
         let sheets: HashMap<&str, &Sheet> = scene.sheets().collect();
         let mut places = HashMap::new();
         simulation = Simulation::new(scene)?;
-        for frame in (0..frames).step_by(cast.every) {
+        for frame in (0..frames).step_by(snapshot.every) {
             simulation.advance_to(frame)?;
             let mut sprites: Vec<SpriteState> = simulation.sprites().filter(|sprite| sprite.visible).collect();
             // A crowd of copies must not push out the sprites that have names of their own.
@@ -134,8 +134,8 @@ impl Cast {
             sprites.truncate(MOST_POSES_IN_A_FRAME);
             let mut word = |word: &str| {
                 *places.entry(word.to_string()).or_insert_with(|| {
-                    cast.words.push(word.into());
-                    cast.words.len() as i32 - 1
+                    snapshot.words.push(word.into());
+                    snapshot.words.len() as i32 - 1
                 })
             };
             let rows = sprites.iter().map(|sprite| {
@@ -153,18 +153,18 @@ impl Cast {
                     z: whole(sprite.z),
                 })
             });
-            cast.poses.push(rows.collect());
+            snapshot.poses.push(rows.collect());
             let colors = sprites.iter().map(|sprite| [sprite.color, sprite.tint, sprite.flash]);
-            cast.colors.push(colors.map(|colors| colors.map(|color| word(&color.to_string()))).collect());
+            snapshot.colors.push(colors.map(|colors| colors.map(|color| word(&color.to_string()))).collect());
         }
 
         let share = MOST_CELLS / sheets.len().max(1);
         for (name, sheet) in scene.sheets() {
             // A cell that the scene never shows may not decode.
             let cells = sheet.cells().iter().take(share).filter_map(|cell| CellNote::of(cell).ok());
-            cast.sheets.push((name.into(), cells.collect()));
+            snapshot.sheets.push((name.into(), cells.collect()));
         }
-        Ok(cast)
+        Ok(snapshot)
     }
 
     /// No frame from this one on has poses.
@@ -201,16 +201,16 @@ impl Cast {
 pub(super) struct Record(pub Vec<u8>);
 
 impl Record {
-    pub fn new(timeline: &Timeline, mut cast: Cast) -> Result<Self> {
-        (1..cast.poses.len()).rev().for_each(|frame| cast.combine(frame, i32::wrapping_sub));
+    pub fn new(timeline: &Timeline, mut snapshot: Snapshot) -> Result<Self> {
+        (1..snapshot.poses.len()).rev().for_each(|frame| snapshot.combine(frame, i32::wrapping_sub));
         let holds = Some(Holds::of(timeline)).filter(|holds| holds.0.len() <= MOST_HOLDS);
-        let [holds, cast] =
-            [serde_json::to_vec(&holds), serde_json::to_vec(&cast)].map(|text| text.map_err(Error::new));
-        let (holds, cast) = (holds?, cast?);
+        let [holds, snapshot] =
+            [serde_json::to_vec(&holds), serde_json::to_vec(&snapshot)].map(|text| text.map_err(Error::new));
+        let (holds, snapshot) = (holds?, snapshot?);
         let mut packer = ZlibEncoder::new(vec![FORMAT], Compression::default());
         packer.write_all(&holds)?;
         packer.write_all(b"\n")?;
-        packer.write_all(if holds.len() + cast.len() < MOST_TEXT { &cast } else { b"null" })?;
+        packer.write_all(if holds.len() + snapshot.len() < MOST_TEXT { &snapshot } else { b"null" })?;
         Ok(Self(packer.finish()?))
     }
 
@@ -225,12 +225,12 @@ impl Record {
         Holds::deserialize(&mut serde_json::Deserializer::from_reader(self.text()?)).ok()
     }
 
-    pub fn cast(&self) -> Option<Cast> {
+    pub fn snapshot(&self) -> Option<Snapshot> {
         let mut values = serde_json::Deserializer::from_reader(self.text()?);
         serde::de::IgnoredAny::deserialize(&mut values).ok()?;
-        let mut cast = Cast::deserialize(&mut values).ok()?;
-        (1..cast.poses.len()).for_each(|frame| cast.combine(frame, i32::wrapping_add));
-        Some(cast)
+        let mut snapshot = Snapshot::deserialize(&mut values).ok()?;
+        (1..snapshot.poses.len()).for_each(|frame| snapshot.combine(frame, i32::wrapping_add));
+        Some(snapshot)
     }
 
     fn text(&self) -> Option<impl Read> {

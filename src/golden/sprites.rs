@@ -5,23 +5,23 @@ use std::collections::{HashMap, HashSet};
 use super::{
     cells::{self, CellNote, Groups},
     pair::Mismatch,
-    record::{COLOR_KEYS, Cast, MOST_POSES_IN_A_FRAME, Pose},
+    record::{COLOR_KEYS, MOST_POSES_IN_A_FRAME, Pose, Snapshot},
 };
 use crate::base::{Rect, words};
 
 /// The causes. `frames` gives each side's number for a reported frame, and `region` is before zoom.
 pub(super) fn changes(
-    casts: &[Cast; 2],
+    snapshots: &[Snapshot; 2],
     mismatch: &Mismatch,
     frames: impl Fn(usize) -> Option<[usize; 2]>,
     region: Rect,
 ) -> Vec<String> {
-    let [old, new] = casts;
+    let [old, new] = snapshots;
     // What is first true of each sprite and when, and whether something else is later.
     let (mut told, mut firsts, mut shown) = (Vec::new(), HashMap::<&str, (String, usize, bool)>::new(), HashSet::new());
     // Where only some frames have poses, a change may have begun before the one in which it is seen.
     let since = if old.every.max(new.every) == 1 { "from" } else { "by" };
-    let longest = casts.iter().map(Cast::frames).max().unwrap_or(0);
+    let longest = snapshots.iter().map(Snapshot::frames).max().unwrap_or(0);
     for frame in mismatch.bad.iter().flat_map(|bad| bad.start..bad.end.min(longest)) {
         let Some([ours, theirs]) = frames(frame) else { continue };
         let Some((before, after)) = old.poses(ours).zip(new.poses(theirs)) else { continue };
@@ -41,7 +41,7 @@ pub(super) fn changes(
             }
             shown.insert((new.word(pose.sheet), new.word(pose.cell)));
             let said = match earlier {
-                Some(earlier) => change(casts, &before[earlier], pose)
+                Some(earlier) => change(snapshots, &before[earlier], pose)
                     .or_else(|| recolored(old.colors(ours, earlier)?, new.colors(theirs, place)?)),
                 None => is_complete.then(|| "appeared".into()),
             };
@@ -57,11 +57,11 @@ pub(super) fn changes(
         let (said, frame, varies) = &firsts[name];
         groups.add(name, format!("{said} {since} frame {frame}{}", if *varies { " (this varies later)" } else { "" }));
     }
-    [art_changes(casts, &shown), groups.sentences(["", ""])].concat()
+    [art_changes(snapshots, &shown), groups.sentences(["", ""])].concat()
 }
 
 /// What changed in the background, the cells and the steps. `shown` has the sheet and name of each cell seen where the pixels differ.
-fn art_changes([old, new]: &[Cast; 2], shown: &HashSet<(&str, &str)>) -> Vec<String> {
+fn art_changes([old, new]: &[Snapshot; 2], shown: &HashSet<(&str, &str)>) -> Vec<String> {
     let backgrounds = old.background.as_ref().zip(new.background.as_ref()).filter(|(from, to)| from != to);
     let mut causes = Vec::from_iter(backgrounds.map(|(from, to)| format!("the background is {to}, not {from}")));
     for (sheet, after) in &new.sheets {
@@ -88,7 +88,7 @@ fn touches(pose: &Pose, region: Rect) -> bool {
 }
 
 /// The most telling difference between two poses of one sprite.
-fn change([old, new]: &[Cast; 2], before: &Pose, after: &Pose) -> Option<String> {
+fn change([old, new]: &[Snapshot; 2], before: &Pose, after: &Pose) -> Option<String> {
     let word = |field: fn(&Pose) -> i32| {
         let words = [old.word(field(before)), new.word(field(after))];
         (words[0] != words[1]).then(|| words.map(|word| if word.is_empty() { "none" } else { word }))

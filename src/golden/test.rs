@@ -294,7 +294,7 @@ fn write(golden: &Path, actual: &Footage, read: &Files) -> Result<()> {
     claims.protect(read.paths());
     claims.claim_file(golden)?;
     let animation = actual.animation().ok_or_else(|| Error::new("only a scene or a sheet has a golden"))?;
-    let record = Record::new(&actual.pictures, actual.cast()?.unwrap_or_default())?;
+    let record = Record::new(&actual.pictures, actual.snapshot()?.unwrap_or_default())?;
     let job = Job::new(animation, Settings::default())?;
     let writer =
         encode::apng(&Target::File { path: golden.into(), chosen: false }, &job.setup, vec![(CHUNK, record.0)])?;

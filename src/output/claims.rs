@@ -7,14 +7,20 @@ use std::{
 
 use rayon::prelude::*;
 
-use super::{Extent, Output, Target, mark, resolve};
-use crate::base::{Diagnostic, Result, words};
+use super::{
+    Extent, FramePattern, Output, Target, paths, resolve,
+    signature::{self, Signed},
+};
+use crate::{
+    base::{Diagnostic, Result, words},
+    sheet::Sheet,
+};
 
 const ELSEWHERE: &str = "write it somewhere else";
 const USE_FIELDS: &str = "put {name}, {path} or {sequence} in the output to tell them apart, or {ext} for hero.ase beside hero.json;\n\
                           letter case does not. To play several pictures as one animation, put their glob in quotes";
 
-/// The paths that a run reads and writes.
+/// The paths that a run reads and writes. Each is kept in a form that is the same however it was spelt.
 #[derive(Debug, Default)]
 pub struct Claims {
     force: bool,
@@ -28,7 +34,7 @@ pub struct Claims {
 }
 
 impl Claims {
-    /// No claims yet. With `force`, files that are not ours may be replaced even where we chose the name.
+    /// No claims yet. With `force`, read-only files may be replaced, and so may other people's where we chose the name.
     pub fn new(force: bool) -> Self {
         Self { force, ..Self::default() }
     }
@@ -41,69 +47,139 @@ impl Claims {
         }
     }
 
+    /// Whether this is one of the files that the run reads.
+    pub(crate) fn is_input(&mut self, path: &Path) -> bool {
+        let identity = self.identity(path);
+        self.inputs.contains(&identity)
+    }
+
     /// Claims every file that rendering `extent` to `output` replaces or deletes.
     pub fn claim(&mut self, output: &Output, extent: &Extent) -> Result<()> {
-        let (named, mut chosen): (_, Vec<PathBuf>) = match &output.target {
+        let mut foreign = Vec::new();
+        match &output.target {
             Target::Stream(_) => return self.claim_stream(),
-            Target::File { path, chosen: true } => (None, vec![path.clone()]),
-            Target::File { path, .. } => (Some(path), Vec::new()),
-            Target::Frames(pattern) => {
-                let frames = extent.range.clone().map(|frame| pattern.folder.join(pattern.name(frame, extent.total)));
-                (None, frames.chain(pattern.leftovers(extent)?).collect())
+            Target::File { path, chosen } => {
+                self.claim_path(path, USE_FIELDS)?;
+                if *chosen && is_foreign(path) {
+                    foreign.push(path.clone());
+                }
             }
-        };
-        chosen.extend(output.companion());
-        named.into_iter().chain(&chosen).try_for_each(|path| self.claim_path(path, USE_FIELDS))?;
-        if self.force {
-            return Ok(());
+            Target::Frames(pattern) => foreign = self.claim_frames(pattern, extent)?,
         }
-        let foreign: Vec<&PathBuf> =
-            chosen.par_iter().filter(|path| path.symlink_metadata().is_ok() && !mark::is_ours(path)).collect();
-        if foreign.is_empty() {
+        if let Some(companion) = output.companion() {
+            self.claim_path(&companion, USE_FIELDS)?;
+            if is_foreign(&companion) {
+                foreign.push(companion);
+            }
+        }
+        if self.force || foreign.is_empty() {
             return Ok(());
         }
         let names = words::list(foreign.iter().map(|path| path.display()), 3);
+        let it = if foreign.len() == 1 { "it" } else { "each" };
         let problem = Diagnostic::new(format!(
-            "{names} would be lost: spriteanim did not write {0}, or {0} has been edited since",
-            if foreign.len() == 1 { "it" } else { "each" }
+            "{names} would be lost: spriteanim did not write {it} for this output, or {it} has been edited since"
         ));
         Err(problem.with_hint("write somewhere else, or give --force").into())
     }
 
-    /// Claims one file that the user named in full, such as a report.
+    /// Claims the frames and their leftovers. It gives the files among them that are not this output's own.
+    fn claim_frames(&mut self, pattern: &FramePattern, extent: &Extent) -> Result<Vec<PathBuf>> {
+        let mut frames = Vec::new();
+        for frame in extent.range.clone() {
+            let path = pattern.path(frame, extent.total);
+            self.claim_path(&path, USE_FIELDS)?;
+            frames.push((frame, path));
+        }
+        let leftovers = pattern.leftovers(extent)?;
+        for leftover in &leftovers {
+            self.claim_path(leftover, USE_FIELDS)?;
+        }
+        if self.force {
+            return Ok(Vec::new());
+        }
+        let is_foreign_frame = |(frame, path): &(usize, PathBuf)| match signature::verify(path) {
+            Some(Signed::Frame(signed)) => signed != *frame,
+            Some(Signed::Plain) => false,
+            None => path.symlink_metadata().is_ok(),
+        };
+        let mut foreign: Vec<PathBuf> = frames.into_par_iter().filter(is_foreign_frame).map(|(_, path)| path).collect();
+        foreign.par_extend(leftovers.into_par_iter().filter(|leftover| !pattern.surely_wrote(leftover)));
+        Ok(foreign)
+    }
+
+    /// Claims one file that the user named in full.
     pub fn claim_file(&mut self, path: &Path) -> Result<()> {
         self.claim_path(path, ELSEWHERE)
     }
 
-    /// `if_twice` is the hint for a path that is claimed already.
-    fn claim_path(&mut self, path: &Path, if_twice: &str) -> Result<()> {
-        let identity = self.identity(path);
-        let (problem, hint) = if self.inputs.contains(&identity) {
-            ("is an input, so it cannot be an output", ELSEWHERE)
-        } else if path.is_dir() || self.parents.contains(&identity) {
-            ("is a folder, so it cannot be a file", ELSEWHERE)
-        } else if !self.claim_parents(&identity) {
-            ("is inside another output, which is a file", ELSEWHERE)
-        } else if !self.outputs.insert(identity) {
-            ("would be written twice", if_twice)
+    /// Claims a report, whose name must have one of `extensions` unless it is a pipe or a device.
+    ///
+    /// Where the name was forgotten before `*.toml`, the shell gives the first input in its place.
+    pub fn claim_report(&mut self, path: &Path, extensions: &[&str]) -> Result<()> {
+        self.claim_file(path)?;
+        if paths::is_stream(path) {
+            return Ok(());
+        }
+        let extension = path.extension().unwrap_or_default();
+        let problem = if !extensions.iter().any(|fitting| extension.eq_ignore_ascii_case(fitting)) {
+            "does not fit the format of this report"
+        } else if path.is_file() && Sheet::recognizes(path).unwrap_or(false) {
+            "is a sheet, so it cannot be a report"
         } else {
             return Ok(());
         };
+        let hint = format!("{ELSEWHERE}, such as report.{}", extensions.first().unwrap_or(&""));
         Err(Diagnostic::new(format!("{} {problem}", path.display())).with_hint(hint).into())
     }
 
+    /// `if_twice` is the hint for a path that is claimed already.
+    fn claim_path(&mut self, path: &Path, if_twice: &str) -> Result<()> {
+        let refuse = |problem: &str, hint: &str| {
+            Err(Diagnostic::new(format!("{} {problem}", path.display())).with_hint(hint).into())
+        };
+        let identity = self.identity(path);
+        let metadata = path.metadata().ok();
+        if self.inputs.contains(&identity) {
+            return refuse("is an input, so it cannot be an output", ELSEWHERE);
+        }
+        if metadata.as_ref().is_some_and(|metadata| metadata.is_dir()) || self.parents.contains(&identity) {
+            return refuse("is a folder, so it cannot be a file", ELSEWHERE);
+        }
+        if !self.force && metadata.is_some_and(|metadata| metadata.is_file() && metadata.permissions().readonly()) {
+            return refuse("is read-only", "make it writable, or write somewhere else");
+        }
+        if !self.claim_parents(&identity) {
+            return refuse("is inside another output, which is a file", ELSEWHERE);
+        }
+        let is_discarded = identity == "/dev/null";
+        if !is_discarded && !self.outputs.insert(identity) {
+            return refuse("would be written twice", if_twice);
+        }
+        Ok(())
+    }
+
     fn claim_stream(&mut self) -> Result<()> {
-        if std::mem::replace(&mut self.has_stream, true) {
+        if self.has_stream {
             let problem = Diagnostic::new("standard output would be written twice");
             return Err(problem.with_hint("give it one input, and name it once").into());
         }
+        self.has_stream = true;
         Ok(())
     }
 
     /// Whether all that is above a file is free to be folders.
     fn claim_parents(&mut self, identity: &str) -> bool {
-        let parents = Path::new(identity).ancestors().skip(1).filter_map(Path::to_str);
-        parents.take_while(|&parent| self.parents.insert(parent.into())).all(|parent| !self.outputs.contains(parent))
+        for parent in Path::new(identity).ancestors().skip(1).filter_map(Path::to_str) {
+            let is_new = self.parents.insert(parent.into());
+            if !is_new {
+                break;
+            }
+            if self.outputs.contains(parent) {
+                return false;
+            }
+        }
+        true
     }
 
     /// The same for any two spellings of one file, on a file system that ignores letter case too.
@@ -116,4 +192,9 @@ impl Claims {
         };
         resolved.to_string_lossy().to_lowercase()
     }
+}
+
+/// Whether something is at this path that we did not write, or that has been edited.
+fn is_foreign(path: &Path) -> bool {
+    path.symlink_metadata().is_ok() && !signature::is_ours(path)
 }

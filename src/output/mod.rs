@@ -2,8 +2,8 @@
 
 mod claims;
 mod frames;
-pub(crate) mod mark;
 mod paths;
+pub(crate) mod signature;
 mod sink;
 mod staged;
 mod template;
@@ -17,6 +17,7 @@ use std::{
 pub use claims::Claims;
 pub(crate) use frames::FramePattern;
 pub(crate) use paths::{resolve, resolve_folders};
+pub(crate) use signature as mark;
 pub(crate) use sink::Sink;
 pub use sink::write_whole;
 pub use staged::discard_unfinished_files;
@@ -58,6 +59,7 @@ pub struct Output {
     pub(crate) target: Target,
 }
 
+/// Where the bytes of an output go.
 #[derive(Clone)]
 pub(crate) enum Target {
     /// `chosen` if the user did not name it in full, so that a file of theirs there must not be replaced.
@@ -66,10 +68,10 @@ pub(crate) enum Target {
         chosen: bool,
     },
     Frames(FramePattern),
-    Stream(Stream),
+    Stream(SharedWriter),
 }
 
-type Stream = Arc<Mutex<dyn Write + Send>>;
+type SharedWriter = Arc<Mutex<dyn Write + Send>>;
 
 impl Output {
     /// The output that a path asks for: a file, a folder (`frames/`) or a pattern (`x_%03d.png`).
@@ -100,7 +102,7 @@ impl Output {
             (Some(format), Some(_)) => {
                 return refuse(&format!("{format} output is one file"), "name a file, not a folder or a pattern");
             }
-            (Some(Format::Sheet), None) if extension == "json" || (path.exists() && !path.is_file()) => {
+            (Some(Format::Sheet), None) if extension == "json" || paths::is_stream(path) => {
                 return refuse("a sheet is a PNG file, with its JSON beside it", "give a name that ends in .png");
             }
             (Some(format), None) => (format, Target::File { path: path.into(), chosen: false }),

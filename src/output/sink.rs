@@ -10,8 +10,10 @@ use std::{
 
 use crc32fast::Hasher;
 
-use super::{Program, Staged, Stream, Target, mark};
+use super::{Program, SharedWriter, Staged, Target, paths, signature};
 use crate::base::{Error, InFile, Result, lock};
+
+const WRITE_BUFFER_BYTES: usize = 64 << 10;
 
 /// Writes a file, and any missing folders above it. It appears whole or not at all.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -20,12 +22,13 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
     Staged::commit_all([sink.finish()?])
 }
 
+/// Takes the bytes of one output. It has a temporary file, a stream, or a file that is copied to a stream at the end.
 pub(crate) struct Sink {
     /// What errors call it.
     name: PathBuf,
     /// Written first, if there is one.
     file: Option<BufWriter<File>>,
-    stream: Option<Stream>,
+    stream: Option<SharedWriter>,
     staged: Staged,
     /// Of everything so far; `None` once that has been changed behind its back.
     checksum: Option<Hasher>,
@@ -35,10 +38,8 @@ pub(crate) struct Sink {
 impl Sink {
     /// A sink for a file. With `revised`, what was written can be changed before it is finished.
     pub fn file(path: &Path, revised: bool) -> Result<Self> {
-        // A pipe or a device, such as /dev/null, must not be replaced by a file.
-        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-            let device = File::options().write(true).open(path).in_file(path)?;
-            return Self::stream(path, Arc::new(Mutex::new(BufWriter::new(device))), revised);
+        if paths::is_stream(path) {
+            return Self::stream(path, open_stream(path).in_file(path)?, revised);
         }
         Ok(Self::new(path, Some(Staged::file(path)?), None))
     }
@@ -52,13 +53,15 @@ impl Sink {
         }
     }
 
-    fn stream(name: &Path, stream: Stream, revised: bool) -> Result<Self> {
+    fn stream(name: &Path, stream: SharedWriter, revised: bool) -> Result<Self> {
         Ok(Self::new(name, revised.then(Staged::scratch).transpose()?, Some(stream)))
     }
 
-    fn new(name: &Path, file: Option<(Staged, File)>, stream: Option<Stream>) -> Self {
-        let (staged, file) = file
-            .map_or((Staged::none(), None), |(staged, file)| (staged, Some(BufWriter::with_capacity(1 << 16, file))));
+    fn new(name: &Path, file: Option<(Staged, File)>, stream: Option<SharedWriter>) -> Self {
+        let (staged, file) = match file {
+            Some((staged, file)) => (staged, Some(BufWriter::with_capacity(WRITE_BUFFER_BYTES, file))),
+            None => (Staged::none(), None),
+        };
         Self { name: name.into(), file, stream, staged, checksum: Some(Hasher::new()), length: 0 }
     }
 
@@ -77,13 +80,13 @@ impl Sink {
         &self.name
     }
 
-    /// The mark to write next, given that `after` more bytes will follow it.
+    /// The signature to write next, given that `after` more bytes will follow it.
     pub fn mark(&mut self, after: usize) -> Result<String> {
         let checksum = match self.checksum.clone() {
             Some(checksum) => checksum,
-            None => self.revise(|file| file.rewind().and_then(|()| mark::checksum(file)))?,
+            None => self.revise(|file| file.rewind().and_then(|()| signature::checksum(file)))?,
         };
-        Ok(mark::text(checksum, after))
+        Ok(signature::text(checksum, after))
     }
 
     /// Overwrites bytes that were written earlier, such as a count in a header. The sink must be a `revised` one.
@@ -119,10 +122,9 @@ impl Sink {
         self.flush().in_file(&self.name)?;
         if let (Some(file), Some(stream)) = (&mut self.file, &self.stream) {
             let stream = &mut *lock(stream);
-            file.rewind()
-                .and_then(|()| io::copy(file.get_mut(), stream))
-                .and_then(|_| stream.flush())
-                .in_file(&self.name)?;
+            file.rewind().in_file(&self.name)?;
+            io::copy(file.get_mut(), stream).in_file(&self.name)?;
+            stream.flush().in_file(&self.name)?;
         }
         Ok(self.staged)
     }
@@ -136,10 +138,22 @@ impl Sink {
     }
 }
 
+/// Opens a pipe, a device or a file that is open already, without losing what it has been given so far.
+fn open_stream(path: &Path) -> io::Result<SharedWriter> {
+    // Opening these again by name would not share the shell's place in the file.
+    Ok(match paths::file_descriptor(path) {
+        Some(1) => Arc::new(Mutex::new(BufWriter::new(io::stdout()))),
+        Some(2) => Arc::new(Mutex::new(BufWriter::new(io::stderr()))),
+        _ => Arc::new(Mutex::new(BufWriter::new(File::options().append(true).open(path)?))),
+    })
+}
+
 impl Write for Sink {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.with_writer(|writer| writer.write_all(bytes))?;
-        self.checksum.iter_mut().for_each(|checksum| checksum.update(bytes));
+        if let Some(checksum) = &mut self.checksum {
+            checksum.update(bytes);
+        }
         self.length += bytes.len() as u64;
         Ok(bytes.len())
     }

@@ -11,7 +11,16 @@ use std::{
     time::Duration,
 };
 
+use rayon::prelude::*;
+
+use super::{frames::FrameName, paths, signature};
 use crate::base::{Diagnostic, Error, InFile, Result, lock};
+
+/// Other threads may still be adding frames to a folder that is being removed, so it takes several tries.
+const REMOVAL_TRIES: usize = 100;
+/// How long a run waits for its turn in a folder. The lock may be that of a script which waits for us.
+const LOCK_PATIENCE: Duration = Duration::from_secs(5);
+const LOCK_POLL: Duration = Duration::from_millis(10);
 
 /// Every temporary file and folder of this process, and the program that writes it, if another does.
 static UNFINISHED: Mutex<BTreeMap<PathBuf, Option<Program>>> = Mutex::new(BTreeMap::new());
@@ -19,15 +28,22 @@ static UNFINISHED: Mutex<BTreeMap<PathBuf, Option<Program>>> = Mutex::new(BTreeM
 /// Deletes every temporary file, and calls `exit` while no other can be made or moved. For a Ctrl-C handler.
 pub fn discard_unfinished_files(exit: impl FnOnce()) {
     let paths = lock(&UNFINISHED);
-    paths.iter().for_each(|(path, program)| remove(path, program.as_ref()));
+    for (path, program) in paths.iter() {
+        remove(path, program.as_ref());
+    }
     exit();
 }
 
 fn remove(path: &Path, program: Option<&Program>) {
     // It could otherwise make the file again.
-    program.inspect(|program| program.kill());
-    // Other threads may still be adding frames to a folder.
-    let _ = (0..100).find(|_| fs::remove_file(path).is_ok() || fs::remove_dir_all(path).is_ok() || !path.exists());
+    if let Some(program) = program {
+        program.kill();
+    }
+    for _ in 0..REMOVAL_TRIES {
+        if fs::remove_file(path).is_ok() || fs::remove_dir_all(path).is_ok() || !path.exists() {
+            return;
+        }
+    }
 }
 
 /// Another program that writes a temporary file, and is killed if that is discarded.
@@ -51,13 +67,48 @@ impl Program {
     }
 }
 
-type Stale = Box<dyn Fn() -> Result<Vec<PathBuf>> + Send + Sync>;
+/// Lists the files that a commit deletes.
+type ListStale = Box<dyn Fn() -> Result<Vec<PathBuf>> + Send + Sync>;
+
+/// A temporary file, and the path that it is to have.
+struct PendingMove {
+    from: PathBuf,
+    to: PathBuf,
+    /// The frame's number, if its signature must give it.
+    number_to_sign: Option<usize>,
+}
+
+impl PendingMove {
+    /// Does all that can be done while the old file is still in place, such as taking its permissions.
+    fn prepare(&mut self) -> io::Result<()> {
+        if let Some(frame) = self.number_to_sign {
+            signature::add_frame_number(&self.from, frame)?;
+        }
+        self.to = paths::link_target(&self.to);
+        if self.to.is_symlink() {
+            return Err(io::Error::other("this link leads back to itself"));
+        }
+        if let Ok(old) = self.to.metadata() {
+            // Some file systems have no permissions to set.
+            let _ = fs::set_permissions(&self.from, old.permissions());
+        }
+        Ok(())
+    }
+
+    fn finish(&self) -> io::Result<()> {
+        match fs::rename(&self.from, &self.to) {
+            // One frame of a folder may be a link to another disk.
+            Err(error) if error.kind() == io::ErrorKind::CrossesDevices => fs::copy(&self.from, &self.to).map(drop),
+            moved => moved,
+        }
+    }
+}
 
 /// A temporary file or folder, deleted when dropped, and what committing it does.
 pub(crate) struct Staged {
     temporary: Option<PathBuf>,
-    moves: Vec<(PathBuf, PathBuf)>,
-    stale: Option<Stale>,
+    moves: Vec<PendingMove>,
+    stale: Option<ListStale>,
 }
 
 impl Staged {
@@ -68,13 +119,9 @@ impl Staged {
 
     /// A file that will replace `path`, or what `path` links to, keeping its permissions.
     pub fn file(path: &Path) -> Result<(Self, File)> {
-        let target = if path.is_symlink() { super::resolve(path) } else { path.into() };
+        let target = paths::link_target(path);
         let (mut staged, file) = Self::make(target.parent().unwrap_or(Path::new("")), create_file).in_file(path)?;
-        if let Ok(old) = target.metadata() {
-            // Some file systems have no permissions to set.
-            let _ = file.set_permissions(old.permissions());
-        }
-        staged.moves.push((staged.path().into(), target));
+        staged.moves.push(PendingMove { from: staged.path().into(), to: target, number_to_sign: None });
         Ok((staged, file))
     }
 
@@ -115,9 +162,9 @@ impl Staged {
         Ok(program)
     }
 
-    /// Has committing move a file of this folder to `target`.
-    pub fn then_move(&mut self, name: &str, target: PathBuf) {
-        self.moves.push((self.path().join(name), target));
+    /// Has committing move a frame in this folder to `target`, or to what that links to, keeping its permissions.
+    pub fn then_move(&mut self, name: &FrameName, target: PathBuf) {
+        self.moves.push(PendingMove { from: self.path().join(name), to: target, number_to_sign: name.number_to_sign });
     }
 
     /// Has committing delete the files that `stale` lists then, when no other run is adding to them.
@@ -127,16 +174,26 @@ impl Staged {
 
     /// Moves everything into place. Ctrl-C waits until all of it is there.
     pub fn commit_all(all: impl IntoIterator<Item = Self>) -> Result<()> {
-        let all: Vec<Self> = all.into_iter().collect();
+        let mut all: Vec<Self> = all.into_iter().collect();
+        for staged in &mut all {
+            staged.moves.par_iter_mut().try_for_each(|pending| pending.prepare().in_file(&pending.to))?;
+        }
         let _uninterrupted = lock(&UNFINISHED);
         let is_one_step = matches!(&all[..], [Self { stale: None, .. }]);
         let folders = all.iter().filter(|_| !is_one_step).filter_map(|staged| staged.path().parent());
         let folders: BTreeSet<PathBuf> = folders.map(super::resolve).collect();
         let _turns: Vec<Option<File>> = folders.iter().map(|folder| take_turn(folder)).collect();
         for staged in &all {
-            let stale = staged.stale.as_ref().map_or(Ok(Vec::new()), |stale| stale())?;
-            staged.moves.iter().try_for_each(|(from, to)| fs::rename(from, to).in_file(to))?;
-            stale.iter().try_for_each(|path| fs::remove_file(path).in_file(path))?;
+            let stale = match &staged.stale {
+                Some(list_stale) => list_stale()?,
+                None => Vec::new(),
+            };
+            for pending in &staged.moves {
+                pending.finish().in_file(&pending.to)?;
+            }
+            for path in &stale {
+                fs::remove_file(path).in_file(path)?;
+            }
         }
         Ok(())
     }
@@ -155,13 +212,12 @@ fn create_file(name: &Path) -> io::Result<File> {
     File::options().read(true).write(true).create_new(true).open(name)
 }
 
-/// Keeps two runs from mixing their files in a folder, where the system can lock one. It gives up after five seconds,
-/// since the lock may be that of a script which waits for us.
+/// Keeps two runs from mixing their files in a folder, where the system can lock one.
 fn take_turn(folder: &Path) -> Option<File> {
     let folder = File::open(folder).ok()?;
-    for _ in 0..500 {
+    for _ in 0..LOCK_PATIENCE.as_millis() / LOCK_POLL.as_millis() {
         match folder.try_lock() {
-            Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(10)),
+            Err(TryLockError::WouldBlock) => thread::sleep(LOCK_POLL),
             _ => break,
         }
     }

@@ -2,10 +2,15 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::{Format, FramePattern, Output, Target, mark};
+use super::{Format, FramePattern, Output, Target, signature};
 use crate::base::{Diagnostic, Result, words};
 
 const FIELDS: [&str; 4] = ["name", "path", "ext", "sequence"];
+/// File systems allow 255 bytes in a name, which may hold two fields and an ending.
+const LONGEST_NAME: usize = 120;
+/// Names that Windows keeps for devices, whatever their extension. The second kind end in a digit.
+const DEVICES: [&str; 4] = ["con", "prn", "aux", "nul"];
+const NUMBERED_DEVICES: [&str; 2] = ["com", "lpt"];
 
 /// An output path as the user wrote it.
 #[derive(Clone, Debug)]
@@ -32,11 +37,10 @@ impl Template {
         let text = template.path.to_string_lossy();
         let fields = text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
         for field in fields.filter(|field| !FIELDS.contains(field) && field.chars().all(char::is_alphabetic)) {
-            if !template
-                .path
-                .ancestors()
-                .any(|folder| folder.to_string_lossy().contains(&format!("{{{field}}}")) && folder.is_dir())
-            {
+            let braced = format!("{{{field}}}");
+            let mut folders = template.path.ancestors().filter(|folder| folder.is_dir());
+            let is_part_of_a_real_name = folders.any(|folder| folder.to_string_lossy().contains(&braced));
+            if !is_part_of_a_real_name {
                 let problem = Diagnostic::new(format!("unknown field `{{{field}}}` in the output path"));
                 return Err(problem.with_hint(words::advice(field, FIELDS)).into());
             }
@@ -53,22 +57,26 @@ impl Template {
     /// Whether `path` is an unedited output of ours, of the kind and in the folder that this writes, and so no input for
     /// a search.
     pub fn wrote(&self, path: &Path) -> bool {
-        let is_our_kind = Output::new(&self.path, self.format).is_ok_and(|output| match &output.target {
-            Target::Frames(_) => path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")),
-            _ => [Some(self.path.clone()), output.companion()]
-                .iter()
-                .flatten()
-                .any(|ours| ours.extension() == path.extension()),
-        });
-        let fixed = self
-            .path
-            .ancestors()
-            .skip(usize::from(!self.path.is_dir()))
-            .find(|folder| !folder.to_string_lossy().contains('{'));
-        let [folder, file] = [&fixed.unwrap_or(Path::new("")).join("."), path].map(dunce::canonicalize);
-        is_our_kind
-            && matches!((folder, file), (Ok(folder), Ok(file)) if file.starts_with(&folder))
-            && mark::is_ours(path)
+        let Ok(output) = Output::new(&self.path, self.format) else { return false };
+        let extension = path.extension();
+        let is_our_kind = match &output.target {
+            Target::Frames(_) => extension.is_some_and(|extension| extension.eq_ignore_ascii_case("png")),
+            _ => {
+                self.path.extension() == extension
+                    || output.companion().is_some_and(|companion| companion.extension() == extension)
+            }
+        };
+        if !is_our_kind {
+            return false;
+        }
+        let Ok(folder) = dunce::canonicalize(self.fixed_folder().join(".")) else { return false };
+        dunce::canonicalize(path).is_ok_and(|file| file.starts_with(&folder)) && signature::is_ours(path)
+    }
+
+    /// The deepest folder of the path that has no field in it.
+    fn fixed_folder(&self) -> &Path {
+        let mut folders = self.path.ancestors().skip(usize::from(!self.path.is_dir()));
+        folders.find(|folder| !folder.to_string_lossy().contains('{')).unwrap_or(Path::new(""))
     }
 
     /// The output for one input and sequence. A name fills one part of the path, and cannot leave its folder.
@@ -77,28 +85,19 @@ impl Template {
         if !FIELDS.iter().any(|field| text.contains(&format!("{{{field}}}"))) {
             return Output::new(&self.path, self.format);
         }
-        let parts = names.path.components().filter_map(|part| {
-            if let Component::Normal(part) = part { Some(safe(&part.to_string_lossy())) } else { None }
-        });
-        let parts: Vec<String> = parts.collect();
+        let mut parts = Vec::new();
+        for part in names.path.components() {
+            if let Component::Normal(part) = part {
+                parts.push(safe(&part.to_string_lossy()));
+            }
+        }
         let values = [
             parts.last().cloned().unwrap_or_else(|| safe("")),
             parts.join("/"),
             safe(names.extension),
             safe(names.sequence),
         ];
-        // One pass, so that a value is never searched for fields itself.
-        let (mut filled, mut rest) = (String::new(), &*text);
-        while let Some((before, after)) = rest.split_once('{') {
-            let field = FIELDS
-                .iter()
-                .zip(&values)
-                .find_map(|(field, value)| Some((value.as_str(), after.strip_prefix(field)?.strip_prefix('}')?)));
-            let (value, after) = field.unwrap_or(("{", after));
-            filled.extend([before, value]);
-            rest = after;
-        }
-        let filled = PathBuf::from(filled + rest);
+        let filled = PathBuf::from(fill(&text, &values));
         // The template decides the kind of output: a sequence named `a.gif` in `out/{sequence}` must not.
         let kind = Output::new(&self.path, self.format)?;
         let target = match kind.target {
@@ -111,17 +110,30 @@ impl Template {
     }
 }
 
+/// Replaces each of [`FIELDS`] with its value, in one pass so that a value is never searched for fields itself.
+fn fill(template: &str, values: &[String]) -> String {
+    let mut pieces = template.split('{');
+    let mut filled = pieces.next().unwrap_or_default().to_string();
+    for piece in pieces {
+        let (name, after) = piece.split_once('}').unwrap_or_default();
+        match FIELDS.iter().position(|field| *field == name) {
+            Some(field) => filled.extend([&values[field], after]),
+            None => filled.extend(["{", piece]),
+        }
+    }
+    filled
+}
+
 /// A name made fit to be one part of a path on any system.
 pub(crate) fn safe(name: &str) -> String {
-    const DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "com", "lpt"];
     let unfit = |letter: char| letter.is_control() || r#"/\:*?"<>|%"#.contains(letter);
-    let mut name = name[..name.floor_char_boundary(120)].replace(unfit, "_");
+    let mut name = name[..name.floor_char_boundary(LONGEST_NAME)].replace(unfit, "_");
     if name.starts_with('.') {
         name.replace_range(..1, "_");
     }
     let stem = name.split('.').next().unwrap_or_default().to_lowercase();
     let numbered = stem.strip_suffix(|digit: char| digit.is_ascii_digit());
-    if DEVICES[..4].contains(&stem.as_str()) || numbered.is_some_and(|stem| DEVICES[4..].contains(&stem)) {
+    if DEVICES.contains(&stem.as_str()) || numbered.is_some_and(|stem| NUMBERED_DEVICES.contains(&stem)) {
         name.insert(0, '_');
     }
     if name.is_empty() || name.ends_with(['.', ' ']) {

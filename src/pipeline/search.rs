@@ -11,7 +11,7 @@ use super::Input;
 use crate::{
     base::{Error, Files, Result, words},
     keys::Document,
-    output::mark,
+    output::signature,
     scene::{Scene, scene_key_names},
     sheet::{Sheet, SheetOptions},
 };
@@ -31,7 +31,7 @@ impl Found {
         let mut namesakes = HashMap::new();
         found.iter().for_each(|each| *namesakes.entry(each.stem.clone()).or_insert(0) += 1);
         found.retain(|each| {
-            namesakes[&each.stem] == 1 || !Sheet::is_picture_file(&each.path) || !mark::is_ours(&each.path)
+            namesakes[&each.stem] == 1 || !Sheet::is_picture_file(&each.path) || !signature::is_ours(&each.path)
         });
     }
 

@@ -63,6 +63,16 @@ fn a_report_never_replaces_an_input_or_a_golden() {
 }
 
 #[test]
+fn the_name_of_a_report_must_fit_its_format() {
+    let project = failing();
+    let before = project.write("atlas.xml", "<TextureAtlas/>").files();
+    for arguments in ["--report a.toml", "--junit a.toml", "--report x.gif", "--junit x.html", "--junit atlas.xml"] {
+        project.run(&format!("test --update {arguments} b,c.toml"), 2).says("such as report.");
+    }
+    assert_eq!(project.files(), before);
+}
+
+#[test]
 fn the_page_for_10_000_bad_frames_is_small() {
     let scene = GULL.replace("frames = 20", "frames = 10000").replace("[1, 0] }", "[1, 1], edge = 'bounce' }");
     let project = Project::new();

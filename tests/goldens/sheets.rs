@@ -121,6 +121,15 @@ fn changed_steps_holds_and_endings_are_named() {
 }
 
 #[test]
+fn a_shorter_last_hold_is_a_change_to_the_last_frame() {
+    for (old, new) in [("'80ms', '90ms', '300ms'", "'80ms', '90ms', '200ms'"), ("'1s', '1s', '3s'", "'1s', '1s', '1s'")]
+    {
+        let project = keyed(&format!("go = {{ frames = [0, 1, 2], hold = [{old}] }}"));
+        project.replace("s.sheet.toml", old, new).run("test", 1).says("first at frame 2; 1 of 3 frames differs");
+    }
+}
+
+#[test]
 fn awkward_sequence_names_get_files_of_their_own_inside_the_folder() {
     let names = ["go", "GO", "../../up", "a/b", "a:b", "_other-cells"];
     let sequences =
