@@ -56,7 +56,7 @@ impl Edges {
     #[inline]
     pub fn advance(&mut self, velocity: &mut Vec2, actor: &mut Actor) {
         let body = actor.body();
-        body.position = [body.position[0] + velocity[0], body.position[1] + velocity[1]];
+        body.position += *velocity;
         body.travel += velocity[0];
         if self.rules == [Rule::None; 2] {
             return;
@@ -89,7 +89,7 @@ impl Edges {
                     let speed = (velocity[axis].abs() * self.restitution).min(FASTEST);
                     velocity[axis] = if before { speed } else { -speed };
                 }
-                Rule::Stop => *velocity = [0.0; 2],
+                Rule::Stop => *velocity = Vec2::ZERO,
                 Rule::Slide => velocity[axis] = 0.0,
                 Rule::Remove => actor.requests.push(Request::Remove),
                 _ => {}

@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// The bearing of an offset in degrees, clockwise from up; `None` if it has no length.
-pub(super) fn bearing([x, y]: Vec2) -> Option<f64> {
+pub(super) fn bearing(Vec2 { x, y }: Vec2) -> Option<f64> {
     (x != 0.0 || y != 0.0).then(|| libm::atan2(x, -y).to_degrees())
 }
 

@@ -2,8 +2,7 @@
 
 use std::{fmt, ops::Range, str::FromStr};
 
-/// A point or an offset, `[x, y]`.
-pub type Vec2 = [f64; 2];
+use super::Vec2;
 
 /// A size in whole pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -42,7 +41,7 @@ impl Size {
     }
 
     pub(crate) fn to_vec2(self) -> Vec2 {
-        [self.width.into(), self.height.into()]
+        self.sides().into()
     }
 }
 
@@ -145,9 +144,13 @@ impl Rect {
 
     /// The same pixels after a zoom.
     pub(crate) fn times(self, factor: u32) -> Self {
-        let [left, top, right, bottom] =
-            [self.left, self.top, self.right, self.bottom].map(|side| side * factor as i32);
-        Self { left, top, right, bottom }
+        let factor = factor as i32;
+        Self {
+            left: self.left * factor,
+            top: self.top * factor,
+            right: self.right * factor,
+            bottom: self.bottom * factor,
+        }
     }
 
     /// Its rows, as indices into a picture that holds it.
@@ -182,83 +185,89 @@ pub struct Area {
 impl Area {
     /// An area from its corner and size.
     #[inline]
-    pub fn new(corner: Vec2, size: Vec2) -> Self {
-        Self { low: corner, high: [corner[0] + size[0], corner[1] + size[1]] }
+    pub fn new(corner: impl Into<Vec2>, size: impl Into<Vec2>) -> Self {
+        let low = corner.into();
+        Self { low, high: low + size.into() }
     }
 
     /// Its width and height.
     #[inline]
     pub fn size(self) -> Vec2 {
-        [self.high[0] - self.low[0], self.high[1] - self.low[1]]
+        self.high - self.low
     }
 
     /// Its middle.
     #[inline]
     pub fn center(self) -> Vec2 {
-        [0, 1].map(|axis| (self.low[axis] + self.high[axis]) / 2.0)
+        (self.low + self.high) / 2.0
     }
 
     /// Whether it holds a point. The left and top edges are inside; the others are not.
-    pub fn holds(self, point: Vec2) -> bool {
-        (0..2).all(|axis| self.low[axis] <= point[axis] && point[axis] < self.high[axis])
+    pub fn holds(self, point: impl Into<Vec2>) -> bool {
+        let point = point.into();
+        (self.low.x..self.high.x).contains(&point.x) && (self.low.y..self.high.y).contains(&point.y)
     }
 
     /// Whether the two share any area; touching is no overlap.
     #[inline]
     pub fn overlaps(self, other: Self) -> bool {
-        (0..2).all(|axis| self.low[axis].max(other.low[axis]) < self.high[axis].min(other.high[axis]))
+        self.low.x.max(other.low.x) < self.high.x.min(other.high.x)
+            && self.low.y.max(other.low.y) < self.high.y.min(other.high.y)
     }
 
     /// The pixels that it covers, with each edge at floor(edge + 0.5).
     pub(crate) fn rounded(self) -> Rect {
-        let [[left, top], [right, bottom]] =
-            [self.low, self.high].map(|corner| corner.map(|x| (x + 0.5).floor() as i32));
-        Rect { left, top, right, bottom }
+        let round = |edge: f64| (edge + 0.5).floor() as i32;
+        Rect { left: round(self.low.x), top: round(self.low.y), right: round(self.high.x), bottom: round(self.high.y) }
     }
 }
 
 impl From<Rect> for Area {
     fn from(rect: Rect) -> Self {
-        Self::new([rect.left.into(), rect.top.into()], rect.size().to_vec2())
+        Self::new(Vec2::new(rect.left.into(), rect.top.into()), rect.size().to_vec2())
     }
 }
 
 /// A transform of the plane: a point goes to `x × point.x + y × point.y + shift`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Affine {
+    /// What one step rightward becomes.
     pub x: Vec2,
+    /// What one step downward becomes.
     pub y: Vec2,
+    /// Where the origin goes.
     pub shift: Vec2,
 }
 
 impl Affine {
+    /// Scales about the origin, and then shifts.
     #[inline]
     pub fn scale_and_shift(scale: Vec2, shift: Vec2) -> Self {
-        Self { x: [scale[0], 0.0], y: [0.0, scale[1]], shift }
+        Self { x: Vec2::new(scale.x, 0.0), y: Vec2::new(0.0, scale.y), shift }
     }
 
     /// A clockwise turn about a point.
     pub fn rotation(degrees: f64, about: Vec2) -> Self {
         let (sin, cos) = sin_cos(degrees);
-        let turn = Self { x: [cos, sin], y: [-sin, cos], shift: [0.0; 2] };
-        let moved = turn.apply(about);
-        turn.shifted([about[0] - moved[0], about[1] - moved[1]])
+        let about_origin = Self { x: Vec2::new(cos, sin), y: Vec2::new(-sin, cos), shift: Vec2::ZERO };
+        about_origin.shifted(about - about_origin.apply(about))
     }
 
+    /// This transform, followed by a shift.
     #[inline]
     pub fn shifted(self, by: Vec2) -> Self {
-        Self { shift: [self.shift[0] + by[0], self.shift[1] + by[1]], ..self }
+        Self { shift: self.shift + by, ..self }
     }
 
     #[inline]
     pub fn apply(&self, point: Vec2) -> Vec2 {
-        let turned = self.apply_to_offset(point);
-        [turned[0] + self.shift[0], turned[1] + self.shift[1]]
+        self.apply_to_offset(point) + self.shift
     }
 
+    /// Transforms the difference between two points, which the shift does not affect.
     #[inline]
-    pub fn apply_to_offset(&self, [x, y]: Vec2) -> Vec2 {
-        [self.x[0] * x + self.y[0] * y, self.x[1] * x + self.y[1] * y]
+    pub fn apply_to_offset(&self, offset: Vec2) -> Vec2 {
+        self.x * offset.x + self.y * offset.y
     }
 
     /// This transform, followed by `outer`.
@@ -269,32 +278,40 @@ impl Affine {
 
     /// The transform that undoes this one, unless this one flattens the plane.
     pub fn inverse(&self) -> Option<Self> {
-        let area = self.x[0] * self.y[1] - self.x[1] * self.y[0];
-        let undo = Self {
-            x: [self.y[1] / area, -self.x[1] / area],
-            y: [-self.y[0] / area, self.x[0] / area],
-            shift: [0.0; 2],
+        let determinant = self.x.x * self.y.y - self.x.y * self.y.x;
+        if !determinant.is_normal() {
+            return None;
+        }
+        let unshifted = Self {
+            x: Vec2::new(self.y.y, -self.x.y) / determinant,
+            y: Vec2::new(-self.y.x, self.x.x) / determinant,
+            shift: Vec2::ZERO,
         };
-        area.is_normal().then(|| undo.shifted(undo.apply(self.shift).map(|x| -x)))
+        Some(unshifted.shifted(-unshifted.apply(self.shift)))
     }
 
     /// Whether upright rectangles stay upright rectangles.
     pub fn keeps_axes(&self) -> bool {
-        (self.x[1] == 0.0 && self.y[0] == 0.0) || (self.x[0] == 0.0 && self.y[1] == 0.0)
+        (self.x.y == 0.0 && self.y.x == 0.0) || (self.x.x == 0.0 && self.y.y == 0.0)
     }
 
     /// The smallest upright area that holds the transformed `area`.
     #[inline]
     pub fn bounds(&self, area: Area) -> Area {
-        let ordered = |a: f64, b: f64| if a < b { (a, b) } else { (b, a) };
-        let axis = |axis: usize| {
-            let across = ordered(self.x[axis] * area.low[0], self.x[axis] * area.high[0]);
-            let down = ordered(self.y[axis] * area.low[1], self.y[axis] * area.high[1]);
-            (self.shift[axis] + across.0 + down.0, self.shift[axis] + across.1 + down.1)
-        };
-        let ((left, right), (top, bottom)) = (axis(0), axis(1));
-        Area { low: [left, top], high: [right, bottom] }
+        let across = spanned_by(self.x * area.low.x, self.x * area.high.x);
+        let down = spanned_by(self.y * area.low.y, self.y * area.high.y);
+        Area { low: self.shift + across.low + down.low, high: self.shift + across.high + down.high }
     }
+}
+
+/// The area that has these two points as opposite corners.
+#[inline]
+fn spanned_by(a: Vec2, b: Vec2) -> Area {
+    // A plain comparison is one instruction, where `f64::min` must also look for NaN.
+    let ordered = |a: f64, b: f64| if a < b { (a, b) } else { (b, a) };
+    let (left, right) = ordered(a.x, b.x);
+    let (top, bottom) = ordered(a.y, b.y);
+    Area { low: Vec2::new(left, top), high: Vec2::new(right, bottom) }
 }
 
 /// The sine and cosine of an angle in degrees: the same on every machine, and exact at quarter turns.

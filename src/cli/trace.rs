@@ -34,7 +34,9 @@ pub struct Args {
 
 fn point(text: &str) -> Result<Vec2, &'static str> {
     let number = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());
-    text.split_once(',').and_then(|(x, y)| Some([number(x)?, number(y)?])).ok_or("expected two numbers, such as 104,60")
+    text.split_once(',')
+        .and_then(|(x, y)| Some(Vec2::new(number(x)?, number(y)?)))
+        .ok_or("expected two numbers, such as 104,60")
 }
 
 #[derive(Serialize)]
@@ -95,7 +97,7 @@ fn line(simulation: &Simulation, at: Option<Vec2>) -> Line<'_> {
     }
     let sprites = sprites.into_iter().map(|sprite| {
         // Adding zero turns -0 into 0.
-        let [x, y] = sprite.position.map(|x| x + 0.0);
+        let [x, y] = sprite.position.to_array().map(|x| x + 0.0);
         Sprite { name: sprite.name, x, y, cell: sprite.cell, sequence: sprite.sequence, visible: sprite.visible }
     });
     let events = simulation.events().map(|event| Event {

@@ -2,7 +2,7 @@
 
 use super::warp::Warp;
 use crate::{
-    base::{Affine, Area, Rect, Rgba, Size, multiply},
+    base::{Affine, Area, Rect, Rgba, Size, Vec2, multiply},
     sheet::Cell,
     sprite::{Blend, CellId, Filter, Look},
 };
@@ -87,7 +87,7 @@ pub(super) struct Figure<'a> {
     /// Takes the untrimmed cell's pixels to the canvas.
     pub transform: Affine,
     /// Where the corner of its box is, unrotated.
-    pub corner: [f64; 2],
+    pub corner: Vec2,
     pub clip: Rect,
 }
 
@@ -129,12 +129,14 @@ impl Figure<'_> {
     /// The common case: whole pixels, at most flipped.
     #[inline]
     fn placed(&self, art: Rect) -> Option<(Rect, Shape)> {
-        let Affine { x: [across, 0.0], y: [0.0, down], .. } = self.transform else { return None };
+        let Affine { x: Vec2 { x: across, y: 0.0 }, y: Vec2 { x: 0.0, y: down }, .. } = self.transform else {
+            return None;
+        };
         if across.abs() != 1.0 || down.abs() != 1.0 {
             return None;
         }
         let low = self.transform.bounds(self.cell.size.rect().into()).low;
-        if self.look.filter == Filter::Smooth && low.iter().any(|x| x.fract() != 0.0) {
+        if self.look.filter == Filter::Smooth && low.map(f64::fract) != Vec2::ZERO {
             return None;
         }
         let (Size { width, height }, tiles, flip) = (self.cell.size, self.look.tile.each(), [across < 0.0, down < 0.0]);
@@ -159,7 +161,7 @@ impl Figure<'_> {
         let smooth = self.look.filter == Filter::Smooth;
         let mut transform = self.transform;
         if !smooth {
-            let to_pixel = |corner: [f64; 2]| corner.map(|x| nearest(x) as f64 - x);
+            let to_pixel = |corner: Vec2| corner.map(|x| nearest(x) as f64 - x);
             transform = transform.shifted(to_pixel(self.corner));
             // A quarter turn of a box with one odd side lands between pixels.
             if transform.keeps_axes() {

@@ -5,7 +5,7 @@ use super::{
     item::{Figure, Item},
 };
 use crate::{
-    base::{Affine, Area, Rect},
+    base::{Affine, Area, Rect, Vec2},
     sim::Simulation,
     sprite::Assets,
 };
@@ -22,7 +22,7 @@ pub(crate) fn scene_list(simulation: &Simulation, clip: Rect) -> DrawList {
         }
         let (scroll, area) = (simulation.scroll(&placement), body.cell_area());
         let is_dot = body.picture.cell == Assets::DOT;
-        let stretch = if is_dot { body.picture.size } else { [1.0; 2] };
+        let stretch = if is_dot { body.picture.size } else { Vec2::ONE };
         let corner = placement.upright.bounds(area).low;
         let figure = Figure {
             id: body.picture.cell,
@@ -31,14 +31,14 @@ pub(crate) fn scene_list(simulation: &Simulation, clip: Rect) -> DrawList {
             look: &body.look,
             opacity: placement.opacity,
             transform: Affine::scale_and_shift(stretch, area.low).then(&placement.turned).shifted(scroll),
-            corner: [corner[0] + scroll[0], corner[1] + scroll[1]],
+            corner: corner + scroll,
             clip: body.look.clip.map_or(clip, |own| own.intersection(clip)),
         };
         let order = (sortable(body.z), u64::from(body.id.def) << 36 | u64::from(body.id.copy) << 4);
         match sprites.torus_of(body) {
             None => items.extend(Item::new(order, &figure)),
             Some(&(area, axes)) => {
-                let on_canvas = Area::new([area.low[0] + scroll[0], area.low[1] + scroll[1]], area.size());
+                let on_canvas = Area::new(area.low + scroll, area.size());
                 items.extend(across_seams(order, &figure, on_canvas, axes));
             }
         }
@@ -52,8 +52,8 @@ fn across_seams(order: (u64, u64), figure: &Figure, torus: Area, axes: [bool; 2]
     (0..9u8).filter_map(move |copy| {
         let laps = [copy % 3, copy / 3].map(|lap| f64::from(lap) - 1.0);
         (0..2).all(|axis| axes[axis] || laps[axis] == 0.0).then_some(())?;
-        let shift = [0, 1].map(|axis| laps[axis] * torus.size()[axis]);
-        let corner = [0, 1].map(|axis| figure.corner[axis] + shift[axis]);
+        let shift = Vec2::from(laps) * torus.size();
+        let corner = figure.corner + shift;
         Item::new(
             (order.0, order.1 | u64::from(copy)),
             &Figure { transform: figure.transform.shifted(shift), corner, clip, ..*figure },

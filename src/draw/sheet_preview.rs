@@ -148,12 +148,12 @@ impl SheetPreview {
         let (id, [x, y]) = (self.tracks[0].step_at(time).0, self.tracks[0].pivot);
         let (cell, rect) = (&self.cells[id as usize], self.around_pivot(id).shifted(x, y));
         let bounds = crate::base::Area::new([rect.left, rect.top].map(f64::from), cell.size.to_vec2());
-        let pivot = cell.pivot.map_or(bounds.center(), |[x, y]| [bounds.low[0] + x, bounds.low[1] + y]);
+        let pivot = cell.pivot.map_or(bounds.center(), |pivot| bounds.low + pivot.into());
         ShownCell { number: id as usize, name: cell.name.clone(), bounds, pivot }
     }
 
     fn item(&self, id: CellId, corner: [i32; 2], stretch: Size, look: &Look, order: usize) -> Option<Item> {
-        let corner = corner.map(f64::from);
+        let corner = corner.map(f64::from).into();
         let (cell, transform) = (&self.cells[id as usize], Affine::scale_and_shift(stretch.to_vec2(), corner));
         Item::new(
             (0, order as u64),
@@ -175,7 +175,7 @@ impl SheetPreview {
         let cell = &self.cells[id as usize];
         let [x, y] = cell
             .pivot
-            .unwrap_or(cell.size.to_vec2().map(|side| side / 2.0))
+            .unwrap_or(cell.size.sides().map(|side| side / 2.0))
             .map(|x| (0.5 - x).floor().clamp(-1e6, 1e6) as i32);
         cell.size.rect().shifted(x, y)
     }

@@ -35,10 +35,12 @@ impl Warp {
         tiles: [bool; 2],
         smooth: bool,
     ) -> Option<Self> {
-        let back =
-            transform.inverse().filter(|back| back.x.iter().chain(&back.y).all(|step| step.abs() <= 16_384.0))?;
+        let back = transform
+            .inverse()
+            .filter(|back| [back.x.x, back.x.y, back.y.x, back.y.y].iter().all(|step| step.abs() <= 16_384.0))?;
         let fixed = |x: f64| (x.clamp(-1e9, 1e9) * ONE as f64) as i64;
-        let (centre, sides) = (back.apply([f64::from(bounds.left) + 0.5, f64::from(bounds.top) + 0.5]), size.to_vec2());
+        let (centre, sides) =
+            (back.apply([f64::from(bounds.left) + 0.5, f64::from(bounds.top) + 0.5].into()), size.to_vec2());
         // The nudge outweighs all rounding, so that a centre exactly between two texels always takes the same one.
         let origin = [0, 1].map(|axis| {
             fixed(if tiles[axis] { centre[axis].rem_euclid(sides[axis]) } else { centre[axis] }) + (ONE >> 16)
@@ -49,8 +51,8 @@ impl Warp {
         Some(Self {
             base: [bounds.left, bounds.top],
             origin,
-            across: back.x.map(fixed),
-            down: back.y.map(fixed),
+            across: back.x.to_array().map(fixed),
+            down: back.y.to_array().map(fixed),
             size: [size.width, size.height].map(|side| i64::from(side) << PLACES),
             art,
             tiles,

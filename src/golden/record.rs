@@ -143,8 +143,8 @@ impl Snapshot {
                 let whole = |value: f64| (value + 0.5).floor() as i32;
                 bytemuck::cast(Pose {
                     name: word(&sprite.name),
-                    corner: sprite.bounds.low.map(whole),
-                    size: sprite.bounds.size().map(whole),
+                    corner: sprite.bounds.low.to_array().map(whole),
+                    size: sprite.bounds.size().to_array().map(whole),
                     sheet: word(sprite.sheet.unwrap_or_default()),
                     cell: word(cell().map_or("", |cell| &cell.name)),
                     sequence: word(sprite.sequence.unwrap_or_default()),

@@ -90,6 +90,6 @@ impl<'a> From<SpriteState<'a>> for Sprite<'a> {
     }
 }
 
-fn edges(Area { low: [left, top], high: [right, bottom] }: Area) -> [f64; 4] {
-    [left, top, right, bottom]
+fn edges(Area { low, high }: Area) -> [f64; 4] {
+    [low.x, low.y, high.x, high.y]
 }

@@ -135,7 +135,7 @@ fn follow(camera: &Keys<CameraKeys>, roster: &Roster, reader: &mut Reader) -> Op
     let axes = camera.axis.as_ref().map_or([true; 2], |axis| axis.each());
     Some(Follow {
         def: roster.find(name, reader)?,
-        offset: camera.offset.as_deref().copied().unwrap_or_default(),
+        offset: camera.offset.as_deref().copied().unwrap_or_default().into(),
         axes,
     })
 }

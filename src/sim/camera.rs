@@ -17,7 +17,7 @@ impl Camera {
         if let Some(follow) = &script.follow {
             if let Some(target) = sprites.defs[follow.def].iter().find(|target| !target.removed) {
                 let center = sprites.box_of(target).center();
-                self.followed = Some([0, 1].map(|axis| center[axis] + follow.offset[axis] - size[axis] / 2.0));
+                self.followed = Some(center + follow.offset - size / 2.0);
             }
             // The camera's own actions, such as a shake, count from where it began.
             let began = script.defs[script.camera()].changes.keys.position.roll(body.seed).unwrap_or_default();
@@ -28,7 +28,8 @@ impl Camera {
             }
         }
         if let Some(bounds) = script.camera_bounds {
-            self.view = [0, 1].map(|axis| self.view[axis].min(bounds.high[axis] - size[axis]).max(bounds.low[axis]));
+            self.view =
+                [0, 1].map(|axis| self.view[axis].min(bounds.high[axis] - size[axis]).max(bounds.low[axis])).into();
         }
     }
 }

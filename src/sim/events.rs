@@ -133,7 +133,7 @@ impl World {
             let boxes: Vec<Area> = watched.iter().map(|body| sprites.box_of(body)).collect();
             let grid = (!own).then(|| Grid::new(&boxes));
             for (index, body) in sprites.defs[listener.def].iter().enumerate() {
-                let point = point.roll(body.seed);
+                let point = Vec2::from(point.roll(body.seed));
                 let spot = Area { low: point, high: point.map(f64::next_up) };
                 match &grid {
                     Some(grid) => grid.overlapping(spot, |holder| holders.push(holder)),

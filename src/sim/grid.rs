@@ -18,14 +18,14 @@ const CROWDED: usize = 256;
 
 pub(super) struct Grid<'a> {
     boxes: &'a [Area],
-    squares_per_pixel: Vec2,
+    squares_per_pixel: [f64; 2],
     /// The plane is folded onto this many squares each way, so far-flung boxes cost no memory.
     side_bits: u32,
     /// Where each square's entries begin.
     starts: Vec<u32>,
     entries: Vec<Entry>,
     unfiled: Vec<usize>,
-    tree: Option<RTree<GeomWithData<Rectangle<Vec2>, usize>>>,
+    tree: Option<RTree<GeomWithData<Rectangle<[f64; 2]>, usize>>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -179,9 +179,9 @@ impl<'a> Grid<'a> {
 }
 
 /// An area without its far edges, since the tree takes touching for overlapping; `None` if nothing is left.
-fn envelope(area: Area) -> Option<AABB<Vec2>> {
+fn envelope(area: Area) -> Option<AABB<[f64; 2]>> {
     // The tree multiplies sides, and panics on what is not a number.
-    let within_reach = |corner: Vec2| corner.map(|x| x.clamp(-1e100, 1e100));
+    let within_reach = |corner: Vec2| corner.to_array().map(|x| x.clamp(-1e100, 1e100));
     let is_solid = (0..2).all(|axis| area.low[axis] < area.high[axis]);
     is_solid.then(|| AABB::from_corners(within_reach(area.low), within_reach(area.high.map(f64::next_down))))
 }
@@ -205,7 +205,7 @@ mod tests {
                 let most = if random.u8(..20) == 0 { 900 } else { 24 };
                 Area::new(
                     [(); 2].map(|()| f64::from(random.i32(0..2 * spread) - 600) / 2.0),
-                    [(); 2].map(|()| random.i32(0..most).into()),
+                    [(); 2].map(|()| f64::from(random.i32(0..most))),
                 )
             };
             let boxes: Vec<Area> = (0..count).map(|_| area()).collect();

@@ -87,7 +87,7 @@ impl Simulation {
     /// What takes a sprite from the world to the canvas.
     #[inline]
     pub(crate) fn scroll(&self, placement: &Placement) -> Vec2 {
-        [0, 1].map(|axis| -self.camera()[axis] * placement.parallax[axis])
+        -self.camera() * placement.parallax
     }
 
     pub(super) fn name_of(&self, id: SpriteId) -> String {
@@ -99,7 +99,7 @@ impl Simulation {
         let (script, sprites) = (&self.scene.0, self.live());
         let placement = sprites.place(body);
         let scroll = self.scroll(&placement);
-        let on_canvas = |point: Vec2| [point[0] + scroll[0], point[1] + scroll[1]];
+        let on_canvas = |point: Vec2| point + scroll;
         let area_on_canvas = |area: Area| Area { low: on_canvas(area.low), high: on_canvas(area.high) };
         let sheet_entry = match script.defs[body.id.def as usize].draws {
             Draws::Sheet(sheet) => Some(script.assets.sheet_entry(sheet)),
@@ -120,9 +120,7 @@ impl Simulation {
             flash: body.look.flash,
             bounds: area_on_canvas(placement.upright.bounds(body.cell_area())),
             hitbox: hits::hitbox(sprites, body, &script.assets).map(area_on_canvas),
-            pivot: on_canvas(
-                sprites.in_world(body, [0, 1].map(|axis| body.position[axis] + body.pivot_offset()[axis])),
-            ),
+            pivot: on_canvas(sprites.in_world(body, body.position + body.pivot_offset())),
         }
     }
 }

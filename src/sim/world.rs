@@ -60,7 +60,7 @@ impl World {
         world.births.extend(script.founders().map(|def| Birth {
             def,
             parent: None,
-            origin: [0.0; 2],
+            origin: Vec2::ZERO,
             seed: Seed::default(),
         }));
         world.settle(script, subscriptions)?;
@@ -174,7 +174,7 @@ impl World {
         self.born[birth.def] = id.copy.wrapping_add(1);
         let mut body = Sprite::new(id, birth.parent, def.seed.and(birth.seed).with(copy.into()));
         let cue = def.changes.apply(&mut body, &script.assets, self.frame);
-        body.position = [0, 1].map(|axis| body.position[axis] + birth.origin[axis]);
+        body.position += birth.origin;
         body.previous = body.position;
         if subscriptions.is_watched(birth.def) {
             let news = def.template.then_some(What::Spawn).into_iter().chain(cue.map(What::Cue));
@@ -183,7 +183,7 @@ impl World {
         self.births.extend(def.children.iter().map(|&def| Birth {
             def,
             parent: Some(id),
-            origin: [0.0; 2],
+            origin: Vec2::ZERO,
             seed: body.seed,
         }));
         self.runs[birth.def].extend(def.actions.iter().map(|_| Run::default()));

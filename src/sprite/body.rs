@@ -60,19 +60,19 @@ impl Sprite {
             id,
             parent,
             seed,
-            position: [0.0; 2],
-            previous: [0.0; 2],
+            position: Vec2::ZERO,
+            previous: Vec2::ZERO,
             travel: 0.0,
-            picture: Picture { cell: Assets::DOT, size: [1.0; 2], pivot: None },
+            picture: Picture { cell: Assets::DOT, size: Vec2::ONE, pivot: None },
             playback: None,
             playing_since: 0,
-            anchor: Point::Fraction([0.0; 2]),
+            anchor: Point::Fraction([0.0, 0.0]),
             pivot: Point::Fraction([0.5; 2]),
-            scale: [1.0; 2],
+            scale: Vec2::ONE,
             rotation: 0.0,
             opacity: 1.0,
             z: 0.0,
-            parallax: [1.0; 2],
+            parallax: Vec2::ONE,
             flip: Axes::None,
             faces: Faces::None,
             mirrored: false,
@@ -87,7 +87,7 @@ impl Sprite {
 
     pub fn show(&mut self, id: CellId, assets: &Assets) {
         let cell = assets.cell(id);
-        self.picture = Picture { cell: id, size: cell.size.to_vec2(), pivot: cell.pivot };
+        self.picture = Picture { cell: id, size: cell.size.to_vec2(), pivot: cell.pivot.map(Vec2::from) };
     }
 
     /// Moves it, as opposed to placing it.
@@ -115,13 +115,13 @@ impl Sprite {
     /// Its pivot, measured from the anchor, after scaling.
     pub fn pivot_offset(&self) -> Vec2 {
         let (pivot, corner) = (self.pivot.within(self.picture.size, self.picture.pivot), self.cell_area().low);
-        [0, 1].map(|axis| (pivot[axis] + corner[axis]) * self.scale[axis])
+        (pivot + corner) * self.scale
     }
 
     /// Flips, scales and mirrors what is measured from the anchor.
     #[inline(always)]
     pub fn shape(&self) -> Affine {
-        let (mut scale, mut shift) = (self.scale, [0.0; 2]);
+        let (mut scale, mut shift) = (self.scale, Vec2::ZERO);
         if self.flip != Axes::None {
             for axis in (0..2).filter(|&axis| self.flip.each()[axis]) {
                 shift[axis] = scale[axis] * 2.0 * self.cell_area().center()[axis];
@@ -138,7 +138,7 @@ impl Sprite {
     /// Its box, measured from its position.
     #[inline]
     pub fn box_offset(&self) -> Area {
-        if self.scale == [1.0; 2] && !self.mirrored {
+        if self.scale == Vec2::ONE && !self.mirrored {
             return self.cell_area();
         }
         self.shape().bounds(self.cell_area())

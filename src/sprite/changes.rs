@@ -6,7 +6,7 @@ use super::{
     playback::Playback,
 };
 use crate::{
-    base::{Rgba, Span},
+    base::{Rgba, Span, Vec2},
     keys::{At, Count, Key, Node, Pair, RandomRange, Reader, Rectangle, Roll, Schema, Share, json, table},
     sheet::FrameItem,
 };
@@ -204,21 +204,21 @@ impl Changes {
             }
         }
         let (keys, seed) = (&self.keys, body.seed);
-        set(&mut body.position, keys.position.roll(seed));
+        set(&mut body.position, keys.position.roll(seed).map(Vec2::from));
         set(&mut body.anchor, keys.anchor.roll(seed));
         set(&mut body.pivot, keys.pivot.roll(seed));
         set(&mut body.z, keys.z.roll(seed));
         set(&mut body.visible, keys.visible);
         set(&mut body.solid, keys.solid.map(Some));
-        set(&mut body.scale, keys.scale.roll(seed));
+        set(&mut body.scale, keys.scale.roll(seed).map(Vec2::from));
         set(&mut body.flip, keys.flip);
         set(&mut body.faces, keys.faces);
         set(&mut body.mirrored, keys.faces.map(|_| false));
         set(&mut body.rotation, keys.rotation.roll(seed));
         set(&mut body.opacity, keys.opacity.roll(seed));
         set(&mut body.hitbox, keys.hitbox.roll(seed));
-        set(&mut body.parallax, keys.parallax.roll(seed));
-        set(&mut body.picture.size, keys.size.roll(seed).map(|size| size.map(f64::from)));
+        set(&mut body.parallax, keys.parallax.roll(seed).map(Vec2::from));
+        set(&mut body.picture.size, keys.size.roll(seed).map(|size| size.map(f64::from).into()));
         set(&mut body.look.color, keys.color.as_deref().copied());
         set(&mut body.look.tint, keys.tint);
         set(&mut body.look.flash, keys.flash.map(Rgba::normalized));

@@ -102,7 +102,7 @@ impl Point {
     #[inline]
     pub fn within(self, size: Vec2, sheet_pivot: Option<Vec2>) -> Vec2 {
         match self {
-            Self::Fraction([x, y]) => [x * size[0], y * size[1]],
+            Self::Fraction(shares) => Vec2::from(shares) * size,
             Self::Sheet => sheet_pivot.unwrap_or_default(),
         }
     }

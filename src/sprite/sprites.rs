@@ -70,14 +70,14 @@ impl Sprites {
     }
 
     fn turn_and_inherit(&self, body: &Sprite, mut own: Placement) -> Placement {
-        let pivot = [0, 1].map(|axis| body.position[axis] + body.pivot_offset()[axis]);
+        let pivot = body.position + body.pivot_offset();
         own.turned = own.upright.then(&Affine::rotation(body.rotation, pivot));
         let Some(parent) = self.parent_of(body).map(|parent| self.place(parent)) else { return own };
         // The box stays upright, but goes wherever the parent's rotation carries the pivot.
         let (carried, unturned) = (parent.turned.apply(pivot), parent.upright.apply(pivot));
         Placement {
             turned: own.turned.then(&parent.turned),
-            upright: own.upright.then(&parent.upright).shifted([carried[0] - unturned[0], carried[1] - unturned[1]]),
+            upright: own.upright.then(&parent.upright).shifted(carried - unturned),
             opacity: own.opacity * parent.opacity,
             parallax: parent.parallax,
             visible: own.visible && parent.visible,

@@ -3,7 +3,7 @@
 use crate::stage::*;
 
 fn positions(actions: &str, frames: usize) -> Vec<[f64; 2]> {
-    track(&doing(actions), "a", frames, |sprite| sprite.position.map(tidy))
+    track(&doing(actions), "a", frames, |sprite| sprite.position.to_array().map(tidy))
 }
 
 #[test]
@@ -81,7 +81,10 @@ fn tween_goes_to_a_value_or_by_an_amount() {
     assert_eq!(xs(&from_8("to = { position = [16, 0] }")), [8., 10., 12., 14., 16., 16.]);
     assert_eq!(xs(&from_8("by = { position = [16, 0] }")), [8., 12., 16., 20., 24., 24.]);
     let scene = from_8("to = { scale = [3, 5], opacity = 0 }, by = { rotation = 90 }");
-    assert_eq!(track(&scene, "a", 3, |a| (a.bounds.size(), a.opacity, a.rotation))[2], ([20., 30.], 0.5, 45.));
+    assert_eq!(
+        track(&scene, "a", 3, |a| (a.bounds.size().to_array(), a.opacity, a.rotation))[2],
+        ([20., 30.], 0.5, 45.)
+    );
 }
 
 #[test]

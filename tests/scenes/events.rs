@@ -45,7 +45,10 @@ fn an_opaque_hitbox_is_the_rectangle_round_the_pixels() {
     let toml = "size = [9, 9]\nsheets.s.file = 's.png'
                 sprites = [{ name = 'a', sheet = 's', hitbox = 'opaque', scale = 2, position = [10, 0] }]";
     let scene = Folder::new().with_picture("s.png", ".... .r.. ..r. ....").load(toml).unwrap();
-    assert_eq!(track(&scene, "a", 1, |a| a.hitbox.map(|area| (area.low, area.high))), [Some(([12., 2.], [16., 6.]))]);
+    assert_eq!(
+        track(&scene, "a", 1, |a| a.hitbox.map(|area| (area.low.to_array(), area.high.to_array()))),
+        [Some(([12., 2.], [16., 6.]))]
+    );
 }
 
 #[test]

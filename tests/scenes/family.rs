@@ -8,7 +8,7 @@ use crate::stage::*;
 fn child_box(parent_keys: &str) -> [[f64; 2]; 2] {
     let parent = square("p", &format!("position = [50, 50]\n{parent_keys}"), "");
     let scene = scene(&(square("a", "parent = 'p'\nposition = [10, 0]", "") + &parent));
-    track(&scene, "a", 1, |a| [a.bounds.low.map(tidy), a.bounds.high.map(tidy)])[0]
+    track(&scene, "a", 1, |a| [a.bounds.low.map(tidy).into(), a.bounds.high.map(tidy).into()])[0]
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn each_copy_of_a_parent_has_its_own_children() {
     let spawner = square("s", "", "{ type = 'spawn', sprite = 't' }");
     let children = square("c", "parent = 'p'", "") + &square("d", "parent = 't'", "");
     let scene = scene(&[parents, spawner, square("t", "template = true\nposition = [7, 7]", ""), children].concat());
-    let corner = |name| track(&scene, name, 1, |sprite| sprite.bounds.low)[0];
+    let corner = |name| track(&scene, name, 1, |sprite| sprite.bounds.low.to_array())[0];
     assert_eq!(["c#0", "c#1", "d#0"].map(corner), [corner("p#0"), corner("p#1"), [7., 7.]]);
     assert_ne!(corner("p#0"), corner("p#1"));
 }
@@ -60,7 +60,7 @@ fn filmed(camera: &str, others: &str) -> Scene {
 }
 
 fn views(camera: &str) -> Vec<[f64; 2]> {
-    each_frame(&filmed(camera, ""), 3, |now| now.camera())
+    each_frame(&filmed(camera, ""), 3, |now| now.camera().into())
 }
 
 #[test]
@@ -83,6 +83,6 @@ fn parallax_is_a_share_of_the_camera_and_positions_stay_in_the_world() {
     for (parallax, corner) in [("1", [-40., -20.]), ("0.5", [-20., -10.]), ("0", [0., 0.]), ("[0.25, 1]", [-10., -20.])]
     {
         let scene = filmed("position = [40, 20]", &square("b", &format!("parallax = {parallax}"), ""));
-        assert_eq!(track(&scene, "b", 1, |b| (b.position, b.bounds.low)), [([0., 0.], corner)]);
+        assert_eq!(track(&scene, "b", 1, |b| (b.position.to_array(), b.bounds.low.to_array())), [([0., 0.], corner)]);
     }
 }

@@ -74,7 +74,7 @@ impl Action for Move {
     }
 
     fn start(&self, actor: &mut Actor, at: Time, duration: Option<Time>) -> Option<Started> {
-        let mut velocity = actor.roll(&self.keys.velocity).unwrap_or_default();
+        let mut velocity = actor.roll(&self.keys.velocity).map_or(Vec2::ZERO, Vec2::from);
         let turns = self.keys.turn_every.as_ref().map(|every| {
             let phases = self
                 .keys
@@ -90,7 +90,7 @@ impl Action for Move {
         });
         let moving = Moving {
             drive: Drive { velocity, ..Drive::default() },
-            acceleration: actor.roll(&self.keys.acceleration).unwrap_or_default(),
+            acceleration: actor.roll(&self.keys.acceleration).map_or(Vec2::ZERO, Vec2::from),
             turns,
             edges: Edges::new(&self.edges, self.canvas, actor),
         };
@@ -113,12 +113,14 @@ struct Moving {
 impl Running for Moving {
     fn tick(&mut self, actor: &mut Actor) {
         let velocity = &mut self.drive.velocity;
-        for (turn, speed) in self.turns.iter_mut().flat_map(|turns| turns.iter_mut()).zip(&mut *velocity) {
+        for (turn, speed) in
+            self.turns.iter_mut().flat_map(|turns| turns.iter_mut()).zip([&mut velocity.x, &mut velocity.y])
+        {
             if turn.as_mut().is_some_and(|turn| turn.strikes(actor.frame - 1, actor.rate)) {
                 *speed = -*speed;
             }
         }
-        *velocity = [velocity[0] + self.acceleration[0], velocity[1] + self.acceleration[1]];
+        *velocity += self.acceleration;
         self.edges.advance(velocity, actor);
     }
 
@@ -127,7 +129,7 @@ impl Running for Moving {
     }
 
     fn phase(&self, body: &Sprite, frame: u64, rate: Rate, out: &mut Vec<f64>) {
-        for (axis, speed) in self.drive.velocity.into_iter().enumerate() {
+        for (axis, speed) in self.drive.velocity.to_array().into_iter().enumerate() {
             // A turn that is due counts as made, so that a full cycle ends in the state in which it began.
             let mut turn = self.turns.as_ref().and_then(|turns| turns[axis]);
             out.push(if turn.as_mut().is_some_and(|turn| turn.strikes(frame, rate)) { -speed } else { speed });

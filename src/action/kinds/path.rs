@@ -133,15 +133,14 @@ struct Line(Vec<(Vec2, f64)>);
 
 impl Line {
     fn new(points: &[[RandomRange<f64>; 2]], smooth: bool, seed: Seed) -> Arc<Self> {
-        let mut points: Vec<Vec2> = points.iter().map(|point| point.roll(seed)).collect();
+        let mut points: Vec<Vec2> = points.iter().map(|point| point.roll(seed).into()).collect();
         points.dedup();
         if smooth && points.len() > 2 {
             points = catmull_rom(&points);
         }
         let (mut last, mut distance) = (points[0], 0.0);
         let corners = points.into_iter().map(|point| {
-            let [x, y] = [point[0] - last[0], point[1] - last[1]];
-            (last, distance) = (point, distance + (x * x + y * y).sqrt());
+            (last, distance) = (point, distance + (point - last).length());
             (point, distance)
         });
         Arc::new(Self(corners.collect()))
@@ -156,11 +155,11 @@ impl Line {
         let distance = share * self.length();
         let end = self.0.partition_point(|&(_, reached)| reached < distance).max(1).min(self.0.len() - 1);
         let ((from, near), (to, far)) = (self.0[end.saturating_sub(1)], self.0[end]);
-        let heading = [to[0] - from[0], to[1] - from[1]];
+        let heading = to - from;
         if distance == far || far == near {
             return (to, heading);
         }
-        ([0, 1].map(|axis| from[axis] + heading[axis] * (distance - near) / (far - near)), heading)
+        (from + heading * (distance - near) / (far - near), heading)
     }
 }
 
@@ -168,7 +167,7 @@ impl Line {
 fn catmull_rom(points: &[Vec2]) -> Vec<Vec2> {
     let last = points.len() - 1;
     let (before_first, after_last) = if points[0] == points[last] { (last - 1, 1) } else { (0, last) };
-    let mut curve = Vec::with_capacity(last * PIECES as usize + 1);
+    let mut curve: Vec<Vec2> = Vec::with_capacity(last * PIECES as usize + 1);
     for span in 0..last {
         let around = [
             span.checked_sub(1).unwrap_or(before_first),
@@ -176,12 +175,14 @@ fn catmull_rom(points: &[Vec2]) -> Vec<Vec2> {
             span + 1,
             if span + 1 < last { span + 2 } else { after_last },
         ];
-        curve.extend((0..PIECES).map(|piece| {
+        curve.extend((0..PIECES).map(|piece| -> Vec2 {
             let t = f64::from(piece) / f64::from(PIECES);
-            [0, 1].map(|axis| {
-                let [a, b, c, d] = around.map(|index| points[index][axis]);
-                b + t * ((c - a) + t * ((2.0 * a - 5.0 * b + 4.0 * c - d) + t * (3.0 * (b - c) + d - a))) / 2.0
-            })
+            [0, 1]
+                .map(|axis| {
+                    let [a, b, c, d] = around.map(|index| points[index][axis]);
+                    b + t * ((c - a) + t * ((2.0 * a - 5.0 * b + 4.0 * c - d) + t * (3.0 * (b - c) + d - a))) / 2.0
+                })
+                .into()
         }));
     }
     curve.push(points[last]);

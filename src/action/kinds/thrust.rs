@@ -7,7 +7,7 @@ use crate::{
         edge::{EdgeKeys, Edges},
         heading::{Orient, bearing},
     },
-    base::{Rate, Size, Time, sin_cos},
+    base::{Rate, Size, Time, Vec2, sin_cos},
     keys::{Acceleration, At, Keys, RandomRange, Share, Speed, table},
     sprite::Sprite,
 };
@@ -36,7 +36,7 @@ table! {
 
 impl DriveKeys {
     pub fn steering(&self, actor: &Actor) -> Steering {
-        let (velocity, bearing) = (actor.roll(&self.velocity), actor.roll(&self.bearing));
+        let (velocity, bearing) = (actor.roll(&self.velocity).map(Vec2::from), actor.roll(&self.bearing));
         Steering { velocity, bearing, power: actor.roll(&self.power), friction: actor.roll(&self.friction) }
     }
 }
@@ -95,7 +95,7 @@ impl Thrusting {
         if let Some(def) = self.toward {
             let own = &actor.sprites[actor.seat];
             let here = actor.sprites.box_of(own).center();
-            let nearest = actor.targets.nearest(def, here, own.id).map(|[x, y]| [x - here[0], y - here[1]]);
+            let nearest = actor.targets.nearest(def, here, own.id).map(|target| target - here);
             self.drive.bearing =
                 nearest.and_then(bearing).map_or(self.drive.bearing, |degrees| (degrees + 0.5).floor());
         }
@@ -108,7 +108,7 @@ impl Running for Thrusting {
         self.aim(actor);
         let Drive { velocity, bearing, power, friction } = &mut self.drive;
         let (sin, cos) = sin_cos(*bearing);
-        *velocity = [velocity[0] * *friction + *power * sin, velocity[1] * *friction - *power * cos];
+        *velocity = *velocity * *friction + Vec2::new(sin, -cos) * *power;
         self.edges.advance(velocity, actor);
     }
 
@@ -117,7 +117,7 @@ impl Running for Thrusting {
     }
 
     fn phase(&self, body: &Sprite, _: u64, _: Rate, out: &mut Vec<f64>) {
-        let Drive { velocity: [x, y], bearing, power, friction } = self.drive;
+        let Drive { velocity: Vec2 { x, y }, bearing, power, friction } = self.drive;
         out.extend([x, y, bearing, power, friction]);
         self.edges.phase(body, out);
     }
