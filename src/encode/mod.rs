@@ -16,6 +16,8 @@ mod webp;
 
 use std::sync::Arc;
 
+use fearless_simd::Level;
+
 pub(crate) use delta::Change;
 pub(crate) use timeline::{Slot, Timeline};
 
@@ -51,6 +53,8 @@ pub(crate) struct Setup {
     pub settings: Settings,
     /// What to call the animation, where a format names it.
     pub name: String,
+    /// The instruction set to encode with.
+    pub level: Level,
 }
 
 impl Setup {

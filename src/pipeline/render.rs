@@ -120,6 +120,7 @@ impl Job {
             has_alpha: plan.has_alpha,
             settings,
             name: animation.name.clone(),
+            level: animation.level,
         };
         Ok(Self { plan, cursor, setup })
     }
