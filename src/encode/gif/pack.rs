@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use fearless_simd::Level;
+
 use crate::encode::lz::Bits;
 
 /// The minimum code size, then the codes of each table in turn, with a clear code before each.
@@ -31,7 +33,7 @@ pub(super) fn pack(symbols: &[u16], tables: &[Range<usize>], reserved: usize, en
         while !rest.is_empty() {
             let fills = width < 12 && rest.len() >= room;
             let (stretch, later) = rest.split_at(if fills { room } else { rest.len() });
-            out.burst(stretch.len() * 3 / 2 + 1, |burst| {
+            out.burst(Level::new(), stretch.len() * 3 / 2 + 1, |burst| {
                 let (fours, odd) = stretch.as_chunks::<4>();
                 for &[a, b, c, d] in fours {
                     burst.put_all([(code(a), width), (code(b), width), (code(c), width), (code(d), width)]);

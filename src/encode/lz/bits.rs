@@ -30,9 +30,9 @@ impl Bits {
 
     /// Lets `write` add many bits, which come to no more than `most_bytes`.
     #[inline(always)]
-    pub fn burst(&mut self, most_bytes: usize, write: impl FnOnce(&mut Burst)) {
+    pub fn burst(&mut self, level: Level, most_bytes: usize, write: impl FnOnce(&mut Burst)) {
         // Newer processors shift by a variable count in fewer steps.
-        dispatch!(Level::new(), _ => self.with_room(most_bytes, write));
+        dispatch!(level, _ => self.with_room(most_bytes, write));
     }
 
     /// The same, for a caller that has chosen its instruction set.

@@ -62,6 +62,7 @@ impl Deflate {
         codes.put_header(&mut self.bits, is_last);
         let copies: usize = self.script.steps.iter().map(|step| (step.length / LONGEST_COPY + 2) as usize).sum();
         self.bits.burst(
+            fearless_simd::Level::new(),
             2 * self.script.literals.len() + 6 * copies,
             #[inline(always)]
             |bits| put_script(bits, &self.script, &codes),

@@ -102,6 +102,7 @@ fn put_coded(bits: &mut Bits, script: &Script<Literal>, green_symbols: usize) {
     let copies: usize = script.steps.iter().map(|step| step.length.div_ceil(LONGEST_COPY) as usize).sum();
     let codes = Codes { green, red, blue, alpha, distances };
     bits.burst(
+        fearless_simd::Level::new(),
         7 * (script.literals.len() + copies),
         #[inline(always)]
         |bits| codes.put_script(bits, script),
