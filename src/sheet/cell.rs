@@ -22,7 +22,9 @@ pub struct Art {
 impl Art {
     /// Places `pixels` with their corner at `(x, y)` in a cell of `size`, dropping any that fall outside it.
     pub(super) fn new(mut pixels: Pixmap, x: i32, y: i32, size: Size) -> Self {
-        pixels.pixels_mut().iter_mut().for_each(|pixel| *pixel = pixel.normalized());
+        for pixel in pixels.pixels_mut() {
+            *pixel = pixel.normalized();
+        }
         let inside = size.rect().shifted(x.saturating_neg(), y.saturating_neg()).intersection(pixels.size().rect());
         match pixels.content(inside) {
             Rect::EMPTY => Self::default(),
@@ -56,6 +58,7 @@ impl Art {
     }
 }
 
+/// Pixels that are decoded on first use. A failure is kept too.
 type LazyArt = LazyLock<Result<Art>, Box<dyn FnOnce() -> Result<Art> + Send>>;
 
 fn force(art: &LazyArt) -> Result<&Art> {
@@ -90,6 +93,11 @@ impl Cell {
         Self { name: name.to_string(), size, pivot: None, duration: None, art, crop: None, cost: None }
     }
 
+    /// A cell with the same name, size, pivot and duration, whose pixels `decode` makes.
+    pub(super) fn with_art(&self, decode: impl FnOnce() -> Result<Art> + Send + 'static) -> Self {
+        Self { pivot: self.pivot, duration: self.duration, ..Self::new(&self.name, self.size, decode) }
+    }
+
     /// The same cell, counting toward the limit on decoded art.
     pub(super) fn costing(self, cost: Arc<Cost>) -> Self {
         Self { cost: Some(cost), ..self }
@@ -108,8 +116,12 @@ impl Cell {
         rect: Rect,
         arrange: impl FnOnce(Pixmap) -> Art + Send + 'static,
     ) -> Self {
-        let (whole, crop) = (self.art.clone(), self.crop.clone());
-        let pixels = move || crop.map_or_else(|| Ok(force(&whole)?.cropped(rect)), |crop| crop(rect));
+        let whole = self.art.clone();
+        let crop = self.crop.clone();
+        let pixels = move || match crop {
+            Some(crop) => crop(rect),
+            None => Ok(force(&whole)?.cropped(rect)),
+        };
         Self { cost: self.cost_of_copy(rect.size()), ..Self::new(name, size, move || pixels().map(arrange)) }
     }
 
@@ -119,9 +131,12 @@ impl Cell {
 
     /// Decodes these cells in parallel, unless together they would pass the limit on decoded art.
     pub(crate) fn decode_all(cells: &[&Self]) -> Result<()> {
-        cells.iter().try_for_each(|cell| cell.reserve())?;
+        for cell in cells {
+            cell.reserve()?;
+        }
         // A few backdrops may be most of the work, so no cell is tied to its neighbours.
-        cells.par_iter().with_max_len(1).find_map_first(|cell| cell.art().err()).map_or(Ok(()), Err)
+        let first_error = cells.par_iter().with_max_len(1).find_map_first(|cell| cell.art().err());
+        first_error.map_or(Ok(()), Err)
     }
 
     fn reserve(&self) -> Result<()> {
@@ -148,18 +163,22 @@ impl Cell {
 
     /// The same cell with one colour made transparent. The corner is that of the sheet's `first` cell.
     pub(super) fn keyed(&self, key: ColorKey, first: &Self) -> Self {
-        let (size, plain, first) = (self.size, self.art.clone(), first.clone());
-        let keyed = Self::new(&self.name, size, move || {
+        let size = self.size;
+        let plain = self.art.clone();
+        let first = first.clone();
+        let keyed = self.with_art(move || {
             let plain = force(&plain)?;
             let key = match key {
                 ColorKey::Color(color) => color,
                 ColorKey::Corner => first.art()?.cropped(Rect::new(0, 0, 1, 1))[(0, 0)],
             };
             let mut pixels = plain.pixels().clone();
-            pixels.pixels_mut().iter_mut().for_each(|pixel| *pixel = if *pixel == key { Rgba::CLEAR } else { *pixel });
+            for pixel in pixels.pixels_mut() {
+                *pixel = if *pixel == key { Rgba::CLEAR } else { *pixel };
+            }
             Ok(Art::new(pixels, plain.rect.left, plain.rect.top, size))
         });
-        Self { pivot: self.pivot, duration: self.duration, cost: self.cost_of_copy(size), ..keyed }
+        Self { cost: self.cost_of_copy(size), ..keyed }
     }
 }
 

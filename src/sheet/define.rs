@@ -12,15 +12,20 @@ impl Sheet {
     /// The sequence that `options` choose: one by name, a list of cells, a row, or else every cell in order.
     pub fn choose(&self, options: &SheetOptions) -> Result<Sequence> {
         let mut reader = SheetOptions::reader();
-        let sequence = match options.sequence.as_deref() {
-            Some(name) => self
-                .sequence(name)
-                .cloned()
-                .or_else(|| reader.unknown("sequence", At::nowhere(name), self.sequence_names())),
-            None => Some(self.everything(Self::DEFAULT_SEQUENCE)),
+        let base = match options.sequence.as_deref() {
+            None => Some(self.everything(options)),
+            Some(name) => {
+                if let Some(problem) = self.why_unplayable(name) {
+                    return Err(problem.into());
+                }
+                match self.sequence_names().position(|known| known == name) {
+                    Some(place) => Some(self.sequence_for(place, options)),
+                    None => reader.unknown("sequence", At::nowhere(name), self.sequence_names()),
+                }
+            }
         };
-        let sequence = sequence
-            .and_then(|base| changed(&mut Selector::new(self), base, &options.sequence_keys(), 0..0, &mut reader));
+        let keys = options.sequence_keys();
+        let sequence = base.and_then(|base| changed(&mut Selector::new(self), base, &keys, 0..0, &mut reader));
         reader.finish(sequence)
     }
 
@@ -29,28 +34,42 @@ impl Sheet {
         if options.chooses_cells() {
             return Ok(vec![self.choose(options)?]);
         }
-        let (mut reader, keys) = (SheetOptions::reader(), options.sequence_keys());
+        let mut reader = SheetOptions::reader();
+        let keys = options.sequence_keys();
         let change =
-            |sequence: &Sequence| changed(&mut Selector::new(self), sequence.clone(), &keys, 0..0, &mut reader);
-        let sequences = self.sequences.iter().map(change).collect();
+            |place| changed(&mut Selector::new(self), self.sequence_for(place, options), &keys, 0..0, &mut reader);
+        let sequences = (0..self.sequences.len()).map(change).collect();
         reader.finish(sequences)
     }
 
-    /// Every cell in order. A sequence of the file's that plays just that lends its timing.
-    fn everything(&self, name: &str) -> Sequence {
-        let plays_all = |sequence: &&Sequence| sequence.steps.iter().map(|step| step.cell).eq(0..self.cells.len());
-        match self.sequences.iter().find(plays_all) {
-            Some(sequence) if self.sequences.len() == 1 => Sequence { name: name.into(), ..sequence.clone() },
-            _ => {
-                let mut all = self.sequence_of(name, 0..self.cells.len());
-                for step in self.sequences.iter().rev().flat_map(|sequence| &sequence.steps) {
-                    if self.cells[step.cell].duration.is_none() {
-                        all.steps[step.cell].hold = step.hold;
-                    }
-                }
-                all
-            }
+    /// The sequence at `place`, in the form that `options` apply to.
+    fn sequence_for(&self, place: usize, options: &SheetOptions) -> Sequence {
+        let mut sequence = self.sequences[place].clone();
+        if let Some(unrolled) = self.unrolled_ping_pongs.get(&place).filter(|_| options.direction.is_some()) {
+            unrolled.roll_up(&mut sequence);
         }
+        sequence
+    }
+
+    /// Every cell in playing order. If the only sequence has just those steps, it lends its timing and direction.
+    fn everything(&self, options: &SheetOptions) -> Sequence {
+        let order = self.playing_order();
+        let is_unrolled_whole = self.unrolled_ping_pongs.get(&0).is_some_and(|only| only.steps_one_way == order.len());
+        if let [only] = &self.sequences[..]
+            && (is_unrolled_whole || only.steps.iter().map(|step| step.cell).eq(order.iter().copied()))
+        {
+            return Sequence { name: Self::DEFAULT_SEQUENCE.into(), ..self.sequence_for(0, options) };
+        }
+        // A cell with no duration of its own is held as in the first sequence that has it.
+        let mut holds = vec![None; self.cells.len()];
+        for step in self.sequences.iter().flat_map(|sequence| &sequence.steps) {
+            holds[step.cell].get_or_insert(step.hold);
+        }
+        let mut all = self.sequence_of(Self::DEFAULT_SEQUENCE, order);
+        for step in &mut all.steps {
+            step.hold = self.cells[step.cell].duration.or(holds[step.cell]).unwrap_or(step.hold);
+        }
+        all
     }
 
     /// Adds the sequences of a `sequences` table, or changes those that exist. `None` if they have too many steps.
@@ -58,12 +77,20 @@ impl Sheet {
         let mut selector = Selector::new(&self);
         let mut sequences = self.sequences.clone();
         let mut index_of: HashMap<&str, usize> = self.sequence_names().zip(0..).collect();
+        let mut unrolled_ping_pongs = self.unrolled_ping_pongs.clone();
         let mut steps = 0;
         for (name, keys) in &entries.0 {
             let index = *index_of.entry(name.as_str()).or_insert(sequences.len());
+            let lists_cells = keys.frames.is_some() || keys.row.is_some() || keys.column.is_some();
             if index == sequences.len() {
-                let lists_cells = keys.frames.is_some() || keys.row.is_some() || keys.column.is_some();
-                sequences.push(self.sequence_of(name, 0..if lists_cells { 1 } else { self.cells.len() }));
+                if let Some(problem) = self.why_unplayable(name).filter(|_| !lists_cells) {
+                    reader.report(name.span(), problem);
+                }
+                sequences.push(self.sequence_of(name, if lists_cells { vec![0] } else { self.playing_order() }));
+            }
+            let sets_order = lists_cells || keys.direction.is_some() || keys.r#loop.is_some();
+            if sets_order && let Some(unrolled) = unrolled_ping_pongs.remove(&index) {
+                unrolled.roll_up(&mut sequences[index]);
             }
             if let Some(changed) = changed(&mut selector, sequences[index].clone(), keys, keys.span.clone(), reader) {
                 sequences[index] = changed;
@@ -78,7 +105,7 @@ impl Sheet {
                 reader.unknown::<()>("sequence", next.borrowed(), sequences.iter().map(|each| each.name.as_str()));
             }
         }
-        Some(Self { sequences, ..self })
+        Some(Self { sequences, unrolled_ping_pongs, ..self })
     }
 }
 
@@ -103,10 +130,13 @@ fn changed(
         }
     }
     if let Some(rate) = keys.fps {
-        sequence.steps.iter_mut().for_each(|step| step.hold = rate.period());
+        for step in &mut sequence.steps {
+            step.hold = rate.period();
+        }
     }
     if let Some(holds) = &keys.hold {
-        let (given, steps) = (holds.0.len(), sequence.steps.len());
+        let given = holds.0.len();
+        let steps = sequence.steps.len();
         if given != 1 && given != steps {
             return reader
                 .refuse(holds.span(), format!("{} for {}", words::count(given, "time"), words::count(steps, "step")));
@@ -114,7 +144,9 @@ fn changed(
         if holds.0.iter().any(|&hold| hold < Time::from_millis(1)) {
             return reader.refuse(holds.span(), "a step must last at least 1 ms");
         }
-        sequence.steps.iter_mut().zip(holds.0.iter().cycle()).for_each(|(step, &hold)| step.hold = hold);
+        for (step, &hold) in sequence.steps.iter_mut().zip(holds.0.iter().cycle()) {
+            step.hold = hold;
+        }
     }
     sequence.direction = keys.direction.unwrap_or(sequence.direction);
     if let Some(next) = &keys.next {

@@ -2,7 +2,7 @@
 //!
 //! Cutting a grid can take a million cells, or the pixels of a large image. A draft tells beforehand what it will take.
 
-use super::{Cell, Sheet, grid::Layout, keys::SequenceKeys};
+use super::{Cell, Sheet, grid::GridLayout, keys::SequenceKeys};
 use crate::{
     base::{Diagnostic, Result, Text},
     keys::{Keys, Named, Reader},
@@ -13,7 +13,7 @@ const QUICK_AREA: usize = 4 << 20;
 
 pub(super) struct Draft {
     sheet: Sheet,
-    layout: Option<Layout>,
+    layout: Option<GridLayout>,
     /// The `sequences` of each sheet file that led here, innermost first, with that file's reader.
     sheet_files: Vec<(Named<Keys<SequenceKeys>>, Reader)>,
     /// Whether a sequence plays a row or a column up to its last drawn cell.
@@ -23,7 +23,7 @@ pub(super) struct Draft {
 }
 
 impl Draft {
-    pub fn new(sheet: Sheet, layout: Option<Layout>) -> Self {
+    pub fn new(sheet: Sheet, layout: Option<GridLayout>) -> Self {
         Self { sheet, layout, sheet_files: Vec::new(), trims_a_line: false, foreseen: None }
     }
 

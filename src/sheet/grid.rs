@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Art, Cell, Sheet};
+use super::{Art, Cell, Sheet, order::CellOrder};
 use crate::base::{Rect, Result, Size, limits};
 
 /// How an image is divided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Cut {
+pub(super) enum GridCut {
     /// Cells of this width and height.
     Cell([u32; 2]),
     /// This many columns and rows.
@@ -16,18 +16,18 @@ pub(super) enum Cut {
 
 /// A cut, and the gaps around and between its cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Grid {
-    pub cut: Cut,
+pub(super) struct CellGrid {
+    pub cut: GridCut,
     pub margin: [u32; 2],
     pub spacing: [u32; 2],
 }
 
 /// Writes the keys that describe it.
-impl std::fmt::Display for Grid {
+impl std::fmt::Display for CellGrid {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let cut = match self.cut {
-            Cut::Cell(sides) => ("cell", sides),
-            Cut::Grid(counts) => ("grid", counts),
+            GridCut::Cell(sides) => ("cell", sides),
+            GridCut::Grid(counts) => ("grid", counts),
         };
         let mut keys =
             [cut, ("margin", self.margin), ("spacing", self.spacing)].into_iter().filter(|(_, pair)| *pair != [0; 2]);
@@ -36,11 +36,11 @@ impl std::fmt::Display for Grid {
 }
 
 /// Where a column or a row starts, and its length.
-type Line = (i32, u32);
+type GridLine = (i32, u32);
 
-impl Grid {
+impl CellGrid {
     /// Lays it over the only cell of `sheet`, and checks all that needs no pixels.
-    pub fn over(self, sheet: &Sheet) -> Result<Layout> {
+    pub fn over(self, sheet: &Sheet) -> Result<GridLayout> {
         let [image] = sheet.cells() else {
             let count = sheet.cells.len();
             return Err(
@@ -49,16 +49,16 @@ impl Grid {
         };
         let sides = [image.size.width, image.size.height];
         let lines = [0, 1].map(|axis| self.lines(sides[axis].into(), axis));
-        let layout = Layout { grid: self, image: image.clone(), lines };
+        let layout = GridLayout { grid: self, image: image.clone(), lines };
         layout.check(layout.least_cells())?;
         Ok(layout)
     }
 
-    fn lines(&self, length: i64, axis: usize) -> Vec<Line> {
+    fn lines(&self, length: i64, axis: usize) -> Vec<GridLine> {
         let (margin, spacing) = (i64::from(self.margin[axis]), i64::from(self.spacing[axis]));
         let line = |start: i64, side: i64| (start as i32, side as u32);
         match self.cut {
-            Cut::Grid(counts) => {
+            GridCut::Grid(counts) => {
                 let count = i64::from(counts[axis]);
                 let room = length - 2 * margin - (count - 1).saturating_mul(spacing).min(length);
                 let edge = |index: i64| (2 * index * room + count) / (2 * count);
@@ -67,7 +67,7 @@ impl Grid {
                     .map(|index| line(margin + index * spacing + edge(index), edge(index + 1) - edge(index)))
                     .collect()
             }
-            Cut::Cell(sides) => {
+            GridCut::Cell(sides) => {
                 let side = i64::from(sides[axis]);
                 let starts = (margin..length).step_by((side + spacing).max(1) as usize);
                 starts.filter(|start| side > 0 && 2 * (length - start) >= side).map(|start| line(start, side)).collect()
@@ -77,14 +77,14 @@ impl Grid {
 }
 
 /// A grid over an image, before any pixel has been seen.
-pub(super) struct Layout {
-    grid: Grid,
+pub(super) struct GridLayout {
+    grid: CellGrid,
     pub image: Cell,
     /// The columns and the rows. A last one that is cut short counts only if something is drawn in it.
-    lines: [Vec<Line>; 2],
+    lines: [Vec<GridLine>; 2],
 }
 
-impl Layout {
+impl GridLayout {
     /// The most columns (axis 0) or rows (axis 1) that it may turn out to have.
     pub fn room(&self, axis: usize) -> usize {
         self.lines[axis].len()
@@ -117,7 +117,10 @@ impl Layout {
             image.part(number, size, drawn, move |pixels| Art::new(pixels, 0, 0, size))
         });
         sheet.cells = Arc::new(cells.collect());
-        (sheet.columns, sheet.grid) = (Some(columns.len()), Some(grid));
+        sheet.columns = Some(columns.len());
+        sheet.grid = Some(grid);
+        sheet.order = CellOrder::Unstated;
+        sheet.unrolled_ping_pongs.clear();
         sheet.sequences.clear();
         Ok(())
     }
@@ -131,8 +134,8 @@ impl Layout {
     fn check(&self, cells: u64) -> Result<()> {
         let [Some(&(_, width)), Some(&(_, height))] = self.lines.each_ref().map(|lines| lines.first()) else {
             let wanted = match self.grid.cut {
-                Cut::Cell([width, height]) => format!("a cell of {}", Size::new(width, height)),
-                Cut::Grid([columns, rows]) => format!("a grid of {}", Size::new(columns, rows)),
+                GridCut::Cell([width, height]) => format!("a cell of {}", Size::new(width, height)),
+                GridCut::Grid([columns, rows]) => format!("a grid of {}", Size::new(columns, rows)),
             };
             return Err(format!("{wanted} does not fit this {} image", self.image.size).into());
         };

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::Range};
 
 use num_integer::gcd;
 
-use super::{Art, Cell, Sequence, Sheet, read::names::stem_and_number};
+use super::{Art, Cell, Sequence, Sheet, read::names::stems_and_numbers};
 use crate::base::{Diagnostic, Result, Time, words};
 
 /// How many findings of one kind are named.
@@ -93,8 +93,8 @@ impl Sheet {
     /// Numbers that are missing among cells of one stem.
     fn gaps(&self) -> Vec<String> {
         let mut stems: BTreeMap<&str, Vec<(u64, usize)>> = BTreeMap::new();
-        for (index, cell) in self.cells.iter().enumerate() {
-            if let Some((stem, number)) = stem_and_number(&cell.name) {
+        for (index, parts) in stems_and_numbers(&self.cells).into_iter().enumerate() {
+            if let Some((stem, number)) = parts {
                 stems.entry(stem).or_default().push((number, index));
             }
         }

@@ -8,7 +8,7 @@ use std::{
 use super::{
     Cell, Sheet, SheetKeys, SheetOptions,
     draft::{self, Draft},
-    grid::{Cut, Grid},
+    grid::{CellGrid, GridCut},
     read::{self, Request},
 };
 use crate::{
@@ -131,7 +131,7 @@ impl Loader<'_> {
             return self.read_art(path, tables);
         }
         let text = self.files.read_text(path)?;
-        let identity = dunce::canonicalize(path)?;
+        let identity = self.files.identity(path);
         if self.chain.contains(&identity) {
             return Err(Error::new(format!("{} leads back to itself", path.display())));
         }
@@ -148,13 +148,18 @@ impl Loader<'_> {
 
     fn read_art(&self, path: &Path, tables: &[&SheetKeys]) -> Result<Draft> {
         let names = |list: fn(&SheetKeys) -> &Option<List<String>>| tables.iter().find_map(|keys| list(keys).as_ref());
-        let (layers, hide_layers) = (names(|keys| &keys.layers), names(|keys| &keys.hide_layers));
-        let mut sheet = read::read(&Request {
+        let layers = names(|keys| &keys.layers);
+        let hide_layers = names(|keys| &keys.hide_layers);
+        let request = Request {
             path,
             files: self.files,
             layers: layers.map_or(&[], |list| &list.0),
             hide_layers: hide_layers.map_or(&[], |list| &list.0),
-        })?;
+        };
+        let mut sheet = read::read(&request)?;
+        if let Some(split) = sheet.split_layers.take() {
+            split.flatten(&mut sheet, request.layers, request.hide_layers, self.files)?;
+        }
         if sheet.cells.is_empty() {
             return Err(Error::new("there are no frames in this").in_file(path));
         }
@@ -172,16 +177,16 @@ impl Loader<'_> {
         Ok(Draft::new(sheet, layout))
     }
 
-    fn grid(&self, path: &Path, sheet: &mut Sheet, tables: &[&SheetKeys]) -> Result<Option<Grid>> {
+    fn grid(&self, path: &Path, sheet: &mut Sheet, tables: &[&SheetKeys]) -> Result<Option<CellGrid>> {
         let cut = tables.iter().find_map(|keys| {
-            let cell = keys.cell.as_ref().map(|sides| Cut::Cell(sides.0.map(|side| side.0)));
-            cell.or(keys.grid.as_ref().map(|counts| Cut::Grid(counts.map(|count| count.0))))
+            let cell = keys.cell.as_ref().map(|sides| GridCut::Cell(sides.0.map(|side| side.0)));
+            cell.or(keys.grid.as_ref().map(|counts| GridCut::Grid(counts.map(|count| count.0))))
         });
         let margin = tables.iter().find_map(|keys| keys.margin).map(|pair| pair.0);
         let spacing = tables.iter().find_map(|keys| keys.spacing).map(|pair| pair.0);
         match cut {
             Some(cut) => {
-                Ok(Some(Grid { cut, margin: margin.unwrap_or_default(), spacing: spacing.unwrap_or_default() }))
+                Ok(Some(CellGrid { cut, margin: margin.unwrap_or_default(), spacing: spacing.unwrap_or_default() }))
             }
             None if margin.is_some() || spacing.is_some() => {
                 Err(Error::new("`margin` and `spacing` need `cell` or `grid`"))

@@ -10,6 +10,7 @@ mod guess;
 mod keys;
 mod lint;
 mod load;
+mod order;
 mod read;
 mod select;
 mod sequence;
@@ -38,19 +39,33 @@ pub struct Sheet {
     /// The first cell of each name, from when one is first looked up.
     cell_named: OnceLock<HashMap<String, usize>>,
     sequences: Vec<Sequence>,
+    /// By the places of their sequences.
+    unrolled_ping_pongs: HashMap<usize, sequence::UnrolledPingPong>,
+    unplayable: Option<UnplayableTags>,
+    order: order::CellOrder,
     layers: Vec<Layer>,
+    /// Frames that are still in separate layers. Loading puts them together, and leaves `None`.
+    split_layers: Option<read::aseprite_json::SplitLayers>,
     /// The name of the file format.
     format: &'static str,
     /// The number of columns, if the cells were cut from a grid.
     columns: Option<usize>,
     /// How that grid was cut, whether as told or as found.
-    grid: Option<grid::Grid>,
+    grid: Option<grid::CellGrid>,
     /// What it was read from.
     pub(crate) files: Files,
     /// What was decided on the user's behalf, to be said on every run.
     notes: Vec<String>,
     /// What is wrong with the file without stopping it from loading, for `check`.
     warnings: Vec<Diagnostic>,
+}
+
+/// Tags that a file lists, but whose frames it lacks or does not identify.
+#[derive(Clone, Debug)]
+struct UnplayableTags {
+    names: HashSet<String>,
+    /// Why, and how to export them.
+    problem: Diagnostic,
 }
 
 /// A layer of an Aseprite file.
@@ -94,6 +109,12 @@ impl Sheet {
         self.sequences.iter().find(|sequence| sequence.name == name)
     }
 
+    /// Why there is no sequence with this name, if the file has a tag of that name which cannot be played.
+    pub(crate) fn why_unplayable(&self, name: &str) -> Option<Diagnostic> {
+        let tags = self.unplayable.as_ref()?;
+        (tags.names.contains(name) && self.sequence(name).is_none()).then(|| tags.problem.clone())
+    }
+
     pub(crate) fn sequence_names(&self) -> impl Iterator<Item = &str> {
         self.sequences.iter().map(|sequence| sequence.name.as_str())
     }
@@ -134,20 +155,25 @@ impl Sheet {
         let mut cells: Vec<usize> = cells.into_iter().collect();
         cells.sort_unstable();
         cells.dedup();
-        Cell::decode_all(&Vec::from_iter(cells.into_iter().map(|cell| &self.cells[cell])))
+        let cells: Vec<&Cell> = cells.into_iter().map(|cell| &self.cells[cell]).collect();
+        Cell::decode_all(&cells)
     }
 
     /// Adds a sequence of every cell, unless there is another.
     fn ensure_a_sequence(&mut self) {
         if self.sequences.is_empty() {
-            self.sequences.push(self.sequence_of(Self::DEFAULT_SEQUENCE, 0..self.cells.len()));
+            self.sequences.push(self.sequence_of(Self::DEFAULT_SEQUENCE, self.playing_order()));
         }
     }
 
     /// Drops empty sequences, names those with no name as Aseprite would, and renames a second `fall` to `fall-2`.
     fn settle_sequences(&mut self) {
         self.sequences.retain(|sequence| !sequence.steps.is_empty());
-        self.sequences.iter_mut().filter(|sequence| sequence.name.is_empty()).for_each(|each| each.name = "Tag".into());
+        for sequence in &mut self.sequences {
+            if sequence.name.is_empty() {
+                sequence.name = "Tag".into();
+            }
+        }
         let mut taken: HashSet<String> = self.sequences.iter().map(|sequence| sequence.name.clone()).collect();
         let mut last_number = HashMap::new();
         for sequence in &mut self.sequences {

@@ -53,7 +53,9 @@ impl Sequence {
             cycle.reverse();
         }
         if self.returns() {
-            cycle.extend(cycle[1..cycle.len() - 1].iter().rev().copied().collect::<Vec<_>>());
+            let turn = cycle.len();
+            cycle.extend_from_within(1..turn - 1);
+            cycle[turn..].reverse();
         }
         cycle
     }
@@ -61,5 +63,23 @@ impl Sequence {
     /// Whether it goes out and back, and so needs its first step once more after the last play.
     pub(crate) fn returns(&self) -> bool {
         matches!(self.direction, Direction::PingPong | Direction::PingPongReverse) && self.steps.len() > 1
+    }
+}
+
+/// A ping-pong that ends at its far end. No number of plays does that, so its sequence lists every step going forward.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct UnrolledPingPong {
+    pub steps_one_way: usize,
+    pub direction: Direction,
+}
+
+impl UnrolledPingPong {
+    /// Makes its sequence an ordinary ping-pong again, which can loop.
+    pub fn roll_up(self, sequence: &mut Sequence) {
+        sequence.steps.truncate(self.steps_one_way);
+        if self.direction == Direction::PingPongReverse {
+            sequence.steps.reverse();
+        }
+        sequence.direction = self.direction;
     }
 }

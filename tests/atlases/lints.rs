@@ -49,11 +49,11 @@ fn rectangles_partly_off_the_page_keep_what_is_there() {
 fn tags_past_the_frames_name_the_export_option() {
     let tags = json!([{ "name": "run", "from": 0, "to": 1 }, { "name": "hit", "from": 2, "to": 3 }]);
     let cut_short = named(&["a", "b", "c"], tags.clone());
-    assert_eq!(sequences(&cut_short), ["run: 0 1", "hit: 2"]);
-    assert_eq!(lints(&cut_short), ["tags run past the 3 frames that were exported: `hit` (2-3)"]);
+    assert_eq!(sequences(&cut_short), ["default: 0 1 2"]);
+    assert!(matches!(&lints(&cut_short)[..], [only] if only.ends_with("do not tell which: `run`, `hit`")));
     assert!(cut_short.lint().unwrap()[0].hint().unwrap().contains("--ignore-empty"));
     let numbered = named(&["a 0.ase", "a 2.ase", "a 3.ase"], tags);
-    assert_eq!(sequences(&numbered), ["run: 0", "hit: 1 2"]);
+    assert_eq!(sequences(&numbered), ["run: 0 3", "hit: 1 2"]);
     assert_eq!(numbered.notes().len(), 1);
 }
 

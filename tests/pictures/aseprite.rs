@@ -116,6 +116,47 @@ fn tags_loop_in_four_directions() {
     let sheet = sheet(&File::new([1, 1], [tags]).then(9, []).then(9, []));
     assert_eq!(cycles(&sheet), ["a [0, 1, 2]", "a-2 [2, 1, 0]", "b [0, 1, 2, 1]", "c [2, 1, 0, 1]", "long [1, 2]"]);
     assert!(sheet.sequences().iter().all(|sequence| sequence.plays.is_none()));
+    assert!(matches!(sheet.notes(), [only] if only.contains("`long`, `out`")));
+}
+
+#[test]
+fn tags_repeat_and_nest() {
+    let tags = repeating_tags(&[("all", 0, 3, 0, 0), ("buzz", 1, 2, 0, 2), ("once", 3, 4, 2, 1)]);
+    let sheet = sheet(&File::new([1, 1], [tags]).then(9, []).then(9, []).then(9, []).then(9, []));
+    assert_eq!(cycles(&sheet), ["all [0, 1, 2, 1, 2, 3]", "buzz [1, 2]", "once [3, 4]"]);
+    assert_eq!(Vec::from_iter(sheet.sequences().iter().map(|sequence| sequence.plays)), [None, Some(2), Some(1)]);
+}
+
+#[test]
+fn an_indexed_background_fills_the_canvas() {
+    for (flags, expected) in [(VISIBLE | BACKGROUND, ["rb", "bb"]), (BACKGROUND, ["..", ".."])] {
+        let first = [palette("rb"), Layer { flags, ..IMAGE }.named("a"), on(0).packed([1, 1], &[0])];
+        let file = File { depth: 8, transparent: 1, ..File::new([2, 1], first).then(9, []) };
+        assert_eq!(drawings(&sheet(&file)), expected);
+    }
+}
+
+#[test]
+fn hue_and_saturation_leave_no_colour_in_a_grey() {
+    const HUE: u16 = 12;
+    const SATURATION: u16 = 13;
+    let grey = [128, 128, 128, 255];
+    let red = [200, 60, 60, 255];
+    for blend in [HUE, SATURATION] {
+        let layers = [IMAGE.named("a"), Layer { blend, ..IMAGE }.named("b")];
+        let cels = [on(0).raw([1, 1], &red), on(1).raw([1, 1], &grey)];
+        let file = File::new([1, 1], [layers, cels].concat());
+        assert_eq!(pixels(&sheet(&file).cells()[0]), [[102, 102, 102, 255]]);
+    }
+}
+
+#[test]
+fn a_linked_cel_that_overhangs_the_canvas_shows_the_right_part_in_each_frame() {
+    let file = File::new([2, 1], [IMAGE.named("a"), on(0).at(-1, -1).draw("wwwww/wrgbw/wbrgw")])
+        .then(9, [on(0).at(-2, -2).link(0)])
+        .then(9, [on(0).at(-4, -1).link(0)])
+        .then(9, [on(0).at(9, 9).link(0)]);
+    assert_eq!(drawings(&sheet(&file)), ["rg", "rg", "w.", ".."]);
 }
 
 #[test]

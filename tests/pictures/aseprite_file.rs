@@ -121,10 +121,16 @@ pub fn palette(text: &str) -> Chunk {
     sized(&[&words(&[0x2019]), &longs(&[colors.len() as u32, 0, colors.len() as u32 - 1, 0, 0]), &entries])
 }
 
-/// Each is a name, the first and last frames, and a direction. All ask to be played once.
+/// Each is a name, the first and last frames, and a direction. All loop.
 pub fn tags(tags: &[(&str, u16, u16, u8)]) -> Chunk {
-    let entry = |&(name, first, last, direction): &(&str, u16, u16, u8)| {
-        [words(&[first, last]), vec![direction], words(&[1, 0, 0, 0, 0, 0]), string(name)].concat()
+    let looping = tags.iter().map(|&(name, first, last, direction)| (name, first, last, direction, 0));
+    repeating_tags(&Vec::from_iter(looping))
+}
+
+/// The same, each with a repeat count.
+pub fn repeating_tags(tags: &[(&str, u16, u16, u8, u16)]) -> Chunk {
+    let entry = |&(name, first, last, direction, repeat): &(&str, u16, u16, u8, u16)| {
+        [words(&[first, last]), vec![direction], words(&[repeat, 0, 0, 0, 0, 0]), string(name)].concat()
     };
     sized(&[&words(&[0x2018, tags.len() as u16, 0, 0, 0, 0]), &tags.iter().flat_map(entry).collect::<Vec<u8>>()])
 }

@@ -5,6 +5,7 @@ mod aseprite;
 mod aseprite_file;
 mod corpus;
 mod damage;
+mod exports;
 mod folders;
 mod grids;
 

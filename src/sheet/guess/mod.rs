@@ -9,12 +9,12 @@ use std::path::Path;
 use self::axis::Axis;
 use super::{
     Art, Sheet,
-    grid::{Cut, Grid},
+    grid::{CellGrid, GridCut},
 };
 use crate::base::{Diagnostic, Error, Result, Rgba, Size, words};
 
 /// The one grid that the image's name or gutters allow, noted in the sheet's choices; `None` for a single picture.
-pub(super) fn grid(path: &Path, sheet: &mut Sheet) -> Result<Option<Grid>> {
+pub(super) fn grid(path: &Path, sheet: &mut Sheet) -> Result<Option<CellGrid>> {
     let size = sheet.cells[0].size;
     let found = match strip_count(path) {
         Some(count) if size.width.is_multiple_of(count) => Some((Size::new(size.width / count, size.height), "name")),
@@ -31,7 +31,7 @@ pub(super) fn grid(path: &Path, sheet: &mut Sheet) -> Result<Option<Grid>> {
     };
     let cells = words::count(size.area() / cell.area(), "cell");
     sheet.notes.push(format!("using --cell {cell} ({cells}), going by the image's {evidence}"));
-    Ok(Some(Grid { cut: Cut::Cell([cell.width, cell.height]), margin: [0; 2], spacing: [0; 2] }))
+    Ok(Some(CellGrid { cut: GridCut::Cell([cell.width, cell.height]), margin: [0; 2], spacing: [0; 2] }))
 }
 
 /// The 8 of GameMaker's `run_strip8.png`.

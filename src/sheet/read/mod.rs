@@ -5,14 +5,13 @@
 
 mod animated;
 mod aseprite;
-mod aseprite_json;
+pub(super) mod aseprite_json;
 mod atlas;
 mod bytes;
 mod cocos;
 mod folder;
 mod godot;
 mod json;
-mod json_outline;
 mod libgdx;
 mod mask;
 pub(super) mod names;

@@ -1,8 +1,8 @@
 //! Finds sequences in numbered cell names.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use crate::sheet::{Sequence, Sheet};
+use crate::sheet::{Cell, Sequence, Sheet};
 
 /// Flash and Animate append this many digits, with no separator, to names that may themselves end in digits.
 const FLASH_DIGITS: usize = 4;
@@ -14,26 +14,58 @@ const FLASH_DIGITS: usize = 4;
 pub(super) fn sequences_from_names(sheet: &Sheet) -> Vec<Sequence> {
     let mut places = HashMap::new();
     let mut stems: Vec<(&str, Vec<(u64, usize)>)> = Vec::new();
-    for (index, cell) in sheet.cells.iter().enumerate() {
-        if let Some((stem, number)) = stem_and_number(&cell.name).filter(|(stem, _)| !stem.is_empty()) {
-            let place = *places.entry(stem).or_insert_with(|| {
-                stems.push((stem, Vec::new()));
-                stems.len() - 1
-            });
-            stems[place].1.push((number, index));
+    for (index, parts) in stems_and_numbers(&sheet.cells).into_iter().enumerate() {
+        let Some((stem, number)) = parts.filter(|(stem, _)| !stem.is_empty()) else { continue };
+        let place = *places.entry(stem).or_insert(stems.len());
+        if place == stems.len() {
+            stems.push((stem, Vec::new()));
         }
+        stems[place].1.push((number, index));
     }
     let any_moves = stems.iter().any(|(_, cells)| cells.len() > 1);
     stems.retain(|(_, cells)| cells.len() > 1 || (any_moves && cells[0].0 <= 1));
-    let sequences = stems.into_iter().map(|(stem, mut cells)| {
+    let mut sequences = Vec::new();
+    for (stem, mut cells) in stems {
         cells.sort_unstable();
-        sheet.sequence_of(stem, cells.into_iter().map(|(_, index)| index))
-    });
-    sequences.collect()
+        sequences.push(sheet.sequence_of(stem, cells.into_iter().map(|(_, index)| index)));
+    }
+    sequences
+}
+
+/// [`stem_and_number`] for each cell, put right where the other cells show that a stem ends in digits.
+///
+/// By themselves `moth 20249` and `moth 202410` look like Flash's names for two symbols. Together they are frames 9 and
+/// 10 of `moth 2024`.
+pub(in crate::sheet) fn stems_and_numbers(cells: &[Cell]) -> Vec<Option<(&str, u64)>> {
+    const CARRIES: [(&str, &str); 3] = [("9", "10"), ("99", "100"), ("999", "1000")];
+    fn stem(name: &str) -> Option<&str> {
+        stem_and_number(name).map(|(stem, _)| stem)
+    }
+    let names = || cells.iter().map(|cell| cell.name.as_str());
+    let ends_in_nine: HashSet<&str> = names().filter(|name| name.ends_with('9')).collect();
+    let mut stems_with_digits = HashSet::new();
+    for name in names() {
+        for (before_carry, after_carry) in CARRIES {
+            let Some(prefix) = name.strip_suffix(after_carry) else { continue };
+            let previous = format!("{prefix}{before_carry}");
+            if ends_in_nine.contains(previous.as_str()) && stem(&previous) != stem(name) {
+                stems_with_digits.insert(prefix);
+            }
+        }
+    }
+
+    let mut parts = Vec::new();
+    for name in names() {
+        let mut splits = (1..=FLASH_DIGITS).filter_map(|digits| name.split_at_checked(name.len().checked_sub(digits)?));
+        let known = splits.find(|(prefix, _)| stems_with_digits.contains(prefix));
+        let known = known.and_then(|(prefix, digits)| Some((prefix, digits.parse().ok()?)));
+        parts.push(known.or_else(|| stem_and_number(name)));
+    }
+    parts
 }
 
 /// `("run", 1)` for `run_01`, `run1`, `run/0001` or `run (1)`. The stem of a bare number is empty.
-pub(in crate::sheet) fn stem_and_number(name: &str) -> Option<(&str, u64)> {
+pub(super) fn stem_and_number(name: &str) -> Option<(&str, u64)> {
     let name = name.strip_suffix(')').unwrap_or(name);
     let mut start = name.trim_end_matches(|c: char| c.is_ascii_digit()).len();
     // A leading zero shows wider padding instead, as in `frame_00001`.
@@ -47,10 +79,7 @@ pub(in crate::sheet) fn stem_and_number(name: &str) -> Option<(&str, u64)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{
-        base::Size,
-        sheet::{Art, Cell},
-    };
+    use crate::{base::Size, sheet::Art};
 
     fn sequences(names: &[&str]) -> Vec<String> {
         let cells = names.iter().map(|name| Cell::new(name, Size::new(1, 1), || Ok(Art::default())));
@@ -68,6 +97,16 @@ mod tests {
         assert_eq!(stem_and_number("attack2-01"), Some(("attack2", 1)));
         assert_eq!(stem_and_number("12345"), Some(("", 12345)));
         assert_eq!(stem_and_number("idle"), None);
+    }
+
+    #[test]
+    fn a_count_that_gains_a_digit_shows_a_stem_that_ends_in_digits() {
+        for (stem, count) in [("moth 2024", 12), ("moth 202", 12), ("moth20", 101), ("moth 2024", 120)] {
+            let names: Vec<String> = (0..count).map(|number| format!("{stem}{number}")).collect();
+            let names: Vec<&str> = names.iter().map(String::as_str).collect();
+            assert_eq!(sequences(&names), [format!("{stem} {:?}", Vec::from_iter(0..count))]);
+        }
+        assert_eq!(sequences(&["a 10009", "a 10010", "a 20000", "a 20001"]), ["a 1 [0, 1]", "a 2 [2, 3]"]);
     }
 
     #[test]

@@ -2,10 +2,11 @@
 
 use std::array::from_fn;
 
-use crate::base::{Rgba, multiply};
+use crate::base::{Pixmap, Rect, Rgba, multiply};
 
+/// How a layer's colours mix with those below it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Blend {
+pub enum LayerBlend {
     Normal,
     Multiply,
     Screen,
@@ -27,28 +28,65 @@ pub(super) enum Blend {
     Divide,
 }
 
-impl Blend {
-    /// The mode that a file means by `number`.
+/// Each mode's name in an export, in the order of their numbers in a file.
+const MODES: [(&str, LayerBlend); 19] = [
+    ("normal", LayerBlend::Normal),
+    ("multiply", LayerBlend::Multiply),
+    ("screen", LayerBlend::Screen),
+    ("overlay", LayerBlend::Overlay),
+    ("darken", LayerBlend::Darken),
+    ("lighten", LayerBlend::Lighten),
+    ("color_dodge", LayerBlend::ColorDodge),
+    ("color_burn", LayerBlend::ColorBurn),
+    ("hard_light", LayerBlend::HardLight),
+    ("soft_light", LayerBlend::SoftLight),
+    ("difference", LayerBlend::Difference),
+    ("exclusion", LayerBlend::Exclusion),
+    ("hsl_hue", LayerBlend::Hue),
+    ("hsl_saturation", LayerBlend::Saturation),
+    ("hsl_color", LayerBlend::Color),
+    ("hsl_luminosity", LayerBlend::Luminosity),
+    ("addition", LayerBlend::Addition),
+    ("subtract", LayerBlend::Subtract),
+    ("divide", LayerBlend::Divide),
+];
+
+impl LayerBlend {
     pub fn from_number(number: u16) -> Option<Self> {
-        use Blend::*;
-        let modes = [
-            Normal, Multiply, Screen, Overlay, Darken, Lighten, ColorDodge, ColorBurn, HardLight, SoftLight,
-            Difference, Exclusion, Hue, Saturation, Color, Luminosity, Addition, Subtract, Divide,
-        ];
-        modes.get(usize::from(number)).copied()
+        MODES.get(usize::from(number)).map(|&(_, mode)| mode)
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        MODES.into_iter().find(|&(known, _)| known == name).map(|(_, mode)| mode)
+    }
+
+    /// Blends `pixels` into `rect` of the canvas.
+    pub fn draw(self, canvas: &mut Pixmap, pixels: &Pixmap, rect: Rect, opacity: u8) {
+        let replaces = self == Self::Normal && opacity == 255;
+        for (from, to) in rect.rows().enumerate() {
+            for (below, &above) in canvas.row_mut(to)[rect.columns()].iter_mut().zip(pixels.row(from)) {
+                match above.a {
+                    0 => {}
+                    255 if replaces => *below = above,
+                    _ => *below = self.apply(*below, above, opacity),
+                }
+            }
+        }
     }
 
     /// `above` laid on `below`. The mode counts for less where `below` is translucent.
-    pub fn apply(self, below: Rgba, above: Rgba, opacity: u8) -> Rgba {
+    fn apply(self, below: Rgba, above: Rgba, opacity: u8) -> Rgba {
         let alpha = multiply(above.a, opacity);
         if below.a == 0 {
             return Rgba { a: alpha, ..above };
         }
-        let (backdrop, source) = ([below.r, below.g, below.b], [above.r, above.g, above.b]);
+        let backdrop = [below.r, below.g, below.b];
+        let source = [above.r, above.g, above.b];
         let covered = below.a + (alpha - multiply(below.a, alpha));
         let over = |color: [u8; 3]| -> [u8; 3] {
             from_fn(|i| {
-                let (from, to) = (i32::from(backdrop[i]), i32::from(color[i]));
+                let from = i32::from(backdrop[i]);
+                let to = i32::from(color[i]);
                 (from + (to - from) * i32::from(alpha) / i32::from(covered)) as u8
             })
         };
@@ -112,8 +150,10 @@ fn divide(backdrop: u8, source: u8) -> u8 {
     }
 }
 
+/// The formula of W3C Compositing and Blending, as are those below.
 fn soft_light(backdrop: u8, source: u8) -> u8 {
-    let (b, s) = (unit(backdrop), unit(source));
+    let b = unit(backdrop);
+    let s = unit(source);
     let lit = if b <= 0.25 { ((16.0 * b - 12.0) * b + 4.0) * b } else { b.sqrt() };
     let mixed = if s <= 0.5 { b - (1.0 - 2.0 * s) * b * (1.0 - b) } else { b + (2.0 * s - 1.0) * (lit - b) };
     (mixed * 255.0 + 0.5) as u8
@@ -142,7 +182,8 @@ fn saturation(color: Rgb) -> f64 {
 fn with_luminosity(color: Rgb, wanted: f64) -> Rgb {
     let shift = wanted - luminosity(color);
     let mut color = color.map(|c| c + shift);
-    let (middle, (least, most)) = (luminosity(color), least_and_most(color));
+    let middle = luminosity(color);
+    let (least, most) = least_and_most(color);
     if least < 0.0 {
         color = color.map(|c| middle + (c - middle) * middle / (middle - least));
     }
@@ -152,21 +193,8 @@ fn with_luminosity(color: Rgb, wanted: f64) -> Rgb {
     color
 }
 
-/// Stretches the channels to run from 0 to `wanted`.
-///
-/// Where the two lowest are equal, Aseprite's reference exports leave the first of them as it was.
+/// Stretches the channels to run from 0 to `wanted`. A grey has no hue to keep, and becomes black.
 fn with_saturation(color: Rgb, wanted: f64) -> Rgb {
-    let ([r, g, b], (least, most)) = (color, least_and_most(color));
-    let highest = color.iter().rposition(|&c| c == most);
-    let mut stretched = from_fn(|i| match color[i] {
-        c if c == least => 0.0,
-        _ if Some(i) == highest => wanted,
-        c => (c - least) * wanted / (most - least),
-    });
-    if r == g && g <= b {
-        stretched[0] = r;
-    } else if g == b && b < r {
-        stretched[1] = g;
-    }
-    stretched
+    let (least, most) = least_and_most(color);
+    if most > least { color.map(|c| (c - least) * wanted / (most - least)) } else { [0.0; 3] }
 }

@@ -1,10 +1,9 @@
 //! Flattens the cels of one frame, over no more of the canvas than they cover.
 
-use std::{borrow::Cow, io::Read};
+use std::{borrow::Cow, collections::BTreeMap, io::Read, sync::OnceLock};
 
-use super::{
-    blend::Blend,
-    document::{Cel, Depth, Document, LayerKind, Packed, Palette, TileMasks, Tileset},
+use super::document::{
+    AsepriteFile, Cel, ColorDepth, FramePalette, LayerKind, OverhangingCel, PackedBytes, TileMasks, Tileset,
 };
 use crate::{
     base::{Diagnostic, Files, Pixmap, Rect, Result, Rgba, Size, limits, multiply},
@@ -14,42 +13,84 @@ use crate::{
 /// Deflate cannot shrink data by more than this factor.
 const DEFLATE_RATIO: usize = 1032;
 
+/// The size of an entry in a tilemap.
+const BYTES_PER_TILE_ENTRY: usize = 4;
+
+/// A cel with more than this many times the pixels that it shows is worth keeping for the frames that share it.
+const OVERHANG_FACTOR: usize = 2;
+
 /// The art of a frame, in a cell of `size`: the canvas stretched by the pixel ratio.
-pub(super) fn art(document: &Document, frame: usize, size: Size, files: &Files) -> Result<Art> {
-    let (painter, cels) = Painter::of_frame(document, frame, files)?;
-    let (rect, [across, down], stretched) = (bounds(&cels), document.pixel_ratio, painter.stretched(&cels));
+pub(super) fn art(document: &AsepriteFile, frame: usize, size: Size, files: &Files) -> Result<Art> {
+    let (painter, cels) = FramePainter::of_frame(document, frame, files)?;
+    let rect = painter.drawn_rect(&cels);
     // Each group that is flattened holds a canvas while those inside it are.
-    let depths = cels.iter().map(|(cel, _)| document.layers[cel.layer].groups.len() as u64);
-    let canvases = 1 + depths.max().filter(|_| document.composes_groups).unwrap_or(0);
-    limits::ART.check(4 * rect.size().area() as u64 * canvases)?;
-    let mut pixels = painter.flatten(&cels, 0)?;
-    if stretched != pixels.size() {
-        pixels = Pixmap::from_fn(stretched, |x, y| pixels[(x / across, y / down)]);
+    let depths = cels.iter().map(|(cel, _)| document.layers[cel.layer].node.groups.len() as u64);
+    let open_groups = if document.composes_groups { depths.max().unwrap_or(0) } else { 0 };
+    limits::ART.check((size_of::<Rgba>() * rect.size().area()) as u64 * (1 + open_groups))?;
+
+    let mut pixels = Pixmap::blank(rect.size());
+    if let Some(color) = painter.background() {
+        pixels.pixels_mut().fill(color);
+    }
+    painter.flatten(&cels, 0, &mut pixels, rect)?;
+    let [across, down] = document.pixel_ratio;
+    if document.pixel_ratio != [1, 1] {
+        pixels = Pixmap::from_fn(stretched(document, rect.size()), |x, y| pixels[(x / across, y / down)]);
     }
     Ok(Art::new(pixels, rect.left * across as i32, rect.top * down as i32, size))
 }
 
 /// The size that [`art`] works on; nothing for a frame that it will refuse.
-pub(super) fn drawn_size(document: &Document, frame: usize, files: &Files) -> Size {
-    Painter::of_frame(document, frame, files).map(|(painter, cels)| painter.stretched(&cels)).unwrap_or_default()
+pub(super) fn drawn_size(document: &AsepriteFile, frame: usize, files: &Files) -> Size {
+    let Ok((painter, cels)) = FramePainter::of_frame(document, frame, files) else { return Size::default() };
+    stretched(document, painter.drawn_rect(&cels).size())
+}
+
+fn stretched(document: &AsepriteFile, size: Size) -> Size {
+    let [across, down] = document.pixel_ratio;
+    Size::new(size.width * across, size.height * down)
+}
+
+/// Finds the cels for [`AsepriteFile::overhanging_cels`].
+pub(super) fn overhanging_cels(document: &AsepriteFile) -> BTreeMap<usize, OverhangingCel> {
+    let mut uses: BTreeMap<usize, Vec<&Cel>> = BTreeMap::new();
+    for cel in document.frames.iter().flat_map(|frame| &frame.cels) {
+        if let PackedBytes::Zlib(range) = &cel.content.data
+            && cel.content.size.area() > OVERHANG_FACTOR * document.size.area()
+        {
+            uses.entry(range.start).or_default().push(cel);
+        }
+    }
+    let mut overhanging = BTreeMap::new();
+    for (start, links) in uses.into_iter().filter(|(_, links)| links.len() > 1) {
+        let content = &links[0].content;
+        let mut shown = content.size.rect();
+        if content.tile_masks.is_none() {
+            let canvases = links.iter().map(|cel| document.size.rect().shifted(-cel.corner[0], -cel.corner[1]));
+            shown = canvases.map(|canvas| canvas.intersection(shown)).fold(Rect::EMPTY, Rect::union);
+        }
+        overhanging.insert(start, OverhangingCel { shown, unpacked: OnceLock::new() });
+    }
+    overhanging
 }
 
 /// A cel, and the part of the canvas that it covers.
-type Placed<'a> = (&'a Cel, Rect);
+type PlacedCel<'a> = (&'a Cel, Rect);
 
-fn bounds(cels: &[Placed]) -> Rect {
+fn bounds(cels: &[PlacedCel]) -> Rect {
     cels.iter().fold(Rect::EMPTY, |bounds, (_, rect)| bounds.union(*rect))
 }
 
-struct Painter<'a> {
-    document: &'a Document,
-    palette: &'a Palette,
+/// Draws cels with the palette of one frame.
+struct FramePainter<'a> {
+    document: &'a AsepriteFile,
+    palette: &'a FramePalette,
     files: &'a Files,
 }
 
-impl<'a> Painter<'a> {
+impl<'a> FramePainter<'a> {
     /// The painter of a frame, and the cels that show in it.
-    fn of_frame(document: &'a Document, frame: usize, files: &'a Files) -> Result<(Self, Vec<Placed<'a>>)> {
+    fn of_frame(document: &'a AsepriteFile, frame: usize, files: &'a Files) -> Result<(Self, Vec<PlacedCel<'a>>)> {
         let frame = &document.frames[frame];
         let painter = Self { document, palette: &frame.palette, files };
         let mut cels = Vec::new();
@@ -60,37 +101,50 @@ impl<'a> Painter<'a> {
         Ok((painter, cels))
     }
 
-    /// The size of the [`bounds`] of `cels`, stretched by the pixel ratio.
-    fn stretched(&self, cels: &[Placed]) -> Size {
-        let (size, [across, down]) = (bounds(cels).size(), self.document.pixel_ratio);
-        Size::new(size.width * across, size.height * down)
+    /// The colour under every cel. In an indexed file, a Background layer has the transparent index wherever it has
+    /// no cel, and that shows as a colour like any other.
+    fn background(&self) -> Option<Rgba> {
+        let ColorDepth::Indexed { transparent } = self.document.depth else { return None };
+        let bottom = self.document.layers.first()?;
+        (bottom.is_background && bottom.drawn).then(|| self.palette[usize::from(transparent)])
     }
 
-    /// The pixels within the [`bounds`] of `cels`, which are in order of layer and share their first `level` groups.
-    fn flatten(&self, cels: &[Placed], level: usize) -> Result<Pixmap> {
-        let Document { layers, composes_groups, .. } = self.document;
+    /// The part of the canvas that is drawn on.
+    fn drawn_rect(&self, cels: &[PlacedCel]) -> Rect {
+        if self.background().is_some() { self.document.size.rect() } else { bounds(cels) }
+    }
+
+    /// Draws on `canvas`, which holds `canvas_rect`. `cels` are in order of layer and share their first `level` groups.
+    fn flatten(&self, cels: &[PlacedCel], level: usize, canvas: &mut Pixmap, canvas_rect: Rect) -> Result<()> {
+        let AsepriteFile { layers, composes_groups, .. } = self.document;
         // The layer that a cel is blended as: its own, or the group that is flattened around it.
-        let owner = |cel: &Cel| *layers[cel.layer].groups.get(level).filter(|_| *composes_groups).unwrap_or(&cel.layer);
-        let mut stack: Vec<&[Placed]> = cels.chunk_by(|a, b| owner(a.0) == owner(b.0)).collect();
+        let owner = |cel: &Cel| match layers[cel.layer].node.groups.get(level) {
+            Some(&group) if *composes_groups => group,
+            _ => cel.layer,
+        };
+        let mut stack: Vec<&[PlacedCel]> = cels.chunk_by(|a, b| owner(a.0) == owner(b.0)).collect();
         stack.sort_by_key(|cels| {
-            let (cel, index) = (cels[0].0, owner(cels[0].0));
+            let (cel, _) = cels[0];
+            let index = owner(cel);
             let z_index = if index == cel.layer { cel.z_index } else { 0 };
             let place = if *composes_groups { layers[index].rank } else { index };
             (!layers[index].is_background, place as i64 + i64::from(z_index), z_index)
         });
 
-        let whole = bounds(cels);
-        let mut canvas = Pixmap::blank(whole.size());
         for cels in stack {
-            let (cel, rect) = (cels[0].0, bounds(cels));
+            let (cel, _) = cels[0];
+            let rect = bounds(cels);
             let layer = &layers[owner(cel)];
-            let (pixels, opacity) = match layer.kind {
-                LayerKind::Group => (self.flatten(cels, level + 1)?, layer.opacity),
-                _ => (self.pixels(cel, rect)?, multiply(cel.opacity, layer.opacity)),
+            let (pixels, opacity) = if layer.kind == LayerKind::Group {
+                let mut group = Pixmap::blank(rect.size());
+                self.flatten(cels, level + 1, &mut group, rect)?;
+                (group, layer.opacity)
+            } else {
+                (self.pixels(cel, rect)?, multiply(cel.opacity, layer.opacity))
             };
-            lay(&mut canvas, &pixels, rect.shifted(-whole.left, -whole.top), layer.blend, opacity);
+            layer.blend.draw(canvas, &pixels, rect.shifted(-canvas_rect.left, -canvas_rect.top), opacity);
         }
-        Ok(canvas)
+        Ok(())
     }
 
     /// Where a cel lies, on the canvas or off it.
@@ -102,29 +156,55 @@ impl<'a> Painter<'a> {
 
     /// The pixels that a cel has in `rect` of the canvas.
     fn pixels(&self, cel: &Cel, rect: Rect) -> Result<Pixmap> {
-        let (size, part) = (cel.content.size, rect.shifted(-cel.corner[0], -cel.corner[1]));
-        limits::AREA.check(size.area() as u64)?;
+        limits::AREA.check(cel.content.size.area() as u64)?;
+        let part = rect.shifted(-cel.corner[0], -cel.corner[1]);
         if let Some(masks) = cel.content.tile_masks {
             return self.tiles(cel, masks, part);
         }
         let step = self.document.depth.bytes_per_pixel();
-        let data = self.unpack(&cel.content.data, size.area() * step)?;
+        let (data, held) = self.unpack_cel(cel, step)?;
+        let part = part.shifted(-held.left, -held.top);
         let mut pixels = Pixmap::blank(part.size());
         for (to, from) in part.rows().enumerate() {
-            let row = &data[(from * size.width as usize + part.left as usize) * step..];
-            self.to_colors(cel, row, pixels.row_mut(to));
+            let start = from * held.size().width as usize + part.left as usize;
+            self.to_colors(cel, &data[start * step..], pixels.row_mut(to));
         }
         Ok(pixels)
     }
 
+    /// The rows of at least the part of a cel that shows, with `step` bytes for each unit; and which part they hold.
+    fn unpack_cel(&self, cel: &Cel, step: usize) -> Result<(Cow<'_, [u8]>, Rect)> {
+        let size = cel.content.size;
+        let unpack_all = || self.unpack(&cel.content.data, size.area() * step);
+        let overhanging = match &cel.content.data {
+            PackedBytes::Zlib(range) => self.document.overhanging_cels.get(&range.start),
+            PackedBytes::Raw(_) => None,
+        };
+        let Some(OverhangingCel { shown, unpacked }) = overhanging else { return Ok((unpack_all()?, size.rect())) };
+        let rows = unpacked.get_or_init(|| {
+            self.files.reserve_art((shown.size().area() * step) as u64)?;
+            let all = unpack_all()?;
+            let mut rows = Vec::new();
+            for y in shown.rows() {
+                let start = y * size.width as usize + shown.left as usize;
+                rows.extend_from_slice(&all[start * step..][..shown.columns().len() * step]);
+            }
+            Ok(rows)
+        });
+        Ok((Cow::Borrowed(rows.as_ref().map_err(Clone::clone)?), *shown))
+    }
+
     /// The pixels in `part` of a tilemap.
     fn tiles(&self, cel: &Cel, masks: TileMasks, part: Rect) -> Result<Pixmap> {
-        let (tileset, step) = (self.tileset(cel)?, self.document.depth.bytes_per_pixel());
+        let tileset = self.tileset(cel)?;
+        let step = self.document.depth.bytes_per_pixel();
         let strip = tileset.unpacked.get_or_init(|| self.unpack_tiles(tileset)).as_ref().map_err(Clone::clone)?;
-        let map = self.unpack(&cel.content.data, cel.content.size.area() * 4)?;
-        let (entries, Size { width, height }) = (map.as_chunks::<4>().0, tileset.tile);
+        let (map, _) = self.unpack_cel(cel, BYTES_PER_TILE_ENTRY)?;
+        let (entries, _) = map.as_chunks::<BYTES_PER_TILE_ENTRY>();
+        let Size { width, height } = tileset.tile;
         Ok(Pixmap::from_fn(part.size(), |x, y| {
-            let (x, y) = (x + part.left as u32, y + part.top as u32);
+            let x = x + part.left as u32;
+            let y = y + part.top as u32;
             let entry = u32::from_le_bytes(entries[(y / height * cel.content.size.width + x / width) as usize]);
             let id = (entry & masks.id).unbounded_shr(masks.id.trailing_zeros());
             let x = if entry & masks.flip_x != 0 { width - 1 - x % width } else { x % width };
@@ -145,7 +225,7 @@ impl<'a> Painter<'a> {
             LayerKind::Tilemap { tileset } => self.document.tilesets.get(&tileset),
             _ => None,
         };
-        tileset.ok_or_else(|| damaged(format!("layer `{}` has tiles but no tileset", layer.path)))
+        tileset.ok_or_else(|| damaged(format!("layer `{}` has tiles but no tileset", layer.node.path)))
     }
 
     fn unpack_tiles(&self, tileset: &Tileset) -> Result<Vec<u8>> {
@@ -160,10 +240,10 @@ impl<'a> Painter<'a> {
     }
 
     /// At least `length` bytes. Memory is taken for no more than the packed data could hold.
-    fn unpack(&self, packed: &Packed, length: usize) -> Result<Cow<'_, [u8]>> {
+    fn unpack(&self, packed: &PackedBytes, length: usize) -> Result<Cow<'_, [u8]>> {
         let data = match packed {
-            Packed::Raw(range) => Cow::Borrowed(&self.document.bytes[range.clone()]),
-            Packed::Zlib(range) => {
+            PackedBytes::Raw(range) => Cow::Borrowed(&self.document.bytes[range.clone()]),
+            PackedBytes::Zlib(range) => {
                 // Asking for one byte too many reaches the checksum.
                 let mut data = Vec::with_capacity(length.min(range.len().saturating_mul(DEFLATE_RATIO)) + 1);
                 let zlib = flate2::bufread::ZlibDecoder::new(&self.document.bytes[range.clone()]);
@@ -178,31 +258,17 @@ impl<'a> Painter<'a> {
     #[inline]
     fn to_colors(&self, cel: &Cel, data: &[u8], colors: &mut [Rgba]) {
         match self.document.depth {
-            Depth::Rgba => colors.copy_from_slice(bytemuck::cast_slice(&data[..4 * colors.len()])),
-            Depth::Gray => {
+            ColorDepth::Rgba => colors.copy_from_slice(bytemuck::cast_slice(&data[..4 * colors.len()])),
+            ColorDepth::Gray => {
                 for (color, &[level, alpha]) in colors.iter_mut().zip(data.as_chunks().0) {
                     *color = Rgba::new(level, level, level, alpha);
                 }
             }
-            Depth::Indexed { transparent } => {
+            ColorDepth::Indexed { transparent } => {
                 let transparent = (!self.document.layers[cel.layer].is_background).then_some(transparent);
                 for (color, &index) in colors.iter_mut().zip(data) {
                     *color = if Some(index) == transparent { Rgba::CLEAR } else { self.palette[usize::from(index)] };
                 }
-            }
-        }
-    }
-}
-
-/// Blends `pixels` into `rect` of the canvas.
-fn lay(canvas: &mut Pixmap, pixels: &Pixmap, rect: Rect, blend: Blend, opacity: u8) {
-    let replaces = blend == Blend::Normal && opacity == 255;
-    for (from, to) in rect.rows().enumerate() {
-        for (below, &above) in canvas.row_mut(to)[rect.columns()].iter_mut().zip(pixels.row(from)) {
-            match above.a {
-                0 => {}
-                255 if replaces => *below = above,
-                _ => *below = blend.apply(*below, above, opacity),
             }
         }
     }

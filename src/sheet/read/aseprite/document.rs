@@ -6,41 +6,50 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use super::blend::Blend;
-use crate::{
-    base::{Result, Rgba, Size},
-    sheet::Direction,
-};
+use super::{blend::LayerBlend, layers::LayerNode, tags::Tag};
+use crate::base::{Rect, Result, Rgba, Size};
 
-pub(super) type Palette = [Rgba; 256];
+/// The colour of each index in a frame of an indexed file.
+pub(super) type FramePalette = [Rgba; 256];
 
-/// Every index in it is in range, apart from those of tags and tiles.
-pub(super) struct Document {
-    /// The whole file, which [`Packed`] ranges index.
+/// A parsed file. Every index in it is in range, apart from those of tags and tiles.
+pub(super) struct AsepriteFile {
+    /// The whole file, which [`PackedBytes`] ranges index.
     pub bytes: Vec<u8>,
     pub size: Size,
-    pub depth: Depth,
+    pub depth: ColorDepth,
     /// The width and height of a pixel, in lowest terms.
     pub pixel_ratio: [u32; 2],
     /// Whether a group is flattened before it meets what lies below.
     pub composes_groups: bool,
     /// Bottom first, with each group before its children.
-    pub layers: Vec<Layer>,
-    pub frames: Vec<Frame>,
+    pub layers: Vec<AsepriteLayer>,
+    pub frames: Vec<AsepriteFrame>,
     pub tilesets: BTreeMap<u32, Tileset>,
     pub tags: Vec<Tag>,
     /// Only those that have a pivot.
-    pub slices: Vec<Slice>,
+    pub slices: Vec<PivotSlice>,
+    /// By where their packed bytes start.
+    pub overhanging_cels: BTreeMap<usize, OverhangingCel>,
 }
 
+/// A cel that several frames share and that lies mostly off the canvas. It is inflated once for them all.
+pub(super) struct OverhangingCel {
+    /// The part that any frame shows, in the units of [`CelContent::size`].
+    pub shown: Rect,
+    /// The rows of that part, in the file's colour depth.
+    pub unpacked: OnceLock<Result<Vec<u8>>>,
+}
+
+/// How a pixel is stored.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Depth {
+pub(super) enum ColorDepth {
     Rgba,
     Gray,
     Indexed { transparent: u8 },
 }
 
-impl Depth {
+impl ColorDepth {
     pub fn bytes_per_pixel(self) -> usize {
         match self {
             Self::Rgba => 4,
@@ -50,22 +59,16 @@ impl Depth {
     }
 }
 
-pub(super) struct Layer {
-    pub name: String,
-    /// Its name, after those of its groups.
-    pub path: String,
-    /// The groups that hold it, outermost first.
-    pub groups: Vec<usize>,
+/// A layer or a group, and how it is drawn.
+pub(super) struct AsepriteLayer {
+    pub node: LayerNode,
     /// Its place among the children of its group.
     pub rank: usize,
     pub kind: LayerKind,
-    /// Whether its own eye is open in the editor.
-    pub visible: bool,
     /// Whether it shows, given its groups and the user's choice of layers.
     pub drawn: bool,
     pub is_background: bool,
-    pub is_reference: bool,
-    pub blend: Blend,
+    pub blend: LayerBlend,
     pub opacity: u8,
 }
 
@@ -76,32 +79,35 @@ pub(super) enum LayerKind {
     Tilemap { tileset: u32 },
 }
 
-pub(super) struct Frame {
+pub(super) struct AsepriteFrame {
     pub millis: u16,
-    pub palette: Arc<Palette>,
+    pub palette: Arc<FramePalette>,
     /// In order of layer.
     pub cels: Vec<Cel>,
 }
 
+/// What one layer has in one frame.
 pub(super) struct Cel {
     pub layer: usize,
     pub corner: [i32; 2],
     pub opacity: u8,
+    /// How many layers higher it is drawn.
     pub z_index: i16,
-    pub content: Content,
+    pub content: CelContent,
 }
 
 /// What linked cels share.
 #[derive(Clone)]
-pub(super) struct Content {
+pub(super) struct CelContent {
     /// In pixels, or in tiles for a tilemap.
     pub size: Size,
-    pub data: Packed,
+    pub data: PackedBytes,
     pub tile_masks: Option<TileMasks>,
 }
 
+/// Where some pixels are in the file, and how they are compressed.
 #[derive(Clone)]
-pub(super) enum Packed {
+pub(super) enum PackedBytes {
     Raw(Range<usize>),
     Zlib(Range<usize>),
 }
@@ -115,6 +121,7 @@ pub(super) struct TileMasks {
     pub flip_diagonal: u32,
 }
 
+/// The pictures that tilemaps are made of.
 pub(super) struct Tileset {
     pub name: String,
     pub count: u32,
@@ -122,24 +129,18 @@ pub(super) struct Tileset {
     /// False in files from the first betas, where tile 0 is drawn.
     pub zero_is_empty: bool,
     /// One tile under another; `None` if they are kept in another file.
-    pub data: Option<Packed>,
+    pub data: Option<PackedBytes>,
     pub unpacked: OnceLock<Result<Vec<u8>>>,
 }
 
-pub(super) struct Tag {
-    pub name: String,
-    pub first: usize,
-    pub last: usize,
-    pub direction: Direction,
-}
-
-pub(super) struct Slice {
+/// A named rectangle that has a pivot.
+pub(super) struct PivotSlice {
     pub name: String,
     /// In order of frame.
-    pub keys: Vec<SliceKey>,
+    pub keys: Vec<PivotKey>,
 }
 
-pub(super) struct SliceKey {
+pub(super) struct PivotKey {
     pub frame: usize,
     /// From the canvas's corner; `None` while the slice is hidden.
     pub pivot: Option<[f64; 2]>,

@@ -2,61 +2,91 @@
 //!
 //! Opening one reads only its structure. A frame's cels are inflated and composited when its cell is first needed.
 
-mod blend;
+pub(super) mod blend;
 mod compose;
 mod document;
-mod layers;
+pub(super) mod layers;
 mod parse;
+pub(super) mod tags;
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
-use self::document::{Document, Tag};
+use self::{
+    document::AsepriteFile,
+    tags::{Tag, TagPlayer},
+};
 use super::Request;
 use crate::{
-    base::{Diagnostic, InFile, Result, Time, limits, words},
-    sheet::{Cell, Layer, Sequence, Sheet, cost::Cost},
+    base::{Diagnostic, Files, InFile, Result, Size, Time, limits, words},
+    sheet::{Cell, Sheet, cost::Cost},
 };
 
 pub(super) fn read(request: &Request) -> Result<Sheet> {
     let mut document = parse::document(request.files.read(request.path)?).in_file(request.path)?;
-    layers::choose(&mut document.layers, request.layers, request.hide_layers)?;
-    let ([across, down], canvas) = (document.pixel_ratio, document.size);
-    let size = limits::picture((canvas.width * across).into(), (canvas.height * down).into())?;
+    let nodes: Vec<_> = document.layers.iter().map(|layer| &layer.node).collect();
+    let layers = layers::choose(&nodes, request.layers, request.hide_layers)?;
+    for (layer, chosen) in document.layers.iter_mut().zip(&layers) {
+        layer.drawn = chosen.visible;
+    }
+    document.overhanging_cels = compose::overhanging_cels(&document);
+
+    let [across, down] = document.pixel_ratio;
+    let size = limits::picture((document.size.width * across).into(), (document.size.height * down).into())?;
     let document = Arc::new(document);
-    let path: Arc<std::path::Path> = request.path.into();
-    let cells = document.frames.iter().enumerate().map(|(number, frame)| {
-        let cost = Cost::new(request.files, path.clone(), compose::drawn_size(&document, number, request.files), 1);
-        let (shared, path, files) = (document.clone(), path.clone(), request.files.clone());
-        let mut cell = Cell::new(number, size, move || compose::art(&shared, number, size, &files).in_file(&path));
-        cell.duration =
-            Some(if frame.millis == 0 { Time::DEFAULT_HOLD } else { Time::from_millis(frame.millis.into()) });
-        cell.pivot = pivot(&document, number);
-        cell.costing(cost)
-    });
-    let mut sheet = Sheet::new("Aseprite", cells.collect());
-    sheet.layers =
-        document.layers.iter().map(|layer| Layer { name: layer.path.clone(), visible: layer.drawn }).collect();
+    let path: Arc<Path> = request.path.into();
+    let cells = (0..document.frames.len()).map(|frame| cell(&document, frame, size, &path, request.files));
+    let mut sheet = Sheet { layers, ..Sheet::new("Aseprite", cells.collect()) };
     if let [first, _, ..] = &document.slices[..] {
         sheet.notes.push(format!("several slices have a pivot; using that of the first, `{}`", first.name));
     }
-
-    let frames = |tag: &Tag| tag.first..(tag.last + 1).min(document.frames.len());
-    limits::STEPS.check(document.tags.iter().map(|tag| frames(tag).len() as u64).sum())?;
-    for tag in &document.tags {
-        if tag.last >= document.frames.len() {
-            let count = words::count(document.frames.len(), "frame");
-            let problem = format!("tag `{}` ends at frame {}, but the file has {count}", tag.name, tag.last + 1);
-            sheet.warnings.push(Diagnostic::new(problem).with_hint("set its range again in Aseprite").in_file(&path));
-        }
-        sheet.sequences.push(Sequence { direction: tag.direction, ..sheet.sequence_of(&tag.name, frames(tag)) });
-    }
-    sheet.sequences.retain(|sequence| !sequence.steps.is_empty());
+    add_tags(&mut sheet, &document.tags, &path)?;
     Ok(sheet)
 }
 
+fn cell(document: &Arc<AsepriteFile>, frame: usize, size: Size, path: &Arc<Path>, files: &Files) -> Cell {
+    let decode = {
+        let document = document.clone();
+        let path = path.clone();
+        let files = files.clone();
+        move || compose::art(&document, frame, size, &files).in_file(&path)
+    };
+    let mut cell = Cell::new(frame, size, decode);
+    cell.duration = Some(match document.frames[frame].millis {
+        0 => Time::DEFAULT_HOLD,
+        millis => Time::from_millis(millis.into()),
+    });
+    cell.pivot = pivot(document, frame);
+    cell.costing(Cost::new(files, path.clone(), compose::drawn_size(document, frame, files), 1))
+}
+
 /// The pivot of the first slice that has one. Each key holds from its frame onward.
-fn pivot(document: &Document, frame: usize) -> Option<[f64; 2]> {
+fn pivot(document: &AsepriteFile, frame: usize) -> Option<[f64; 2]> {
     let keys = &document.slices.first()?.keys;
-    let pivot = keys[..keys.partition_point(|key| key.frame <= frame)].last()?.pivot?;
-    Some([0, 1].map(|axis| pivot[axis] * f64::from(document.pixel_ratio[axis])))
+    let begun = keys.partition_point(|key| key.frame <= frame);
+    let [x, y] = keys[..begun].last()?.pivot?;
+    let [across, down] = document.pixel_ratio.map(f64::from);
+    Some([x * across, y * down])
+}
+
+/// Adds a sequence for each tag, of those of its frames that exist.
+fn add_tags(sheet: &mut Sheet, tags: &[Tag], path: &Path) -> Result<()> {
+    let frame_count = sheet.cells.len();
+    let too_long: Vec<_> = tags.iter().filter(|tag| tag.last >= frame_count).collect();
+    if !too_long.is_empty() {
+        let names = words::list(too_long.iter().map(|tag| format!("`{}`", tag.name)), 5);
+        let message = format!("tags run past the file's {}: {names}", words::count(frame_count, "frame"));
+        sheet.notes.push(format!("{message}; playing the frames that exist"));
+        sheet.warnings.push(Diagnostic::new(message).with_hint("set their ranges again in Aseprite").in_file(path));
+    }
+
+    let playable = tags.iter().filter(|tag| tag.first <= tag.last && tag.first < frame_count);
+    let tags: Vec<Tag> = playable.map(|tag| Tag { last: tag.last.min(frame_count - 1), ..tag.clone() }).collect();
+    limits::STEPS.check(tags.iter().map(|tag| tag.frame_count() as u64).sum())?;
+    let player = TagPlayer::new(&tags);
+    let mut steps = 0;
+    for tag in 0..tags.len() {
+        steps += player.add_to(sheet, tag, |frame| [frame])?;
+        limits::STEPS.check(steps)?;
+    }
+    Ok(())
 }

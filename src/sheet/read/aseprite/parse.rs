@@ -6,11 +6,13 @@ use std::{
 };
 
 use super::{
-    blend::Blend,
+    blend::LayerBlend,
     document::{
-        Cel, Content, Depth, Document, Frame, Layer, LayerKind, Packed, Palette, Slice, SliceKey, Tag, TileMasks,
-        Tileset,
+        AsepriteFile, AsepriteFrame, AsepriteLayer, Cel, CelContent, ColorDepth, FramePalette, LayerKind, PackedBytes,
+        PivotKey, PivotSlice, TileMasks, Tileset,
     },
+    layers::LayerNode,
+    tags::Tag,
 };
 use crate::{
     base::{Diagnostic, Error, Result, Rgba, Size, limits},
@@ -23,6 +25,33 @@ use crate::{
 const FILE_MAGIC: [u8; 2] = [0xE0, 0xA5];
 const FRAME_MAGIC: u16 = 0xF1FA;
 
+const HEADER_BYTES: usize = 128;
+
+// Flags in the header.
+const HAS_LAYER_OPACITY: u32 = 1;
+const COMPOSES_GROUPS: u32 = 2;
+
+// Flags of a layer.
+const VISIBLE: u16 = 1;
+const BACKGROUND: u16 = 8;
+const REFERENCE: u16 = 64;
+
+// Kinds of cel.
+const RAW_CEL: u16 = 0;
+const LINKED_CEL: u16 = 1;
+const COMPRESSED_CEL: u16 = 2;
+const TILEMAP_CEL: u16 = 3;
+
+// Flags of a slice.
+const HAS_CENTRE: u32 = 1;
+const HAS_PIVOT: u32 = 2;
+
+// Flags of a tileset.
+const IN_ANOTHER_FILE: u32 = 1;
+const IN_THIS_FILE: u32 = 2;
+const ZERO_IS_EMPTY: u32 = 4;
+
+// Kinds of chunk.
 const OLD_PALETTE: u16 = 0x0004;
 const SIX_BIT_PALETTE: u16 = 0x0011;
 const LAYER: u16 = 0x2004;
@@ -32,26 +61,26 @@ const PALETTE: u16 = 0x2019;
 const SLICE: u16 = 0x2022;
 const TILESET: u16 = 0x2023;
 
-pub(super) fn document(bytes: Vec<u8>) -> Result<Document> {
+pub(super) fn document(bytes: Vec<u8>) -> Result<AsepriteFile> {
     if bytes.get(4..6) != Some(&FILE_MAGIC) {
         let hint = "Adobe's swatch files also end in .ase, and hold no pictures";
         let problem = Diagnostic::new("this is not an Aseprite file");
         return Err(if bytes.starts_with(b"ASEF") { problem.with_hint(hint) } else { problem }.into());
     }
     let mut file = Bytes::new(&bytes);
-    let (mut parser, frames) = Parser::from_header(file.part(128)?)?;
+    let (mut parser, frames) = ChunkParser::from_header(file.part(HEADER_BYTES)?)?;
     for _ in 0..frames {
-        let length = file.u32()? as usize;
-        parser.frame(file.part(length.saturating_sub(4))?)?;
+        parser.frame(sized_part(&mut file)?)?;
     }
-    Ok(Document { bytes, ..parser.document })
+    Ok(AsepriteFile { bytes, ..parser.document })
 }
 
-struct Parser {
-    document: Document,
+/// The file so far, and what later chunks depend on.
+struct ChunkParser {
+    document: AsepriteFile,
     has_layer_opacity: bool,
     default_millis: u16,
-    palette: Arc<Palette>,
+    palette: Arc<FramePalette>,
     /// Old palette chunks may be written beside the new ones, for old readers.
     has_new_palette: bool,
     path_bytes: u64,
@@ -59,18 +88,21 @@ struct Parser {
     values: u64,
 }
 
-impl Parser {
+impl ChunkParser {
     /// Also gives the number of frames.
     fn from_header(mut header: Bytes) -> Result<(Self, u16)> {
-        header.skip(6)?;
-        let (frames, size) = (header.u16()?, size(&mut header)?);
-        let (bits, flags, default_millis) = (header.u16()?, header.u32()?, header.u16()?);
-        header.skip(8)?;
+        header.skip(6)?; // The file's length and magic number.
+        let frames = header.u16()?;
+        let size = size(&mut header)?;
+        let bits = header.u16()?;
+        let flags = header.u32()?;
+        let default_millis = header.u16()?;
+        header.skip(8)?; // Reserved.
         let [transparent, .., pixel_width, pixel_height] = header.array::<8>()?;
         let depth = match bits {
-            32 => Depth::Rgba,
-            16 => Depth::Gray,
-            8 => Depth::Indexed { transparent },
+            32 => ColorDepth::Rgba,
+            16 => ColorDepth::Gray,
+            8 => ColorDepth::Indexed { transparent },
             _ => return Err(unknown("colour depth", bits)),
         };
         if size.area() == 0 {
@@ -80,31 +112,29 @@ impl Parser {
             [0, _] | [_, 0] => [1, 1],
             sides => sides.map(|side| (side / num_integer::gcd(pixel_width, pixel_height)).into()),
         };
-        let document = Document {
+        let document = AsepriteFile {
             bytes: Vec::new(),
             size,
             depth,
             pixel_ratio,
-            composes_groups: flags & 2 != 0,
+            composes_groups: flags & COMPOSES_GROUPS != 0,
             layers: Vec::new(),
             frames: Vec::new(),
             tilesets: Default::default(),
             tags: Vec::new(),
             slices: Vec::new(),
+            overhanging_cels: Default::default(),
         };
-        let (palette, has_layer_opacity) = (Arc::new([Rgba::CLEAR; 256]), flags & 1 != 0);
-        Ok((
-            Self {
-                document,
-                has_layer_opacity,
-                default_millis,
-                palette,
-                has_new_palette: false,
-                path_bytes: 0,
-                values: 0,
-            },
-            frames,
-        ))
+        let parser = Self {
+            document,
+            has_layer_opacity: flags & HAS_LAYER_OPACITY != 0,
+            default_millis,
+            palette: Arc::new([Rgba::CLEAR; 256]),
+            has_new_palette: false,
+            path_bytes: 0,
+            values: 0,
+        };
+        Ok((parser, frames))
     }
 
     /// The numbers up to `count`, if the file may have that many more values.
@@ -118,12 +148,14 @@ impl Parser {
         if frame.u16()? != FRAME_MAGIC {
             return Err(damaged(format!("frame {} does not begin as a frame should", self.document.frames.len() + 1)));
         }
-        let (short_count, millis, _, long_count) = (frame.u16()?, frame.u16()?, frame.u16()?, frame.u32()?);
+        let short_count = frame.u16()?;
+        let millis = frame.u16()?;
+        frame.skip(2)?; // Reserved.
+        let long_count = frame.u32()?;
         let mut cels = Vec::new();
         let chunks = if short_count == u16::MAX { long_count.max(short_count.into()) } else { short_count.into() };
         for _ in self.counted(chunks)? {
-            let length = frame.u32()? as usize;
-            let mut chunk = frame.part(length.saturating_sub(4))?;
+            let mut chunk = sized_part(&mut frame)?;
             match chunk.u16()? {
                 LAYER => self.layer(chunk)?,
                 CEL => cels.extend(self.cel(chunk)?),
@@ -139,15 +171,18 @@ impl Parser {
         cels.sort_by_key(|cel| cel.layer);
         cels.dedup_by_key(|cel| cel.layer);
         let millis = if millis == 0 { self.default_millis } else { millis };
-        self.document.frames.push(Frame { millis, palette: self.palette.clone(), cels });
+        self.document.frames.push(AsepriteFrame { millis, palette: self.palette.clone(), cels });
         Ok(())
     }
 
     fn layer(&mut self, mut chunk: Bytes) -> Result<()> {
-        let (flags, kind, level) = (chunk.u16()?, chunk.u16()?, usize::from(chunk.u16()?));
-        chunk.skip(4)?;
-        let (blend, opacity) = (chunk.u16()?, chunk.u8()?);
-        chunk.skip(3)?;
+        let flags = chunk.u16()?;
+        let kind = chunk.u16()?;
+        let level = usize::from(chunk.u16()?);
+        chunk.skip(4)?; // A size that nothing uses.
+        let blend = chunk.u16()?;
+        let opacity = chunk.u8()?;
+        chunk.skip(3)?; // Reserved.
         let name = string(&mut chunk)?;
         let kind = match kind {
             0 => LayerKind::Image,
@@ -160,56 +195,48 @@ impl Parser {
         u16::try_from(layers.len()).map_err(|_| damaged("it has more layers than a cel can name"))?;
 
         // The layer before this one, and its groups, hold this one's groups and then its elder sibling, if it has one.
-        let mut groups = layers.last().map_or(Vec::new(), |last| [&last.groups[..], &[layers.len() - 1]].concat());
+        let mut groups = layers.last().map_or(Vec::new(), |last| [&last.node.groups[..], &[layers.len() - 1]].concat());
         let rank = groups.get(level).map_or(0, |&sibling| layers[sibling].rank + 1);
         groups.truncate(level);
         let parent = groups.last().map(|&group| &layers[group]);
         if groups.len() < level || parent.is_some_and(|parent| parent.kind != LayerKind::Group) {
             return Err(damaged(format!("layer `{name}` is inside a group that is not there")));
         }
-        let path = parent.map_or_else(|| name.clone(), |parent| format!("{}/{name}", parent.path));
-        self.path_bytes += path.len() as u64;
+        let mut node = LayerNode::new(name, groups.last().map(|&group| (group, &layers[group].node)));
+        node.visible = flags & VISIBLE != 0;
+        node.is_reference = flags & REFERENCE != 0;
+        self.path_bytes += node.path.len() as u64;
         limits::TEXT.check(self.path_bytes)?;
 
-        let (visible, is_background, is_reference) = (flags & 1 != 0, flags & 8 != 0, flags & 64 != 0);
+        let is_background = flags & BACKGROUND != 0;
         let blends = !is_background && (kind != LayerKind::Group || self.document.composes_groups);
-        let blend = match Blend::from_number(if blends { blend } else { 0 }) {
+        let blend = match LayerBlend::from_number(if blends { blend } else { 0 }) {
             None => return Err(unknown("blend mode", blend)),
-            Some(Blend::Hue | Blend::Saturation | Blend::Color | Blend::Luminosity)
-                if self.document.depth == Depth::Gray =>
+            Some(LayerBlend::Hue | LayerBlend::Saturation | LayerBlend::Color | LayerBlend::Luminosity)
+                if self.document.depth == ColorDepth::Gray =>
             {
-                Blend::Normal
+                LayerBlend::Normal
             }
             Some(blend) => blend,
         };
         let opacity = if blends && self.has_layer_opacity { opacity } else { 255 };
-        let layer = Layer {
-            name,
-            path,
-            groups,
-            rank,
-            kind,
-            visible,
-            drawn: false,
-            is_background,
-            is_reference,
-            blend,
-            opacity,
-        };
-        self.document.layers.push(layer);
+        self.document.layers.push(AsepriteLayer { node, rank, kind, drawn: false, is_background, blend, opacity });
         Ok(())
     }
 
     fn cel(&self, mut chunk: Bytes) -> Result<Option<Cel>> {
-        let (layer, corner) = (usize::from(chunk.u16()?), [chunk.i16()?.into(), chunk.i16()?.into()]);
-        let (opacity, kind, z_index) = (chunk.u8()?, chunk.u16()?, chunk.i16()?);
-        chunk.skip(5)?;
+        let layer = usize::from(chunk.u16()?);
+        let corner = [chunk.i16()?.into(), chunk.i16()?.into()];
+        let opacity = chunk.u8()?;
+        let kind = chunk.u16()?;
+        let z_index = chunk.i16()?;
+        chunk.skip(5)?; // Reserved.
         if self.document.layers.get(layer).is_none_or(|layer| layer.kind == LayerKind::Group) {
             return Err(damaged(format!("frame {} has a cel on no layer", self.document.frames.len() + 1)));
         }
         let content = match kind {
-            0 => Content { size: size(&mut chunk)?, data: Packed::Raw(chunk.range()), tile_masks: None },
-            1 => {
+            RAW_CEL => CelContent { size: size(&mut chunk)?, data: PackedBytes::Raw(chunk.range()), tile_masks: None },
+            LINKED_CEL => {
                 let frame = self.document.frames.get(usize::from(chunk.u16()?));
                 let cels =
                     &frame.ok_or_else(|| damaged("a cel is linked to a frame that does not come before it"))?.cels;
@@ -217,9 +244,12 @@ impl Parser {
                 let Ok(found) = cels.binary_search_by_key(&layer, |cel| cel.layer) else { return Ok(None) };
                 cels[found].content.clone()
             }
-            2 => Content { size: size(&mut chunk)?, data: Packed::Zlib(chunk.range()), tile_masks: None },
-            3 => {
-                let (size, bits) = (size(&mut chunk)?, chunk.u16()?);
+            COMPRESSED_CEL => {
+                CelContent { size: size(&mut chunk)?, data: PackedBytes::Zlib(chunk.range()), tile_masks: None }
+            }
+            TILEMAP_CEL => {
+                let size = size(&mut chunk)?;
+                let bits = chunk.u16()?;
                 if bits != 32 {
                     return Err(unknown("number of bits in a tile", bits));
                 }
@@ -229,8 +259,8 @@ impl Parser {
                     flip_y: chunk.u32()?,
                     flip_diagonal: chunk.u32()?,
                 };
-                chunk.skip(10)?;
-                Content { size, data: Packed::Zlib(chunk.range()), tile_masks: Some(masks) }
+                chunk.skip(10)?; // Reserved.
+                CelContent { size, data: PackedBytes::Zlib(chunk.range()), tile_masks: Some(masks) }
             }
             _ => return Err(unknown("kind of cel", kind)),
         };
@@ -239,8 +269,10 @@ impl Parser {
 
     fn palette(&mut self, mut chunk: Bytes) -> Result<()> {
         self.has_new_palette = true;
-        let (_, first, last) = (chunk.u32()?, chunk.u32()?, chunk.u32()?);
-        chunk.skip(8)?;
+        chunk.skip(4)?; // The palette's new length.
+        let first = chunk.u32()?;
+        let last = chunk.u32()?;
+        chunk.skip(8)?; // Reserved.
         // A pixel is one byte, so later entries cannot be drawn.
         for index in first..=last.min(255) {
             let has_name = chunk.u16()? & 1 != 0;
@@ -270,50 +302,63 @@ impl Parser {
 
     fn tags(&mut self, mut chunk: Bytes) -> Result<()> {
         let count = chunk.u16()?;
-        chunk.skip(8)?;
+        chunk.skip(8)?; // Reserved.
         for _ in self.counted(count.into())? {
-            let (first, last) = (chunk.u16()?.into(), chunk.u16()?.into());
+            let first = chunk.u16()?.into();
+            let last = chunk.u16()?.into();
             let direction = match chunk.u8()? {
                 1 => Direction::Reverse,
                 2 => Direction::PingPong,
                 3 => Direction::PingPongReverse,
                 _ => Direction::Forward,
             };
-            chunk.skip(12)?;
+            let repeat = chunk.u16()?;
+            chunk.skip(10)?; // Reserved, and the tag's colour.
             let name = string(&mut chunk)?;
-            self.document.tags.push(Tag { name, first, last, direction });
+            self.document.tags.push(Tag { name, first, last, direction, repeat });
         }
         Ok(())
     }
 
     fn slice(&mut self, mut chunk: Bytes) -> Result<()> {
-        let (count, flags, _, name) = (chunk.u32()?, chunk.u32()?, chunk.u32()?, string(&mut chunk)?);
-        let (has_centre, has_pivot) = (flags & 1 != 0, flags & 2 != 0);
-        if !has_pivot {
+        let count = chunk.u32()?;
+        let flags = chunk.u32()?;
+        chunk.skip(4)?; // Reserved.
+        let name = string(&mut chunk)?;
+        if flags & HAS_PIVOT == 0 {
             return Ok(());
         }
-        let point = |chunk: &mut Bytes| Ok::<_, Error>([f64::from(chunk.i32()?), f64::from(chunk.i32()?)]);
         let mut keys = Vec::new();
         for _ in self.counted(count)? {
-            let (frame, corner, width) = (chunk.u32()? as usize, point(&mut chunk)?, chunk.u32()?);
-            chunk.skip(if has_centre { 20 } else { 4 })?;
-            let pivot = point(&mut chunk)?;
-            keys.push(SliceKey { frame, pivot: (width > 0).then_some([corner[0] + pivot[0], corner[1] + pivot[1]]) });
+            let frame = chunk.u32()? as usize;
+            let [left, top] = point(&mut chunk)?;
+            let width = chunk.u32()?;
+            chunk.skip(4)?; // The height.
+            if flags & HAS_CENTRE != 0 {
+                chunk.skip(16)?; // The middle rectangle of nine.
+            }
+            let [x, y] = point(&mut chunk)?;
+            keys.push(PivotKey { frame, pivot: (width > 0).then_some([left + x, top + y]) });
         }
         keys.sort_by_key(|key| key.frame);
-        self.document.slices.push(Slice { name, keys });
+        self.document.slices.push(PivotSlice { name, keys });
         Ok(())
     }
 
     fn tileset(&mut self, mut chunk: Bytes) -> Result<()> {
-        let (id, flags, count, tile) = (chunk.u32()?, chunk.u32()?, chunk.u32()?, size(&mut chunk)?);
-        let (is_linked, is_embedded, zero_is_empty) = (flags & 1 != 0, flags & 2 != 0, flags & 4 != 0);
-        chunk.skip(16)?;
+        let id = chunk.u32()?;
+        let flags = chunk.u32()?;
+        let count = chunk.u32()?;
+        let tile = size(&mut chunk)?;
+        chunk.skip(16)?; // The number that the editor shows for the first tile, and reserved bytes.
         let name = string(&mut chunk)?;
-        chunk.skip(if is_linked { 8 } else { 0 })?;
-        let data = if is_embedded {
+        if flags & IN_ANOTHER_FILE != 0 {
+            chunk.skip(8)?; // Which file, and which tileset there.
+        }
+        let zero_is_empty = flags & ZERO_IS_EMPTY != 0;
+        let data = if flags & IN_THIS_FILE != 0 {
             let length = chunk.u32()? as usize;
-            Some(Packed::Zlib(chunk.part(length)?.range()))
+            Some(PackedBytes::Zlib(chunk.part(length)?.range()))
         } else {
             None
         };
@@ -322,6 +367,16 @@ impl Parser {
             .insert(id, Tileset { name, count, tile, zero_is_empty, data, unpacked: OnceLock::new() });
         Ok(())
     }
+}
+
+/// A frame or a chunk. Each begins with its length, which counts itself.
+fn sized_part<'a>(bytes: &mut Bytes<'a>) -> Result<Bytes<'a>> {
+    let length = bytes.u32()? as usize;
+    bytes.part(length.saturating_sub(size_of::<u32>()))
+}
+
+fn point(bytes: &mut Bytes) -> Result<[f64; 2]> {
+    Ok([bytes.i32()?.into(), bytes.i32()?.into()])
 }
 
 fn size(bytes: &mut Bytes) -> Result<Size> {
