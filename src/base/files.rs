@@ -13,7 +13,7 @@ use std::{
 };
 
 use super::{
-    Diagnostic, Disk, Error, FileKind, FileSource, ReadSeek, Result, Text,
+    Diagnostic, Disk, Error, ErrorKind, FileKind, FileSource, ReadSeek, Result, Text,
     limits::{self, Limit},
     lock, words,
 };
@@ -196,7 +196,7 @@ impl Files {
 
     fn read_within(&self, path: &Path, limit: Limit) -> Result<Vec<u8>> {
         let file = self.open(path)?;
-        let too_large = |why| Error::new(why).in_file(path);
+        let too_large = |why| Diagnostic::new(why).with_kind(ErrorKind::Limit).in_file(path);
         let length = self.length(path).unwrap_or(0);
         limit.check(length).map_err(too_large)?;
         let mut bytes = Vec::new();
@@ -220,7 +220,8 @@ impl Files {
     }
 
     fn unreadable(&self, path: &Path, error: io::Error) -> Error {
-        let problem = Diagnostic::new(format!("cannot read {}: {error}", path.display()));
+        let message = format!("cannot read {}: {error}", path.display());
+        let problem = Diagnostic::new(message).with_kind(ErrorKind::Io(error.kind()));
         let siblings = match path.parent() {
             Some(folder) if error.kind() == io::ErrorKind::NotFound => self.names_in(folder).unwrap_or_default(),
             _ => Vec::new(),

@@ -26,7 +26,6 @@ pub(crate) const TEXT: Limit = Limit { name: "bytes of text in a file", most: 64
 pub(crate) const TOKENS: Limit = Limit { name: "tokens in a TOML file", most: 16_000_000 };
 pub(crate) const VALUES: Limit = Limit { name: "values in an atlas or an Aseprite file", most: 2_000_000 };
 pub(crate) const ATTRIBUTES: Limit = Limit { name: "attributes in an XML tag", most: 100 };
-pub(crate) const NAMESPACES: Limit = Limit { name: "namespaces in an XML file", most: 100 };
 pub(crate) const TRIANGLES: Limit = Limit { name: "triangles in a frame", most: 10_000 };
 pub(crate) const NESTING: Limit = Limit { name: "levels of nesting", most: 64 };
 
@@ -44,7 +43,16 @@ impl Limit {
 
 /// The size of a picture that is within the limits.
 pub(crate) fn picture(width: u64, height: u64) -> Result<Size, String> {
-    let checked = SIDE.check(width.max(height)).and_then(|()| AREA.check(width * height));
+    within(SIDE, width, height)
+}
+
+/// The same for a still image, which cells may be cut from.
+pub(crate) fn image(width: u64, height: u64) -> Result<Size, String> {
+    within(IMAGE_SIDE, width, height)
+}
+
+fn within(side: Limit, width: u64, height: u64) -> Result<Size, String> {
+    let checked = side.check(width.max(height)).and_then(|()| AREA.check(width * height));
     checked.map_err(|why| format!("{width}x{height} is too large: {why}"))?;
     Ok(Size::new(width as u32, height as u32))
 }

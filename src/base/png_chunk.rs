@@ -7,14 +7,19 @@ pub(crate) const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 pub(crate) fn checksum(kind: &[u8; 4], parts: &[&[u8]]) -> u32 {
     let mut hasher = crc32fast::Hasher::new();
     hasher.update(kind);
-    parts.iter().for_each(|part| hasher.update(part));
+    for part in parts {
+        hasher.update(part);
+    }
     hasher.finalize()
 }
 
 /// Appends a chunk, whose data is `parts` end to end.
 pub(crate) fn push(file: &mut Vec<u8>, kind: &[u8; 4], parts: &[&[u8]]) {
-    file.extend((parts.iter().map(|part| part.len()).sum::<usize>() as u32).to_be_bytes());
+    let length: usize = parts.iter().map(|part| part.len()).sum();
+    file.extend((length as u32).to_be_bytes());
     file.extend(kind);
-    parts.iter().for_each(|part| file.extend_from_slice(part));
+    for part in parts {
+        file.extend_from_slice(part);
+    }
     file.extend(checksum(kind, parts).to_be_bytes());
 }

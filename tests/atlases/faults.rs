@@ -36,9 +36,9 @@ fn errors_point_at_their_line() {
         ("a.json", "{\"frames\": [\n{\"frame\": {\"x\": 0}}]}", "missing field `y`"),
         ("a.json", "{\"é\": 1,\n\"frames\" 1}", "expected `:`"),
         ("a.json", "{\"frames\": [\n{\"frame\": {\"x\": \"0\"}}]}", "expected a number"),
-        ("a.xml", "<TextureAtlas>\n<a b></TextureAtlas>", "expected '='"),
+        ("a.xml", "<TextureAtlas>\n<a b></TextureAtlas>", "expected `=`"),
         ("a.xml", "<TextureAtlas>\n<a/>", "never closed"),
-        ("a.plist", "<plist>\n<dict></plist>", "expected 'dict'"),
+        ("a.plist", "<plist>\n<dict></plist>", "expected `</dict>`"),
         ("a.atlas", "a.png\nsize: 1\nrun\n", "`size` must hold 2 numbers"),
         ("a.tres", "[resource]\na = [1 2]", "expected `,` or `]`"),
     ];

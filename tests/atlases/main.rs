@@ -9,6 +9,7 @@ mod lints;
 mod packer;
 mod pages;
 mod sources;
+mod tolerance;
 mod whole_frames;
 
 use std::{fs, path::Path};

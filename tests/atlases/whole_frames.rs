@@ -2,7 +2,7 @@
 
 use image::{Rgba, RgbaImage};
 
-use crate::{Folder, pictures};
+use crate::{Folder, lints, pictures};
 
 const INKS: [(char, [u8; 4]); 4] =
     [('.', [0; 4]), ('r', [255, 0, 0, 255]), ('g', [0, 255, 0, 255]), ('b', [0, 0, 255, 255])];
@@ -42,4 +42,40 @@ fn polygons_hide_their_neighbours() {
         assert!(pictures(&sheet) == ["rrrr/rrr./rr../r...", "...g/..gg/.ggg/gggg"].map(drawing), "{name}");
         assert!(folder.write(name, text.replace("0 1 2", "0 1 3")).error(name).contains("uses vertex 3"));
     }
+}
+
+/// A Sparrow atlas of `page`. Each frame is its name, its x on the page, and its other attributes.
+fn sparrow(page: &str, frames: &[(&str, u32, &str)]) -> spriteanim::Sheet {
+    let frame = |(name, x, rest): &(&str, u32, &str)| format!("<SubTexture name='{name}' x='{x}' y='0' {rest}/>");
+    let text = format!("<TextureAtlas>{}</TextureAtlas>", frames.iter().map(frame).collect::<String>());
+    Folder::new().image("a.png", &drawing(page)).write("a.xml", text).open("a.xml").unwrap()
+}
+
+#[test]
+fn a_frame_that_overhangs_keeps_its_feet_and_its_corner() {
+    let hop = "width='1' height='2' frameY='-1' frameWidth='1' frameHeight='2'";
+    let still = "width='1' height='2'";
+    let sheet = sparrow("rg/bg", &[("hop0000", 0, hop), ("hop0001", 1, still), ("sit0000", 1, still)]);
+    assert!(pictures(&sheet) == ["./r/b", "g/g/.", "g/g"].map(drawing));
+    assert!(matches!(sheet.notes(), [only] if only.contains("`hop0000`")) && lints(&sheet).is_empty());
+}
+
+#[test]
+fn an_overhang_at_the_top_left_moves_the_pivot_too() {
+    let lunge = "width='2' height='1' frameX='1' frameWidth='1' frameHeight='1' pivotX='0.5' pivotY='1'";
+    let sheet = sparrow("rgb", &[("hit0000", 0, lunge), ("hit0001", 2, "width='1' height='1'")]);
+    assert!(pictures(&sheet) == ["rg", ".b"].map(drawing));
+    assert!(sheet.cells().iter().all(|cell| cell.pivot == Some([1.5, 1.0])));
+}
+
+#[test]
+fn a_transparent_overhang_changes_nothing() {
+    let sheet = sparrow("..r.", &[("a", 0, "width='4' height='1' frameX='2' frameWidth='1' frameHeight='1'")]);
+    assert!(pictures(&sheet) == [drawing("r")] && sheet.notes().is_empty());
+}
+
+#[test]
+fn a_frame_that_is_partly_off_its_image_is_noted() {
+    let sheet = sparrow("r", &[("a", 0, "width='2' height='1'")]);
+    assert!(matches!(sheet.notes(), [only] if only.contains("partly off") && only.contains("`a`")));
 }

@@ -40,7 +40,33 @@ fn the_files_that_an_atlas_names_count_together() {
 fn xml_that_takes_quadratic_time_to_parse_is_refused() {
     let attributes = format!("<TextureAtlas {}/>", repeated(101, |n| format!("a{n} = '' ")));
     assert_refused(Folder::new().sheet("a.xml", attributes), "100 attributes");
-    assert_refused(Folder::new().sheet("a.plist", "<a xmlns:a='a'>".repeat(101)), "100 namespaces");
+}
+
+#[test]
+fn entities_are_never_expanded() {
+    let doctype = "<!DOCTYPE a [<!ENTITY a '&b;&b;'><!ENTITY b '&a;&a;'>]>";
+    let frame = "<SubTexture name='&a;' x='0' y='0' width='1' height='1'/>";
+    let sheet = Folder::new().sheet("a.xml", format!("{doctype}<TextureAtlas imagePath='page.png'>{frame}</TextureAtlas>"));
+    assert_eq!(sheet.unwrap().cells()[0].name, "&a;");
+}
+
+#[cfg(feature = "binary-plist")]
+#[test]
+fn a_binary_plist_cannot_multiply_its_values_without_end() {
+    // Each of 40 arrays holds the next one twice.
+    let mut file = b"bplist00".to_vec();
+    let mut offsets = Vec::new();
+    for next in 1..=40 {
+        offsets.push(file.len() as u8);
+        file.extend([0xA2, next, next]);
+    }
+    offsets.push(file.len() as u8);
+    file.push(0x09);
+    let table = file.len() as u64;
+    file.extend(&offsets);
+    file.extend([0, 0, 0, 0, 0, 0, 1, 1]);
+    file.extend([offsets.len() as u64, 0, table].map(u64::to_be_bytes).concat());
+    assert_refused(Folder::new().sheet("a.plist", file), TOO_MANY);
 }
 
 #[test]

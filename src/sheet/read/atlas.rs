@@ -4,45 +4,32 @@ use std::{collections::HashMap, fmt::Display};
 
 use super::{
     names::sequences_from_names,
+    overhang::{self, Overhangs},
     page::{EXPORT_AGAIN, Page, PageRequest, Pages},
     region::{Cutout, Region},
     text::Place,
     without_image_extension,
 };
 use crate::{
-    base::{Diagnostic, Files, Result, Size, limits, words},
+    base::{Diagnostic, Files, Rect, Result, Size, limits, words},
     sheet::{Art, Cell, Sequence, Sheet},
 };
 
-/// A fault that many frames may share, reported once.
-#[derive(Default)]
-struct Fault {
-    first: Option<Diagnostic>,
-    others: Vec<String>,
-}
-
-impl Fault {
-    fn add(&mut self, name: &str, describe: impl FnOnce() -> Diagnostic) {
-        match self.first {
-            None => self.first = Some(describe()),
-            Some(_) => self.others.push(format!("`{name}`")),
-        }
-    }
-
-    fn warning(self, hint: &str) -> Option<Diagnostic> {
-        let others = (!self.others.is_empty()).then(|| format!("\nthe same goes for {}", words::list(self.others, 5)));
-        Some(self.first?.with_hint(format!("{hint}{}", others.unwrap_or_default())))
-    }
-}
+/// How many frames a message names.
+const MOST_NAMED: usize = 5;
 
 /// A sheet in the making.
 pub(super) struct Atlas<'a> {
     pub sheet: Sheet,
     pub files: &'a Files,
     pub pages: Pages<'a>,
-    cut_before: HashMap<(Page, Cutout), Cell>,
-    off_page: Fault,
-    overflowing: Fault,
+    /// Each picture that has been cut, with its box, so that frames which repeat it share its pixels.
+    cut_before: HashMap<(Page, Cutout), (Cell, Rect)>,
+    overhangs: Overhangs,
+    /// The cells that lie partly off their pages, and the warning about the first.
+    off_page: Vec<usize>,
+    first_off_page: Option<Diagnostic>,
+    /// In all sequences so far.
     steps: u64,
     name_bytes: u64,
 }
@@ -54,8 +41,9 @@ impl<'a> Atlas<'a> {
             files,
             pages: Pages::new(files),
             cut_before: HashMap::new(),
-            off_page: Fault::default(),
-            overflowing: Fault::default(),
+            overhangs: Overhangs::new(),
+            off_page: Vec::new(),
+            first_off_page: None,
             steps: 0,
             name_bytes: 0,
         }
@@ -63,34 +51,62 @@ impl<'a> Atlas<'a> {
 
     /// The image that a descriptor means.
     pub fn find_page(&mut self, request: &PageRequest) -> Result<Page> {
-        let (page, choice) = self.pages.find(request)?;
-        self.sheet.notes.extend(choice);
+        let (page, note) = self.pages.find(request)?;
+        self.sheet.notes.extend(note);
         Ok(page)
     }
 
     /// Adds a cell, for the caller to give a pivot and a duration.
     pub fn add(&mut self, name: &str, page: Page, region: &Region, place: &Place) -> Result<&mut Cell> {
         let cutout = region.cutout().map_err(|why| place.problem(format!("frame `{name}`: {why}")))?;
-        let Cutout { stored, placed, size, .. } = cutout;
-        let image = self.pages.image(page);
-        let visible = stored.intersection(image.size.rect());
-        let off = |how| place.problem(format!("frame `{name}` ({stored}) is {how} off its {} image", image.size));
-        if visible.is_empty() && !stored.is_empty() {
-            return Err(off("wholly").with_hint(EXPORT_AGAIN).into());
+        let number = self.sheet.cells.len();
+        let stored = cutout.stored;
+        self.pages.check_frame(page, stored)?;
+        let page_size = self.pages.image(page).size;
+        if !stored.is_empty() && !page_size.rect().contains(stored) {
+            let off = |how| place.problem(format!("frame `{name}` ({stored}) is {how} off its {page_size} image"));
+            if stored.intersection(page_size.rect()).is_empty() {
+                return Err(off("wholly").with_hint(EXPORT_AGAIN).into());
+            }
+            self.first_off_page.get_or_insert_with(|| off("partly"));
+            self.off_page.push(number);
         }
-        if !image.size.rect().contains(stored) {
-            self.off_page.add(name, || off("partly"));
+        let stated_box = cutout.size.rect();
+        let key = (page, cutout);
+        let (cell, cell_box) = match self.cut_before.get(&key) {
+            Some(cut) => cut.clone(),
+            None => {
+                let cut = self.cut_whole(page, &key.1)?;
+                self.cut_before.insert(key, cut.clone());
+                cut
+            }
+        };
+        if cell_box != stated_box {
+            self.overhangs.insert(number, cell_box);
         }
-        // Packers that keep a transparent border around trimmed art overhang by that much.
-        if !Size::new(size.width + 2, size.height + 2).rect().shifted(-1, -1).contains(placed) {
-            let message = || format!("frame `{name}` ({placed}) does not fit its untrimmed size of {size}");
-            self.overflowing.add(name, || place.problem(message()));
-        }
-        let cell = self.cut_before.entry((page, cutout.clone())).or_insert_with(|| {
-            image.part("", size, visible, move |pixels| cutout.restore(pixels, visible, page.premultiplied))
-        });
-        let cell = cell.clone();
         self.push(without_image_extension(name), cell)
+    }
+
+    /// A frame's cell, and its box: the stated one, enlarged to hold any art that overhangs it.
+    fn cut_whole(&self, page: Page, cutout: &Cutout) -> Result<(Cell, Rect)> {
+        let mut cell_box = cutout.size.rect();
+        if !cell_box.contains(cutout.placed) && !cutout.placed.is_empty() {
+            // What overhangs is often only a transparent border, and just the pixels can tell.
+            let stored = self.cut(page, cutout.in_box(cutout.placed));
+            let drawn = stored.art()?.rect();
+            if !drawn.is_empty() {
+                cell_box = cell_box.union(drawn.shifted(cutout.placed.left, cutout.placed.top));
+            }
+            let size = cell_box.size();
+            limits::picture(size.width.into(), size.height.into())?;
+        }
+        Ok((self.cut(page, cutout.in_box(cell_box)), cell_box))
+    }
+
+    fn cut(&self, page: Page, cutout: Cutout) -> Cell {
+        let image = self.pages.image(page);
+        let visible = cutout.stored.intersection(image.size.rect());
+        image.part("", cutout.size, visible, move |pixels| cutout.restore(pixels, visible, page.premultiplied))
     }
 
     /// Adds a cell with nothing in it.
@@ -110,16 +126,17 @@ impl<'a> Atlas<'a> {
     pub fn add_sequence(&mut self, sequence: Sequence) -> Result<()> {
         self.steps += sequence.steps.len() as u64;
         self.name_bytes += sequence.name.len() as u64;
-        limits::STEPS.check(self.steps).and(limits::TEXT.check(self.name_bytes))?;
+        limits::STEPS.check(self.steps)?;
+        limits::TEXT.check(self.name_bytes)?;
         self.sheet.sequences.push(sequence);
         Ok(())
     }
 
-    /// Notes a choice, unless it was the last one noted.
-    pub fn say(&mut self, choice: impl Display) {
-        let choice = choice.to_string();
-        if self.sheet.notes.last() != Some(&choice) {
-            self.sheet.notes.push(choice);
+    /// Adds a note, unless it repeats the last one.
+    pub fn say(&mut self, note: impl Display) {
+        let note = note.to_string();
+        if self.sheet.notes.last() != Some(&note) {
+            self.sheet.notes.push(note);
         }
     }
 
@@ -130,19 +147,39 @@ impl<'a> Atlas<'a> {
 
     /// The sheet, with only the sequences that were added.
     pub fn finish(mut self) -> Sheet {
-        let cropped =
-            format!("the missing part is left transparent; {EXPORT_AGAIN}, and do not crop the image afterward");
-        self.sheet.warnings.extend(self.off_page.warning(&cropped));
-        self.sheet.warnings.extend(self.overflowing.warning("the rest is cut off; export again with \"trim\" off"));
+        if let Some(first) = self.first_off_page.take() {
+            let names = self.names(&self.off_page);
+            self.say(format!("frames lie partly off their image, and are transparent there: {names}"));
+            let hint = format!("{EXPORT_AGAIN}, and do not crop the image afterward\nthis goes for {names}");
+            self.sheet.warnings.push(first.with_hint(hint));
+        }
+        if !self.overhangs.is_empty() {
+            let mut enlarged: Vec<usize> = self.overhangs.keys().copied().collect();
+            enlarged.sort_unstable();
+            let names = self.names(&enlarged);
+            self.say(format!("art overhangs its stated size, so its sequence's cells are enlarged: {names}"));
+        }
+        overhang::align(&mut self.sheet, &self.overhangs);
+        if let Some(problem) = self.pages.scaled_page() {
+            // No frame can be trusted, and none was known to be wrong until the last had been seen.
+            for cell in self.sheet.cells_mut() {
+                let problem = problem.clone();
+                *cell = Cell::new(&cell.name, cell.size, move || Err(problem.into()));
+            }
+        }
         self.sheet
     }
 
     /// The sheet, with sequences from its cells' names if none were added.
-    pub fn finish_by_names(self) -> Sheet {
-        let mut sheet = self.finish();
-        if sheet.sequences.is_empty() {
-            sheet.sequences = sequences_from_names(&sheet);
+    pub fn finish_by_names(mut self) -> Sheet {
+        if self.sheet.sequences.is_empty() {
+            self.sheet.sequences = sequences_from_names(&self.sheet);
         }
-        sheet
+        self.finish()
+    }
+
+    fn names(&self, numbers: &[usize]) -> String {
+        let cells = numbers.iter().filter_map(|&number| self.sheet.cells.get(number));
+        words::list(cells.map(|cell| format!("`{}`", cell.name)), MOST_NAMED)
     }
 }

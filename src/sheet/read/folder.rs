@@ -9,6 +9,8 @@ use crate::{
 };
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+/// How many files a message names.
+const MOST_NAMED: usize = 5;
 
 /// Whether `path` is a folder or a glob on the disk.
 pub(crate) fn names_frames(path: &Path) -> bool {
@@ -28,15 +30,18 @@ pub(super) fn read(path: &Path, files: &Files) -> Result<Sheet> {
     limits::CELLS.check(images.len() as u64)?;
     let mut sheet = Sheet::new("a folder of frames", Vec::new());
     let mut animations = Vec::new();
+    let mut problems = Vec::new();
     for image in &images {
-        match animated::open(image, files)? {
-            still if still.format == IMAGE => sheet.cells_mut().extend_from_slice(still.cells()),
+        match animated::open(image, files) {
+            Ok(still) if still.format == IMAGE => sheet.cells_mut().extend_from_slice(still.cells()),
             // Artists often keep a preview beside its frames.
-            _ => animations.push(image.file_name().unwrap_or_default().display()),
+            Ok(_) => animations.push(image.file_name().unwrap_or_default().display()),
+            Err(error) => problems.extend_from_slice(error.diagnostics()),
         }
     }
+    Error::unless_empty(problems)?;
     if !animations.is_empty() {
-        let names = words::list(animations, 5);
+        let names = words::list(animations, MOST_NAMED);
         if sheet.cells.is_empty() {
             let problem = Diagnostic::new(format!("these are animations, not frames: {names}"));
             return Err(problem.with_hint("name one of them, or take each in turn with --recursive").into());
@@ -71,7 +76,7 @@ pub(crate) fn images(path: &Path, files: &Files) -> Result<Vec<PathBuf>> {
             Diagnostic::new("there are no images in this folder")
                 .with_hint("name a file in it, or search it for scenes and sheets with --recursive")
         } else {
-            let found = words::list(others.iter().map(|image| name(image)), 5);
+            let found = words::list(others.iter().map(|image| name(image)), MOST_NAMED);
             Diagnostic::new(format!("no image matches `{pattern}`")).with_hint(format!("the folder has {found}"))
         };
         return Err(problem.into());

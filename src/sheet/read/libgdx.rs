@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use super::{
     atlas::Atlas,
-    page::PageRequest,
+    names::sequences_from_names,
+    page::{Page, PageRequest},
     region::{Region, Turn},
     text::{self, Place},
 };
@@ -18,9 +19,11 @@ struct Block<'a> {
     text: &'a Text,
     name: &'a str,
     span: Span,
+    /// Each key and value, and where their line is.
     fields: Vec<(&'a str, &'a str, Span)>,
 }
 
+/// A page, and the regions on it.
 struct PageBlocks<'a> {
     header: Block<'a>,
     regions: Vec<Block<'a>>,
@@ -39,7 +42,7 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
     let mut atlas = Atlas::new("a libGDX atlas", files);
     let pages = parse(text)?;
     let mut frames = Vec::new();
-    let mut first_use = HashMap::new();
+    let mut first_uses = HashMap::new();
     for PageBlocks { header, regions } in pages.iter().filter(|page| !page.regions.is_empty()) {
         let page = atlas.find_page(&PageRequest {
             place: header.place(),
@@ -50,16 +53,42 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
         })?;
         for block in regions {
             let index = block.numbers("index")?.filter(|&[index]| index >= 0.0).map(|[index]| index as u64);
-            frames.push((*first_use.entry(block.name).or_insert(frames.len()), index, page, block));
+            let first_use = *first_uses.entry(block.name).or_insert(frames.len());
+            frames.push(IndexedFrame { block, page, first_use, index });
         }
     }
     // The frames of one animation share a name, and are scattered over the pages.
-    frames.sort_by_key(|&(first_use, index, ..)| (first_use, index));
-    for (_, index, page, block) in frames {
-        let name = index.map_or_else(|| block.name.into(), |index| format!("{}_{index}", block.name));
-        atlas.add(&name, page, &block.region()?, &block.place())?;
+    frames.sort_by_key(|frame| (frame.first_use, frame.index));
+    for frame in &frames {
+        // With a leading zero, all the digits are the number, however many there are.
+        atlas.add(&frame.name("_0"), frame.page, &frame.block.region()?, &frame.block.place())?;
     }
-    Ok(atlas.finish_by_names())
+    atlas.sheet.sequences = sequences_from_names(&atlas.sheet);
+    for (cell, frame) in atlas.sheet.cells_mut().iter_mut().zip(&frames) {
+        if frame.index.is_some() {
+            cell.name = frame.name("_");
+        }
+    }
+    Ok(atlas.finish())
+}
+
+/// A region, with what decides its place among the cells.
+struct IndexedFrame<'a> {
+    block: &'a Block<'a>,
+    page: Page,
+    /// How many regions come before the first one with its name.
+    first_use: usize,
+    index: Option<u64>,
+}
+
+impl IndexedFrame<'_> {
+    /// Its name, with any index after `separator`.
+    fn name(&self, separator: &str) -> String {
+        match self.index {
+            Some(index) => format!("{}{separator}{index}", self.block.name),
+            None => self.block.name.into(),
+        }
+    }
 }
 
 impl<'a> Block<'a> {
@@ -91,7 +120,9 @@ impl<'a> Block<'a> {
         };
         let [offset, untrimmed] = self.halves("offsets", ["offset", "orig"])?;
         let [left, bottom] = offset.unwrap_or_default();
-        let offset = [left, untrimmed.unwrap_or(size)[1] - size[1] - bottom];
+        let [_, height] = size;
+        let [_, untrimmed_height] = untrimmed.unwrap_or(size);
+        let offset = [left, untrimmed_height - height - bottom];
         Ok(Region { corner, size, turn: self.turn()?, offset, untrimmed, ..Region::default() })
     }
 
@@ -109,17 +140,21 @@ impl<'a> Block<'a> {
 
 fn parse(text: &Text) -> Result<Vec<PageBlocks<'_>>> {
     let mut pages: Vec<PageBlocks> = Vec::new();
-    let (mut end, mut blocks, mut between_pages) = (0, 0, true);
+    let mut end = 0;
+    let mut blocks = 0;
+    let mut between_pages = true;
     for whole in text.body.split_inclusive('\n') {
         end += whole.len();
-        let (line, start) = (whole.trim(), end - whole.trim_start().len());
+        let line = whole.trim();
+        let start = end - whole.trim_start().len();
         let span = start..start + line.len();
         // A page's path may have a drive letter, whose colon does not make it a field.
         let field = line.split_once(':').filter(|(_, value)| !(between_pages && value.starts_with(['\\', '/'])));
         match (field, pages.last_mut().filter(|_| !between_pages)) {
             _ if line.is_empty() => between_pages = true,
             (Some((key, value)), Some(page)) => {
-                page.regions.last_mut().unwrap_or(&mut page.header).fields.push((key.trim(), value.trim(), span));
+                let block = page.regions.last_mut().unwrap_or(&mut page.header);
+                block.fields.push((key.trim(), value.trim(), span));
             }
             // The file itself may have fields, before its first page.
             (Some(_), None) if blocks == 0 => {}

@@ -7,6 +7,8 @@ mod animated;
 mod aseprite;
 pub(super) mod aseprite_json;
 mod atlas;
+#[cfg(feature = "binary-plist")]
+mod binary_plist;
 mod bytes;
 mod cocos;
 mod folder;
@@ -15,13 +17,16 @@ mod json;
 mod libgdx;
 mod mask;
 pub(super) mod names;
+mod overhang;
 mod page;
 mod picture;
 mod png;
+mod project;
 mod region;
 mod still;
 mod text;
 mod xml;
+mod xml_tree;
 
 use std::path::Path;
 
@@ -54,9 +59,9 @@ pub(super) fn read(request: &Request) -> Result<Sheet> {
     }
     let Request { path, files, .. } = *request;
     match Descriptor::of(path) {
-        Some(_) if is_binary(path, files) => {
-            let hint = "export the atlas as text; `plutil -convert xml1` converts a property list";
-            Err(Diagnostic::new("this is a binary file, not the text of an atlas").with_hint(hint).in_file(path).into())
+        Some(_) if is_binary_plist(path, files) => cocos::read_binary(path, files).in_file(path),
+        Some(_) if is_git_pack(path, files) => {
+            Err(Error::new("this is one of Git's packs, not an atlas").in_file(path))
         }
         Some(descriptor) => {
             let text = text::read(path, files)?;
@@ -79,7 +84,8 @@ impl Sheet {
     pub(crate) fn recognizes(path: &Path) -> Result<bool> {
         let files = Files::new();
         match Descriptor::of(path) {
-            Some(_) if is_binary(path, &files) => Ok(false),
+            Some(_) if is_binary_plist(path, &files) => cocos::is_binary_sheet(path, &files).in_file(path),
+            Some(_) if is_git_pack(path, &files) => Ok(false),
             Some(descriptor) => {
                 let text = text::read(path, &files)?;
                 Ok(descriptor.check_size(&text).is_ok() && (descriptor.is_sheet)(&text).in_file(path)?)
@@ -96,8 +102,8 @@ impl Sheet {
 
 /// A kind of text file that describes frames in images.
 struct Descriptor {
-    /// The most values that parsing it can give, unless it is too much to parse in some other way.
-    values: fn(&str) -> Result<u64, String>,
+    /// The most values that parsing it can give.
+    values: fn(&str) -> u64,
     is_sheet: fn(&Text) -> Result<bool>,
     read: fn(&Text, &Files) -> Result<Sheet>,
 }
@@ -107,32 +113,28 @@ impl Descriptor {
         // Unity takes a text file only if it ends in `.txt`.
         let is_renamed_atlas = extension(&path.with_extension("")) == "atlas";
         Some(match extension(path).as_str() {
-            "json" => Self { values: |body| Ok(json::values(body)), is_sheet: json::is_sheet, read: json::read },
-            "xml" => Self { values: xml::values, is_sheet: xml::is_sheet, read: xml::read },
-            "plist" => Self { values: xml::values, is_sheet: cocos::is_sheet, read: cocos::read },
-            "tres" | "tscn" => {
-                Self { values: |body| Ok(godot::values(body)), is_sheet: godot::is_sheet, read: godot::read }
-            }
-            "atlas" | "pack" => {
-                Self { values: |body| Ok(libgdx::values(body)), is_sheet: libgdx::is_sheet, read: libgdx::read }
-            }
+            "json" => Self { values: json::values, is_sheet: json::is_sheet, read: json::read },
+            "xml" => Self { values: xml_tree::values, is_sheet: xml::is_sheet, read: xml::read },
+            "plist" => Self { values: xml_tree::values, is_sheet: cocos::is_sheet, read: cocos::read },
+            "tres" | "tscn" => Self { values: godot::values, is_sheet: godot::is_sheet, read: godot::read },
+            "atlas" | "pack" => Self { values: libgdx::values, is_sheet: libgdx::is_sheet, read: libgdx::read },
             "txt" if is_renamed_atlas => return Self::of(&path.with_extension("")),
             _ => return None,
         })
     }
 
     fn check_size(&self, text: &Text) -> Result<(), String> {
-        limits::VALUES.check((self.values)(&text.body)?)
+        limits::VALUES.check((self.values)(&text.body))
     }
 }
 
-/// Binary property lists and Git's packs share extensions with atlases.
-fn is_binary(path: &Path, files: &Files) -> bool {
-    match extension(path).as_str() {
-        "plist" => files.starts_with(path, b"bplist"),
-        "pack" => files.starts_with(path, b"PACK\0"),
-        _ => false,
-    }
+fn is_binary_plist(path: &Path, files: &Files) -> bool {
+    extension(path) == "plist" && files.starts_with(path, b"bplist")
+}
+
+/// Git's packs share their extension with old libGDX atlases.
+fn is_git_pack(path: &Path, files: &Files) -> bool {
+    extension(path) == "pack" && files.starts_with(path, b"PACK\0")
 }
 
 fn is_aseprite(path: &Path) -> bool {
@@ -183,7 +185,7 @@ mod tests {
             assert_eq!(recognizes(name, "a.png\nrun\nxy: 0, 0"), Some(true), "{name}");
         }
         assert_eq!(recognizes("a.json", &format!("[{}0]", "0,".repeat(2_000_000))), Some(false));
-        for (name, contents) in [("a.txt", ""), ("a.toml", ""), ("a.plist", "bplist00"), ("a.pack", "PACK\0")] {
+        for (name, contents) in [("a.txt", ""), ("a.toml", ""), ("a.pack", "PACK\0")] {
             assert_eq!(recognizes(name, contents), Some(false), "{name}");
         }
     }

@@ -1,21 +1,29 @@
 //! Finds the image that an atlas means, which is often not quite the one that it names.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     path::{Path, PathBuf},
 };
 
-use super::{extension, still, text::Place, without_image_extension};
+use data_url::DataUrl;
+
+use super::{animated, extension, picture, still, text::Place, without_image_extension};
 use crate::{
-    base::{Files, Result},
+    base::{Diagnostic, Files, Rect, Result, Size},
     sheet::Cell,
 };
 
 pub(super) const EXPORT_AGAIN: &str = "export the image and its data again, together";
 
+/// A resized image has both sides scaled by the same factor, to within this much for rounding.
+const SAME_FACTOR: f64 = 0.02;
+/// A smaller change in size than this is taken for padding or cropping.
+const LEAST_RESIZE: f64 = 0.1;
+
 /// What a descriptor says about one of its images.
 pub(super) struct PageRequest<'a> {
     pub place: Place<'a>,
+    /// A path, or a `data:` URL.
     pub image: Option<&'a str>,
     pub size: Option<[f64; 2]>,
     /// Whether the descriptor has no other page.
@@ -26,6 +34,7 @@ pub(super) struct PageRequest<'a> {
 /// An image that frames are cut from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Page {
+    /// Its number in [`Pages`].
     image: usize,
     pub premultiplied: bool,
 }
@@ -35,20 +44,44 @@ pub(super) struct Pages<'a> {
     files: &'a Files,
     images: Vec<Cell>,
     image_at: HashMap<PathBuf, usize>,
+    /// By the number of the image.
+    mismatches: BTreeMap<usize, SizeMismatch>,
+}
+
+/// An image that is not of the stated size, and may not be the one that was packed.
+///
+/// Game engines ignore the stated size, so it is often just out of date. The frames show whether that is all.
+struct SizeMismatch {
+    /// What to say if they show otherwise.
+    problem: Diagnostic,
+    stated: Size,
+    /// Whether it is larger in proportion, and no frame has yet reached outside the stated size.
+    may_be_enlarged: bool,
 }
 
 impl<'a> Pages<'a> {
     pub fn new(files: &'a Files) -> Self {
-        Self { files, images: Vec::new(), image_at: HashMap::new() }
+        Self { files, images: Vec::new(), image_at: HashMap::new(), mismatches: BTreeMap::new() }
     }
 
     /// The image at exactly this path.
     pub fn at(&mut self, path: &Path) -> Result<Page> {
         if !self.image_at.contains_key(path) {
-            self.images.push(still::open(path, self.files)?);
-            self.image_at.insert(path.into(), self.images.len() - 1);
+            let image = self.open(path)?;
+            self.image_at.insert(path.into(), self.images.len());
+            self.images.push(image);
         }
         Ok(Page { image: self.image_at[path], premultiplied: false })
+    }
+
+    fn open(&self, path: &Path) -> Result<Cell> {
+        if extension(path) != "gif" {
+            return still::open(path, self.files);
+        }
+        // Only the reader of animations forgives what browsers do in a GIF.
+        let mut first_frame = animated::open(path, self.files)?.cells[0].clone();
+        first_frame.name = picture::name(path);
+        Ok(first_frame)
     }
 
     /// The whole of a page.
@@ -56,49 +89,111 @@ impl<'a> Pages<'a> {
         &self.images[page.image]
     }
 
-    /// The image that a descriptor means: the first candidate of the size that it states. If that is not the one that
-    /// it names, this also gives a note to say so.
+    /// The image that a descriptor means: the first candidate of the size that it states, or else the first of all.
+    ///
+    /// If that is not just what the descriptor says, this also gives a note.
     pub fn find(&mut self, request: &PageRequest) -> Result<(Page, Option<String>)> {
-        let PageRequest { place, premultiplied, .. } = request;
-        let descriptor = &place.text().path;
-        let folder = descriptor.parent().unwrap_or(Path::new(""));
         let written = request.image.filter(|image| !image.is_empty());
-        let named = written.map(|written| locate(self.files, folder, written)).transpose()?.flatten();
         let stated = request.size.filter(|size| !size.contains(&0.0));
-        let mut misfit = None;
-        for candidate in candidates(descriptor, written, request.single) {
-            let path = locate(self.files, folder, &candidate)?;
-            let Some(path) = path.filter(|path| self.files.exists(path)) else { continue };
-            let page = Page { premultiplied: *premultiplied, ..self.at(&path)? };
-            let is_named = named.as_ref().is_some_and(|named| is_same_file(self.files, named, &path));
-            if let Some(stated) = stated.filter(|&stated| stated != self.image(page).size.sides()) {
-                misfit.get_or_insert((page, candidate, is_named, stated));
-                continue;
-            }
-            let choice = (!is_named).then(|| {
-                let named = written.map_or("no image".into(), |written| format!("`{written}`"));
-                format!("using the image `{candidate}` beside the atlas, which names {named}")
-            });
-            return Ok((page, choice));
+        let stated = stated.map(|[width, height]| Size::new(width as u32, height as u32));
+        let found = match written.and_then(|written| DataUrl::process(written).ok()) {
+            Some(url) => self.embedded(&url, &request.place)?,
+            None => self.search(request, written, stated)?,
+        };
+        let mut notes = Vec::new();
+        if !found.is_named {
+            let named = written.map_or("no image".into(), |written| format!("`{written}`"));
+            notes.push(format!("using the image {} beside the atlas, which names {named}", found.label));
         }
-        let Some((page, name, is_named, [width, height])) = misfit else {
-            let problem = place.problem(match written {
+        let size = self.image(found.page).size;
+        if let Some(stated) = stated.filter(|&stated| stated != size) {
+            let message = format!("{} is {size}, but the atlas describes an image of {stated}", found.label);
+            let is_resized = is_in_proportion(size, stated);
+            // Padding or cropping leaves the frames of the named image where they were.
+            if is_resized || !found.is_named {
+                let problem = request.place.problem(&message).with_hint(EXPORT_AGAIN);
+                let may_be_enlarged = is_resized && size.width > stated.width;
+                self.mismatches.insert(found.page.image, SizeMismatch { problem, stated, may_be_enlarged });
+            }
+            notes.push(format!("{message}; its frames are cut where they are listed"));
+        }
+        let page = Page { premultiplied: request.premultiplied, ..found.page };
+        Ok((page, (!notes.is_empty()).then(|| notes.join("; "))))
+    }
+
+    /// Takes note of where a frame is stored. One that an image of the wrong size cannot hold shows it to be wrong.
+    pub fn check_frame(&mut self, page: Page, stored: Rect) -> Result<()> {
+        let Some(mismatch) = self.mismatches.get_mut(&page.image).filter(|_| !stored.is_empty()) else { return Ok(()) };
+        if !self.images[page.image].size.rect().contains(stored) {
+            return Err(mismatch.problem.clone().into());
+        }
+        mismatch.may_be_enlarged &= mismatch.stated.rect().contains(stored);
+        Ok(())
+    }
+
+    /// Once every frame is checked, the error for an image that was enlarged after packing: it has art where they end.
+    pub fn scaled_page(&self) -> Option<Diagnostic> {
+        for (&image, mismatch) in self.mismatches.iter().filter(|(_, mismatch)| mismatch.may_be_enlarged) {
+            // An image that cannot be decoded is reported when a frame is cut from it.
+            let drawn = self.images[image].art().map_or(Rect::EMPTY, |art| art.rect());
+            if !drawn.is_empty() && !mismatch.stated.rect().contains(drawn) {
+                return Some(mismatch.problem.clone());
+            }
+        }
+        None
+    }
+
+    fn embedded(&mut self, url: &DataUrl, place: &Place) -> Result<FoundImage> {
+        let (bytes, _) = url.decode_to_vec().map_err(|_| place.problem("this `data:` image is not valid base64"))?;
+        let page = Page { image: self.images.len(), premultiplied: false };
+        self.images.push(still::from_bytes(&place.text().path, bytes, self.files)?);
+        Ok(FoundImage { page, label: "the `data:` image".into(), is_named: true })
+    }
+
+    fn search(&mut self, request: &PageRequest, written: Option<&str>, stated: Option<Size>) -> Result<FoundImage> {
+        let descriptor = &request.place.text().path;
+        let folder = descriptor.parent().unwrap_or(Path::new(""));
+        let named = match written {
+            Some(written) => locate(self.files, folder, written)?,
+            None => None,
+        };
+        let candidates = candidates(descriptor, written, request.single);
+        let mut first = None;
+        for candidate in &candidates {
+            let path = locate(self.files, folder, candidate)?;
+            let Some(path) = path.filter(|path| self.files.exists(path)) else { continue };
+            let is_named = named.as_ref().is_some_and(|named| is_same_file(self.files, named, &path));
+            let found = FoundImage { page: self.at(&path)?, label: format!("`{candidate}`"), is_named };
+            if stated.is_none_or(|stated| stated == self.image(found.page).size) {
+                return Ok(found);
+            }
+            first.get_or_insert(found);
+        }
+        first.ok_or_else(|| {
+            let problem = request.place.problem(match written {
                 Some(written) => format!("cannot find a readable image for `{written}`"),
                 None => "this names no image, and none has its name".into(),
             });
-            let expected = candidates(descriptor, written, request.single).into_iter().next().unwrap_or_default();
-            return Err(problem.with_hint(format!("put `{expected}` beside this file")).into());
-        };
-        let size = self.image(page).size;
-        // Padding or cropping leaves frames where they were. Scaling moves them all, and a stand-in proves nothing.
-        let [across, down] = [f64::from(size.width) / width, f64::from(size.height) / height];
-        let is_scaled = (across / down - 1.0).abs() < 0.02 && (across - 1.0).abs() > 0.1;
-        if is_scaled || !is_named {
-            let problem = place.problem(format!("`{name}` is {size}, but this describes an image of {width}x{height}"));
-            return Err(problem.with_hint(EXPORT_AGAIN).into());
-        }
-        Ok((page, None))
+            let expected = candidates.first().map_or("", String::as_str);
+            problem.with_hint(format!("put `{expected}` beside this file")).into()
+        })
     }
+}
+
+/// An image that a descriptor may mean.
+struct FoundImage {
+    page: Page,
+    /// What a message calls it.
+    label: String,
+    /// Whether it is the one that the descriptor names.
+    is_named: bool,
+}
+
+/// Whether `size` is what resizing an image of the `stated` size would give.
+fn is_in_proportion(size: Size, stated: Size) -> bool {
+    let across = f64::from(size.width) / f64::from(stated.width);
+    let down = f64::from(size.height) / f64::from(stated.height);
+    (across / down - 1.0).abs() < SAME_FACTOR && (across - 1.0).abs() > LEAST_RESIZE
 }
 
 /// The last part of a path from any machine.
@@ -122,11 +217,13 @@ fn candidates(descriptor: &Path, written: Option<&str>, single: bool) -> Vec<Str
         if without_image_extension(name) != name {
             // After a project is copied, an absolute path still leads to the old copy.
             let is_absolute = written.starts_with(['/', '\\']) || written.contains(':');
-            candidates.extend(if is_absolute { [name, written] } else { [written, name] }.map(String::from));
+            let best_first = if is_absolute { [name, written] } else { [written, name] };
+            candidates.extend(best_first.map(String::from));
         }
         // A GPU texture such as `hero.pvr.ccz` often has its source beside it.
         let name = name.trim_end_matches(".ccz").trim_end_matches(".gz");
-        candidates.push(format!("{}.png", name.rsplit_once('.').map_or(name, |(stem, _)| stem)));
+        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+        candidates.push(format!("{stem}.png"));
     }
     if single {
         let stem = Path::new(descriptor.file_stem().unwrap_or_default());

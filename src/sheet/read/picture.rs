@@ -16,7 +16,7 @@ pub(super) fn name(path: &Path) -> String {
 pub(super) fn size(path: &Path, bytes: &[u8]) -> Result<Size> {
     let (decoder, orientation) = decoder(path, bytes)?;
     let (width, height) = upright(decoder.dimensions(), orientation);
-    let size = limits::picture(width.into(), height.into()).in_file(path)?;
+    let size = limits::image(width.into(), height.into()).in_file(path)?;
     if size.area() == 0 { Err(Error::new("the image has no pixels").in_file(path)) } else { Ok(size) }
 }
 
@@ -59,13 +59,15 @@ fn upright((width, height): (u32, u32), orientation: Orientation) -> (u32, u32) 
 
 /// The JPEG decoder paints what a cut file lacks in grey, without a word.
 fn check_jpeg_ends(file: &[u8]) -> Result<()> {
+    const START_OF_IMAGE: [u8; 2] = [0xFF, 0xD8];
+    const END_OF_IMAGE: [u8; 2] = [0xFF, 0xD9];
     let mut bytes = Bytes::new(file);
-    bytes.skip(2)?;
-    // Metadata segments come first, and may hold a thumbnail with an end marker of its own.
+    bytes.skip(START_OF_IMAGE.len())?;
+    // Metadata (APP0 to APP15, and comments) comes first, and may hold a thumbnail with an end marker of its own.
     while let &[0xFF, 0xE0..=0xEF | 0xFE, high, low, ..] = bytes.rest() {
         bytes.skip(2 + usize::from(u16::from_be_bytes([high, low])))?;
     }
-    if bytes.rest().windows(2).rev().any(|pair| pair == [0xFF, 0xD9]) {
+    if bytes.rest().windows(2).rev().any(|pair| pair == END_OF_IMAGE) {
         Ok(())
     } else {
         Err(damaged("it is cut short"))

@@ -2,7 +2,10 @@
 
 use super::mask::Mask;
 use crate::{
-    base::{Pixmap, Rect, Rgba, Size, limits},
+    base::{
+        Pixmap, Rect, Rgba, Size,
+        limits::{self, Limit},
+    },
     sheet::Art,
 };
 
@@ -65,10 +68,13 @@ impl Region {
 
     /// Rounds to whole pixels, and checks the limits.
     pub fn cutout(&self) -> Result<Cutout, String> {
-        let (upright, untrimmed) = (size(self.size)?, size(self.untrimmed_size())?);
-        let [x, y] = point(if self.trimmed_from().is_some() { self.offset } else { [0.0; 2] })?;
-        let [left, top] = point(self.corner)?;
+        let upright = size(self.size)?;
+        let untrimmed = size(self.untrimmed_size())?;
+        let offset = if self.trimmed_from().is_some() { self.offset } else { [0.0; 2] };
+        let [x, y] = point(offset, limits::SIDE)?;
+        let [left, top] = point(self.corner, limits::IMAGE_SIDE)?;
         let [width, height] = self.turn.swap([upright.width, upright.height]);
+        // The flips that, after any transposing, turn it upright.
         let unturn = match self.turn {
             Turn::Upright => [false, false],
             Turn::Clockwise => [false, true],
@@ -91,6 +97,7 @@ impl Region {
 pub(super) struct Cutout {
     /// The pixels on the page.
     pub stored: Rect,
+    /// Whether they are mirrored in the diagonal, and then whether in x and in y.
     transpose: bool,
     flip: [bool; 2],
     /// Where they end up in the cell.
@@ -101,6 +108,12 @@ pub(super) struct Cutout {
 }
 
 impl Cutout {
+    /// The same pixels in a cell that covers `cell_box`, which is measured from this cell's top-left corner.
+    pub fn in_box(&self, cell_box: Rect) -> Self {
+        let placed = self.placed.shifted(-cell_box.left, -cell_box.top);
+        Self { placed, size: cell_box.size(), ..self.clone() }
+    }
+
     /// The artist's picture, from the `pixels` of `visible`: the part of the stored rectangle that is on the page.
     pub fn restore(&self, mut pixels: Pixmap, visible: Rect, premultiplied: bool) -> Art {
         if let Some(mask) = &self.mask {
@@ -112,7 +125,9 @@ impl Cutout {
             part = Rect { left: part.top, top: part.left, right: part.bottom, bottom: part.right };
         }
         if premultiplied {
-            pixels.pixels_mut().iter_mut().for_each(|pixel| *pixel = straight(*pixel));
+            for pixel in pixels.pixels_mut() {
+                *pixel = straight(*pixel);
+            }
         }
         let part = mirrored(part, self.placed.size(), self.flip).shifted(self.placed.left, self.placed.top);
         Art::new(pixels.flipped(self.flip), part.left, part.top, self.size)
@@ -126,18 +141,20 @@ fn mirrored(rect: Rect, within: Size, [x, y]: [bool; 2]) -> Rect {
     Rect::new(left, top, rect.size().width, rect.size().height)
 }
 
+/// Undoes premultiplied alpha.
 fn straight(pixel: Rgba) -> Rgba {
     let alpha = u32::from(pixel.a).max(1);
     let divided = |channel: u8| ((u32::from(channel) * 255 + alpha / 2) / alpha).min(255) as u8;
     Rgba::new(divided(pixel.r), divided(pixel.g), divided(pixel.b), pixel.a)
 }
 
-fn point(point: [f64; 2]) -> Result<[i32; 2], String> {
+/// Rounds a point, which may be as far from the origin as `limit` allows.
+fn point(point: [f64; 2], limit: Limit) -> Result<[i32; 2], String> {
     let rounded = point.map(|x| (x + 0.5).floor());
-    if rounded.iter().all(|x| x.abs() <= limits::SIDE.most as f64) {
+    if rounded.iter().all(|x| x.abs() <= limit.most as f64) {
         Ok(rounded.map(|x| x as i32))
     } else {
-        Err(format!("{},{} is outside the limit of {} pixels a side", point[0], point[1], limits::SIDE.most))
+        Err(limit.refusal(format!("{},{}", point[0], point[1])))
     }
 }
 

@@ -19,11 +19,14 @@ pub(super) fn read(path: &Path, files: &Files) -> Result<Text> {
 /// there can be, in a fraction of the time that parsing takes.
 pub(super) fn count<const N: usize>(body: &str, marks: &[u8; N]) -> u64 {
     let is_mark = |byte: &u8| marks.iter().fold(false, |any, mark| any | (mark == byte));
-    // Sums of single bytes vectorise.
-    body.as_bytes()
-        .chunks(128)
-        .map(|chunk| u64::from(chunk.iter().map(|byte| u8::from(is_mark(byte))).sum::<u8>()))
-        .sum()
+    // Sums of single bytes vectorise, and so few cannot overflow one.
+    const CHUNK_BYTES: usize = 128;
+    let mut total = 0;
+    for chunk in body.as_bytes().chunks(CHUNK_BYTES) {
+        let in_chunk: u8 = chunk.iter().map(|byte| u8::from(is_mark(byte))).sum();
+        total += u64::from(in_chunk);
+    }
+    total
 }
 
 /// A part of a descriptor, for a message to point at.
@@ -56,9 +59,10 @@ impl Place<'_> {
 
     /// Reads the `value` of `key`, which stands here: exactly `N` numbers between commas, in any braces.
     pub fn numbers<const N: usize>(&self, key: &str, value: &str) -> Result<[f64; N]> {
+        let is_padding = |c: char| c == '{' || c == '}' || c.is_whitespace();
         let parts = value.split(',').take(N + 1);
-        let numbers = parts.map(|part| number(part.trim_matches(|c: char| c == '{' || c == '}' || c.is_whitespace())));
-        let numbers = numbers.collect::<Option<Vec<f64>>>().and_then(|numbers| numbers.try_into().ok());
+        let numbers: Option<Vec<f64>> = parts.map(|part| number(part.trim_matches(is_padding))).collect();
+        let numbers = numbers.and_then(|numbers| numbers.try_into().ok());
         numbers.ok_or_else(|| self.problem(format!("`{key}` must hold {}", words::count(N, "number"))).into())
     }
 }

@@ -2,169 +2,130 @@
 
 use std::sync::Arc;
 
-use roxmltree::{Document, Node, ParsingOptions};
-
 use super::{
     atlas::Atlas,
     mask::Mask,
     page::PageRequest,
     region::{Region, Turn},
-    text::{self, Place},
+    text,
+    xml_tree::{self, Element},
 };
 use crate::{
-    base::{Diagnostic, Files, Result, Text, limits},
+    base::{Files, Result, Text},
     sheet::Sheet,
 };
 
 const ROOT: &str = "TextureAtlas";
 
-pub(super) fn values(body: &str) -> Result<u64, String> {
-    let values = text::count(body, b"<=");
-    limits::VALUES.check(values)?;
-    // The parser compares each attribute with the others in its tag, and each namespace with all that are in force.
-    let attributes = |tag: &str| text::count(tag, b"=").min(text::count(tag, b"\"'") / 2);
-    limits::ATTRIBUTES.check(body.split('<').map(attributes).max().unwrap_or(0))?;
-    limits::NAMESPACES.check(body.matches("xmlns").count() as u64)?;
-    Ok(values)
-}
-
 pub(super) fn is_sheet(text: &Text) -> Result<bool> {
-    Ok(parse(text)?.root_element().has_tag_name(ROOT))
+    Ok(xml_tree::parse(text)?.name == ROOT)
 }
 
 pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
-    let document = parse(text)?;
-    let root = Element { text, node: document.root_element() };
-    if !root.node.has_tag_name(ROOT) {
+    let root = xml_tree::parse(text)?;
+    if root.name != ROOT {
         let problem = root.problem(format!("this XML is not a sprite atlas, which begins with <{ROOT}>"));
         return Err(problem.with_hint("export as \"Sparrow / Starling\" or \"XML (generic)\"").into());
     }
-    let is_generic = root.children().any(|child| child.node.has_tag_name("sprite"));
-    let mut atlas = Atlas::new(if is_generic { "TexturePacker XML" } else { "Sparrow XML" }, files);
+    let format = if root.child("sprite").is_some() { "TexturePacker XML" } else { "Sparrow XML" };
+    let mut atlas = Atlas::new(format, files);
     let page = atlas.find_page(&PageRequest {
-        place: root.place(),
-        image: root.node.attribute("imagePath"),
-        size: root.pair(["width", "height"])?.or(root.pair(["w", "h"])?),
+        place: root.place.clone(),
+        image: root.attribute("imagePath"),
+        size: pair(&root, ["width", "height"])?.or(pair(&root, ["w", "h"])?),
         single: true,
         premultiplied: false,
     })?;
-    for frame in root.children() {
-        let (name, (region, pivot)) = match frame.node.tag_name().name() {
-            "SubTexture" => ("name", sub_texture(frame)?),
-            "sprite" => ("n", sprite(frame)?),
+    for element in &root.children {
+        let frame = match element.name {
+            "SubTexture" => sub_texture(element)?,
+            "sprite" => sprite(element)?,
             _ => continue,
         };
-        atlas.add(frame.node.attribute(name).unwrap_or_default(), page, &region, &frame.place())?.pivot = pivot;
+        let cell = atlas.add(frame.name, page, &frame.region, &element.place)?;
+        cell.pivot = frame.pivot;
     }
     let mut sheet = atlas.finish_by_names();
-    // Animate writes a pivot only on the first frame of an animation.
-    let cells = Arc::make_mut(&mut sheet.cells);
-    for pair in sheet.sequences.iter().flat_map(|sequence| sequence.steps.windows(2)) {
-        cells[pair[1].cell].pivot = cells[pair[1].cell].pivot.or(cells[pair[0].cell].pivot);
-    }
+    carry_pivots_forward(&mut sheet);
     Ok(sheet)
 }
 
-fn sub_texture(frame: Element) -> Result<(Region, Option<[f64; 2]>)> {
-    let size = if frame.node.has_attribute("w") { ["w", "h"] } else { ["width", "height"] };
-    let region = Region {
-        offset: frame.pair(["frameX", "frameY"])?.unwrap_or_default().map(|x| -x),
-        untrimmed: frame.pair(["frameWidth", "frameHeight"])?.map(|sides| sides.map(|side| side.max(0.0))),
-        mirror: [frame.flag("flipX")?, frame.flag("flipY")?],
-        ..stored(frame, size, "rotated")?
-    };
-    Ok((region, frame.pair(["pivotX", "pivotY"])?))
+/// Animate writes a pivot only on the first frame of an animation.
+fn carry_pivots_forward(sheet: &mut Sheet) {
+    let cells = Arc::make_mut(&mut sheet.cells);
+    for sequence in &sheet.sequences {
+        let mut pivot = None;
+        for step in &sequence.steps {
+            pivot = cells[step.cell].pivot.or(pivot);
+            cells[step.cell].pivot = pivot;
+        }
+    }
 }
 
-fn sprite(frame: Element) -> Result<(Region, Option<[f64; 2]>)> {
-    let list = |name| {
-        let child = frame.children().find(|child| child.node.has_tag_name(name));
-        child.and_then(|child| child.node.text()).unwrap_or_default()
-    };
+/// What one element says of its frame.
+struct XmlFrame<'a> {
+    name: &'a str,
+    region: Region,
+    /// In pixels from the untrimmed top-left corner.
+    pivot: Option<[f64; 2]>,
+}
+
+/// A frame in Sparrow's dialect.
+fn sub_texture<'a>(element: &'a Element) -> Result<XmlFrame<'a>> {
+    let size_names = if element.attribute("w").is_some() { ["w", "h"] } else { ["width", "height"] };
+    let [frame_x, frame_y] = pair(element, ["frameX", "frameY"])?.unwrap_or_default();
+    let untrimmed = pair(element, ["frameWidth", "frameHeight"])?;
     let region = Region {
-        mask: Mask::parse(list("verticesUV"), list("triangles")).map_err(|why| frame.problem(why))?,
-        offset: frame.pair(["oX", "oY"])?.unwrap_or_default(),
-        untrimmed: frame.pair(["oW", "oH"])?,
-        ..stored(frame, ["w", "h"], "r")?
+        offset: [-frame_x, -frame_y],
+        untrimmed: untrimmed.map(|[width, height]| [width.max(0.0), height.max(0.0)]),
+        mirror: [flag(element, "flipX")?, flag(element, "flipY")?],
+        ..stored(element, size_names, "rotated")?
     };
-    let pivot = frame.pair(["pX", "pY"])?.map(|fractions| region.point_at(fractions));
-    Ok((region, pivot))
+    let pivot = pair(element, ["pivotX", "pivotY"])?;
+    Ok(XmlFrame { name: element.attribute("name").unwrap_or_default(), region, pivot })
+}
+
+/// A frame in TexturePacker's dialect.
+fn sprite<'a>(element: &'a Element) -> Result<XmlFrame<'a>> {
+    let list = |name| element.child(name).map_or("", |child| &child.content);
+    let region = Region {
+        offset: pair(element, ["oX", "oY"])?.unwrap_or_default(),
+        untrimmed: pair(element, ["oW", "oH"])?,
+        mask: Mask::parse(list("verticesUV"), list("triangles")).map_err(|why| element.problem(why))?,
+        ..stored(element, ["w", "h"], "r")?
+    };
+    let pivot = pair(element, ["pX", "pY"])?.map(|fractions| region.point_at(fractions));
+    Ok(XmlFrame { name: element.attribute("n").unwrap_or_default(), region, pivot })
 }
 
 /// Both dialects give the size of a rotated frame as it lies on the page.
-fn stored(frame: Element, [width, height]: [&str; 2], rotated: &str) -> Result<Region> {
+fn stored(element: &Element, [width, height]: [&str; 2], rotated: &str) -> Result<Region> {
     let needed = |name| -> Result<f64> {
-        frame.number(name)?.ok_or_else(|| frame.problem(format!("this frame has no `{name}`")).into())
+        number(element, name)?.ok_or_else(|| element.problem(format!("this frame has no `{name}`")).into())
     };
-    let turn = Turn::clockwise_if(frame.flag(rotated)?);
+    let turn = Turn::clockwise_if(flag(element, rotated)?);
     let size = turn.swap([needed(width)?, needed(height)?]);
     Ok(Region { corner: [needed("x")?, needed("y")?], size, turn, ..Region::default() })
 }
 
-/// An element that can point at itself.
-#[derive(Clone, Copy)]
-pub(super) struct Element<'a> {
-    pub text: &'a Text,
-    pub node: Node<'a, 'a>,
+fn number(element: &Element, name: &str) -> Result<Option<f64>> {
+    let Some(value) = element.attribute(name) else { return Ok(None) };
+    let number = text::number(value).ok_or_else(|| element.problem(format!("`{name}` must be a number")))?;
+    Ok(Some(number))
 }
 
-impl<'a> Element<'a> {
-    pub fn children(self) -> impl Iterator<Item = Self> {
-        self.node.children().filter(Node::is_element).map(move |node| Self { node, ..self })
-    }
-
-    /// Its first line.
-    pub fn place(self) -> Place<'a> {
-        let range = self.node.range();
-        let length = self.text.body[range.clone()].find(['\r', '\n']).unwrap_or(range.len());
-        Place::Span(self.text, range.start..range.start + length)
-    }
-
-    pub fn problem(self, message: impl std::fmt::Display) -> Diagnostic {
-        self.place().problem(message)
-    }
-
-    fn attribute<T>(self, name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>> {
-        let parsed = self.node.attribute_node(name).map(|attribute| {
-            let problem = || Diagnostic::new(format!("`{name}` must be {expected}")).at(self.text, attribute.range());
-            parse(attribute.value()).ok_or_else(problem)
-        });
-        Ok(parsed.transpose()?)
-    }
-
-    fn number(self, name: &str) -> Result<Option<f64>> {
-        self.attribute(name, "a number", text::number)
-    }
-
-    /// Two numbers, of which one may be left out for 0.
-    fn pair(self, [x, y]: [&str; 2]) -> Result<Option<[f64; 2]>> {
-        let (x, y) = (self.number(x)?, self.number(y)?);
-        Ok(x.or(y).map(|_| [x.unwrap_or(0.0), y.unwrap_or(0.0)]))
-    }
-
-    fn flag(self, name: &str) -> Result<bool> {
-        let flag = self.attribute(name, "true or false", |value| match value.to_lowercase().as_str() {
-            "true" | "y" | "yes" | "1" => Some(true),
-            "false" | "n" | "no" | "0" | "" => Some(false),
-            _ => None,
-        });
-        Ok(flag?.unwrap_or(false))
-    }
+/// Two numbers, of which one may be left out for 0.
+fn pair(element: &Element, [x_name, y_name]: [&str; 2]) -> Result<Option<[f64; 2]>> {
+    let x = number(element, x_name)?;
+    let y = number(element, y_name)?;
+    let is_given = x.is_some() || y.is_some();
+    Ok(is_given.then(|| [x.unwrap_or(0.0), y.unwrap_or(0.0)]))
 }
 
-pub(super) fn parse(text: &Text) -> Result<Document<'_>> {
-    // Property lists have a doctype, but no atlas defines entities, which can expand without bound.
-    let options = ParsingOptions { allow_dtd: !text.body.contains("<!ENTITY"), ..ParsingOptions::default() };
-    let document = Document::parse_with_options(&text.body, options).map_err(|error| {
-        use roxmltree::Error::{UnclosedRootNode, UnexpectedEndOfStream};
-        let position = error.pos();
-        let line = if matches!(error, UnclosedRootNode | UnexpectedEndOfStream) { u32::MAX } else { position.row };
-        let message = error.to_string().replace(&format!(" at {position}"), "");
-        text::syntax_error(text, &message, [line as usize, position.col as usize], |_| 1)
-    })?;
-    for node in document.descendants().filter(Node::is_element) {
-        let depth = node.ancestors().skip(1).count();
-        limits::NESTING.check(depth as u64).map_err(|why| Element { text, node }.problem(why))?;
+fn flag(element: &Element, name: &str) -> Result<bool> {
+    match element.attribute(name).unwrap_or_default().to_lowercase().as_str() {
+        "true" | "y" | "yes" | "1" => Ok(true),
+        "false" | "n" | "no" | "0" | "" => Ok(false),
+        _ => Err(element.problem(format!("`{name}` must be true or false")).into()),
     }
-    Ok(document)
 }

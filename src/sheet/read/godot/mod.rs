@@ -1,25 +1,29 @@
 //! Godot 3 and 4 SpriteFrames, as a resource of their own or inside a scene.
 
+mod node;
+mod paths;
+mod resources;
 mod syntax;
 mod textures;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub(super) use self::syntax::values;
 use self::{
-    syntax::{Fields, Kind, Section, Value},
-    textures::{Resources, Textures},
+    node::{NodePlacement, SpriteNode},
+    resources::Resources,
+    syntax::{Fields, Value, Variant},
+    textures::Textures,
 };
-use super::{
-    atlas::Atlas,
-    text::{self, Place},
-};
+use super::{atlas::Atlas, region::Region, text::Place};
 use crate::{
-    base::{Diagnostic, Files, Result, Text, Time},
+    base::{Diagnostic, Files, Result, Text, Time, limits},
     sheet::{Direction, Sequence, Sheet, Step},
 };
 
 const CLASS: &str = "SpriteFrames";
+/// Frames a second, for an animation that gives none.
+const DEFAULT_SPEED: u64 = 5;
 
 pub(super) fn is_sheet(text: &Text) -> Result<bool> {
     Ok(sprite_frames(&Resources::parse(text)?).next().is_some())
@@ -27,103 +31,204 @@ pub(super) fn is_sheet(text: &Text) -> Result<bool> {
 
 pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
     let file = Resources::parse(text)?;
-    let sets: Vec<_> = sprite_frames(&file).collect();
-    if sets.is_empty() {
-        let external = file.sections.iter().find(|section| section.attributes.word("type") == Some(CLASS));
-        let hint = match external.and_then(|section| section.attributes.word("path")) {
-            Some(path) => format!("they are in a file of their own: open `{path}`"),
-            None => "open a scene with an animated sprite, or a saved SpriteFrames resource".into(),
-        };
-        return Err(Diagnostic::new(format!("this holds no {CLASS}")).with_hint(hint).in_file(&text.path).into());
-    }
-    let mut node_of = HashMap::new();
-    for node in file.sections.iter().filter(|section| section.kind == "node") {
-        let frames = node.properties.get("sprite_frames").or(node.properties.get("frames"));
-        node_of.entry(frames.and_then(|value| file.target(value))).or_insert(node);
-    }
     let atlas = Atlas::new("Godot SpriteFrames", files);
-    let mut reader = Reader { file: &file, atlas, textures: Textures::default(), cell_of: HashMap::new() };
-    for &(index, animations) in &sets {
-        let node: Option<&Section> = node_of.get(&Some(index)).copied();
-        let owner = node.and_then(|node| node.attributes.word("name")).filter(|_| sets.len() > 1);
-        let centered = node.is_none_or(|node| node.properties.word("centered") != Some("false"));
-        for animation in reader.list(animations)? {
-            reader.animation(animation, owner, centered)?;
+    let mut builder = GodotSheet { file: &file, atlas, textures: Textures::default(), cell_of: HashMap::new() };
+    let animations = builder.animations()?;
+    // A texture that another node flips or offsets needs a second cell. Those come last, so that they renumber no other.
+    let mut seen = HashSet::new();
+    for animation in &animations {
+        for &(texture, _) in &animation.frames {
+            if seen.insert((file.target(texture), animation.placement.centered)) {
+                builder.cell(texture, animation.placement)?;
+            }
         }
     }
-    Ok(reader.atlas.finish())
+    for animation in animations {
+        builder.add_sequence(animation)?;
+    }
+    pin_corners(&mut builder.atlas.sheet);
+    Ok(builder.atlas.finish())
+}
+
+/// The frames of a node that is not centred share their top-left corner. Where their sizes differ, that takes a pivot.
+fn pin_corners(sheet: &mut Sheet) {
+    let is_uneven = |pair: &[Step]| {
+        let [first, second] = [&sheet.cells[pair[0].cell], &sheet.cells[pair[1].cell]];
+        first.pivot.is_none() && first.size != second.size
+    };
+    if sheet.sequences.iter().any(|sequence| sequence.steps.windows(2).any(is_uneven)) {
+        for cell in sheet.cells_mut() {
+            cell.pivot.get_or_insert([0.0; 2]);
+        }
+    }
 }
 
 /// The section number and the `animations` of each SpriteFrames.
 fn sprite_frames(file: &Resources) -> impl Iterator<Item = (usize, &Value)> {
     let sections = file.sections.iter().enumerate().filter(|(_, section)| file.class_of(section) == Some(CLASS));
-    sections.filter_map(|(index, section)| Some((index, section.properties.get("animations")?)))
+    sections.filter_map(|(number, section)| Some((number, section.properties.get("animations")?)))
 }
 
-struct Reader<'a> {
+fn no_sprite_frames(file: &Resources) -> Diagnostic {
+    let external = file.sections.iter().find(|section| section.attributes.word("type") == Some(CLASS));
+    let hint = match external.and_then(|section| section.attributes.word("path")) {
+        Some(path) => format!("they are in a file of their own: open `{path}`"),
+        None => "open a scene with an animated sprite, or a saved SpriteFrames resource".into(),
+    };
+    Diagnostic::new(format!("this holds no {CLASS}")).with_hint(hint).in_file(&file.text.path)
+}
+
+/// One animation as its node plays it, before its textures have cells.
+struct GodotAnimation<'a> {
+    /// With no steps yet.
+    sequence: Sequence,
+    /// Each frame's texture, and how long it shows.
+    frames: Vec<(&'a Value, Time)>,
+    placement: NodePlacement,
+}
+
+/// What makes one cell differ from another.
+#[derive(PartialEq, Eq, Hash)]
+struct CellKey {
+    /// The section of the texture; `None` for a blank frame.
+    texture: Option<usize>,
+    centered: bool,
+    offset_bits: [u64; 2],
+    flip: [bool; 2],
+}
+
+/// A sheet in the making.
+struct GodotSheet<'a> {
     file: &'a Resources,
     atlas: Atlas<'a>,
     textures: Textures,
-    /// Cells by their texture's section, and whether they are centred.
-    cell_of: HashMap<(Option<usize>, bool), usize>,
+    cell_of: HashMap<CellKey, usize>,
 }
 
-impl Reader<'_> {
-    fn animation(&mut self, animation: &Value, owner: Option<&str>, centered: bool) -> Result<()> {
-        let incomplete = || self.file.problem(&animation.span, "an animation needs a `name` and `frames`");
-        let Kind::Dictionary(fields) = &animation.kind else { return Err(incomplete().into()) };
-        let (name, frames) = fields.word("name").zip(fields.get("frames")).ok_or_else(incomplete)?;
-        let name = owner.map_or_else(|| name.into(), |owner| format!("{owner}/{name}"));
-        let speed = self.amount(fields, "speed")?.unwrap_or(Time::new(5, 1));
-        let period = Time::new(1, 1).divided_by(speed);
-        let mut steps = Vec::new();
-        for frame in self.list(frames)? {
-            let (texture, duration) = match &frame.kind {
-                Kind::Dictionary(fields) => (fields.get("texture").unwrap_or(frame), self.amount(fields, "duration")?),
-                _ => (frame, None),
+impl<'a> GodotSheet<'a> {
+    /// The animations of every SpriteFrames in the file.
+    fn animations(&mut self) -> Result<Vec<GodotAnimation<'a>>> {
+        let file = self.file;
+        let sets: Vec<_> = sprite_frames(file).collect();
+        if sets.is_empty() {
+            return Err(no_sprite_frames(file).into());
+        }
+        let mut first_node_of = HashMap::new();
+        for node in file.sections.iter().filter(|section| section.kind == "node") {
+            let frames = node.properties.get("sprite_frames").or(node.properties.get("frames"));
+            if let Some(set) = frames.and_then(|value| file.target(value)) {
+                first_node_of.entry(set).or_insert(node);
+            }
+        }
+        let mut animations = Vec::new();
+        let mut name_bytes = 0;
+        for &(set, list) in &sets {
+            let node = match first_node_of.get(&set) {
+                Some(node) => SpriteNode::read(file, node)?,
+                None => SpriteNode::default(),
             };
-            let hold = period.unwrap_or(Time::DEFAULT_HOLD).times(duration.unwrap_or(Time::new(1, 1)));
-            let cell = self.cell(texture, centered)?;
-            steps.extend((hold > Time::ZERO).then_some(Step { cell, hold }));
+            if !node.not_applied.is_empty() {
+                let name = node.name.unwrap_or_default();
+                self.atlas.say(format!("the node `{name}` is shown without its `{}`", node.not_applied.join("`, `")));
+            }
+            let prefix = node.name.filter(|_| sets.len() > 1);
+            for value in file.list(list)? {
+                let animation = self.animation(value, &node, prefix)?;
+                name_bytes += animation.sequence.name.len() as u64;
+                limits::TEXT.check(name_bytes)?;
+                animations.push(animation);
+            }
         }
-        if period.is_none() && steps.len() > 1 {
-            self.atlas.say(format!("`{name}` has a speed of 0, so each frame is held for {}", Time::DEFAULT_HOLD));
-        }
-        let direction = if fields.word("loop") == Some("2") { Direction::PingPong } else { Direction::Forward };
-        self.atlas.add_sequence(Sequence { direction, ..Sequence::new(&name, steps) })
+        Ok(animations)
     }
 
-    fn cell(&mut self, value: &Value, centered: bool) -> Result<usize> {
+    fn animation(&mut self, value: &'a Value, node: &SpriteNode, prefix: Option<&str>) -> Result<GodotAnimation<'a>> {
+        let incomplete = || self.file.problem(&value.span, "an animation needs a `name` and `frames`");
+        let Variant::Dictionary(fields) = &value.variant else { return Err(incomplete().into()) };
+        let name = fields.word("name").ok_or_else(incomplete)?;
+        let listed = fields.get("frames").ok_or_else(incomplete)?;
+        let name = prefix.map_or_else(|| name.into(), |prefix| format!("{prefix}/{name}"));
+
+        let one = Time::new(1, 1);
+        let speed = self.amount(fields, "speed")?.unwrap_or(Time::new(DEFAULT_SPEED, 1));
+        let period = one.divided_by(speed.times(node.speed_scale));
+        let mut frames = Vec::new();
+        for frame in self.file.list(listed)? {
+            // Godot 3 lists bare textures.
+            let (texture, duration) = match &frame.variant {
+                Variant::Dictionary(frame_fields) => {
+                    (frame_fields.get("texture").unwrap_or(frame), self.amount(frame_fields, "duration")?)
+                }
+                _ => (frame, None),
+            };
+            let hold = period.unwrap_or(Time::DEFAULT_HOLD).times(duration.unwrap_or(one));
+            frames.push((texture, hold));
+        }
+        if period.is_none() && frames.len() > 1 {
+            self.atlas.say(format!("`{name}` has a speed of 0, so each frame is held for {}", Time::DEFAULT_HOLD));
+        }
+
+        // Newer versions write a number: 0 for once, 1 for a loop and 2 for ping-pong.
+        let loop_mode = fields.word("loop");
+        let mut sequence = Sequence::new(&name, Vec::new());
+        sequence.plays = matches!(loop_mode, Some("false" | "0")).then_some(1);
+        sequence.direction = match (loop_mode, node.is_backward) {
+            (Some("2"), false) => Direction::PingPong,
+            (Some("2"), true) => Direction::PingPongReverse,
+            (_, false) => Direction::Forward,
+            (_, true) => Direction::Reverse,
+        };
+        Ok(GodotAnimation { sequence, frames, placement: node.placement })
+    }
+
+    fn add_sequence(&mut self, animation: GodotAnimation) -> Result<()> {
+        let GodotAnimation { mut sequence, frames, placement } = animation;
+        for (texture, hold) in frames {
+            if hold > Time::ZERO {
+                sequence.steps.push(Step { cell: self.cell(texture, placement)?, hold });
+            }
+        }
+        self.atlas.add_sequence(sequence)
+    }
+
+    /// The number of the cell that shows a texture, which is added if it is new.
+    fn cell(&mut self, value: &Value, placement: NodePlacement) -> Result<usize> {
         let is_null = value.word() == Some("null");
         let texture = if is_null { None } else { Some(self.textures.get(self.file, value, &mut self.atlas)?) };
-        let next = self.atlas.sheet.cells.len();
-        let number = *self.cell_of.entry((self.file.target(value), centered)).or_insert(next);
-        if number == next {
-            let cell = match texture {
-                Some(texture) => {
-                    let image = self.atlas.pages.image(texture.page);
-                    let name = if texture.is_whole { image.name.clone() } else { number.to_string() };
-                    let place = Place::Span(&self.file.text, value.span.clone());
-                    self.atlas.add(&name, texture.page, &texture.region, &place)?
-                }
-                None => self.atlas.add_blank("")?,
-            };
-            cell.pivot = centered.then(|| cell.size.sides().map(|side| side / 2.0));
+        let key = CellKey {
+            texture: self.file.target(value),
+            centered: placement.centered,
+            offset_bits: placement.offset.map(f64::to_bits),
+            flip: placement.flip,
+        };
+        if let Some(&number) = self.cell_of.get(&key) {
+            return Ok(number);
+        }
+        let number = self.atlas.sheet.cells.len();
+        self.cell_of.insert(key, number);
+        match texture {
+            Some(texture) => {
+                let image = self.atlas.pages.image(texture.page);
+                let name = if texture.is_whole { image.name.clone() } else { number.to_string() };
+                let region = Region { mirror: placement.flip, ..texture.region };
+                let place = Place::Span(&self.file.text, value.span.clone());
+                let cell = self.atlas.add(&name, texture.page, &region, &place)?;
+                // The cell itself may have been enlarged.
+                cell.pivot = placement.pivot(region.cutout()?.size);
+            }
+            None => {
+                let cell = self.atlas.add_blank("")?;
+                cell.pivot = placement.pivot(cell.size);
+            }
         }
         Ok(number)
     }
 
-    fn list<'v>(&self, value: &'v Value) -> Result<&'v [Value]> {
-        match &value.kind {
-            Kind::List(items) => Ok(items),
-            _ => Err(self.file.problem(&value.span, "expected a list").into()),
-        }
-    }
-
-    /// A speed or a duration, as the exact decimal that is written.
+    /// A speed or a duration.
     fn amount(&self, fields: &Fields, key: &str) -> Result<Option<Time>> {
-        let Some(value) = fields.get(key) else { return Ok(None) };
-        let amount = value.word().and_then(text::number).and_then(|number| Time::from_decimal(&number.to_string()));
-        amount.map(Some).ok_or_else(|| self.file.problem(&value.span, "expected a number, 0 or more").into())
+        match (node::signed(self.file, fields, key)?, fields.get(key)) {
+            (Some((_, true)), Some(value)) => Err(self.file.problem(&value.span, "expected 0 or more").into()),
+            (amount, _) => Ok(amount.map(|(amount, _)| amount)),
+        }
     }
 }

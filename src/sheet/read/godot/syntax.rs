@@ -13,6 +13,7 @@ pub(super) struct Section {
     pub properties: Fields,
 }
 
+/// Keys and their values, in the file's order.
 #[derive(Default)]
 pub(super) struct Fields(Vec<(String, Value)>);
 
@@ -26,12 +27,14 @@ impl Fields {
     }
 }
 
+/// A value, and where it is written.
 pub(super) struct Value {
     pub span: Span,
-    pub kind: Kind,
+    pub variant: Variant,
 }
 
-pub(super) enum Kind {
+/// The forms that a value takes.
+pub(super) enum Variant {
     /// A string, a number or a constant.
     Word(String),
     List(Vec<Value>),
@@ -42,22 +45,23 @@ pub(super) enum Kind {
 
 impl Value {
     pub fn word(&self) -> Option<&str> {
-        if let Kind::Word(word) = &self.kind { Some(word) } else { None }
+        if let Variant::Word(word) = &self.variant { Some(word) } else { None }
     }
 
     /// The name and first argument of `SubResource("id")` or the like.
     pub fn reference(&self) -> Option<(&str, &str)> {
-        let Kind::Call(name, arguments) = &self.kind else { return None };
+        let Variant::Call(name, arguments) = &self.variant else { return None };
         Some((name, arguments.first()?.word()?))
     }
 }
 
+/// The most values that parsing can give.
 pub(in crate::sheet::read) fn values(body: &str) -> u64 {
     text::count(body, b",:=[{(")
 }
 
 pub(super) fn parse(text: &Text) -> Result<Vec<Section>> {
-    let mut parser = Parser { text, at: 0 };
+    let mut parser = SectionParser { text, at: 0 };
     let mut sections = Vec::new();
     while parser.peek().is_some() {
         sections.push(parser.section()?);
@@ -65,21 +69,23 @@ pub(super) fn parse(text: &Text) -> Result<Vec<Section>> {
     Ok(sections)
 }
 
-struct Parser<'a> {
+struct SectionParser<'a> {
     text: &'a Text,
+    /// The first byte that has not been read.
     at: usize,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> SectionParser<'a> {
     fn section(&mut self) -> Result<Section> {
         let start = self.at;
         self.expect('[')?;
         let kind = self.take_while(is_in_word).into();
-        let (mut attributes, mut properties) = (Fields::default(), Fields::default());
+        let mut attributes = Fields::default();
         while !self.eat(']') {
             attributes.0.push(self.field()?);
         }
         let span = start..self.at;
+        let mut properties = Fields::default();
         while self.peek().is_some_and(|next| next != '[') {
             properties.0.push(self.field()?);
         }
@@ -99,21 +105,24 @@ impl<'a> Parser<'a> {
         let next = self.peek();
         let start = self.at;
         limits::NESTING.check(depth).map_err(|why| self.problem(&why))?;
-        let kind = match next {
-            Some('"' | '&' | '^' | '@') => Kind::Word(self.string()?),
-            Some('[') => Kind::List(self.items(['[', ']'], depth)?),
+        let variant = match next {
+            Some('"' | '&' | '^' | '@') => Variant::Word(self.string()?),
+            Some('[') => Variant::List(self.items(['[', ']'], depth)?),
             Some('{') => {
                 let mut items = self.items(['{', '}'], depth)?.into_iter();
-                let entry = || Some((items.next()?.word().unwrap_or_default().into(), items.next()?));
-                Kind::Dictionary(Fields(std::iter::from_fn(entry).collect()))
+                let mut fields = Fields::default();
+                while let (Some(key), Some(value)) = (items.next(), items.next()) {
+                    fields.0.push((key.word().unwrap_or_default().into(), value));
+                }
+                Variant::Dictionary(fields)
             }
             Some(next) if is_in_word(next) => self.word_or_call(depth)?,
             _ => return Err(self.problem("expected a value").into()),
         };
-        Ok(Value { span: start..self.at, kind })
+        Ok(Value { span: start..self.at, variant })
     }
 
-    fn word_or_call(&mut self, depth: u64) -> Result<Kind> {
+    fn word_or_call(&mut self, depth: u64) -> Result<Variant> {
         let word = self.take_while(is_in_word);
         // `Array[int]([1, 2])` is a list with a type.
         let is_typed = matches!(word, "Array" | "Dictionary") && self.rest().starts_with('[');
@@ -121,12 +130,12 @@ impl<'a> Parser<'a> {
             self.items(['[', ']'], depth)?;
         }
         if !self.rest().trim_start_matches(' ').starts_with('(') {
-            return Ok(Kind::Word(word.into()));
+            return Ok(Variant::Word(word.into()));
         }
         let mut arguments = self.items(['(', ')'], depth)?;
         Ok(match arguments.pop_if(|_| is_typed) {
-            Some(inner) => inner.kind,
-            None => Kind::Call(word.into(), arguments),
+            Some(inner) => inner.variant,
+            None => Variant::Call(word.into(), arguments),
         })
     }
 
@@ -140,7 +149,8 @@ impl<'a> Parser<'a> {
                 self.expect(':')?;
                 items.push(self.value(depth + 1)?);
             }
-            if !(self.eat(',') || (open == '(' && self.eat(':')) || self.peek() == Some(close)) {
+            let has_separator = self.eat(',') || (open == '(' && self.eat(':'));
+            if !has_separator && self.peek() != Some(close) {
                 return Err(self.problem(&format!("expected `,` or `{close}`")).into());
             }
         }

@@ -1,0 +1,57 @@
+//! Finds the files of a game project by the ids that its engine gives them, which stay the same when files move.
+
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
+
+use crate::base::{Files, IdIndex};
+
+/// How one engine keeps its ids.
+pub(super) struct IdScheme {
+    /// What the engine calls them. No two schemes share a name.
+    pub name: &'static str,
+    /// Whether the engine leaves out a folder that has this entry.
+    pub hides_its_folder: fn(&Path) -> bool,
+    /// The id that a file declares, and the file that has it, which is another one if this is a sidecar.
+    pub declared_in: fn(&Path, &Files) -> Option<(String, PathBuf)>,
+}
+
+impl IdScheme {
+    /// The file that has this id. The first call for a project reads the start of every file that may declare one.
+    pub fn find(&self, id: &str, project: &Path, files: &Files) -> Option<PathBuf> {
+        let index = files.id_index(project, self.name, |files| self.index(project, files));
+        index.get(id).filter(|path| files.exists(path)).cloned()
+    }
+
+    fn index(&self, project: &Path, files: &Files) -> IdIndex {
+        let mut index = IdIndex::new();
+        let mut folders = vec![project.to_path_buf()];
+        // Links may lead to one folder many times.
+        let mut seen = HashSet::new();
+        while let Some(folder) = folders.pop() {
+            if !seen.insert(files.identity(&folder)) {
+                continue;
+            }
+            let entries = files.list(&folder).unwrap_or_default();
+            if folder != project && entries.iter().any(|entry| (self.hides_its_folder)(entry)) {
+                continue;
+            }
+            for entry in entries.into_iter().filter(|entry| !is_hidden(entry)) {
+                if files.is_folder(&entry) {
+                    folders.push(entry);
+                } else if let Some((id, owner)) = (self.declared_in)(&entry, files) {
+                    // A sidecar may outlive its file.
+                    if files.exists(&owner) {
+                        index.entry(id).or_insert(owner);
+                    }
+                }
+            }
+        }
+        index
+    }
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
