@@ -1,6 +1,6 @@
 //! Godot's references, timing and scenes.
 
-use spriteanim::{Files, SheetOptions, Sheet, Time};
+use spriteanim::{Files, Sheet, SheetOptions, Time};
 
 use crate::{
     Folder, names,

@@ -14,7 +14,9 @@ const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha25
 
 #[test]
 fn anything_may_come_before_the_xml_declaration() {
-    for format in FORMATS.into_iter().filter(|format| format.file().ends_with("xml") || format.file().ends_with("plist")) {
+    for format in
+        FORMATS.into_iter().filter(|format| format.file().ends_with("xml") || format.file().ends_with("plist"))
+    {
         let (folder, text) = format.folder("hero.png");
         for lead in ["<!-- packed -- today -->\n<?xml version='1.0'?>", "\n\n  <?xml version='1.0'?>"] {
             let sheet = folder.write(format.file(), format!("{lead}{text}")).open(format.file()).unwrap();
@@ -70,7 +72,8 @@ fn a_binary_plist_reads_as_its_xml_does() {
 fn a_libgdx_index_may_have_any_number_of_digits() {
     let regions = [10001, 9999, 10000, 250000].map(|index| format!("run\nindex:{index}\nbounds:0,0,1,1\n"));
     let folder = Folder::new();
-    let sheet = folder.image("a.png", &drawing("r")).write("a.atlas", format!("a.png\n{}", regions.concat())).open("a.atlas");
+    let sheet =
+        folder.image("a.png", &drawing("r")).write("a.atlas", format!("a.png\n{}", regions.concat())).open("a.atlas");
     let sheet = sheet.unwrap();
     assert_eq!(names(&sheet), ["run_9999", "run_10000", "run_10001", "run_250000"]);
     assert_eq!(sequences(&sheet), ["run: 0 1 2 3"]);

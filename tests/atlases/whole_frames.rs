@@ -47,7 +47,8 @@ fn polygons_hide_their_neighbours() {
 /// A Sparrow atlas of `page`. Each frame is its name, its x on the page, and its other attributes.
 fn sparrow(page: &str, frames: &[(&str, u32, &str)]) -> spriteanim::Sheet {
     let frame = |(name, x, rest): &(&str, u32, &str)| format!("<SubTexture name='{name}' x='{x}' y='0' {rest}/>");
-    let text = format!("<TextureAtlas>{}</TextureAtlas>", frames.iter().map(frame).collect::<String>());
+    let text =
+        format!("<TextureAtlas imagePath='a.png'>{}</TextureAtlas>", frames.iter().map(frame).collect::<String>());
     Folder::new().image("a.png", &drawing(page)).write("a.xml", text).open("a.xml").unwrap()
 }
 

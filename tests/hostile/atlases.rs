@@ -46,7 +46,8 @@ fn xml_that_takes_quadratic_time_to_parse_is_refused() {
 fn entities_are_never_expanded() {
     let doctype = "<!DOCTYPE a [<!ENTITY a '&b;&b;'><!ENTITY b '&a;&a;'>]>";
     let frame = "<SubTexture name='&a;' x='0' y='0' width='1' height='1'/>";
-    let sheet = Folder::new().sheet("a.xml", format!("{doctype}<TextureAtlas imagePath='page.png'>{frame}</TextureAtlas>"));
+    let sheet =
+        Folder::new().sheet("a.xml", format!("{doctype}<TextureAtlas imagePath='page.png'>{frame}</TextureAtlas>"));
     assert_eq!(sheet.unwrap().cells()[0].name, "&a;");
 }
 

@@ -143,3 +143,39 @@ fn a_photograph_is_turned_upright() {
     let found = pixels(&sheet.cells()[0]);
     assert_eq!((sheet.cells()[0].size.to_string(), found[7][0] < 9, found[120][0] > 246), ("8x16".into(), true, true));
 }
+
+#[test]
+fn odd_gifs_play_as_in_a_browser() {
+    let images = [(0, "rg", 10, Keep), (0, "bw", 10, Keep)];
+    let whole = gif([2, 1], true, &images);
+    let without_trailer = whole[..whole.len() - 1].to_vec();
+    for file in [gif([1, 1], true, &images), gif([0, 0], true, &images), without_trailer] {
+        assert_eq!(drawings(&open("a.gif", &file).unwrap()), ["rg", "bw"]);
+    }
+}
+
+#[test]
+fn a_count_of_plays_is_kept() {
+    let plays = |name, file: &[u8]| open(name, file).unwrap().sequences()[0].plays;
+    let after = |file: &[u8], mark: &[u8]| file.windows(mark.len()).position(|at| at == mark).unwrap() + mark.len();
+
+    let mut file = gif([1, 1], true, &[(0, "r", 9, Keep); 2]);
+    assert_eq!(plays("a.gif", &file), None);
+    let repeats = after(&file, b"NETSCAPE2.0\x03\x01");
+    file[repeats] = 2;
+    assert_eq!(plays("a.gif", &file), Some(3));
+
+    let mut file = webp(1, &[(0, drawing("r").2, 9, 0), (0, drawing("g").2, 9, 0)]);
+    assert_eq!(plays("a.webp", &file), None);
+    let count = after(&file, b"ANIM\x06\0\0\0\xFF\xFF\xFF\xFF");
+    file[count] = 2;
+    assert_eq!(plays("a.webp", &file), Some(2));
+
+    let mut file = apng(false, &["r", "g"].map(|text| (0, text, [1, 10], DisposeOp::None, BlendOp::Source)));
+    assert_eq!(plays("a.png", &file), None);
+    let data = after(&file, b"acTL");
+    file[data + 7] = 2;
+    let checksum = crc32fast::hash(&file[data - 4..data + 8]);
+    file[data + 8..data + 12].copy_from_slice(&checksum.to_be_bytes());
+    assert_eq!(plays("a.png", &file), Some(2));
+}

@@ -57,6 +57,12 @@ fn a_file_that_lacks_any_of_its_pixels_is_refused() {
         // A still PNG has all its pixels before its closing chunk.
         let needed = bytes.len() - if name == "bad.png" { 12 } else { 0 };
         for length in 0..needed {
+            // A GIF needs no trailer, so one that is cut between two images opens, with a note.
+            let ends_an_image = bytes[..length].ends_with(&[0]) && matches!(bytes[length..], [0x21, 0xF9, ..] | [0x3B]);
+            if name == "bad.gif" && ends_an_image && survives(&folder, name, &bytes[..length]) {
+                assert!(open_path(&folder.path().join(name)).unwrap().notes()[0].contains("cut short"));
+                continue;
+            }
             assert!(!survives(&folder, name, &bytes[..length]), "{name} cut to {length} of {} bytes", bytes.len());
         }
     }

@@ -1,45 +1,25 @@
-//! What still and animated PNG share, and the quick way to read a still one.
+//! The quick way to read a still PNG.
 
-use std::{io::Cursor, ops::Range};
+use std::io::Cursor;
 
 use png::{BitDepth, ColorType, Transformations};
 
 use super::bytes::{Bytes, damaged};
 use crate::base::{Pixmap, Result, Size, png_chunk};
 
-pub(super) struct Chunk<'a> {
-    pub kind: [u8; 4],
-    data: Bytes<'a>,
-    checksum: u32,
-    /// From its length to its checksum.
-    pub whole: Range<usize>,
-}
-
-impl<'a> Chunk<'a> {
-    pub fn read(bytes: &mut Bytes<'a>) -> Result<Self> {
-        let (start, length, kind) = (bytes.range().start, bytes.u32_big_endian()?, bytes.array()?);
-        let (data, checksum) = (bytes.part(length as usize)?, bytes.u32_big_endian()?);
-        Ok(Self { kind, data, checksum, whole: start..bytes.range().start })
-    }
-
-    /// Its data, if that matches its checksum.
-    pub fn verified(&self) -> Result<Bytes<'a>> {
-        if png_chunk::checksum(&self.kind, &[self.data.rest()]) == self.checksum {
-            Ok(self.data.clone())
-        } else {
-            Err(damaged(format!("the chunk at byte {} fails its checksum", self.whole.start)))
-        }
-    }
-}
-
 /// Checks every chunk against its checksum.
 pub(super) fn verify(file: &[u8]) -> Result<()> {
     let mut bytes = Bytes::new(file);
     bytes.skip(png_chunk::SIGNATURE.len())?;
     loop {
-        let chunk = Chunk::read(&mut bytes)?;
-        chunk.verified()?;
-        if &chunk.kind == b"IEND" {
+        let start = bytes.range().start;
+        let length = bytes.u32_big_endian()?;
+        let kind = bytes.array()?;
+        let data = bytes.part(length as usize)?;
+        if png_chunk::checksum(&kind, &[data.rest()]) != bytes.u32_big_endian()? {
+            return Err(damaged(format!("the chunk at byte {start} fails its checksum")));
+        }
+        if &kind == b"IEND" {
             return Ok(());
         }
     }

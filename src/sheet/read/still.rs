@@ -32,7 +32,10 @@ pub(super) fn unread(path: &Path, files: &Files) -> Option<Cell> {
         Ok(ImageFormat::Png) => start.windows(4).any(|kind| kind == b"acTL"),
         format => matches!(format, Ok(ImageFormat::Gif | ImageFormat::WebP)),
     };
-    let size = if may_move { None } else { picture::size(path, &start).ok() }?;
+    if may_move {
+        return None;
+    }
+    let size = picture::size(path, &start).ok()?;
     Some(cell(path, size, None, files))
 }
 
@@ -52,9 +55,11 @@ fn cell(path: &Path, size: Size, file: Option<Vec<u8>>, files: &Files) -> Cell {
         }
         still.write().unwrap_or_else(PoisonError::into_inner).reach(rect.rows().end);
     };
-    Cell::new(picture::name(path), size, art).costing(Cost::new(files, path, size, 1)).cropping(Arc::new(crop))
+    let cost = Cost::new(files, path, size, 1);
+    Cell::new(picture::name(path), size, art).costing(cost).cropping(Arc::new(crop))
 }
 
+/// An image file, decoded as far as it has been needed. An error stays.
 struct Still {
     path: PathBuf,
     files: Files,
@@ -62,6 +67,7 @@ struct Still {
     stage: Result<Stage>,
 }
 
+/// How far an image has been decoded.
 enum Stage {
     /// With the file, if that has been read.
     Packed(Option<Vec<u8>>),

@@ -66,7 +66,12 @@ pub(super) fn parse(text: &Text) -> Result<Element<'_>> {
         let start = reader.buffer_position() as usize;
         let event = reader.read_event().map_err(|error| {
             let at = reader.error_position() as usize;
-            Place::Span(text, at..at + 1).problem(error)
+            let message = match error {
+                quick_xml::Error::IllFormed(cause) => cause.to_string(),
+                quick_xml::Error::Syntax(cause) => cause.to_string(),
+                other => other.to_string(),
+            };
+            Place::Span(text, at..at + 1).problem(message)
         })?;
         let span = start..reader.buffer_position() as usize;
         let finished = match event {

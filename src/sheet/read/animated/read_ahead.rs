@@ -8,14 +8,15 @@ use std::{
 use crate::base::lock;
 
 /// A queue of jobs. It never waits for one that has not begun, so it needs no other thread to be free.
-pub(super) struct ReadAhead<T>(VecDeque<Arc<Mutex<Slot<T>>>>);
+pub(super) struct ReadAhead<T>(VecDeque<Arc<Mutex<PendingJob<T>>>>);
 
-struct Slot<T> {
+/// Has its job until that is run, and then its result.
+struct PendingJob<T> {
     job: Option<Box<dyn FnOnce() -> T + Send>>,
     result: Option<T>,
 }
 
-impl<T> Slot<T> {
+impl<T> PendingJob<T> {
     fn work(&mut self) {
         if let Some(job) = self.job.take() {
             self.result = Some(job());
@@ -34,7 +35,7 @@ impl<T: Send + 'static> ReadAhead<T> {
 
     /// Adds a job, which must not use rayon. Unless it is `shared`, it is too small to be worth waking a thread.
     pub fn push(&mut self, job: impl FnOnce() -> T + Send + 'static, shared: bool) {
-        let slot = Arc::new(Mutex::new(Slot { job: Some(Box::new(job)), result: None }));
+        let slot = Arc::new(Mutex::new(PendingJob { job: Some(Box::new(job)), result: None }));
         if shared && rayon::current_num_threads() > 1 {
             let offer = Arc::downgrade(&slot);
             rayon::spawn_fifo(move || {

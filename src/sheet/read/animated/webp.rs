@@ -1,55 +1,79 @@
 //! Finds the frames of an animated WebP.
 
-use super::{Disposal, Outline, Patch};
+use super::contents::{AnimationContents, Disposal, Subimage};
 use crate::{
     base::{Result, Time},
     sheet::read::bytes::Bytes,
 };
 
+// In the flags of the file.
 const IS_ANIMATED: u8 = 0x02;
 const HAS_ALPHA: u8 = 0x10;
+// In the flags of a frame.
+const IS_CLEARED: u8 = 0x01;
+const REPLACES: u8 = 0x02;
 
 /// `None` for a WebP that is not animated.
-pub(super) fn outline(file: &[u8]) -> Result<Option<Outline>> {
+pub(super) fn contents(file: &[u8]) -> Result<Option<AnimationContents>> {
     let (_, mut riff) = chunk(&mut Bytes::new(file))?;
-    riff.skip(4)?;
+    riff.skip(b"WEBP".len())?;
     let (kind, mut header) = chunk(&mut riff)?;
-    if &kind != b"VP8X" || header.array::<4>()?[0] & IS_ANIMATED == 0 {
+    if &kind != b"VP8X" {
         return Ok(None);
     }
-    let mut outline = Outline::new("animated WebP", header.u24()? + 1, header.u24()? + 1)?;
+    let [flags, _, _, _] = header.array()?;
+    if flags & IS_ANIMATED == 0 {
+        return Ok(None);
+    }
+    // Every size is stored less one.
+    let mut contents = AnimationContents::new("animated WebP", header.u24()? + 1, header.u24()? + 1)?;
     while !riff.rest().is_empty() {
-        if let ([b'A', b'N', b'M', b'F'], frame) = chunk(&mut riff)? {
-            outline.push(patch(&outline, frame)?)?;
+        let (kind, mut data) = chunk(&mut riff)?;
+        match &kind {
+            b"ANIM" => {
+                let _background = data.u32()?;
+                let plays = data.u16()?;
+                contents.plays = (plays > 0).then_some(plays.into());
+            }
+            b"ANMF" => contents.push(subimage(&contents, data)?)?,
+            _ => {}
         }
     }
-    Ok(Some(outline))
+    Ok(Some(contents))
 }
 
-fn patch(outline: &Outline, mut frame: Bytes) -> Result<Patch> {
+fn subimage(contents: &AnimationContents, mut frame: Bytes) -> Result<Subimage> {
+    // The corner is stored halved.
     let corner = [2 * frame.u24()?, 2 * frame.u24()?];
-    let size_field: [u8; 6] = frame.clone().array()?;
-    let rect = outline.place(corner, [frame.u24()? + 1, frame.u24()? + 1])?;
-    let (millis, flags) = (frame.u24()?, frame.u8()?);
-    let (data, is_opaque) = (frame.range(), frame.rest().starts_with(b"VP8 "));
-    Ok(Patch {
+    let stored_size: [u8; 6] = frame.clone().array()?;
+    let rect = contents.place(corner, [frame.u24()? + 1, frame.u24()? + 1])?;
+    let millis = frame.u24()?;
+    let flags = frame.u8()?;
+    let data = frame.range();
+    let is_opaque = frame.rest().starts_with(b"VP8 ");
+    Ok(Subimage {
         rect,
         delay: Some(Time::from_millis(millis.into())),
-        blends: flags & 2 == 0,
-        disposal: if flags & 1 == 0 { Disposal::Keep } else { Disposal::Clear },
-        still: Box::new(move |file| {
-            let features = [if is_opaque { 0 } else { HAS_ALPHA }, 0, 0, 0];
-            let header = [b"WEBPVP8X", &10u32.to_le_bytes()[..], &features, &size_field].concat();
+        blends: flags & REPLACES == 0,
+        disposal: if flags & IS_CLEARED == 0 { Disposal::Keep } else { Disposal::Clear },
+        extract: Box::new(move |file| {
+            let file_flags = [if is_opaque { 0 } else { HAS_ALPHA }, 0, 0, 0];
+            let header_length = (file_flags.len() + stored_size.len()) as u32;
+            let header = [b"WEBPVP8X", &header_length.to_le_bytes()[..], &file_flags, &stored_size].concat();
             let length = (header.len() + data.len()) as u32;
-            [b"RIFF", &length.to_le_bytes()[..], &header, &file[data.clone()]].concat()
+            let mut still = [b"RIFF", &length.to_le_bytes()[..], &header].concat();
+            file.append(data.clone(), &mut still)?;
+            Ok(still)
         }),
     })
 }
 
+/// The next chunk's kind and data.
 fn chunk<'a>(bytes: &mut Bytes<'a>) -> Result<([u8; 4], Bytes<'a>)> {
-    let (kind, length) = (bytes.array()?, bytes.u32()? as usize);
+    let kind = bytes.array()?;
+    let length = bytes.u32()? as usize;
     let data = bytes.part(length)?;
-    // Some writers leave the padding off the last chunk.
+    // A chunk is padded to an even length, but some writers leave that off the last.
     bytes.skip((length % 2).min(bytes.rest().len()))?;
     Ok((kind, data))
 }
