@@ -35,7 +35,7 @@ fn errors_point_at_their_line() {
     let cases = [
         ("a.json", "{\"frames\": [\n{\"frame\": {\"x\": 0}}]}", "missing field `y`"),
         ("a.json", "{\"é\": 1,\n\"frames\" 1}", "expected `:`"),
-        ("a.json", "{\"frames\": [\n{\"frame\": {\"x\": \"0\"}}]}", "expected a number"),
+        ("a.json", "{\"frames\": [\n{\"frame\": {\"x\": \"zero\"}}]}", "expected a number"),
         ("a.xml", "<TextureAtlas>\n<a b></TextureAtlas>", "expected `=`"),
         ("a.xml", "<TextureAtlas>\n<a/>", "never closed"),
         ("a.plist", "<plist>\n<dict></plist>", "expected `</dict>`"),

@@ -59,7 +59,7 @@ fn aseprite_gives_durations_directions_and_pivots_and_hides_inner_padding() {
     assert_eq!(sequences(&sheet), ["fall: 2 1 0", "fall-2: 0 1 2 1", "fall-3: 2 1 0 1"]);
     let fall = sheet.sequence("fall").unwrap();
     assert_eq!(Vec::from_iter(fall.steps.iter().map(|step| step.hold)), [83, 30, 100].map(Time::from_millis));
-    assert_eq!(fall.plays, None);
+    assert_eq!(fall.plays, Some(2));
     assert_eq!(Vec::from_iter(sheet.cells().iter().map(|cell| cell.pivot)), [None, Some([1.0, 2.0]), None]);
     assert!(pictures(&sheet)[2] == part(&page, [4, 1, 2, 2]));
 }

@@ -140,11 +140,6 @@ impl<'a> Atlas<'a> {
         }
     }
 
-    /// Notes that frames have outlines, which lets their rectangles overlap.
-    pub fn say_polygons(&mut self) {
-        self.say("frames packed as polygons are cut as rectangles, so parts of their neighbours may show");
-    }
-
     /// The sheet, with only the sequences that were added.
     pub fn finish(mut self) -> Sheet {
         if let Some(first) = self.first_off_page.take() {
