@@ -2,7 +2,7 @@
 
 use std::{io::Write, path::PathBuf};
 
-use spriteanim::{Files, Input, Preview, Result};
+use spriteanim::{Error, Files, Input, Preview, Result};
 
 use crate::{
     options::{SheetArgs, ViewArgs},
@@ -47,12 +47,15 @@ pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
     {
         terminal.say(format_args!("cannot start a browser ({error}); open that address in one"));
     }
-    let mut news = "loaded";
-    match preview.run(&args.input, &options, &args.view.view(), |load| match load {
+    let mut verb = "loaded";
+    let report = |load: Result<&Input, &Error>| match load {
         Ok(input) => {
             terminal.say_choices(&args.input, &terminal::notes(input));
-            terminal.say(format_args!("{} {}", std::mem::replace(&mut news, "reloaded"), args.input.display()));
+            terminal.say(format_args!("{verb} {}", args.input.display()));
+            verb = "reloaded";
         }
         Err(error) => _ = terminal.fail(error),
-    })? {}
+    };
+    let Err(error) = preview.run(&args.input, &options, &args.view.view(), report);
+    Err(error)
 }

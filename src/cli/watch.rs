@@ -22,41 +22,62 @@ pub fn run(
 ) -> Result<Status> {
     let mut watcher = Watcher::new()?;
     loop {
-        let (destinations, mut seen) = (destinations()?, Seen::default());
+        let destinations = destinations()?;
         if destinations.iter().any(|destination| matches!(destination, Destination::Stream(_))) {
             let problem = Diagnostic::new("--watch writes its outputs again, which standard output does not allow");
             return Err(problem.with_hint("name a file with -o").into());
         }
+        let mut seen = Seen::default();
         if let Err(error) = render(&mut seen) {
             terminal.fail(&error);
         }
         let Seen { mut inputs, outputs } = seen;
         if recursive {
-            inputs.extend(inputs.iter().flat_map(|path| folders_below(path)).collect::<Vec<_>>());
+            let below: Vec<PathBuf> = inputs.iter().flat_map(|path| folders_below(path)).collect();
+            inputs.extend(below);
         }
-        let real = outputs.iter().map(|path| Watcher::real_path(path));
-        let places: HashSet<PathBuf> =
-            real.map(|path| path.parent().filter(|_| !path.is_dir()).unwrap_or(&path).into()).collect();
-        // The folders that were made for the outputs are no news either, unless an input is in them.
-        let ours = &lineage(&outputs) - &lineage(inputs.iter().filter(|path| !path.is_dir()));
-        let is_output = move |path: &Path| {
-            // Numbered frames and a baked sheet's JSON are not listed, but they are marked.
-            let is_with_ours = path.parent().is_some_and(|folder| places.contains(folder));
-            ours.contains(path) || is_with_ours && destinations.iter().any(|destination| destination.wrote(path))
-        };
+        let is_output = output_filter(destinations, &inputs, &outputs);
         watcher.follow(inputs, is_output)?;
         terminal.say("watching for changes");
         watcher.wait()?;
     }
 }
 
+/// Tells whether the render wrote a path, so that its own outputs do not start it again.
+fn output_filter(
+    destinations: Vec<Destination>,
+    inputs: &[PathBuf],
+    outputs: &[PathBuf],
+) -> impl Fn(&Path) -> bool + use<> {
+    let mut output_folders = HashSet::new();
+    for output in outputs {
+        let mut path = Watcher::real_path(output);
+        if !path.is_dir() {
+            path.pop();
+        }
+        output_folders.insert(path);
+    }
+    // The folders that were made for the outputs count too, unless an input is in them.
+    let input_files = inputs.iter().filter(|path| !path.is_dir());
+    let written = &with_ancestors(outputs) - &with_ancestors(input_files);
+    move |path| {
+        // Numbered frames and a baked sheet's JSON are not listed, but they carry our signature.
+        let is_beside_outputs = path.parent().is_some_and(|folder| output_folders.contains(folder));
+        written.contains(path) || (is_beside_outputs && destinations.iter().any(|destination| destination.wrote(path)))
+    }
+}
+
 /// These paths, and every folder above them.
-fn lineage<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> HashSet<PathBuf> {
-    let real: Vec<PathBuf> = paths.into_iter().map(|path| Watcher::real_path(path)).collect();
-    real.iter().flat_map(|path| path.ancestors()).map(PathBuf::from).collect()
+fn with_ancestors<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> HashSet<PathBuf> {
+    let mut all = HashSet::new();
+    for path in paths {
+        all.extend(Watcher::real_path(path).ancestors().map(PathBuf::from));
+    }
+    all
 }
 
 fn folders_below(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let walk = ignore::WalkBuilder::new(path).standard_filters(false).hidden(true).build();
-    walk.flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir())).map(|entry| entry.into_path())
+    let folders = walk.flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir()));
+    folders.map(ignore::DirEntry::into_path)
 }

@@ -4,6 +4,8 @@ mod compose;
 mod item;
 mod list;
 mod paint;
+#[cfg(feature = "preview")]
+mod pick;
 mod plan;
 mod prepared;
 mod scene;
@@ -16,6 +18,8 @@ mod warp;
 pub(crate) mod reference;
 
 pub(crate) use list::DrawList;
+#[cfg(feature = "preview")]
+pub(crate) use pick::sprites_at;
 pub(crate) use plan::Plan;
 pub(crate) use scene::scene_list;
 pub(crate) use sheet_preview::SheetPreview;

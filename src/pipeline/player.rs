@@ -60,6 +60,20 @@ impl Player {
         Some(sheet_preview.shown_cell(self.animation.timeline.absolute_start(frame)))
     }
 
+    /// The names of a scene's sprites that draw on a pixel of the canvas, topmost first.
+    #[cfg(feature = "preview")]
+    pub(crate) fn sprites_at(&mut self, frame: usize, x: u32, y: u32) -> Result<Vec<String>> {
+        let canvas = self.animation.backing.size;
+        if x >= canvas.width || y >= canvas.height {
+            return Ok(Vec::new());
+        }
+        self.seek(frame)?;
+        let list = self.cursor.list(frame)?;
+        let Some(simulation) = self.cursor.simulation() else { return Ok(Vec::new()) };
+        let sprites = crate::draw::sprites_at(&list, self.animation.cells(), x, y);
+        Ok(sprites.into_iter().map(|sprite| simulation.name_of(sprite)).collect())
+    }
+
     /// The state of a scene at a frame; `None` for a sheet.
     pub fn simulation(&mut self, frame: usize) -> Result<Option<&Simulation>> {
         self.seek(frame)?;

@@ -1,11 +1,14 @@
 //! The live page: a server on the loopback address that shows an input, and loads it again on every save.
 
+mod clips;
 mod connection;
-mod marks;
+mod loaded;
+mod markers;
 mod packet;
+mod routes;
 mod server;
-mod show;
 mod state;
+mod watch_roots;
 mod watcher;
 
 use std::{
@@ -18,15 +21,18 @@ use std::{
 
 pub use watcher::Watcher;
 
-use self::{show::Show, state::State};
+use self::{
+    loaded::{LoadedInput, new_pool},
+    state::SharedState,
+};
 use crate::{
     base::{Diagnostic, Error, Files, Result},
     pipeline::{Input, View},
     sheet::SheetOptions,
 };
 
-/// A failed load is kept quiet for this long, in case the file was only half written.
-const GRACE: Duration = Duration::from_millis(100);
+/// A failed load is not reported for this long, in case the file was only half written.
+const ERROR_DELAY: Duration = Duration::from_millis(100);
 
 /// The server of the live page, listening on 127.0.0.1.
 pub struct Preview {
@@ -44,7 +50,8 @@ impl Preview {
         // Connections inherit this. Without it, the end of a response can wait 40 ms for an acknowledgement.
         socket2::SockRef::from(&listener).set_tcp_nodelay(true)?;
         let port = listener.local_addr()?.port();
-        Ok(Self { server: tiny_http::Server::from_listener(listener, None).map_err(Error::new)?.into(), port })
+        let server = tiny_http::Server::from_listener(listener, None).map_err(Error::new)?;
+        Ok(Self { server: Arc::new(server), port })
     }
 
     /// The address of the page.
@@ -62,23 +69,24 @@ impl Preview {
         view: &View,
         mut report: impl FnMut(Result<&Input, &Error>),
     ) -> Result<Infallible> {
-        let pool = Arc::new(show::pool(rayon::current_num_threads())?);
-        let state = Arc::new(State::new(path));
+        let pool = Arc::new(new_pool(rayon::current_num_threads())?);
+        let state = Arc::new(SharedState::new(path));
         let mut watcher = Watcher::new()?;
-        let _serving = server::start(self.server, state.clone())?;
+        let _running = server::start(self.server, state.clone())?;
         loop {
             let files = Files::new();
-            let loaded = pool.install(|| {
+            let load = pool.install(|| -> Result<_> {
                 let input = Input::open(path, options, &files)?;
-                Ok((Show::new(&input, view, pool.clone())?, input))
+                let loaded = LoadedInput::new(&input, view, pool.clone())?;
+                Ok((loaded, input))
             });
             watcher.follow(files.paths().into_iter().chain([path.into()]), |_| false)?;
-            match loaded.map_err(|error: Error| error.in_file(path)) {
-                Ok((show, input)) => {
-                    state.publish(Ok(show));
+            match load.map_err(|error| error.in_file(path)) {
+                Ok((loaded, input)) => {
+                    state.publish(Ok(loaded));
                     report(Ok(&input));
                 }
-                Err(_) if watcher.changes_within(GRACE)? => continue,
+                Err(_) if watcher.changes_within(ERROR_DELAY)? => continue,
                 Err(error) => {
                     state.publish(Err(&error));
                     report(Err(&error));

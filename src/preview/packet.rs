@@ -7,89 +7,118 @@ use bytemuck::Pod;
 use serde::Serialize;
 
 use crate::{
-    base::{Area, Error, Pixmap, Raster, Result, Size, Vec2},
+    base::{Area, Error, Pixmap, Raster, Result, Size},
     pipeline::Player,
     sim::SpriteState,
 };
 
-/// The longest side of a thumbnail.
-const THUMBNAIL: u32 = 128;
+/// The longest side of a thumbnail, which the list shows at 64 CSS pixels on screens of up to twice that density.
+const THUMBNAIL_SIDE: u32 = 128;
+/// The page reads the palette as 32-bit numbers, which must start at a multiple of their size.
+const PALETTE_ALIGNMENT: usize = size_of::<u32>();
 
 /// How much of a frame is wanted.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Detail {
+pub(super) enum FrameDetail {
+    /// The picture, shrunk to at most [`THUMBNAIL_SIDE`].
     Thumbnail,
+    /// The picture alone.
     Picture,
     /// The picture, and the sprites in it.
     Sprites,
 }
 
+/// What a packet says before its pixels.
 #[derive(Serialize)]
-struct Header<'a> {
+struct PacketHeader<'a> {
     width: u32,
     height: u32,
+    /// The length of the palette; 0 if the pixels are RGBA.
     colors: usize,
-    sprites: Vec<Sprite<'a>>,
+    /// Empty unless they were asked for.
+    sprites: Vec<SpriteFacts<'a>>,
 }
 
+/// The `Sprite` of page/api.js: part of a [`SpriteState`], or the cell that a sheet shows, which has no position.
+///
+/// Points and boxes are on the canvas, and a box is its left, top, right and bottom.
 #[derive(Default, Serialize)]
-struct Sprite<'a> {
+struct SpriteFacts<'a> {
     name: String,
-    position: Option<Vec2>,
+    position: Option<[f64; 2]>,
     sheet: Option<&'a str>,
     cell: Option<usize>,
     sequence: Option<&'a str>,
     visible: bool,
-    z: f64,
     bounds: [f64; 4],
     hitbox: Option<[f64; 4]>,
-    pivot: Vec2,
+    pivot: [f64; 2],
 }
 
-pub(super) fn of(player: &mut Player, frame: usize, detail: Detail) -> Result<Vec<u8>> {
+pub(super) fn frame_packet(player: &mut Player, frame: usize, detail: FrameDetail) -> Result<Vec<u8>> {
     let raster = player.raster(frame)?;
     let Size { width, height } = raster.size();
-    let stride = if detail == Detail::Thumbnail { width.max(height).div_ceil(THUMBNAIL) } else { 1 };
+    let stride = if detail == FrameDetail::Thumbnail { width.max(height).div_ceil(THUMBNAIL_SIDE) } else { 1 };
     let size = Size::new(width.div_ceil(stride), height.div_ceil(stride));
     let palette = if let Raster::Indexed(_, palette) = &*raster { palette.colors() } else { &[] };
-    let sprites = if detail == Detail::Sprites { sprites(player, frame)? } else { Vec::new() };
+    let sprites = if detail == FrameDetail::Sprites { sprites_in(player, frame)? } else { Vec::new() };
 
-    let header = Header { width: size.width, height: size.height, colors: palette.len(), sprites };
+    let header = PacketHeader { width: size.width, height: size.height, colors: palette.len(), sprites };
     let mut header = serde_json::to_vec(&header).map_err(Error::new)?;
-    header.resize(header.len().next_multiple_of(4), b' ');
-    let mut packet = [&(header.len() as u32).to_le_bytes(), &header[..], bytemuck::cast_slice(palette)].concat();
+    header.resize(header.len().next_multiple_of(PALETTE_ALIGNMENT), b' ');
+
+    let mut packet = Vec::from((header.len() as u32).to_le_bytes());
+    packet.extend_from_slice(&header);
+    packet.extend_from_slice(bytemuck::cast_slice(palette));
     match &*raster {
-        Raster::Indexed(indices, _) => append(&mut packet, indices, size, stride),
-        Raster::Rgba(pixels) => append(&mut packet, pixels, size, stride),
+        Raster::Indexed(indices, _) => append_pixels(&mut packet, indices, size, stride),
+        Raster::Rgba(pixels) => append_pixels(&mut packet, pixels, size, stride),
     }
     Ok(packet)
 }
 
-fn append<P: Pod + PartialEq>(packet: &mut Vec<u8>, picture: &Pixmap<P>, size: Size, stride: u32) {
+/// Appends every `stride`th pixel of every `stride`th row, which make a picture of `size`.
+fn append_pixels<P: Pod + PartialEq>(packet: &mut Vec<u8>, picture: &Pixmap<P>, size: Size, stride: u32) {
     if stride == 1 {
         packet.extend_from_slice(picture.bytes());
     } else {
-        packet.extend_from_slice(Pixmap::from_fn(size, |x, y| picture[(x * stride, y * stride)]).bytes());
+        let shrunk = Pixmap::from_fn(size, |x, y| picture[(x * stride, y * stride)]);
+        packet.extend_from_slice(shrunk.bytes());
     }
 }
 
 /// A scene's live sprites, or the one cell that a sheet shows.
-fn sprites(player: &mut Player, frame: usize) -> Result<Vec<Sprite<'_>>> {
+fn sprites_in(player: &mut Player, frame: usize) -> Result<Vec<SpriteFacts<'_>>> {
     if let Some(shown) = player.shown_cell(frame) {
-        let (name, cell, bounds, pivot) = (shown.name, Some(shown.number), edges(shown.bounds), shown.pivot);
-        return Ok(vec![Sprite { name, cell, visible: true, bounds, pivot, ..Sprite::default() }]);
+        return Ok(vec![SpriteFacts {
+            name: shown.name,
+            cell: Some(shown.number),
+            visible: true,
+            bounds: edges(shown.bounds),
+            pivot: shown.pivot.into(),
+            ..SpriteFacts::default()
+        }]);
     }
-    Ok(player.simulation(frame)?.into_iter().flat_map(|simulation| simulation.sprites()).map(Sprite::from).collect())
+    let Some(simulation) = player.simulation(frame)? else { return Ok(Vec::new()) };
+    Ok(simulation.sprites().map(SpriteFacts::from).collect())
 }
 
-impl<'a> From<SpriteState<'a>> for Sprite<'a> {
+impl<'a> From<SpriteState<'a>> for SpriteFacts<'a> {
     fn from(state: SpriteState<'a>) -> Self {
-        let SpriteState { name, position, sheet, cell, sequence, visible, z, bounds, hitbox, pivot, .. } = state;
-        let (position, bounds, hitbox) = (Some(position), edges(bounds), hitbox.map(edges));
-        Self { name, position, sheet, cell, sequence, visible, z, bounds, hitbox, pivot }
+        Self {
+            name: state.name,
+            position: Some(state.position.into()),
+            sheet: state.sheet,
+            cell: state.cell,
+            sequence: state.sequence,
+            visible: state.visible,
+            bounds: edges(state.bounds),
+            hitbox: state.hitbox.map(edges),
+            pivot: state.pivot.into(),
+        }
     }
 }
 
-fn edges(Area { low, high }: Area) -> [f64; 4] {
-    [low.x, low.y, high.x, high.y]
+fn edges(area: Area) -> [f64; 4] {
+    [area.low.x, area.low.y, area.high.x, area.high.y]
 }

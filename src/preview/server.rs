@@ -1,59 +1,44 @@
-//! Answers requests. No part of one is ever used as a path.
+//! Takes requests, and refuses those that do not come from our own page.
 
-use std::{path::Path, sync::Arc, thread};
+use std::{sync::Arc, thread};
 
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::Serialize;
-use tiny_http::{Header, Method, Request, Response, ResponseBox, Server};
+use tiny_http::{Method, Request, Server};
 
-use super::{connection::Connection, marks, packet::Detail, state::State};
-use crate::{
-    base::{Error, Result},
-    output::{Format, safe},
-    pipeline::Input,
-    sheet::Sheet,
+use super::{
+    connection::Connection,
+    routes::{add_header, refusal, route},
+    state::SharedState,
 };
+use crate::base::Result;
 
-const SCRIPT: &str = "text/javascript; charset=utf-8";
+const FORBIDDEN: u16 = 403;
+const METHOD_NOT_ALLOWED: u16 = 405;
+/// The status of a request that was understood, but failed. The page shows its text.
+const UNPROCESSABLE: u16 = 422;
 
-/// Each part of the page: its name, its type and its text.
-const PAGE: &[(&str, &str, &str)] = &[
-    ("", "text/html; charset=utf-8", include_str!("page/index.html")),
-    ("style.css", "text/css; charset=utf-8", include_str!("page/style.css")),
-    ("icon.svg", "image/svg+xml", include_str!("page/icon.svg")),
-    ("api.js", SCRIPT, include_str!("page/api.js")),
-    ("clip.js", SCRIPT, include_str!("page/clip.js")),
-    ("dom.js", SCRIPT, include_str!("page/dom.js")),
-    ("main.js", SCRIPT, include_str!("page/main.js")),
-    ("playback.js", SCRIPT, include_str!("page/playback.js")),
-    ("sidebar.js", SCRIPT, include_str!("page/sidebar.js")),
-    ("stage.js", SCRIPT, include_str!("page/stage.js")),
-    ("timeline.js", SCRIPT, include_str!("page/timeline.js")),
-];
+const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+                              connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
-                      base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
-
-const ON_EVERY_RESPONSE: [(&str, &str); 5] = [
-    ("Content-Security-Policy", POLICY),
+const HEADERS_OF_EVERY_RESPONSE: [(&str, &str); 5] = [
+    ("Content-Security-Policy", CONTENT_POLICY),
     ("Cross-Origin-Resource-Policy", "same-origin"),
     ("X-Content-Type-Options", "nosniff"),
     ("Referrer-Policy", "no-referrer"),
     ("Cache-Control", "no-store"),
 ];
 
-/// Requests are taken until this is dropped.
-pub(super) struct Serving(Arc<Server>);
+/// A server that takes requests until this is dropped.
+pub(super) struct RunningServer(Arc<Server>);
 
-impl Drop for Serving {
+impl Drop for RunningServer {
     fn drop(&mut self) {
         self.0.unblock();
     }
 }
 
 /// Each request gets a thread, since one may wait for a save or encode for minutes.
-pub(super) fn start(server: Arc<Server>, state: Arc<State>) -> Result<Serving> {
-    let serving = Serving(server.clone());
+pub(super) fn start(server: Arc<Server>, state: Arc<SharedState>) -> Result<RunningServer> {
+    let running = RunningServer(server.clone());
     thread::Builder::new().spawn(move || {
         for request in server.incoming_requests() {
             let state = state.clone();
@@ -61,86 +46,49 @@ pub(super) fn start(server: Arc<Server>, state: Arc<State>) -> Result<Serving> {
             let _ = thread::Builder::new().spawn(move || answer(request, &state));
         }
     })?;
-    Ok(serving)
+    Ok(running)
 }
 
-fn answer(request: Request, state: &State) {
-    let refused = match request.method() {
-        _ if !is_from_our_page(&request) => Some(refusal(403, "this page is served only to itself, at 127.0.0.1")),
-        Method::Get | Method::Head => None,
-        _ => Some(refusal(405, "only GET is answered")),
+fn answer(request: Request, state: &SharedState) {
+    let is_ours = is_from_our_page(&request);
+    let only_reads = matches!(request.method(), Method::Get | Method::Head);
+    let url = request.url().to_owned();
+    let connection = Connection::new(request);
+
+    let mut response = if !is_ours {
+        refusal(FORBIDDEN, "this page is served only to itself, at 127.0.0.1")
+    } else if !only_reads {
+        refusal(METHOD_NOT_ALLOWED, "only GET is answered")
+    } else {
+        route(&url, state, &connection).unwrap_or_else(|error| refusal(UNPROCESSABLE, &error.to_text(false)))
     };
-    let (url, connection) = (request.url().to_owned(), Connection::new(request));
-    let response = refused.map_or_else(|| route(&url, state, &connection), Ok);
-    let response = response.unwrap_or_else(|error| refusal(422, &error.to_text(false)));
-    connection
-        .respond(ON_EVERY_RESPONSE.into_iter().fold(response, |response, (name, value)| with(response, name, value)));
+    for (name, value) in HEADERS_OF_EVERY_RESPONSE {
+        add_header(&mut response, name, value);
+    }
+    connection.respond(response);
 }
 
 /// Another site can reach this port under a name of its own (Host), from a script (Origin), or from a tag.
-///
-/// The port in Host is not checked, so that it can be forwarded to another.
 fn is_from_our_page(request: &Request) -> bool {
-    let header = |name| request.headers().iter().find(|header| header.field.equiv(name)).map(|it| it.value.as_str());
-    let Some(host) = header("Host") else { return false };
-    let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(host, |(name, _)| name);
-    (name == "127.0.0.1" || name.eq_ignore_ascii_case("localhost"))
-        && header("Origin").is_none_or(|origin| origin.strip_prefix("http://") == Some(host))
-        && (request.url() == "/" || matches!(header("Sec-Fetch-Site"), None | Some("same-origin" | "none")))
+    let Some(host) = header_value(request, "Host") else { return false };
+    // The port is not checked, so that it can be forwarded to another.
+    let host_name = without_port(host);
+    let is_loopback = host_name == "127.0.0.1" || host_name.eq_ignore_ascii_case("localhost");
+    let is_our_origin = header_value(request, "Origin").is_none_or(|origin| origin == format!("http://{host}"));
+    let is_our_site = matches!(header_value(request, "Sec-Fetch-Site"), None | Some("same-origin" | "none"));
+    // A link on any site may open the page itself.
+    let opens_the_page = request.url() == "/";
+    is_loopback && is_our_origin && (is_our_site || opens_the_page)
 }
 
-fn route(url: &str, state: &State, connection: &Connection) -> Result<ResponseBox> {
-    let path = url.split('?').next().unwrap_or(url).trim_start_matches('/');
-    if let Some(&(_, kind, text)) = PAGE.iter().find(|(name, ..)| *name == path) {
-        return Ok(body(kind, text));
+fn header_value<'a>(request: &'a Request, name: &'static str) -> Option<&'a str> {
+    let header = request.headers().iter().find(|header| header.field.equiv(name))?;
+    Some(header.value.as_str())
+}
+
+fn without_port(host: &str) -> &str {
+    match host.rsplit_once(':') {
+        Some((name, port)) if port.parse::<u16>().is_ok() => name,
+        _ => host,
     }
-    let not_found = || Ok(refusal(404, "there is nothing here"));
-    let (what, numbers) = path.split_once('/').unwrap_or((path, "0"));
-    let Ok(numbers) = numbers.split('/').map(str::parse).collect::<Result<Vec<usize>, _>>() else { return not_found() };
-    let (revision, clip, rest) = match (what, &numbers[..]) {
-        ("state", &[known]) => return json(&state.after(known as u64)),
-        (_, &[revision, clip, ref rest @ ..]) => (revision as u64, clip, rest),
-        _ => return not_found(),
-    };
-    let Some(show) = state.show(revision) else { return Ok(refusal(410, "the input has been saved since")) };
-    let packet = |frame, detail| Ok(body("application/octet-stream", show.frame(clip, frame, detail)?));
-    let download = |format, extension: &str| {
-        let name = download_name(&state.input, show.animation(clip)?.name());
-        let file = Response::from_file(show.download(clip, format, || connection.check())?).boxed();
-        let file = with(file, "Content-Disposition", &format!("attachment; filename*=UTF-8''{name}.{extension}"));
-        Ok(with(file, "Content-Type", &format!("image/{extension}")))
-    };
-    match (what, rest) {
-        ("thumbnail", &[frame]) => packet(frame, Detail::Thumbnail),
-        ("picture", &[frame]) => packet(frame, Detail::Picture),
-        ("sprites", &[frame]) => packet(frame, Detail::Sprites),
-        ("events", []) => json(&marks::of(show.animation(clip)?, &|| state.show(revision).is_some())?),
-        ("gif", []) => download(Format::Gif, "gif"),
-        ("apng", []) => download(Format::Apng, "png"),
-        _ => not_found(),
-    }
-}
-
-/// Without an extension, and escaped for a header.
-fn download_name(input: &Path, sequence: &str) -> String {
-    let stem = Input::stem(input).display().to_string();
-    let name = if sequence == Sheet::DEFAULT_SEQUENCE { stem } else { format!("{stem}-{sequence}") };
-    utf8_percent_encode(&safe(&name), NON_ALPHANUMERIC).to_string()
-}
-
-fn json(value: &impl Serialize) -> Result<ResponseBox> {
-    Ok(body("application/json", serde_json::to_vec(value).map_err(Error::new)?))
-}
-
-fn refusal(status: u16, why: &str) -> ResponseBox {
-    body("text/plain; charset=utf-8", why).with_status_code(status)
-}
-
-fn body(kind: &str, bytes: impl Into<Vec<u8>>) -> ResponseBox {
-    with(Response::from_data(bytes).boxed(), "Content-Type", kind)
-}
-
-/// Every header here is ASCII, which is all that can fail.
-fn with(response: ResponseBox, name: &str, value: &str) -> ResponseBox {
-    Header::from_bytes(name, value).into_iter().fold(response, Response::with_header)
 }

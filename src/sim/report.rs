@@ -90,7 +90,7 @@ impl Simulation {
         -self.camera() * placement.parallax
     }
 
-    pub(super) fn name_of(&self, id: SpriteId) -> String {
+    pub(crate) fn name_of(&self, id: SpriteId) -> String {
         let def = &self.scene.0.defs[id.def as usize];
         if def.numbered { format!("{}#{}", def.name, id.copy) } else { def.name.clone() }
     }

@@ -48,6 +48,45 @@ size = [100, 40]
 solid = false
 `;
 
+const LONG_NAME = "characters/knight_in_heavy_armour/attack_";
+/** Files that tests open, besides the example scenes. */
+const FILES = {
+  "scene.toml": SCENE,
+  "shapes.toml": `
+    size = [200, 100]
+    frames = 2
+    sheets.hero = { file = "worn.png", cell = [32, 32] }
+    sprites = [
+      { name = "sun", color = "gold", size = [60, 32] },
+      { name = "grass", sheet = "hero", tile = "x" },
+      { name = "stick", color = "brown", size = [60, 4], position = [100, 66], rotation = 90 },
+    ]`,
+  "mover.toml": `
+    size = [12, 3]
+    frames = 3
+    background = "white"
+    sprites = [{ color = "gray", size = [3, 1], position = [1, 1], actions = [{ type = "move", velocity = [3, 0] }] }]`,
+  "many.sheet.toml": `file = "worn.png"\ncell = 32\n[sequences]\n${Array.from(
+    { length: 40 },
+    (_, number) => `"${LONG_NAME}${number}".frames = "0-1"`,
+  ).join("\n")}`,
+  "one.sheet.toml": `file = "worn.png"\ncell = 32\nsequences.idle.frames = "0-1"`,
+  "uneven.sheet.toml": `
+    file = "worn.png"
+    cell = 32
+    [sequences]
+    long = { frames = "8-15", hold = "100ms" }
+    short.frames = "0-3"
+    still.frames = [0]`,
+  "busy.toml": `
+    size = [40, 40]
+    frames = 200
+    sprites = [
+      { name = "gun", color = "red", size = [4, 4], actions = [{ type = "spawn", sprite = "shot", every = "1f" }] },
+      { name = "shot", template = true, color = "blue", size = [2, 2], actions = [{ type = "remove", delay = "2f" }] },
+    ]`,
+};
+
 /** @param {string[]} args */
 const render = (...args) => execFileSync(program, ["render", "--quiet", "-o", "-", ...args], { maxBuffer: 1 << 30 });
 
@@ -92,14 +131,15 @@ async function clickAt(page, element, [x, y]) {
 /**
  * A test with a page of its own, which must raise no error and ask no other server for anything.
  *
- * @param {string} name @param {string} input
+ * @param {string} name @param {string} args The input and its options.
  * @param {(page: Page, server: Awaited<ReturnType<typeof serve>>) => Promise<void>} use
  */
-function withPage(name, input, use) {
+function withPage(name, args, use) {
   test(name, async (context) => {
-    writeFileSync("scene.toml", SCENE);
+    for (const [file, text] of Object.entries(FILES)) writeFileSync(file, text);
     cpSync("art/hero.png", "worn.png");
-    const [server, page] = [await serve(program, input), await browser.newPage()];
+    const server = await serve(program, ...args.split(" "));
+    const page = await browser.newPage();
     context.after(() => Promise.all([page.close(), server.stop()]));
     /** @type {string[]} */
     const faults = [];
@@ -171,12 +211,10 @@ withPage("playing follows the clock, the speed and the loop, and a paused page i
 
 withPage("a click names a sprite, and markup stays text", "scene.toml", async (page) => {
   await goTo(page, 12);
-  await clickAt(page, "#picture", [0.25, 0.5]);
+  await clickAt(page, "#picture", [0.28, 0.5]);
   await page.getByRole("heading", { name: "hero" }).waitFor();
   const facts = (await page.locator("#details").innerText()).replace(/\s+/g, " ");
   assert.match(facts, /Position 12, 0 .*Sheet hero Cell 12 Sequence walk/);
-  await clickAt(page, "#picture", [0.25, 0.5]);
-  await page.getByRole("heading", { name: "glass" }).waitFor();
   await clickAt(page, "#picture", [0.72, 0.2]);
   await page.getByRole("heading", { name: MARKUP }).waitFor();
   writeFileSync("scene.toml", `${SCENE}"${MARKUP}" = 1`);
@@ -234,4 +272,164 @@ withPage("the page finds a server that is started again", "scene.toml", async (p
   await page.getByText("Disconnected").waitFor();
   const again = await serve(program, "birds.toml", "--port", new URL(server.url).port);
   await shows(page, 5, "birds.toml").finally(again.stop);
+});
+
+withPage("a page without a server stands still, and takes the next one's scene", "scene.toml", async (page, server) => {
+  await goTo(page, 5);
+  writeFileSync("scene.toml", SCENE.replace("teal", "gold"));
+  await shows(page, 5, "scene.toml");
+  const standsStill = async () => {
+    for (const key of ["ArrowRight", "End", "Space"]) await page.keyboard.press(key);
+    assert.equal(await page.locator("#frame").inputValue(), "5");
+    assert.ok(await page.locator("#gif").isDisabled());
+  };
+  await server.stop();
+  await page.getByRole("alert").getByText("The preview has stopped").waitFor();
+  await standsStill();
+
+  writeFileSync("scene.toml", "size = [");
+  const again = await serve(program, "scene.toml", "--port", new URL(server.url).port);
+  try {
+    await page.getByRole("alert").getByText("scene.toml:1").waitFor();
+    await standsStill();
+    writeFileSync("scene.toml", SCENE.replace("teal", "red"));
+    await shows(page, 5, "scene.toml");
+    await press(page, "Next frame");
+    await shows(page, 6, "scene.toml");
+  } finally {
+    await again.stop();
+  }
+});
+
+withPage("a download that fails says so", "scene.toml", async (page) => {
+  await page.route("**/gif/**", (route) => route.abort());
+  await press(page, "Download GIF");
+  await page.getByRole("alert").getByText("The GIF was not downloaded").waitFor();
+  await page.keyboard.press("Escape");
+  await page.getByRole("alert").waitFor({ state: "hidden" });
+});
+
+// A grey bar on white, three pixels long, at x = 1, 4 and 7.
+writeFileSync("mover.toml", FILES["mover.toml"]);
+execFileSync(program, ["render", "--quiet", "mover.toml", "-o", "opaque.gif"]);
+
+withPage("the onion skin shows both neighbours on an opaque sheet", "opaque.gif", async (page) => {
+  /** The tints of the middle row: red, blue, purple or none. */
+  const tints = async () => {
+    const pixels = await pixelsOf(page, "#ghosts");
+    const row = Array.from({ length: 12 }, (_, x) => pixels.subarray(4 * (12 + x)));
+    return row.map(([r, g, b, a]) => (!a ? "." : r < g ? "b" : b > g + 50 ? "p" : "r")).join("");
+  };
+  await goTo(page, 1);
+  await press(page, "Onion skin");
+  await eventually("the neighbours are red and blue", async () => (await tints()) === ".rrr...bbb..");
+  // In a loop of two frames, the one before is also the one after.
+  await page.keyboard.press("]");
+  await eventually("both together are purple", async () => (await tints()) === ".ppp........");
+});
+
+withPage("long names show whole and can be filtered, and the list stays put", "many.sheet.toml", async (page) => {
+  const last = page.getByTitle(`${LONG_NAME}39`);
+  await last.scrollIntoViewIfNeeded();
+  assert.ok(await last.locator("span").evaluate((label) => label.scrollWidth <= label.clientWidth));
+  const scroll = () => page.locator("#list").evaluate((list) => list.scrollTop);
+  const before = await scroll();
+  assert.ok(before > 0);
+  await press(page, "Pause");
+  await press(page, "Play");
+  assert.equal(await scroll(), before);
+
+  await page.keyboard.press("/");
+  await page.keyboard.type("_3 KNIGHT");
+  assert.equal(await page.locator("#list li:visible").count(), 11);
+  for (const key of ["Enter", "ArrowDown"]) await page.keyboard.press(key);
+  assert.equal(await page.locator("#list [aria-pressed=true]").getAttribute("title"), `${LONG_NAME}30`);
+  await page.getByRole("searchbox").fill("dragon");
+  await page.getByText("No name matches").waitFor();
+});
+
+withPage("the cells outside a sheet's only sequence can be seen", "one.sheet.toml", async (page) => {
+  await page.getByTitle("all cells").click();
+  await goTo(page, 9);
+  await shows(page, 9, "one.sheet.toml");
+});
+
+withPage("a range keeps its times, and spares short sequences", "uneven.sheet.toml --range 2-5", async (page) => {
+  await goTo(page, 3);
+  assert.equal(await page.locator("#clock").innerText(), "0.30 / 0.60 s");
+  for (const { name, first, last } of [
+    { name: "short", first: 2, last: 3 },
+    { name: "still", first: 0, last: 0 },
+  ]) {
+    await page.getByTitle(name, { exact: true }).getByText("shorter than the range").click();
+    await shows(page, first, "uneven.sheet.toml", "--sequence", name);
+    await press(page, "Last frame");
+    await shows(page, last, "uneven.sheet.toml", "--sequence", name);
+  }
+});
+
+withPage("a click selects the topmost drawn pixel, and another the one behind", "shapes.toml", async (page) => {
+  await goTo(page, 0);
+  for (const { x, y, name } of [
+    { x: 1, y: 1, name: "sun" },
+    { x: 112, y: 18, name: "grass" },
+    { x: 130, y: 95, name: "stick" },
+    { x: 16, y: 18, name: "grass" },
+    { x: 16, y: 18, name: "sun" },
+  ]) {
+    await clickAt(page, "#picture", [(x + 0.5) / 200, (y + 0.5) / 100]);
+    await page.getByRole("heading", { name }).waitFor();
+  }
+  // Inside the stick's unrotated box.
+  await clickAt(page, "#picture", [105 / 200, 68 / 100]);
+  await page.locator("#selected").waitFor({ state: "hidden" });
+});
+
+withPage("no event's dot hides another, and keys reach them", "busy.toml", async (page) => {
+  await goTo(page, 0);
+  const dots = page.locator("#markers button");
+  await dots.first().waitFor();
+  for (const width of [500, 1280]) {
+    await page.setViewportSize({ width, height: 720 });
+    await eventually(`the dots are apart at ${width} pixels`, async () => {
+      const boxes = await dots.evaluateAll((all) => all.map((dot) => dot.getBoundingClientRect().toJSON()));
+      const touches = (/** @type {DOMRect} */ a, /** @type {DOMRect} */ b) =>
+        a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+      return boxes.length > width / 8 && !boxes.some((a) => boxes.some((b) => touches(a, b)));
+    });
+  }
+  await page.locator("#scrub").focus();
+  await page.keyboard.press("Tab");
+  for (let step = 0; step < 7; step++) await page.keyboard.press("ArrowRight");
+  const label = await page.locator("#event").innerText();
+  assert.equal(label, await dots.nth(7).getAttribute("title"));
+  const frame = Number(await page.locator("#frame").inputValue());
+  assert.ok(label.startsWith(`Frame ${frame},`));
+  await page.keyboard.press("PageDown");
+  await shows(page, frame + 1, "busy.toml");
+});
+
+withPage("the shortcuts work while the Speed menu has the focus", "scene.toml", async (page) => {
+  await goTo(page, 5);
+  await page.getByLabel("Speed").focus();
+  for (const key of ["ArrowDown", "ArrowRight", "b"]) await page.keyboard.press(key);
+  await shows(page, 6, "scene.toml");
+  assert.equal(await page.getByLabel("Speed").inputValue(), "2");
+  assert.equal(await page.locator("#boxes").getAttribute("aria-pressed"), "true");
+});
+
+withPage("reloading the page keeps the sequence, frame, zoom and theme", "art/hero.sheet.toml", async (page) => {
+  await page.getByTitle("walk").click();
+  await goTo(page, 4);
+  for (const key of ["-", "-", "t", "o"]) await page.keyboard.press(key);
+  const look = async () => [
+    await page.locator("#zoom").innerText(),
+    await page.locator("#onion").getAttribute("aria-pressed"),
+    await page.locator("#play").getAttribute("aria-label"),
+    await page.locator("body").evaluate((body) => getComputedStyle(body).backgroundColor),
+  ];
+  const before = await look();
+  await page.reload();
+  await shows(page, 4, "art/hero.sheet.toml", "--sequence", "walk");
+  assert.deepEqual(await look(), before);
 });

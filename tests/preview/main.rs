@@ -172,8 +172,8 @@ impl Server {
     /// Asks about the latest good load, again if another replaces it meanwhile.
     fn current(&self, what: &str, rest: &str) -> Reply {
         let ask = || {
-            let state = self.state(|state| state["show"].is_object());
-            self.get(&format!("/{what}/{}/{rest}", state["show"]["revision"]))
+            let state = self.state(|state| state["loaded"].is_object());
+            self.get(&format!("/{what}/{}/{rest}", state["loaded"]["revision"]))
         };
         std::iter::repeat_with(ask).find(|reply| reply.status != 410).unwrap()
     }

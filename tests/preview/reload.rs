@@ -37,7 +37,7 @@ fn a_half_written_file_keeps_the_last_good_picture() {
 fn a_missing_file_is_awaited_in_folders_that_do_not_exist_yet_and_in_any_case() {
     let folder = Folder::new();
     let server = folder.write("a.toml", scene_of("art/deep/a.png")).preview("a.toml");
-    assert!(server.state(|state| state["error"].is_string())["show"].is_null());
+    assert!(server.state(|state| state["error"].is_string())["loaded"].is_null());
     folder.paint("art/deep/A.PNG", BLUE);
     server.shows(BLUE);
 }

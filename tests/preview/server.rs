@@ -51,14 +51,14 @@ fn a_frame_has_its_sprites_and_the_timeline_its_events() {
     assert_eq!(server.current("picture", "0/4").status, 422);
 
     let events: serde_json::Value = serde_json::from_slice(&server.current("events", "0").body).unwrap();
-    assert_eq!(events["marks"], json!([{ "kind": "hit", "frame": 49, "sprites": ["wall", "dot"], "count": 1 }]));
+    assert_eq!(events["markers"], json!([{ "kind": "hit", "frame": 49, "sprites": ["wall", "dot"], "count": 1 }]));
 }
 
 #[test]
 fn a_crowd_is_not_searched_for_hits() {
     let folder = Folder::new();
     folder.write("a.toml", "size = [4, 4]\nframes = 2\nsprites = [{ color = 'red', size = [4, 4], count = 9000 }]");
-    assert_eq!(folder.preview("a.toml").current("events", "0").body, br#"{"marks":[],"crowded":true}"#);
+    assert_eq!(folder.preview("a.toml").current("events", "0").body, br#"{"markers":[],"crowded":true}"#);
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn a_sheet_has_a_clip_for_each_sequence_with_small_thumbnails() {
     let keys = "file = 'a.png'\ncell = [200, 100]\n[sequences]\none.frames = [0]\n\
                 two = { frames = [2, 1], hold = ['50ms', '70ms'] }";
     let server = folder.write("a.sheet.toml", keys).preview("a.sheet.toml --zoom 3");
-    let clips = &server.state(|_| true)["show"]["clips"];
+    let clips = &server.state(|_| true)["loaded"]["clips"];
     assert_eq!([0, 1, 2].map(|clip| &clips[clip]["name"]), ["one", "two", "all cells"]);
     assert_eq!((&clips[1]["starts"], &clips[1]["duration"]), (&json!([0.0, 50.0]), &json!(120.0)));
 
@@ -77,6 +77,59 @@ fn a_sheet_has_a_clip_for_each_sequence_with_small_thumbnails() {
     assert_eq!(header["sprites"][0]["cell"], 2);
     assert!(pixels == folder.output("render a.sheet.toml --sequence two --range 0 -o - --format rgba"));
     assert!(server.frame("thumbnail", 1, 1).1 == [1, 0, 0, 255].repeat(100 * 50));
+}
+
+#[test]
+fn all_cells_are_offered_unless_one_sequence_has_them_or_options_choose() {
+    let folder = Folder::new();
+    RgbaImage::from_pixel(3, 1, Rgba(RED)).save(folder.path("a.png")).unwrap();
+    for (frames, options, expected) in
+        [("0-1", "", &["run", "all cells"][..]), ("2-0", "", &["run"]), ("0-1", "--sequence run", &["run"])]
+    {
+        folder.write("a.sheet.toml", format!("file = 'a.png'\ncell = 1\nsequences.run.frames = '{frames}'"));
+        let state = folder.preview(&format!("a.sheet.toml {options}")).state(|_| true);
+        let names: Vec<_> = state["loaded"]["clips"].as_array().unwrap().iter().map(|clip| &clip["name"]).collect();
+        assert_eq!(json!(names), json!(expected), "{frames} {options}");
+    }
+    let state = folder.preview("a.sheet.toml --range 1-3").state(|_| true);
+    assert!(state["error"].as_str().unwrap().contains("there is no frame 3"));
+}
+
+/// Each sprite has one colour, so the rendered picture says which is on top.
+#[test]
+fn the_sprite_picked_at_each_pixel_is_the_one_whose_colour_it_has() {
+    let scene = r#"
+        size = [20, 14]
+        frames = 9
+        sheets.art.file = "art.png"
+        sprites = [
+          { name = "red", sheet = "art", tint = "red", tile = "x", position = [1, 1], z = 1 },
+          { name = "lime", color = "lime", size = [14, 3], position = [3, 5], rotation = 50 },
+          { name = "blue", sheet = "art", tint = "blue", scale = 3, position = [6, 2], clip = [0, 0, 14, 9] },
+          { name = "yellow", sheet = "art", tint = "yellow", position = [10, 10], actions = [
+            { type = "move", velocity = [1, 0], edge = "torus" },
+          ] },
+          { name = "glass", color = "transparent", size = [20, 14], z = 9 },
+        ]
+    "#;
+    let folder = Folder::new();
+    let triangle = |x, y| Rgba(if x <= y { [255; 4] } else { [0; 4] });
+    RgbaImage::from_fn(4, 4, triangle).save(folder.path("art.png")).unwrap();
+    let rendered = folder.write("a.toml", scene).output("render a.toml --range 8 -o - --format rgba");
+    let server = folder.preview("a.toml");
+    let revision = server.state(|_| true)["revision"].clone();
+    for (index, pixel) in rendered.chunks(4).enumerate() {
+        let expected = match pixel {
+            [_, _, _, 0] => None,
+            [255, 0, 0, _] => Some("red"),
+            [0, 255, 0, _] => Some("lime"),
+            [0, 0, 255, _] => Some("blue"),
+            _ => Some("yellow"),
+        };
+        let address = format!("/pick/{revision}/0/8/{}/{}", index % 20, index / 20);
+        assert_eq!(server.json(&address)[0].as_str(), expected, "{address}");
+    }
+    assert_eq!(server.json(&format!("/pick/{revision}/0/8/{0}/{0}", u32::MAX)), json!([]));
 }
 
 #[test]
@@ -98,7 +151,9 @@ fn frames_and_saves_go_on_during_a_download_which_ends_with_its_page() {
     let revision = server.state(|_| true)["revision"].clone();
     let mut download = TcpStream::connect(("127.0.0.1", server.port)).unwrap();
     write!(download, "GET /apng/{revision}/0 HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();
-    (0..20).for_each(|frame| assert_eq!(server.frame("picture", 0, frame).0["width"], 100));
+    for frame in 0..20 {
+        assert_eq!(server.frame("picture", 0, frame).0["width"], 100);
+    }
     folder.write("a.toml", endless.replace("red", "blue"));
     server.shows(BLUE);
 

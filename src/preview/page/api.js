@@ -1,12 +1,12 @@
 // What the server says, and how to ask it.
 
 /**
- * @typedef {{ revision: number, input: string, error: string | null, show: Show | null }} State
+ * @typedef {{ revision: number, input: string, error: string | null, loaded: Loaded | null }} State
  *
- * @typedef {object} Show The last good load.
- * @property {number} revision
+ * @typedef {object} Loaded The last good load.
+ * @property {number} revision No other load has the same, even of another server.
  * @property {number | null} zoom The zoom given on the command line.
- * @property {string[] | null} roles The names of a scene's sprites; null for a sheet.
+ * @property {string[] | null} spriteNames The names of a scene's sprites; null for a sheet.
  * @property {ClipFacts[]} clips
  *
  * @typedef {object} ClipFacts Times are in milliseconds.
@@ -15,6 +15,8 @@
  * @property {number} height
  * @property {number} first
  * @property {number} last
+ * @property {boolean} isShort Whether it lacks some of the range of frames that the user asked for.
+ * @property {number} offset When its first frame begins in a full run. Its other times count from then.
  * @property {number} duration
  * @property {number[] | null} starts When each frame begins; null if they are evenly spaced.
  *
@@ -27,13 +29,12 @@
  * @property {number | null} cell
  * @property {string | null} sequence
  * @property {boolean} visible
- * @property {number} z
  * @property {Box} bounds
  * @property {Box | null} hitbox
  * @property {[number, number]} pivot
  *
- * @typedef {{ kind: string, frame: number, sprites: string[], count: number }} Mark
- * @typedef {{ marks: Mark[], crowded: boolean }} Events
+ * @typedef {{ kind: string, frame: number, sprites: string[], count: number }} Marker
+ * @typedef {{ markers: Marker[], crowded: boolean }} Events
  */
 
 /** The server would not do what was asked, and says why. */
@@ -41,6 +42,8 @@ export class Refusal extends Error {}
 
 /** The status of a request about a load that a newer one has replaced. */
 const GONE = 410;
+/** How often a server that has gone is looked for, in milliseconds. */
+const RETRY_DELAY = 1000;
 
 /** @param {string} path @param {AbortSignal} [signal] */
 export async function get(path, signal) {
@@ -49,35 +52,47 @@ export async function get(path, signal) {
   throw new (response.status === GONE ? Error : Refusal)(await response.text());
 }
 
+/** @param {string} path @param {AbortSignal} [signal] */
+export async function getJson(path, signal) {
+  const response = await get(path, signal);
+  return response.json();
+}
+
 /** For megabytes, Chromium does this faster than `arrayBuffer()`. @param {Response} response */
 export async function bytesOf({ body, headers }) {
-  const [bytes, reader] = [new Uint8Array(Number(headers.get("Content-Length"))), body?.getReader()];
-  for (let at = 0, chunk; (chunk = (await reader?.read())?.value); at += chunk.length) bytes.set(chunk, at);
-  return bytes.buffer;
+  const bytes = new Uint8Array(Number(headers.get("Content-Length")));
+  const reader = body?.getReader();
+  let filled = 0;
+  for (;;) {
+    const chunk = (await reader?.read())?.value;
+    if (!chunk) return bytes.buffer;
+    bytes.set(chunk, filled);
+    filled += chunk.length;
+  }
 }
 
 /**
  * Tells of every load, and with `null` that the server has gone. A hidden page asks nothing, since a browser has only
  * six connections for all its tabs.
  *
- * @param {(state: State | null, afresh: boolean) => void} tell `afresh` if the server may be another one by now.
+ * @param {(state: State | null) => void} tell
  */
 export async function follow(tell) {
-  let [known, asking] = [0, new AbortController()];
+  /** The revision that was told last; 0 for none, and `null` once the server has gone. @type {number | null} */
+  let known = 0;
+  let asking = new AbortController();
   document.addEventListener("visibilitychange", () => document.hidden && asking.abort());
   for (;;) {
     if (document.hidden) await new Promise((go) => document.addEventListener("visibilitychange", go, { once: true }));
     asking = new AbortController();
     /** @type {State | null} */
-    const state = await get(`state/${known}`, asking.signal)
-      .then((response) => response.json())
-      .catch(() => null);
-    if (state && state.revision !== known) tell(state, known === 0);
-    known = state?.revision ?? 0;
-    if (!state && !asking.signal.aborted) {
-      tell(null, true);
-      await new Promise((go) => setTimeout(go, 1000));
-    }
+    const state = await getJson(`state/${known ?? 0}`, asking.signal).catch(() => null);
+    if (!state && asking.signal.aborted) continue;
+    /** @type {number | null} */
+    const revision = state?.revision ?? null;
+    if (revision !== known) tell(state);
+    known = revision;
+    if (!state) await new Promise((go) => setTimeout(go, RETRY_DELAY));
   }
 }
 
@@ -107,14 +122,4 @@ export class Frame {
     }
     return image;
   }
-}
-
-/** Saves the file that the server makes at `path`. @param {string} path */
-export async function download(path) {
-  const response = await get(path);
-  const link = document.createElement("a");
-  link.download = decodeURIComponent(response.headers.get("Content-Disposition")?.split("''")[1] ?? "");
-  link.href = URL.createObjectURL(await response.blob());
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }

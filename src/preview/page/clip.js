@@ -66,6 +66,8 @@ export class Clip {
     this.first = facts.first;
     this.last = facts.last;
     this.count = facts.last + 1 - facts.first;
+    this.isShort = facts.isShort;
+    this.offset = facts.offset;
     this.duration = facts.duration;
     this.starts = facts.starts;
     this.isSheet = facts.starts !== null;
@@ -91,13 +93,19 @@ export class Clip {
 
   /** The last frame that begins at or before a time. @param {number} time */
   frameAt(time) {
-    let [low, high] = [this.first, this.last];
+    let low = this.first;
+    let high = this.last;
     while (low < high) {
       const middle = Math.ceil((low + high) / 2);
       if (this.start(middle) <= time) low = middle;
       else high = middle - 1;
     }
     return low;
+  }
+
+  /** How far along the timeline a frame begins, as a CSS length. @param {number} frame */
+  along(frame) {
+    return `${(100 * (frame - this.first)) / this.count}%`;
   }
 
   /** @param {number} frame */

@@ -11,7 +11,7 @@ export class Playback {
   /** The time played in all, which thumbnails follow. */
   elapsed = 0;
   /** The ends of the loop that the user set. @type {{ from?: number, to?: number }} */
-  #loop = {};
+  loopEnds = {};
   #time = 0;
   #request = 0;
 
@@ -27,7 +27,7 @@ export class Playback {
 
   /** The first and last frames of the loop. */
   get range() {
-    return [this.clip.nearest(this.#loop.from ?? 0), this.clip.nearest(this.#loop.to ?? Infinity)];
+    return [this.clip.nearest(this.loopEnds.from ?? 0), this.clip.nearest(this.loopEnds.to ?? Infinity)];
   }
 
   /** Changes to a new load of the same clip, at the same frame. @param {Clip} clip */
@@ -40,14 +40,14 @@ export class Playback {
   /** Changes to another clip, at its start. @param {Clip} clip */
   change(clip) {
     this.clip = clip;
-    this.#loop = {};
+    this.loopEnds = {};
     this.seek(clip.first);
   }
 
   /** An end that is set beyond the other frees the other. @param {{ from?: number, to?: number }} ends */
   loop(ends) {
-    const both = { ...this.#loop, ...ends };
-    this.#loop = (both.from ?? 0) > (both.to ?? Infinity) ? ends : both;
+    const both = { ...this.loopEnds, ...ends };
+    this.loopEnds = (both.from ?? 0) > (both.to ?? Infinity) ? ends : both;
   }
 
   /** @param {number} frame */
@@ -57,7 +57,8 @@ export class Playback {
 
   /** The frame so many steps away, going round the loop, or round the clip from outside it. @param {number} steps */
   neighbour(steps) {
-    const [{ frame, clip }, [from, to]] = [this, this.range];
+    const { frame, clip } = this;
+    const [from, to] = this.range;
     const [first, count] = frame < from || frame > to ? [clip.first, clip.count] : [from, to + 1 - from];
     return first + ((((frame - first + steps) % count) + count) % count);
   }
@@ -92,7 +93,8 @@ export class Playback {
   /** @param {number} passed */
   #after(passed) {
     const [from, to] = this.range;
-    const [start, end] = [this.clip.start(from), this.clip.start(to + 1)];
+    const start = this.clip.start(from);
+    const end = this.clip.start(to + 1);
     return this.#time < start || this.#time >= end ? start : start + ((this.#time - start + passed) % (end - start));
   }
 }

@@ -1,17 +1,18 @@
 // A scene's sprites or a sheet's sequences, and the facts of the selected sprite.
 
 import { byId, definitions, make, paint, short } from "./dom.js";
+import { FilteredList } from "./list.js";
 
 /** @import { Sprite } from "./api.js" */
 /** @import { Clip } from "./clip.js" */
+/** @import { Entry } from "./list.js" */
 /** @typedef {{ clip: Clip, canvas: HTMLCanvasElement, frame?: number, busy?: boolean }} Thumbnail */
 
 /** Thumbnails leave the rest of the browser's connections to the picture. */
 const MOST_PENDING = 3;
 
 export class Sidebar {
-  /** @type {HTMLButtonElement[]} */
-  #buttons = [];
+  list = new FilteredList(byId("list"), byId("filter", HTMLInputElement), byId("no-match"));
   /** @type {Map<Element, Thumbnail>} */
   #thumbnails = new Map();
   /** Only those in view are drawn. @type {Set<Thumbnail>} */
@@ -27,7 +28,8 @@ export class Sidebar {
 
   /** @param {string[]} names @param {(index: number) => void} onChoose */
   listSprites(names, onChoose) {
-    this.#fill("Sprites", names.map((name) => make("button", make("span", name))), onChoose);
+    const entries = names.map((name) => ({ name, content: [make("span", ...breakable(name))] }));
+    this.#fill("Sprites", entries, onChoose);
   }
 
   /** @param {Clip[]} clips @param {(index: number) => void} onChoose */
@@ -35,21 +37,17 @@ export class Sidebar {
     // The old canvases keep their pictures until the new ones come.
     const old = [...this.#thumbnails.keys()];
     const canvases = clips.map((_, index) => /** @type {HTMLCanvasElement} */ (old[index]) ?? make("canvas"));
-    const buttons = clips.map((clip, index) => {
+    const entries = clips.map((clip, index) => {
       const facts = make("small", `${frames(clip.count)} · ${short(clip.duration / 1000)} s`);
-      return make("button", canvases[index], make("span", clip.name, facts));
+      const label = make("span", ...breakable(clip.name), facts);
+      if (clip.isShort) label.append(make("small", "shorter than the range"));
+      return { name: clip.name, content: [canvases[index], label] };
     });
-    this.#fill("Sequences", buttons, onChoose);
+    this.#fill("Sequences", entries, onChoose);
     canvases.forEach((canvas, index) => {
       this.#thumbnails.set(canvas, { clip: clips[index], canvas });
       this.#observer.observe(canvas);
     });
-  }
-
-  /** @param {number} chosen */
-  highlight(chosen) {
-    this.#buttons.forEach((button, index) => (button.ariaPressed = String(index === chosen)));
-    this.#buttons[chosen]?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
   /** Brings each thumbnail to the frame that it shows after playing for this long. @param {number} elapsed */
@@ -79,25 +77,22 @@ export class Sidebar {
     byId("selected").hidden = name === undefined || (!sprite?.position && sprite?.name === String(sprite?.cell));
     byId("selected").textContent = sprite?.name ?? name ?? "";
     byId("details").replaceChildren(...definitions(sprite ? factsOf(sprite) : []));
-    const advice = name === undefined ? "Click a sprite, and again for another there." : "Not in this frame.";
+    const advice = name === undefined ? "Click a sprite, and again for the one behind." : "Not in this frame.";
     byId("advice").textContent = sprite ? "" : advice;
   }
 
-  /** @param {string} title @param {HTMLButtonElement[]} buttons @param {(index: number) => void} onChoose */
-  #fill(title, buttons, onChoose) {
+  /** @param {string} title @param {Entry[]} entries @param {(index: number) => void} onChoose */
+  #fill(title, entries, onChoose) {
     this.#observer.disconnect();
     this.#thumbnails.clear();
     this.#inView.clear();
-    this.#buttons = buttons;
-    const items = document.createDocumentFragment();
-    buttons.forEach((button, index) => {
-      button.onclick = () => onChoose(index);
-      items.append(make("li", button));
-    });
     byId("list-title").textContent = title;
-    byId("list").replaceChildren(items);
+    this.list.fill(entries, onChoose);
   }
 }
+
+/** A name that may go on to a new line after each of its separators. @param {string} name */
+const breakable = (name) => name.split(/(?<=[_/.])/).flatMap((part) => [part, make("wbr")]);
 
 /** @param {number} count */
 export const frames = (count) => `${count} ${count === 1 ? "frame" : "frames"}`;

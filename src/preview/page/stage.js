@@ -1,17 +1,15 @@
 // The picture, its zoom, and what is drawn over it. The canvas of the picture holds nothing but the frame.
 
 import { byId, clamp, contextOf, isOn, paint, turn } from "./dom.js";
+import { onionSkin } from "./onion.js";
 
 /** @import { Box, Frame, Sprite } from "./api.js" */
 
 const ZOOMS = [1 / 16, 1 / 8, 1 / 4, 1 / 3, 1 / 2, 1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 24, 32, 48, 64];
 /** The room left around a fitted picture, in CSS pixels. */
 const MARGIN = 8;
-/** The tints of the frames before and after. */
-const GHOSTS = [
-  [255, 60, 70],
-  [40, 140, 255],
-];
+/** A click within this many CSS pixels of the last is at the same place. */
+const SAME_PLACE = 3;
 
 export class Stage {
   #viewport = byId("viewport");
@@ -26,43 +24,53 @@ export class Stage {
   #sprites = [];
   /** @type {Sprite | undefined} */
   #selected;
+  /** Where the last click was, in the window. */
+  #lastClick = { x: Infinity, y: Infinity };
 
   /**
-   * @param {(sprites: Sprite[]) => void} onPick Given what is under a click: the smallest first, since the box of a
-   *   foreground layer covers everything, and among equals the topmost.
-   * @param {() => Promise<Sprite[]>} sprites Those of the frame that is shown.
+   * @param {(pixel: number[] | undefined, isRepeat: boolean) => void} onClick Given the pixel that was clicked, if the
+   *   click was on the picture, and whether the last click was at the same place.
    */
-  constructor(onPick, sprites) {
+  constructor(onClick) {
     new ResizeObserver(() => this.#layOut()).observe(byId("stage"));
     this.#viewport.onscroll = () => this.#drawOverlay();
-    this.#viewport.onpointerdown = async (event) => {
-      const isOnScrollbar = event.target === this.#viewport && this.#isScrolling();
-      if (event.button !== 0 || isOnScrollbar) return;
-      const [x, y] = this.#pointAt(event);
-      const holds = (/** @type {Box} */ [left, top, right, bottom]) => x >= left && x < right && y >= top && y < bottom;
-      const under = (await sprites()).filter((sprite) => sprite.visible && holds(sprite.bounds));
-      onPick(event.target === this.#viewport ? [] : under.sort((a, b) => area(b) - area(a) || a.z - b.z).reverse());
+    this.#viewport.onpointerdown = (event) => {
+      const isBesidePicture = event.target === this.#viewport;
+      const mayBeOnScrollbar = isBesidePicture && this.#isScrolling();
+      if (event.button !== 0 || mayBeOnScrollbar) return;
+      const isRepeat = Math.hypot(event.x - this.#lastClick.x, event.y - this.#lastClick.y) <= SAME_PLACE;
+      this.#lastClick = { x: event.x, y: event.y };
+      onClick(isBesidePicture ? undefined : this.#pixelAt(event), isRepeat);
     };
     const readout = byId("pointer");
-    this.#paper.onpointermove = (event) => (readout.textContent = this.#pointAt(event).map(Math.floor).join(", "));
+    this.#paper.onpointermove = (event) => (readout.textContent = this.#pixelAt(event).join(", "));
     this.#paper.onpointerleave = () => (readout.textContent = "");
   }
 
   /**
    * @param {Frame} frame
    * @param {Frame[]} neighbours The frames before and after, for the onion skin.
-   * @param {boolean} behind Whether the onion skin shows only where the frame is transparent.
+   * @param {boolean} keepArtClear Whether the onion skin stays behind the art, where it can.
    * @param {Sprite | undefined} selected
    */
-  show(frame, neighbours, behind, selected) {
+  show(frame, neighbours, keepArtClear, selected) {
     const image = frame.image(this.#image);
     const isResized = image !== this.#image;
-    [this.#image, this.#sprites, this.#selected] = [image, frame.sprites, selected];
+    this.#image = image;
+    this.#sprites = frame.sprites;
+    this.#selected = selected;
     paint(this.#picture, image);
     this.#ghosts.hidden = neighbours.length === 0;
-    if (neighbours.length > 0) paint(this.#ghosts, onionSkin(image, neighbours, behind));
+    if (neighbours.length > 0) {
+      const [before, after] = neighbours.map((neighbour) => neighbour.image());
+      paint(this.#ghosts, onionSkin(image, before, after, keepArtClear));
+    }
     if (isResized) this.#layOut();
     else this.#drawOverlay();
+  }
+
+  get zoom() {
+    return isOn("fit") ? "fit" : this.#zoom;
   }
 
   /** @param {number} direction */
@@ -107,10 +115,12 @@ export class Stage {
   }
 
   /** @param {MouseEvent} event */
-  #pointAt({ clientX, clientY }) {
+  #pixelAt({ clientX, clientY }) {
     const { left, top, width } = this.#paper.getBoundingClientRect();
     const scale = width / this.#picture.width;
-    return [(clientX - left) / scale, (clientY - top) / scale];
+    const x = clamp(Math.floor((clientX - left) / scale), 0, this.#picture.width - 1);
+    const y = clamp(Math.floor((clientY - top) / scale), 0, this.#picture.height - 1);
+    return [x, y];
   }
 
   /** The overlay is as large as the view, not the picture, so that its lines are thin at any zoom. */
@@ -159,29 +169,4 @@ export class Stage {
     inInk("#000a", 3, () => outline(selected));
     inInk("#fff", 1, () => outline(selected));
   }
-}
-
-/** Rounded, so that a sprite's position cannot break a tie. @param {Sprite} sprite */
-const area = ({ bounds: [left, top, right, bottom] }) => Math.round((right - left) * (bottom - top));
-
-/**
- * The neighbours' pixels, tinted and faint, where they differ from the frame's. What stands still is left clean.
- *
- * @param {ImageData} image @param {Frame[]} neighbours @param {boolean} behind
- */
-function onionSkin(image, neighbours, behind) {
-  const skin = new ImageData(image.width, image.height);
-  const own = new Uint32Array(image.data.buffer);
-  neighbours.forEach((neighbour, which) => {
-    const { data } = neighbour.image();
-    const theirs = new Uint32Array(data.buffer);
-    for (let pixel = 0; pixel < own.length; pixel++) {
-      if (theirs[pixel] === own[pixel] || theirs[pixel] === 0 || (behind && own[pixel] !== 0)) continue;
-      for (let channel = 0; channel < 3; channel++) {
-        skin.data[4 * pixel + channel] = 0.4 * data[4 * pixel + channel] + 0.6 * GHOSTS[which][channel];
-      }
-      skin.data[4 * pixel + 3] = data[4 * pixel + 3] * (own[pixel] === 0 ? 0.55 : 0.35);
-    }
-  });
-  return skin;
 }

@@ -1,8 +1,7 @@
-// The ruler, the loop, the playhead and the events.
+// The ruler, the loop and the playhead.
 
 import { byId, make, short } from "./dom.js";
 
-/** @import { Events } from "./api.js" */
 /** @import { Clip } from "./clip.js" */
 /** @import { Playback } from "./playback.js" */
 
@@ -18,7 +17,6 @@ export class Timeline {
 
   /** @param {(frame: number) => void} onSeek */
   constructor(onSeek) {
-    this.onSeek = onSeek;
     for (const input of [this.#scrub, this.#number]) {
       input.oninput = () => input.value !== "" && onSeek(input.valueAsNumber);
     }
@@ -39,33 +37,13 @@ export class Timeline {
     }
     this.#scrub.value = String(frame);
     if (document.activeElement !== this.#number) this.#number.value = String(frame);
-    const seconds = (/** @type {number} */ time) => (time / 1000).toFixed(2);
+    // Times are those of a full run, as frame numbers are.
+    const seconds = (/** @type {number} */ time) => ((clip.offset + time) / 1000).toFixed(2);
     const isWhole = from === clip.first && to === clip.last;
     const looping = isWhole ? "" : ` · looping ${from}–${to}`;
     byId("clock").textContent = `${seconds(clip.start(frame))} / ${seconds(clip.duration)} s${looping}`;
     byId("loop").hidden = byId("loop-all", HTMLButtonElement).disabled = isWhole;
-    Object.assign(byId("loop").style, { left: along(clip, from), width: along(clip, clip.first + to + 1 - from) });
-  }
-
-  /** @param {Clip} clip @param {Events} events */
-  mark(clip, { marks, crowded }) {
-    const buttons = marks.map(({ kind, frame, sprites, count }) => {
-      const button = make("button");
-      const more = count > 1 ? `, and ${count - 1} more` : "";
-      button.title = button.ariaLabel = `Frame ${frame}, ${kind}: ${sprites.join(" and ")}${more}`;
-      button.tabIndex = -1;
-      button.dataset.event = kind;
-      button.style.left = along(clip, frame + 0.5);
-      button.onclick = () => this.onSeek(frame);
-      return button;
-    });
-    byId("marks").replaceChildren(...buttons);
-    const keys = [...new Set(marks.map((mark) => mark.kind))].sort().map((kind) => {
-      const key = make("span", make("i"), kind);
-      key.dataset.event = kind;
-      return key;
-    });
-    byId("legend").replaceChildren(...keys, ...(crowded ? [make("span", "Many sprites: awaited events only")] : []));
+    Object.assign(byId("loop").style, { left: clip.along(from), width: clip.along(clip.first + to + 1 - from) });
   }
 
   #drawRuler() {
@@ -77,12 +55,9 @@ export class Timeline {
     for (let frame = Math.ceil(clip.first / step) * step; frame <= clip.last; frame += step) {
       const hold = clip.isSheet && step === 1 ? `\n${short(clip.hold(frame))} ms` : "";
       const label = make("span", `${frame}${hold}`);
-      label.style.left = along(clip, frame);
+      label.style.left = clip.along(frame);
       labels.push(label);
     }
     byId("ruler").replaceChildren(...labels);
   }
 }
-
-/** How far along the timeline a frame begins. @param {Clip} clip @param {number} frame */
-const along = (clip, frame) => `${(100 * (frame - clip.first)) / clip.count}%`;

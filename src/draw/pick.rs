@@ -1,0 +1,45 @@
+//! Finds the sprites that draw on one pixel.
+
+use fearless_simd::Level;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{
+    DrawList,
+    item::Item,
+    paint::PreparedCells,
+    prepared::{CellKey, PreparedCell},
+};
+use crate::{
+    base::{Pixmap, Rect, Rgba, Size},
+    sheet::Cell,
+    sprite::SpriteId,
+};
+
+/// The sprites of a scene's draw list that leave some colour on a pixel, topmost first.
+///
+/// Each item is drawn there by itself with the painter that draws frames, so the answer agrees with the picture.
+pub(crate) fn sprites_at(list: &DrawList, cells: &[Cell], x: u32, y: u32) -> Vec<SpriteId> {
+    let pixel = Rect::new(x as i32, y as i32, 1, 1);
+    let mut canvas: Pixmap<Rgba> = Pixmap::blank(Size::new(x + 1, y + 1));
+    let mut painter = PreparedCells { stamps: FxHashMap::default(), level: Level::new() };
+    let mut sprites = Vec::new();
+    for item in list.items.iter().rev().filter(|item| item.bounds.contains(pixel)) {
+        let key = CellKey::of::<Rgba>(item);
+        let prepare = || PreparedCell::new(cells[key.cell as usize].decoded().shared_pixels(), key.flip);
+        painter.stamps.entry(key).or_insert_with(prepare);
+
+        canvas[(x, y)] = Rgba::CLEAR;
+        painter.draw(&mut canvas, &[Item { bounds: pixel, ..item.clone() }], None);
+        if canvas[(x, y)].a > 0 {
+            sprites.push(sprite_of(item));
+        }
+    }
+    // Several items of one sprite may overlap.
+    let mut seen = FxHashSet::default();
+    sprites.retain(|&sprite| seen.insert(sprite));
+    sprites
+}
+
+fn sprite_of(item: &Item) -> SpriteId {
+    SpriteId { def: (item.order.1 >> 36) as u32, copy: (item.order.1 >> 4) as u32 }
+}

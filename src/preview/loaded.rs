@@ -1,0 +1,83 @@
+//! One good load of the input, ready to give any of its frames.
+
+use std::{
+    fs::File,
+    io::Seek,
+    sync::{Arc, Mutex},
+};
+
+use rayon::ThreadPool;
+use serde_json::{Value, json};
+
+use super::{
+    clips::{PreviewClip, clips_of},
+    packet::{FrameDetail, frame_packet},
+};
+use crate::{
+    base::{Error, Result},
+    encode::Settings,
+    output::{Format, Output},
+    pipeline::{Animation, Input, View},
+};
+
+/// An input as it was at one save. Requests name its clips by their index.
+pub(super) struct LoadedInput {
+    /// Never empty.
+    clips: Vec<PreviewClip>,
+    /// The zoom that the user asked for.
+    zoom: Option<u32>,
+    /// The threads that draw frames.
+    pool: Arc<ThreadPool>,
+}
+
+/// A pool apart from the caller's, whose own thread may be one of its workers and is busy waiting for saves.
+pub(super) fn new_pool(threads: usize) -> Result<ThreadPool> {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(Error::new)
+}
+
+impl LoadedInput {
+    pub fn new(input: &Input, view: &View, pool: Arc<ThreadPool>) -> Result<Self> {
+        Ok(Self { clips: clips_of(input, view)?, zoom: view.zoom, pool })
+    }
+
+    /// The `Loaded` of page/api.js.
+    pub fn describe(&self, revision: u64) -> Value {
+        let scene = self.clips[0].animation.scene();
+        json!({
+            "revision": revision,
+            "zoom": self.zoom,
+            "spriteNames": scene.map(|scene| Value::from_iter(scene.sprite_names())),
+            "clips": Value::from_iter(self.clips.iter().map(PreviewClip::describe)),
+        })
+    }
+
+    pub fn animation(&self, clip: usize) -> Result<&Animation> {
+        Ok(&self.clip(clip)?.animation)
+    }
+
+    /// A frame, as a packet for the page.
+    pub fn frame(&self, clip: usize, frame: usize, detail: FrameDetail) -> Result<Vec<u8>> {
+        self.clip(clip)?.with_player(&self.pool, |player| frame_packet(player, frame, detail))
+    }
+
+    /// The names of the sprites that draw on a pixel, topmost first.
+    pub fn sprites_at(&self, clip: usize, frame: usize, x: u32, y: u32) -> Result<Vec<String>> {
+        self.clip(clip)?.with_player(&self.pool, |player| player.sprites_at(frame, x, y))
+    }
+
+    /// What `render` would write, in a file that has no name. It gives up when `check_wanted` fails.
+    pub fn download(&self, clip: usize, format: Format, check_wanted: impl Fn() -> Result<()> + Sync) -> Result<File> {
+        let animation = self.animation(clip)?;
+        let mut file = tempfile::tempfile()?;
+        let output = Output::stream(Arc::new(Mutex::new(file.try_clone()?)), format)?;
+        // Threads of its own, and one fewer, so that frames are still drawn meanwhile.
+        let threads = (self.pool.current_num_threads() - 1).max(1);
+        new_pool(threads)?.install(|| animation.render(&[output], Settings::default(), &|_| check_wanted()))?;
+        file.rewind()?;
+        Ok(file)
+    }
+
+    fn clip(&self, clip: usize) -> Result<&PreviewClip> {
+        self.clips.get(clip).ok_or_else(|| Error::new(format!("there is no sequence {clip}")))
+    }
+}
