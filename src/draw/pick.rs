@@ -40,6 +40,10 @@ pub(crate) fn sprites_at(list: &DrawList, cells: &[Cell], x: u32, y: u32) -> Vec
     sprites
 }
 
+/// Reads back the sprite that `scene_list` packed into an item's order.
 fn sprite_of(item: &Item) -> SpriteId {
-    SpriteId { def: (item.order.1 >> 36) as u32, copy: (item.order.1 >> 4) as u32 }
+    /// The lowest bits tell apart a sprite's copies beyond the seams of a torus.
+    const SEAM_BITS: u32 = 4;
+    let id = item.order.1 >> SEAM_BITS;
+    SpriteId { def: (id >> u32::BITS) as u32, copy: id as u32 }
 }
