@@ -41,21 +41,40 @@ impl Rgba {
         u32::from_le_bytes(self.channels())
     }
 
+    /// The reverse of [`bits`](Self::bits).
     #[inline(always)]
     pub(crate) fn from_bits(bits: u32) -> Self {
         bits.to_le_bytes().into()
     }
 
+    /// Its alpha. Unlike the field, this reads the pixel as one word, which lets a loop over pixels vectorise.
+    #[inline(always)]
+    pub(crate) const fn alpha(self) -> u32 {
+        self.bits() >> 24
+    }
+
+    /// Its slot in a hash table of 2^`table_bits`.
+    #[inline(always)]
+    pub(crate) const fn hash_slot(self, table_bits: u32) -> usize {
+        /// A prime near 2^32 over the golden ratio, which spreads similar colours apart (Fibonacci hashing).
+        const MULTIPLIER: u32 = 0x9e37_79b1;
+        (self.bits().wrapping_mul(MULTIPLIER) >> (u32::BITS - table_bits)) as usize
+    }
+
     /// Drops colour hidden under alpha 0, so that pixels which look equal are equal.
     #[inline(always)]
     pub(crate) fn normalized(self) -> Self {
-        Self::from_bits(if self.bits() >> 24 == 0 { 0 } else { self.bits() })
+        Self::from_bits(if self.alpha() == 0 { 0 } else { self.bits() })
     }
 
     /// Multiplies channel by channel.
     pub(crate) fn times(self, other: Self) -> Self {
-        let (ours, theirs) = (self.channels(), other.channels());
-        std::array::from_fn(|i| multiply(ours[i], theirs[i])).into()
+        Self::new(
+            multiply(self.r, other.r),
+            multiply(self.g, other.g),
+            multiply(self.b, other.b),
+            multiply(self.a, other.a),
+        )
     }
 }
 
@@ -68,7 +87,11 @@ pub(crate) fn multiply(a: u8, b: u8) -> u8 {
 /// Whether any pixel is neither transparent nor opaque. It looks at them all, so that it vectorises.
 #[inline]
 pub(crate) fn any_soft(pixels: &[Rgba]) -> bool {
-    pixels.iter().fold(false, |any, pixel| any | !matches!(pixel.bits() >> 24, 0 | 255))
+    let mut any = false;
+    for pixel in pixels {
+        any |= !matches!(pixel.alpha(), 0 | 255);
+    }
+    any
 }
 
 // One comparison, not four, so that loops over pixels vectorise.
@@ -97,17 +120,15 @@ impl FromStr for Rgba {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        match csscolorparser::parse(text) {
-            Ok(color) => Ok(color.to_rgba8().into()),
-            Err(_) => {
-                let names = csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str());
-                let advice = super::words::nearest(text, names.chain(["transparent"]))
-                    .map_or("write it like \"#f80\", \"#ff880080\" or \"black\"".into(), |name| {
-                        format!("did you mean \"{name}\"?")
-                    });
-                Err(format!("\"{text}\" is not a CSS colour; {advice}"))
-            }
+        if let Ok(color) = csscolorparser::parse(text) {
+            return Ok(color.to_rgba8().into());
         }
+        let names = csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str());
+        let advice = match super::words::nearest(text, names.chain(["transparent"])) {
+            Some(name) => format!("did you mean \"{name}\"?"),
+            None => "write it like \"#f80\", \"#ff880080\" or \"black\"".into(),
+        };
+        Err(format!("\"{text}\" is not a CSS colour; {advice}"))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Pictures in memory.
 
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 
 use bytemuck::Pod;
 
@@ -10,6 +10,7 @@ use super::{Rect, Rgba, Size};
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Pixmap<P = Rgba> {
     size: Size,
+    /// Exactly as many as `size` has, with no padding between rows.
     pixels: Vec<P>,
 }
 
@@ -86,9 +87,12 @@ impl<P: Pod + PartialEq> Pixmap<P> {
 
     /// Just `rect`, which lies inside it, without a second copy in memory.
     pub(crate) fn trimmed(mut self, rect: Rect) -> Self {
-        let (width, columns) = (self.size.width as usize, rect.columns());
-        for (row, y) in rect.rows().enumerate().filter(|_| rect != self.size.rect()) {
-            self.pixels.copy_within(y * width + columns.start..y * width + columns.end, row * columns.len());
+        if rect != self.size.rect() {
+            let columns = rect.columns();
+            for (new_y, old_y) in rect.rows().enumerate() {
+                let old_row = old_y * self.size.width as usize;
+                self.pixels.copy_within(old_row + columns.start..old_row + columns.end, new_y * columns.len());
+            }
         }
         self.pixels.truncate(rect.size().area());
         self.pixels.shrink_to_fit();
@@ -107,12 +111,15 @@ impl<P: Pod + PartialEq> Pixmap<P> {
     }
 
     /// Mirrored left to right, top to bottom, or both.
-    pub(crate) fn flipped(mut self, [x, y]: [bool; 2]) -> Self {
-        if y {
+    pub(crate) fn flipped(mut self, [flip_x, flip_y]: [bool; 2]) -> Self {
+        // Reversing all the pixels flips both ways, which reversing each row then undoes for x.
+        if flip_y {
             self.pixels.reverse();
         }
-        if x != y {
-            self.pixels.chunks_mut(self.size.width.max(1) as usize).for_each(<[P]>::reverse);
+        if flip_x != flip_y {
+            for row in self.pixels.chunks_mut(self.size.width.max(1) as usize) {
+                row.reverse();
+            }
         }
         self
     }
@@ -124,30 +131,45 @@ impl<P: Pod + PartialEq> Pixmap<P> {
 
     /// The smallest rectangle that holds every pixel of `within` that is not transparent (all zeros).
     pub(crate) fn content(&self, within: Rect) -> Rect {
-        let is_blank = |pixels: &[P]| bytemuck::cast_slice::<P, u8>(pixels).iter().fold(0, |any, byte| any | byte) == 0;
         let mut content = Rect::EMPTY;
         for y in within.rows() {
-            let row = &self.row(y)[within.columns()];
-            let (blank_before, blank_after) =
-                (row.chunks(64).position(|c| !is_blank(c)), row.rchunks(64).position(|c| !is_blank(c)));
-            if let (Some(before), Some(after)) = (blank_before, blank_after) {
-                let row = &row[before * 64..row.len() - after * 64];
-                let first = row.iter().position(|pixel| *pixel != P::zeroed()).unwrap_or(0);
-                let last = row.iter().rposition(|pixel| *pixel != P::zeroed()).unwrap_or(0);
-                let left = within.left + (before * 64 + first) as i32;
-                content = content.union(Rect::new(left, y as i32, (last + 1 - first) as u32, 1));
+            if let Some(columns) = nonblank_range(&self.row(y)[within.columns()]) {
+                let left = within.left + columns.start as i32;
+                content = content.union(Rect::new(left, y as i32, columns.len() as u32, 1));
             }
         }
         content
     }
 }
 
+/// From the first pixel of a row that is not all zeros to the last; `None` if there is none.
+fn nonblank_range<P: Pod + PartialEq>(row: &[P]) -> Option<Range<usize>> {
+    /// The blank ends are skipped this many pixels at a time, by a loop that vectorises.
+    const GROUP: usize = 64;
+    let has_content = |group: &[P]| {
+        let mut any_bits = 0;
+        for byte in bytemuck::cast_slice::<P, u8>(group) {
+            any_bits |= byte;
+        }
+        any_bits != 0
+    };
+    let start = row.chunks(GROUP).position(has_content)? * GROUP;
+    let end = row.len() - row.rchunks(GROUP).position(has_content)? * GROUP;
+
+    let first = row[start..end].iter().position(|pixel| *pixel != P::zeroed())?;
+    let last = row[start..end].iter().rposition(|pixel| *pixel != P::zeroed())?;
+    Some(start + first..start + last + 1)
+}
+
 impl Pixmap {
     /// A picture from RGBA bytes; `None` if their number does not match `size`.
     pub fn from_bytes(size: Size, bytes: Vec<u8>) -> Option<Self> {
-        let pixels =
-            bytemuck::try_cast_vec(bytes).or_else(|(_, bytes)| bytemuck::try_cast_slice(&bytes).map(<[Rgba]>::to_vec));
-        Self::from_pixels(size, pixels.ok()?)
+        let pixels = match bytemuck::try_cast_vec(bytes) {
+            Ok(pixels) => pixels,
+            // The allocation cannot be reused unless its spare capacity is whole pixels too.
+            Err((_, bytes)) => bytemuck::try_cast_slice(&bytes).ok()?.to_vec(),
+        };
+        Self::from_pixels(size, pixels)
     }
 }
 

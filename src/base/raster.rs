@@ -4,10 +4,12 @@ use std::{ops::Range, sync::Arc};
 
 use super::{Palette, Pixmap, Rect, Rgba, Size};
 
+/// The pixels of a frame, before the zoom.
 #[derive(Clone)]
 pub(crate) enum Raster {
     /// Index 0 is transparent, and every other colour opaque. All frames of a render share one palette.
     Indexed(Pixmap<u8>, Arc<Palette>),
+    /// For a render that blends, or that has too many colours for a palette.
     Rgba(Pixmap),
 }
 
@@ -19,10 +21,12 @@ impl Raster {
         }
     }
 
+    /// Its pixels, if they are indices.
     pub fn indices(&self) -> Option<&Pixmap<u8>> {
         if let Self::Indexed(indices, _) = self { Some(indices) } else { None }
     }
 
+    /// Its pixels, if they are colours.
     pub fn rgba(&self) -> Option<&Pixmap> {
         if let Self::Rgba(pixels) = self { Some(pixels) } else { None }
     }
@@ -51,7 +55,8 @@ impl Raster {
     /// A rectangle of it in colour, enlarged.
     pub fn to_pixmap(&self, rect: Rect, zoom: u32) -> Pixmap {
         let size = rect.size().times(zoom);
-        let (mut pixels, mut buffer) = (Vec::with_capacity(size.area()), Vec::new());
+        let mut pixels = Vec::with_capacity(size.area());
+        let mut buffer = Vec::new();
         for y in rect.rows() {
             push_zoomed(&mut pixels, self.colors(y, rect.columns(), &mut buffer), zoom);
         }
@@ -65,7 +70,9 @@ pub(crate) fn push_zoomed<P: Copy>(out: &mut Vec<P>, row: &[P], zoom: u32) {
     let start = out.len();
     push_widened(out, row, zoom);
     let end = out.len();
-    (1..zoom).for_each(|_| out.extend_from_within(start..end));
+    for _ in 1..zoom {
+        out.extend_from_within(start..end);
+    }
 }
 
 /// Appends a row with each pixel `zoom` times over.
@@ -81,6 +88,10 @@ pub(crate) fn push_widened<P: Copy>(out: &mut Vec<P>, row: &[P], zoom: u32) {
         3 => widen::<P, 3>(out, row),
         4 => widen::<P, 4>(out, row),
         8 => widen::<P, 8>(out, row),
-        _ => row.iter().for_each(|&pixel| out.resize(out.len() + zoom as usize, pixel)),
+        _ => {
+            for &pixel in row {
+                out.resize(out.len() + zoom as usize, pixel);
+            }
+        }
     }
 }

@@ -118,9 +118,9 @@ pub(crate) struct Finished {
 pub(crate) fn open(output: &Output, setup: &Setup, samples: &Sampler) -> Result<Box<dyn Writer>> {
     Ok(match output.format {
         Format::Gif => Box::new(gif::Gif::new(&output.target, setup, samples)?),
-        Format::Png => Box::new(png::Frames::new(&output.target, setup, png::Effort::Quick)?),
+        Format::Png => Box::new(png::PngFrames::new(&output.target, setup, png::Effort::Quick)?),
         Format::Apng if setup.timeline.extent.range.len() == 1 => {
-            Box::new(png::Frames::new(&output.target, setup, png::Effort::Thorough)?)
+            Box::new(png::PngFrames::new(&output.target, setup, png::Effort::Thorough)?)
         }
         Format::Apng => apng(&output.target, setup, Vec::new())?,
         Format::Mp4 | Format::Webm => Box::new(video::Video::new(output, setup)?),

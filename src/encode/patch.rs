@@ -2,42 +2,50 @@
 
 use std::borrow::Cow;
 
-use bytemuck::{Pod, cast_slice_mut};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use super::Frame;
 use crate::base::{Pixmap, Raster, Rect, Region, Rgba};
 
-/// Guesses about a patch are made from about this many of its rows.
+/// Estimates about a patch are made from about this many of its rows.
 const SAMPLED_ROWS: usize = 24;
+/// Sampled rows are at least this far apart, so that estimating stays cheap beside compressing.
+const LEAST_SAMPLE_STEP: usize = 4;
 
-/// A rectangle of a picture, before the zoom.
+/// A rectangle of a picture, before the zoom. It either replaces that part of the frame before, or is drawn over it.
 #[derive(Clone, Copy)]
-pub(super) struct Patch<'a> {
+pub(super) struct FramePatch<'a> {
     pub picture: &'a Raster,
+    /// Within the picture, and not empty.
     pub rect: Rect,
-    /// The picture before and where it may differ, if what is unchanged is stored as transparent.
+    /// If it is drawn over the frame before: that frame, and where the two may differ. Pixels that are the same in
+    /// both are then stored as transparent.
     over: Option<(&'a Raster, &'a Region)>,
 }
 
-impl<'a> Patch<'a> {
+impl<'a> FramePatch<'a> {
     pub fn whole(picture: &'a Raster) -> Self {
         Self { picture, rect: picture.size().rect(), over: None }
     }
 
-    /// What turns the frame before into this one, with its corner on a multiple of `grid`; `None` if they are alike.
-    pub fn of(frame: &Frame<'a>, grid: i32, has_alpha: bool) -> Option<Self> {
-        let Some((before, change)) = frame.previous else { return Some(Self::whole(frame.picture)) };
+    /// What turns the frame before into this one, with its corner on a multiple of `alignment`; `None` if they are alike.
+    pub fn of(frame: &Frame<'a>, alignment: i32, has_alpha: bool) -> Option<Self> {
+        let Some((before, change)) = frame.previous else {
+            return Some(Self::whole(frame.picture));
+        };
         if change.rect.is_empty() {
             return None;
         }
-        let rect = Rect { left: change.rect.left / grid * grid, top: change.rect.top / grid * grid, ..change.rect };
-        let replacing = Self { picture: frame.picture, rect, over: None };
+        let left = change.rect.left / alignment * alignment;
+        let top = change.rect.top / alignment * alignment;
+        let replacing = Self { picture: frame.picture, rect: Rect { left, top, ..change.rect }, over: None };
         let blending = Self { over: Some((before, &change.damage)), ..replacing };
+
         let can_blend = !has_alpha || (!change.erases && changes_are_opaque(before, frame.picture, &change.damage));
-        Some(if can_blend && blending.detail() < replacing.detail() { blending } else { replacing })
+        if can_blend && blending.estimate_cost() < replacing.estimate_cost() { Some(blending) } else { Some(replacing) }
     }
 
-    /// Whether it is drawn over the frame before, where it would replace its rectangle.
+    /// Whether it is drawn over the frame before, rather than replacing its rectangle.
     pub fn blends(&self) -> bool {
         self.over.is_some()
     }
@@ -52,102 +60,154 @@ impl<'a> Patch<'a> {
 
     /// The bytes of a row, counted from the patch's top: an index or RGBA for each pixel, as the picture has them.
     fn row(&self, y: usize) -> Cow<'a, [u8]> {
+        let before = self.over.map(|(before, _)| before);
         match self.picture {
-            Raster::Indexed(indices, _) => self.row_of(indices, Raster::indices, y),
-            Raster::Rgba(pixels) => self.row_of(pixels, Raster::rgba, y),
+            Raster::Indexed(indices, _) => self.row_of(indices, before.and_then(Raster::indices), y),
+            Raster::Rgba(pixels) => self.row_of(pixels, before.and_then(Raster::rgba), y),
         }
     }
 
     fn row_of<P: Pod + PartialEq>(
         &self,
         picture: &'a Pixmap<P>,
-        pixels_of: fn(&Raster) -> Option<&Pixmap<P>>,
+        before: Option<&Pixmap<P>>,
         y: usize,
     ) -> Cow<'a, [u8]> {
-        let (y, columns) = (self.rect.rows().start + y, self.rect.columns());
-        let Some((before, damage)) = self.over.and_then(|(before, damage)| Some((pixels_of(before)?, damage))) else {
-            return Cow::Borrowed(bytemuck::cast_slice(&picture.row(y)[columns]));
+        let y = self.rect.rows().start + y;
+        let columns = self.rect.columns();
+        let Some((before, (_, damage))) = before.zip(self.over) else {
+            return Cow::Borrowed(cast_slice(&picture.row(y)[columns]));
         };
-        let mut row = vec![0; columns.len() * size_of::<P>()];
+
+        let mut bytes = vec![0; columns.len() * size_of::<P>()];
+        let pixels: &mut [P] = cast_slice_mut(&mut bytes);
         for span in damage.spans(y, columns.clone()) {
-            let pairs = before.row(y)[span.clone()].iter().zip(&picture.row(y)[span.clone()]);
-            for (stored, (&old, &new)) in cast_slice_mut(&mut row)[span.start - columns.start..].iter_mut().zip(pairs) {
+            let stored = &mut pixels[span.start - columns.start..];
+            let old = &before.row(y)[span.clone()];
+            let new = &picture.row(y)[span];
+            for (stored, (&old, &new)) in stored.iter_mut().zip(old.iter().zip(new)) {
                 *stored = if old == new { P::zeroed() } else { new };
             }
         }
-        Cow::Owned(row)
+        Cow::Owned(bytes)
     }
 
-    /// Calls `take` with each row that is unlike the one above it: with that one, this one, and how many times it comes.
-    /// Above the first are zeros.
-    pub fn each_distinct_row(&self, mut take: impl FnMut(&[u8], &[u8], usize)) {
+    /// Calls `visit(above, row, times)` for each run of equal rows, from the top. Above the first row are zeros.
+    pub fn each_distinct_row(&self, mut visit: impl FnMut(&[u8], &[u8], usize)) {
         let mut row = self.row(0);
-        let (mut above, mut times) = (Cow::Owned(vec![0; row.len()]), 1);
-        for next in (1..self.height()).map(|y| self.row(y)) {
-            if next != row {
-                take(&above, &row, std::mem::take(&mut times));
-                (above, row) = (row, next);
+        let mut above = Cow::Owned(vec![0; row.len()]);
+        let mut times = 1;
+        for y in 1..self.height() {
+            let next = self.row(y);
+            if next == row {
+                times += 1;
+                continue;
             }
-            times += 1;
+            visit(&above, &row, times);
+            above = row;
+            row = next;
+            times = 1;
         }
-        take(&above, &row, times);
+        visit(&above, &row, times);
+    }
+
+    /// Calls `visit(above, row)` for a few rows, evenly spread.
+    pub fn each_sampled_row(&self, mut visit: impl FnMut(&[u8], &[u8])) {
+        // An odd step does not fall in with art that repeats every 2, 4 or 8 rows.
+        let step = (self.height() / SAMPLED_ROWS).max(LEAST_SAMPLE_STEP) | 1;
+        for y in (step.div_ceil(2)..self.height()).step_by(step) {
+            visit(&self.row(y - 1), &self.row(y));
+        }
     }
 
     /// Whether it is cheaper as differences between neighbours, as a painting is, than as colours that recur.
     pub fn is_smooth(&self) -> bool {
+        /// Recent colours are kept in a hash table of 2 to this power slots.
+        const RECENT_BITS: u32 = 10;
+        /// About how many bits a colour costs if it is in that table, and if it is not.
+        const RECENT_COLOR_BITS: u32 = 6;
+        const NEW_COLOR_BITS: u32 = 24;
+        /// One pixel in so many of a sampled row is enough to tell.
+        const COLUMN_STEP: usize = 3;
+
         if self.picture.indices().is_some() {
             return false;
         }
-        // A rough count of bits each way, for the pixels that neither gets for nothing.
-        let (mut as_colors, mut as_differences, mut recent) = (0, 0, [Rgba::CLEAR; 1024]);
-        self.sample(|above, row| {
-            let (above, row): (&[Rgba], &[Rgba]) = (bytemuck::cast_slice(above), bytemuck::cast_slice(row));
-            for x in (1..row.len()).step_by(3).filter(|&x| row[x] != row[x - 1] && row[x] != above[x]) {
-                let slot = &mut recent[(row[x].bits().wrapping_mul(0x9e37_79b1) >> 22) as usize];
-                as_colors += if std::mem::replace(slot, row[x]) == row[x] { 6 } else { 24 };
-                let bits = |channel: usize| {
-                    let [ours, left, up] = [row[x], row[x - 1], above[x]].map(|pixel| pixel.channels()[channel]);
-                    2 + (2 * u32::from(ours.abs_diff(left).min(ours.abs_diff(up))) + 1).ilog2()
-                };
-                as_differences += (0..3).map(bits).sum::<u32>();
+        let mut bits_as_colors = 0;
+        let mut bits_as_differences = 0;
+        let mut recent = [Rgba::CLEAR; 1 << RECENT_BITS];
+        self.each_sampled_row(|above, row| {
+            let above: &[Rgba] = cast_slice(above);
+            let row: &[Rgba] = cast_slice(row);
+            for x in (1..row.len()).step_by(COLUMN_STEP) {
+                let pixel = row[x];
+                // A pixel that repeats a neighbour is nearly free either way.
+                if pixel == row[x - 1] || pixel == above[x] {
+                    continue;
+                }
+                let slot = &mut recent[pixel.hash_slot(RECENT_BITS)];
+                bits_as_colors += if *slot == pixel { RECENT_COLOR_BITS } else { NEW_COLOR_BITS };
+                *slot = pixel;
+                bits_as_differences += difference_bits(pixel, row[x - 1], above[x]);
             }
         });
-        as_differences < as_colors
+        bits_as_differences < bits_as_colors
     }
 
-    /// Calls `look` with some rows, evenly spread, each after the row above it.
-    pub fn sample(&self, mut look: impl FnMut(&[u8], &[u8])) {
-        let step = (self.height() / SAMPLED_ROWS).max(4) | 1;
-        for y in (step.div_ceil(2)..self.height()).step_by(step) {
-            look(&self.row(y - 1), &self.row(y));
-        }
-    }
-
-    /// A guess at its cost: how many sampled pixels are unlike both the one to the left and the one above.
-    fn detail(&self) -> usize {
-        fn count<P: Pod + PartialEq>(above: &[u8], row: &[u8]) -> usize {
-            let (above, row): (&[P], &[P]) = (bytemuck::cast_slice(above), bytemuck::cast_slice(row));
-            let neighbours = row.iter().zip(&above[1..]);
-            row[1..]
-                .iter()
-                .zip(neighbours)
-                .map(|(pixel, (left, up))| usize::from((pixel != left) & (pixel != up)))
-                .sum()
-        }
-        let count = if self.picture.indices().is_some() { count::<u8> } else { count::<Rgba> };
-        let mut detail = 0;
-        self.sample(|above, row| detail += count(above, row));
-        detail
+    /// A rough measure of its compressed size: how many sampled pixels repeat neither neighbour.
+    fn estimate_cost(&self) -> usize {
+        let count = if self.picture.indices().is_some() { count_novel::<u8> } else { count_novel::<Rgba> };
+        let mut cost = 0;
+        self.each_sampled_row(|above, row| cost += count(above, row));
+        cost
     }
 }
 
-/// Viewers round differently when they blend soft alpha, even over nothing. Indices are never soft.
+/// About how many bits a pixel's red, green and blue cost as differences from the nearer of two neighbours.
+fn difference_bits(pixel: Rgba, left: Rgba, above: Rgba) -> u32 {
+    /// What a channel costs even if it is predicted exactly.
+    const LEAST_BITS: u32 = 2;
+    let mut bits = 0;
+    for channel in 0..3 {
+        let value = pixel.channels()[channel];
+        let error = value.abs_diff(left.channels()[channel]).min(value.abs_diff(above.channels()[channel]));
+        // An error may go either way, so this many are no larger.
+        let possibilities = 2 * u32::from(error) + 1;
+        bits += LEAST_BITS + possibilities.ilog2();
+    }
+    bits
+}
+
+/// How many pixels of a row are unlike both the one to their left and the one above.
+fn count_novel<P: Pod + PartialEq>(above: &[u8], row: &[u8]) -> usize {
+    let above: &[P] = cast_slice(above);
+    let row: &[P] = cast_slice(row);
+    let neighbours = row.iter().zip(&above[1..]);
+    let mut count = 0;
+    for (pixel, (left, up)) in row[1..].iter().zip(neighbours) {
+        count += usize::from((pixel != left) & (pixel != up));
+    }
+    count
+}
+
+/// Whether every pixel that changed is now opaque. Viewers round differently when they blend any other, even over
+/// nothing.
 fn changes_are_opaque(before: &Raster, after: &Raster, damage: &Region) -> bool {
-    let Some((before, after)) = before.rgba().zip(after.rgba()) else { return true };
-    damage.rects().all(|part| {
-        part.rows().all(|y| {
-            let pairs = before.row(y)[part.columns()].iter().zip(&after.row(y)[part.columns()]);
-            pairs.fold(true, |opaque, (old, new)| opaque & ((old == new) | (new.bits() >> 24 == 255)))
-        })
-    })
+    // An index is never partly transparent.
+    let Some((before, after)) = before.rgba().zip(after.rgba()) else {
+        return true;
+    };
+    for part in damage.rects() {
+        for y in part.rows() {
+            // With no early exit from a row, its loop vectorises.
+            let mut are_opaque = true;
+            for (old, new) in before.row(y)[part.columns()].iter().zip(&after.row(y)[part.columns()]) {
+                are_opaque &= (old == new) | (new.alpha() == 255);
+            }
+            if !are_opaque {
+                return false;
+            }
+        }
+    }
+    true
 }

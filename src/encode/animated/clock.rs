@@ -1,4 +1,4 @@
-//! Turns holds into the delays that a format can store, with no drift.
+//! Turns how long each frame lasts into delays that a format can store, with no drift.
 
 use crate::base::Time;
 
@@ -9,52 +9,68 @@ pub(in crate::encode) struct Delay {
     pub per_second: u64,
 }
 
-pub(in crate::encode) struct Clock {
-    /// Whether a delay can be in ticks of which a second has so many.
-    has_rate: fn(u64) -> bool,
-    /// The ticks in a second, for a hold that cannot be exact.
-    finest_rate: u64,
+/// What delays a format can store, and how much has been rounded so far.
+pub(in crate::encode) struct DelayClock {
+    /// Whether the format can count in so many ticks a second.
+    supports_rate: fn(u64) -> bool,
+    /// The ticks in a second for a duration that must be rounded.
+    fallback_rate: u64,
+    /// The most ticks in one delay.
     most_ticks: u64,
-    /// The sum of the holds so far that could not be exact. This is what is rounded, so that errors cancel.
-    inexact: Time,
+    /// The sum of the durations so far that could not be exact. It is this that is rounded, so that errors cancel.
+    inexact_total: Time,
 }
 
-impl Clock {
-    pub const fn new(has_rate: fn(u64) -> bool, finest_rate: u64, most_ticks: u64) -> Self {
-        Self { has_rate, finest_rate, most_ticks, inexact: Time::ZERO }
+impl DelayClock {
+    pub const fn new(supports_rate: fn(u64) -> bool, fallback_rate: u64, most_ticks: u64) -> Self {
+        Self { supports_rate, fallback_rate, most_ticks, inexact_total: Time::ZERO }
     }
 
-    /// The delays that make up the next hold: one, unless that would be too long to store.
-    pub fn delays(&mut self, hold: Time) -> impl Iterator<Item = Delay> + use<> {
-        let (mut ticks, mut per_second) = hold.fraction();
-        if !(self.has_rate)(per_second) {
-            let before = self.inexact.rounded(self.finest_rate);
-            self.inexact = self.inexact + hold;
-            (ticks, per_second) = (self.inexact.rounded(self.finest_rate).saturating_sub(before), self.finest_rate);
+    /// The delays that make up the next frame's duration: one, unless that would be too long to store.
+    pub fn delays(&mut self, duration: Time) -> impl Iterator<Item = Delay> + use<> {
+        let Delay { ticks, per_second } = self.count_ticks(duration);
+        // Whole seconds go furthest, where the format has them. At least half a second is left over, since browsers
+        // would stretch a very brief remainder.
+        let uses_seconds = ticks > self.most_ticks && (self.supports_rate)(1);
+        let seconds = if uses_seconds { (ticks - per_second / 2) / per_second } else { 0 };
+        let remainder = ticks - seconds * per_second;
+
+        let second_parts = seconds.div_ceil(self.most_ticks);
+        let mut remainder_parts = remainder.div_ceil(self.most_ticks);
+        // Even a frame that takes no time has a delay.
+        if seconds == 0 {
+            remainder_parts = remainder_parts.max(1);
         }
-        // Whole seconds go furthest, where the format has them. Half of one stays, lest the rest be too brief to play.
-        let in_seconds = ticks > self.most_ticks && (self.has_rate)(1);
-        let seconds = if in_seconds { (ticks - per_second / 2) / per_second } else { 0 };
-        let (rest, most) = (ticks - seconds * per_second, self.most_ticks);
-        shares(seconds, 1, seconds.div_ceil(most)).chain(shares(
-            rest,
-            per_second,
-            rest.div_ceil(most).max(u64::from(seconds == 0)),
-        ))
+        split_evenly(seconds, 1, second_parts).chain(split_evenly(remainder, per_second, remainder_parts))
+    }
+
+    /// A duration at a rate that the format supports, however many ticks that takes.
+    fn count_ticks(&mut self, duration: Time) -> Delay {
+        let (ticks, per_second) = duration.fraction();
+        if (self.supports_rate)(per_second) {
+            return Delay { ticks, per_second };
+        }
+        let start = self.inexact_total.rounded(self.fallback_rate);
+        self.inexact_total = self.inexact_total + duration;
+        let end = self.inexact_total.rounded(self.fallback_rate);
+        Delay { ticks: end.saturating_sub(start), per_second: self.fallback_rate }
     }
 }
 
-/// Divides ticks evenly.
-fn shares(ticks: u64, per_second: u64, count: u64) -> impl Iterator<Item = Delay> {
-    (0..count).map(move |share| Delay { ticks: ticks / count + u64::from(share < ticks % count), per_second })
+/// Divides `ticks` among so many delays, which differ by one tick at most.
+fn split_evenly(ticks: u64, per_second: u64, parts: u64) -> impl Iterator<Item = Delay> {
+    (0..parts).map(move |part| {
+        let takes_spare_tick = part < ticks % parts;
+        Delay { ticks: ticks / parts + u64::from(takes_spare_tick), per_second }
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn clock() -> Clock {
-        Clock::new(|rate| rate <= 65_535, 60_000, 65_535)
+    fn clock() -> DelayClock {
+        DelayClock::new(|rate| rate <= 65_535, 60_000, 65_535)
     }
 
     fn time(delay: Delay) -> Time {

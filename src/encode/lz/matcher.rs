@@ -1,209 +1,277 @@
-//! Finds, row by row, the stretches that have been seen before.
+//! An LZ77 match finder that works on the rows of a picture.
+//!
+//! A **column** is the unit that is matched: a pixel, or one byte of a pixel. The **stream** is what the format
+//! compresses: the rows after the zoom, end to end. The search sees each row once, before the zoom, and gives distances
+//! as they will be in the stream. A **position** names a column of a row in one number, with the row in its high bits.
 
-/// A place is a row's number above this many bits of column.
+/// How many low bits of a position hold its column. The widest row, at four columns to a pixel, must fit.
 const COLUMN_BITS: u32 = 16;
 const _: () = assert!(4 * crate::base::limits::SIDE.most <= 1 << COLUMN_BITS);
-/// About what a copy costs, besides the bits of its distance.
-const COPY_BITS: i32 = 8;
-/// A copy this long is taken without trying the next column, and only so much of its end is remembered.
-const LONG: usize = 32;
-/// A copy this long ends the search.
-const VERY_LONG: usize = 256;
 
-/// Takes a row, in order.
-pub(in crate::encode) trait Stream {
+/// About how many bits a copy costs, besides those of its distance.
+const COPY_BITS: i32 = 8;
+/// A match of this many columns is taken without looking for a better one at the next column.
+const GOOD_LENGTH: usize = 32;
+/// A match of this many columns is taken without trying the remaining candidates.
+const NICE_LENGTH: usize = 256;
+/// Only so many columns at the end of a copy are hashed. Its earlier ones can be found where they were copied from.
+const HASHED_TAIL: usize = 16;
+/// Bounds on the hash table: a small patch should not pay to clear a large one, and a large one should stay in cache.
+const FEWEST_BUCKETS: usize = 64;
+const MOST_BUCKETS: usize = 1 << 14;
+/// 2^64 over the golden ratio, which spreads keys evenly (Fibonacci hashing).
+const HASH_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
+/// Columns are hashed and compared a `u64` at a time.
+const WORD_BYTES: usize = size_of::<u64>();
+
+/// Takes the pieces of a row, from left to right.
+pub(in crate::encode) trait MatchSink {
+    /// Takes bytes for which no match was found.
     fn literals(&mut self, bytes: &[u8]);
 
-    /// These bytes are also found so far back in the stream.
+    /// Takes bytes that also occur `distance` earlier in the stream.
     fn copy(&mut self, bytes: &[u8], distance: usize);
 }
 
-/// What a format allows, and charges.
+/// Which copies a format allows, and what they save.
 #[derive(Clone, Copy)]
-pub(in crate::encode) struct Terms {
+pub(in crate::encode) struct MatchRules {
     /// How much of the stream a column takes, once it is zoomed.
     pub stride: usize,
     /// One, unless the columns are a pixel's bytes.
     pub columns_per_pixel: usize,
     /// The greatest distance.
-    pub reach: usize,
+    pub window: usize,
     /// The fewest columns in a copy.
     pub shortest: usize,
-    /// About what a column costs when it is not copied.
+    /// About how many bits a column costs when it is not copied.
     pub literal_bits: i32,
-    /// Whether the row above has a short code of its own.
-    pub above_is_near: bool,
+    /// Whether the format has a short code for a copy from straight above.
+    pub above_is_cheap: bool,
 }
 
+/// Earlier columns that equal those at hand. The default, of length 0, stands for none.
 #[derive(Clone, Copy, Default)]
-struct Match {
-    place: u32,
+struct LzMatch {
+    /// The position of the first earlier column.
+    source: u32,
+    /// In columns.
     length: usize,
+    /// How far back the source is in the stream.
     distance: usize,
-    /// About how many bits it saves.
-    gain: i32,
+    /// About how many bits a copy saves over literals.
+    saving: i32,
 }
 
-/// Where a row begins: as a place, in the ring, and in the stream.
+/// Where the row that is being searched begins.
 #[derive(Clone, Copy)]
-struct Row {
-    place: u32,
-    offset: usize,
-    start: usize,
+struct RowStart {
+    position: u32,
+    ring_offset: usize,
+    stream_offset: usize,
 }
 
-/// For columns of `N` bytes. It remembers `WAYS` places for each hash.
+/// The search through one picture, whose columns have `N` bytes. Each hash bucket holds the latest `WAYS` positions.
 pub(in crate::encode) struct Matcher<const N: usize, const WAYS: usize> {
-    terms: Terms,
+    rules: MatchRules,
+    /// The columns in a row.
     width: usize,
-    /// The rows that are in reach, and room to read a word at the last column.
+    /// A ring buffer of the rows within the window, and then room to read a word at the last column.
     ring: Vec<u8>,
+    /// Takes a row's number to its row of the ring.
     ring_mask: usize,
     /// Where each row so far begins in the stream.
-    starts: Vec<usize>,
-    places: Vec<[u32; WAYS]>,
+    stream_offsets: Vec<usize>,
+    /// The hash table, with the newest position of each bucket first. Any entry may be stale, so each is checked.
+    buckets: Vec<[u32; WAYS]>,
+    /// Shifting a hash by this leaves a bucket's number.
     hash_shift: u32,
 }
 
 impl<const N: usize, const WAYS: usize> Matcher<N, WAYS> {
-    /// The bytes that are hashed.
-    const KEY: usize = if N == 1 { 4 } else { 2 * N };
+    /// How many bytes are hashed, and so must match for a copy from afar: four single bytes, or two pixels.
+    const KEY_BYTES: usize = if N == 1 { 4 } else { 2 * N };
+    /// How many must match for a copy from the left or from above: a pixel, but never one byte alone.
+    const NEIGHBOUR_BYTES: usize = if N == 1 { 2 } else { N };
 
-    pub fn new(width: usize, height: usize, terms: Terms) -> Self {
-        let ring_rows = (terms.reach / (width * terms.stride) + 2).next_power_of_two();
+    pub fn new(width: usize, height: usize, rules: MatchRules) -> Self {
+        // Two more rows hold the one being searched, and the one in which the window begins.
+        let ring_rows = (rules.window / (width * rules.stride) + 2).next_power_of_two();
         let columns = ring_rows.min(height) * width;
-        let hashes = (columns / WAYS / 2).next_power_of_two().clamp(64, 1 << 14);
+        // Most columns are inside copies and never hashed, so room for half of them is enough.
+        let buckets = (columns / WAYS / 2).next_power_of_two().clamp(FEWEST_BUCKETS, MOST_BUCKETS);
         Self {
-            terms,
+            rules,
             width,
-            ring: vec![0; columns * N + 8],
+            ring: vec![0; columns * N + WORD_BYTES],
             ring_mask: ring_rows - 1,
-            starts: Vec::new(),
-            places: vec![[0; WAYS]; hashes],
-            hash_shift: 64 - hashes.ilog2(),
+            stream_offsets: Vec::new(),
+            buckets: vec![[0; WAYS]; buckets],
+            hash_shift: u64::BITS - buckets.ilog2(),
         }
     }
 
-    /// Says that the last row is in the stream again, at `start`.
-    pub fn repeated(&mut self, start: usize) {
-        self.starts.pop();
-        self.starts.push(start);
+    /// Notes that the last row is in the stream again, at `stream_offset`, where copies of it have less far to reach.
+    pub fn repeat_row(&mut self, stream_offset: usize) {
+        self.stream_offsets.pop();
+        self.stream_offsets.push(stream_offset);
     }
 
-    /// Gives `stream` a row that begins at `start` in it.
-    pub fn row(&mut self, bytes: &[u8], start: usize, stream: &mut impl Stream) {
-        let place = (self.starts.len() as u32) << COLUMN_BITS;
-        let row = Row { place, offset: self.offset(place), start };
-        self.ring[row.offset..][..bytes.len()].copy_from_slice(bytes);
-        self.starts.push(start);
-        let (mut x, mut done) = (0, 0);
+    /// Cuts the next row, which begins at `stream_offset`, into literals and copies.
+    pub fn add_row(&mut self, bytes: &[u8], stream_offset: usize, sink: &mut impl MatchSink) {
+        let position = (self.stream_offsets.len() as u32) << COLUMN_BITS;
+        let row = RowStart { position, ring_offset: self.ring_offset(position), stream_offset };
+        self.ring[row.ring_offset..][..bytes.len()].copy_from_slice(bytes);
+        self.stream_offsets.push(stream_offset);
+
+        let mut x = 0;
+        // The sink has all the columns before this one.
+        let mut given = 0;
         while x < self.width {
-            let (mut found, mut unseen) = (self.search(row, x), x + 1);
+            let mut found = self.search(row, x);
             if found.length == 0 {
-                // The longer that nothing is found, the less likely that anything will be.
-                x += 1 + (x - done) / (2 * WAYS * self.terms.columns_per_pixel);
+                // The longer that nothing is found, the less likely that anything will be, so the steps grow.
+                x += 1 + (x - given) / (2 * WAYS * self.rules.columns_per_pixel);
                 continue;
             }
-            if found.length < LONG && unseen < self.width {
-                let later = self.search(row, unseen);
-                if later.gain > found.gain {
-                    (found, x) = (later, unseen);
+
+            // Lazy matching: one more literal may lead to a better copy.
+            let mut first_unhashed = x + 1;
+            if found.length < GOOD_LENGTH && x + 1 < self.width {
+                let later = self.search(row, x + 1);
+                first_unhashed += 1;
+                if later.saving > found.saving {
+                    found = later;
+                    x += 1;
                 }
-                unseen += 1;
             }
-            let (end, source) = (x + found.length, self.offset(found.place));
+
+            // The match may have begun in columns that were stepped over.
+            let end = x + found.length;
+            let source = self.ring_offset(found.source);
+            let farthest_back = (x - given).min(column(found.source));
             let also_matches = |back: &usize| bytes[(x - back) * N..][..N] == self.ring[source - back * N..][..N];
-            x -= (1..=(x - done).min(column(found.place))).take_while(also_matches).count();
-            if x > done {
-                stream.literals(&bytes[done * N..x * N]);
+            let start = x - (1..=farthest_back).take_while(also_matches).count();
+
+            if start > given {
+                sink.literals(&bytes[given * N..start * N]);
             }
-            stream.copy(&bytes[x * N..end * N], found.distance);
-            for x in unseen.max(end.saturating_sub(LONG / 2))..end {
-                self.remember(row.place + x as u32, self.word(row.offset + x * N));
+            sink.copy(&bytes[start * N..end * N], found.distance);
+            for copied in first_unhashed.max(end.saturating_sub(HASHED_TAIL))..end {
+                self.insert(row, copied);
             }
-            (x, done) = (end, end);
+            x = end;
+            given = end;
         }
-        stream.literals(&bytes[done * N..]);
+        sink.literals(&bytes[given * N..]);
     }
 
-    /// The best copy for column `x` of the newest row: from the left, from above, or from where the hash has been.
+    /// The best match for column `x` of the newest row: from the left, from above, or from its hash bucket.
     #[inline(always)]
-    fn search(&mut self, row: Row, x: usize) -> Match {
-        let (here, least_nearby) = (row.place + x as u32, N.max(2));
-        let earlier = self.remember(here, self.word(row.offset + x * N));
-        let mut best = Match::default();
-        if x >= self.terms.columns_per_pixel {
-            self.consider(row, x, here - self.terms.columns_per_pixel as u32, least_nearby, true, &mut best);
+    fn search(&mut self, row: RowStart, x: usize) -> LzMatch {
+        let here = row.position + x as u32;
+        let candidates = self.insert(row, x);
+        let mut best = LzMatch::default();
+        if x >= self.rules.columns_per_pixel {
+            let left = here - self.rules.columns_per_pixel as u32;
+            self.consider(row, x, left, Self::NEIGHBOUR_BYTES, true, &mut best);
         }
         if let Some(above) = here.checked_sub(1 << COLUMN_BITS) {
-            self.consider(row, x, above, least_nearby, self.terms.above_is_near, &mut best);
+            self.consider(row, x, above, Self::NEIGHBOUR_BYTES, self.rules.above_is_cheap, &mut best);
         }
-        for place in earlier {
-            self.consider(row, x, place, Self::KEY, false, &mut best);
+        for candidate in candidates {
+            self.consider(row, x, candidate, Self::KEY_BYTES, false, &mut best);
         }
         best
     }
 
-    /// Makes the copy from `place` the best, if it has at least so many bytes and saves more.
+    /// Replaces `best` with the match from `source`, if that has `least_bytes` and saves more. A match that `is_cheap`
+    /// pays nothing for its distance.
     #[inline(always)]
-    fn consider(&self, row: Row, x: usize, place: u32, least_bytes: usize, is_near: bool, best: &mut Match) {
-        let (source, target) = (self.offset(place), row.offset + x * N);
-        let difference = self.word(source) ^ self.word(target);
-        if difference << (64 - 8 * least_bytes) != 0 || best.length >= VERY_LONG {
+    fn consider(&self, row: RowStart, x: usize, source: u32, least_bytes: usize, is_cheap: bool, best: &mut LzMatch) {
+        let source_offset = self.ring_offset(source);
+        let target_offset = row.ring_offset + x * N;
+        let difference = self.word(source_offset) ^ self.word(target_offset);
+        if first_bytes(difference, least_bytes) != 0 || best.length >= NICE_LENGTH {
             return;
         }
-        let Terms { stride, reach, shortest, literal_bits, .. } = self.terms;
-        let distance = row.start + x * stride - self.starts[(place >> COLUMN_BITS) as usize] - column(place) * stride;
-        if !(1..=reach).contains(&distance) {
+
+        let MatchRules { stride, window, shortest, literal_bits, .. } = self.rules;
+        let source_row_in_stream = self.stream_offsets[row_number(source)];
+        let distance = row.stream_offset + x * stride - source_row_in_stream - column(source) * stride;
+        if !(1..=window).contains(&distance) {
             return;
         }
-        let most = (self.width - x.max(column(place))) * N;
-        let same = match difference {
-            0 => common_prefix(&self.ring[source..][..most], &self.ring[target..][..most]),
-            _ => most.min(difference.trailing_zeros() as usize / 8),
+
+        // Neither side may run off the end of its row.
+        let most_bytes = (self.width - x.max(column(source))) * N;
+        let equal_bytes = if difference == 0 {
+            common_prefix(&self.ring[source_offset..][..most_bytes], &self.ring[target_offset..][..most_bytes])
+        } else {
+            most_bytes.min(difference.trailing_zeros() as usize / 8)
         };
-        let (length, distance_bits) = (same / N, if is_near { 0 } else { distance.ilog2() as i32 });
-        let gain = length as i32 * literal_bits - COPY_BITS - distance_bits;
-        if gain > best.gain && length >= shortest {
-            *best = Match { place, length, distance, gain };
+        let length = equal_bytes / N;
+        let distance_bits = if is_cheap { 0 } else { distance.ilog2() as i32 };
+        let saving = length as i32 * literal_bits - COPY_BITS - distance_bits;
+        if saving > best.saving && length >= shortest {
+            *best = LzMatch { source, length, distance, saving };
         }
     }
 
-    /// Notes that a word is at a place, and gives the places that had its hash before.
+    /// Puts column `x` of the newest row in its hash bucket, and gives the positions that were there before.
     #[inline(always)]
-    fn remember(&mut self, place: u32, word: u64) -> [u32; WAYS] {
-        let hash = (word << (64 - 8 * Self::KEY)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> self.hash_shift;
-        let places = &mut self.places[hash as usize];
-        let earlier = *places;
-        *places = std::array::from_fn(|way| if way == 0 { place } else { earlier[way - 1] });
+    fn insert(&mut self, row: RowStart, x: usize) -> [u32; WAYS] {
+        let key = first_bytes(self.word(row.ring_offset + x * N), Self::KEY_BYTES);
+        let hash = key.wrapping_mul(HASH_MULTIPLIER) >> self.hash_shift;
+        let bucket = &mut self.buckets[hash as usize];
+        let earlier = *bucket;
+        let position = row.position + x as u32;
+        *bucket = std::array::from_fn(|way| if way == 0 { position } else { earlier[way - 1] });
         earlier
     }
 
+    /// Where a position's bytes are in the ring.
     #[inline(always)]
-    fn offset(&self, place: u32) -> usize {
-        (((place >> COLUMN_BITS) as usize & self.ring_mask) * self.width + column(place)) * N
+    fn ring_offset(&self, position: u32) -> usize {
+        let ring_row = row_number(position) & self.ring_mask;
+        (ring_row * self.width + column(position)) * N
     }
 
+    /// The bytes of the ring from `offset`, with the first lowest.
     #[inline(always)]
     fn word(&self, offset: usize) -> u64 {
-        self.ring[offset..offset + 8].first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes))
+        let bytes = &self.ring[offset..offset + WORD_BYTES];
+        bytes.first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes))
     }
 }
 
 #[inline(always)]
-fn column(place: u32) -> usize {
-    (place & ((1 << COLUMN_BITS) - 1)) as usize
+fn row_number(position: u32) -> usize {
+    (position >> COLUMN_BITS) as usize
+}
+
+#[inline(always)]
+fn column(position: u32) -> usize {
+    (position & ((1 << COLUMN_BITS) - 1)) as usize
+}
+
+/// Shifts all but the first `count` bytes out of a word.
+#[inline(always)]
+fn first_bytes(word: u64, count: usize) -> u64 {
+    word << (8 * (WORD_BYTES - count))
 }
 
 /// How many bytes two slices of one length share at their start.
 #[inline(always)]
 fn common_prefix(a: &[u8], b: &[u8]) -> usize {
-    let mut same = 0;
-    for (a, b) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
-        match u128::from_le_bytes(*a) ^ u128::from_le_bytes(*b) {
-            0 => same += 16,
-            difference => return same + difference.trailing_zeros() as usize / 8,
+    let mut equal = 0;
+    for (&a_chunk, &b_chunk) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
+        let difference = u128::from_le_bytes(a_chunk) ^ u128::from_le_bytes(b_chunk);
+        if difference != 0 {
+            return equal + difference.trailing_zeros() as usize / 8;
         }
+        equal += size_of::<u128>();
     }
-    same + a[same..].iter().zip(&b[same..]).take_while(|(a, b)| a == b).count()
+    let rest = a[equal..].iter().zip(&b[equal..]);
+    equal + rest.take_while(|(a, b)| a == b).count()
 }

@@ -1,83 +1,89 @@
-//! What deflate and lossless WebP share: copies of earlier pixels, then Huffman codes.
+//! What deflate and lossless WebP share: LZ77, and then Huffman codes.
 //!
-//! The search works on whole pixels before the zoom, and knows where the row above is. That is why these are not
-//! libraries: a whole render to PNG frames took twice as long through the `png` crate's quick settings, and gave larger
-//! files; and `image-webp`, which has no palette and finds only runs, made pixel art 2 to 3.5 times as large.
+//! LZ77 cuts data into **literals**, which are stored as they are, and **copies**, which say how many bytes or pixels
+//! to repeat (the length) and from how far back (the distance).
+//!
+//! The search works on whole pixels before the zoom, and knows where the row above is. That is why this is not a
+//! library: `image-webp`, which has no palette and finds only runs, made pixel art 2 to 3.5 times as large.
 
 mod bits;
 mod huffman;
 mod matcher;
 
-pub(super) use bits::{Bits, Burst};
-pub(super) use huffman::{Code, LONGEST_CODE, PackedLengths};
-pub(super) use matcher::{Matcher, Stream, Terms};
+pub(super) use bits::{BitField, Bits, Burst};
+pub(super) use huffman::{HuffmanCode, LENGTH_SYMBOLS, LONGEST_CODEWORD, PackedLengths, without_trailing_zeros};
+pub(super) use matcher::{MatchRules, MatchSink, Matcher};
 
-/// Some literals, and then a copy.
+/// A copy, which may be longer than the format allows. It is cut up as it is written.
 #[derive(Clone, Copy)]
-pub(super) struct Step {
-    pub literals: u32,
+pub(super) struct BackReference {
+    /// How many literals come between the copy before and this one.
+    pub literals_before: u32,
     pub length: u32,
+    /// In the format's own terms: bytes for deflate, and a distance code for WebP.
     pub distance: u32,
 }
 
-/// Literals and copies that wait for their codes.
+/// Literals of type `L` and copies, held until all are counted and their Huffman codes can be chosen.
 #[derive(Default)]
-pub(super) struct Script<L> {
+pub(super) struct TokenBuffer<L> {
+    /// Every literal, in order. Pushing one puts it after the last copy.
     pub literals: Vec<L>,
-    pub steps: Vec<Step>,
-    /// How many literals the steps take.
-    taken: usize,
+    pub copies: Vec<BackReference>,
+    /// How many of the literals come before the last copy.
+    literals_before_last_copy: usize,
 }
 
-impl<L> Script<L> {
-    /// Adds a copy, or lengthens the last if this carries it on.
+impl<L> TokenBuffer<L> {
+    /// Adds a copy, or lengthens the last one if this carries it on.
     #[inline(always)]
-    pub fn copy(&mut self, length: usize, distance: usize) {
-        let step = Step {
-            literals: (self.literals.len() - self.taken) as u32,
+    pub fn push_copy(&mut self, length: usize, distance: usize) {
+        let copy = BackReference {
+            literals_before: (self.literals.len() - self.literals_before_last_copy) as u32,
             length: length as u32,
             distance: distance as u32,
         };
-        match self.steps.last_mut() {
-            Some(last) if step.literals == 0 && last.distance == step.distance => last.length += step.length,
-            _ => self.steps.push(step),
+        match self.copies.last_mut() {
+            Some(last) if copy.literals_before == 0 && last.distance == copy.distance => last.length += copy.length,
+            _ => self.copies.push(copy),
         }
-        self.taken = self.literals.len();
+        self.literals_before_last_copy = self.literals.len();
     }
 
-    /// Each stretch of literals, with the length and distance of the copy after it. The last has a length of 0.
+    /// Each run of literals, with the length and distance of the copy after it. After the last, the length is 0.
     #[inline(always)]
-    pub fn parts(&self) -> impl Iterator<Item = (&[L], u32, u32)> {
-        let (mut rest, last) = self.literals.split_at(self.taken);
-        let parts = self.steps.iter().map(move |step| {
-            let literals;
-            (literals, rest) = rest.split_at(step.literals as usize);
-            (literals, step.length, step.distance)
+    pub fn sequences(&self) -> impl Iterator<Item = (&[L], u32, u32)> {
+        let (mut remaining, trailing) = self.literals.split_at(self.literals_before_last_copy);
+        let with_copies = self.copies.iter().map(move |copy| {
+            let (literals, later) = remaining.split_at(copy.literals_before as usize);
+            remaining = later;
+            (literals, copy.length, copy.distance)
         });
-        parts.chain([(last, 0, 0)])
+        with_copies.chain([(trailing, 0, 0)])
     }
 
     pub fn clear(&mut self) {
         self.literals.clear();
-        self.steps.clear();
-        self.taken = 0;
+        self.copies.clear();
+        self.literals_before_last_copy = 0;
     }
 }
 
-/// A number as a symbol for its range, and its place in that range.
+/// A length or a distance as both formats store it: a symbol that names a range, and extra bits for the place in it.
 #[derive(Clone, Copy)]
-pub(super) struct Ranged {
+pub(super) struct RangeSymbol {
     pub symbol: usize,
-    /// Its bits, and their count.
-    pub extra: (u32, u32),
+    pub extra: BitField,
 }
 
-impl Ranged {
-    /// From 0, where each doubling is cut into 2 to the power `precision` ranges.
+impl RangeSymbol {
+    /// For a `number` counted from 0, where the ranges double in size after every 2^`precision` symbols.
     #[inline(always)]
     pub fn new(number: u32, precision: u32) -> Self {
+        // As in floating point, the symbol holds the exponent and the leading bits.
         let extra_bits = (number | 1 << precision).ilog2() - precision;
         let symbol = (extra_bits << precision) + (number >> extra_bits);
-        Self { symbol: symbol as usize, extra: (number & ((1 << extra_bits) - 1), extra_bits) }
+        let extra = number & ((1 << extra_bits) - 1);
+        Self { symbol: symbol as usize, extra: (extra, extra_bits) }
     }
 }

@@ -1,85 +1,100 @@
-//! APNG.
+//! The chunks of an animated PNG.
 
-use super::{AFTER_MARK, Effort, Layout, before_mark, compress, ending, head};
+use fearless_simd::Level;
+
+use super::{AFTER_MARK, Effort, FRAMING_BYTES, PngColorType, before_mark, compress, ending, header};
 use crate::{
     base::{Result, png_chunk},
     encode::{
         Setup, Writer,
-        animated::{Animated, Clock, Container, Delay, Image},
-        patch::Patch,
+        animated::{CompressedPatch, Container, Delay, DelayClock, PatchEncoder},
+        patch::FramePatch,
     },
     output::{Sink, Target},
 };
 
 /// Begins an APNG, which carries its timing even if it has one frame. `extra_chunks` go before the first image.
 pub(crate) fn apng(target: &Target, setup: &Setup, extra_chunks: Vec<([u8; 4], Vec<u8>)>) -> Result<Box<dyn Writer>> {
-    let mut start = head(setup.size(), layout(setup.palette.is_some()), setup.palette.as_deref());
-    let (control_at, plays) = (start.len() as u64, setup.settings.plays.map_or(0, |plays| plays.get().into()));
-    start.extend(control(0, plays));
-    extra_chunks.iter().for_each(|(kind, data)| png_chunk::push(&mut start, kind, &[data]));
+    let plays = setup.settings.plays.map_or(0, |plays| plays.get().into());
+    let mut start = header(setup.size(), color_type(setup.palette.is_some()), setup.palette.as_deref());
+    let control_offset = start.len() as u64;
+    start.extend(animation_control(0, plays));
+    for (kind, data) in &extra_chunks {
+        png_chunk::push(&mut start, kind, &[data]);
+    }
     let mut sink = Sink::open(target, true)?;
     sink.put(&start)?;
-    Ok(Box::new(Animated::new(Apng { sink, control_at, plays, sequence: 0 }, setup)))
+    let container = ApngContainer { sink, control_offset, plays, sequence_number: 0 };
+    Ok(Box::new(PatchEncoder::new(container, setup)))
 }
 
 /// Even an opaque animation has alpha, by which a patch leaves pixels unchanged.
-fn layout(indexed: bool) -> Layout {
-    if indexed { Layout::Indexed } else { Layout::Rgba }
+fn color_type(is_indexed: bool) -> PngColorType {
+    if is_indexed { PngColorType::Indexed } else { PngColorType::Rgba }
 }
 
 /// The `acTL` chunk.
-fn control(images: usize, plays: u32) -> Vec<u8> {
+fn animation_control(frames: usize, plays: u32) -> Vec<u8> {
     let mut chunk = Vec::new();
-    png_chunk::push(&mut chunk, b"acTL", &[&(images as u32).to_be_bytes(), &plays.to_be_bytes()]);
+    png_chunk::push(&mut chunk, b"acTL", &[&(frames as u32).to_be_bytes(), &plays.to_be_bytes()]);
     chunk
 }
 
-struct Apng {
+/// An APNG file that is being written.
+struct ApngContainer {
     sink: Sink,
-    /// Where `acTL` is, whose count is known only at the end.
-    control_at: u64,
-    /// 0 is endless.
+    /// Where `acTL` is in the file. It is rewritten at the end, when the number of frames is known.
+    control_offset: u64,
+    /// How many times the animation plays; 0 is endless.
     plays: u32,
-    /// The number of the next `fcTL` or `fdAT`.
-    sequence: u32,
+    /// The number of the next `fcTL` or `fdAT` chunk.
+    sequence_number: u32,
 }
 
-impl Apng {
-    fn next_number(&mut self) -> [u8; 4] {
-        self.sequence += 1;
-        (self.sequence - 1).to_be_bytes()
+impl ApngContainer {
+    fn next_sequence_number(&mut self) -> [u8; 4] {
+        let number = self.sequence_number;
+        self.sequence_number += 1;
+        number.to_be_bytes()
     }
 }
 
-impl Container for Apng {
-    const CLOCK: Clock = Clock::new(|rate| rate <= u16::MAX as u64, 60_000, u16::MAX as u64);
+impl Container for ApngContainer {
+    /// A delay is a fraction of two 16-bit numbers. The common frame rates all divide 60,000.
+    const CLOCK: DelayClock = DelayClock::new(|rate| rate <= u16::MAX as u64, 60_000, u16::MAX as u64);
     const EVEN_CORNERS: bool = false;
 
-    fn compress(patch: &Patch, zoom: u32, _: bool) -> Vec<u8> {
-        compress(patch, layout(patch.picture.indices().is_some()), zoom, Effort::Thorough)
+    fn compress(patch: &FramePatch, zoom: u32, _has_alpha: bool, level: Level) -> Vec<u8> {
+        compress(patch, color_type(patch.picture.indices().is_some()), zoom, Effort::Thorough, level)
     }
 
-    fn put(&mut self, Image { rect, blends, data }: &Image, delay: Delay) -> Result<()> {
+    fn put(&mut self, patch: &CompressedPatch, delay: Delay) -> Result<()> {
         const NO_DISPOSAL: u8 = 0;
-        let (mut chunks, is_first) = (Vec::with_capacity(data.len() + 64), self.sequence == 0);
-        let place = [rect.size().width, rect.size().height, rect.left as u32, rect.top as u32].map(u32::to_be_bytes);
-        let delay = [delay.ticks as u16, delay.per_second as u16].map(u16::to_be_bytes);
-        let manner = [NO_DISPOSAL, u8::from(*blends)];
-        png_chunk::push(
-            &mut chunks,
-            b"fcTL",
-            &[&self.next_number(), place.as_flattened(), delay.as_flattened(), &manner],
-        );
+        let CompressedPatch { rect, blends, data } = patch;
+        let is_first = self.sequence_number == 0;
+        let frame_control: [&[u8]; _] = [
+            &self.next_sequence_number(),
+            &rect.size().width.to_be_bytes(),
+            &rect.size().height.to_be_bytes(),
+            &rect.left.to_be_bytes(),
+            &rect.top.to_be_bytes(),
+            &(delay.ticks as u16).to_be_bytes(),
+            &(delay.per_second as u16).to_be_bytes(),
+            &[NO_DISPOSAL, u8::from(*blends)],
+        ];
+        let mut chunks = Vec::with_capacity(data.len() + FRAMING_BYTES);
+        png_chunk::push(&mut chunks, b"fcTL", &frame_control);
+        // The first frame is also the picture that a viewer without APNG shows.
         if is_first {
             png_chunk::push(&mut chunks, b"IDAT", &[data]);
         } else {
-            png_chunk::push(&mut chunks, b"fdAT", &[&self.next_number(), data]);
+            png_chunk::push(&mut chunks, b"fdAT", &[&self.next_sequence_number(), data]);
         }
         self.sink.put(&chunks)
     }
 
-    fn finish(mut self, images: usize) -> Result<Sink> {
-        self.sink.patch(self.control_at, &control(images, self.plays))?;
+    fn finish(mut self, frames: usize) -> Result<Sink> {
+        self.sink.patch(self.control_offset, &animation_control(frames, self.plays))?;
         self.sink.put(&before_mark())?;
         let mark = self.sink.mark(AFTER_MARK)?;
         self.sink.put(&ending(mark))?;

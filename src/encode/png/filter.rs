@@ -1,47 +1,59 @@
-//! PNG's filters, which store a line as its difference from a guess.
+//! PNG's filters, which store each byte as its difference from a prediction.
 
 use fearless_simd::{Level, dispatch};
 
-/// By PNG's number for it.
+/// The filters that we write, by PNG's numbers for them.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Filter {
+pub(super) enum PngFilter {
+    /// Stores bytes as they are.
     None = 0,
-    /// Makes zeros of a pixel like the last.
+    /// Predicts from the left, from above or from between those. A pixel that repeats the one before becomes zeros.
     Paeth = 4,
 }
 
-/// The number of the filter that makes zeros of a line like the last. Paeth would too, but is far slower to undo.
-pub(super) const REPEAT: u8 = 2;
+/// PNG's number for the Up filter, which turns a repeated row into zeros. Paeth would too, but is far slower to undo.
+pub(super) const UP_FILTER: u8 = 2;
 
-impl Filter {
-    /// A row of pixels of `size` bytes as it is stored, which may be in `differences`.
-    pub fn apply<'a>(self, size: usize, above: &[u8], row: &'a [u8], differences: &'a mut [u8]) -> &'a [u8] {
-        match self {
-            Self::None => return row,
-            Self::Paeth => dispatch!(Level::new(), _ => {
-                minus(&row[..size], above.iter().copied(), differences);
-                let neighbours = row.iter().zip(&above[size..]).zip(above);
-                let guesses = neighbours.map(|((&left, &up), &corner)| paeth(left, up, corner));
-                minus(&row[size..], guesses, &mut differences[size..]);
-            }),
+impl PngFilter {
+    /// Filters a `row` of pixels that have `pixel_bytes` each. `buffer` is as long as the row, and may hold the result.
+    pub fn apply<'a>(
+        self,
+        level: Level,
+        pixel_bytes: usize,
+        above: &[u8],
+        row: &'a [u8],
+        buffer: &'a mut [u8],
+    ) -> &'a [u8] {
+        if self == Self::None {
+            return row;
         }
-        differences
+        dispatch!(level, _ => {
+            // With nothing to the left of the first pixel, Paeth predicts the one above.
+            subtract(&row[..pixel_bytes], above.iter().copied(), buffer);
+            let neighbours = row.iter().zip(&above[pixel_bytes..]).zip(above);
+            let predictions = neighbours.map(|((&left, &up), &corner)| paeth(left, up, corner));
+            subtract(&row[pixel_bytes..], predictions, &mut buffer[pixel_bytes..]);
+        });
+        buffer
     }
 }
 
 #[inline(always)]
-fn minus(row: &[u8], guesses: impl Iterator<Item = u8>, differences: &mut [u8]) {
-    for ((difference, byte), guess) in differences.iter_mut().zip(row).zip(guesses) {
-        *difference = byte.wrapping_sub(guess);
+fn subtract(row: &[u8], predictions: impl Iterator<Item = u8>, differences: &mut [u8]) {
+    for ((difference, byte), prediction) in differences.iter_mut().zip(row).zip(predictions) {
+        *difference = byte.wrapping_sub(prediction);
     }
 }
 
 /// The neighbour nearest to `left + up - corner`, worked out in bytes so that it vectorises.
 #[inline(always)]
 fn paeth(left: u8, up: u8, corner: u8) -> u8 {
-    let (low, high) = (left.min(up), left.max(up));
-    // The estimate is `corner` mirrored between the two, so one of them wins when `corner` is in the other's third.
-    let (under_high, over_low) = (high.saturating_sub(corner), corner.saturating_sub(low));
+    let low = left.min(up);
+    let high = left.max(up);
+    // That estimate is `corner` mirrored between `low` and `high`. So `low` is nearest when `corner` is in the top
+    // third of their range, `high` when it is in the bottom third, and `corner` itself in the middle.
+    let under_high = high.saturating_sub(corner);
+    let over_low = corner.saturating_sub(low);
     let high_or_corner = if over_low <= under_high / 2 { high } else { corner };
     if under_high <= over_low / 2 { low } else { high_or_corner }
 }

@@ -12,57 +12,66 @@ use crate::{
     output::{FramePattern, Sink, Staged, Target},
 };
 
-pub(in crate::encode) struct Frames {
+/// Writes each frame as a complete PNG file.
+pub(in crate::encode) struct PngFrames {
     setup: Setup,
     effort: Effort,
-    place: Place,
+    files: FrameFiles,
+    /// The size of all the frames so far.
     bytes: AtomicU64,
 }
 
-enum Place {
-    /// Frames wait in a temporary folder, so that a failed run leaves the old ones.
+/// Where the frames go.
+enum FrameFiles {
+    /// Numbered files. They wait in a temporary folder, so that a failed run leaves the old ones.
     Folder(FramePattern, Staged),
     /// One file, or a stream of files end to end.
     Single(Mutex<Sink>),
 }
 
-impl Frames {
+impl PngFrames {
     pub fn new(target: &Target, setup: &Setup, effort: Effort) -> Result<Self> {
-        let place = match target {
-            Target::Frames(pattern) => Place::Folder(pattern.clone(), Staged::folder(&pattern.folder)?),
+        let files = match target {
+            Target::Frames(pattern) => FrameFiles::Folder(pattern.clone(), Staged::folder(&pattern.folder)?),
             Target::File { path, .. } if setup.timeline.extent.range.len() > 1 => {
-                let problem = Diagnostic::new("one PNG file holds one frame").in_file(path);
-                return Err(problem
-                    .with_hint(format!(
-                        "name a folder or a pattern such as x_%03d.png, or give {} apng or {}",
-                        words::option("format"),
-                        words::option("range")
-                    ))
-                    .into());
+                let hint = format!(
+                    "name a folder or a pattern such as x_%03d.png, or give {} apng or {}",
+                    words::option("format"),
+                    words::option("range")
+                );
+                return Err(Diagnostic::new("one PNG file holds one frame").in_file(path).with_hint(hint).into());
             }
-            _ => Place::Single(Mutex::new(Sink::open(target, false)?)),
+            _ => FrameFiles::Single(Mutex::new(Sink::open(target, false)?)),
         };
-        Ok(Self { setup: setup.clone(), effort, place, bytes: AtomicU64::new(0) })
+        Ok(Self { setup: setup.clone(), effort, files, bytes: AtomicU64::new(0) })
     }
 }
 
-impl Encoder for Frames {
+impl Encoder for PngFrames {
     fn needs(&self) -> Needs {
         Needs::Nothing
     }
 
     fn bytes_per_pixel(&self) -> usize {
-        if matches!(self.place, Place::Single(_)) { 4 } else { 0 }
+        if matches!(self.files, FrameFiles::Single(_)) { 4 } else { 0 }
     }
 
     fn encode<'a>(&'a self, frame: &Frame) -> Result<Commit<'a>> {
-        let file = still::encode(frame.picture, self.setup.zoom, self.setup.has_alpha, self.effort);
-        let mut frames = frame.slot.frames.clone();
-        self.bytes.fetch_add((file.len() * frames.len()) as u64, Ordering::Relaxed);
-        match &self.place {
-            Place::Single(sink) => Ok(Box::new(move || frames.try_for_each(|_| lock(sink).put(&file)))),
-            Place::Folder(pattern, staged) => {
-                for name in frames.map(|frame| pattern.name(frame, self.setup.timeline.extent.total)) {
+        let Setup { zoom, has_alpha, level, .. } = self.setup;
+        let file = still::encode(frame.picture, zoom, has_alpha, self.effort, level);
+        let numbers = frame.slot.frames.clone();
+        self.bytes.fetch_add((file.len() * numbers.len()) as u64, Ordering::Relaxed);
+        match &self.files {
+            FrameFiles::Single(sink) => Ok(Box::new(move || {
+                for _ in numbers {
+                    lock(sink).put(&file)?;
+                }
+                Ok(())
+            })),
+            // Separate files need no order, so they are written at once.
+            FrameFiles::Folder(pattern, staged) => {
+                for number in numbers {
+                    let name = pattern.name(number, self.setup.timeline.extent.total);
                     std::fs::write(staged.path().join(&name), &file).in_file(&pattern.folder.join(name))?;
                 }
                 Ok(Box::new(|| Ok(())))
@@ -71,13 +80,14 @@ impl Encoder for Frames {
     }
 }
 
-impl Writer for Frames {
+impl Writer for PngFrames {
     fn finish(self: Box<Self>) -> Result<Finished> {
         let extent = &self.setup.timeline.extent;
-        let staged = match self.place {
-            Place::Single(sink) => unlock(sink).finish()?,
-            Place::Folder(pattern, mut staged) => {
-                for name in extent.range.clone().map(|frame| pattern.name(frame, extent.total)) {
+        let staged = match self.files {
+            FrameFiles::Single(sink) => unlock(sink).finish()?,
+            FrameFiles::Folder(pattern, mut staged) => {
+                for number in extent.range.clone() {
+                    let name = pattern.name(number, extent.total);
                     staged.then_move(&name, pattern.folder.join(&name));
                 }
                 let extent = extent.clone();

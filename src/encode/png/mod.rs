@@ -4,59 +4,73 @@ mod animation;
 mod deflate;
 mod filter;
 mod frames;
-mod line;
 mod quick;
+mod scanline;
 mod still;
 mod thorough;
 
+use fearless_simd::Level;
+
 pub(crate) use animation::apng;
-pub(super) use frames::Frames;
+pub(super) use frames::PngFrames;
+pub(super) use still::encode_pixmap;
 pub(crate) use still::png_bytes;
 
-use super::patch::Patch;
+use super::patch::FramePatch;
 use crate::base::{Palette, Size, png_chunk};
 
-/// The chunk that holds the mark: ancillary, private, and unsafe to copy, so that editors drop it.
+/// The chunk that holds our signature. Its letters' cases mean ancillary, private and unsafe to copy, so that an editor
+/// drops it.
 const MARK_CHUNK: &[u8; 4] = b"spAN";
-/// What follows the mark: its chunk's checksum, and `IEND`.
+/// How many bytes follow the signature: its chunk's checksum, and the `IEND` chunk.
 const AFTER_MARK: usize = 4 + 12;
+/// Room for the few small chunks that go round some image data.
+const FRAMING_BYTES: usize = 64;
 
 /// How a pixel is stored, by PNG's number for it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Layout {
+enum PngColorType {
     Rgb = 2,
     Indexed = 3,
     Rgba = 6,
 }
 
+/// How hard the compressor works.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Effort {
     /// For numbered frames, which come in thousands and go on to other programs.
     Quick,
+    /// For a file that is kept or shared.
     Thorough,
 }
 
 /// A patch as PNG's image data.
-fn compress(patch: &Patch, layout: Layout, zoom: u32, effort: Effort) -> Vec<u8> {
-    let compress = match (effort, layout) {
-        (Effort::Quick, Layout::Indexed) => quick::compress::<1>,
-        (Effort::Quick, Layout::Rgb) => quick::compress::<3>,
-        (Effort::Quick, Layout::Rgba) => quick::compress::<4>,
-        (Effort::Thorough, Layout::Indexed) => thorough::compress::<1>,
-        (Effort::Thorough, Layout::Rgb) => thorough::compress::<3>,
-        (Effort::Thorough, Layout::Rgba) => thorough::compress::<4>,
+fn compress(patch: &FramePatch, color_type: PngColorType, zoom: u32, effort: Effort, level: Level) -> Vec<u8> {
+    let compress = match (effort, color_type) {
+        (Effort::Quick, PngColorType::Indexed) => quick::compress::<1>,
+        (Effort::Quick, PngColorType::Rgb) => quick::compress::<3>,
+        (Effort::Quick, PngColorType::Rgba) => quick::compress::<4>,
+        (Effort::Thorough, PngColorType::Indexed) => thorough::compress::<1>,
+        (Effort::Thorough, PngColorType::Rgb) => thorough::compress::<3>,
+        (Effort::Thorough, PngColorType::Rgba) => thorough::compress::<4>,
     };
-    compress(patch, zoom as usize)
+    compress(patch, zoom as usize, level)
 }
 
-/// The signature, the header and the palette.
-fn head(size: Size, layout: Layout, palette: Option<&Palette>) -> Vec<u8> {
+/// The start of a file, up to the end of its palette.
+fn header(size: Size, color_type: PngColorType, palette: Option<&Palette>) -> Vec<u8> {
+    const BIT_DEPTH: u8 = 8;
+    const DEFLATE: u8 = 0;
+    const STANDARD_FILTERS: u8 = 0;
+    const NOT_INTERLACED: u8 = 0;
     let mut file = png_chunk::SIGNATURE.to_vec();
-    let sides = [size.width, size.height].map(u32::to_be_bytes);
-    png_chunk::push(&mut file, b"IHDR", &[sides.as_flattened(), &[8, layout as u8, 0, 0, 0]]);
+    let format = [BIT_DEPTH, color_type as u8, DEFLATE, STANDARD_FILTERS, NOT_INTERLACED];
+    png_chunk::push(&mut file, b"IHDR", &[&size.width.to_be_bytes(), &size.height.to_be_bytes(), &format]);
+
     if let Some(colors) = palette.map(Palette::colors) {
         let rgb: Vec<u8> = colors.iter().flat_map(|color| [color.r, color.g, color.b]).collect();
         png_chunk::push(&mut file, b"PLTE", &[&rgb]);
+        // The colours that `tRNS` does not reach are opaque.
         if let Some(last) = colors.iter().rposition(|color| color.a != 255) {
             let alphas: Vec<u8> = colors[..=last].iter().map(|color| color.a).collect();
             png_chunk::push(&mut file, b"tRNS", &[&alphas]);
@@ -65,12 +79,12 @@ fn head(size: Size, layout: Layout, palette: Option<&Palette>) -> Vec<u8> {
     file
 }
 
-/// The start of the mark's chunk, which the mark covers.
+/// The length and name of the signature's chunk. They are written first, since the signature covers them.
 fn before_mark() -> Vec<u8> {
     [(crate::output::mark::LENGTH as u32).to_be_bytes(), *MARK_CHUNK].concat()
 }
 
-/// The mark, and the rest of the file.
+/// The signature, and the rest of the file.
 fn ending(mark: String) -> Vec<u8> {
     let mut ending = mark.into_bytes();
     ending.extend(png_chunk::checksum(MARK_CHUNK, &[&ending]).to_be_bytes());

@@ -1,56 +1,72 @@
-//! Image data in one pass, with no search: differences, in which whole words of zeros become runs.
+//! Compresses PNG image data in one pass, with no search: rows are filtered, and whole words of zeros become copies.
 //!
-//! The code is chosen beforehand from a few rows, so that bits are written as the lines are made.
+//! The Huffman code is chosen beforehand from a few rows, so that bits are written as the scanlines are made.
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x64, u64x8};
 
 use super::{
-    deflate::{self, Codes, Counts, SHORTEST_COPY},
-    filter::{Filter, REPEAT},
-    line::{Checksum, Liner},
+    deflate::{self, BlockCodes, SHORTEST_COPY, SymbolCounts},
+    filter::{PngFilter, UP_FILTER},
+    scanline::{ScanlineBuilder, ScanlineChecksum},
 };
-use crate::encode::{lz::Burst, patch::Patch};
+use crate::encode::{
+    lz::{BitField, Burst},
+    patch::FramePatch,
+};
 
-const FILTER: Filter = Filter::Paeth;
+const FILTER: PngFilter = PngFilter::Paeth;
+/// Zeros are looked for in words of this many bytes.
 const WORD: usize = 8;
-/// The bits of a short run then fit in 32.
-const LONGEST_CODE: u8 = 13;
-/// A run of up to this many words takes one copy.
+/// So many words are searched at a time, with a bit for each in a `u64`.
+const WORDS_IN_MASK: usize = 64;
+/// A run of up to this many words of zeros is one literal and one copy, whose bits are worked out beforehand.
 const SHORT_RUN: usize = 32;
-/// Every symbol needs a code, in case it is in a row that was not sampled. One that was counts this much more.
+/// With codewords no longer than this, the bits of a short run fit in one [`BitField`].
+const LONGEST_CODEWORD: u8 = 13;
+/// Every symbol is counted once, in case it is in a row that was not sampled. Each one in the sample counts this much.
 const SAMPLE_WEIGHT: u32 = 32;
 
-/// For pixels of `N` bytes.
-pub(super) fn compress<const N: usize>(patch: &Patch, zoom: usize) -> Vec<u8> {
-    let (mut liner, mut counts) = (Liner::<N>::new(FILTER, patch.width(), zoom), Counts::default());
-    patch.sample(|above, row| {
-        let (_, line) = liner.line(above, row);
-        dispatch!(Level::new(), simd => take_lines(simd, line, zoom - 1, &mut counts));
+/// The zlib stream of a patch, for a file whose pixels have `N` bytes.
+pub(super) fn compress<const N: usize>(patch: &FramePatch, zoom: usize, level: Level) -> Vec<u8> {
+    let mut builder = ScanlineBuilder::<N>::new(FILTER, patch.width(), zoom, level);
+    let mut counts = SymbolCounts::default();
+    patch.each_sampled_row(|above, row| {
+        let line = builder.build(above, row).zoomed;
+        dispatch!(level, simd => tokenize(simd, line, zoom - 1, &mut counts));
     });
-    counts.symbols.iter_mut().for_each(|count| *count = *count * SAMPLE_WEIGHT + 1);
-    let (codes, mut bits, mut checksum) = (Codes::new(&counts, LONGEST_CODE), deflate::begin(), Checksum::default());
+    for count in &mut counts.symbols {
+        *count = *count * SAMPLE_WEIGHT + 1;
+    }
+    let codes = BlockCodes::new(&counts, LONGEST_CODEWORD);
+    let short_runs = std::array::from_fn(|words| short_run(&codes, words));
+
+    let mut bits = deflate::begin_stream();
+    let mut checksum = ScanlineChecksum::default();
     codes.put_header(&mut bits, true);
-    let runs = std::array::from_fn(|words| short_run(&codes, words));
     patch.each_distinct_row(|above, row, times| {
-        let ((_, line), repeats) = (liner.line(above, row), times * zoom - 1);
+        let line = builder.build(above, row).zoomed;
+        let repeats = times * zoom - 1;
         checksum.add_line(FILTER, line);
-        (0..repeats).for_each(|_| checksum.add_repeat(line.len()));
+        for _ in 0..repeats {
+            checksum.add_repeat(line.len());
+        }
+        // A literal takes under 2 bytes. Zeros take 2 for each copy of 258, and under 16 to begin and end a scanline.
         let most_bytes = 2 * line.len() + (1 + repeats) * (16 + line.len() / 128);
-        dispatch!(Level::new(), simd => bits.with_room(
+        dispatch!(level, simd => bits.with_room(
             most_bytes,
             #[inline(always)]
-            |bits| take_lines(simd, line, repeats, &mut Writer { bits, codes: &codes, runs: &runs }),
+            |bits| tokenize(simd, line, repeats, &mut RunWriter { bits, codes: &codes, short_runs: &short_runs }),
         ));
     });
     codes.put_end(&mut bits);
-    deflate::end(bits, checksum.finish())
+    deflate::end_stream(bits, checksum.finish())
 }
 
-/// Takes lines, to count or to write.
-trait Tokens {
+/// Takes scanlines as literals and runs, to count their symbols or to write them.
+trait RunSink {
     fn literal(&mut self, byte: u8);
 
-    /// Bytes that repeat the one before them.
+    /// Takes `count` bytes that repeat the one before them.
     fn repeat(&mut self, count: usize);
 
     #[inline(always)]
@@ -59,57 +75,73 @@ trait Tokens {
             self.literal(0);
             self.repeat(count - 1);
         } else {
-            (0..count).for_each(|_| self.literal(0));
+            for _ in 0..count {
+                self.literal(0);
+            }
         }
     }
 
-    /// Some words, after `gap` words of zeros.
+    /// Takes `zero_words` words of zeros, and then `words` as literals.
     #[inline(always)]
-    fn words(&mut self, gap: usize, words: &[[u8; WORD]]) {
-        self.zeros(gap * WORD);
-        words.as_flattened().iter().for_each(|&byte| self.literal(byte));
-    }
-}
-
-/// Gives `tokens` a line, and then so many more that repeat it.
-#[inline(always)]
-fn take_lines<S: Simd>(simd: S, line: &[u8], repeats: usize, tokens: &mut impl Tokens) {
-    let ((words, tail), mut done) = (line.as_chunks::<WORD>(), 0);
-    tokens.literal(FILTER as u8);
-    for (stretch, start) in words.chunks(64).zip((0..).step_by(64)) {
-        let mut left = nonzero_words(simd, stretch);
-        while left != 0 {
-            // Adding its lowest bit carries through the first run of ones.
-            let after = left.wrapping_add(left & left.wrapping_neg());
-            let [first, end] = [left, after].map(|mask| start + mask.trailing_zeros() as usize);
-            tokens.words(first - done, &words[first..end]);
-            (done, left) = (end, left & after);
+    fn zeros_then_words(&mut self, zero_words: usize, words: &[[u8; WORD]]) {
+        self.zeros(zero_words * WORD);
+        for &byte in words.as_flattened() {
+            self.literal(byte);
         }
     }
+}
+
+/// Gives `sink` a scanline, and then `repeats` more that are the same.
+#[inline(always)]
+fn tokenize<S: Simd>(simd: S, line: &[u8], repeats: usize, sink: &mut impl RunSink) {
+    sink.literal(FILTER as u8);
+    let (words, tail) = line.as_chunks::<WORD>();
+    let mut words_given = 0;
+    for (index, group) in words.chunks(WORDS_IN_MASK).enumerate() {
+        let group_start = index * WORDS_IN_MASK;
+        let mut mask = nonzero_words(simd, group);
+        while mask != 0 {
+            // Adding the lowest set bit carries through the first run of ones, and sets the bit after it.
+            let lowest_bit = mask & mask.wrapping_neg();
+            let carried = mask.wrapping_add(lowest_bit);
+            let first = group_start + mask.trailing_zeros() as usize;
+            let end = group_start + carried.trailing_zeros() as usize;
+            sink.zeros_then_words(first - words_given, &words[first..end]);
+            words_given = end;
+            mask &= carried;
+        }
+    }
+
+    // The bytes after the last whole word join the final run if they are zeros too.
     let tail = if tail.iter().all(|&byte| byte == 0) { &[] } else { tail };
-    tokens.zeros(line.len() - tail.len() - done * WORD);
-    tail.iter().for_each(|&byte| tokens.literal(byte));
+    sink.zeros(line.len() - tail.len() - words_given * WORD);
+    for &byte in tail {
+        sink.literal(byte);
+    }
+
     for _ in 0..repeats {
-        tokens.literal(REPEAT);
-        tokens.zeros(line.len());
+        sink.literal(UP_FILTER);
+        sink.zeros(line.len());
     }
 }
 
-/// One bit for each of up to 64 words.
+/// A bit for each of up to 64 words, the first lowest, which is set unless the word is all zeros.
 #[inline(always)]
 fn nonzero_words<S: Simd>(simd: S, words: &[[u8; WORD]]) -> u64 {
-    let ((eights, rest), mut mask) = (words.as_chunks::<8>(), 0);
+    let (eights, rest) = words.as_chunks::<8>();
+    let mut mask = 0;
     for word in rest.iter().rev() {
         mask = mask << 1 | u64::from(*word != [0; WORD]);
     }
     for eight in eights.iter().rev() {
-        let zero = u8x64::from_slice(simd, eight.as_flattened()).bitcast::<u64x8<S>>().simd_eq(0);
-        mask = mask << 8 | zero.to_bitmask() ^ 255;
+        let vector: u64x8<S> = u8x64::from_slice(simd, eight.as_flattened()).bitcast();
+        let nonzero = vector.simd_eq(0).to_bitmask() ^ 0xff;
+        mask = mask << 8 | nonzero;
     }
     mask
 }
 
-impl Tokens for Counts {
+impl RunSink for SymbolCounts {
     #[inline(always)]
     fn literal(&mut self, byte: u8) {
         self.symbols[usize::from(byte)] += 1;
@@ -121,20 +153,28 @@ impl Tokens for Counts {
     }
 }
 
-/// The bits of so many words of zeros, and their count.
-fn short_run(codes: &Codes, words: usize) -> (u32, u32) {
-    let Some(repeats) = (words * WORD).checked_sub(1) else { return (0, 0) };
-    let fields = [codes.literal(0)].into_iter().chain(codes.short_copy(repeats as u32, 1));
-    fields.fold((0, 0), |(all, total), (bits, count)| (all | bits.unbounded_shl(total), total + count))
+/// All the bits of a run of up to [`SHORT_RUN`] words of zeros.
+fn short_run(codes: &BlockCodes, words: usize) -> BitField {
+    if words == 0 {
+        return (0, 0);
+    }
+    let (mut joined, mut joined_count) = codes.literal(0);
+    for (value, count) in codes.short_copy((words * WORD - 1) as u32, 1) {
+        joined |= value.unbounded_shl(joined_count);
+        joined_count += count;
+    }
+    (joined, joined_count)
 }
 
-struct Writer<'a, 'b> {
+/// Writes literals and runs in codes that are already chosen.
+struct RunWriter<'a, 'b> {
     bits: &'a mut Burst<'b>,
-    codes: &'a Codes,
-    runs: &'a [(u32, u32); SHORT_RUN + 1],
+    codes: &'a BlockCodes,
+    /// The [`short_run`] of each number of words.
+    short_runs: &'a [BitField; SHORT_RUN + 1],
 }
 
-impl Tokens for Writer<'_, '_> {
+impl RunSink for RunWriter<'_, '_> {
     #[inline(always)]
     fn literal(&mut self, byte: u8) {
         self.bits.put_all([self.codes.literal(byte)]);
@@ -146,20 +186,21 @@ impl Tokens for Writer<'_, '_> {
     }
 
     #[inline(always)]
-    fn words(&mut self, gap: usize, words: &[[u8; WORD]]) {
-        match self.runs.get(gap) {
+    fn zeros_then_words(&mut self, zero_words: usize, words: &[[u8; WORD]]) {
+        match self.short_runs.get(zero_words) {
             Some(&run) => self.bits.put_all([run]),
-            None => self.zeros(gap * WORD),
+            None => self.zeros(zero_words * WORD),
         }
         for &[a, b, c, d, e, f, g, h] in words {
-            self.codes.put_four(self.bits, [a, b, c, d]);
-            self.codes.put_four(self.bits, [e, f, g, h]);
+            self.codes.put_four_literals(self.bits, [a, b, c, d]);
+            self.codes.put_four_literals(self.bits, [e, f, g, h]);
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::*;
     use crate::{
         base::{Pixmap, Raster, Rgba, Size},
         encode::png::{Effort, still},
@@ -169,18 +210,22 @@ mod tests {
     fn another_decoder_reads_back_runs_and_noise_of_every_length() {
         let mut random = fastrand::Rng::with_seed(5);
         for case in 0..60 {
-            let (longest_run, zoom, has_alpha) = ([2, 20, 300, 3000][case % 4], [1, 1, 3][case % 3], case % 5 < 2);
+            let longest_run = [2, 20, 300, 3000][case % 4];
+            let zoom = [1, 1, 3][case % 3];
+            let has_alpha = case % 5 < 2;
+            // The first cases have rows that fill their masks exactly.
             let width = if case < 12 { 128 * (1 + case as u32 % 2) } else { random.u32(1..700) };
             let size = Size::new(width, random.u32(1..12));
-            let runs = std::iter::repeat_with(|| {
-                vec![
-                    Rgba::from_bits(random.u32(..) | if has_alpha { 1 << 24 } else { 255 << 24 });
-                    random.usize(1..longest_run)
-                ]
-            });
-            let picture = Raster::Rgba(Pixmap::from_pixels(size, runs.flatten().take(size.area()).collect()).unwrap());
+            let mut pixels = Vec::new();
+            while pixels.len() < size.area() {
+                let alpha = if has_alpha { random.u8(1..) } else { 255 };
+                let color = Rgba { a: alpha, ..Rgba::from_bits(random.u32(..)) };
+                pixels.resize(pixels.len() + random.usize(1..longest_run), color);
+            }
+            pixels.truncate(size.area());
+            let picture = Raster::Rgba(Pixmap::from_pixels(size, pixels).unwrap());
 
-            let file = still::encode(&picture, zoom, has_alpha, Effort::Quick);
+            let file = still::encode(&picture, zoom, has_alpha, Effort::Quick, Level::new());
             let mut decoder = png::Decoder::new(std::io::Cursor::new(file));
             decoder.ignore_checksums(false);
             decoder.set_transformations(png::Transformations::ALPHA);

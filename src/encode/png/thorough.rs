@@ -1,104 +1,128 @@
-//! Image data with a search for copies.
+//! Compresses PNG image data with a search for copies.
+
+use fearless_simd::Level;
 
 use super::{
-    deflate::{Deflate, SHORTEST_COPY, SHORTEST_COPY_OF_DIFFERENCES, WINDOW},
-    filter::{Filter, REPEAT},
-    line::{Checksum, Liner},
+    deflate::{Deflate, SHORTEST_COPY, SHORTEST_FILTERED_COPY, WINDOW},
+    filter::{PngFilter, UP_FILTER},
+    scanline::{ScanlineBuilder, ScanlineChecksum},
 };
 use crate::encode::{
-    lz::{Matcher, Stream, Terms},
-    patch::Patch,
+    lz::{MatchRules, MatchSink, Matcher},
+    patch::FramePatch,
 };
 
-/// For pixels of `N` bytes.
-pub(super) fn compress<const N: usize>(patch: &Patch, zoom: usize) -> Vec<u8> {
-    let (width, height, stride) = (patch.width(), patch.height(), N * zoom);
-    let terms = |literal_bits| Terms {
-        stride,
+// Rough costs of literals, in bits, against which the search weighs a copy.
+const FILTERED_PIXEL_BITS: i32 = 9;
+const INDEX_BITS: i32 = 5;
+const CHANNEL_BITS: i32 = 7;
+const ZOOMED_BYTE_BITS: i32 = 6;
+/// What a zoomed literal costs besides, for its repeats.
+const REPEAT_BITS: i32 = 4;
+
+/// How many earlier positions the search tries: fewer among filtered pixels, which seldom recur.
+const WAYS: usize = 8;
+const FILTERED_WAYS: usize = 2;
+
+/// The zlib stream of a patch, for a file whose pixels have `N` bytes.
+pub(super) fn compress<const N: usize>(patch: &FramePatch, zoom: usize, level: Level) -> Vec<u8> {
+    let width = patch.width();
+    let height = patch.height();
+    let pixel_rules = |literal_bits| MatchRules {
+        stride: N * zoom,
         columns_per_pixel: 1,
-        reach: WINDOW,
-        shortest: SHORTEST_COPY.div_ceil(stride),
-        literal_bits: literal_bits + if zoom > 1 { 4 } else { 0 },
-        above_is_near: false,
+        window: WINDOW,
+        shortest: SHORTEST_COPY.div_ceil(N * zoom),
+        literal_bits: if zoom > 1 { literal_bits + REPEAT_BITS } else { literal_bits },
+        above_is_cheap: false,
     };
+    let encoder = |filter| ScanlineEncoder::<N> { deflate: Deflate::new(level), filter, zoom, level };
+
     if patch.is_smooth() {
-        Lines::<N>::new(Filter::Paeth, zoom).compress(patch, Matcher::<N, 2>::new(width, height, terms(9)))
+        let matcher = Matcher::<N, FILTERED_WAYS>::new(width, height, pixel_rules(FILTERED_PIXEL_BITS));
+        encoder(PngFilter::Paeth).compress(patch, matcher)
     } else if zoom == 1 {
-        // Copies of parts of pixels take a fifth off anti-aliased art, whose edges differ in alpha alone.
-        let terms =
-            Terms { stride: 1, columns_per_pixel: N, shortest: SHORTEST_COPY, ..terms(if N == 1 { 5 } else { 7 }) };
-        Lines::<N>::new(Filter::None, zoom).compress(patch, Matcher::<1, 8>::new(width * N, height, terms))
+        // Matching bytes, not whole pixels, takes a fifth off anti-aliased art, whose edges differ in alpha alone.
+        let byte_bits = if N == 1 { INDEX_BITS } else { CHANNEL_BITS };
+        let rules = MatchRules { stride: 1, columns_per_pixel: N, shortest: SHORTEST_COPY, ..pixel_rules(byte_bits) };
+        let matcher = Matcher::<1, WAYS>::new(width * N, height, rules);
+        encoder(PngFilter::None).compress(patch, matcher)
     } else {
-        Lines::<N>::new(Filter::None, zoom).compress(patch, Matcher::<N, 8>::new(width, height, terms(6 * N as i32)))
+        let matcher = Matcher::<N, WAYS>::new(width, height, pixel_rules(ZOOMED_BYTE_BITS * N as i32));
+        encoder(PngFilter::None).compress(patch, matcher)
     }
 }
 
-/// Zooms the literals and copies of filtered rows of `N`-byte pixels.
-struct Lines<const N: usize> {
+/// Takes the literals and copies of unzoomed rows of `N`-byte pixels, and gives deflate those of the zoomed scanlines.
+struct ScanlineEncoder<const N: usize> {
     deflate: Deflate,
-    /// For each line that does not repeat the one above.
-    filter: Filter,
+    /// The filter of each scanline that does not repeat the one above.
+    filter: PngFilter,
     zoom: usize,
+    level: Level,
 }
 
-impl<const N: usize> Lines<N> {
-    fn new(filter: Filter, zoom: usize) -> Self {
-        Self { deflate: Deflate::new(), filter, zoom }
-    }
-
-    fn compress<const M: usize, const WAYS: usize>(mut self, patch: &Patch, mut matcher: Matcher<M, WAYS>) -> Vec<u8> {
-        let (mut liner, mut checksum) = (Liner::<N>::new(self.filter, patch.width(), self.zoom), Checksum::default());
-        let mut start = 1;
+impl<const N: usize> ScanlineEncoder<N> {
+    fn compress<const M: usize, const W: usize>(mut self, patch: &FramePatch, mut matcher: Matcher<M, W>) -> Vec<u8> {
+        let mut builder = ScanlineBuilder::<N>::new(self.filter, patch.width(), self.zoom, self.level);
+        let mut checksum = ScanlineChecksum::default();
+        // Each scanline's pixels come after one byte that names its filter.
+        let mut stream_offset = 1;
         patch.each_distinct_row(|above, row, times| {
-            let (row, line) = liner.line(above, row);
-            self.begin(self.filter as u8);
-            checksum.add_line(self.filter, line);
-            matcher.row(row, start, &mut self);
-            for _ in 1..times * self.zoom {
-                self.begin(REPEAT);
-                self.deflate.zeros(line.len());
-                checksum.add_repeat(line.len());
+            let line = builder.build(above, row);
+            self.begin_scanline(self.filter as u8);
+            checksum.add_line(self.filter, line.zoomed);
+            matcher.add_row(line.unzoomed, stream_offset, &mut self);
+
+            let scanlines = times * self.zoom;
+            for _ in 1..scanlines {
+                self.begin_scanline(UP_FILTER);
+                self.deflate.push_zeros(line.zoomed.len());
+                checksum.add_repeat(line.zoomed.len());
             }
-            start += times * self.zoom * (1 + line.len());
+            stream_offset += scanlines * (1 + line.zoomed.len());
         });
         self.deflate.finish(checksum.finish())
     }
 
-    /// Whether the zoom follows each stored pixel with zeros, since the filter foresees repeats.
-    fn zooms_with_zeros(&self) -> bool {
-        self.filter == Filter::Paeth
+    fn begin_scanline(&mut self, filter: u8) {
+        self.deflate.write_block_if_full();
+        self.deflate.tokens.literals.push(filter);
     }
 
-    fn begin(&mut self, filter: u8) {
-        self.deflate.settle();
-        self.deflate.script.literals.push(filter);
+    /// Whether the zoom follows each pixel with zeros, where it would otherwise repeat the pixel.
+    fn is_filtered(&self) -> bool {
+        self.filter == PngFilter::Paeth
     }
 }
 
-impl<const N: usize> Stream for Lines<N> {
+impl<const N: usize> MatchSink for ScanlineEncoder<N> {
     #[inline(always)]
     fn literals(&mut self, bytes: &[u8]) {
         if self.zoom == 1 {
-            return self.deflate.script.literals.extend_from_slice(bytes);
+            self.deflate.tokens.literals.extend_from_slice(bytes);
+            return;
         }
-        let added = N * (self.zoom - 1);
-        let shortest_copy = if self.zooms_with_zeros() { SHORTEST_COPY_OF_DIFFERENCES } else { SHORTEST_COPY };
+        let zeros_after_pixel = N * (self.zoom - 1);
+        let shortest_copy = if self.is_filtered() { SHORTEST_FILTERED_COPY } else { SHORTEST_COPY };
         for run in bytes.as_chunks::<N>().0.chunk_by(|a, b| a == b) {
             let pixel = &run[0];
-            if self.zooms_with_zeros() && *pixel != [0; N] {
+            if self.is_filtered() && *pixel != [0; N] {
                 for _ in run {
-                    self.deflate.script.literals.extend(pixel);
-                    self.deflate.zeros(added);
+                    self.deflate.tokens.literals.extend(pixel);
+                    self.deflate.push_zeros(zeros_after_pixel);
                 }
             } else {
-                self.deflate.run(pixel, run.len() * self.zoom, shortest_copy);
+                self.deflate.push_run(pixel, run.len() * self.zoom, shortest_copy);
             }
         }
     }
 
     #[inline(always)]
     fn copy(&mut self, bytes: &[u8], distance: usize) {
-        let is_run = distance == N * self.zoom && !self.zooms_with_zeros();
-        self.deflate.script.copy(bytes.len() * self.zoom, if is_run { N } else { distance });
+        // A run of one colour can be copied from the zoomed pixel just before, which has a shorter code.
+        let is_run = distance == N * self.zoom && !self.is_filtered();
+        let distance = if is_run { N } else { distance };
+        self.deflate.tokens.push_copy(bytes.len() * self.zoom, distance);
     }
 }
