@@ -3,7 +3,7 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let is_plist = data.windows(6).any(|tag| tag == b"<plist");
+    let is_plist = data.starts_with(b"bplist") || data.windows(6).any(|tag| tag == b"<plist");
     spriteanim_fuzz::atlas(if is_plist { "input.plist" } else { "input.xml" }, data);
 });
 

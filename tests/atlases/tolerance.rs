@@ -80,6 +80,17 @@ fn a_libgdx_index_may_have_any_number_of_digits() {
 }
 
 #[test]
+fn a_packers_scale_is_noted() {
+    let folder = Folder::new();
+    folder.image("a.png", &drawing("r")).write("a.atlas", "a.png\nscale:0.5\nrun\nbounds:0,0,1,1");
+    let frame = "<SubTexture x='0' y='0' width='1' height='1'/>";
+    folder.write("a.xml", format!("<TextureAtlas imagePath='a.png' scale='0.5'>{frame}</TextureAtlas>"));
+    for name in ["a.atlas", "a.xml"] {
+        assert!(matches!(folder.open(name).unwrap().notes(), [only] if only.contains("scale 0.5")), "{name}");
+    }
+}
+
+#[test]
 fn a_strip_may_be_longer_than_a_canvas() {
     let strip = RgbaImage::from_fn(18_000, 2, |x, _| [(x / 300) as u8, 0, 0, 255].into());
     let folder = Folder::new();

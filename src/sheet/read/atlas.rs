@@ -5,9 +5,9 @@ use std::{collections::HashMap, fmt::Display};
 use super::{
     names::sequences_from_names,
     overhang::{self, Overhangs},
-    page::{EXPORT_AGAIN, Page, PageRequest, Pages},
+    page::{AtlasPage, EXPORT_AGAIN, PageRequest, Pages},
     region::{Cutout, Region},
-    text::Place,
+    text::{self, Place},
     without_image_extension,
 };
 use crate::{
@@ -24,7 +24,7 @@ pub(super) struct Atlas<'a> {
     pub files: &'a Files,
     pub pages: Pages<'a>,
     /// Each picture that has been cut, with its box, so that frames which repeat it share its pixels.
-    cut_before: HashMap<(Page, Cutout), (Cell, Rect)>,
+    cut_before: HashMap<(AtlasPage, Cutout), (Cell, Rect)>,
     overhangs: Overhangs,
     /// The cells that lie partly off their pages, and the warning about the first.
     off_page: Vec<usize>,
@@ -50,14 +50,14 @@ impl<'a> Atlas<'a> {
     }
 
     /// The image that a descriptor means.
-    pub fn find_page(&mut self, request: &PageRequest) -> Result<Page> {
+    pub fn find_page(&mut self, request: &PageRequest) -> Result<AtlasPage> {
         let (page, note) = self.pages.find(request)?;
         self.sheet.notes.extend(note);
         Ok(page)
     }
 
     /// Adds a cell, for the caller to give a pivot and a duration.
-    pub fn add(&mut self, name: &str, page: Page, region: &Region, place: &Place) -> Result<&mut Cell> {
+    pub fn add(&mut self, name: &str, page: AtlasPage, region: &Region, place: &Place) -> Result<&mut Cell> {
         let cutout = region.cutout().map_err(|why| place.problem(format!("frame `{name}`: {why}")))?;
         let number = self.sheet.cells.len();
         let stored = cutout.stored;
@@ -88,7 +88,7 @@ impl<'a> Atlas<'a> {
     }
 
     /// A frame's cell, and its box: the stated one, enlarged to hold any art that overhangs it.
-    fn cut_whole(&self, page: Page, cutout: &Cutout) -> Result<(Cell, Rect)> {
+    fn cut_whole(&self, page: AtlasPage, cutout: &Cutout) -> Result<(Cell, Rect)> {
         let mut cell_box = cutout.size.rect();
         if !cell_box.contains(cutout.placed) && !cutout.placed.is_empty() {
             // What overhangs is often only a transparent border, and just the pixels can tell.
@@ -103,7 +103,7 @@ impl<'a> Atlas<'a> {
         Ok((self.cut(page, cutout.in_box(cell_box)), cell_box))
     }
 
-    fn cut(&self, page: Page, cutout: Cutout) -> Cell {
+    fn cut(&self, page: AtlasPage, cutout: Cutout) -> Cell {
         let image = self.pages.image(page);
         let visible = cutout.stored.intersection(image.size.rect());
         image.part("", cutout.size, visible, move |pixels| cutout.restore(pixels, visible, page.premultiplied))
@@ -137,6 +137,13 @@ impl<'a> Atlas<'a> {
         let note = note.to_string();
         if self.sheet.notes.last() != Some(&note) {
             self.sheet.notes.push(note);
+        }
+    }
+
+    /// Notes the `scale` that a packer applied, if it gives one.
+    pub fn say_scale(&mut self, scale: Option<&str>) {
+        if let Some(scale) = scale.and_then(text::number).filter(|&scale| scale != 1.0) {
+            self.say(format!("the atlas was exported at scale {scale}; its pixels are shown as stored"));
         }
     }
 

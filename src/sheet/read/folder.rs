@@ -44,7 +44,8 @@ pub(super) fn read(path: &Path, files: &Files) -> Result<Sheet> {
         let names = words::list(animations, MOST_NAMED);
         if sheet.cells.is_empty() {
             let problem = Diagnostic::new(format!("these are animations, not frames: {names}"));
-            return Err(problem.with_hint("name one of them, or take each in turn with --recursive").into());
+            let hint = format!("name one of them, or take each in turn with {}", words::option("recursive"));
+            return Err(problem.with_hint(hint).into());
         }
         sheet.notes.push(format!("leaving out what is animated and so not a frame: {names}"));
     }
@@ -65,16 +66,25 @@ pub(crate) fn images(path: &Path, files: &Files) -> Result<Vec<PathBuf>> {
     let glob = glob(&pattern.to_lowercase())?;
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
 
-    let mut images = files.list(folder)?;
-    images.retain(|image| Sheet::is_picture_file(image) && !name(image).starts_with('.') && !files.is_folder(image));
-    let (matches, others): (Vec<_>, Vec<_>) =
-        images.into_iter().partition(|image| glob.is_match(name(image).to_lowercase()));
+    let mut matches = Vec::new();
+    let mut others = Vec::new();
+    for entry in files.list(folder)? {
+        if !Sheet::is_picture_file(&entry) || name(&entry).starts_with('.') || files.is_folder(&entry) {
+            continue;
+        }
+        if glob.is_match(name(&entry).to_lowercase()) {
+            matches.push(entry);
+        } else {
+            others.push(entry);
+        }
+    }
     if matches.is_empty() {
         let problem = if others.is_empty() && pattern != "*" {
             Diagnostic::new(format!("no image matches `{pattern}`")).with_hint("name atlases and scenes one by one")
         } else if others.is_empty() {
-            Diagnostic::new("there are no images in this folder")
-                .with_hint("name a file in it, or search it for scenes and sheets with --recursive")
+            let hint =
+                format!("name a file in it, or search it for scenes and sheets with {}", words::option("recursive"));
+            Diagnostic::new("there are no images in this folder").with_hint(hint)
         } else {
             let found = words::list(others.iter().map(|image| name(image)), MOST_NAMED);
             Diagnostic::new(format!("no image matches `{pattern}`")).with_hint(format!("the folder has {found}"))

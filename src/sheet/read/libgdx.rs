@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{
     atlas::Atlas,
     names::sequences_from_names,
-    page::{Page, PageRequest},
+    page::{AtlasPage, PageRequest},
     region::{Region, Turn},
     text::{self, Place},
 };
@@ -51,6 +51,7 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
             single: pages.len() == 1,
             premultiplied: header.get("pma").is_some_and(|(value, _)| value.eq_ignore_ascii_case("true")),
         })?;
+        atlas.say_scale(header.get("scale").map(|(scale, _)| scale));
         for block in regions {
             let index = block.numbers("index")?.filter(|&[index]| index >= 0.0).map(|[index]| index as u64);
             let first_use = *first_uses.entry(block.name).or_insert(frames.len());
@@ -75,7 +76,7 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
 /// A region, with what decides its place among the cells.
 struct IndexedFrame<'a> {
     block: &'a Block<'a>,
-    page: Page,
+    page: AtlasPage,
     /// How many regions come before the first one with its name.
     first_use: usize,
     index: Option<u64>,

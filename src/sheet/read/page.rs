@@ -33,7 +33,7 @@ pub(super) struct PageRequest<'a> {
 
 /// An image that frames are cut from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Page {
+pub(super) struct AtlasPage {
     /// Its number in [`Pages`].
     image: usize,
     pub premultiplied: bool,
@@ -65,13 +65,13 @@ impl<'a> Pages<'a> {
     }
 
     /// The image at exactly this path.
-    pub fn at(&mut self, path: &Path) -> Result<Page> {
+    pub fn at(&mut self, path: &Path) -> Result<AtlasPage> {
         if !self.image_at.contains_key(path) {
             let image = self.open(path)?;
             self.image_at.insert(path.into(), self.images.len());
             self.images.push(image);
         }
-        Ok(Page { image: self.image_at[path], premultiplied: false })
+        Ok(AtlasPage { image: self.image_at[path], premultiplied: false })
     }
 
     fn open(&self, path: &Path) -> Result<Cell> {
@@ -85,14 +85,14 @@ impl<'a> Pages<'a> {
     }
 
     /// The whole of a page.
-    pub fn image(&self, page: Page) -> &Cell {
+    pub fn image(&self, page: AtlasPage) -> &Cell {
         &self.images[page.image]
     }
 
     /// The image that a descriptor means: the first candidate of the size that it states, or else the first of all.
     ///
     /// If that is not just what the descriptor says, this also gives a note.
-    pub fn find(&mut self, request: &PageRequest) -> Result<(Page, Option<String>)> {
+    pub fn find(&mut self, request: &PageRequest) -> Result<(AtlasPage, Option<String>)> {
         let written = request.image.filter(|image| !image.is_empty());
         let stated = request.size.filter(|size| !size.contains(&0.0));
         let stated = stated.map(|[width, height]| Size::new(width as u32, height as u32));
@@ -117,12 +117,12 @@ impl<'a> Pages<'a> {
             }
             notes.push(format!("{message}; its frames are cut where they are listed"));
         }
-        let page = Page { premultiplied: request.premultiplied, ..found.page };
+        let page = AtlasPage { premultiplied: request.premultiplied, ..found.page };
         Ok((page, (!notes.is_empty()).then(|| notes.join("; "))))
     }
 
     /// Takes note of where a frame is stored. One that an image of the wrong size cannot hold shows it to be wrong.
-    pub fn check_frame(&mut self, page: Page, stored: Rect) -> Result<()> {
+    pub fn check_frame(&mut self, page: AtlasPage, stored: Rect) -> Result<()> {
         let Some(mismatch) = self.mismatches.get_mut(&page.image).filter(|_| !stored.is_empty()) else { return Ok(()) };
         if !self.images[page.image].size.rect().contains(stored) {
             return Err(mismatch.problem.clone().into());
@@ -145,7 +145,7 @@ impl<'a> Pages<'a> {
 
     fn embedded(&mut self, url: &DataUrl, place: &Place) -> Result<FoundImage> {
         let (bytes, _) = url.decode_to_vec().map_err(|_| place.problem("this `data:` image is not valid base64"))?;
-        let page = Page { image: self.images.len(), premultiplied: false };
+        let page = AtlasPage { image: self.images.len(), premultiplied: false };
         self.images.push(still::from_bytes(&place.text().path, bytes, self.files)?);
         Ok(FoundImage { page, label: "the `data:` image".into(), is_named: true })
     }
@@ -182,7 +182,7 @@ impl<'a> Pages<'a> {
 
 /// An image that a descriptor may mean.
 struct FoundImage {
-    page: Page,
+    page: AtlasPage,
     /// What a message calls it.
     label: String,
     /// Whether it is the one that the descriptor names.

@@ -45,7 +45,7 @@ pub(super) fn from_bytes(path: &Path, file: Vec<u8>, files: &Files) -> Result<Ce
 }
 
 fn cell(path: &Path, size: Size, file: Option<Vec<u8>>, files: &Files) -> Cell {
-    let still = Still { path: path.into(), files: files.clone(), size, stage: Ok(Stage::Packed(file)) };
+    let still = StillImage { path: path.into(), files: files.clone(), size, stage: Ok(DecodeStage::Packed(file)) };
     let still = Arc::new(RwLock::new(still));
     let whole = still.clone();
     let art = move || whole.write().unwrap_or_else(PoisonError::into_inner).art();
@@ -60,15 +60,15 @@ fn cell(path: &Path, size: Size, file: Option<Vec<u8>>, files: &Files) -> Cell {
 }
 
 /// An image file, decoded as far as it has been needed. An error stays.
-struct Still {
+struct StillImage {
     path: PathBuf,
     files: Files,
     size: Size,
-    stage: Result<Stage>,
+    stage: Result<DecodeStage>,
 }
 
 /// How far an image has been decoded.
-enum Stage {
+enum DecodeStage {
     /// With the file, if that has been read.
     Packed(Option<Vec<u8>>),
     /// With the decoder, while there are rows to come.
@@ -77,34 +77,34 @@ enum Stage {
     Trimmed(Art),
 }
 
-impl Still {
+impl StillImage {
     /// `None` if `rect` has yet to be decoded.
     fn cropped(&self, rect: Rect) -> Result<Option<Pixmap>> {
         Ok(match self.stage.as_ref().map_err(Clone::clone)? {
-            Stage::Packed(_) => None,
-            Stage::Decoded(pixels, Some(_)) if (pixels.size().height as usize) < rect.rows().end => None,
-            Stage::Decoded(pixels, _) => Some(pixels.cropped(rect)),
-            Stage::Trimmed(art) => Some(art.cropped(rect)),
+            DecodeStage::Packed(_) => None,
+            DecodeStage::Decoded(pixels, Some(_)) if (pixels.size().height as usize) < rect.rows().end => None,
+            DecodeStage::Decoded(pixels, _) => Some(pixels.cropped(rect)),
+            DecodeStage::Trimmed(art) => Some(art.cropped(rect)),
         })
     }
 
     fn art(&mut self) -> Result<Art> {
         self.reach(self.size.height as usize);
-        let Stage::Decoded(pixels, _) = self.stage.as_mut().map_err(|error| error.clone())? else {
+        let DecodeStage::Decoded(pixels, _) = self.stage.as_mut().map_err(|error| error.clone())? else {
             unreachable!("a cell asks for its art only once")
         };
         let art = Art::whole(std::mem::take(pixels));
-        self.stage = Ok(Stage::Trimmed(art.clone()));
+        self.stage = Ok(DecodeStage::Trimmed(art.clone()));
         Ok(art)
     }
 
     /// Decodes at least so many rows, or fails for good.
     fn reach(&mut self, rows: usize) {
-        if let Ok(Stage::Packed(file)) = &mut self.stage {
+        if let Ok(DecodeStage::Packed(file)) = &mut self.stage {
             let file = file.take().map_or_else(|| self.files.read(&self.path), Ok);
             self.stage = file.and_then(|file| self.begin(file)).in_file(&self.path);
         }
-        if let Ok(Stage::Decoded(pixels, decoder)) = &mut self.stage
+        if let Ok(DecodeStage::Decoded(pixels, decoder)) = &mut self.stage
             && let Some(png) = decoder
         {
             match png.reach(rows, pixels).in_file(&self.path) {
@@ -115,15 +115,15 @@ impl Still {
         }
     }
 
-    fn begin(&self, file: Vec<u8>) -> Result<Stage> {
+    fn begin(&self, file: Vec<u8>) -> Result<DecodeStage> {
         let chunks = PngRows::suits(&file, self.size).then(|| png::verify(&file));
         if let Some(Ok(())) = chunks {
             let pixels = Pixmap::with_room_for(self.size);
             let pixels = pixels.ok_or_else(|| format!("there is not enough memory for this {} image", self.size))?;
-            return Ok(Stage::Decoded(pixels, Some(Box::new(PngRows::new(file)?))));
+            return Ok(DecodeStage::Decoded(pixels, Some(Box::new(PngRows::new(file)?))));
         }
         // A bad checksum may be on a chunk that the decoder skips. If decoding fails too, that chunk is the best clue.
         let pixels = picture::decode(&self.path, &file, self.size);
-        Ok(Stage::Decoded(pixels.map_err(|error| chunks.and_then(Result::err).unwrap_or(error))?, None))
+        Ok(DecodeStage::Decoded(pixels.map_err(|error| chunks.and_then(Result::err).unwrap_or(error))?, None))
     }
 }

@@ -11,7 +11,7 @@ use super::{
 use crate::base::{Pixmap, Raster, Rect, Rgba, Size, any_soft};
 
 /// A canvas, and how to dispose of the last image on it.
-pub(super) struct Compositing {
+pub(super) struct AnimationCanvas {
     size: Size,
     /// Allocated for the first image. If that has indices, so do all the rest, in the same palette.
     picture: Option<Raster>,
@@ -21,7 +21,7 @@ pub(super) struct Compositing {
     covered: Option<Raster>,
 }
 
-impl Compositing {
+impl AnimationCanvas {
     pub fn new(size: Size) -> Self {
         Self { size, picture: None, to_dispose: None, covered: None }
     }

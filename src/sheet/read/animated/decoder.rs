@@ -4,7 +4,7 @@ use std::{io::Cursor, path::Path, sync::Arc};
 
 use super::{
     apng,
-    canvas::Compositing,
+    canvas::AnimationCanvas,
     contents::{AnimationContents, Subimage},
     cursor::FileCursor,
     read_ahead::ReadAhead,
@@ -35,7 +35,7 @@ pub(crate) struct FrameDecoder {
     ahead: ReadAhead<Result<DecodedSubimage>>,
     /// The pixels in the largest image.
     largest_area: usize,
-    canvas: Compositing,
+    canvas: AnimationCanvas,
 }
 
 /// An image with its pixels, of which it has none if it misses the canvas.
@@ -72,7 +72,7 @@ impl FrameDecoder {
             unread: contents.subimages.into_iter(),
             ahead: ReadAhead::new(),
             largest_area,
-            canvas: Compositing::new(contents.size),
+            canvas: AnimationCanvas::new(contents.size),
         }
     }
 

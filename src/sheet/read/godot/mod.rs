@@ -87,9 +87,9 @@ struct GodotAnimation<'a> {
     placement: NodePlacement,
 }
 
-/// What makes one cell differ from another.
+/// A texture as a node shows it. Each has one cell.
 #[derive(PartialEq, Eq, Hash)]
-struct CellKey {
+struct ShownTexture {
     /// The section of the texture; `None` for a blank frame.
     texture: Option<usize>,
     centered: bool,
@@ -102,7 +102,7 @@ struct GodotSheet<'a> {
     file: &'a Resources,
     atlas: Atlas<'a>,
     textures: Textures,
-    cell_of: HashMap<CellKey, usize>,
+    cell_of: HashMap<ShownTexture, usize>,
 }
 
 impl<'a> GodotSheet<'a> {
@@ -195,7 +195,7 @@ impl<'a> GodotSheet<'a> {
     fn cell(&mut self, value: &Value, placement: NodePlacement) -> Result<usize> {
         let is_null = value.word() == Some("null");
         let texture = if is_null { None } else { Some(self.textures.get(self.file, value, &mut self.atlas)?) };
-        let key = CellKey {
+        let key = ShownTexture {
             texture: self.file.target(value),
             centered: placement.centered,
             offset_bits: placement.offset.map(f64::to_bits),

@@ -9,13 +9,13 @@ use super::{
 };
 use crate::{
     base::{Result, limits},
-    sheet::read::{atlas::Atlas, extension, page::Page, region::Region, text},
+    sheet::read::{atlas::Atlas, extension, page::AtlasPage, region::Region, text},
 };
 
 /// Part of an image.
 #[derive(Clone)]
 pub(super) struct Texture {
-    pub page: Page,
+    pub page: AtlasPage,
     pub region: Region,
     /// Whether it is the image itself, and no AtlasTexture.
     pub is_whole: bool,
