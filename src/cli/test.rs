@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use spriteanim::{
     Result,
-    golden::{Shard, Test},
+    golden::{Omission, Shard, Test},
 };
 
 use crate::{
@@ -15,10 +15,10 @@ use crate::{
 
 const EXAMPLES: &str = "\
 Examples:
-  spriteanim test scenes/ --update
-  spriteanim test scenes/ --report report.html
+  spriteanim test --recursive --update
+  spriteanim test --recursive --report report.html
   spriteanim test art/hero.aseprite --update
-  spriteanim test art/ --recursive --update
+  spriteanim test --update --prune
   spriteanim test --shard 2/4 --junit results.xml
 
 A scene's golden is golden/STEM.png beside it, and a sheet's are golden/FILENAME/SEQUENCE.png.
@@ -36,12 +36,15 @@ pub struct Args {
     /// Test every sheet in the folders, and not only those that have goldens
     #[arg(short, long)]
     recursive: bool,
-    /// Write the goldens that are missing or do not match
+    /// Write the goldens that are missing or do not match, and move those of a renamed source
     #[arg(long)]
     update: bool,
     /// Delete the goldens that have no source
     #[arg(long)]
     prune: bool,
+    /// Let --update and --prune change files that spriteanim did not write, though never one that an input reads
+    #[arg(long)]
+    force: bool,
     /// Test one share of the scenes and sheets, such as 2/4
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
@@ -58,9 +61,18 @@ pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
         tolerance: args.tolerance.tolerance(),
         update: args.update,
         prune: args.prune,
+        force: args.force,
         recursive: args.recursive,
         shard: args.shard,
         sheets: args.sheet.options_for(args.paths.iter().map(PathBuf::as_path))?,
     };
-    args.reports.run(&args.paths, terminal, |progress| test.run_with(&args.paths, progress))
+    args.reports.run(&args.paths, terminal, |progress| {
+        let run = test.run_with(&args.paths, progress);
+        for untested in run.untested() {
+            if args.prune && untested.reason == Omission::NotAGolden {
+                terminal.say(format_args!("left {}: spriteanim did not write it", untested.path.display()));
+            }
+        }
+        run
+    })
 }

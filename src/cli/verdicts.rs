@@ -4,7 +4,7 @@ use std::{io::Write, path::PathBuf};
 
 use indicatif::ProgressBar;
 use spriteanim::{
-    Claims, Error, Result,
+    Claims, Result,
     golden::{Outcome, Progress, Run, Tolerance, Verdict},
     write_whole,
 };
@@ -65,28 +65,47 @@ impl ReportArgs {
         // The other files that the inputs read are known only afterwards.
         self.claim(named.iter().cloned())?;
         let run = compare(&Bar(terminal.progress(0)));
-        let status = run.outcomes().iter().map(|outcome| tell(outcome, terminal)).fold(Status::Success, Status::max);
-        terminal.say(&run);
-
-        let mut text = if self.json { run.to_json() + "\n" } else { String::new() };
-        if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
-            // The runner reads both streams, and JSON must have standard output to itself.
-            if self.json {
-                std::io::stderr().write_all(run.to_annotations().as_bytes())?
-            } else {
-                text = run.to_annotations()
+        let mut status = Status::Success;
+        for outcome in run.outcomes() {
+            status = status.max(tell(outcome, terminal));
+        }
+        for finished in [self.print(&run), self.write_reports(&run, terminal)] {
+            if let Err(error) = finished {
+                status = status.max(terminal.fail(&error));
             }
         }
-        let printed = std::io::stdout().write_all(text.as_bytes());
-        let status = printed.err().map_or(status, |error| terminal.fail(&Error::from(error)).max(status));
+        terminal.say(&run);
+        Ok(status)
+    }
 
+    /// Prints what other programs read.
+    fn print(&self, run: &Run) -> Result<()> {
+        let mut annotations = String::new();
+        if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
+            let workspace = std::env::var_os("GITHUB_WORKSPACE").unwrap_or(".".into());
+            annotations = run.to_annotations(workspace.as_ref());
+        }
+        if self.json {
+            // The runner reads both streams, and JSON must have standard output to itself.
+            std::io::stderr().write_all(annotations.as_bytes())?;
+            writeln!(std::io::stdout(), "{}", run.to_json())?;
+        } else {
+            std::io::stdout().write_all(annotations.as_bytes())?;
+        }
+        Ok(())
+    }
+
+    fn write_reports(&self, run: &Run, terminal: &Terminal) -> Result<()> {
         self.claim(run.paths())?;
-        let reports = [(&self.junit, Run::to_junit as fn(&Run) -> _), (&self.report, Run::to_html)];
-        for (path, text) in reports.into_iter().filter_map(|(path, text)| Some((path.as_ref()?, text))) {
-            write_whole(path, text(&run)?.as_bytes())?;
+        if let Some(path) = &self.junit {
+            write_whole(path, run.to_junit()?.as_bytes())?;
             terminal.say(format_args!("wrote {}", path.display()));
         }
-        Ok(status)
+        if let Some(path) = &self.report {
+            write_whole(path, run.to_html()?.as_bytes())?;
+            terminal.say(format_args!("wrote {}", path.display()));
+        }
+        Ok(())
     }
 
     fn claim(&self, inputs: impl Iterator<Item = PathBuf>) -> Result<()> {

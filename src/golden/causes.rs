@@ -4,7 +4,8 @@ use super::{
     footage::Source,
     lag,
     pair::{Mismatch, Pair},
-    sprites, timing,
+    sprites::Evidence,
+    timing,
 };
 use crate::base::{Rect, Result, Time, words};
 
@@ -12,9 +13,13 @@ const MOST_CAUSES: usize = 10;
 
 /// The most telling first; none if nothing is known but the pixels.
 pub(super) fn explain(pair: &Pair, mismatch: &Mismatch) -> Result<Vec<String>> {
-    let mut causes = Vec::from_iter(mismatch.sizes.map(|[old, new]| format!("the size is {new}, not {old}")));
-    causes.extend(changed_hold(pair));
-    causes.extend(changed_length(pair));
+    let mut causes = Vec::new();
+    if let Some([expected, actual]) = mismatch.sizes {
+        causes.push(format!("the size is {actual}, not {expected}"));
+    }
+    let retimings: Vec<String> = changed_hold(pair).into_iter().chain(changed_length(pair)).collect();
+    let is_retimed = !retimings.is_empty();
+    causes.extend(retimings);
     let lag = if mismatch.most_pixels > 0 { lag::describe(pair, mismatch)? } else { None };
     let is_rounded =
         lag.is_some() && pair.sides.iter().any(|side| side.timed && matches!(side.source, Source::File(_)));
@@ -23,7 +28,7 @@ pub(super) fn explain(pair: &Pair, mismatch: &Mismatch) -> Result<Vec<String>> {
         causes.push("GIF and WebP round their delays; an APNG or a folder of frames does not".into());
     }
     if pair.sides.iter().all(|side| side.has_record() || side.animation().is_some())
-        && let (Some(old), Some(new)) = (pair.sides[0].snapshot()?, pair.sides[1].snapshot()?)
+        && let (Some(expected), Some(actual)) = (pair.sides[0].snapshot()?, pair.sides[1].snapshot()?)
     {
         let zoom = pair.sides.iter().find_map(|side| side.animation()).map_or(1, |animation| animation.zoom()) as i32;
         let Rect { left, top, right, bottom } = mismatch.region;
@@ -31,9 +36,13 @@ pub(super) fn explain(pair: &Pair, mismatch: &Mismatch) -> Result<Vec<String>> {
         // Frames of different lengths do not pair up.
         let tick = common_tick(pair).filter(|_| !mismatch.region.is_empty());
         let skipped = tick.map(|tick| pair.skips.map(|skip| skip.whole(tick) as usize));
-        let frames =
-            |frame: usize| skipped.map(|skipped| skipped.map(|own| (frame + own).saturating_sub(skipped[pair.lead])));
-        causes.extend(sprites::changes(&[old, new], mismatch, frames, region));
+        let frames = |frame: usize| {
+            let skipped = skipped?;
+            Some(skipped.map(|own| (frame + own).saturating_sub(skipped[pair.lead])))
+        };
+        let tolerance = pair.rules.tolerance.channel;
+        let evidence = Evidence { expected: &expected, actual: &actual, mismatch, region, tolerance, is_retimed };
+        causes.extend(evidence.causes(frames));
     }
     Ok(shortened(causes))
 }
@@ -49,21 +58,22 @@ pub(super) fn shortened(mut causes: Vec<String>) -> Vec<String> {
 
 /// How long every frame of both sides lasts, if that is known and they are all alike.
 fn common_tick(pair: &Pair) -> Option<Time> {
-    let [old, new] = pair.sides.each_ref().map(|side| side.frames.as_ref().and_then(timing::period));
-    old.filter(|_| old == new)
+    let [expected, actual] = pair.sides.each_ref().map(|side| side.frames.as_ref().and_then(timing::period));
+    expected.filter(|_| expected == actual)
 }
 
 fn changed_hold(pair: &Pair) -> Option<String> {
-    let [old, new] = pair.sides.each_ref().map(|side| side.frames.as_ref());
-    let (old, new) = old.zip(new)?;
-    if let (Some(from), Some(to), 2..) = (timing::period(old), timing::period(new), new.extent.total) {
+    let [expected, actual] = pair.sides.each_ref().map(|side| side.frames.as_ref());
+    let (expected, actual) = expected.zip(actual)?;
+    if let (Some(from), Some(to), 2..) = (timing::period(expected), timing::period(actual), actual.extent.total) {
         let [from_text, to_text] = timing::told_apart([from, to]);
         return (from != to).then(|| format!("each frame lasts {to_text}, not {from_text}"));
     }
-    let frames = if old.extent.total == new.extent.total && new.extent.total > 1 { 0..new.extent.total } else { 0..0 };
-    let (frame, holds) = frames
-        .map(|frame| (frame, [old, new].map(|side| timing::hold(side, frame))))
-        .find(|(_, [from, to])| from != to)?;
+    if expected.extent.total != actual.extent.total || actual.extent.total == 1 {
+        return None;
+    }
+    let frame = (0..actual.extent.total).find(|&frame| timing::hold(expected, frame) != timing::hold(actual, frame))?;
+    let holds = [expected, actual].map(|side| timing::hold(side, frame));
     let [from, to] = timing::told_apart(holds);
     Some(format!("frame {frame} lasts {to}, not {from}"))
 }
@@ -74,12 +84,12 @@ fn changed_length(pair: &Pair) -> Option<String> {
     }
     Some(match common_tick(pair) {
         Some(tick) => {
-            let [old, new] = pair.lengths.map(|length| length.covering(tick) as usize);
-            format!("it has {}, not {old}", words::count(new, "frame"))
+            let [expected, actual] = pair.lengths.map(|length| length.covering(tick) as usize);
+            format!("it has {}, not {expected}", words::count(actual, "frame"))
         }
         None => {
-            let [old, new] = timing::told_apart(pair.lengths);
-            format!("the duration is {new}, not {old}")
+            let [expected, actual] = timing::told_apart(pair.lengths);
+            format!("the duration is {actual}, not {expected}")
         }
     })
 }

@@ -17,7 +17,7 @@ const MOST_NAMES: usize = 6;
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct CellNote {
     pub name: String,
-    size: [u32; 2],
+    pub size: [u32; 2],
     pivot: Option<[f64; 2]>,
     /// The CRC-32 of its trimmed pixels and their place.
     pub art: u32,
@@ -25,7 +25,8 @@ pub(super) struct CellNote {
 
 impl CellNote {
     pub fn of(cell: &Cell) -> Result<Self> {
-        let (art, mut checksum) = (cell.art()?, crc32fast::Hasher::new());
+        let art = cell.art()?;
+        let mut checksum = crc32fast::Hasher::new();
         let place = [art.rect().left, art.rect().top, art.rect().right];
         checksum.update(place.map(i32::to_le_bytes).as_flattened());
         checksum.update(art.pixels().bytes());
@@ -33,7 +34,12 @@ impl CellNote {
         Ok(Self { name: cell.name.clone(), size, pivot: cell.pivot, art: checksum.finalize() })
     }
 
-    fn size(&self) -> Size {
+    /// Whether it has no pixels, so that its checksum is of an empty place alone.
+    pub fn is_blank(&self) -> bool {
+        self.art == crc32fast::hash([0i32.to_le_bytes(); 3].as_flattened())
+    }
+
+    pub fn size(&self) -> Size {
         Size::new(self.size[0], self.size[1])
     }
 
@@ -44,34 +50,44 @@ impl CellNote {
 }
 
 /// The causes. `art_differs` is asked about cells of one name and size, by their places in the two lists.
-pub(super) fn changes(old: &[CellNote], new: &[CellNote], art_differs: impl Fn(usize, usize) -> bool) -> Vec<String> {
+pub(super) fn changes(
+    expected: &[CellNote],
+    actual: &[CellNote],
+    art_differs: impl Fn(usize, usize) -> bool,
+) -> Vec<String> {
     let mut unmatched: HashMap<&str, Vec<usize>> = HashMap::new();
-    for (index, cell) in old.iter().enumerate().rev() {
+    for (index, cell) in expected.iter().enumerate().rev() {
         unmatched.entry(&cell.name).or_default().push(index);
     }
     let mut groups = Groups::default();
-    for (index, cell) in new.iter().enumerate() {
-        let Some(old_index) = unmatched.get_mut(cell.name.as_str()).and_then(Vec::pop) else {
+    for (index, cell) in actual.iter().enumerate() {
+        let Some(expected_index) = unmatched.get_mut(cell.name.as_str()).and_then(Vec::pop) else {
             groups.add(&cell.name, "{is} new".into());
             continue;
         };
-        let before = &old[old_index];
-        if before.size != cell.size {
-            groups.add(&cell.name, format!("{{is}} {}, not {}", cell.size(), before.size()));
-        } else if art_differs(old_index, index) {
+        let expected = &expected[expected_index];
+        if expected.size != cell.size {
+            groups.add(&cell.name, format!("{{is}} {}, not {}", cell.size(), expected.size()));
+        } else if art_differs(expected_index, index) {
             groups.add(&cell.name, "changed".into());
         }
-        let moved = (0..2).any(|axis| (before.pivot()[axis] - cell.pivot()[axis]).abs() > PIVOT_NOISE);
-        if moved && before.pivot.or(cell.pivot).is_some() {
-            let [from, to] =
-                [before, cell].map(|cell| cell.pivot().map(|x| ((x * 100.0).round() / 100.0).to_string()).join(","));
-            groups.add(&cell.name, format!("{{has}} the pivot at {to}, not {from}"));
+        let moved = (0..2).any(|axis| (expected.pivot()[axis] - cell.pivot()[axis]).abs() > PIVOT_NOISE);
+        if moved && expected.pivot.or(cell.pivot).is_some() {
+            groups.add(&cell.name, format!("{{has}} the pivot at {}, not {}", pivot_text(cell), pivot_text(expected)));
         }
     }
     let mut gone: Vec<usize> = unmatched.into_values().flatten().collect();
     gone.sort_unstable();
-    gone.into_iter().for_each(|index| groups.add(&old[index].name, "{is} gone".into()));
+    for index in gone {
+        groups.add(&expected[index].name, "{is} gone".into());
+    }
     groups.sentences(["cell ", "cells "])
+}
+
+/// To two decimal places.
+fn pivot_text(cell: &CellNote) -> String {
+    let [x, y] = cell.pivot().map(|value| (value * 100.0).round() / 100.0);
+    format!("{x},{y}")
 }
 
 /// Gathers the names of which one thing is said. `{is}` and `{has}` at its start agree with their number.
@@ -92,13 +108,18 @@ impl<'a> Groups<'a> {
 
     /// `nouns` go before one name, and before several.
     pub fn sentences(self, nouns: [&str; 2]) -> Vec<String> {
-        let sentence = |(said, names): (String, Vec<&str>)| {
+        let mut sentences = Vec::new();
+        for (said, names) in self.in_order {
             let number = usize::from(names.len() > 1);
-            let verbs = [("{is}", ["is", "are"]), ("{has}", ["has", "have"])];
-            let agreed =
-                verbs.iter().find_map(|(mark, forms)| Some([forms[number], said.strip_prefix(mark)?].concat()));
-            format!("{}{} {}", nouns[number], words::list(names, MOST_NAMES), agreed.unwrap_or(said))
-        };
-        self.in_order.into_iter().map(sentence).collect()
+            let predicate = if let Some(rest) = said.strip_prefix("{is}") {
+                [["is", "are"][number], rest].concat()
+            } else if let Some(rest) = said.strip_prefix("{has}") {
+                [["has", "have"][number], rest].concat()
+            } else {
+                said
+            };
+            sentences.push(format!("{}{} {predicate}", nouns[number], words::list(names, MOST_NAMES)));
+        }
+        sentences
     }
 }

@@ -30,7 +30,11 @@ mod timing;
 
 mod cells;
 
+mod sequence_record;
+
 mod record;
+
+mod stored;
 
 mod footage;
 
@@ -46,10 +50,21 @@ mod sprites;
 mod causes;
 
 mod outcome;
+mod untested;
 
 mod run;
 
+mod listing;
+
 mod layout;
+
+mod inventory;
+mod keeper;
+mod opening;
+
+mod renames;
+
+mod schedule;
 
 mod diff;
 mod test;
@@ -64,19 +79,24 @@ pub use pair::{Mismatch, Progress};
 pub use pixels::Tolerance;
 pub use run::Run;
 pub use test::{Shard, Test};
+pub use untested::{Omission, Untested};
 
-use crate::base::{Diagnostic, Error, Result};
+use crate::base::{Diagnostic, Error, ErrorKind, Result};
 
 /// Compares a scene, a sheet or a folder of them with its goldens, exactly. The error says what changed.
 ///
 /// It never writes: make and refresh goldens with `spriteanim test --update`, or with [`Test`].
 pub fn check(path: impl AsRef<Path>) -> Result<()> {
     let run = Test::default().run(&[path]);
-    let problems = run.outcomes().iter().filter(|outcome| !outcome.verdict.passes()).flat_map(|outcome| {
-        outcome.error.as_ref().map_or_else(
-            || vec![Diagnostic::new(format!("{}: {}", outcome.name, outcome.lines().join("; ")))],
-            |error| error.diagnostics().to_vec(),
-        )
-    });
-    Error::unless_empty(problems.collect())
+    let mut problems = Vec::new();
+    for outcome in run.outcomes().iter().filter(|outcome| !outcome.verdict.passes()) {
+        match &outcome.error {
+            Some(error) => problems.extend_from_slice(error.diagnostics()),
+            None => {
+                let problem = Diagnostic::new(format!("{}: {}", outcome.name, outcome.lines().join("; ")));
+                problems.push(problem.with_kind(ErrorKind::Mismatch));
+            }
+        }
+    }
+    Error::unless_empty(problems)
 }

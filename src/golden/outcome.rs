@@ -27,6 +27,8 @@ pub enum Verdict {
     Created,
     /// A golden that differed was written again.
     Updated,
+    /// A golden was moved, to follow a source that was renamed.
+    Moved,
     /// An orphan was deleted.
     Pruned,
     /// The two sides match.
@@ -92,6 +94,14 @@ impl Outcome {
         Self { verdict: Verdict::Error, error: Some(error.in_file(&self.path)), ..self }
     }
 
+    /// Fails it for a change that its pictures do not show, if there is one.
+    pub(super) fn add_change(&mut self, cause: Option<String>) {
+        if let Some(cause) = cause {
+            self.verdict = Verdict::Changed;
+            self.causes.push(cause);
+        }
+    }
+
     /// The outcome of comparing a pair.
     pub(super) fn judged(self, pair: &Pair, progress: &dyn Progress) -> Result<Self> {
         let Some(mismatch) = pair.compare(progress)? else { return Ok(self) };
@@ -105,8 +115,12 @@ impl Outcome {
 
     /// The causes and then the mismatch, or the error's messages.
     pub fn lines(&self) -> Vec<String> {
-        let errors = self.error.iter().flat_map(Error::diagnostics).map(|problem| problem.message().into());
-        self.causes.iter().cloned().chain(self.mismatch.iter().map(Mismatch::to_string)).chain(errors).collect()
+        let mut lines = self.causes.clone();
+        lines.extend(self.mismatch.as_ref().map(Mismatch::to_string));
+        for problem in self.error.iter().flat_map(Error::diagnostics) {
+            lines.push(problem.message().into());
+        }
+        lines
     }
 }
 

@@ -1,17 +1,20 @@
-//! The private chunk of a golden: its exact timing, and what its sprites and cells were.
+//! The private chunk of a golden: its exact timing, what its sprites and cells were, and how its sequence ends.
 //!
-//! One byte gives the format. A zlib stream follows, of two JSON values: the [`Holds`], and then the [`Snapshot`], which
-//! is read only to explain a failure. Whatever cannot be read is taken to be absent.
+//! One byte gives the format. A zlib stream of JSON values follows: the [`Holds`]; the [`Snapshot`], which decides no
+//! verdict; and, for a sequence, the [`SequenceRecord`]. Whatever cannot be read is taken to be absent.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, HashSet},
     io::{BufReader, Read, Write},
 };
 
 use flate2::{Compression, read::ZlibDecoder, write::ZlibEncoder};
-use serde::{Deserialize, Serialize};
+use serde::{
+    Deserialize, Serialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 
-use super::{cells::CellNote, timing};
+use super::{cells::CellNote, sequence_record::SequenceRecord, timing};
 use crate::{
     base::{Error, Result, Time, limits},
     encode::Timeline,
@@ -24,7 +27,12 @@ use crate::{
 /// Ancillary, private, and safe to copy, so that optimisers may keep it.
 pub(super) const CHUNK: [u8; 4] = *b"spRd";
 const FORMAT: u8 = 1;
+// The order of the JSON values.
+const HOLDS_PLACE: usize = 0;
+const SNAPSHOT_PLACE: usize = 1;
+const SEQUENCE_PLACE: usize = 2;
 
+// These keep a record to a few tens of kilobytes, however long or crowded its scene.
 const MOST_POSES: usize = 20_000;
 pub(super) const MOST_POSES_IN_A_FRAME: usize = 1_000;
 const MOST_CELLS: usize = 2_000;
@@ -39,15 +47,11 @@ pub(super) struct Holds(Vec<[u64; 3]>);
 impl Holds {
     pub fn of(timeline: &Timeline) -> Self {
         let run = |hold: Time, count: usize| [hold.fraction().0, hold.fraction().1, count as u64];
-        Self(match timing::period(timeline) {
-            Some(period) => vec![run(period, timeline.extent.total)],
-            None => timeline
-                .holds()
-                .collect::<Vec<_>>()
-                .chunk_by(Time::eq)
-                .map(|alike| run(alike[0], alike.len()))
-                .collect(),
-        })
+        if let Some(period) = timing::period(timeline) {
+            return Self(vec![run(period, timeline.extent.total)]);
+        }
+        let holds: Vec<Time> = timeline.holds().collect();
+        Self(holds.chunk_by(Time::eq).map(|alike| run(alike[0], alike.len())).collect())
     }
 
     pub fn timeline(&self) -> Option<Timeline> {
@@ -78,7 +82,8 @@ pub(super) struct Pose {
     pub z: i32,
 }
 
-type Row = [i32; size_of::<Pose>() / 4];
+/// A [`Pose`] as it is stored.
+type PoseRow = [i32; size_of::<Pose>() / 4];
 
 pub(super) const COLOR_KEYS: [&str; 3] = ["color", "tint", "flash"];
 
@@ -88,7 +93,7 @@ pub(super) struct Snapshot {
     /// Frames 0, `every`, 2 × `every` and so on have poses. It is a power of two, or 0 for a sequence.
     pub every: usize,
     words: Vec<String>,
-    poses: Vec<Vec<Row>>,
+    poses: Vec<Vec<PoseRow>>,
     /// For each pose, its [`COLOR_KEYS`] as places in `words`. A golden may lack them.
     #[serde(default)]
     colors: Vec<Vec<[i32; 3]>>,
@@ -115,13 +120,14 @@ impl Snapshot {
     /// The more frames and sprites a scene has, the fewer of its frames get poses.
     pub fn of_scene(scene: &Scene, animation: &Animation) -> Result<Self> {
         let frames = animation.extent().total;
-        let (mut simulation, mut poses) = (Simulation::new(scene)?, 0);
+        let mut simulation = Simulation::new(scene)?;
+        let mut poses = 0;
         for frame in 0..frames {
             simulation.advance_to(frame)?;
             poses += simulation.live().bodies().take(MOST_POSES_IN_A_FRAME).count().max(1);
         }
-        let (every, background) = (poses.div_ceil(MOST_POSES).next_power_of_two(), animation.background());
-        let mut snapshot = Self { every, background: Some(background.to_string()), ..Self::default() };
+        let every = poses.div_ceil(MOST_POSES).next_power_of_two();
+        let mut snapshot = Self { every, background: Some(animation.background().to_string()), ..Self::default() };
 
         let sheets: HashMap<&str, &Sheet> = scene.sheets().collect();
         let mut places = HashMap::new();
@@ -183,6 +189,20 @@ impl Snapshot {
         Some(self.colors.get(frame.checked_div(self.every)?)?.get(pose)?.map(|place| self.word(place)))
     }
 
+    /// For each sprite, a checksum of where it is and what it shows in every frame that has poses.
+    pub fn sprite_checksums(&self) -> HashSet<u32> {
+        let mut checksums: HashMap<i32, crc32fast::Hasher> = HashMap::new();
+        for row in self.poses.iter().flatten() {
+            let pose: Pose = bytemuck::cast(*row);
+            let checksum = checksums.entry(pose.name).or_default();
+            for word in [pose.name, pose.sheet, pose.cell] {
+                checksum.update(self.word(word).as_bytes());
+            }
+            checksum.update(bytemuck::bytes_of(&[pose.corner, pose.size]));
+        }
+        checksums.into_values().map(crc32fast::Hasher::finalize).collect()
+    }
+
     pub fn word(&self, place: i32) -> &str {
         usize::try_from(place).ok().and_then(|place| self.words.get(place)).map_or("", String::as_str)
     }
@@ -201,16 +221,21 @@ impl Snapshot {
 pub(super) struct Record(pub Vec<u8>);
 
 impl Record {
-    pub fn new(timeline: &Timeline, mut snapshot: Snapshot) -> Result<Self> {
-        (1..snapshot.poses.len()).rev().for_each(|frame| snapshot.combine(frame, i32::wrapping_sub));
+    pub fn new(timeline: &Timeline, mut snapshot: Snapshot, sequence: Option<&SequenceRecord>) -> Result<Self> {
+        for frame in (1..snapshot.poses.len()).rev() {
+            snapshot.combine(frame, i32::wrapping_sub);
+        }
         let holds = Some(Holds::of(timeline)).filter(|holds| holds.0.len() <= MOST_HOLDS);
-        let [holds, snapshot] =
-            [serde_json::to_vec(&holds), serde_json::to_vec(&snapshot)].map(|text| text.map_err(Error::new));
-        let (holds, snapshot) = (holds?, snapshot?);
+        let mut values = vec![serde_json::to_string(&holds).map_err(Error::new)?];
+        values.push(serde_json::to_string(&snapshot).map_err(Error::new)?);
+        values.extend(sequence.map(serde_json::to_string).transpose().map_err(Error::new)?);
+        let mut text = values.join("\n");
+        if text.len() > MOST_TEXT {
+            values[SNAPSHOT_PLACE] = "null".into();
+            text = values.join("\n");
+        }
         let mut packer = ZlibEncoder::new(vec![FORMAT], Compression::default());
-        packer.write_all(&holds)?;
-        packer.write_all(b"\n")?;
-        packer.write_all(if holds.len() + snapshot.len() < MOST_TEXT { &snapshot } else { b"null" })?;
+        packer.write_all(text.as_bytes())?;
         Ok(Self(packer.finish()?))
     }
 
@@ -222,15 +247,27 @@ impl Record {
     }
 
     pub fn holds(&self) -> Option<Holds> {
-        Holds::deserialize(&mut serde_json::Deserializer::from_reader(self.text()?)).ok()
+        self.value(HOLDS_PLACE)
     }
 
     pub fn snapshot(&self) -> Option<Snapshot> {
-        let mut values = serde_json::Deserializer::from_reader(self.text()?);
-        serde::de::IgnoredAny::deserialize(&mut values).ok()?;
-        let mut snapshot = Snapshot::deserialize(&mut values).ok()?;
-        (1..snapshot.poses.len()).for_each(|frame| snapshot.combine(frame, i32::wrapping_add));
+        let mut snapshot: Snapshot = self.value(SNAPSHOT_PLACE)?;
+        for frame in 1..snapshot.poses.len() {
+            snapshot.combine(frame, i32::wrapping_add);
+        }
         Some(snapshot)
+    }
+
+    pub fn sequence(&self) -> Option<SequenceRecord> {
+        self.value(SEQUENCE_PLACE)
+    }
+
+    fn value<T: DeserializeOwned>(&self, place: usize) -> Option<T> {
+        let mut values = serde_json::Deserializer::from_reader(self.text()?);
+        for _ in 0..place {
+            IgnoredAny::deserialize(&mut values).ok()?;
+        }
+        T::deserialize(&mut values).ok()
     }
 
     fn text(&self) -> Option<impl Read> {

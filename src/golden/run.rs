@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::{
     outcome::{Outcome, Verdict},
     pair::Pair,
+    untested::Untested,
 };
 use crate::base::{Files, lock, unlock, words};
 
@@ -21,10 +22,11 @@ const MOST_REPLAYS: usize = 40;
 /// An input to work on, or the failure that the search for it ended in.
 pub(super) type Task<T> = Result<T, Box<Outcome>>;
 
-/// All that a test or a diff found. `Display` counts the verdicts.
+/// All that a test or a diff found. `Display` counts the verdicts, and what was left untested.
 pub struct Run {
     pub(super) command: &'static str,
     outcomes: Vec<Outcome>,
+    untested: Vec<Untested>,
     /// The sides of the first few that changed, by their place among the outcomes.
     pub(super) replays: BTreeMap<usize, Pair>,
     paths: BTreeSet<PathBuf>,
@@ -33,6 +35,8 @@ pub struct Run {
 /// Takes the outcomes of one input, in order.
 pub(super) struct Tally<'a> {
     pub files: Files,
+    pub untested: Vec<Untested>,
+    /// The input's place among the tasks.
     input: usize,
     outcomes: Vec<Outcome>,
     replays: &'a Mutex<BTreeMap<(usize, usize), Pair>>,
@@ -55,26 +59,48 @@ impl Run {
     /// Works on the inputs in parallel. The result does not depend on which finishes first.
     pub(super) fn of<T: Sync>(command: &'static str, tasks: &[Task<T>], work: impl Fn(&T, &mut Tally) + Sync) -> Self {
         let replays = Mutex::default();
-        let tally = |(input, task): (usize, &Task<T>)| {
-            let mut tally = Tally { files: Files::new(), input, outcomes: Vec::new(), replays: &replays };
+        let files = Files::new();
+        let do_task = |(input, task): (usize, &Task<T>)| {
+            let files = files.for_another_load();
+            let mut tally = Tally { files, untested: Vec::new(), input, outcomes: Vec::new(), replays: &replays };
             match task {
                 Ok(input) => work(input, &mut tally),
                 Err(failure) => tally.add((**failure).clone(), None),
             }
-            (tally.outcomes, tally.files.paths())
+            tally
         };
-        let tallies: Vec<_> = tasks.par_iter().enumerate().with_max_len(1).map(tally).collect();
-        let mut run = Self { command, outcomes: Vec::new(), replays: BTreeMap::new(), paths: BTreeSet::new() };
+        let tallies: Vec<Tally> = tasks.par_iter().enumerate().with_max_len(1).map(do_task).collect();
+
+        let mut outcomes = Vec::new();
+        let mut untested = Vec::new();
+        let mut paths = BTreeSet::new();
+        // Where each input's outcomes begin among all of them.
         let mut firsts = Vec::new();
-        for (outcomes, paths) in tallies {
-            firsts.push(run.outcomes.len());
-            run.paths.extend(paths);
-            run.paths
-                .extend(outcomes.iter().flat_map(|outcome| outcome.expected.iter().chain([&outcome.path]).cloned()));
-            run.outcomes.extend(outcomes);
+        for tally in tallies {
+            firsts.push(outcomes.len());
+            paths.extend(tally.files.paths());
+            outcomes.extend(tally.outcomes);
+            untested.extend(tally.untested);
         }
-        run.replays = unlock(replays).into_iter().map(|((input, part), pair)| (firsts[input] + part, pair)).collect();
-        run
+        for outcome in &outcomes {
+            paths.insert(outcome.path.clone());
+            paths.extend(outcome.expected.clone());
+        }
+        let replays = unlock(replays).into_iter().map(|((input, part), pair)| (firsts[input] + part, pair)).collect();
+        Self { command, outcomes, untested, replays, paths }
+    }
+
+    /// Adds what the search for the inputs left out.
+    pub(super) fn with_untested(mut self, untested: Vec<Untested>) -> Self {
+        self.untested.extend(untested);
+        self.untested.sort_by(|a, b| a.reason.cmp(&b.reason).then_with(|| a.path.cmp(&b.path)));
+        self.untested.dedup();
+        self
+    }
+
+    /// What it saw and did not compare, in order of reason. None of this fails the run.
+    pub fn untested(&self) -> &[Untested] {
+        &self.untested
     }
 
     /// Every comparison, in the order of the inputs.
@@ -95,7 +121,9 @@ impl Run {
     /// How many there are of each verdict that occurs, the worst first.
     pub(super) fn counts(&self) -> BTreeMap<Verdict, usize> {
         let mut counts = BTreeMap::new();
-        self.outcomes.iter().for_each(|outcome| *counts.entry(outcome.verdict).or_default() += 1);
+        for outcome in &self.outcomes {
+            *counts.entry(outcome.verdict).or_default() += 1;
+        }
         counts
     }
 }
@@ -107,10 +135,14 @@ impl fmt::Display for Run {
             _ => format!("{count} {verdict}"),
         });
         if self.outcomes.is_empty() {
-            f.write_str("nothing in this shard")
+            f.write_str("nothing in this shard")?;
         } else {
-            f.write_str(&words::list(counts, usize::MAX))
+            f.write_str(&words::list(counts, usize::MAX))?;
         }
+        for alike in self.untested.chunk_by(|a, b| a.reason == b.reason) {
+            write!(f, "; {}", alike[0].reason.counted(alike.len()))?;
+        }
+        Ok(())
     }
 }
 

@@ -1,4 +1,4 @@
-//! What the sprites and cells of two casts say about a mismatch.
+//! What the sprites and cells of two snapshots say about a mismatch.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,119 +7,304 @@ use super::{
     pair::Mismatch,
     record::{COLOR_KEYS, MOST_POSES_IN_A_FRAME, Pose, Snapshot},
 };
-use crate::base::{Rect, words};
+use crate::base::{Rect, Rgba, words};
 
-/// The causes. `frames` gives each side's number for a reported frame, and `region` is before zoom.
-pub(super) fn changes(
-    snapshots: &[Snapshot; 2],
-    mismatch: &Mismatch,
-    frames: impl Fn(usize) -> Option<[usize; 2]>,
-    region: Rect,
-) -> Vec<String> {
-    let [old, new] = snapshots;
-    // What is first true of each sprite and when, and whether something else is later.
-    let (mut told, mut firsts, mut shown) = (Vec::new(), HashMap::<&str, (String, usize, bool)>::new(), HashSet::new());
-    // Where only some frames have poses, a change may have begun before the one in which it is seen.
-    let since = if old.every.max(new.every) == 1 { "from" } else { "by" };
-    let longest = snapshots.iter().map(Snapshot::frames).max().unwrap_or(0);
-    for frame in mismatch.bad.iter().flat_map(|bad| bad.start..bad.end.min(longest)) {
-        let Some([ours, theirs]) = frames(frame) else { continue };
-        let Some((before, after)) = old.poses(ours).zip(new.poses(theirs)) else { continue };
-        let is_complete = before.len().max(after.len()) < MOST_POSES_IN_A_FRAME;
-        let mut unmatched: HashMap<&str, usize> = before.iter().map(|pose| old.word(pose.name)).zip(0..).collect();
-        let mut tell = |name, said: String| {
-            let (first, _, varies) = firsts.entry(name).or_insert_with(|| {
-                told.push(name);
-                (said.clone(), frame, false)
-            });
-            *varies |= *first != said;
-        };
-        for (place, pose) in after.iter().enumerate() {
-            let (name, earlier) = (new.word(pose.name), unmatched.remove(new.word(pose.name)));
-            if !touches(pose, region) && !earlier.is_some_and(|earlier| touches(&before[earlier], region)) {
+/// How many steps of a sequence a cause lists.
+const MOST_STEPS: usize = 12;
+
+/// A mismatch, and what is known of its two sides.
+pub(super) struct Evidence<'a> {
+    pub expected: &'a Snapshot,
+    pub actual: &'a Snapshot,
+    pub mismatch: &'a Mismatch,
+    /// Where the pixels differ, before zoom.
+    pub region: Rect,
+    /// A colour that differs by no more than this was forgiven, and so is no cause.
+    pub tolerance: u8,
+    /// Whether the timing differs, which makes pixels differ whatever the cells look like.
+    pub is_retimed: bool,
+}
+
+/// A pose with its words looked up, so that poses of the two sides can be compared.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Appearance<'a> {
+    sheet: &'a str,
+    cell: &'a str,
+    sequence: &'a str,
+    corner: [i32; 2],
+    size: [i32; 2],
+    degrees: i32,
+    percent_opaque: i32,
+    z: i32,
+}
+
+/// One visible sprite in one frame of one side.
+#[derive(Clone, Copy)]
+struct PosedSprite<'a> {
+    name: &'a str,
+    appearance: Appearance<'a>,
+    /// Its [`COLOR_KEYS`], if they were recorded.
+    colors: Option<[&'a str; 3]>,
+}
+
+/// The first difference that was seen in a sprite.
+struct SpriteChange<'a> {
+    name: &'a str,
+    said: String,
+    frame: usize,
+    /// Whether the difference is another one in some later frame.
+    varies: bool,
+}
+
+/// The sheet and the name of a cell.
+type CellName<'a> = (&'a str, &'a str);
+
+impl<'a> Evidence<'a> {
+    /// The causes. `frames` gives each side's number for a reported frame, if frames pair up.
+    pub fn causes(&self, frames: impl Fn(usize) -> Option<[usize; 2]>) -> Vec<String> {
+        let mut changes: Vec<SpriteChange> = Vec::new();
+        let mut places: HashMap<&str, usize> = HashMap::new();
+        let mut suspects = HashSet::new();
+        let longest = self.expected.frames().max(self.actual.frames());
+        for frame in self.mismatch.bad.iter().flat_map(|bad| bad.start..bad.end.min(longest)) {
+            let Some([expected_frame, actual_frame]) = frames(frame) else { continue };
+            let Some(expected) = sprites_in(self.expected, expected_frame) else { continue };
+            let Some(actual) = sprites_in(self.actual, actual_frame) else { continue };
+            for (name, said) in self.differences(&expected, &actual, &mut suspects) {
+                let place = *places.entry(name).or_insert(changes.len());
+                match changes.get_mut(place) {
+                    Some(first) => first.varies |= first.said != said,
+                    None => changes.push(SpriteChange { name, said, frame, varies: false }),
+                }
+            }
+        }
+
+        // Where only some frames have poses, a change may have begun before the one in which it is seen.
+        let since = if self.expected.every.max(self.actual.every) == 1 { "from" } else { "by" };
+        let mut groups = Groups::default();
+        for SpriteChange { name, said, frame, varies } in changes {
+            let later = if varies { " (this varies later)" } else { "" };
+            groups.add(name, format!("{said} {since} frame {frame}{later}"));
+        }
+        let mut causes = Vec::from_iter(self.background_change());
+        causes.extend(self.cell_changes(&suspects));
+        causes.extend(self.step_change());
+        causes.extend(groups.sentences(["", ""]));
+        causes
+    }
+
+    /// What differs in one frame, by sprite. It adds to `suspects` the cells whose art could be to blame.
+    fn differences(
+        &self,
+        expected: &[PosedSprite<'a>],
+        actual: &[PosedSprite<'a>],
+        suspects: &mut HashSet<CellName<'a>>,
+    ) -> Vec<(&'a str, String)> {
+        // In a larger crowd, a sprite that is absent may only have been left out of the record.
+        let is_complete = expected.len().max(actual.len()) < MOST_POSES_IN_A_FRAME;
+        let counterparts = counterparts(expected, actual);
+        let mut differences = Vec::new();
+        for (sprite, counterpart) in actual.iter().zip(&counterparts) {
+            let counterpart = counterpart.map(|place| &expected[place]);
+            if !self.touches(sprite) && !counterpart.is_some_and(|counterpart| self.touches(counterpart)) {
                 continue;
             }
-            shown.insert((new.word(pose.sheet), new.word(pose.cell)));
-            let said = match earlier {
-                Some(earlier) => change(snapshots, &before[earlier], pose)
-                    .or_else(|| recolored(old.colors(ours, earlier)?, new.colors(theirs, place)?)),
+            let said = match counterpart {
+                Some(counterpart) => {
+                    self.pose_change(counterpart, sprite).or_else(|| self.recoloring(counterpart, sprite))
+                }
                 None => is_complete.then(|| "appeared".into()),
             };
-            said.into_iter().for_each(|said| tell(name, said));
+            // Only a checksum of the art is kept, so a change to it may be one that was forgiven.
+            if said.is_none() || self.tolerance == 0 {
+                suspects.insert((sprite.appearance.sheet, sprite.appearance.cell));
+            }
+            differences.extend(said.map(|said| (sprite.name, said)));
         }
-        let is_gone =
-            |pose: &&Pose| is_complete && unmatched.contains_key(old.word(pose.name)) && touches(pose, region);
-        before.iter().filter(is_gone).for_each(|pose| tell(old.word(pose.name), "vanished".into()));
+        let matched: HashSet<usize> = counterparts.into_iter().flatten().collect();
+        for (place, sprite) in expected.iter().enumerate() {
+            if is_complete && !matched.contains(&place) && self.touches(sprite) {
+                differences.push((sprite.name, "vanished".into()));
+            }
+        }
+        differences
     }
 
-    let mut groups = Groups::default();
-    for name in told {
-        let (said, frame, varies) = &firsts[name];
-        groups.add(name, format!("{said} {since} frame {frame}{}", if *varies { " (this varies later)" } else { "" }));
+    /// Whether a sprite may reach where the pixels differ.
+    fn touches(&self, sprite: &PosedSprite) -> bool {
+        let Appearance { corner: [x, y], size, degrees, .. } = sprite.appearance;
+        let [width, height] = size.map(i32::unsigned_abs);
+        let is_near = !Rect::new(x, y, width, height).intersection(self.region).is_empty();
+        // A box says nothing of where a sprite reaches once it is turned or tiled.
+        let may_be_tiled = self.tolerance == 0 && self.region.size().area() >= width as usize * height as usize;
+        is_near || degrees != 0 || may_be_tiled
     }
-    [art_changes(snapshots, &shown), groups.sentences(["", ""])].concat()
+
+    /// The most telling difference between two poses of one sprite.
+    fn pose_change(&self, expected: &PosedSprite, actual: &PosedSprite) -> Option<String> {
+        fn or_none(word: &str) -> &str {
+            if word.is_empty() { "none" } else { word }
+        }
+        let expected = expected.appearance;
+        let actual = actual.appearance;
+        let alpha_difference = u64::from(expected.percent_opaque.abs_diff(actual.percent_opaque)) * 255 / 100;
+        Some(if expected.sheet != actual.sheet {
+            format!("{{has}} sheet {}, not {},", or_none(actual.sheet), or_none(expected.sheet))
+        } else if expected.sequence != actual.sequence {
+            format!("{{is}} playing {}, not {},", or_none(actual.sequence), or_none(expected.sequence))
+        } else if expected.size != actual.size {
+            format!("{{is}} {}x{}, not {}x{},", actual.size[0], actual.size[1], expected.size[0], expected.size[1])
+        } else if expected.corner != actual.corner {
+            format!("{{is}} {}", displacement(expected.corner, actual.corner))
+        } else if expected.cell != actual.cell {
+            format!("{{is}} showing cell {}, not {},", or_none(actual.cell), or_none(expected.cell))
+        } else if expected.degrees != actual.degrees {
+            format!("{{is}} turned {} degrees, not {},", actual.degrees, expected.degrees)
+        } else if alpha_difference > self.tolerance.into() {
+            format!("{{is}} {}% opaque, not {}%,", actual.percent_opaque, expected.percent_opaque)
+        } else if expected.z != actual.z {
+            format!("{{has}} z {}, not {},", actual.z, expected.z)
+        } else {
+            return None;
+        })
+    }
+
+    fn recoloring(&self, expected: &PosedSprite, actual: &PosedSprite) -> Option<String> {
+        let expected = expected.colors?;
+        let actual = actual.colors?;
+        let key = (0..COLOR_KEYS.len()).find(|&key| self.colors_differ(expected[key], actual[key]))?;
+        Some(format!("{{has}} {} {}, not {},", COLOR_KEYS[key], actual[key], expected[key]))
+    }
+
+    /// Whether two colours, as a record writes them, are further apart than is forgiven.
+    fn colors_differ(&self, expected: &str, actual: &str) -> bool {
+        if expected == actual {
+            return false;
+        }
+        let (Ok(expected), Ok(actual)) = (expected.parse::<Rgba>(), actual.parse::<Rgba>()) else { return true };
+        let mut channels = expected.channels().into_iter().zip(actual.channels());
+        channels.any(|(expected, actual)| expected.abs_diff(actual) > self.tolerance)
+    }
+
+    fn background_change(&self) -> Option<String> {
+        let expected = self.expected.background.as_ref()?;
+        let actual = self.actual.background.as_ref()?;
+        self.colors_differ(expected, actual).then(|| format!("the background is {actual}, not {expected}"))
+    }
+
+    fn cell_changes(&self, suspects: &HashSet<CellName>) -> Vec<String> {
+        let mut causes = Vec::new();
+        for (sheet, actual) in &self.actual.sheets {
+            let Some((_, expected)) = self.expected.sheets.iter().find(|(name, _)| name == sheet) else { continue };
+            // A cell that did not show where the pixels differ is not to blame.
+            let is_suspect = |cell: &&CellNote| self.actual.every != 1 || suspects.contains(&(sheet, &cell.name));
+            let expected: Vec<CellNote> = expected.iter().filter(is_suspect).cloned().collect();
+            let actual: Vec<CellNote> = actual.iter().filter(is_suspect).cloned().collect();
+            let art_differs = |expected_place: usize, actual_place: usize| {
+                let cell = &actual[actual_place];
+                expected[expected_place].art != cell.art && !self.may_be_forgiven((sheet, &cell.name), suspects)
+            };
+            for said in cells::changes(&expected, &actual, art_differs) {
+                causes.push(if sheet.is_empty() { said } else { format!("sheet {sheet}: {said}") });
+            }
+        }
+        causes
+    }
+
+    /// Whether the mismatch is explained without a change to this cell's art, which the tolerance may then cover.
+    fn may_be_forgiven(&self, cell: CellName, suspects: &HashSet<CellName>) -> bool {
+        if self.tolerance == 0 || self.mismatch.sizes.is_some() {
+            return false;
+        }
+        let steps = &self.actual.steps;
+        if steps.is_empty() {
+            return !suspects.contains(&cell);
+        }
+        let mut bad_frames = self.mismatch.bad.iter().flat_map(|bad| bad.start..bad.end.min(steps.len()));
+        let shows_when_bad =
+            bad_frames.any(|frame| steps[frame] == cell.1 && self.expected.steps.get(frame) == Some(&steps[frame]));
+        self.is_retimed || !shows_when_bad
+    }
+
+    fn step_change(&self) -> Option<String> {
+        let expected = &self.expected.steps;
+        let actual = &self.actual.steps;
+        if expected == actual || expected.is_empty() || actual.is_empty() {
+            return None;
+        }
+        Some(format!(
+            "the sequence plays {}, not {}",
+            words::list(actual, MOST_STEPS),
+            words::list(expected, MOST_STEPS)
+        ))
+    }
 }
 
-/// What changed in the background, the cells and the steps. `shown` has the sheet and name of each cell seen where the pixels differ.
-fn art_changes([old, new]: &[Snapshot; 2], shown: &HashSet<(&str, &str)>) -> Vec<String> {
-    let backgrounds = old.background.as_ref().zip(new.background.as_ref()).filter(|(from, to)| from != to);
-    let mut causes = Vec::from_iter(backgrounds.map(|(from, to)| format!("the background is {to}, not {from}")));
-    for (sheet, after) in &new.sheets {
-        let Some((_, before)) = old.sheets.iter().find(|(name, _)| name == sheet) else { continue };
-        // A cell that did not show where the pixels differ is not to blame.
-        let is_suspect = |cell: &&CellNote| new.every != 1 || shown.contains(&(sheet.as_str(), cell.name.as_str()));
-        let [before, after] = [before, after].map(|cells| cells.iter().filter(is_suspect).cloned().collect::<Vec<_>>());
-        let changed = cells::changes(&before, &after, |old, new| before[old].art != after[new].art);
-        causes.extend(
-            changed.into_iter().map(|said| if sheet.is_empty() { said } else { format!("sheet {sheet}: {said}") }),
-        );
-    }
-    if old.steps != new.steps && !old.steps.is_empty() && !new.steps.is_empty() {
-        causes.push(format!("the sequence plays {}, not {}", words::list(&new.steps, 12), words::list(&old.steps, 12)));
-    }
-    causes
-}
-
-fn touches(pose: &Pose, region: Rect) -> bool {
-    let ([x, y], [width, height]) = (pose.corner, pose.size.map(i32::unsigned_abs));
-    // A box says nothing of where a sprite reaches once it is turned or tiled.
-    let is_near = !Rect::new(x, y, width, height).intersection(region).is_empty();
-    is_near || pose.degrees != 0 || region.size().area() >= width as usize * height as usize
-}
-
-/// The most telling difference between two poses of one sprite.
-fn change([old, new]: &[Snapshot; 2], before: &Pose, after: &Pose) -> Option<String> {
-    let word = |field: fn(&Pose) -> i32| {
-        let words = [old.word(field(before)), new.word(field(after))];
-        (words[0] != words[1]).then(|| words.map(|word| if word.is_empty() { "none" } else { word }))
+/// The sprites of a frame, if it has poses.
+fn sprites_in(snapshot: &Snapshot, frame: usize) -> Option<Vec<PosedSprite<'_>>> {
+    let sprite = |(place, pose): (usize, &Pose)| PosedSprite {
+        name: snapshot.word(pose.name),
+        appearance: Appearance {
+            sheet: snapshot.word(pose.sheet),
+            cell: snapshot.word(pose.cell),
+            sequence: snapshot.word(pose.sequence),
+            corner: pose.corner,
+            size: pose.size,
+            degrees: pose.degrees,
+            percent_opaque: pose.percent_opaque,
+            z: pose.z,
+        },
+        colors: snapshot.colors(frame, place),
     };
-    Some(if let Some([from, to]) = word(|pose| pose.sheet) {
-        format!("{{has}} sheet {to}, not {from},")
-    } else if let Some([from, to]) = word(|pose| pose.sequence) {
-        format!("{{is}} playing {to}, not {from},")
-    } else if before.size != after.size {
-        format!("{{is}} {}x{}, not {}x{},", after.size[0], after.size[1], before.size[0], before.size[1])
-    } else if before.corner != after.corner {
-        let along = |(axis, ways): (usize, [&str; 2])| {
-            let (from, to) = (before.corner[axis], after.corner[axis]);
-            (from != to).then(|| format!("{} px further {}", from.abs_diff(to), ways[usize::from(to > from)]))
-        };
-        let ways: Vec<String> = [["left", "right"], ["up", "down"]].into_iter().enumerate().filter_map(along).collect();
-        format!("{{is}} {}", ways.join(" and "))
-    } else if let Some([from, to]) = word(|pose| pose.cell) {
-        format!("{{is}} showing cell {to}, not {from},")
-    } else if before.degrees != after.degrees {
-        format!("{{is}} turned {} degrees, not {},", after.degrees, before.degrees)
-    } else if before.percent_opaque != after.percent_opaque {
-        format!("{{is}} {}% opaque, not {}%,", after.percent_opaque, before.percent_opaque)
-    } else if before.z != after.z {
-        format!("{{has}} z {}, not {},", after.z, before.z)
-    } else {
-        return None;
-    })
+    Some(snapshot.poses(frame)?.iter().enumerate().map(sprite).collect())
 }
 
-fn recolored(before: [&str; 3], after: [&str; 3]) -> Option<String> {
-    let key = (0..COLOR_KEYS.len()).find(|&key| before[key] != after[key])?;
-    Some(format!("{{has}} {} {}, not {},", COLOR_KEYS[key], after[key], before[key]))
+/// For each actual sprite, the place of the expected one that it is.
+///
+/// Sprites go by name. But unnamed ones are numbered in file order, so adding or deleting one renumbers the rest. In
+/// such a family, sprites that look the same and are in the same place are matched first.
+fn counterparts(expected: &[PosedSprite], actual: &[PosedSprite]) -> Vec<Option<usize>> {
+    let by_name: HashMap<&str, usize> = expected.iter().map(|sprite| sprite.name).zip(0..).collect();
+    let expected_names: HashSet<&str> = by_name.keys().copied().collect();
+    let actual_names: HashSet<&str> = actual.iter().map(|sprite| sprite.name).collect();
+    let renumbered: HashSet<&str> =
+        expected_names.symmetric_difference(&actual_names).filter_map(|name| family(name)).collect();
+
+    let mut twins: HashMap<(&str, Appearance), Vec<usize>> = HashMap::new();
+    for (place, sprite) in expected.iter().enumerate().rev() {
+        if let Some(family) = family(sprite.name).filter(|family| renumbered.contains(family)) {
+            twins.entry((family, sprite.appearance)).or_default().push(place);
+        }
+    }
+    let mut counterparts = Vec::new();
+    for sprite in actual {
+        let twins = family(sprite.name).and_then(|family| twins.get_mut(&(family, sprite.appearance)));
+        counterparts.push(twins.and_then(Vec::pop));
+    }
+    let taken: HashSet<usize> = counterparts.iter().flatten().copied().collect();
+    for (sprite, counterpart) in actual.iter().zip(&mut counterparts) {
+        if counterpart.is_none() {
+            *counterpart = by_name.get(sprite.name).copied().filter(|place| !taken.contains(place));
+        }
+    }
+    counterparts
+}
+
+/// `coin` for `coin-2` and its copy `coin-2#5`, which is how sprites without a name are called.
+fn family(name: &str) -> Option<&str> {
+    let (original, _) = name.split_once('#').unwrap_or((name, ""));
+    let (family, number) = original.rsplit_once('-')?;
+    number.parse::<usize>().is_ok().then_some(family)
+}
+
+/// Such as "2 px further left and 1 px further down".
+fn displacement(expected: [i32; 2], actual: [i32; 2]) -> String {
+    let mut parts = Vec::new();
+    for (axis, [less, more]) in [["left", "right"], ["up", "down"]].into_iter().enumerate() {
+        if expected[axis] != actual[axis] {
+            let way = if actual[axis] < expected[axis] { less } else { more };
+            parts.push(format!("{} px further {way}", expected[axis].abs_diff(actual[axis])));
+        }
+    }
+    parts.join(" and ")
 }

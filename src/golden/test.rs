@@ -2,7 +2,6 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    fs,
     num::NonZeroUsize,
     path::{Path, PathBuf},
     str::FromStr,
@@ -13,19 +12,25 @@ use rayon::prelude::*;
 
 use super::{
     footage::Footage,
-    layout::{self, Contents},
+    keeper::GoldenKeeper,
+    layout, opening,
     outcome::{Outcome, Verdict, slashed},
     pair::{Pair, Progress},
     pixels::{Rules, Tolerance},
-    record::{CHUNK, Record},
-    run::{Run, Tally, Task},
+    renames::LostGoldens,
+    run::{Run, Tally},
+    schedule::Subject,
+    sequence_record::{Ending, KeptOptions, SequenceRecord},
+    stored,
+    untested::{Omission, Untested},
 };
 use crate::{
-    base::{Diagnostic, Error, Files, InFile, Result, words},
-    encode::{self, Settings, Timeline},
-    output::{Claims, Staged, Target, resolve_folders},
-    pipeline::{Input, Job, View},
-    sheet::{self, Sheet, SheetOptions},
+    base::{Diagnostic, Error, Files, Result, words},
+    encode::Timeline,
+    output::resolve,
+    pipeline::{Input, View},
+    scene::Scene,
+    sheet::{Sequence, SheetOptions},
 };
 
 /// What `spriteanim test` does. The default compares exactly and writes nothing.
@@ -37,11 +42,14 @@ pub struct Test {
     pub update: bool,
     /// Deletes the goldens that have no source.
     pub prune: bool,
+    /// Lets `update` and `prune` change files that are read-only or lack our record, though never one that an input
+    /// reads. `update` then also writes again a golden that matches but records too little to check everything.
+    pub force: bool,
     /// Tests every sheet in a folder, and not only those that have goldens.
     pub recursive: bool,
     /// Tests only this share of the scenes and sheets.
     pub shard: Option<Shard>,
-    /// How to open sheets, and which of their sequences to test.
+    /// How to open sheets, and which of their sequences to test. Goldens remember how their sheet was opened.
     pub sheets: SheetOptions,
 }
 
@@ -51,6 +59,13 @@ pub struct Shard {
     /// Counted from 0.
     index: usize,
     count: usize,
+}
+
+impl Shard {
+    /// Whether it has the source at this place in the order of all of them.
+    pub(super) fn takes(self, place: usize) -> bool {
+        place % self.count == self.index
+    }
 }
 
 impl FromStr for Shard {
@@ -65,11 +80,6 @@ impl FromStr for Shard {
     }
 }
 
-enum Subject {
-    Source(PathBuf),
-    Orphan(PathBuf),
-}
-
 impl Test {
     /// Tests scenes, sheets, and the scenes and sheets in and below folders. A bad one does not stop the others.
     pub fn run(&self, paths: &[impl AsRef<Path>]) -> Run {
@@ -78,226 +88,270 @@ impl Test {
 
     /// The same, telling `progress` how it is getting on.
     pub fn run_with(&self, paths: &[impl AsRef<Path>], progress: &dyn Progress) -> Run {
-        Run::of("test", &self.tasks(paths), |subject, tally| match subject {
-            Subject::Source(path) => {
-                if let Err(error) = self.test_source(path, tally, progress) {
+        let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
+        let schedule = self.schedule(&paths);
+        let tester = Tester { test: self, keeper: GoldenKeeper::new(schedule.claims, self.force), progress };
+        let run = Run::of("test", &schedule.tasks, |subject, tally| match subject {
+            Subject::Source { path, left_behind } => {
+                if let Err(error) = tester.test_source(path, left_behind.as_ref(), tally) {
                     tally.add(Outcome::new(path, None, None).stopped(error), None);
                 }
             }
-            Subject::Orphan(golden) => tally.add(self.orphan(golden), None),
-        })
+            Subject::Orphan { golden, lookalike } => {
+                tally.add(tester.keeper.orphan(golden, lookalike.as_deref(), self.prune), None);
+            }
+        });
+        tester.keeper.finish();
+        run.with_untested(schedule.untested)
+    }
+}
+
+/// A test under way.
+struct Tester<'a> {
+    test: &'a Test,
+    keeper: GoldenKeeper,
+    progress: &'a dyn Progress,
+}
+
+/// How the comparison with one golden went.
+struct Tested {
+    outcome: Outcome,
+    /// The two sides, if their pictures differ.
+    pair: Option<Pair>,
+    /// It matches, but the golden could not say whether the sequence ends in the same way.
+    lacks_play_count: bool,
+    /// It matches, but the golden does not record the options without which it would not.
+    lacks_options: bool,
+}
+
+impl From<Outcome> for Tested {
+    fn from(outcome: Outcome) -> Self {
+        Self { outcome, pair: None, lacks_play_count: false, lacks_options: false }
+    }
+}
+
+impl Tester<'_> {
+    fn test_source(&self, path: &Path, left_behind: Option<&LostGoldens>, tally: &mut Tally) -> Result<()> {
+        let place = match left_behind {
+            Some(lost) => self.follow_rename(path, lost, tally)?,
+            None => layout::golden_of(path),
+        };
+        if !Input::is_scene(path) {
+            return self.test_sheet(path, &place, tally);
+        }
+        let actual = Footage::of_scene(&Scene::open_with(path, &tally.files)?, &View::default())?;
+        let tested = self.test_golden(Outcome::new(path, None, Some(&place)), &place, &actual, None);
+        tally.add(tested.outcome, tested.pair);
+        Ok(())
     }
 
-    fn tasks(&self, paths: &[impl AsRef<Path>]) -> Vec<Task<Subject>> {
-        let (mut sources, mut orphans, mut failures) = (Vec::new(), Vec::new(), Vec::new());
-        for path in paths.iter().map(AsRef::as_ref) {
-            if !path.is_dir() {
-                sources.push(path.to_path_buf());
+    /// Moves the goldens of a renamed source, if this run changes files. It gives the place where they then are.
+    fn follow_rename(&self, source: &Path, lost: &LostGoldens, tally: &mut Tally) -> Result<PathBuf> {
+        let moves = self.test.update || self.test.prune;
+        let place = layout::golden_of(source);
+        for golden in &lost.goldens {
+            let outcome = Outcome::new(golden, None, None);
+            let cause = format!("{} is now {}", slashed(&lost.source), slashed(source));
+            if !moves {
+                let cause = format!("{cause}; {} moves this golden", words::option("update"));
+                tally.add(outcome.because(Verdict::Orphan, cause), None);
                 continue;
             }
-            let (contents, outcome) = (Contents::of(path, self.recursive), Outcome::new(path, None, None));
-            failures.extend(contents.errors.into_iter().map(|error| outcome.clone().stopped(error)));
-            if contents.sources.is_empty() {
-                let cause = "nothing to test: there are no scenes here, and no sheets that have goldens";
-                failures.push(outcome.because(Verdict::Missing, cause));
-            }
-            sources.extend(contents.sources);
-            orphans.extend(contents.orphans);
+            let name = golden.file_name().unwrap_or_default();
+            let to = if Input::is_scene(source) { place.clone() } else { place.join(name) };
+            self.keeper.carry(golden, &to)?;
+            tally.add(outcome.because(Verdict::Moved, format!("{cause}, so this is now {}", slashed(&to))), None);
         }
-        if paths.is_empty() {
-            failures.push(Outcome::new(Path::new("."), None, None).because(Verdict::Missing, "nothing to test"));
-        }
-
-        let mut claims = Claims::new(false);
-        let claimed = |source: PathBuf| {
-            let golden = layout::golden_of(&source);
-            if Input::is_scene(&source) && claims.claim_file(&golden).is_err() {
-                let problem =
-                    Diagnostic::new(format!("{} is a folder, or the golden of another scene", golden.display()));
-                let problem = problem.with_hint("rename the scene; letter case does not tell names apart");
-                return Err(Box::new(Outcome::new(&source, None, None).stopped(problem.into())));
-            }
-            Ok(Subject::Source(source))
-        };
-        let Shard { index, count } = self.shard.unwrap_or(Shard { index: 0, count: 1 });
-        let all: Vec<_> = in_order(sources).into_iter().map(claimed).collect();
-        let mut tasks: Vec<_> = all.into_iter().skip(index).step_by(count).collect();
-        // These are not dealt out with the rest, or pruning one would move the others to shards that have run already.
-        if index == 0 {
-            tasks.extend(in_order(orphans).into_iter().map(Subject::Orphan).map(Ok));
-        }
-        tasks.extend(failures.into_iter().map(Box::new).map(Err));
-        tasks
+        Ok(if moves { place } else { layout::golden_of(&lost.source) })
     }
 
-    fn test_source(&self, path: &Path, tally: &mut Tally, progress: &dyn Progress) -> Result<()> {
-        if sheet::names_frames(path) && !path.exists() {
-            let hint = "write it as the `file` of a NAME.sheet.toml, and test that";
-            return Err(Diagnostic::new("a glob has no name to keep its goldens under").with_hint(hint).into());
-        }
-        let golden = layout::golden_of(path);
-        match Input::open(path, &self.sheets, &tally.files)? {
-            Input::Scene(scene) => {
-                let actual = Footage::of_scene(&scene, &View::default());
-                let (outcome, pair) =
-                    self.test(Outcome::new(path, None, Some(&golden)), &golden, actual, &tally.files, progress);
-                tally.add(outcome, pair);
-                Ok(())
-            }
-            Input::Sheet(sheet, _) => self.test_sheet(path, &golden, &Arc::new(sheet), tally, progress),
-        }
-    }
-
-    fn test_sheet(
-        &self,
-        path: &Path,
-        folder: &Path,
-        sheet: &Arc<Sheet>,
-        tally: &mut Tally,
-        progress: &dyn Progress,
-    ) -> Result<()> {
+    fn test_sheet(&self, path: &Path, folder: &Path, tally: &mut Tally) -> Result<()> {
         if folder.is_file() {
             let problem = Diagnostic::new(format!("its goldens belong in {}, which is a file", folder.display()));
             return Err(problem.with_hint("rename the image, or the scene that has this golden").into());
         }
-        let (mut sequences, others) = (sheet.choose_each(&self.sheets)?, layout::other_cells(sheet));
-        // Names are settled among all the sequences, whichever are tested.
-        let names = sheet.sequence_names().chain(others.iter().map(|others| others.name.as_str()));
-        let names: Vec<&str> = names.collect();
-        let files: HashMap<_, _> = names.iter().copied().zip(layout::file_names(names.iter().copied())).collect();
-        let golden_of = |name: &str| folder.join(files.get(name).cloned().unwrap_or_else(|| format!("{name}.png")));
-        let is_whole = !self.sheets.chooses_cells();
-        sequences.extend(others.clone().filter(|_| is_whole));
+        let kept = opening::kept_options(folder).unwrap_or_default();
+        let asked = kept.under(&self.test.sheets);
+        let has_new_options = KeptOptions::of(&asked) != kept;
+        let (sheet, options) = opening::open_sheet(path, &asked, Some(folder), &tally.files)?;
+        if self.test.update {
+            refuse_unrepeatable(path, &options, has_new_options)?;
+        }
+        let sheet = Arc::new(sheet);
 
-        let test = |sequence: &sheet::Sequence| {
-            let (golden, actual) =
-                (golden_of(&sequence.name), Footage::of_sequence(sheet, sequence, &View::default(), true));
-            self.test(Outcome::new(path, Some(&sequence.name), Some(&golden)), &golden, actual, &tally.files, progress)
+        // Names are settled among all the sequences, whichever are tested.
+        let other_cells = layout::other_cells(&sheet);
+        let mut names: Vec<&str> = sheet.sequence_names().collect();
+        names.extend(other_cells.as_ref().map(|others| others.name.as_str()));
+        let file_names: HashMap<_, _> = names.iter().copied().zip(layout::file_names(names.iter().copied())).collect();
+        let golden_of = |name: &str| match file_names.get(name) {
+            Some(file_name) => folder.join(file_name),
+            None => folder.join(format!("{name}.png")),
         };
-        let mut tested: Vec<(Outcome, Option<Pair>)> = sequences.par_iter().with_max_len(1).map(test).collect();
-        tested.iter_mut().take(1).for_each(|(first, _)| first.notes.extend_from_slice(sheet.notes()));
-        tested.into_iter().for_each(|(outcome, pair)| tally.add(outcome, pair));
-        if is_whole {
-            // Where letter case is ignored, a golden may be listed in another case than the one that was asked for.
-            let resolved = |golden: &Path| dunce::canonicalize(golden).ok();
-            let live: HashSet<PathBuf> = names.iter().filter_map(|name| resolved(&golden_of(name))).collect();
-            let mut orphans = layout::entries(folder)?.0;
-            orphans.retain(|golden| resolved(golden).is_none_or(|golden| !live.contains(&golden)));
-            orphans.iter().for_each(|golden| tally.add(self.orphan(golden), None));
+        let mut sequences = sheet.choose_each(&options)?;
+        if options.chooses_cells() {
+            tally.untested.push(Untested::new(path, Omission::PartlyChosen));
+        } else {
+            sequences.extend(other_cells.clone());
+        }
+
+        let test = |sequence: &Sequence| {
+            let golden = golden_of(&sequence.name);
+            let outcome = Outcome::new(path, Some(&sequence.name), Some(&golden));
+            let actual = match Footage::of_sequence(&sheet, sequence, &View::default(), true) {
+                Ok(actual) => actual,
+                Err(error) => return Tested::from(outcome.stopped(error)),
+            };
+            let record = SequenceRecord { ending: Ending::of(sequence), options: KeptOptions::of(&options) };
+            self.test_golden(outcome, &golden, &actual, Some((&record, has_new_options)))
+        };
+        let mut all_tested: Vec<Tested> = sequences.par_iter().with_max_len(1).map(test).collect();
+        if let Some(first) = all_tested.first_mut() {
+            first.outcome.notes.extend_from_slice(sheet.notes());
+            if options.grid != asked.grid {
+                first.outcome.notes.push("its grid is in doubt, so it is tested as one picture".into());
+            }
+        }
+        for (sequence, tested) in sequences.iter().zip(all_tested) {
+            if tested.lacks_play_count {
+                tally.untested.push(Untested::new(&golden_of(&sequence.name), Omission::NoPlayCount));
+            }
+            tally.add(tested.outcome, tested.pair);
+        }
+        // Goldens that are still under a source's old name have all been reported already.
+        if !options.chooses_cells() && folder == layout::golden_of(path) {
+            self.find_orphans(folder, names.into_iter().map(golden_of), tally)?;
         }
         Ok(())
     }
 
-    fn test(
+    /// Reports or prunes the images in a sheet's folder that are not among its `goldens`.
+    fn find_orphans(&self, folder: &Path, goldens: impl Iterator<Item = PathBuf>, tally: &mut Tally) -> Result<()> {
+        // Where letter case is ignored, a golden may be listed in another case than the one that was asked for.
+        let live: HashSet<PathBuf> = goldens.map(|golden| resolve(&golden)).collect();
+        for image in layout::images_in(folder)? {
+            if !live.contains(&resolve(&image)) {
+                tally.add(self.keeper.orphan(&image, None, self.test.prune), None);
+            }
+        }
+        Ok(())
+    }
+
+    /// Compares, and updates the golden if that is asked for and needed.
+    ///
+    /// A sequence comes with its record, and whether that has options which the sheet's goldens do not yet keep.
+    fn test_golden(
         &self,
         outcome: Outcome,
         golden: &Path,
-        actual: Result<Footage>,
-        read: &Files,
-        progress: &dyn Progress,
-    ) -> (Outcome, Option<Pair>) {
-        let actual = match actual {
-            Ok(actual) => actual,
-            Err(error) => return (outcome.stopped(error), None),
-        };
-        let (outcome, pair) = if golden.exists() {
-            self.compare(outcome.clone(), golden, &actual, progress)
-                .unwrap_or_else(|error| (outcome.stopped(error), None))
+        actual: &Footage,
+        sequence: Option<(&SequenceRecord, bool)>,
+    ) -> Tested {
+        let mut tested = if golden.symlink_metadata().is_err() {
+            let cause = format!("there is no golden at {}; {} writes it", slashed(golden), words::option("update"));
+            Tested::from(outcome.because(Verdict::Missing, cause))
         } else {
-            (
-                outcome.because(
-                    Verdict::Missing,
-                    format!("there is no golden at {}; --update writes it", slashed(golden)),
-                ),
-                None,
-            )
+            self.compare(outcome.clone(), golden, actual).unwrap_or_else(|error| outcome.stopped(error).into())
         };
-        if !self.update || outcome.verdict.passes() {
-            return (outcome, pair);
+        if let Some((record, has_new_options)) = sequence
+            && matches!(tested.outcome.verdict, Verdict::Passed | Verdict::Changed)
+        {
+            tested.lacks_options = has_new_options;
+            compare_endings(&mut tested, golden, &record.ending);
         }
-        let written = match (write(golden, &actual, read), outcome.verdict) {
-            (Err(error), _) => outcome.stopped(error),
-            (Ok(()), Verdict::Missing) => outcome.because(Verdict::Created, format!("wrote {}", slashed(golden))),
-            (Ok(()), Verdict::Error) => {
-                Outcome { error: None, ..outcome.because(Verdict::Updated, "the golden could not be read") }
-            }
-            (Ok(()), _) => Outcome { verdict: Verdict::Updated, ..outcome },
-        };
-        (written, None)
+
+        let outcome = &tested.outcome;
+        let checks_too_little = tested.lacks_play_count || !outcome.notes.is_empty();
+        let is_stale = !outcome.verdict.passes() || tested.lacks_options || (self.test.force && checks_too_little);
+        if !(self.test.update && is_stale) {
+            return tested;
+        }
+        let mut outcome = tested.outcome;
+        if let Err(error) = self.keeper.write(golden, actual, sequence.map(|(record, _)| record)) {
+            return outcome.stopped(error).into();
+        }
+        outcome.notes.clear();
+        outcome.error = None;
+        Tested::from(match outcome.verdict {
+            Verdict::Missing => outcome.because(Verdict::Created, format!("wrote {}", slashed(golden))),
+            Verdict::Error => outcome.because(Verdict::Updated, "the golden could not be read"),
+            Verdict::Passed => outcome.because(Verdict::Updated, "its pictures matched, but its record was incomplete"),
+            _ => Outcome { verdict: Verdict::Updated, ..outcome },
+        })
     }
 
-    fn compare(
-        &self,
-        mut outcome: Outcome,
-        golden: &Path,
-        actual: &Footage,
-        progress: &dyn Progress,
-    ) -> Result<(Outcome, Option<Pair>)> {
+    fn compare(&self, mut outcome: Outcome, golden: &Path, actual: &Footage) -> Result<Tested> {
+        if golden.exists() && !golden.is_file() {
+            return Err(Error::new("this golden is not a plain file").in_file(golden));
+        }
         let mut expected = Footage::of_file(golden, &Files::new()).map_err(|error| unreadable(golden, error))?;
         if !expected.timed {
-            outcome
-                .notes
-                .push("the golden is a still picture, so the duration is not checked; delete it and --update".into());
-            expected = Footage {
-                pictures: Timeline::even(actual.pictures.duration(), 1),
-                frames: None,
-                timed: true,
-                ..expected
-            };
+            let [update, force] = ["update", "force"].map(words::option);
+            outcome.notes.push(format!(
+                "the golden is a still picture, so the duration is not checked; {update} {force} writes it again"
+            ));
+            expected.pictures = Timeline::even(actual.pictures.duration(), 1);
+            expected.frames = None;
+            expected.timed = true;
         }
-        let pair =
-            Pair::new([expected, actual.clone()], Rules { tolerance: self.tolerance, ignore: Vec::new() }, None, 0)?;
-        let outcome = outcome.judged(&pair, progress)?;
-        let pair = (!outcome.verdict.passes()).then_some(pair);
-        Ok((outcome, pair))
-    }
-
-    fn orphan(&self, golden: &Path) -> Outcome {
-        let (outcome, cause) = (Outcome::new(golden, None, None), "no scene or sequence has this golden");
-        if !layout::is_golden(golden) {
-            return outcome
-                .because(Verdict::Orphan, format!("{cause}, and spriteanim did not write it: move or delete it"));
-        }
-        if !self.prune {
-            return outcome.because(Verdict::Orphan, format!("{cause}; --prune deletes it"));
-        }
-        match fs::remove_file(golden).in_file(golden) {
-            Ok(()) => {
-                // This takes only a folder that is now empty.
-                let _ = golden.parent().map(fs::remove_dir);
-                outcome.because(Verdict::Pruned, "no scene or sequence had this golden")
-            }
-            Err(error) => outcome.stopped(error),
-        }
+        let rules = Rules { tolerance: self.test.tolerance, ignore: Vec::new() };
+        let pair = Pair::new([expected, actual.clone()], rules, None, 0)?;
+        let mut tested = Tested::from(outcome.judged(&pair, self.progress)?);
+        tested.pair = tested.outcome.mismatch.is_some().then_some(pair);
+        Ok(tested)
     }
 }
 
-/// Sorted, and each file once however it is spelt.
-fn in_order(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
-    paths.sort_by(|a, b| words::natural_order(&slashed(a), &slashed(b)));
-    let mut seen = HashSet::new();
-    paths.retain(|path| seen.insert(resolve_folders(path)));
-    paths
+/// Fails a sequence whose play count or `next` is not its golden's, as far as the golden can tell.
+fn compare_endings(tested: &mut Tested, golden: &Path, actual: &Ending) {
+    let expected = match (stored::sequence_record(golden), stored::play_count(golden)) {
+        (Some(record), _) => record.ending,
+        (None, Some(plays @ 1..)) => Ending { plays: Some(plays), next: actual.next.clone() },
+        // An endless header is also what a golden has that was written without a play count.
+        (None, _) => {
+            tested.lacks_play_count = true;
+            return;
+        }
+    };
+    tested.outcome.add_change(actual.change_from(&expected));
+}
+
+/// Refuses to write a golden that a later run without options could not match.
+fn refuse_unrepeatable(sheet: &Path, options: &SheetOptions, has_new_options: bool) -> Result<()> {
+    let mut keys = Vec::new();
+    keys.extend(options.row.map(|row| format!("row = {row}")));
+    keys.extend(options.column.map(|column| format!("column = {column}")));
+    if !options.frames.is_empty() {
+        keys.push(format!("frames = {:?}", options.frames));
+    }
+    if keys.is_empty() && options.sequence.is_some() && has_new_options {
+        let problem = Diagnostic::new("the goldens of one sheet must all be made with the same options");
+        return Err(problem.with_hint(format!("leave out {}", words::option("sequence"))).into());
+    }
+    if keys.is_empty() {
+        return Ok(());
+    }
+    let mut file = format!("file = {:?}\n", sheet.file_name().unwrap_or_default().to_string_lossy());
+    let cut =
+        [("cell", options.cell), ("grid", options.grid), ("margin", options.margin), ("spacing", options.spacing)];
+    for (key, size) in cut {
+        file.extend(size.map(|size| format!("{key} = [{}, {}]\n", size.width, size.height)));
+    }
+    let name = options.sequence.as_deref().unwrap_or("chosen");
+    let keys_file = sheet.with_file_name(format!("{}-{name}.sheet.toml", Input::stem(sheet).display()));
+    let hint = format!(
+        "save this as {}, and test that:\n{file}sequences.{name:?} = {{ {} }}",
+        slashed(&keys_file),
+        keys.join(", ")
+    );
+    Err(Diagnostic::new("a golden cannot keep a choice of cells").with_hint(hint).into())
 }
 
 /// Explains the commonest reason that a golden is no image in CI.
 fn unreadable(golden: &Path, error: Error) -> Error {
-    if !Files::new().starts_with(golden, b"version https://git-lfs") {
+    if !stored::is_lfs_pointer(golden) {
         return error;
     }
     let problem = Diagnostic::new("this golden is a Git LFS pointer, not the image");
     problem.with_hint("run `git lfs pull`, or check out with `lfs: true`").in_file(golden).into()
-}
-
-fn write(golden: &Path, actual: &Footage, read: &Files) -> Result<()> {
-    let mut claims = Claims::new(false);
-    claims.protect(read.paths());
-    claims.claim_file(golden)?;
-    let animation = actual.animation().ok_or_else(|| Error::new("only a scene or a sheet has a golden"))?;
-    let record = Record::new(&actual.pictures, actual.snapshot()?.unwrap_or_default())?;
-    let job = Job::new(animation, Settings::default())?;
-    let writer =
-        encode::apng(&Target::File { path: golden.into(), chosen: false }, &job.setup, vec![(CHUNK, record.0)])?;
-    job.run(&[&*writer], &|_| Ok(()))?;
-    Staged::commit_all(writer.finish()?.files)
 }

@@ -80,7 +80,7 @@ impl Claims {
         let problem = Diagnostic::new(format!(
             "{names} would be lost: spriteanim did not write {it} for this output, or {it} has been edited since"
         ));
-        Err(problem.with_hint("write somewhere else, or give --force").into())
+        Err(problem.with_hint(format!("write somewhere else, or give {}", words::option("force"))).into())
     }
 
     /// Claims the frames and their leftovers. It gives the files among them that are not this output's own.

@@ -26,7 +26,7 @@ pub(crate) use template::safe;
 pub use template::{Names, Template};
 
 use crate::{
-    base::{Diagnostic, Result},
+    base::{Diagnostic, Result, words},
     keys::keywords,
 };
 
@@ -89,8 +89,9 @@ impl Output {
         let refuse = |message: &str, hint: &str| Err(Diagnostic::new(message).with_hint(hint).in_file(path).into());
         let (format, target) = match (format.or(by_name), pattern) {
             (None, _) => {
-                let hint = "end it in .gif, .png, .apng, .webp, .mp4, .webm or .rgba, or in / for a folder of frames; or give --format";
-                return refuse("the name of this output does not say what format it is", hint);
+                let endings = ".gif, .png, .apng, .webp, .mp4, .webm or .rgba, or in / for a folder of frames";
+                let hint = format!("end it in {endings}; or give {}", words::option("format"));
+                return refuse("the name of this output does not say what format it is", &hint);
             }
             (Some(Format::Png), Some(pattern)) if format.is_none() && !pattern.is_png() => {
                 return refuse("numbered frames are written as PNG", "end the pattern in .png");

@@ -22,5 +22,5 @@ pub use player::Player;
 pub(crate) use render::Job;
 pub use render::Written;
 pub use search::{Found, search};
-pub(crate) use search::{is_input, walk, without_dot};
+pub(crate) use search::{is_input, parts_of, without_dot};
 pub use view::{FrameRange, Length, View};

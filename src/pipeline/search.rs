@@ -29,7 +29,9 @@ impl Found {
     /// Drops what an earlier render wrote beside its source, as `hero.gif` beside `hero.ase`.
     pub fn drop_outputs(found: &mut Vec<Self>) {
         let mut namesakes = HashMap::new();
-        found.iter().for_each(|each| *namesakes.entry(each.stem.clone()).or_insert(0) += 1);
+        for each in found.iter() {
+            *namesakes.entry(each.stem.clone()).or_insert(0) += 1;
+        }
         found.retain(|each| {
             namesakes[&each.stem] == 1 || !Sheet::is_picture_file(&each.path) || !signature::is_ours(&each.path)
         });
@@ -46,10 +48,12 @@ impl Found {
 /// It skips `golden/`, hidden files, images that belong to an atlas, a sheet file or a scene, and well-formed TOML, JSON
 /// or XML that is something else. A file that does not parse is kept, so that it is reported.
 pub fn search(folder: &Path) -> (Vec<Found>, Vec<Error>) {
-    let (paths, errors) = walk(folder, false);
+    let (paths, errors) = walk(folder);
     let mut paths: Vec<PathBuf> =
         paths.into_par_iter().filter(|path| path.is_file() && is_input(path).unwrap_or(true)).collect();
-    let owned: HashSet<PathBuf> = paths.par_iter().flat_map_iter(|path| parts_of(path)).collect();
+    let files = Files::new();
+    let owned: HashSet<PathBuf> =
+        paths.par_iter().flat_map_iter(|path| parts_of(path, &files.for_another_load())).collect();
     paths.retain(|path| !dunce::canonicalize(path).is_ok_and(|path| owned.contains(&path)));
     paths.sort_by(|a, b| words::natural_order(&a.to_string_lossy(), &b.to_string_lossy()));
     let found = paths.into_iter().map(|path| {
@@ -64,19 +68,17 @@ pub(crate) fn without_dot(path: &Path) -> &Path {
     path.strip_prefix(".").unwrap_or(path)
 }
 
-/// A folder and all that is in and below it, in no order, but for `golden/` and what is hidden or ignored.
-pub(crate) fn walk(folder: &Path, gitignore: bool) -> (Vec<PathBuf>, Vec<Error>) {
+/// A folder and all that is in and below it, in no order, but for `golden/` and what is hidden.
+fn walk(folder: &Path) -> (Vec<PathBuf>, Vec<Error>) {
     let is_golden =
         |entry: &ignore::DirEntry| entry.depth() > 0 && entry.file_name() == "golden" && entry.path().is_dir();
     let walk = ignore::WalkBuilder::new(folder)
         .standard_filters(false)
         .hidden(true)
-        .git_ignore(gitignore)
-        .parents(gitignore)
-        .require_git(false)
         .filter_entry(move |entry| !is_golden(entry))
         .build();
-    let (mut paths, mut errors) = (Vec::new(), Vec::new());
+    let mut paths = Vec::new();
+    let mut errors = Vec::new();
     for entry in walk {
         match entry {
             Ok(entry) => paths.push(entry.into_path()),
@@ -101,14 +103,16 @@ pub(crate) fn is_input(path: &Path) -> Result<bool> {
     Ok(has("sprites") || has("sheets") || (has("size") && has_only_our_keys))
 }
 
-/// The images that another file describes, which make no sense without it.
-fn parts_of(path: &Path) -> Vec<PathBuf> {
-    let files = Files::new();
+/// The images that a file describes, which make no sense without it, by their resolved paths. `files` must be unused.
+pub(crate) fn parts_of(path: &Path, files: &Files) -> Vec<PathBuf> {
     let mut parts = match path {
         _ if Input::is_scene(path) => Scene::still_images(path),
         _ if Sheet::is_picture_file(path) => Vec::new(),
-        // One that fails is reported when it is opened for use, and still owns what it named.
-        _ => (Sheet::open(path, &SheetOptions::default(), &files), files.paths()).1,
+        _ => {
+            // One that fails is reported when it is opened for use, and still owns what it named.
+            let _ = Sheet::open(path, &SheetOptions::default(), files);
+            files.paths()
+        }
     };
     parts.retain(|part| Sheet::is_picture_file(part));
     parts.into_iter().filter_map(|part| dunce::canonicalize(part).ok()).collect()

@@ -47,6 +47,30 @@ fn a_sprite_appeared_or_vanished() {
 }
 
 #[test]
+fn deleting_or_adding_an_unnamed_sprite_does_not_move_the_others() {
+    let coin = |x: &u8| format!("[[sprites]]\ncolor = 'gold'\nsize = [1, 1]\nposition = [{x}, 0]\n");
+    let scene = |places: &[u8]| GULL.to_string() + &places.iter().map(coin).collect::<String>();
+    let project = Project::with_golden(&scene(&[2, 10, 20]));
+    for (places, cause) in [(&[10, 20][..], "rectangle-0 vanished"), (&[2, 6, 10, 20], "rectangle-1 appeared")] {
+        let printed = project.write("a.toml", scene(places)).run("test --json", 1);
+        assert_eq!(printed.json()["results"][0]["causes"], serde_json::json!([format!("{cause} from frame 0")]));
+    }
+}
+
+#[test]
+fn a_change_that_was_forgiven_is_no_cause() {
+    let project = Project::with_golden(&format!("background = '#000080'{GULL}{COIN}"));
+    project.replace("a.toml", "#000080", "#000082").replace("a.toml", "gold", "#fed700");
+    project.replace("a.toml", "[0, 3]", "[0, 0]").replace("a.toml", "[1, 0] }", "[2, 0] }");
+    project.run("test --tolerance 2", 1).says("gull is 3 px further up").lacks("coin").lacks("background");
+
+    let project = bird();
+    project.write("b.sheet.toml", "file = 'bird.png'\ncell = [4, 4]").run("test --recursive --update", 0);
+    project.paint("bird.png", (1, 1), [16, 60, 90, 255]).paint("bird.png", (13, 2), [1, 2, 3, 255]);
+    project.run("test --tolerance 1", 1).says("sheet bird: cell 3 changed").says("- cell 3 changed").lacks("cells");
+}
+
+#[test]
 fn a_colour_changed() {
     let scene = format!("{GULL}{COIN}");
     let project = Project::with_golden(&scene);

@@ -1,8 +1,12 @@
 //! `test` and `diff`, through the program.
 
 mod causes;
+mod coverage;
 mod diff;
 mod files;
+mod keeping;
+mod random_trees;
+mod released;
 mod reports;
 mod scenes;
 mod sheets;
@@ -68,6 +72,12 @@ impl Project {
         self
     }
 
+    fn rename(&self, from: &str, to: &str) -> &Self {
+        fs::create_dir_all(self.path(to).parent().unwrap()).unwrap();
+        fs::rename(self.path(from), self.path(to)).unwrap();
+        self
+    }
+
     fn image(&self, name: &str, image: &RgbaImage) -> &Self {
         image.save(self.write(name, "").path(name)).unwrap();
         self
@@ -79,6 +89,14 @@ impl Project {
         self.image(name, &image)
     }
 
+    /// The program, with arguments that are split at spaces.
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_spriteanim"));
+        command.args(arguments.split(' ')).current_dir(&self.0).env("NO_COLOR", "1");
+        command.env_remove("GITHUB_ACTIONS").env_remove("GITHUB_WORKSPACE");
+        command
+    }
+
     /// Runs the program, which must end with `status`.
     #[track_caller]
     fn run(&self, arguments: &str, status: i32) -> Printed {
@@ -87,9 +105,7 @@ impl Project {
 
     #[track_caller]
     fn run_in_actions(&self, arguments: &str, status: i32, actions: bool) -> Printed {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_spriteanim"));
-        command.args(arguments.split(' ')).current_dir(&self.0).env("GITHUB_ACTIONS", actions.to_string());
-        let output = command.env("NO_COLOR", "1").output().unwrap();
+        let output = self.command(arguments).env("GITHUB_ACTIONS", actions.to_string()).output().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert_eq!(output.status.code(), Some(status), "{arguments}:\n{err}");
         Printed { out, err }
@@ -113,6 +129,12 @@ impl Printed {
     #[track_caller]
     fn lacks(&self, words: &str) -> &Self {
         assert!(!self.err.contains(words), "`{words}` in:\n{}", self.err);
+        self
+    }
+
+    #[track_caller]
+    fn ends_with(&self, line: &str) -> &Self {
+        assert_eq!(self.err.lines().last(), Some(line), "in:\n{}", self.err);
         self
     }
 

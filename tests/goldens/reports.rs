@@ -40,6 +40,15 @@ fn a_name_stays_text_in_every_report() {
 }
 
 #[test]
+fn annotations_count_from_the_workspace_and_classes_from_the_path() {
+    let project = Project::new();
+    let mut command = project.write("game/v1.2/a.toml", GULL).command("test --junit ../r.xml");
+    command.current_dir(project.path("game")).env("GITHUB_ACTIONS", "true").env("GITHUB_WORKSPACE", project.path(""));
+    assert!(command.output().unwrap().stdout.starts_with(b"::error file=game/v1.2/a.toml,"));
+    assert!(project.text("r.xml").contains("classname=\"v1_2.a_toml\""));
+}
+
+#[test]
 fn json_has_standard_output_to_itself() {
     let project = failing();
     assert_eq!(project.run("test --quiet", 1).says("changed a.toml").lacks("passed").out, "");

@@ -1,42 +1,96 @@
 //! Pairs up the inputs of two folders.
 
 use std::{
-    collections::BTreeMap,
+    collections::BTreeSet,
     path::{Path, PathBuf},
 };
 
 use crate::{
-    base::{Diagnostic, words},
+    base::{Error, words},
     golden::{
+        inventory::{Inventory, OpenIgnored, SourceRole},
         outcome::{Outcome, Verdict, slashed},
         run::Task,
+        stored,
+        untested::{Omission, Untested},
     },
-    pipeline::{search, without_dot},
+    pipeline::without_dot,
 };
 
-/// The inputs that have the same path below each root, and a failure for each that has no counterpart.
-pub(super) fn pairs(roots: [&Path; 2]) -> Vec<Task<[PathBuf; 2]>> {
-    let (mut tasks, mut inputs) = (Vec::new(), BTreeMap::<String, [Option<PathBuf>; 2]>::new());
-    for (side, root) in roots.into_iter().enumerate() {
-        let (found, mut errors) = search(root);
-        if found.is_empty() {
-            errors.push(Diagnostic::new("there are no scenes or sheets in this folder").into());
+/// One of the two folders of a diff.
+pub(super) struct InputTree<'a> {
+    root: &'a Path,
+    /// What it has to compare, by path below the root.
+    inputs: BTreeSet<PathBuf>,
+    /// Those of them that Git ignores, which need no counterpart if they are new.
+    excused: BTreeSet<PathBuf>,
+    unsearched: Vec<PathBuf>,
+    errors: Vec<Error>,
+}
+
+impl<'a> InputTree<'a> {
+    pub fn of(root: &'a Path) -> Self {
+        let Inventory { sources, strays, unsearched, errors, .. } = Inventory::of(root, OpenIgnored::All);
+        let below = |path: &Path| path.strip_prefix(without_dot(root)).unwrap_or(path).to_path_buf();
+        let mut tree = Self { root, inputs: BTreeSet::new(), excused: BTreeSet::new(), unsearched, errors };
+        for source in sources {
+            match source.role {
+                // Repacking changes a page, and nothing that the atlas shows.
+                SourceRole::AtlasPage if !source.has_goldens => continue,
+                SourceRole::Ignored if !source.has_goldens => {
+                    tree.excused.insert(below(&source.path));
+                }
+                _ => {}
+            }
+            tree.inputs.insert(below(&source.path));
         }
-        tasks.extend(errors.into_iter().map(|error| Err(Box::new(Outcome::new(root, None, None).stopped(error)))));
-        for path in found.into_iter().map(|found| found.path) {
-            let below = path.strip_prefix(without_dot(root)).unwrap_or(&path);
-            inputs.entry(slashed(below)).or_default()[side] = Some(path.clone());
+        for image in strays.iter().filter(|stray| stray.is_file() && !stored::has_record(stray)) {
+            tree.inputs.insert(below(image));
         }
+        tree
     }
-    let mut inputs: Vec<_> = inputs.into_iter().collect();
-    inputs.sort_by(|a, b| words::natural_order(&a.0, &b.0));
-    let only_in = |path: &Path, side: usize| {
-        let cause = format!("{} has no such input", slashed(roots[1 - side]));
+
+    /// The inputs that playing the folder as frames would leave out.
+    pub fn other_than_frames(&self, frames: &[PathBuf]) -> Vec<PathBuf> {
+        let frames: BTreeSet<_> = frames.iter().filter_map(|frame| frame.file_name()).map(Path::new).collect();
+        let others = self.inputs.iter().filter(|input| !frames.contains(input.as_path()));
+        others.map(|input| self.path_of(input)).chain(self.unsearched.iter().cloned()).collect()
+    }
+
+    fn path_of(&self, input: &Path) -> PathBuf {
+        without_dot(&self.root.join(input)).into()
+    }
+}
+
+/// The inputs that have the same path in each tree, a failure for each that has no counterpart, and what is left out.
+pub(super) fn pairs(expected: &InputTree, actual: &InputTree) -> (Vec<Task<[PathBuf; 2]>>, Vec<Untested>) {
+    let mut tasks = Vec::new();
+    let mut untested = Vec::new();
+    for tree in [expected, actual] {
+        let is_empty = tree.inputs.is_empty().then(|| Error::new("there are no scenes or sheets in this folder"));
+        for error in tree.errors.iter().cloned().chain(is_empty) {
+            tasks.push(Err(Box::new(Outcome::new(tree.root, None, None).stopped(error))));
+        }
+        untested.extend(tree.unsearched.iter().map(|folder| Untested::new(folder, Omission::NotSearched)));
+    }
+    let missing = |path: &Path, other: &InputTree| {
+        let cause = format!("{} has no such input", slashed(other.root));
         Err(Box::new(Outcome::new(path, None, None).because(Verdict::Missing, cause)))
     };
-    tasks.extend(inputs.into_iter().filter_map(|(_, paths)| match paths {
-        [Some(old), Some(new)] => Some(Ok([old, new])),
-        [old, new] => old.map(|old| only_in(&old, 0)).or(new.map(|new| only_in(&new, 1))),
-    }));
-    tasks
+    let mut inputs: Vec<&PathBuf> = expected.inputs.union(&actual.inputs).collect();
+    inputs.sort_by(|a, b| words::natural_order(&slashed(a), &slashed(b)));
+    for input in inputs {
+        let expected_path = expected.path_of(input);
+        let actual_path = actual.path_of(input);
+        if expected_path.is_file() && actual_path.is_file() {
+            tasks.push(Ok([expected_path, actual_path]));
+        } else if expected.inputs.contains(input) {
+            tasks.push(missing(&expected_path, actual));
+        } else if actual.excused.contains(input) {
+            untested.push(Untested::new(&actual_path, Omission::Ignored));
+        } else {
+            tasks.push(missing(&actual_path, expected));
+        }
+    }
+    (tasks, untested)
 }

@@ -3,6 +3,8 @@
 mod clip;
 mod html;
 
+use std::path::{Component, Path};
+
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use serde_json::{Value, json};
 
@@ -11,13 +13,20 @@ use super::{
     pair::Mismatch,
     run::Run,
 };
-use crate::base::{Diagnostic, Error, Rect, Result};
+use crate::{
+    base::{Diagnostic, Error, Rect, Result},
+    output::{resolve, resolve_folders},
+};
 
 impl Run {
-    /// One JSON object: whether it `passed`, and a list of `results`.
+    /// One JSON object: whether it `passed`, a list of `results`, and a list of what was `untested`.
     pub fn to_json(&self) -> String {
         let results: Vec<Value> = self.outcomes().iter().map(outcome_json).collect();
-        format!("{:#}", json!({ "passed": self.passed(), "results": results }))
+        let mut untested = Vec::new();
+        for each in self.untested() {
+            untested.push(json!({ "path": slashed(&each.path), "reason": each.reason.key() }));
+        }
+        format!("{:#}", json!({ "passed": self.passed(), "results": results, "untested": untested }))
     }
 
     /// JUnit XML, with a test case for each outcome.
@@ -32,7 +41,7 @@ impl Run {
             status.set_type(outcome.verdict.to_string()).set_message(legible(&outcome.lines().join("; ")));
             status.set_description(legible(&details(outcome)));
             let mut case = TestCase::new(legible(&outcome.name), status);
-            case.set_classname(legible(&slashed(&outcome.path)));
+            case.set_classname(legible(&class_name(&outcome.path)));
             case
         };
         let mut suite = TestSuite::new(&name);
@@ -41,19 +50,36 @@ impl Run {
     }
 
     /// The workflow commands that make GitHub Actions annotate the files that failed, one to a line.
-    pub fn to_annotations(&self) -> String {
+    ///
+    /// GitHub counts paths from `workspace`, the top of the checkout, whatever the current folder is.
+    pub fn to_annotations(&self, workspace: &Path) -> String {
+        let workspace = resolve(workspace);
         let escaped = |text: &str| legible(text).replace('%', "%25").replace('\n', "%0A");
         let property = |text: &str| escaped(text).replace(':', "%3A").replace(',', "%2C");
         let annotation = |outcome: &Outcome| {
             let problem = outcome.error.as_ref().and_then(|error| error.diagnostics().first());
-            let file = slashed(problem.and_then(Diagnostic::path).unwrap_or(&outcome.path));
+            let path = problem.and_then(Diagnostic::path).unwrap_or(&outcome.path);
+            let file = slashed(resolve_folders(path).strip_prefix(&workspace).unwrap_or(path));
             let place = problem.and_then(Diagnostic::line_and_column);
             let place = place.map_or(String::new(), |(line, column)| format!(",line={line},col={column}"));
-            let (title, message) = (format!("{} ({})", outcome.name, outcome.verdict), outcome.lines().join("\n"));
+            let title = format!("{} ({})", outcome.name, outcome.verdict);
+            let message = outcome.lines().join("\n");
             format!("::error file={}{place},title={}::{}\n", property(&file), property(&title), escaped(&message))
         };
         self.outcomes().iter().filter(|outcome| !outcome.verdict.passes()).map(annotation).collect()
     }
+}
+
+/// `art.hero_json` for `art/hero.json`. JUnit's readers take what follows the last dot for a class, and the rest for
+/// its package.
+fn class_name(path: &Path) -> String {
+    let mut parts = Vec::new();
+    for part in path.components() {
+        if let Component::Normal(part) = part {
+            parts.push(part.to_string_lossy().replace('.', "_"));
+        }
+    }
+    if parts.is_empty() { "spriteanim".into() } else { parts.join(".") }
 }
 
 /// Without the characters that XML forbids, or that would command a terminal.

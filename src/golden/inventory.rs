@@ -1,0 +1,189 @@
+//! The scenes, sheets and goldens below a folder. `test` and `diff` both search with this.
+//!
+//! Whatever has something to be compared with is compared, wherever it is. `.gitignore` only excuses a file from
+//! needing a golden or a counterpart.
+
+use std::{
+    collections::{HashMap, HashSet},
+    path::{Path, PathBuf},
+};
+
+use rayon::prelude::*;
+
+use super::{
+    layout,
+    listing::{ListedFile, Listing, Visibility},
+    outcome::slashed,
+    stored,
+};
+use crate::{
+    base::{Error, Files, words},
+    output::{resolve, signature},
+    pipeline::{Input, is_input, parts_of, without_dot},
+    sheet::Sheet,
+};
+
+/// A scene or a sheet that a search found.
+pub(super) struct FoundSource {
+    pub path: PathBuf,
+    pub has_goldens: bool,
+    pub role: SourceRole,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum SourceRole {
+    /// It stands by itself.
+    Standalone,
+    /// An image that a scene cuts. The scene may not show all of it.
+    SceneArt,
+    /// An image that an atlas or a sheet file describes, and which is compared through that.
+    AtlasPage,
+    /// What an earlier render wrote beside its source, as `hero.gif` beside `hero.ase`.
+    EarlierOutput,
+    /// Hidden, or matched by a `.gitignore`.
+    Ignored,
+}
+
+/// Which of the files that `.gitignore` matches are opened, to see whether they are inputs. There may be very many.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum OpenIgnored {
+    Scenes,
+    All,
+}
+
+#[derive(Default)]
+pub(super) struct Inventory {
+    /// In natural order.
+    pub sources: Vec<FoundSource>,
+    /// The PNG files in a golden's place that have no source. Some may be art, or another tool's.
+    pub strays: Vec<PathBuf>,
+    /// Hidden and ignored files that have no goldens, and were not opened.
+    pub unopened: Vec<PathBuf>,
+    /// The images that the sources name.
+    pub art: Vec<PathBuf>,
+    pub unsearched: Vec<PathBuf>,
+    pub errors: Vec<Error>,
+}
+
+/// What one file turns out to be.
+enum FileRole {
+    Source { has_goldens: bool },
+    InGoldensPlace,
+    Unopened,
+    Unrelated,
+}
+
+impl Inventory {
+    pub fn of(root: &Path, open_ignored: OpenIgnored) -> Self {
+        let Listing { files, unsearched, errors } = Listing::of(root);
+        let roles: Vec<FileRole> = files.par_iter().map(|file| role_of(file, root, open_ignored)).collect();
+        let unsearched = unsearched.iter().map(|folder| without_dot(folder).into()).collect();
+        let mut inventory = Self { unsearched, errors, ..Self::default() };
+        for (file, role) in files.iter().zip(roles) {
+            let path = without_dot(&file.path).to_path_buf();
+            match role {
+                FileRole::Source { has_goldens } => {
+                    let is_visible = file.visibility == Visibility::Visible;
+                    let role = if is_visible { SourceRole::Standalone } else { SourceRole::Ignored };
+                    inventory.sources.push(FoundSource { path, has_goldens, role });
+                }
+                FileRole::InGoldensPlace => inventory.strays.push(path),
+                FileRole::Unopened => inventory.unopened.push(path),
+                FileRole::Unrelated => {}
+            }
+        }
+        inventory.sources.sort_by(|a, b| words::natural_order(&slashed(&a.path), &slashed(&b.path)));
+        inventory.drop_live_goldens();
+        inventory.settle_image_roles();
+        inventory
+    }
+
+    /// Takes the goldens that have a source out of the strays. Paths are resolved, for links and letter case.
+    fn drop_live_goldens(&mut self) {
+        let mut live = HashSet::new();
+        for source in self.sources.iter().filter(|source| source.has_goldens) {
+            let place = layout::golden_of(&source.path);
+            live.insert(resolve(&place));
+            for golden in layout::images_in(&place).unwrap_or_default() {
+                if golden.is_symlink() {
+                    live.insert(resolve(&golden));
+                }
+            }
+        }
+        let is_live = |golden: &PathBuf| golden.ancestors().take(2).any(|place| live.contains(&resolve(place)));
+        self.strays = std::mem::take(&mut self.strays).into_par_iter().filter(|golden| !is_live(golden)).collect();
+    }
+
+    /// Finds the images that belong to another source.
+    fn settle_image_roles(&mut self) {
+        let files = Files::new();
+        let parts = |source: &FoundSource| parts_of(&source.path, &files.for_another_load());
+        let parts: Vec<Vec<PathBuf>> = self.sources.par_iter().map(parts).collect();
+        let mut roles = HashMap::new();
+        let mut namesakes: HashMap<PathBuf, usize> = HashMap::new();
+        let without_ending = |path: &Path| path.with_file_name(Input::stem(path));
+        for (source, parts) in self.sources.iter().zip(parts) {
+            *namesakes.entry(without_ending(&source.path)).or_default() += 1;
+            for part in parts {
+                if Input::is_scene(&source.path) {
+                    roles.entry(part).or_insert(SourceRole::SceneArt);
+                } else {
+                    roles.insert(part, SourceRole::AtlasPage);
+                }
+            }
+        }
+        for source in self.sources.iter_mut().filter(|source| Sheet::is_picture_file(&source.path)) {
+            match roles.get(&resolve(&source.path)) {
+                Some(SourceRole::SceneArt) if source.role == SourceRole::Ignored => {}
+                Some(&role) => source.role = role,
+                None if namesakes[&without_ending(&source.path)] > 1 && signature::is_ours(&source.path) => {
+                    source.role = SourceRole::EarlierOutput;
+                }
+                None => {}
+            }
+        }
+        self.art = roles.into_keys().collect();
+    }
+}
+
+fn role_of(file: &ListedFile, root: &Path, open_ignored: OpenIgnored) -> FileRole {
+    let path = &file.path;
+    // A link that leads nowhere is a source that cannot be read, but a pipe must never be opened.
+    let is_special = path.exists() && !path.is_file();
+    if file.is_beside_goldens && !is_special && has_goldens(path) {
+        return FileRole::Source { has_goldens: true };
+    }
+    if layout::is_in_goldens_place(path.strip_prefix(root).unwrap_or(path)) {
+        return FileRole::InGoldensPlace;
+    }
+    let is_opened = match file.visibility {
+        Visibility::Visible => true,
+        Visibility::Ignored => open_ignored == OpenIgnored::All || Input::is_scene(path),
+        Visibility::Hidden => false,
+    };
+    if !is_opened {
+        return FileRole::Unopened;
+    }
+    // A file that does not parse is kept, so that it is reported.
+    if path.is_file() && is_input(path).unwrap_or(file.visibility == Visibility::Visible) {
+        FileRole::Source { has_goldens: false }
+    } else {
+        FileRole::Unrelated
+    }
+}
+
+/// A source that is damaged past recognition still has its goldens, and must not drop out of the test.
+fn has_goldens(source: &Path) -> bool {
+    let place = layout::golden_of(source);
+    let goldens = if Input::is_scene(source) {
+        Vec::from_iter(place.symlink_metadata().is_ok_and(|metadata| !metadata.is_dir()).then_some(place))
+    } else {
+        match layout::images_in(&place) {
+            Ok(goldens) => goldens,
+            // Testing it reports why.
+            Err(_) => return true,
+        }
+    };
+    !goldens.is_empty()
+        && (goldens.iter().any(|golden| stored::may_be_golden(golden)) || is_input(source).unwrap_or(true))
+}

@@ -1,0 +1,47 @@
+//! Opens a sheet in the way that its goldens were made.
+
+use std::path::Path;
+
+use super::{layout, sequence_record::KeptOptions, stored};
+use crate::{
+    base::{Files, Result, Size},
+    sheet::{Sheet, SheetOptions},
+};
+
+/// The options that the goldens in this folder were made with, if they say.
+pub(super) fn kept_options(folder: &Path) -> Option<KeptOptions> {
+    let goldens = layout::images_in(folder).ok()?;
+    goldens.iter().find_map(|golden| stored::sequence_record(golden)).map(|record| record.options)
+}
+
+/// The sheet, and the options that opened it.
+///
+/// An image whose grid is in doubt is cut like the goldens in `folder`, or else left whole, which tests every pixel too.
+pub(super) fn open_sheet(
+    path: &Path,
+    options: &SheetOptions,
+    folder: Option<&Path>,
+    files: &Files,
+) -> Result<(Sheet, SheetOptions)> {
+    let error = match Sheet::open(path, options, files) {
+        Ok(sheet) => return Ok((sheet, options.clone())),
+        Err(error) => error,
+    };
+    let speaks_of_cells = options.cell.or(options.grid).or(options.margin).or(options.spacing).is_some();
+    if speaks_of_cells || !Sheet::is_picture_file(path) {
+        return Err(error);
+    }
+    let mut options = options.clone();
+    match folder.and_then(recorded_cell_size) {
+        Some(cell) => options.cell = Some(cell),
+        None => options.grid = Some(Size::new(1, 1)),
+    }
+    let sheet = Sheet::open(path, &options, files).map_err(|_| error)?;
+    Ok((sheet, options))
+}
+
+fn recorded_cell_size(folder: &Path) -> Option<Size> {
+    let snapshot = stored::record(layout::images_in(folder).ok()?.first()?)?.snapshot()?;
+    let (_, cells) = snapshot.sheets.first()?;
+    Some(cells.first()?.size())
+}

@@ -1,0 +1,239 @@
+//! Settles what a test does, before anything is compared or written.
+
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
+
+use rayon::prelude::*;
+
+use super::{
+    Test,
+    inventory::{FoundSource, Inventory, OpenIgnored, SourceRole},
+    layout, opening,
+    outcome::{Outcome, Verdict, slashed},
+    renames::{Candidate, LostGoldens, Renames},
+    run::Task,
+    stored,
+    untested::{Omission, Untested},
+};
+use crate::{
+    base::{Diagnostic, Error, Files, words},
+    output::{Claims, resolve_folders},
+    pipeline::Input,
+    scene::Scene,
+    sheet::{self, Sheet},
+};
+
+/// One piece of a test's work.
+pub(super) enum Subject {
+    /// A scene or a sheet, and the goldens that it left behind if it was renamed.
+    Source { path: PathBuf, left_behind: Option<LostGoldens> },
+    /// A golden without a source, and an untested file that is somewhat like the source it had.
+    Orphan { golden: PathBuf, lookalike: Option<PathBuf> },
+}
+
+pub(super) struct TestSchedule {
+    /// Those of this shard.
+    pub tasks: Vec<Task<Subject>>,
+    pub untested: Vec<Untested>,
+    /// Protects what the inputs of every shard read. It is filled only if the run may need it.
+    pub claims: Claims,
+}
+
+impl Test {
+    pub(super) fn schedule(&self, paths: &[&Path]) -> TestSchedule {
+        let mut schedule = TestSchedule { tasks: Vec::new(), untested: Vec::new(), claims: Claims::new(false) };
+        // Every shard reports these, since a path that is wrong changes what each of them is dealt.
+        let mut failures = Vec::new();
+        let mut sources = Vec::new();
+        let mut searches = Vec::new();
+        for &path in paths {
+            if path.is_dir() {
+                searches.push((path, Inventory::of(path, OpenIgnored::Scenes)));
+            } else if let Some(error) = why_unusable(path) {
+                failures.push(Outcome::new(path, None, None).stopped(error));
+            } else {
+                sources.push(path.to_path_buf());
+            }
+        }
+        let inventories: Vec<&Inventory> = searches.iter().map(|(_, inventory)| inventory).collect();
+        let found = || inventories.iter().flat_map(|inventory| &inventory.sources);
+        sources.extend(found().filter(|source| self.takes(source)).map(|source| source.path.clone()));
+
+        let strays = in_order(inventories.iter().flat_map(|inventory| inventory.strays.clone()).collect());
+        if self.update || self.prune || !strays.is_empty() {
+            schedule.claims.protect(self.files_read_by(&sources));
+            schedule.claims.protect(inventories.iter().flat_map(|inventory| inventory.art.clone()));
+        }
+        let mut orphans = schedule.orphans_among(strays, &sources);
+        let mut renames = find_renames(&orphans, &inventories, &sources, self);
+        let carried: HashSet<&PathBuf> = renames.certain.values().flat_map(|lost| &lost.goldens).collect();
+        orphans.retain(|orphan| !carried.contains(orphan) && !renames.certain.contains_key(orphan));
+        schedule.untested.retain(|untested| !renames.certain.contains_key(&untested.path));
+        sources.extend(renames.certain.keys().cloned());
+
+        let sources = in_order(sources);
+        let mut seen: HashSet<PathBuf> = sources.iter().map(|source| resolve_folders(source)).collect();
+        for (root, inventory) in &searches {
+            let outcome = Outcome::new(root, None, None);
+            failures.extend(inventory.errors.iter().map(|error| outcome.clone().stopped(error.clone())));
+            let is_tested = |source: &FoundSource| sources.binary_search_by(|each| order(each, &source.path)).is_ok();
+            if !inventory.sources.iter().any(|source| self.takes(source) || is_tested(source)) {
+                let cause = "nothing to test: there are no scenes here, and no sheets that have goldens";
+                failures.push(outcome.because(Verdict::Missing, cause));
+            }
+            schedule.note_untested(inventory, &mut seen);
+        }
+        if paths.is_empty() {
+            failures.push(Outcome::new(Path::new("."), None, None).because(Verdict::Missing, "nothing to test"));
+        }
+
+        let mut goldens = Claims::new(true);
+        for (place, path) in sources.into_iter().enumerate() {
+            let clash = claim_golden(&path, &mut goldens);
+            if self.shard.is_some_and(|shard| !shard.takes(place)) {
+                schedule.untested.push(Untested::new(&path, Omission::OtherShard));
+            } else if let Some(clash) = clash {
+                schedule.tasks.push(Err(Box::new(Outcome::new(&path, None, None).stopped(clash))));
+            } else {
+                let left_behind = renames.certain.remove(&path);
+                schedule.tasks.push(Ok(Subject::Source { path, left_behind }));
+            }
+        }
+        // These are not dealt out with the rest, or pruning one would move the others to shards that have run already.
+        if self.shard.is_none_or(|shard| shard.takes(0)) {
+            for golden in orphans {
+                let lookalike = renames.possible.remove(&golden);
+                schedule.tasks.push(Ok(Subject::Orphan { golden, lookalike }));
+            }
+        }
+        schedule.tasks.extend(failures.into_iter().map(Box::new).map(Err));
+        schedule
+    }
+
+    /// Whether a folder run tests this source.
+    fn takes(&self, source: &FoundSource) -> bool {
+        match source.role {
+            _ if source.has_goldens => true,
+            SourceRole::Standalone => self.recursive || Input::is_scene(&source.path),
+            // Its scene tests what it shows, so it is given goldens, but does not fail for want of them.
+            SourceRole::SceneArt => self.recursive && self.update,
+            SourceRole::AtlasPage | SourceRole::EarlierOutput | SourceRole::Ignored => false,
+        }
+    }
+
+    fn files_read_by(&self, sources: &[PathBuf]) -> Vec<PathBuf> {
+        let shared = Files::new();
+        let read_by = |source: &PathBuf| {
+            let files = shared.for_another_load();
+            // One that fails is reported when it is tested, and still protects what it named.
+            if Input::is_scene(source) {
+                let _ = Scene::open_with(source, &files);
+            } else {
+                let _ = opening::open_sheet(source, &self.sheets, None, &files);
+            }
+            files.paths()
+        };
+        sources.par_iter().flat_map_iter(read_by).collect()
+    }
+}
+
+impl TestSchedule {
+    /// The strays that are, or may once have been, goldens. Art and other tools' screenshots are in such folders too.
+    fn orphans_among(&mut self, strays: Vec<PathBuf>, sources: &[PathBuf]) -> Vec<PathBuf> {
+        let tested_folders: HashSet<&Path> = sources.iter().filter_map(|source| source.parent()).collect();
+        let mut orphans = Vec::new();
+        for stray in strays {
+            if self.claims.is_input(&stray) {
+                continue;
+            }
+            let source = layout::source_of(&stray);
+            let is_orphan = if Input::is_scene(&source) {
+                source.parent().is_some_and(|folder| tested_folders.contains(folder)) || stored::may_be_golden(&stray)
+            } else {
+                let has_a_sheets_name = !source.exists() && Sheet::recognizes(&source).unwrap_or(true);
+                has_a_sheets_name || stored::has_record(&stray)
+            };
+            if is_orphan {
+                orphans.push(stray);
+            } else {
+                self.untested.push(Untested::new(&stray, Omission::NotAGolden));
+            }
+        }
+        orphans
+    }
+
+    /// `seen` has the sources that are tested or counted already.
+    fn note_untested(&mut self, inventory: &Inventory, seen: &mut HashSet<PathBuf>) {
+        for source in &inventory.sources {
+            let reason = match source.role {
+                SourceRole::Standalone | SourceRole::SceneArt => Omission::NoGoldens,
+                SourceRole::Ignored => Omission::Ignored,
+                SourceRole::AtlasPage | SourceRole::EarlierOutput => continue,
+            };
+            if seen.insert(resolve_folders(&source.path)) {
+                self.untested.push(Untested::new(&source.path, reason));
+            }
+        }
+        self.untested.extend(inventory.unsearched.iter().map(|folder| Untested::new(folder, Omission::NotSearched)));
+    }
+}
+
+fn find_renames(orphans: &[PathBuf], inventories: &[&Inventory], tested: &[PathBuf], test: &Test) -> Renames {
+    if orphans.is_empty() {
+        return Renames::default();
+    }
+    let tested: HashSet<&PathBuf> = tested.iter().collect();
+    let mut candidates = Vec::new();
+    for inventory in inventories {
+        for source in inventory.sources.iter().filter(|source| !source.has_goldens) {
+            let is_ignored = source.role == SourceRole::Ignored;
+            candidates.push(Candidate { path: &source.path, is_ignored, is_tested: tested.contains(&source.path) });
+        }
+        for path in inventory.strays.iter().filter(|stray| !stored::has_record(stray)) {
+            candidates.push(Candidate { path, is_ignored: false, is_tested: tested.contains(path) });
+        }
+        for path in &inventory.unopened {
+            candidates.push(Candidate { path, is_ignored: true, is_tested: tested.contains(path) });
+        }
+    }
+    Renames::find(orphans, &candidates, &test.sheets)
+}
+
+/// What is wrong with a path that was named and is no folder, if that is plain without opening it.
+fn why_unusable(path: &Path) -> Option<Error> {
+    if sheet::names_frames(path) {
+        let hint = "write it as the `file` of a NAME.sheet.toml, and test that";
+        return Some(Diagnostic::new("a glob has no name to keep its goldens under").with_hint(hint).into());
+    }
+    if path.is_file() {
+        return None;
+    }
+    if path.exists() {
+        return Some(Error::new("a pipe or a device has no folder to keep its goldens in"));
+    }
+    Files::new().open(path).err()
+}
+
+/// The error, if a scene's golden is taken.
+fn claim_golden(source: &Path, goldens: &mut Claims) -> Option<Error> {
+    let golden = layout::golden_of(source);
+    if !Input::is_scene(source) || goldens.claim_file(&golden).is_ok() {
+        return None;
+    }
+    let problem = Diagnostic::new(format!("{} is a folder, or the golden of another scene", golden.display()));
+    Some(problem.with_hint("rename the scene; letter case does not tell names apart").into())
+}
+
+fn order(a: &Path, b: &Path) -> std::cmp::Ordering {
+    words::natural_order(&slashed(a), &slashed(b))
+}
+
+/// Sorted, and each file once however it is spelt.
+fn in_order(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    paths.sort_by(|a, b| order(a, b));
+    let mut seen = HashSet::new();
+    paths.retain(|path| seen.insert(resolve_folders(path)));
+    paths
+}

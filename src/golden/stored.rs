@@ -1,0 +1,55 @@
+//! What can be learnt about a file in a golden's place without decoding its pictures.
+
+use std::{fs::File, io::BufReader, path::Path};
+
+use super::{
+    record::{CHUNK, Record},
+    sequence_record::SequenceRecord,
+};
+use crate::{
+    base::{Files, png_chunk},
+    sheet::PngIndex,
+};
+
+/// We write the record after the palette, and so its name is within this many bytes of the start.
+const HEADER_BYTES: usize = 1200;
+
+/// Whether a file is a PNG with our record in it, even if the rest is damaged. Only these are ours to change.
+pub(super) fn has_record(path: &Path) -> bool {
+    let files = Files::new();
+    match PngIndex::read(path, CHUNK, &files) {
+        Ok(index) => index.is_some_and(|index| index.extra.is_some()),
+        Err(_) => {
+            let header = files.start(path, HEADER_BYTES).unwrap_or_default();
+            header.starts_with(png_chunk::SIGNATURE) && header.windows(CHUNK.len()).any(|kind| kind == CHUNK)
+        }
+    }
+}
+
+/// Whether a file has our record, or is an APNG, as a golden still is once an optimiser has stripped it.
+pub(super) fn may_be_golden(path: &Path) -> bool {
+    play_count(path).is_some() || has_record(path)
+}
+
+pub(super) fn record(path: &Path) -> Option<Record> {
+    Record::read(PngIndex::read(path, CHUNK, &Files::new()).ok()??.extra?)
+}
+
+pub(super) fn sequence_record(path: &Path) -> Option<SequenceRecord> {
+    record(path)?.sequence()
+}
+
+/// How many times an APNG's header says that it plays, where 0 is endless.
+pub(super) fn play_count(path: &Path) -> Option<u32> {
+    // Opening a pipe would wait for a writer.
+    if !path.is_file() {
+        return None;
+    }
+    let reader = png::Decoder::new(BufReader::new(File::open(path).ok()?)).read_info().ok()?;
+    Some(reader.info().animation_control?.num_plays)
+}
+
+/// Whether this is the text that Git leaves in place of a large file that it has not fetched.
+pub(super) fn is_lfs_pointer(path: &Path) -> bool {
+    Files::new().starts_with(path, b"version https://git-lfs")
+}
