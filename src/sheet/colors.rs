@@ -20,9 +20,13 @@ impl Sheet {
         self.decode(0..self.cells.len())?;
         // An atlas may give one picture any number of names.
         let mut seen = FxHashSet::default();
-        let pictures = self.cells.iter().map(Cell::decoded).filter(|&art| seen.insert(std::ptr::from_ref(art)));
-        let pixels = pictures.flat_map(|art| art.pixels().pixels().chunk_by(PartialEq::eq));
-        let colors: FxHashSet<_> = pixels.map(|run| run[0]).filter(|color| color.a != 0).collect();
+        let mut colors = FxHashSet::default();
+        for art in self.cells.iter().map(Cell::decoded) {
+            if seen.insert(std::ptr::from_ref(art)) {
+                let runs = art.pixels().pixels().chunk_by(PartialEq::eq);
+                colors.extend(runs.map(|run| run[0]).filter(|color| color.a != 0));
+            }
+        }
         Ok(Colors { count: colors.len(), soft_alpha: colors.iter().any(|color| color.a != 255) })
     }
 }

@@ -11,8 +11,10 @@ use crate::{
 /// Up to this many pixels are decoded even for input that is known to be wrong, so that one run finds every error.
 const QUICK_AREA: usize = 4 << 20;
 
+/// A sheet, and what is still to be done to it.
 pub(super) struct Draft {
     sheet: Sheet,
+    /// The grid that will cut its only cell.
     layout: Option<GridLayout>,
     /// The `sequences` of each sheet file that led here, innermost first, with that file's reader.
     sheet_files: Vec<(Named<Keys<SequenceKeys>>, Reader)>,
@@ -31,7 +33,8 @@ impl Draft {
     pub fn foresee(&mut self, keys: &SequenceKeys, text: &Text) {
         let Some(layout) = &self.layout else { return };
         for (axis, (kind, line)) in [("column", &keys.column), ("row", &keys.row)].into_iter().enumerate() {
-            let (Some(line), room) = (line, layout.room(axis)) else { continue };
+            let Some(line) = line else { continue };
+            let room = layout.room(axis);
             self.trims_a_line |= keys.frames.is_none();
             if line.value as usize >= room {
                 let message = format!("there is no {kind} {}: the image has room for {room}", line.value);
@@ -63,10 +66,11 @@ impl Draft {
             None => {}
         }
         sheet.settle_sequences();
-        self.sheet_files.into_iter().try_fold(sheet, |sheet, (sequences, mut reader)| {
-            let sheet = sheet.with_sequences(&sequences, &mut reader);
-            reader.finish(sheet)
-        })
+        for (sequences, mut reader) in self.sheet_files {
+            let changed = sheet.with_sequences(&sequences, &mut reader);
+            sheet = reader.finish(changed)?;
+        }
+        Ok(sheet)
     }
 }
 

@@ -29,9 +29,12 @@ impl std::fmt::Display for CellGrid {
             GridCut::Cell(sides) => ("cell", sides),
             GridCut::Grid(counts) => ("grid", counts),
         };
-        let mut keys =
-            [cut, ("margin", self.margin), ("spacing", self.spacing)].into_iter().filter(|(_, pair)| *pair != [0; 2]);
-        keys.try_for_each(|(key, pair)| writeln!(f, "{key} = {pair:?}"))
+        for (key, pair) in [cut, ("margin", self.margin), ("spacing", self.spacing)] {
+            if pair != [0; 2] {
+                writeln!(f, "{key} = {pair:?}")?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -55,24 +58,35 @@ impl CellGrid {
     }
 
     fn lines(&self, length: i64, axis: usize) -> Vec<GridLine> {
-        let (margin, spacing) = (i64::from(self.margin[axis]), i64::from(self.spacing[axis]));
-        let line = |start: i64, side: i64| (start as i32, side as u32);
+        let margin = i64::from(self.margin[axis]);
+        let spacing = i64::from(self.spacing[axis]);
+        let mut lines = Vec::new();
         match self.cut {
             GridCut::Grid(counts) => {
                 let count = i64::from(counts[axis]);
-                let room = length - 2 * margin - (count - 1).saturating_mul(spacing).min(length);
+                let gaps = (count - 1).saturating_mul(spacing).min(length);
+                let room = length - 2 * margin - gaps;
+                if count > room {
+                    return lines;
+                }
+                // The share of the room that comes before a line, rounded to the nearest pixel.
                 let edge = |index: i64| (2 * index * room + count) / (2 * count);
-                let indices = 0..if count <= room { count } else { 0 };
-                indices
-                    .map(|index| line(margin + index * spacing + edge(index), edge(index + 1) - edge(index)))
-                    .collect()
+                for index in 0..count {
+                    let start = margin + index * spacing + edge(index);
+                    lines.push((start as i32, (edge(index + 1) - edge(index)) as u32));
+                }
             }
             GridCut::Cell(sides) => {
                 let side = i64::from(sides[axis]);
-                let starts = (margin..length).step_by((side + spacing).max(1) as usize);
-                starts.filter(|start| side > 0 && 2 * (length - start) >= side).map(|start| line(start, side)).collect()
+                for start in (margin..length).step_by((side + spacing).max(1) as usize) {
+                    // Less than half a cell at the end is a margin.
+                    if side > 0 && 2 * (length - start) >= side {
+                        lines.push((start as i32, side as u32));
+                    }
+                }
             }
         }
+        lines
     }
 }
 
@@ -97,7 +111,8 @@ impl GridLayout {
 
     /// The fewest cells that it may turn out to have.
     pub fn least_cells(&self) -> u64 {
-        [0, 1].map(|axis| self.room(axis) as u64 - u64::from(self.short_line(axis).is_some())).iter().product()
+        let whole_lines = |axis| self.room(axis) as u64 - u64::from(self.short_line(axis).is_some());
+        whole_lines(0) * whole_lines(1)
     }
 
     /// Replaces the only cell of `sheet` with the cells of the grid, row by row.
@@ -110,13 +125,15 @@ impl GridLayout {
         }
         self.check(self.room(0) as u64 * self.room(1) as u64)?;
         let Self { grid, image, lines: [columns, rows] } = self;
-        let rects =
-            rows.iter().flat_map(|&(y, height)| columns.iter().map(move |&(x, width)| Rect::new(x, y, width, height)));
-        let cells = rects.enumerate().map(|(number, rect)| {
-            let (size, drawn) = (rect.size(), rect.intersection(image.size.rect()));
-            image.part(number, size, drawn, move |pixels| Art::new(pixels, 0, 0, size))
-        });
-        sheet.cells = Arc::new(cells.collect());
+        let mut cells = Vec::with_capacity(columns.len() * rows.len());
+        for &(y, height) in &rows {
+            for &(x, width) in &columns {
+                let size = Size::new(width, height);
+                let on_image = Rect::new(x, y, width, height).intersection(image.size.rect());
+                cells.push(image.part(cells.len(), size, on_image, move |pixels| Art::new(pixels, 0, 0, size)));
+            }
+        }
+        sheet.cells = Arc::new(cells);
         sheet.columns = Some(columns.len());
         sheet.grid = Some(grid);
         sheet.order = CellOrder::Unstated;
@@ -127,7 +144,8 @@ impl GridLayout {
 
     /// Where the last line of an axis starts, if the image ends inside it.
     fn short_line(&self, axis: usize) -> Option<i32> {
-        let (&(start, side), size) = (self.lines[axis].last()?, self.image.size);
+        let &(start, side) = self.lines[axis].last()?;
+        let size = self.image.size;
         (start as u32 + side > [size.width, size.height][axis]).then_some(start)
     }
 

@@ -11,6 +11,14 @@ use crate::base::{Diagnostic, Result, Time, words};
 const SHOWN: usize = 5;
 /// Fainter pixels, such as a glow's, may reach the edge of a cell without looking cut.
 const SOLID_ALPHA: u8 = 128;
+/// A grid is a tile set if at least one cell in this many is solid throughout.
+const CELLS_PER_TILE: usize = 10;
+/// A grid is suspect if art crosses at least one cut for this many drawn cells.
+const CELLS_PER_CROSSING: usize = 6;
+/// A piece of art is a sliver if its cell is at least this many times as deep.
+const SLIVERS_PER_CELL: usize = 4;
+/// Viewers slow down a GIF's frames that are shorter.
+const SHORTEST_GIF_STEP_MILLIS: u64 = 20;
 
 impl Sheet {
     /// What is wrong with the file without stopping it from loading, then at most one diagnostic for each lint.
@@ -52,7 +60,7 @@ impl Sheet {
         let is_tile = |(cell, art): &(&Cell, &&Art)| {
             art.rect() == cell.size.rect() && art.pixels().pixels().iter().all(|pixel| pixel.a >= SOLID_ALPHA)
         };
-        if self.cells.iter().zip(art).filter(is_tile).count() * 10 >= self.cells.len() {
+        if self.cells.iter().zip(art).filter(is_tile).count() * CELLS_PER_TILE >= self.cells.len() {
             return Vec::new();
         }
         let mut found = Vec::new();
@@ -60,16 +68,18 @@ impl Sheet {
             let right = Some(first + 1).filter(|next| next % columns != 0);
             let below = Some(first + columns).filter(|&next| next < self.cells.len());
             for (axis, second) in [right, below].into_iter().enumerate() {
-                let lines = |cell: usize| Lines { cell: &self.cells[cell], art: art[cell], axis };
-                if let Some(second) = second.filter(|&second| lines(first).run_into(&lines(second))) {
-                    let (before, after) = (lines(first), lines(second));
+                let lines = |cell: usize| CellLines { cell: &self.cells[cell], art: art[cell], axis };
+                let Some(second) = second else { continue };
+                let before = lines(first);
+                let after = lines(second);
+                if before.run_into(&after) {
                     let is_stray = before.has_sliver(before.all().rev()) || after.has_sliver(after.all());
                     found.push((format!("{first} into {second}"), is_stray));
                 }
             }
         }
         // A wrong grid cuts many drawings. In a right one a few may meet by chance, or span two cells by design.
-        let is_widespread = found.len() * 6 >= art.iter().filter(|art| !art.rect().is_empty()).count();
+        let is_widespread = found.len() * CELLS_PER_CROSSING >= art.iter().filter(|art| !art.rect().is_empty()).count();
         found.into_iter().filter(|&(_, is_stray)| is_widespread || is_stray).map(|(pair, _)| pair).collect()
     }
 
@@ -83,7 +93,9 @@ impl Sheet {
                 return None;
             }
             let is_drawn = |cell: &usize| !art[*cell].rect().is_empty();
-            let inside = &cells[cells.iter().position(is_drawn)?..cells.iter().rposition(is_drawn)?];
+            let first_drawn = cells.iter().position(is_drawn)?;
+            let last_drawn = cells.iter().rposition(is_drawn)?;
+            let inside = &cells[first_drawn..last_drawn];
             let holes: Vec<_> = inside.iter().filter(|cell| !is_drawn(cell)).map(|&i| &self.cells[i].name).collect();
             (!holes.is_empty()).then(|| format!("`{}` (cell {})", sequence.name, words::list(holes, SHOWN)))
         };
@@ -109,11 +121,14 @@ impl Sheet {
     }
 
     fn brief_steps(&self) -> Vec<String> {
-        let moving = self.sequences.iter().filter(|sequence| sequence.steps.len() > 1);
-        let briefest =
-            moving.filter_map(|sequence| Some((&sequence.name, sequence.steps.iter().map(|s| s.hold).min()?)));
-        let too_brief = briefest.filter(|&(_, hold)| hold < Time::from_millis(20));
-        too_brief.map(|(name, hold)| format!("`{name}` ({hold})")).collect()
+        let mut found = Vec::new();
+        for sequence in self.sequences.iter().filter(|sequence| sequence.steps.len() > 1) {
+            let briefest = sequence.steps.iter().map(|step| step.hold).min();
+            if let Some(hold) = briefest.filter(|&hold| hold < Time::from_millis(SHORTEST_GIF_STEP_MILLIS)) {
+                found.push(format!("`{}` ({hold})", sequence.name));
+            }
+        }
+        found
     }
 }
 
@@ -130,17 +145,18 @@ fn missing_numbers(mut numbers: Vec<u64>) -> Vec<u64> {
         return Vec::new();
     }
     let missing = numbers.windows(2).flat_map(|pair| (pair[0] + step..pair[1]).step_by(step as usize));
-    Some(missing.take(numbers.len()).collect::<Vec<_>>()).filter(|all| all.len() < numbers.len()).unwrap_or_default()
+    let missing: Vec<u64> = missing.take(numbers.len()).collect();
+    if missing.len() < numbers.len() { missing } else { Vec::new() }
 }
 
 /// A cell seen as columns (axis 0) or as rows (axis 1).
-struct Lines<'a> {
+struct CellLines<'a> {
     cell: &'a Cell,
     art: &'a Art,
     axis: usize,
 }
 
-impl Lines<'_> {
+impl CellLines<'_> {
     fn side(&self, axis: usize) -> i32 {
         [self.cell.size.width, self.cell.size.height][axis] as i32
     }
@@ -171,18 +187,21 @@ impl Lines<'_> {
     fn has_sliver(&self, lines: impl Iterator<Item = i32>) -> bool {
         let mut drawn = lines.map(|line| self.is_drawn(line));
         let depth = drawn.by_ref().take_while(|&drawn| drawn).count();
-        depth * 4 <= self.all().len() && drawn.any(|drawn| drawn)
+        depth * SLIVERS_PER_CELL <= self.all().len() && drawn.any(|drawn| drawn)
     }
 
     /// Whether one outline crosses from this cell to `next`, though there is a gap where the cut could have been.
     ///
     /// Sprites that fill their cells touch too, but their outlines differ or they leave no such gap.
     fn run_into(&self, next: &Self) -> bool {
-        let (mut both, mut either) = (0, 0);
+        let mut both = 0;
+        let mut either = 0;
         for (ours, theirs) in self.solid(self.side(self.axis) - 1).zip(next.solid(0)) {
             both += u32::from(ours && theirs);
             either += u32::from(ours || theirs);
         }
-        both >= 2 && 3 * both >= 2 * either && (self.has_gutter() || next.has_gutter())
+        // One pixel may touch by chance. An outline that goes on matches in at least two thirds of its pixels.
+        let outlines_match = both >= 2 && 3 * both >= 2 * either;
+        outlines_match && (self.has_gutter() || next.has_gutter())
     }
 }

@@ -49,7 +49,8 @@ pub(crate) fn load_all(
     files: &Files,
     reader: &mut Reader,
 ) -> Option<Vec<Option<Sheet>>> {
-    let (mut drafts, mut totals) = (Vec::new(), Totals::default());
+    let mut drafts = Vec::new();
+    let mut totals = Totals::default();
     for (name, keys) in tables {
         let draft = Loader { files, rate: reader.rate, chain: Vec::new(), guess_grid: false }.follow(keys, &[], reader);
         reader.accept(name.span(), totals.add(draft.as_ref().map_or([0; 2], Draft::cells_and_steps)))?;
@@ -58,9 +59,11 @@ pub(crate) fn load_all(
 
     let images: Vec<&Cell> = drafts.iter().flatten().filter_map(Draft::image_to_see).collect();
     if draft::are_slow(&images) {
-        let foreseen =
-            drafts.iter().zip(tables).filter_map(|(draft, (name, _))| Some((name, draft.as_ref()?.foreseen.clone()?)));
-        foreseen.for_each(|(name, problem)| reader.report(name.span(), problem));
+        for (draft, (name, _)) in drafts.iter().zip(tables) {
+            if let Some(problem) = draft.as_ref().and_then(|draft| draft.foreseen.clone()) {
+                reader.report(name.span(), problem);
+            }
+        }
         if reader.has_problems() {
             return None;
         }
@@ -70,9 +73,11 @@ pub(crate) fn load_all(
         reader.accept(0..0, Cell::decode_all(&images))?;
     }
 
-    let (mut sheets, mut totals) = (Vec::new(), Totals::default());
+    let mut sheets = Vec::new();
+    let mut totals = Totals::default();
     for (draft, (name, keys)) in drafts.into_iter().zip(tables) {
-        let sheet = match (draft.and_then(|draft| reader.accept(name.span(), draft.finish())), &keys.sequences) {
+        let sheet = draft.and_then(|draft| reader.accept(name.span(), draft.finish()));
+        let sheet = match (sheet, &keys.sequences) {
             (Some(sheet), Some(sequences)) => Some(sheet.with_sequences(sequences, reader)?),
             (sheet, _) => sheet,
         };
@@ -91,16 +96,20 @@ struct Totals {
 
 impl Totals {
     fn add(&mut self, [cells, steps]: [u64; 2]) -> Result<(), String> {
-        (self.cells, self.steps) = (self.cells + cells, self.steps + steps);
-        limits::CELLS.check(self.cells).and(limits::STEPS.check(self.steps))
+        self.cells += cells;
+        self.steps += steps;
+        limits::CELLS.check(self.cells)?;
+        limits::STEPS.check(self.steps)
     }
 }
 
+/// Follows a chain of sheet files to the art at its end.
 struct Loader<'a> {
     files: &'a Files,
     rate: Rate,
     /// The sheet files being read, each named by the one before.
     chain: Vec<PathBuf>,
+    /// Whether a plain image's grid may be guessed, as it is only for an image that is shown by itself.
     guess_grid: bool,
 }
 
@@ -140,8 +149,8 @@ impl Loader<'_> {
         self.guess_grid = false;
         let mut reader = Reader::new(&text, self.rate);
         let keys = Keys::read(Document::parse(&text)?.root(), &mut reader);
-        let followed = keys.and_then(|keys| Some((self.follow(&keys, tables, &mut reader)?, keys)));
-        let Some((mut draft, keys)) = followed else { return reader.finish(None) };
+        let Some(keys) = keys else { return reader.finish(None) };
+        let Some(mut draft) = self.follow(&keys, tables, &mut reader) else { return reader.finish(None) };
         draft.add_sheet_file(keys.keys.sequences, reader);
         Ok(draft)
     }
@@ -166,7 +175,7 @@ impl Loader<'_> {
         Totals::default().add(sheet.cells_and_steps())?;
         if sheet.layers.is_empty() && (layers.is_some() || hide_layers.is_some()) {
             return Err(Error::new(format!(
-                "only Aseprite files have layers to choose from, and this is {}",
+                "only Aseprite files and their exports with split layers have layers to choose from, and this is {}",
                 sheet.format
             )));
         }

@@ -20,6 +20,7 @@ impl Sheet {
     }
 }
 
+/// Turns `frames`, `row` and `column` into the numbers of a sheet's cells.
 pub(super) struct Selector<'a> {
     pub sheet: &'a Sheet,
     /// How many cells `frames` have listed so far, even in sequences that then failed.
@@ -50,7 +51,8 @@ impl<'a> Selector<'a> {
                 line
             }
             (Some(items), line) => {
-                let (mut cells, mut complete) = (Vec::new(), true);
+                let mut cells = Vec::new();
+                let mut complete = true;
                 for item in &items.0 {
                     let more = self.cells(item, line.as_deref(), reader);
                     complete &= more.is_some();
@@ -78,14 +80,19 @@ impl<'a> Selector<'a> {
     }
 
     fn line(&self, number: &At<u32>, kind: &str, reader: &mut Reader) -> Option<Vec<usize>> {
-        let ([columns, rows], index) = (self.shape(number.span(), reader)?, number.value as usize);
-        let (lines, first, stride, length) =
-            if kind == "row" { (rows, index * columns, 1, columns) } else { (columns, index, columns, rows) };
+        let [columns, rows] = self.shape(number.span(), reader)?;
+        let index = number.value as usize;
+        let is_row = kind == "row";
+        let lines = if is_row { rows } else { columns };
         if index >= lines {
             return reader
                 .refuse(number.span(), format!("there is no {kind} {index}: they run from 0 to {}", lines - 1));
         }
-        Some((first..).step_by(stride).take(length).collect())
+        if is_row {
+            Some((0..columns).map(|column| index * columns + column).collect())
+        } else {
+            Some((0..rows).map(|row| row * columns + index).collect())
+        }
     }
 
     /// The cells of one item. Its numbers count along `line`, if there is one.
@@ -93,7 +100,8 @@ impl<'a> Selector<'a> {
         let [first, last] = match &item.value {
             FrameItem::Number(number) => [*number as usize; 2],
             FrameItem::Place(place) => {
-                let ([columns, rows], [column, row]) = (self.shape(item.span(), reader)?, place.map(|n| n as usize));
+                let [columns, rows] = self.shape(item.span(), reader)?;
+                let [column, row] = place.map(|n| n as usize);
                 if column >= columns || row >= rows {
                     return reader.refuse(
                         item.span(),
@@ -113,7 +121,8 @@ impl<'a> Selector<'a> {
                 }
             }
         };
-        let (count, highest) = (line.map_or(self.sheet.cells.len(), <[usize]>::len), first.max(last));
+        let count = line.map_or(self.sheet.cells.len(), <[usize]>::len);
+        let highest = first.max(last);
         if highest >= count {
             return reader.refuse(item.span(), format!("there is no cell {highest}: they run from 0 to {}", count - 1));
         }
@@ -125,6 +134,7 @@ impl<'a> Selector<'a> {
     }
 
     fn by_name(&self, name: &str) -> Option<usize> {
+        // Backward, so that the first cell of a name replaces the others.
         let cells = self.sheet.cells.iter().enumerate().rev();
         let named =
             self.sheet.cell_named.get_or_init(|| cells.map(|(index, cell)| (cell.name.clone(), index)).collect());

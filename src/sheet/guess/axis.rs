@@ -16,6 +16,9 @@ const FAINT: u8 = 16;
 /// A cut is a likely seam if it crosses less than this share of what the average cut would.
 const SEAM: f64 = 0.4;
 
+/// Bands beside one that is this many times as long as they are together are only specks.
+const BAND_PER_SPECKS: usize = 3;
+
 /// An image seen along one axis, as lines of pixels across it.
 pub(super) struct Axis {
     /// For each line, how many of its pixels are drawn.
@@ -33,25 +36,35 @@ impl Axis {
             let zeros = vec![0; length as usize];
             Self { drawn: zeros.clone(), joined: zeros, bands: Vec::new() }
         });
-        let (rect, is_drawn) = (art.rect(), |pixel: &Rgba| u32::from(*pixel != background && pixel.a >= FAINT));
+        let rect = art.rect();
+        let is_drawn = |pixel: &Rgba| u32::from(*pixel != background && pixel.a >= FAINT);
         let mut above = vec![0; rect.columns().len()];
         for (index, y) in rect.rows().enumerate() {
             let row: Vec<u32> = art.pixels().row(index).iter().map(is_drawn).collect();
-            across.drawn[rect.columns()].iter_mut().zip(&row).for_each(|(sum, drawn)| *sum += drawn);
-            let pairs = row.iter().zip(&row[1..]);
-            across.joined[rect.columns()][1..].iter_mut().zip(pairs).for_each(|(sum, (a, b))| *sum += a & b);
+            for (sum, drawn) in across.drawn[rect.columns()].iter_mut().zip(&row) {
+                *sum += drawn;
+            }
+            let neighbours = row.iter().zip(&row[1..]);
+            for (sum, (left, right)) in across.joined[rect.columns()][1..].iter_mut().zip(neighbours) {
+                *sum += left & right;
+            }
             down.drawn[y] = row.iter().sum();
             down.joined[y] = row.iter().zip(&above).map(|(a, b)| a & b).sum();
             above = row;
         }
-        [across, down].map(|mut axis| {
-            let mut start = 0;
-            for run in axis.drawn.chunk_by(|a, b| (*a == 0) == (*b == 0)) {
-                axis.bands.extend((run[0] > 0).then_some(start..start + run.len()));
-                start += run.len();
+        across.find_bands();
+        down.find_bands();
+        [across, down]
+    }
+
+    fn find_bands(&mut self) {
+        let mut start = 0;
+        for run in self.drawn.chunk_by(|a, b| (*a == 0) == (*b == 0)) {
+            if run[0] > 0 {
+                self.bands.push(start..start + run.len());
             }
-            axis
-        })
+            start += run.len();
+        }
     }
 
     pub fn length(&self) -> usize {
@@ -66,7 +79,9 @@ impl Axis {
     /// Whether it is one band, give or take some specks, with no seam in it.
     pub fn is_one_piece(&self) -> bool {
         let lengths = || self.bands.iter().map(Range::len);
-        4 * lengths().max().unwrap_or(0) >= 3 * lengths().sum::<usize>() && self.likely_sides().len() == 1
+        let longest = lengths().max().unwrap_or(0);
+        let specks = lengths().sum::<usize>() - longest;
+        specks * BAND_PER_SPECKS <= longest && self.likely_sides().len() == 1
     }
 
     /// Whether cutting at `edge(1)`, `edge(2)` and so on puts each band in a cell of its own, from the first cell on.
@@ -92,9 +107,12 @@ impl Axis {
 
     /// The side of cells that hold one band each, and have exactly `spacing` blank lines between them.
     pub fn side_with_spacing(&self, spacing: usize) -> Option<usize> {
-        let (total, count) = (self.length() + spacing, self.bands.len());
-        let pitch =
-            Some(total / count.max(1)).filter(|pitch| pitch * count == total && *pitch >= LEAST_SIDE + spacing)?;
+        let count = self.bands.len();
+        let total = self.length() + spacing;
+        let pitch = total / count.max(1);
+        if pitch * count != total || pitch < LEAST_SIDE + spacing {
+            return None;
+        }
         let clear = self.bands.iter().all(|band| (band.end - 1) % pitch < pitch - spacing);
         (clear && self.fits(pitch)).then_some(pitch - spacing)
     }
@@ -112,13 +130,17 @@ impl Axis {
         let drawn_lines: usize = self.bands.iter().map(Range::len).sum();
         let usual = self.joined.iter().map(|&count| f64::from(count)).sum::<f64>() / drawn_lines.max(1) as f64;
         let is_likely = |&side: &usize| {
-            let cuts = || (side..extent.end).step_by(side);
+            if !self.length().is_multiple_of(side) || side >= extent.end {
+                return false;
+            }
             let is_used = |cell: &[u32]| cell.iter().any(|&count| count > 0);
-            self.length().is_multiple_of(side)
-                && cuts().next().is_some()
-                && self.drawn[..extent.end].chunks(side).all(is_used)
-                && cuts().map(|cut| f64::from(self.joined[cut])).sum::<f64>() <= SEAM * usual * cuts().count() as f64
-                && cuts().all(|cut| f64::from(self.joined[cut]) <= 2.0 * SEAM * usual)
+            if !self.drawn[..extent.end].chunks(side).all(is_used) {
+                return false;
+            }
+            // The cuts must be seams on average, and none may cross twice as much as a seam.
+            let crossed: Vec<f64> = (side..extent.end).step_by(side).map(|cut| f64::from(self.joined[cut])).collect();
+            crossed.iter().sum::<f64>() <= SEAM * usual * crossed.len() as f64
+                && crossed.iter().all(|&pixels| pixels <= 2.0 * SEAM * usual)
         };
         (LEAST_SIDE..self.length()).filter(is_likely).chain([self.length()]).collect()
     }

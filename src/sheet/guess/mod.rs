@@ -13,7 +13,20 @@ use super::{
 };
 use crate::base::{Diagnostic, Error, Result, Rgba, Size, words};
 
-/// The one grid that the image's name or gutters allow, noted in the sheet's choices; `None` for a single picture.
+/// Art is mostly drawn in cells whose sides are multiples of this.
+const USUAL_UNIT: usize = 8;
+/// The sides to suggest when nothing in the image does.
+const USUAL_SIDES: [usize; 3] = [16, 32, 64];
+/// A shape this many times as long as it is wide is more likely a row of sprites than one.
+const STRIP_RATIO: usize = 3;
+/// Fewer pieces than this may be evenly spaced by chance.
+const LEAST_EVEN_PIECES: usize = 3;
+/// Exporters leave no more pixels than this between cells.
+const MOST_SPACING: usize = 4;
+/// How many ways to cut an image an error lists.
+const MOST_SUGGESTIONS: usize = 4;
+
+/// The one grid that the image's name or gutters allow, noted in the sheet's notes; `None` for a single picture.
 pub(super) fn grid(path: &Path, sheet: &mut Sheet) -> Result<Option<CellGrid>> {
     let size = sheet.cells[0].size;
     let found = match strip_count(path) {
@@ -48,8 +61,9 @@ fn cell_from_gutters(art: &Art, size: Size) -> Result<Option<Size>> {
     let axes = Axis::both(art, size, Rgba::CLEAR);
     let is_one_piece = axes.iter().all(Axis::is_one_piece);
     // The frames of a strip may touch everywhere, and leave only its shape to go by.
-    let (short, long) = (size.width.min(size.height), size.width.max(size.height));
-    let is_strip_shaped = short >= 8 && long >= 3 * short && long.is_multiple_of(short);
+    let short = size.width.min(size.height) as usize;
+    let long = size.width.max(size.height) as usize;
+    let is_strip_shaped = short >= USUAL_UNIT && long >= STRIP_RATIO * short && long.is_multiple_of(short);
     if art.rect().is_empty() || (is_one_piece && !is_strip_shaped) {
         return Ok(None);
     }
@@ -62,8 +76,8 @@ fn refuse_keyed_grid(art: &Art, size: Size) -> Result<()> {
     let mut rows = size.rect().rows().map(|y| pixels.row(y));
     let key = rows.find(|row| row.iter().all(|pixel| *pixel == row[0])).map_or(pixels[(0, 0)], |row| row[0]);
     let axes = Axis::both(art, size, key);
-    let is_even = |axis: &Axis| axis.bands.len() >= 3 && axis.likely_sides().len() > 1;
-    let has_many_cells = axes[0].bands.len() * axes[1].bands.len() >= 3;
+    let is_even = |axis: &Axis| axis.bands.len() >= LEAST_EVEN_PIECES && axis.likely_sides().len() > 1;
+    let has_many_cells = axes[0].bands.len() * axes[1].bands.len() >= LEAST_EVEN_PIECES;
     if axes.iter().all(is_even) || (has_many_cells && (sure_cell(&axes).is_some() || spaced(&axes).is_some())) {
         return Err(doubt(&axes, size, &format!("\nif {key} is its background, also pass --color-key \"{key}\"")));
     }
@@ -73,11 +87,15 @@ fn refuse_keyed_grid(art: &Art, size: Size) -> Result<()> {
 fn sure_cell(axes: &[Axis; 2]) -> Option<Size> {
     let sides = [axes[0].sure_side()?, axes[1].sure_side()?];
     let is_sound = |index: usize| {
-        let (axis, side, other) = (&axes[index], sides[index], sides[1 - index]);
+        let axis = &axes[index];
+        let side = sides[index];
+        let other = sides[1 - index];
         let lengths = || axis.bands.iter().map(ExactSizeIterator::len);
-        let (least, most) = (lengths().min().unwrap_or(0), lengths().max().unwrap_or(0));
+        let least = lengths().min().unwrap_or(0);
+        let most = lengths().max().unwrap_or(0);
         // Sprites that touch look like one long one.
-        let may_be_several = side > 3 * other || (side >= 2 * other && 8 * most >= 7 * side);
+        let nearly_fills_cell = 8 * most >= 7 * side;
+        let may_be_several = side > STRIP_RATIO * other || (side >= 2 * other && nearly_fills_cell);
         // Blank cells between sprites look like wide gutters.
         let may_hide_blanks = side > other && side.is_multiple_of(other) && axis.spares_bands(other);
         // Two unlike pieces are more often a figure and its shadow than two frames.
@@ -90,12 +108,16 @@ fn sure_cell(axes: &[Axis; 2]) -> Option<Size> {
 /// A more usual side that lines the bands up better than `side`, as when an image's last row was cropped.
 fn rounder_side(axis: &Axis, side: usize, other: usize) -> Option<usize> {
     let is_better = |&rival: &usize| axis.bands.len() > 1 && axis.fits(rival) && axis.drift(rival) < axis.drift(side);
-    [other, side.next_multiple_of(8)].into_iter().find(is_better)
+    [other, side.next_multiple_of(USUAL_UNIT)].into_iter().find(is_better)
 }
 
 /// The cell and the spacing, if the same few blank lines lie between all cells and none around them.
 fn spaced(axes: &[Axis; 2]) -> Option<(Size, usize)> {
-    (1..=4).find_map(|gap| Some((cell([axes[0].side_with_spacing(gap)?, axes[1].side_with_spacing(gap)?]), gap)))
+    (1..=MOST_SPACING).find_map(|gap| {
+        let width = axes[0].side_with_spacing(gap)?;
+        let height = axes[1].side_with_spacing(gap)?;
+        Some((cell([width, height]), gap))
+    })
 }
 
 fn cell([width, height]: [usize; 2]) -> Size {
@@ -105,8 +127,10 @@ fn cell([width, height]: [usize; 2]) -> Size {
 /// The error that lists the likely ways to cut the image, best first.
 fn doubt(axes: &[Axis; 2], size: Size, more: &str) -> Error {
     let [across, down] = axes;
-    let (widths, heights) = (across.likely_sides(), down.likely_sides());
-    let (width, height) = (widths[0], heights[0]);
+    let widths = across.likely_sides();
+    let heights = down.likely_sides();
+    let width = widths[0];
+    let height = heights[0];
     let mut options = Vec::new();
     if axes.iter().any(|axis| axis.bands.len() > 1 && !axis.length().is_multiple_of(axis.bands.len())) {
         if axes.iter().all(Axis::fits_fractions) {
@@ -114,7 +138,7 @@ fn doubt(axes: &[Axis; 2], size: Size, more: &str) -> Error {
         }
         if let Some((cell, gap)) = spaced(axes) {
             // Wide gutters fit some spacing by chance, but seldom with a usual size of cell.
-            let place = if cell.width.is_multiple_of(8) { 0 } else { options.len() };
+            let place = if (cell.width as usize).is_multiple_of(USUAL_UNIT) { 0 } else { options.len() };
             options.insert(place, format!("--cell {cell} --spacing {gap}"));
         }
     }
@@ -122,16 +146,20 @@ fn doubt(axes: &[Axis; 2], size: Size, more: &str) -> Error {
     let rounder =
         [rounder_side(across, width, height).unwrap_or(width), rounder_side(down, height, width).unwrap_or(height)];
     let divides = |&side: &usize| axes.iter().all(|axis| axis.length().is_multiple_of(side));
-    let usual: &[usize] = if options.is_empty() && cell([width, height]) == size { &[16, 32, 64] } else { &[] };
+    let usual: &[usize] = if options.is_empty() && cell([width, height]) == size { &USUAL_SIDES } else { &[] };
     let squares = [width.min(height), width.max(height)].into_iter().chain(usual.iter().copied()).filter(divides);
     let mut sizes = vec![rounder, [width, height]];
     // A long thin cell is more likely several square ones.
-    let place = if width.max(height) >= 3 * width.min(height) { 0 } else { sizes.len() };
+    let place = if width.max(height) >= STRIP_RATIO * width.min(height) { 0 } else { sizes.len() };
     sizes.splice(place..place, squares.clone().take(1).map(|side| [side, side]));
-    sizes.extend(widths.iter().take(2).flat_map(|&width| heights.iter().take(2).map(move |&height| [width, height])));
+    for &width in widths.iter().take(2) {
+        for &height in heights.iter().take(2) {
+            sizes.push([width, height]);
+        }
+    }
     sizes.extend(squares.map(|side| [side, side]));
     for option in sizes.into_iter().map(cell).filter(|&cell| cell != size).map(|cell| format!("--cell {cell}")) {
-        if options.len() < 4 && !options.contains(&option) {
+        if options.len() < MOST_SUGGESTIONS && !options.contains(&option) {
             options.push(option);
         }
     }

@@ -59,7 +59,7 @@ pub struct FrameRuns {
 }
 
 /// A frame's name, taken apart.
-struct FrameName<'a> {
+struct ExportedName<'a> {
     /// All that comes before the number.
     stem: &'a str,
     number: Option<usize>,
@@ -69,9 +69,9 @@ struct FrameName<'a> {
 impl FrameRuns {
     pub fn of(meta: &ExportMeta, tags: &[Tag]) -> Self {
         let tag_names = &tags.iter().map(|tag| tag.name.as_str()).collect();
-        let mut names: Vec<FrameName> = Vec::new();
+        let mut names: Vec<ExportedName> = Vec::new();
         for name in &meta.names {
-            names.push(FrameName::parse(name, names.last(), tag_names));
+            names.push(ExportedName::parse(name, names.last(), tag_names));
         }
         // With no list of layers, tags that start again show that names in brackets are the titles of several files.
         if !meta.layers.is_empty() || tags.is_sorted_by_key(|tag| tag.first) {
@@ -83,7 +83,7 @@ impl FrameRuns {
         Self::with_layers(meta, &names, LayerNames::default())
     }
 
-    fn with_layers(meta: &ExportMeta, names: &[FrameName], layers: LayerNames) -> Self {
+    fn with_layers(meta: &ExportMeta, names: &[ExportedName], layers: LayerNames) -> Self {
         let mut runs: Vec<FrameRun> = Vec::new();
         // A number that comes again begins another run, of a second sprite, tag or layer with the same name.
         let mut seen: HashMap<&str, (usize, HashSet<usize>)> = HashMap::new();
@@ -121,7 +121,7 @@ impl FrameRuns {
     }
 }
 
-impl<'a> FrameName<'a> {
+impl<'a> ExportedName<'a> {
     fn parse(written: &'a str, previous: Option<&Self>, tag_names: &HashSet<&str>) -> Self {
         let name = without_extension(written);
         let has_extension = name.len() < written.len();
@@ -156,7 +156,7 @@ struct LayerNames<'a> {
 }
 
 impl<'a> LayerNames<'a> {
-    fn of(meta: &ExportMeta<'a>, frames: &[FrameName<'a>]) -> Self {
+    fn of(meta: &ExportMeta<'a>, frames: &[ExportedName<'a>]) -> Self {
         let mut layers = Self::default();
         let groups: HashSet<&str> = meta.layers.iter().filter_map(|layer| layer.group.as_deref()).collect();
         for layer in meta.layers {
@@ -180,7 +180,7 @@ impl<'a> LayerNames<'a> {
     }
 
     /// The name of a listed layer in a frame's stem, between the text before and after it.
-    fn listed_in(&self, frame: &FrameName<'a>) -> Option<[&'a str; 3]> {
+    fn listed_in(&self, frame: &ExportedName<'a>) -> Option<[&'a str; 3]> {
         let stem = frame.stem;
         let edges = word_edges(stem);
         let mut longest: Option<[&str; 3]> = None;
