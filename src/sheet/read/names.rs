@@ -57,7 +57,7 @@ pub(in crate::sheet) fn stems_and_numbers(cells: &[Cell]) -> Vec<Option<(&str, u
     let mut parts = Vec::new();
     for name in names() {
         let mut splits = (1..=FLASH_DIGITS).filter_map(|digits| name.split_at_checked(name.len().checked_sub(digits)?));
-        let known = splits.find(|(prefix, _)| stems_with_digits.contains(prefix));
+        let known = splits.rfind(|(prefix, _)| stems_with_digits.contains(prefix));
         let known = known.and_then(|(prefix, digits)| Some((prefix, digits.parse().ok()?)));
         parts.push(known.or_else(|| stem_and_number(name)));
     }

@@ -5,7 +5,7 @@ use std::{
     path::Path,
 };
 
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
 use serde_json_lenient::Value;
 
 use super::syntax::{self, Entries, JsonBool, JsonNumber, JsonText};
@@ -119,7 +119,7 @@ impl JsonSize {
 pub fn is_sheet(text: &Text) -> Result<bool> {
     match syntax::parse::<Pack>(text) {
         Ok(pack) => Ok(pack.is_atlas()),
-        Err(_) => Ok(has_shape_of_atlas(&syntax::parse_any(text)?)),
+        Err(_) => has_shape_of_atlas(text),
     }
 }
 
@@ -156,7 +156,7 @@ pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
 fn parse_pack(text: &Text) -> Result<Pack> {
     match syntax::parse::<Pack>(text) {
         Ok(pack) if pack.is_atlas() => return Ok(pack),
-        Err(error) if has_shape_of_atlas(&syntax::parse_any(text)?) => return Err(error),
+        Err(error) if has_shape_of_atlas(text)? => return Err(error),
         _ => {}
     }
     let problem = Diagnostic::new("this JSON is not a sprite atlas: it has no `frames` with a `frame` in each");
@@ -164,14 +164,19 @@ fn parse_pack(text: &Text) -> Result<Pack> {
 }
 
 /// [`Pack::is_atlas`] for JSON that is not a valid pack. It tells a faulty atlas from a file of another kind.
-fn has_shape_of_atlas(root: &Value) -> bool {
+fn has_shape_of_atlas(text: &Text) -> Result<bool> {
+    // A game's other data may be large, and need not be held in memory to be ruled out.
+    if !text.body.contains("\"frames\"") && syntax::parse::<IgnoredAny>(text).is_ok() {
+        return Ok(false);
+    }
+    let root = syntax::parse_any(text)?;
     let frames = root.get("frames").unwrap_or(&root["textures"][0]["frames"]);
     let first_frame = match frames {
-        Value::Null => return false,
+        Value::Null => return Ok(false),
         Value::Object(entries) => entries.values().next(),
         _ => frames.get(0),
     };
-    first_frame.is_some_and(|first| first["frame"].is_object()) || root["meta"]["image"].is_string()
+    Ok(first_frame.is_some_and(|first| first["frame"].is_object()) || root["meta"]["image"].is_string())
 }
 
 /// The other packs of a set. Each lists all the rest, so one level finds them.
