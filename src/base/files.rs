@@ -37,9 +37,12 @@ pub struct Files {
 /// What the loads of one run share.
 struct FileTree {
     source: Box<dyn FileSource>,
-    /// By the project's folder and the kind of id. Each is filled by the first load that needs it.
-    indexes: Mutex<HashMap<(PathBuf, &'static str), Arc<OnceLock<Arc<IdIndex>>>>>,
+    /// By the project's folder and the kind of id.
+    indexes: Mutex<HashMap<(PathBuf, &'static str), LazyIndex>>,
 }
+
+/// Filled by the first load that needs it.
+type LazyIndex = Arc<OnceLock<Arc<IdIndex>>>;
 
 /// What one load has used.
 #[derive(Default)]
