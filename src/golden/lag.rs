@@ -9,20 +9,57 @@ const MOST_MOMENTS: usize = 2_000;
 /// How many pictures one side may be ahead.
 const FURTHEST_AHEAD: usize = 16;
 
-/// Each picture's fingerprint, and when it first shows.
-type Changes = Vec<(u32, Time)>;
+/// A lag under this would be written as 0 ms.
+const LEAST_WRITTEN_MILLIS: f64 = 0.01;
+
+/// A picture that differs from the one before it on its side.
+struct NewPicture {
+    fingerprint: u32,
+    start: Time,
+}
+
+/// How far the actual side is from the expected one in time.
+#[derive(Clone, Copy, PartialEq)]
+struct Lag {
+    by: Time,
+    is_late: bool,
+}
 
 pub(super) fn describe(pair: &Pair, mismatch: &Mismatch) -> Result<Option<String>> {
     let first = mismatch.first_frame();
-    let (mut screens, mut changes, mut pixels) = (Screens::new(pair)?, [Changes::new(), Changes::new()], 0);
+    let [expected, actual] = new_pictures(pair, first)?;
+    let lined_up = |ahead: usize| lags(&expected, &actual, [0, ahead]).or_else(|| lags(&expected, &actual, [ahead, 0]));
+    let Some(lags) = (0..=FURTHEST_AHEAD).find_map(lined_up) else { return Ok(None) };
+    let mut lags = lags.into_iter().skip_while(|lag| lag.by == Time::ZERO);
+    let Some(lag) = lags.next() else { return Ok(None) };
+
+    let amount = match pair.tick.and_then(|tick| lag.by.divided_by(tick)).map(Time::fraction) {
+        Some((1, 1)) => "one tick".into(),
+        Some((ticks, 1)) => format!("{ticks} ticks"),
+        _ if lag.by.millis() < LEAST_WRITTEN_MILLIS => format!("under {LEAST_WRITTEN_MILLIS} ms"),
+        _ => lag.by.to_string(),
+    };
+    let way = if lag.is_late { "late" } else { "early" };
+    Ok(Some(if lags.all(|later| later == lag) {
+        format!("same frames, {amount} {way} from frame {first}")
+    } else {
+        format!("same frames, timed differently from frame {first}: at first {amount} {way}")
+    }))
+}
+
+/// What each side shows from just before frame `first` on.
+fn new_pictures(pair: &Pair, first: usize) -> Result<[Vec<NewPicture>; 2]> {
+    let mut screens = Screens::new(pair)?;
+    let mut sides: [Vec<NewPicture>; 2] = Default::default();
+    let mut pixels = 0;
     for moment in pair.moments().skip_while(|moment| moment.frames.end < first).take(MOST_MOMENTS) {
         if screens.show(&moment)?.is_empty() {
             continue;
         }
-        for (changes, picture) in changes.iter_mut().zip(screens.pictures()) {
+        for (side, picture) in sides.iter_mut().zip(screens.pictures()) {
             let fingerprint = pair.rules.fingerprint(picture);
-            if changes.last().is_none_or(|&(last, _)| last != fingerprint) {
-                changes.push((fingerprint, moment.start));
+            if side.last().is_none_or(|last| last.fingerprint != fingerprint) {
+                side.push(NewPicture { fingerprint, start: moment.start });
             }
         }
         pixels += screens.pictures()[0].size().area();
@@ -30,31 +67,21 @@ pub(super) fn describe(pair: &Pair, mismatch: &Mismatch) -> Result<Option<String
             break;
         }
     }
-    let mut skips = (0..=FURTHEST_AHEAD).flat_map(|ahead| [[0, ahead], [ahead, 0]]);
-    let Some(times) = skips.find_map(|skips| lined_up(&changes, skips)) else { return Ok(None) };
-
-    let lag = |&[old, new]: &[Time; 2]| (old.max(new) - old.min(new), new > old);
-    let mut lags = times.iter().map(lag).skip_while(|&(by, _)| by == Time::ZERO);
-    let Some((by, late)) = lags.next() else { return Ok(None) };
-    let amount = match pair.tick.and_then(|tick| by.divided_by(tick)).map(Time::fraction) {
-        Some((1, 1)) => "one tick".into(),
-        Some((ticks, 1)) => format!("{ticks} ticks"),
-        _ if by < Time::new(1, 100_000) => "under 0.01 ms".into(),
-        _ => by.to_string(),
-    };
-    let (way, from) = (if late { "late" } else { "early" }, format!("from frame {first}"));
-    Ok(Some(if lags.all(|lag| lag == (by, late)) {
-        format!("same frames, {amount} {way} {from}")
-    } else {
-        format!("same frames, timed differently {from}: at first {amount} {way}")
-    }))
+    Ok(sides)
 }
 
-/// When each side shows each picture, if they show the same ones once each has skipped so many.
-fn lined_up([old, new]: &[Changes; 2], skips: [usize; 2]) -> Option<Vec<[Time; 2]>> {
-    let pairs = old.get(skips[0]..)?.iter().zip(new.get(skips[1]..)?);
-    let times: Vec<[Time; 2]> =
-        pairs.map(|(old, new)| (old.0 == new.0).then_some([old.1, new.1])).collect::<Option<_>>()?;
-    // The first picture may have begun before the moments that were looked at, and a short match may be chance.
-    (times.len() >= if skips == [0, 0] { 2 } else { 3 }).then(|| times[1..].to_vec())
+/// The lag of each picture, if the sides show the same ones once each has skipped so many.
+fn lags(expected: &[NewPicture], actual: &[NewPicture], skips: [usize; 2]) -> Option<Vec<Lag>> {
+    let mut lags = Vec::new();
+    for (expected, actual) in expected.get(skips[0]..)?.iter().zip(actual.get(skips[1]..)?) {
+        if expected.fingerprint != actual.fingerprint {
+            return None;
+        }
+        let by = expected.start.max(actual.start) - expected.start.min(actual.start);
+        lags.push(Lag { by, is_late: actual.start > expected.start });
+    }
+    // A short match may be chance, the more so if pictures were skipped to find it.
+    let fewest = if skips == [0, 0] { 2 } else { 3 };
+    // The first picture may have begun before the moments that were looked at.
+    (lags.len() >= fewest).then(|| lags.split_off(1))
 }

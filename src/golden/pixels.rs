@@ -11,6 +11,7 @@ pub struct Tolerance {
     pub pixels: u64,
 }
 
+/// What a comparison forgives.
 #[derive(Clone, Default)]
 pub(super) struct Rules {
     pub tolerance: Tolerance,
@@ -38,33 +39,43 @@ impl Rules {
     }
 
     /// Compares, and gives `found` the place of each pixel that is off.
-    pub fn compare_each(&self, [old, new]: [&Raster; 2], within: Rect, mut found: impl FnMut(usize, usize)) -> Off {
-        let indices = match (old, new) {
-            (Raster::Indexed(old, ours), Raster::Indexed(new, theirs)) if ours.colors() == theirs.colors() => {
-                Some((old, new))
+    pub fn compare_each(
+        &self,
+        [expected, actual]: [&Raster; 2],
+        within: Rect,
+        mut found: impl FnMut(usize, usize),
+    ) -> Off {
+        // With one palette, equal indices are equal colours, and are quicker to compare.
+        let indices = match (expected, actual) {
+            (Raster::Indexed(expected, expected_palette), Raster::Indexed(actual, actual_palette)) => {
+                (expected_palette.colors() == actual_palette.colors()).then_some((expected, actual))
             }
             _ => None,
         };
-        let (mut off, mut old_buffer, mut new_buffer) = (Off::default(), Vec::new(), Vec::new());
+        let mut off = Off::default();
+        let mut expected_buffer = Vec::new();
+        let mut actual_buffer = Vec::new();
         for y in within.rows() {
-            if indices.is_some_and(|(old, new)| old.row(y)[within.columns()] == new.row(y)[within.columns()]) {
+            if let Some((expected, actual)) = indices
+                && expected.row(y)[within.columns()] == actual.row(y)[within.columns()]
+            {
                 continue;
             }
-            let old = old.colors(y, within.columns(), &mut old_buffer);
-            let new = new.colors(y, within.columns(), &mut new_buffer);
-            if bytemuck::cast_slice::<Rgba, u8>(old) == bytemuck::cast_slice::<Rgba, u8>(new) {
+            let expected_row = expected.colors(y, within.columns(), &mut expected_buffer);
+            let actual_row = actual.colors(y, within.columns(), &mut actual_buffer);
+            if bytemuck::cast_slice::<Rgba, u8>(expected_row) == bytemuck::cast_slice::<Rgba, u8>(actual_row) {
                 continue;
             }
-            for (x, (old, new)) in within.columns().zip(old.iter().zip(new)).filter(|(_, (old, new))| old != new) {
-                let distance =
-                    old.channels().into_iter().zip(new.channels()).map(|(a, b)| a.abs_diff(b)).fold(0, u8::max);
+            for (x, (&expected, &actual)) in within.columns().zip(expected_row.iter().zip(actual_row)) {
+                if expected == actual {
+                    continue;
+                }
+                let distance = distance(expected, actual);
                 let pixel = Rect::new(x as i32, y as i32, 1, 1);
                 if distance > self.tolerance.channel && !self.ignore.iter().any(|ignored| ignored.contains(pixel)) {
-                    off = Off {
-                        count: off.count + 1,
-                        region: off.region.union(pixel),
-                        furthest: off.furthest.max(distance),
-                    };
+                    off.count += 1;
+                    off.region = off.region.union(pixel);
+                    off.furthest = off.furthest.max(distance);
                     found(x, y);
                 }
             }
@@ -74,16 +85,23 @@ impl Rules {
 
     /// The same for pictures that are the same outside what is ignored, and almost never otherwise.
     pub fn fingerprint(&self, picture: &Raster) -> u32 {
-        let (whole, mut checksum) = (picture.size().rect(), crc32fast::Hasher::new());
-        let (mut buffer, mut row) = (Vec::new(), Vec::new());
+        let whole = picture.size().rect();
+        let mut checksum = crc32fast::Hasher::new();
+        let mut buffer = Vec::new();
+        let mut row = Vec::new();
         for y in whole.rows() {
             picture.colors(y, whole.columns(), &mut buffer).clone_into(&mut row);
+            let row_rect = Rect { top: y as i32, bottom: y as i32 + 1, ..whole };
             for ignored in &self.ignore {
-                row[ignored.intersection(Rect { top: y as i32, bottom: y as i32 + 1, ..whole }).columns()]
-                    .fill(Rgba::CLEAR);
+                row[ignored.intersection(row_rect).columns()].fill(Rgba::CLEAR);
             }
             checksum.update(bytemuck::cast_slice(&row));
         }
         checksum.finalize()
     }
+}
+
+/// The largest difference between two colours on any channel.
+pub(super) fn distance(expected: Rgba, actual: Rgba) -> u8 {
+    expected.channels().into_iter().zip(actual.channels()).map(|(a, b)| a.abs_diff(b)).fold(0, u8::max)
 }

@@ -59,9 +59,11 @@ impl Holds {
         if !(1..=limits::FRAMES.most).contains(&frames) || self.0.as_flattened().contains(&0) {
             return None;
         }
-        let holds = |&[above, below, count]: &[u64; 3]| std::iter::repeat_n(Time::new(above, below), count as usize);
+        let holds = |&[numerator, denominator, count]: &[u64; 3]| {
+            std::iter::repeat_n(Time::new(numerator, denominator), count as usize)
+        };
         Some(match self.0[..] {
-            [[above, below, count]] => Timeline::even(Time::new(above, below), count as usize),
+            [[numerator, denominator, count]] => Timeline::even(Time::new(numerator, denominator), count as usize),
             _ => timing::of_holds(self.0.iter().flat_map(holds)),
         })
     }

@@ -5,9 +5,10 @@ use std::collections::{HashMap, HashSet};
 use super::{
     cells::{self, CellNote, Groups},
     pair::Mismatch,
+    pixels,
     record::{COLOR_KEYS, MOST_POSES_IN_A_FRAME, Pose, Snapshot},
 };
-use crate::base::{Rect, Rgba, words};
+use crate::base::{Rect, words};
 
 /// How many steps of a sequence a cause lists.
 const MOST_STEPS: usize = 12;
@@ -181,9 +182,10 @@ impl<'a> Evidence<'a> {
         if expected == actual {
             return false;
         }
-        let (Ok(expected), Ok(actual)) = (expected.parse::<Rgba>(), actual.parse::<Rgba>()) else { return true };
-        let mut channels = expected.channels().into_iter().zip(actual.channels());
-        channels.any(|(expected, actual)| expected.abs_diff(actual) > self.tolerance)
+        match (expected.parse(), actual.parse()) {
+            (Ok(expected), Ok(actual)) => pixels::distance(expected, actual) > self.tolerance,
+            _ => true,
+        }
     }
 
     fn background_change(&self) -> Option<String> {

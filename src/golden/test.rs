@@ -73,8 +73,9 @@ impl FromStr for Shard {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let number = |text: &str| text.trim().parse().ok().map(NonZeroUsize::get);
-        match text.split_once('/').map(|(shard, count)| (number(shard), number(count))) {
-            Some((Some(shard), Some(count))) if shard <= count => Ok(Self { index: shard - 1, count }),
+        let (shard, count) = text.split_once('/').unwrap_or_default();
+        match (number(shard), number(count)) {
+            (Some(shard), Some(count)) if shard <= count => Ok(Self { index: shard - 1, count }),
             _ => Err("expected a shard and how many there are, such as 2/4; the first is 1".into()),
         }
     }
@@ -118,15 +119,13 @@ struct Tested {
     outcome: Outcome,
     /// The two sides, if their pictures differ.
     pair: Option<Pair>,
-    /// It matches, but the golden could not say whether the sequence ends in the same way.
+    /// The golden could not say whether the sequence ends in the same way.
     lacks_play_count: bool,
-    /// It matches, but the golden does not record the options without which it would not.
-    lacks_options: bool,
 }
 
 impl From<Outcome> for Tested {
     fn from(outcome: Outcome) -> Self {
-        Self { outcome, pair: None, lacks_play_count: false, lacks_options: false }
+        Self { outcome, pair: None, lacks_play_count: false }
     }
 }
 
@@ -253,16 +252,16 @@ impl Tester<'_> {
         } else {
             self.compare(outcome.clone(), golden, actual).unwrap_or_else(|error| outcome.stopped(error).into())
         };
-        if let Some((record, has_new_options)) = sequence
+        if let Some((record, _)) = sequence
             && matches!(tested.outcome.verdict, Verdict::Passed | Verdict::Changed)
         {
-            tested.lacks_options = has_new_options;
             compare_endings(&mut tested, golden, &record.ending);
         }
 
         let outcome = &tested.outcome;
+        let has_new_options = sequence.is_some_and(|(_, has_new_options)| has_new_options);
         let checks_too_little = tested.lacks_play_count || !outcome.notes.is_empty();
-        let is_stale = !outcome.verdict.passes() || tested.lacks_options || (self.test.force && checks_too_little);
+        let is_stale = !outcome.verdict.passes() || has_new_options || (self.test.force && checks_too_little);
         if !(self.test.update && is_stale) {
             return tested;
         }

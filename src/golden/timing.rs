@@ -9,14 +9,22 @@ use crate::{
 
 /// The largest term of an APNG delay.
 const LARGEST_TERM: u64 = u16::MAX as u64;
+/// Covers the error of floating-point arithmetic, as a share of one frame.
+const ARITHMETIC_SLACK: f64 = 1e-6;
+/// Guessing a count of frames looks at no more pictures than this, over all its tries: about a second's work.
+const MOST_GUESSING_STEPS: usize = 1 << 28;
+/// An `f64` has no more decimal places worth showing.
+const MOST_PLACES: usize = 15;
 
 /// The timeline of frames that last this long each.
 pub(super) fn of_holds(holds: impl IntoIterator<Item = Time>) -> Timeline {
-    let ends = holds.into_iter().scan(Time::ZERO, |end, hold| {
-        *end = *end + hold;
-        Some(*end)
-    });
-    of_ends(ends)
+    let mut starts = vec![Time::ZERO];
+    let mut end = Time::ZERO;
+    for hold in holds {
+        end = end + hold;
+        starts.push(end);
+    }
+    Timeline::uneven(starts)
 }
 
 fn of_ends(ends: impl Iterator<Item = Time>) -> Timeline {
@@ -42,10 +50,7 @@ pub(super) fn period(timeline: &Timeline) -> Option<Time> {
 ///
 /// If APNG can hold every one of them, nothing was rounded and nothing is forgiven.
 pub(super) fn unrounded(stored: &Timeline, frames: &Timeline) -> Timeline {
-    let common = frames.holds().map(|hold| hold.fraction().1).try_fold(1, |common: u64, denominator| {
-        (common / gcd(common, denominator)).checked_mul(denominator).filter(|&common| common <= LARGEST_TERM)
-    });
-    if common.is_some() {
+    if fits_apng(frames) {
         return stored.clone();
     }
     let slack = Time::new(1, LARGEST_TERM);
@@ -54,6 +59,19 @@ pub(super) fn unrounded(stored: &Timeline, frames: &Timeline) -> Timeline {
         while exact.next_if(|&exact| exact + slack < end).is_some() {}
         exact.next_if(|&exact| exact <= end + slack).unwrap_or(end)
     }))
+}
+
+/// Whether the holds have a common denominator that an APNG delay can hold.
+fn fits_apng(frames: &Timeline) -> bool {
+    let mut common: u64 = 1;
+    for hold in frames.holds() {
+        let (_, denominator) = hold.fraction();
+        common = (common / gcd(common, denominator)).saturating_mul(denominator);
+        if common > LARGEST_TERM {
+            return false;
+        }
+    }
+    true
 }
 
 /// For each of `pictures`, how many of `frames` are over when it ends.
@@ -73,22 +91,31 @@ pub(super) fn frames_ended(pictures: &Timeline, frames: &Timeline) -> Vec<u64> {
 ///
 /// The frames are taken to be evenly spaced: `likely` many if that fits the delays, or else as few as do.
 pub(super) fn guess_frames_ended(pictures: &Timeline, rounding: Time, likely: Option<usize>) -> Vec<u64> {
-    let (stored, whole) = (pictures.extent.total, pictures.duration().seconds());
+    let stored = pictures.extent.total;
+    let one_each = || (1..=stored as u64).collect();
+    if likely == Some(stored) {
+        return one_each();
+    }
+    let whole = pictures.duration().seconds();
+    // When each picture ends, as a share of the whole.
     let shares: Vec<f64> = ends(pictures).map(|end| end.seconds() / whole).collect();
-    let split = |frames: usize| {
-        let (frames, mut last) = (frames as f64, 0.0);
-        let slack = (rounding.seconds() / whole * frames).min(0.5) + 1e-6;
-        let ended = |share: &f64| {
-            let (before, nearest) = (last, (share * frames).round());
+    let split_into = |frames: usize| {
+        let frames = frames as f64;
+        let slack = (rounding.seconds() / whole * frames).min(0.5) + ARITHMETIC_SLACK;
+        let mut ended = Vec::new();
+        let mut last = 0.0;
+        for share in &shares {
+            let nearest = (share * frames).round();
+            if nearest <= last || (share * frames - nearest).abs() > slack {
+                return None;
+            }
+            ended.push(nearest as u64);
             last = nearest;
-            (nearest > before && (share * frames - nearest).abs() <= slack).then_some(nearest as u64)
-        };
-        shares.iter().map(ended).collect::<Option<Vec<u64>>>()
+        }
+        Some(ended)
     };
-    // Each try may look at every picture, so a long file gets fewer.
-    let counts = (stored..=limits::FRAMES.most as usize).take((1 << 28) / stored);
-    let even = || likely.into_iter().chain(counts).find_map(split);
-    (likely != Some(stored)).then(even).flatten().unwrap_or_else(|| (1..=stored as u64).collect())
+    let counts = (stored..=limits::FRAMES.most as usize).take(MOST_GUESSING_STEPS / stored);
+    likely.into_iter().chain(counts).find_map(split_into).unwrap_or_else(one_each)
 }
 
 /// The timeline of pictures that end after these numbers of ticks.
@@ -99,8 +126,16 @@ pub(super) fn of_ticks(ended: &[u64], tick: Time) -> Timeline {
 /// Two different times in words that differ too.
 pub(super) fn told_apart(times: [Time; 2]) -> [String; 2] {
     let rounded = times.map(|time| time.to_string());
-    let to_places = |places: usize| times.map(|time| format!("{:.places$} ms", time.millis()));
-    [rounded.clone()].into_iter().chain((2..16).map(to_places)).find(|[old, new]| old != new).unwrap_or(rounded)
+    if rounded[0] != rounded[1] {
+        return rounded;
+    }
+    for places in 2..=MOST_PLACES {
+        let texts = times.map(|time| format!("{:.places$} ms", time.millis()));
+        if texts[0] != texts[1] {
+            return texts;
+        }
+    }
+    rounded
 }
 
 #[cfg(test)]

@@ -31,13 +31,13 @@ pub(crate) struct FramePattern {
 }
 
 /// The file name of one frame.
-pub(crate) struct FrameName {
+pub(crate) struct FrameFileName {
     text: String,
     /// The frame's number, if another pattern could give the same name to another frame.
     pub(super) number_to_sign: Option<usize>,
 }
 
-impl AsRef<Path> for FrameName {
+impl AsRef<Path> for FrameFileName {
     fn as_ref(&self) -> &Path {
         self.text.as_ref()
     }
@@ -81,9 +81,9 @@ impl FramePattern {
     }
 
     /// The name of one frame of `total`, the same in a range as in a full run.
-    pub fn name(&self, frame: usize, total: usize) -> FrameName {
+    pub fn name(&self, frame: usize, total: usize) -> FrameFileName {
         let digits = self.digits.unwrap_or(digits_in(total - 1).max(FOLDER_DIGITS));
-        FrameName {
+        FrameFileName {
             text: format!("{}{frame:0digits$}{}", self.prefix, self.suffix),
             number_to_sign: self.is_ambiguous(frame).then_some(frame),
         }

@@ -13,7 +13,7 @@ use std::{
 
 use rayon::prelude::*;
 
-use super::{frames::FrameName, paths, signature};
+use super::{frames::FrameFileName, paths, signature};
 use crate::base::{Diagnostic, Error, InFile, Result, lock};
 
 /// Other threads may still be adding frames to a folder that is being removed, so it takes several tries.
@@ -121,6 +121,10 @@ impl Staged {
     pub fn file(path: &Path) -> Result<(Self, File)> {
         let target = paths::link_target(path);
         let (mut staged, file) = Self::make(target.parent().unwrap_or(Path::new("")), create_file).in_file(path)?;
+        // A private file is private while it is written too. One that is read-only could not be written by ffmpeg.
+        if let Some(old) = target.metadata().ok().filter(|old| !old.permissions().readonly()) {
+            let _ = file.set_permissions(old.permissions());
+        }
         staged.moves.push(PendingMove { from: staged.path().into(), to: target, number_to_sign: None });
         Ok((staged, file))
     }
@@ -163,7 +167,7 @@ impl Staged {
     }
 
     /// Has committing move a frame in this folder to `target`, or to what that links to, keeping its permissions.
-    pub fn then_move(&mut self, name: &FrameName, target: PathBuf) {
+    pub fn then_move(&mut self, name: &FrameFileName, target: PathBuf) {
         self.moves.push(PendingMove { from: self.path().join(name), to: target, number_to_sign: name.number_to_sign });
     }
 

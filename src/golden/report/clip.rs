@@ -14,48 +14,68 @@ use crate::{
     golden::pair::{Mismatch, Moment, Pair, Screens},
 };
 
+/// The most moments that are shown in a row. An animation of no more frames is shown from its start.
 const MOST_NEIGHBOURS: usize = 240;
 /// Frames before the first bad one, in an animation that is too long to show whole.
 const LEAD_IN: usize = 5;
 /// Bounds the time spent on large pictures that pack well.
 const MOST_PIXELS: usize = 64 << 20;
 /// The scrubber has no room for more stretches of bad frames than this.
-const MOST_MARKS: usize = 500;
+const MOST_MARKERS: usize = 500;
+/// The colour of a pixel that is off.
 const OFF: Rgba = Rgba::new(255, 45, 110, 255);
 
+// The percentage of the budget at which each part of a clip stops, so that the later parts still have room.
+const EARLY_FRAMES_PERCENT: usize = 25;
+const LEAD_IN_PERCENT: usize = 40;
+const FIRST_BAD_FRAMES_PERCENT: usize = 70;
+/// Over 100, since the spread is spaced by an estimate and should reach the end.
+const SPREAD_PERCENT: usize = 110;
+/// The spread of later bad frames has one moment for this many before it.
+const MOMENTS_PER_SPREAD_MOMENT: usize = 3;
+
+/// The moments of one failure that have been chosen so far.
 #[derive(Default)]
-struct Clip {
+struct FailureClip {
+    /// Large enough for every picture.
     size: Size,
     shots: Vec<Value>,
     /// Each distinct PNG in base 64, and its number.
     images: HashMap<String, usize>,
+    /// The length of those together.
     bytes: usize,
 }
 
 /// What the page's script reads: only numbers, colours and base 64. It takes about `budget` bytes, or one moment's.
 pub(super) fn json(pair: &Pair, mismatch: &Mismatch, budget: usize) -> Result<String> {
-    let (mut clip, mut screens, first) = (Clip::default(), Screens::new(pair)?, mismatch.first_frame());
+    let mut clip = FailureClip::default();
+    let mut screens = Screens::new(pair)?;
+    let first = mismatch.first_frame();
     let from = if mismatch.frames.len() <= MOST_NEIGHBOURS { 0 } else { first.saturating_sub(LEAD_IN) };
-    // How much of what is allowed has been used, in percent.
-    let spent = |clip: &Clip| (100 * clip.bytes / budget).max(100 * clip.shots.len() * clip.size.area() / MOST_PIXELS);
 
-    let (mut moments, mut reached) = (pair.moments().skip_while(|moment| moment.frames.end <= from), 0);
+    let mut moments = pair.moments().skip_while(|moment| moment.frames.end <= from);
+    let mut reached = 0;
     for moment in moments.by_ref() {
         let is_early = moment.frames.end <= first;
-        let room = if moment.frames.end + LEAD_IN > first { 40 } else { 25 };
-        if !is_early || spent(&clip).max(100 * clip.shots.len() / (2 * MOST_NEIGHBOURS)) < room {
+        let room = if moment.frames.end + LEAD_IN > first { LEAD_IN_PERCENT } else { EARLY_FRAMES_PERCENT };
+        // Small pictures spend little of the budget, so their number counts too, at half weight.
+        let percent_of_moments = 100 * clip.shots.len() / (2 * MOST_NEIGHBOURS);
+        if !is_early || clip.percent_spent(budget).max(percent_of_moments) < room {
             clip.add(pair, &mut screens, &moment)?;
         }
         reached = moment.frames.end;
-        if !is_early && (spent(&clip) >= 70 || clip.shots.len() >= MOST_NEIGHBOURS) {
+        let is_full = clip.percent_spent(budget) >= FIRST_BAD_FRAMES_PERCENT || clip.shots.len() >= MOST_NEIGHBOURS;
+        if !is_early && is_full {
             break;
         }
     }
+
     let later = || mismatch.bad.iter().map(|bad| bad.start.max(reached)..bad.end);
-    let apart = later().map(|bad| bad.len()).sum::<usize>().div_ceil(clip.shots.len() / 3 + 1).max(1);
+    let later_frames: usize = later().map(|bad| bad.len()).sum();
+    let apart = later_frames.div_ceil(clip.shots.len() / MOMENTS_PER_SPREAD_MOMENT + 1).max(1);
     for frame in later().flatten().skip(apart - 1).step_by(apart) {
         match moments.find(|moment| moment.frames.end > frame) {
-            Some(moment) if spent(&clip) < 110 => clip.add(pair, &mut screens, &moment)?,
+            Some(moment) if clip.percent_spent(budget) < SPREAD_PERCENT => clip.add(pair, &mut screens, &moment)?,
             _ => break,
         }
     }
@@ -65,7 +85,7 @@ pub(super) fn json(pair: &Pair, mismatch: &Mismatch, budget: usize) -> Result<St
     let clip = json!({
         "size": [clip.size.width, clip.size.height],
         "frames": [mismatch.frames.start, mismatch.frames.end],
-        "bad": marks(mismatch),
+        "bad": markers(mismatch),
         "shots": clip.shots,
         "images": images.into_iter().map(|(image, _)| image).collect::<Vec<_>>(),
     });
@@ -73,13 +93,19 @@ pub(super) fn json(pair: &Pair, mismatch: &Mismatch, budget: usize) -> Result<St
 }
 
 /// The stretches of bad frames, joined across gaps too small to see.
-fn marks(mismatch: &Mismatch) -> Vec<[usize; 2]> {
-    let unseen = mismatch.frames.len() / MOST_MARKS;
+fn markers(mismatch: &Mismatch) -> Vec<[usize; 2]> {
+    let unseen = mismatch.frames.len() / MOST_MARKERS;
     let stretches = mismatch.bad.chunk_by(|before, after| after.start - before.end <= unseen);
     stretches.map(|stretch| [stretch[0].start, stretch[stretch.len() - 1].end]).collect()
 }
 
-impl Clip {
+impl FailureClip {
+    /// How much it has used of `budget` bytes, or of [`MOST_PIXELS`] if that is more.
+    fn percent_spent(&self, budget: usize) -> usize {
+        let pixels = self.shots.len() * self.size.area();
+        (100 * self.bytes / budget).max(100 * pixels / MOST_PIXELS)
+    }
+
     fn add(&mut self, pair: &Pair, screens: &mut Screens, moment: &Moment) -> Result<()> {
         screens.show(moment)?;
         let pictures = [0, 1].map(|side| moment.pictures[side].map(|_| screens.pictures()[side]));
@@ -88,23 +114,24 @@ impl Clip {
             *image = picture.map(|picture| self.keep(&picture.to_pixmap(picture.size().rect(), 1))).transpose()?;
         }
         let mut shot = json!({ "frame": moment.frames.start, "ms": (moment.end - moment.start).millis(), "bad": true });
-        if let [Some(old), Some(new)] = pictures {
-            let shared = old.size().rect().intersection(new.size().rect());
-            let mut mask = Pixmap::from_fn(old.size().rect().union(new.size().rect()).size(), |x, y| {
+        if let [Some(expected), Some(actual)] = pictures {
+            let shared = expected.size().rect().intersection(actual.size().rect());
+            let mut mask = Pixmap::from_fn(expected.size().rect().union(actual.size().rect()).size(), |x, y| {
                 if x < shared.size().width && y < shared.size().height { Rgba::CLEAR } else { OFF }
             });
             let mut sample = None;
-            let off = pair.rules.compare_each([old, new], shared, |x, y| {
+            let off = pair.rules.compare_each([expected, actual], shared, |x, y| {
                 mask[(x as u32, y as u32)] = OFF;
                 sample.get_or_insert((x, y));
             });
             let color =
                 |picture: &Raster, (x, y): (usize, usize)| picture.colors(y, x..x + 1, &mut Vec::new())[0].to_string();
             images[2] = Some(self.keep(&mask)?);
-            shot["bad"] = json!(old.size() != new.size() || !pair.rules.allows(off));
+            shot["bad"] = json!(expected.size() != actual.size() || !pair.rules.allows(off));
             shot["pixels"] = json!(off.count);
             shot["region"] = json!(rect_json(off.region));
-            shot["sample"] = json!(sample.map(|at| json!({ "at": at, "colors": [color(old, at), color(new, at)] })));
+            shot["sample"] =
+                json!(sample.map(|at| json!({ "at": at, "colors": [color(expected, at), color(actual, at)] })));
         }
         shot["images"] = json!(images);
         self.shots.push(shot);

@@ -23,13 +23,14 @@ const SCRIPT: &str = include_str!("../../../templates/golden-report.js");
 
 #[derive(Template)]
 #[template(path = "golden-report.html")]
-struct Page<'a> {
+struct ReportPage<'a> {
     run: &'a Run,
     counts: BTreeMap<Verdict, usize>,
     cases: Vec<Case<'a>>,
     passed: Vec<&'a Outcome>,
 }
 
+/// An outcome that did not simply pass.
 struct Case<'a> {
     outcome: &'a Outcome,
     expected: Option<String>,
@@ -51,6 +52,6 @@ impl Run {
             Case { outcome, expected: outcome.expected.as_deref().map(slashed), clip }
         });
         let passed = passed.into_iter().map(|(_, outcome)| outcome).collect();
-        Page { run: self, counts: self.counts(), cases: cases.collect(), passed }.render().map_err(Error::new)
+        ReportPage { run: self, counts: self.counts(), cases: cases.collect(), passed }.render().map_err(Error::new)
     }
 }
