@@ -133,7 +133,9 @@ impl Inventory {
             }
         }
         for source in self.sources.iter_mut().filter(|source| Sheet::is_picture_file(&source.path)) {
-            match roles.get(&resolve(&source.path)) {
+            // A folder of thousands of frames has no parts, and is spared resolving each.
+            let role = if roles.is_empty() { None } else { roles.get(&resolve(&source.path)) };
+            match role {
                 Some(SourceRole::SceneArt) if source.role == SourceRole::Ignored => {}
                 Some(&role) => source.role = role,
                 None if namesakes[&without_ending(&source.path)] > 1 && signature::is_ours(&source.path) => {

@@ -181,12 +181,16 @@ fn likenesses<'a>(
     files: &Files,
 ) -> Vec<(&'a LostGoldens, Likeness)> {
     let path = candidate.path;
+    // Opening a pipe would wait for a writer.
+    if !path.is_file() {
+        return Vec::new();
+    }
     let mut contents = BTreeMap::new();
     let mut likenesses = Vec::new();
     for lost in all_lost {
         let is_same_kind = Input::is_scene(&lost.source) == Input::is_scene(path)
             && Sheet::is_picture_file(&lost.source) == Sheet::is_picture_file(path);
-        if !is_same_kind || (candidate.is_ignored && !same_extension(&lost.source, path)) || !path.is_file() {
+        if !is_same_kind || (candidate.is_ignored && !same_extension(&lost.source, path)) {
             continue;
         }
         let open = || ContentKeys::of_source(path, &lost.options.under(given), &files.for_another_load()).ok();
