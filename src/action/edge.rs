@@ -1,10 +1,10 @@
 //! What happens when a moving sprite reaches the side of its area.
 
-use super::{Actor, Request};
+use super::{ActionRequest, Actor};
 use crate::{
     base::{Area, Size, Vec2},
     keys::{Pair, RandomRange, Rectangle, keywords, table},
-    sprite::Sprite,
+    sprite::{Sprite, Torus},
 };
 
 keywords! {
@@ -44,29 +44,29 @@ pub(super) struct Edges {
 
 impl Edges {
     pub fn new(keys: &EdgeKeys, canvas: Size, actor: &mut Actor) -> Self {
-        let area = actor.roll(&keys.area).unwrap_or(canvas.rect().into());
+        let area = actor.sample(&keys.area).unwrap_or(canvas.rect().into());
         let rules = keys.edge.map_or([Rule::None; 2], |pair| pair.0);
         if rules.contains(&Rule::Torus) {
-            actor.body().torus = Some(Box::new((area, rules.map(|rule| rule == Rule::Torus))));
+            actor.sprite().torus = Some(Box::new(Torus { area, axes: rules.map(|rule| rule == Rule::Torus) }));
         }
-        Self { area, rules, restitution: actor.roll(&keys.restitution).unwrap_or(1.0).abs(), acting: [false; 2] }
+        Self { area, rules, restitution: actor.sample(&keys.restitution).unwrap_or(1.0).abs(), acting: [false; 2] }
     }
 
     /// Moves the sprite by `velocity`, then applies the rules.
     #[inline]
     pub fn advance(&mut self, velocity: &mut Vec2, actor: &mut Actor) {
-        let body = actor.body();
-        body.position += *velocity;
-        body.travel += velocity[0];
+        let sprite = actor.sprite();
+        sprite.position += *velocity;
+        sprite.travel += velocity[0];
         if self.rules == [Rule::None; 2] {
             return;
         }
-        let offset = body.box_offset();
-        let area = if body.parent.is_some() { self.area_in_parent(actor) } else { self.area };
+        let offset = sprite.box_offset();
+        let area = if sprite.parent.is_some() { self.area_in_parent(actor) } else { self.area };
         let heading = *velocity;
         for axis in 0..2 {
             let (low, high, size) = (area.low[axis], area.high[axis], offset.size()[axis]);
-            let near = actor.body().position[axis] + offset.low[axis];
+            let near = actor.sprite().position[axis] + offset.low[axis];
             let (before, after) = (near < low, near + size > high);
             let gone_past = heading[axis] > 0.0 && near > high;
             let gone_back = heading[axis] < 0.0 && near + size < low;
@@ -83,7 +83,7 @@ impl Edges {
             };
             let was_acting = std::mem::replace(&mut self.acting[axis], moved_to.is_some());
             let Some(near) = moved_to else { continue };
-            actor.body().position[axis] = near - offset.low[axis];
+            actor.sprite().position[axis] = near - offset.low[axis];
             match self.rules[axis] {
                 Rule::Bounce => {
                     let speed = (velocity[axis].abs() * self.restitution).min(FASTEST);
@@ -91,18 +91,18 @@ impl Edges {
                 }
                 Rule::Stop => *velocity = Vec2::ZERO,
                 Rule::Slide => velocity[axis] = 0.0,
-                Rule::Remove => actor.requests.push(Request::Remove),
+                Rule::Remove => actor.requests.push(ActionRequest::Remove),
                 _ => {}
             }
             if !was_acting {
-                actor.requests.push(Request::Edge { halts: self.rules[axis] == Rule::Stop });
+                actor.requests.push(ActionRequest::Edge { halts: self.rules[axis] == Rule::Stop });
             }
         }
     }
 
     /// The area, which is in the world, in the terms of a child's own position.
     fn area_in_parent(&self, actor: &Actor) -> Area {
-        let parent = actor.sprites.parent_of(&actor.sprites[actor.seat]);
+        let parent = actor.sprites.parent_of(&actor.sprites[actor.index]);
         let inward = parent.and_then(|parent| actor.sprites.place(parent).upright.inverse());
         inward.map_or(self.area, |inward| inward.bounds(self.area))
     }
@@ -112,7 +112,7 @@ impl Edges {
     }
 
     /// Where there are rules, the position decides when they next act, however the sprite looks on screen.
-    pub fn phase(&self, body: &Sprite, out: &mut Vec<f64>) {
-        out.extend((0..2).filter(|&axis| self.rules[axis] != Rule::None).map(|axis| body.position[axis]));
+    pub fn phase(&self, sprite: &Sprite, out: &mut Vec<f64>) {
+        out.extend((0..2).filter(|&axis| self.rules[axis] != Rule::None).map(|axis| sprite.position[axis]));
     }
 }

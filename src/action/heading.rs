@@ -20,9 +20,9 @@ keywords! {
 pub(crate) struct Orient(Option<f64>);
 
 impl Orient {
-    pub fn turn(self, body: &mut Sprite, bearing: Option<f64>) {
+    pub fn turn(self, sprite: &mut Sprite, bearing: Option<f64>) {
         if let (Some(art), Some(bearing)) = (self.0, bearing) {
-            body.rotation = bearing - art;
+            sprite.rotation = bearing - art;
         }
     }
 }

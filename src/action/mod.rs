@@ -4,19 +4,19 @@ mod ease;
 mod edge;
 mod heading;
 mod kinds;
-mod names;
 mod passes;
+mod scope;
 mod targets;
 mod timer;
 mod timing;
 
-pub(crate) use names::{Member, Names, Roster};
+pub(crate) use scope::{Scope, SpriteDirectory, SpriteInfo};
 pub(crate) use targets::TargetIndex;
-pub(crate) use timing::{ActionEntry, Event, EventKind, Scheduled, Trigger};
+pub(crate) use timing::{ActionEntry, Condition, EventFilter, Scheduled, Trigger};
 
 use crate::{
     base::{Rate, Time, Vec2},
-    keys::{Roll, Seed},
+    keys::{Sample, Seed},
     sprite::{Assets, Cue, Sprite, SpriteIndex, Sprites},
 };
 
@@ -83,7 +83,7 @@ pub(crate) trait Running: CloneRunning + Send + Sync {
     }
 
     /// The numbers that decide what it does after `frame`, for finding seamless loops.
-    fn phase(&self, body: &Sprite, frame: u64, rate: Rate, out: &mut Vec<f64>);
+    fn phase(&self, sprite: &Sprite, frame: u64, rate: Rate, out: &mut Vec<f64>);
 
     /// Whether it may yet bring something to an end, other than itself.
     fn may_end_something(&self) -> bool {
@@ -136,7 +136,7 @@ impl Drive {
 
 /// What an action asks of the simulation, beyond changing its own sprite.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Request {
+pub(crate) enum ActionRequest {
     /// Changes the drive of one of this sprite's actions.
     Steer(usize, Steering),
     /// Reverses every velocity of this sprite.
@@ -155,7 +155,7 @@ pub(crate) enum Request {
 /// The sprite that an action works on, and the world around it.
 pub(crate) struct Actor<'a> {
     pub sprites: &'a mut Sprites,
-    pub seat: SpriteIndex,
+    pub index: SpriteIndex,
     pub assets: &'a Assets,
     /// Where the sprites that it pursues were before any copy of this one acted.
     pub targets: &'a TargetIndex,
@@ -163,21 +163,21 @@ pub(crate) struct Actor<'a> {
     pub frame: u64,
     /// It appears in this frame, so it can be aimed and placed before it is first seen.
     pub is_new: bool,
-    pub requests: &'a mut Vec<Request>,
+    pub requests: &'a mut Vec<ActionRequest>,
 }
 
 impl Actor<'_> {
     #[inline]
-    pub fn body(&mut self) -> &mut Sprite {
-        &mut self.sprites[self.seat]
+    pub fn sprite(&mut self) -> &mut Sprite {
+        &mut self.sprites[self.index]
     }
 
     pub fn seed(&self) -> Seed {
-        self.sprites[self.seat].seed
+        self.sprites[self.index].seed
     }
 
     /// This copy's own value of something that may be a random range.
-    pub fn roll<T: Roll>(&self, random: &T) -> T::Value {
-        random.roll(self.seed())
+    pub fn sample<T: Sample>(&self, random: &T) -> T::Value {
+        random.sample(self.seed())
     }
 }

@@ -43,7 +43,7 @@ impl PassKeys {
     }
 
     fn most_passes(&self) -> Option<u64> {
-        self.passes(|plays| plays.extremes()[1])
+        self.passes(|plays| plays.greatest())
     }
 
     pub fn lasts(&self) -> Lasts {
@@ -53,7 +53,7 @@ impl PassKeys {
     /// Refuses passes that repeat faster than frames do.
     pub fn check(&self, timing: &TimingKeys, reader: &mut Reader) -> Option<()> {
         match &timing.duration {
-            Some(duration) if self.most_passes() != Some(1) && duration.extremes()[0] < reader.rate.period() => {
+            Some(duration) if self.most_passes() != Some(1) && duration.least() < reader.rate.period() => {
                 reader.refuse(duration.span(), "a pass that repeats must last at least one frame")
             }
             _ => Some(()),
@@ -77,7 +77,7 @@ pub(super) struct Passes {
 }
 
 /// The state of a pass in one frame.
-pub(super) struct Progress {
+pub(super) struct PassProgress {
     /// From 0 to 1, or a little beyond with some curves.
     pub share: f64,
     pub backward: bool,
@@ -87,7 +87,7 @@ pub(super) struct Progress {
 
 impl Passes {
     pub fn new(keys: &PassKeys, start: Time, pass: Time, actor: &Actor) -> Self {
-        let (count, rate) = (keys.passes(|plays| actor.roll(plays)), actor.rate);
+        let (count, rate) = (keys.passes(|plays| actor.sample(plays)), actor.rate);
         Self {
             ease: keys.ease.unwrap_or_default(),
             yoyo: keys.yoyo.unwrap_or(false),
@@ -105,8 +105,8 @@ impl Passes {
         self.ends.next_frame == self.pass_began
     }
 
-    pub fn advance(&mut self, frame: u64, rate: Rate) -> Progress {
-        let turned = self.count != Some(self.pass + 1) && self.ends.strikes(frame, rate);
+    pub fn advance(&mut self, frame: u64, rate: Rate) -> PassProgress {
+        let turned = self.count != Some(self.pass + 1) && self.ends.fires(frame, rate);
         if turned {
             (self.pass, self.pass_began) = (self.pass + 1, frame);
         }
@@ -115,7 +115,7 @@ impl Passes {
             if frames == 0 { 1.0 } else { ((frame - self.pass_began) as f64 / frames as f64 * self.haste).min(1.0) };
         let backward = self.is_backward();
         let share = self.ease.at(if backward { 1.0 - time } else { time });
-        Progress { share, backward, restarted: turned && !self.yoyo }
+        PassProgress { share, backward, restarted: turned && !self.yoyo }
     }
 
     fn is_backward(&self) -> bool {

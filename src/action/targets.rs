@@ -5,33 +5,28 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     base::Vec2,
-    sprite::{SpriteId, Sprites},
+    sprite::{DefId, SpriteId, Sprites},
 };
 
-/// The centres of the copies of some roles, as they were when each role was noted.
+/// The centre of a sprite's box, and its id.
+type TargetPoint = GeomWithData<[f64; 2], SpriteId>;
+
+/// The copies of some definitions, where they were when each definition was added.
 #[derive(Clone, Default)]
-pub(crate) struct TargetIndex(FxHashMap<usize, RTree<GeomWithData<[f64; 2], SpriteId>>>);
+pub(crate) struct TargetIndex(FxHashMap<DefId, RTree<TargetPoint>>);
 
 impl TargetIndex {
-    /// Notes where a role's copies are, unless that is known.
-    pub fn note(&mut self, def: usize, sprites: &Sprites) {
-        self.0.entry(def).or_insert_with(|| {
-            let alive = sprites.defs[def].iter().filter(|body| !body.removed);
-            let mut centres: Vec<_> = alive.map(|body| (sprites.box_of(body).center().to_array(), body.id)).collect();
-            centres.sort_unstable_by_key(|&(centre, id)| (centre.map(f64::to_bits), id));
-            // Of a heap on one spot only the oldest can be chosen, or the next if the oldest is the one who asks.
-            let spots = centres.chunk_by(|a, b| a.0 == b.0).flat_map(|heap| heap.iter().take(2));
-            let spots = spots.filter(|&&(centre, _)| is_in_reach(centre));
-            RTree::bulk_load(spots.map(|&(centre, id)| GeomWithData::new(centre, id)).collect())
-        });
+    /// Notes where a definition's copies are, unless that is known.
+    pub fn add(&mut self, def: DefId, sprites: &Sprites) {
+        self.0.entry(def).or_insert_with(|| build_tree(def, sprites));
     }
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    /// Forgets a role that may have moved.
-    pub fn forget(&mut self, def: usize) {
+    /// Forgets a definition whose copies may have moved.
+    pub fn forget(&mut self, def: DefId) {
         self.0.remove(&def);
     }
 
@@ -39,18 +34,39 @@ impl TargetIndex {
         self.0.clear();
     }
 
-    /// The centre of the copy of `def` that is nearest to `here`, other than `asker`. A tie goes to the oldest.
-    pub fn nearest(&self, def: usize, here: Vec2, asker: SpriteId) -> Option<Vec2> {
-        let here = here.to_array();
-        let tree = self.0.get(&def).filter(|_| is_in_reach(here))?;
-        let mut by_distance = tree.nearest_neighbor_iter_with_distance_2(here).filter(|(spot, _)| spot.data != asker);
-        let (first, least) = by_distance.next()?;
-        let tied = by_distance.map_while(|(spot, distance)| (distance == least).then_some(spot));
-        tied.chain([first]).min_by_key(|spot| spot.data).map(|spot| Vec2::from(*spot.geom()))
+    /// The centre of the copy of `def` that is nearest to `here`, other than `pursuer`. A tie goes to the oldest.
+    pub fn nearest(&self, def: DefId, here: Vec2, pursuer: SpriteId) -> Option<Vec2> {
+        if !is_in_reach(here) {
+            return None;
+        }
+        let by_distance = self.0.get(&def)?.nearest_neighbor_iter_with_distance_2(here.to_array());
+        let mut others = by_distance.filter(|(target, _)| target.data != pursuer);
+        let (mut best, least_distance) = others.next()?;
+        for (target, _) in others.take_while(|&(_, distance)| distance == least_distance) {
+            if target.data < best.data {
+                best = target;
+            }
+        }
+        Some(Vec2::from(*best.geom()))
     }
 }
 
-/// The tree squares distances, and panics on what is not a number.
-fn is_in_reach(point: [f64; 2]) -> bool {
-    point.iter().all(|x| x.abs() < 1e100)
+fn build_tree(def: DefId, sprites: &Sprites) -> RTree<TargetPoint> {
+    let mut targets = Vec::new();
+    for sprite in sprites.copies[def].iter().filter(|sprite| !sprite.removed) {
+        let center = sprites.box_of(sprite).center();
+        if is_in_reach(center) {
+            targets.push(TargetPoint::new(center.to_array(), sprite.id));
+        }
+    }
+    // Of a pile on one spot only the oldest can be chosen, or the next if the oldest is the pursuer.
+    targets.sort_unstable_by_key(|target| (target.geom().map(f64::to_bits), target.data));
+    let piles = targets.chunk_by(|a, b| a.geom() == b.geom());
+    RTree::bulk_load(piles.flat_map(|pile| pile.iter().take(2)).copied().collect())
+}
+
+/// The tree squares distances, and panics if that overflows to what is not a number.
+fn is_in_reach(point: Vec2) -> bool {
+    const FURTHEST: f64 = 1e100;
+    point.x.abs() < FURTHEST && point.y.abs() < FURTHEST
 }

@@ -17,7 +17,7 @@ impl Timer {
 
     /// Whether a moment falls in or before `frame`, and if so, moves on to the next.
     #[inline]
-    pub fn strikes(&mut self, frame: u64, rate: Rate) -> bool {
+    pub fn fires(&mut self, frame: u64, rate: Rate) -> bool {
         let due = self.next_frame <= frame;
         if due {
             *self = Self::new(self.next + self.period, self.period, rate);

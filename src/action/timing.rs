@@ -1,7 +1,7 @@
 //! When an action begins and ends: the keys that every action takes, and events.
 
 use super::{
-    Action, Lasts, Names,
+    Action, Lasts, Scope,
     kinds::{self, Unchecked},
 };
 use crate::{
@@ -17,13 +17,13 @@ table! {
         /// A name by which `set` can change it.
         name: At<String>,
         /// When it begins: a time, "then" (the previous action has ended) or an event.
-        when: At<Moment>,
+        when: At<When>,
         /// A wait after `when`.
         delay: RandomRange<Time>,
         /// How long it lasts; for `tween` and `path`, how long one pass takes.
         duration: At<RandomRange<Time>>,
         /// An event that ends it.
-        until: At<Moment>,
+        until: At<When>,
         /// Answers only the first time that its event fires.
         once: bool,
     }
@@ -49,17 +49,17 @@ table! {
 }
 
 keywords! {
-    enum Word ("event") { Then = "then", Edge = "edge", }
+    enum WhenWord ("event") { Then = "then", Edge = "edge", }
 }
 
 /// A `when` or an `until`, as written.
-pub(crate) enum Moment {
+pub(crate) enum When {
     Time(RandomRange<Time>),
     Then,
-    Event(Box<Keys<EventKeys>>),
+    EventFilter(Box<Keys<EventKeys>>),
 }
 
-impl Key for Moment {
+impl Key for When {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
         if node.value().as_str().is_some_and(|text| text.trim().starts_with(char::is_alphabetic)) {
             let edge = || Keys {
@@ -67,76 +67,76 @@ impl Key for Moment {
                 span: node.span(),
                 faulty: false,
             };
-            Word::read(node, reader)
-                .map(|word| if word == Word::Then { Self::Then } else { Self::Event(edge().into()) })
+            WhenWord::read(node, reader)
+                .map(|word| if word == WhenWord::Then { Self::Then } else { Self::EventFilter(edge().into()) })
         } else if node.value().is_table() && node.get("min").or(node.get("max")).is_none() {
-            Keys::read(node, reader).map(|keys| Self::Event(Box::new(keys)))
+            Keys::read(node, reader).map(|keys| Self::EventFilter(Box::new(keys)))
         } else {
             Key::read(node, reader).map(Self::Time)
         }
     }
 
     fn schema() -> Schema {
-        json!({ "anyOf": [Word::schema(), RandomRange::<Time>::schema(), Keys::<EventKeys>::schema()] })
+        json!({ "anyOf": [WhenWord::schema(), RandomRange::<Time>::schema(), Keys::<EventKeys>::schema()] })
     }
 }
 
 /// Something that an action waits for.
-pub(crate) struct Event {
+pub(crate) struct EventFilter {
     /// The role that it happens to.
     pub def: usize,
     /// Whether it must happen to the waiting copy itself, or may happen to any.
     pub own: bool,
-    pub kind: EventKind,
+    pub condition: Condition,
 }
 
-pub(crate) enum EventKind {
+pub(crate) enum Condition {
     Hits(usize),
     Covers([RandomRange<f64>; 2]),
     Cue(Cue),
     Edge,
 }
 
-impl Event {
-    fn new(keys: &Keys<EventKeys>, names: &mut Names) -> Option<Self> {
-        let def = keys.sprite.as_ref().map_or(Some(names.owner), |name| names.sprite(name))?;
+impl EventFilter {
+    fn new(keys: &Keys<EventKeys>, scope: &mut Scope) -> Option<Self> {
+        let def = keys.sprite.as_ref().map_or(Some(scope.owner), |name| scope.sprite(name))?;
         if let (Some(step), None) = (&keys.step, &keys.plays) {
-            return names.reader.refuse(step.span(), "`step` goes with `plays`");
+            return scope.reader.refuse(step.span(), "`step` goes with `plays`");
         }
-        let leader = names.roster.leader(def);
+        let (leader, _) = scope.directory.leader(def);
         let mut clip =
-            |name: &At<String>| names.roster.members[leader].draws.clip(name.borrowed(), names.assets, names.reader);
-        let (watched, kind) = match (&keys.hits, &keys.covers, &keys.plays, &keys.finishes, keys.edge) {
-            (Some(other), None, None, None, None) => (def, EventKind::Hits(names.sprite(other)?)),
-            (None, Some(point), None, None, None) => (def, EventKind::Covers(point.clone())),
-            (None, None, None, None, Some(true)) => (def, EventKind::Edge),
+            |name: &At<String>| scope.directory.entries[leader].draws.clip(name.borrowed(), scope.assets, scope.reader);
+        let (watched, condition) = match (&keys.hits, &keys.covers, &keys.plays, &keys.finishes, keys.edge) {
+            (Some(other), None, None, None, None) => (def, Condition::Hits(scope.sprite(other)?)),
+            (None, Some(point), None, None, None) => (def, Condition::Covers(point.clone())),
+            (None, None, None, None, Some(true)) => (def, Condition::Edge),
             (None, None, Some(name), None, None) => {
                 let (clip, step) = (clip(name)?, keys.step.as_deref().copied().unwrap_or(0));
-                let last = names.assets.clip(clip).steps.len() as u32 - 1;
+                let last = scope.assets.clip(clip).steps.len() as u32 - 1;
                 if step > last {
-                    return names
+                    return scope
                         .reader
                         .refuse(keys.span.clone(), format!("the steps of `{}` run from 0 to {last}", name.value));
                 }
-                (leader, EventKind::Cue(Cue::Step { clip, step }))
+                (leader, Condition::Cue(Cue::Step { clip, step }))
             }
             (None, None, None, Some(name), None) => {
                 let clip = clip(name)?;
-                if names.assets.clip(clip).plays.is_none() {
+                if scope.assets.clip(clip).plays.is_none() {
                     let message =
                         format!("`{}` loops, so it never finishes; give it `loop = false` or a `next`", name.value);
-                    return names.reader.refuse(name.span(), message);
+                    return scope.reader.refuse(name.span(), message);
                 }
-                (leader, EventKind::Cue(Cue::Finish { clip }))
+                (leader, Condition::Cue(Cue::Finish { clip }))
             }
             _ => {
                 return keys.missing(
-                    names.reader,
+                    scope.reader,
                     "an event is one of `hits`, `covers`, `plays`, `finishes` and `edge = true`",
                 );
             }
         };
-        Some(Self { def: watched, own: keys.sprite.is_none() && watched == def, kind })
+        Some(Self { def: watched, own: keys.sprite.is_none() && watched == def, condition })
     }
 }
 
@@ -146,7 +146,7 @@ pub(crate) enum Trigger {
     After(RandomRange<Time>),
     /// The end of the action before it.
     Then,
-    On(Box<Event>),
+    On(Box<EventFilter>),
 }
 
 /// An action, with when it begins and ends.
@@ -155,7 +155,7 @@ pub(crate) struct Scheduled {
     pub trigger: Trigger,
     pub delay: Option<RandomRange<Time>>,
     pub duration: Option<RandomRange<Time>>,
-    pub until: Option<Box<Event>>,
+    pub until: Option<Box<EventFilter>>,
     pub once: bool,
 }
 
@@ -178,22 +178,22 @@ impl Key for ActionEntry {
 
 impl Scheduled {
     /// Checks the actions of one sprite.
-    pub fn list(entries: Vec<ActionEntry>, names: &mut Names) -> Option<Vec<Self>> {
-        names.actions.clear();
+    pub fn list(entries: Vec<ActionEntry>, scope: &mut Scope) -> Option<Vec<Self>> {
+        scope.actions.clear();
         for (index, entry) in entries.iter().enumerate() {
             let Some(name) = &entry.timing.name else { continue };
-            if names.actions.insert(name.value.clone(), (index, entry.kind)).is_some() {
-                names
+            if scope.actions.insert(name.value.clone(), (index, entry.kind)).is_some() {
+                scope
                     .reader
                     .refuse::<()>(name.span(), format!("this sprite has another action named `{}`", name.value));
             }
         }
         let mut list: Vec<Option<Self>> = Vec::with_capacity(entries.len());
         for entry in entries {
-            if let Some(when) = entry.timing.when.as_ref().filter(|when| matches!(when.value, Moment::Then)) {
-                Self::check_then(when.span(), list.last(), names.reader);
+            if let Some(when) = entry.timing.when.as_ref().filter(|when| matches!(when.value, When::Then)) {
+                Self::check_then(when.span(), list.last(), scope.reader);
             }
-            list.push(Self::new(entry, names));
+            list.push(Self::new(entry, scope));
         }
         list.into_iter().collect()
     }
@@ -210,25 +210,25 @@ impl Scheduled {
         if ends { Some(()) } else { reader.refuse(span, never) }
     }
 
-    fn new(ActionEntry { kind, timing, own }: ActionEntry, names: &mut Names) -> Option<Self> {
-        let action = own.check(&timing, names);
+    fn new(ActionEntry { kind, timing, own }: ActionEntry, scope: &mut Scope) -> Option<Self> {
+        let action = own.check(&timing, scope);
         let trigger = match timing.when.as_deref() {
             None => Some(Trigger::After(RandomRange::Fixed(Time::ZERO))),
-            Some(Moment::Time(time)) => Some(Trigger::After(time.clone())),
-            Some(Moment::Then) => Some(Trigger::Then),
-            Some(Moment::Event(keys)) => Event::new(keys, names).map(|event| Trigger::On(event.into())),
+            Some(When::Time(time)) => Some(Trigger::After(time.clone())),
+            Some(When::Then) => Some(Trigger::Then),
+            Some(When::EventFilter(keys)) => EventFilter::new(keys, scope).map(|event| Trigger::On(event.into())),
         };
         let until = match &timing.until {
             None => None,
-            Some(At { value: Moment::Event(keys), .. }) => Some(Event::new(keys, names)?.into()),
+            Some(At { value: When::EventFilter(keys), .. }) => Some(EventFilter::new(keys, scope)?.into()),
             Some(other) => {
-                return names.reader.refuse(other.span(), "`until` takes an event; for a time, use `duration`");
+                return scope.reader.refuse(other.span(), "`until` takes an event; for a time, use `duration`");
             }
         };
         let (action, trigger) = (action?, trigger?);
         let lasting_key = timing.duration.as_ref().map(At::span).or(timing.until.as_ref().map(At::span));
         if let Some(span) = lasting_key.filter(|_| action.lasts() == Lasts::Instant) {
-            return names
+            return scope
                 .reader
                 .refuse(span, format!("this `{kind}` is instant, so it takes no `duration` or `until`"));
         }

@@ -1,6 +1,6 @@
 //! One thing to draw, settled to whole pixels.
 
-use super::warp::Warp;
+use super::{order::DrawOrder, warp::Warp};
 use crate::{
     base::{Affine, Area, Rect, Rgba, Size, Vec2, multiply},
     sheet::Cell,
@@ -11,7 +11,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Item {
     /// Sorts from back to front, and recognises a sprite from frame to frame.
-    pub order: (u64, u64),
+    pub order: DrawOrder,
     /// Every pixel that it may touch; within the canvas, and not empty.
     pub bounds: Rect,
     pub cell: CellId,
@@ -94,7 +94,7 @@ pub(super) struct Figure<'a> {
 impl Item {
     /// `None` if nothing would show.
     #[inline]
-    pub fn new(order: (u64, u64), figure: &Figure) -> Option<Self> {
+    pub fn new(order: DrawOrder, figure: &Figure) -> Option<Self> {
         let paint = Paint::new(figure.look, figure.opacity);
         let art = figure.cell.decoded().rect();
         if paint.tint.a == 0 || art.is_empty() {

@@ -3,6 +3,7 @@
 mod compose;
 mod item;
 mod list;
+mod order;
 mod paint;
 #[cfg(feature = "preview")]
 mod pick;

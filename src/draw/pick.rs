@@ -31,19 +31,11 @@ pub(crate) fn sprites_at(list: &DrawList, cells: &[Cell], x: u32, y: u32) -> Vec
         canvas[(x, y)] = Rgba::CLEAR;
         painter.draw(&mut canvas, &[Item { bounds: pixel, ..item.clone() }], None);
         if canvas[(x, y)].a > 0 {
-            sprites.push(sprite_of(item));
+            sprites.push(item.order.sprite());
         }
     }
     // Several items of one sprite may overlap.
     let mut seen = FxHashSet::default();
     sprites.retain(|&sprite| seen.insert(sprite));
     sprites
-}
-
-/// Reads back the sprite that `scene_list` packed into an item's order.
-fn sprite_of(item: &Item) -> SpriteId {
-    /// The lowest bits tell apart a sprite's copies beyond the seams of a torus.
-    const SEAM_BITS: u32 = 4;
-    let id = item.order.1 >> SEAM_BITS;
-    SpriteId { def: (id >> u32::BITS) as u32, copy: id as u32 }
 }

@@ -3,67 +3,96 @@
 use super::{
     DrawList,
     item::{Figure, Item},
+    order::DrawOrder,
 };
 use crate::{
     base::{Affine, Area, Rect, Vec2},
-    sim::Simulation,
-    sprite::Assets,
+    sim::{Simulation, ViewTransform},
+    sprite::{Assets, Picture, Placement, Sprite, Torus},
 };
 
 /// What the simulation's current frame draws within `clip`.
 pub(crate) fn scene_list(simulation: &Simulation, clip: Rect) -> DrawList {
-    let (script, sprites) = (&simulation.scene().0, simulation.live());
-    let drawn = &sprites.defs[..script.camera()];
-    let mut items = Vec::with_capacity(drawn.iter().map(Vec::len).sum());
-    for body in drawn.iter().flatten() {
-        let placement = sprites.place(body);
+    let sprites = simulation.live();
+    let mut items = Vec::with_capacity(sprites.count());
+    for sprite in sprites.iter() {
+        let placement = sprites.place(sprite);
         if !placement.visible {
             continue;
         }
-        let (scroll, area) = (simulation.scroll(&placement), body.cell_area());
-        let is_dot = body.picture.cell == Assets::DOT;
-        let stretch = if is_dot { body.picture.size } else { Vec2::ONE };
-        let corner = placement.upright.bounds(area).low;
-        let figure = Figure {
-            id: body.picture.cell,
-            cell: script.assets.cell(body.picture.cell),
-            is_dot,
-            look: &body.look,
-            opacity: placement.opacity,
-            transform: Affine::scale_and_shift(stretch, area.low).then(&placement.turned).shifted(scroll),
-            corner: corner + scroll,
-            clip: body.look.clip.map_or(clip, |own| own.intersection(clip)),
+        let image = SpriteImage {
+            sprite,
+            placement: &placement,
+            assets: &simulation.scene().0.assets,
+            view: simulation.drawing_view(sprite, &placement),
+            shift: Vec2::ZERO,
+            clip: sprite.look.clip.map_or(clip, |own| own.intersection(clip)),
+            order: DrawOrder::of_sprite(sprite.z, sprite.id),
         };
-        let order = (sortable(body.z), u64::from(body.id.def) << 36 | u64::from(body.id.copy) << 4);
-        match sprites.torus_of(body) {
-            None => items.extend(Item::new(order, &figure)),
-            Some(&(area, axes)) => {
-                let on_canvas = Area::new(area.low + scroll, area.size());
-                items.extend(across_seams(order, &figure, on_canvas, axes));
-            }
+        match sprites.torus_of(sprite) {
+            None => image.draw(&mut items),
+            Some(torus) => image.draw_on_torus(torus, &mut items),
         }
     }
     DrawList::new(items)
 }
 
-/// A sprite on a torus, and its copies beyond each seam, clipped to the torus.
-fn across_seams(order: (u64, u64), figure: &Figure, torus: Area, axes: [bool; 2]) -> impl Iterator<Item = Item> {
-    let clip = figure.clip.intersection(torus.rounded());
-    (0..9u8).filter_map(move |copy| {
-        let laps = [copy % 3, copy / 3].map(|lap| f64::from(lap) - 1.0);
-        (0..2).all(|axis| axes[axis] || laps[axis] == 0.0).then_some(())?;
-        let shift = Vec2::from(laps) * torus.size();
-        let corner = figure.corner + shift;
-        Item::new(
-            (order.0, order.1 | u64::from(copy)),
-            &Figure { transform: figure.transform.shifted(shift), corner, clip, ..*figure },
-        )
-    })
+/// One appearance of a sprite on the canvas. A sprite has one, or several on a torus.
+#[derive(Clone, Copy)]
+struct SpriteImage<'a> {
+    sprite: &'a Sprite,
+    placement: &'a Placement,
+    assets: &'a Assets,
+    view: ViewTransform,
+    /// How far it is on the canvas from the sprite itself: whole laps of a torus.
+    shift: Vec2,
+    /// The part of the canvas that it may draw on.
+    clip: Rect,
+    /// The order of its first item.
+    order: DrawOrder,
 }
 
-/// An integer that sorts as `z` does.
-#[inline]
-fn sortable(z: f64) -> u64 {
-    let bits = (z + 0.0).to_bits();
-    if z < 0.0 { !bits } else { bits | 1 << 63 }
+impl SpriteImage<'_> {
+    /// Adds all that the sprite shows, as any number of [`part`](Self::part)s. A cell, a rectangle or text is one.
+    #[inline(always)]
+    fn draw(&self, items: &mut Vec<Item>) {
+        items.extend(self.part(0, &self.sprite.picture, self.sprite.cell_area().low));
+    }
+
+    /// The item for a picture whose top-left corner is at `corner`, measured from the sprite's anchor before scaling.
+    ///
+    /// `number` orders the sprite's parts, and should stay the same from frame to frame. `None` if nothing would show.
+    #[inline(always)]
+    fn part(&self, number: u32, picture: &Picture, corner: Vec2) -> Option<Item> {
+        let is_dot = picture.cell == Assets::DOT;
+        let stretch = if is_dot { picture.size } else { Vec2::ONE };
+        let to_world = Affine::scale_and_shift(stretch, corner).then(&self.placement.turned);
+        let box_in_world = self.placement.upright.bounds(Area::new(corner, picture.size));
+        let figure = Figure {
+            id: picture.cell,
+            cell: self.assets.cell(picture.cell),
+            is_dot,
+            look: &self.sprite.look,
+            opacity: self.placement.opacity,
+            transform: self.view.after(to_world).shifted(self.shift),
+            corner: self.view.point(box_in_world.low) + self.shift,
+            clip: self.clip,
+        };
+        Item::new(self.order.with_part(number), &figure)
+    }
+
+    /// Draws the sprite, and again one lap away beyond each seam, all clipped to the torus.
+    fn draw_on_torus(&self, torus: &Torus, items: &mut Vec<Item>) {
+        let laps = |wraps: bool| if wraps { &[-1.0, 0.0, 1.0][..] } else { &[0.0] };
+        let area = self.view.area(torus.area);
+        let clip = self.clip.intersection(area.rounded());
+        let mut number = 0;
+        for &down in laps(torus.axes[1]) {
+            for &across in laps(torus.axes[0]) {
+                let shift = Vec2::new(across, down) * area.size();
+                Self { shift, clip, order: self.order.with_image(number), ..*self }.draw(items);
+                number += 1;
+            }
+        }
+    }
 }

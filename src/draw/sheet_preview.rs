@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{
     DrawList,
     item::{Figure, Item},
+    order::DrawOrder,
 };
 use crate::{
     base::{Affine, Rect, Result, Rgba, Size, Time, limits},
@@ -156,7 +157,7 @@ impl SheetPreview {
         let corner = corner.map(f64::from).into();
         let (cell, transform) = (&self.cells[id as usize], Affine::scale_and_shift(stretch.to_vec2(), corner));
         Item::new(
-            (0, order as u64),
+            DrawOrder::default().with_part(order as u32),
             &Figure {
                 id,
                 cell,

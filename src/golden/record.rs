@@ -126,7 +126,7 @@ impl Snapshot {
         let mut poses = 0;
         for frame in 0..frames {
             simulation.advance_to(frame)?;
-            poses += simulation.live().bodies().take(MOST_POSES_IN_A_FRAME).count().max(1);
+            poses += simulation.population().min(MOST_POSES_IN_A_FRAME);
         }
         let every = poses.div_ceil(MOST_POSES).next_power_of_two();
         let mut snapshot = Self { every, background: Some(animation.background().to_string()), ..Self::default() };

@@ -9,7 +9,7 @@ mod values;
 
 use std::fmt::Display;
 
-pub(crate) use random::{RandomRange, Rectangle, Roll, Seed};
+pub(crate) use random::{RandomRange, Rectangle, Sample, Seed};
 pub(crate) use serde_json::{Value as Schema, json};
 pub(crate) use table::{Keys, Table, keywords, table};
 use toml::{

@@ -33,10 +33,10 @@ impl Seed {
 }
 
 /// Something with numbers in it that each copy of a sprite draws for itself.
-pub(crate) trait Roll {
+pub(crate) trait Sample {
     type Value;
 
-    fn roll(&self, seed: Seed) -> Self::Value;
+    fn sample(&self, seed: Seed) -> Self::Value;
 }
 
 /// A number, or `{ min, max, step }`.
@@ -54,20 +54,28 @@ pub(crate) struct Range<T> {
 }
 
 impl<T: Scalar> RandomRange<T> {
-    /// The least and the greatest value that it can have.
-    pub fn extremes(&self) -> [T::Value; 2] {
+    /// The least value that it can have.
+    pub fn least(&self) -> T::Value {
         match self {
-            Self::Fixed(value) => [value.value(); 2],
-            Self::Range(range) => [range.min.value(), range.max.value()],
+            Self::Fixed(value) => value.value(),
+            Self::Range(range) => range.min.value(),
+        }
+    }
+
+    /// No value that it can have is greater than this.
+    pub fn greatest(&self) -> T::Value {
+        match self {
+            Self::Fixed(value) => value.value(),
+            Self::Range(range) => range.max.value(),
         }
     }
 }
 
-impl<T: Scalar> Roll for RandomRange<T> {
+impl<T: Scalar> Sample for RandomRange<T> {
     type Value = T::Value;
 
     #[inline]
-    fn roll(&self, seed: Seed) -> T::Value {
+    fn sample(&self, seed: Seed) -> T::Value {
         match self {
             Self::Fixed(value) => value.value(),
             Self::Range(range) => T::Value::between(
@@ -80,36 +88,36 @@ impl<T: Scalar> Roll for RandomRange<T> {
     }
 }
 
-impl<T: Roll, const N: usize> Roll for [T; N] {
+impl<T: Sample, const N: usize> Sample for [T; N] {
     type Value = [T::Value; N];
 
-    fn roll(&self, seed: Seed) -> Self::Value {
-        self.each_ref().map(|each| each.roll(seed))
+    fn sample(&self, seed: Seed) -> Self::Value {
+        self.each_ref().map(|each| each.sample(seed))
     }
 }
 
-impl<T: Roll> Roll for Pair<T> {
+impl<T: Sample> Sample for Pair<T> {
     type Value = [T::Value; 2];
 
     /// One range written for both axes has one slot, so it gives both the same number.
-    fn roll(&self, seed: Seed) -> Self::Value {
-        self.0.roll(seed)
+    fn sample(&self, seed: Seed) -> Self::Value {
+        self.0.sample(seed)
     }
 }
 
-impl<T: Roll> Roll for At<T> {
+impl<T: Sample> Sample for At<T> {
     type Value = T::Value;
 
-    fn roll(&self, seed: Seed) -> Self::Value {
-        self.value.roll(seed)
+    fn sample(&self, seed: Seed) -> Self::Value {
+        self.value.sample(seed)
     }
 }
 
-impl<T: Roll> Roll for Option<T> {
+impl<T: Sample> Sample for Option<T> {
     type Value = Option<T::Value>;
 
-    fn roll(&self, seed: Seed) -> Self::Value {
-        self.as_ref().map(|some| some.roll(seed))
+    fn sample(&self, seed: Seed) -> Self::Value {
+        self.as_ref().map(|some| some.sample(seed))
     }
 }
 
@@ -146,7 +154,7 @@ pub(crate) struct Rectangle(Arc<[RandomRange<f64>; 4]>);
 impl Key for Rectangle {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
         let numbers = <[RandomRange<f64>; 4]>::read(node, reader)?;
-        if numbers[2..].iter().any(|side| side.extremes()[0] <= 0.0) {
+        if numbers[2..].iter().any(|side| side.least() <= 0.0) {
             return reader.refuse(node.span(), "a rectangle is [x, y, width, height], with a width and height above 0");
         }
         Some(Self(Arc::new(numbers)))
@@ -157,11 +165,11 @@ impl Key for Rectangle {
     }
 }
 
-impl Roll for Rectangle {
+impl Sample for Rectangle {
     type Value = Area;
 
-    fn roll(&self, seed: Seed) -> Area {
-        let [x, y, width, height] = self.0.roll(seed);
+    fn sample(&self, seed: Seed) -> Area {
+        let [x, y, width, height] = self.0.sample(seed);
         Area::new([x, y], [width, height])
     }
 }

@@ -9,6 +9,7 @@ use crate::{
 };
 
 table! {
+    /// The top level of a scene file.
     struct SceneKeys {
         /// The canvas, [width, height].
         size: At<[Count; 2]>,
@@ -27,7 +28,7 @@ table! {
         /// After frame 0, only this rectangle is repainted.
         clip: Rectangle,
         /// Chooses the values of random ranges.
-        seed: Seed,
+        seed: SeedKey,
         /// The part of the world that the canvas shows.
         camera: Keys<CameraKeys>,
         /// The art, by name.
@@ -38,6 +39,7 @@ table! {
 }
 
 table! {
+    /// A scene's `camera` table.
     struct CameraKeys {
         /// The point of the world at the canvas's top-left corner.
         position: [RandomRange<f64>; 2],
@@ -55,6 +57,7 @@ table! {
 }
 
 table! {
+    /// The keys of a sprite that never change.
     struct SpriteKeys {
         /// A unique name, for references and traces.
         name: At<String>,
@@ -74,6 +77,18 @@ table! {
 /// One entry of `[[sprites]]`.
 pub(crate) struct SpriteEntry(pub Keys<(SpriteKeys, Box<ChangeKeys>)>);
 
+impl SpriteEntry {
+    /// Its keys that never change.
+    pub fn fixed(&self) -> &SpriteKeys {
+        &self.0.keys.0
+    }
+
+    /// Its keys that `set` can change.
+    pub fn changeable(&self) -> &ChangeKeys {
+        &self.0.keys.1
+    }
+}
+
 impl Key for SpriteEntry {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
         Keys::read(node.detached(), reader).map(Self)
@@ -85,14 +100,18 @@ impl Key for SpriteEntry {
 }
 
 /// Any whole number: unlike other numbers it has no limit, since people use dates and hashes.
-pub(crate) struct Seed(pub u64);
+pub(crate) struct SeedKey(pub u64);
 
-impl Key for Seed {
+impl Key for SeedKey {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
-        let exact =
-            node.value().as_integer().and_then(|integer| i128::from_str_radix(integer.as_str(), integer.radix()).ok());
-        let whole = exact.or(node.number().filter(|number| number.fract() == 0.0).map(|number| number as i128));
-        whole.map(|seed| Self(seed as u64)).or_else(|| reader.expected(node, "a whole number"))
+        // An integer is read by itself, since a float would lose its low digits.
+        let integer = node.value().as_integer();
+        let exact = integer.and_then(|integer| i128::from_str_radix(integer.as_str(), integer.radix()).ok());
+        let whole_float = node.number().filter(|number| number.fract() == 0.0);
+        match exact.or(whole_float.map(|number| number as i128)) {
+            Some(seed) => Some(Self(seed as u64)),
+            None => reader.expected(node, "a whole number"),
+        }
     }
 
     fn schema() -> Schema {

@@ -7,14 +7,13 @@ use std::{
 };
 
 use super::{
-    Follow, Scene, SceneData,
-    builder::SceneBuilder,
+    CameraRules, Follow, Scene, SceneData, builder, directory,
     keys::{CameraKeys, SceneKeys},
 };
 use crate::{
-    action::Roster,
+    action::{Scope, SpriteDirectory},
     base::{Area, Files, Rate, Result, Rgba, Size, Text, limits},
-    keys::{At, Document, Key, Keys, Named, Node, Reader, Roll, Seed},
+    keys::{At, Document, Key, Keys, Named, Node, Reader, Sample, Seed},
     sheet::{self, SheetKeys},
     sprite::{Assets, Draws},
 };
@@ -41,12 +40,16 @@ impl Scene {
         let files = Files::new();
         let Ok(text) = files.read_text(path) else { return Vec::new() };
         let Ok(document) = Document::parse(&text) else { return Vec::new() };
-        let sheets =
-            document.root().get("sheets").and_then(Node::entries).into_iter().flatten().map(|(_, sheet)| sheet);
-        let is_animation =
-            |name: &&str| [".gif", ".webp", ".apng"].iter().any(|ending| name.to_lowercase().ends_with(ending));
-        let names = sheets.filter_map(|sheet| sheet.get("file")?.value().as_str()).filter(|name| !is_animation(name));
-        names.filter_map(|name| files.resolve(path.parent()?, name).ok()).collect()
+        let sheets = document.root().get("sheets").and_then(Node::entries);
+        let mut images = Vec::new();
+        for (_, sheet) in sheets.into_iter().flatten() {
+            let Some(name) = sheet.get("file").and_then(|file| file.value().as_str()) else { continue };
+            let is_animation = [".gif", ".webp", ".apng"].iter().any(|ending| name.to_lowercase().ends_with(ending));
+            if !is_animation && let Some(folder) = path.parent() {
+                images.extend(files.resolve(folder, name).ok());
+            }
+        }
+        images
     }
 
     fn read(text: &Text, files: &Files) -> Result<Self> {
@@ -55,14 +58,15 @@ impl Scene {
         // Other keys are read in terms of the rate. Its own errors are reported with theirs.
         let rate = root.get("fps").and_then(|fps| Rate::read(fps, &mut Reader::new(text, Rate::default())));
         let mut reader = Reader::new(text, rate.unwrap_or_default());
-        let script = Keys::read(root, &mut reader).and_then(|keys| script(keys, root, files, &mut reader));
-        let script = reader.finish(script)?;
-        script.assets.decode(files).map_err(|error| error.in_file(&text.path))?;
-        Ok(Self(Arc::new(script)))
+        let scene = Keys::read(root, &mut reader).and_then(|keys| scene_data(keys, root, files, &mut reader));
+        let scene = reader.finish(scene)?;
+        scene.assets.decode(files).map_err(|error| error.in_file(&text.path))?;
+        Ok(Self(Arc::new(scene)))
     }
 }
 
-fn script(mut keys: Keys<SceneKeys>, root: Node, files: &Files, reader: &mut Reader) -> Option<SceneData> {
+/// Checks a scene's keys. It goes on after a mistake, so that all are reported together.
+fn scene_data(mut keys: Keys<SceneKeys>, root: Node, files: &Files, reader: &mut Reader) -> Option<SceneData> {
     let zoom = keys.zoom.as_ref().map_or(1, |zoom| zoom.0);
     let size = canvas(&keys, zoom, reader);
     let frames = length(&keys, reader);
@@ -72,10 +76,13 @@ fn script(mut keys: Keys<SceneKeys>, root: Node, files: &Files, reader: &mut Rea
     let sheets = load_sheets(keys.sheets.as_ref(), &mut assets, files, reader);
     let seed = Seed::default().with(keys.seed.as_ref().map_or(0, |seed| seed.0));
 
-    let mut builder = SceneBuilder::new(&sprites, &sheets, reader);
-    let follow = follow(&camera, &builder.roster, reader);
-    builder.seed(seed, root.get("sprites").filter(|_| reader.ranges > 0));
-    let defs = builder.defs(sprites, &mut camera.keys, size.unwrap_or_default(), &mut assets, reader)?;
+    let directory = directory::list_sprites(&sprites, &sheets, reader);
+    let follow = follow(&camera, &directory, reader);
+    // Seeding an unnamed sprite means hashing all that it says, which is wasted where nothing is random.
+    let sprite_nodes = root.get("sprites").filter(|_| reader.ranges > 0);
+    let seeds = builder::seeds(&directory, seed, sprite_nodes);
+    let mut scope = Scope::new(reader, &mut assets, &directory, size.unwrap_or_default());
+    let defs = builder::defs(sprites, &mut camera.keys, &seeds, &mut scope)?;
     Some(SceneData {
         source: reader.text.clone(),
         files: files.clone(),
@@ -85,14 +92,14 @@ fn script(mut keys: Keys<SceneKeys>, root: Node, files: &Files, reader: &mut Rea
         background: keys.background.map_or(Rgba::CLEAR, Rgba::normalized),
         zoom,
         clear: keys.clear.unwrap_or(true),
-        clip: keys.clip.roll(seed).map(Area::rounded),
+        clip: keys.clip.sample(seed).map(Area::rounded),
         assets,
         defs,
-        follow,
-        camera_bounds: camera.bounds.roll(seed),
+        camera: CameraRules { follow, bounds: camera.bounds.sample(seed) },
     })
 }
 
+/// The size of the canvas, if it is within the limits both before and after zoom.
 fn canvas(keys: &Keys<SceneKeys>, zoom: u32, reader: &mut Reader) -> Option<Size> {
     let size =
         keys.size.as_ref().or_else(|| keys.missing(reader, "a scene needs a `size`, such as size = [480, 270]"))?;
@@ -102,6 +109,7 @@ fn canvas(keys: &Keys<SceneKeys>, zoom: u32, reader: &mut Reader) -> Option<Size
     reader.accept(keys.zoom.as_ref().map_or(size.span(), At::span), zoomed).map(|_| canvas)
 }
 
+/// The number of frames, if the file gives a length.
 fn length(keys: &SceneKeys, reader: &mut Reader) -> Option<usize> {
     let (frames, span) = match (&keys.frames, &keys.duration) {
         (Some(_), Some(duration)) => return reader.refuse(duration.span(), "give `frames` or `duration`, not both"),
@@ -115,6 +123,7 @@ fn length(keys: &SceneKeys, reader: &mut Reader) -> Option<usize> {
     reader.accept(span, limits::FRAMES.check(frames)).map(|()| frames as usize)
 }
 
+/// Adds each sheet to `assets`, and says for each name what a sprite with that `sheet` draws.
 fn load_sheets<'a>(
     entries: Option<&'a Named<Keys<SheetKeys>>>,
     assets: &mut Assets,
@@ -123,19 +132,28 @@ fn load_sheets<'a>(
 ) -> HashMap<&'a str, Draws> {
     let entries = entries.map_or(&[][..], |entries| &entries.0);
     let mut sheets = sheet::load_all(entries, files, reader).unwrap_or_default().into_iter();
-    let mut shelve = |name| Some(Draws::Sheet(assets.add_sheet(name, sheets.next()??, reader.rate)));
-    entries.iter().map(|(name, _)| (name.as_str(), shelve(name).unwrap_or(Draws::Unknown))).collect()
+    let mut by_name = HashMap::new();
+    for (name, _) in entries {
+        let draws = match sheets.next().flatten() {
+            Some(sheet) => Draws::Sheet(assets.add_sheet(name, sheet, reader.rate)),
+            None => Draws::Unknown,
+        };
+        by_name.insert(name.as_str(), draws);
+    }
+    by_name
 }
 
-fn follow(camera: &Keys<CameraKeys>, roster: &Roster, reader: &mut Reader) -> Option<Follow> {
+/// How the camera follows a sprite, if it does.
+fn follow(camera: &Keys<CameraKeys>, directory: &SpriteDirectory, reader: &mut Reader) -> Option<Follow> {
     let Some(name) = &camera.follow else {
-        camera.offset.as_ref().map(At::span).or(camera.axis.as_ref().map(At::span))?;
-        return camera.missing(reader, "`offset` and `axis` need a sprite to `follow`");
+        if camera.offset.is_some() || camera.axis.is_some() {
+            return camera.missing(reader, "`offset` and `axis` need a sprite to `follow`");
+        }
+        return None;
     };
-    let axes = camera.axis.as_ref().map_or([true; 2], |axis| axis.each());
     Some(Follow {
-        def: roster.find(name, reader)?,
+        def: directory.find(name, reader)?,
         offset: camera.offset.as_deref().copied().unwrap_or_default().into(),
-        axes,
+        axes: camera.axis.as_ref().map_or([true; 2], |axis| axis.each()),
     })
 }

@@ -1,14 +1,17 @@
 //! TOML in; a [`Scene`] out, with every name looked up and every picture decoded.
 
 mod builder;
+mod directory;
 mod keys;
+mod layer;
 mod load;
 mod starter;
 
-use std::{collections::HashMap, ops::Range, sync::Arc};
+use std::sync::Arc;
 
 pub(crate) use keys::scene_key_names;
 pub use keys::{scene_schema, sheet_schema};
+pub(crate) use layer::InStep;
 pub use starter::starter_scene;
 
 use crate::{
@@ -16,67 +19,81 @@ use crate::{
     base::{Area, Diagnostic, Files, Rate, Rect, Result, Rgba, Size, Text, Vec2},
     keys::{RandomRange, Seed},
     sheet::Sheet,
-    sprite::{Assets, CellId, Changes, ClipId, Draws},
+    sprite::{Assets, DefId, Draws, PerDef, SpriteChanges},
 };
 
 /// A scene file, checked and ready to simulate. Clones share their contents.
 #[derive(Clone)]
 pub struct Scene(pub(crate) Arc<SceneData>);
 
+/// All that a scene file says. It never changes once it is loaded.
 pub(crate) struct SceneData {
+    /// The file's path and text, for errors.
     pub source: Text,
+    /// What it was loaded through, which knows every path that was read.
     pub files: Files,
+    /// The canvas, before zoom.
     pub size: Size,
     pub rate: Rate,
     /// The length, if the file gives one.
     pub frames: Option<usize>,
     pub background: Rgba,
+    /// How many times larger than the canvas the output is.
     pub zoom: u32,
+    /// If false, each frame is drawn over the last.
     pub clear: bool,
+    /// The only part of the canvas that is repainted after frame 0.
     pub clip: Option<Rect>,
     pub assets: Assets,
-    /// The entries of `[[sprites]]`, and after them the camera.
-    pub defs: Vec<SpriteDef>,
-    pub follow: Option<Follow>,
-    pub camera_bounds: Option<Area>,
+    /// How each sprite and the camera begin, and their actions.
+    pub defs: PerDef<SpriteDef>,
+    pub camera: CameraRules,
 }
 
 /// One entry of `[[sprites]]`, of which there may be many copies.
+///
+/// The camera has one too. It describes a box the size of the canvas, which the camera's actions move.
 pub(crate) struct SpriteDef {
+    /// As given, or else made up from what it draws.
     pub name: String,
     pub draws: Draws,
+    /// What the seeds of its copies are made from.
     pub seed: Seed,
     /// Copies for each copy of the parent, or for each spawn.
     pub count: RandomRange<u32>,
     /// Whether it can have more than one copy, so that each needs a number in its name.
     pub numbered: bool,
+    /// Whether it appears only when spawned. A template has no parent.
     pub template: bool,
-    pub parent: Option<usize>,
-    pub children: Vec<usize>,
-    /// With `play = "parent"`: the sprite that it keeps in step with, and its own sequence for each of that one's.
+    /// Following parents never leads round in a circle.
+    pub parent: Option<DefId>,
+    /// The definitions whose parent it is, in file order.
+    pub children: Vec<DefId>,
+    /// `Some` with `play = "parent"`.
     pub in_step: Option<InStep>,
-    pub changes: Changes,
+    /// The keys that each copy starts with.
+    pub changes: SpriteChanges,
     pub actions: Vec<Scheduled>,
-    /// The roles that its actions pursue.
-    pub pursues: Vec<usize>,
-    /// About the memory that each copy takes for its actions and to beget its children; the same on every machine.
+    /// The definitions that its actions steer toward.
+    pub pursues: Vec<DefId>,
+    /// About the memory that each copy takes for its actions and to make its children; the same on every machine.
     pub state_bytes: u64,
 }
 
-pub(crate) struct InStep {
-    /// How many parents up the sprite that leads is.
-    pub generations: usize,
-    pub clips: HashMap<ClipId, ClipId>,
-    /// Added to the leader's cell where no sequence matches.
-    pub cell_offset: i64,
-    /// The cells of its own sheet.
-    pub cells: Range<CellId>,
+/// What aims the camera, besides its own actions.
+pub(crate) struct CameraRules {
+    pub follow: Option<Follow>,
+    /// The part of the world that the view never leaves.
+    pub bounds: Option<Area>,
 }
 
 /// How the camera follows a sprite.
 pub(crate) struct Follow {
-    pub def: usize,
+    /// It follows the oldest live copy of this.
+    pub def: DefId,
+    /// From the sprite's centre to the middle of the view.
     pub offset: Vec2,
+    /// Whether it follows on x, and on y.
     pub axes: [bool; 2],
 }
 
@@ -93,10 +110,13 @@ impl Scene {
 
     /// Likely mistakes in the art of its sheets.
     pub fn lint(&self) -> Result<Vec<Diagnostic>> {
-        let of_sheet = |(name, sheet): (&str, &Sheet)| {
-            Ok(sheet.lint()?.into_iter().map(|warning| warning.about(format_args!("sheet {name}"))).collect())
-        };
-        Ok(self.sheets().map(of_sheet).collect::<Result<Vec<Vec<_>>>>()?.concat())
+        let mut warnings = Vec::new();
+        for (name, sheet) in self.sheets() {
+            for warning in sheet.lint()? {
+                warnings.push(warning.about(format_args!("sheet {name}")));
+            }
+        }
+        Ok(warnings)
     }
 
     /// The rate of the simulation and of the output.
@@ -106,24 +126,24 @@ impl Scene {
 
     /// Its sheets with their names, in file order.
     pub fn sheets(&self) -> impl Iterator<Item = (&str, &Sheet)> {
-        self.0.assets.sheets.iter().map(|sheet_entry| (sheet_entry.name.as_str(), &sheet_entry.sheet))
+        self.0.assets.sheets.iter().map(|entry| (entry.name.as_str(), &entry.sheet))
     }
 
     /// The names of its sprites, templates included, in file order.
     pub fn sprite_names(&self) -> impl Iterator<Item = &str> {
-        self.0.defs[..self.0.camera()].iter().map(|def| def.name.as_str())
+        self.0.defs.sprites.iter().map(|def| def.name.as_str())
     }
 }
 
 impl SceneData {
-    /// The camera's place among the roles.
-    pub fn camera(&self) -> usize {
-        self.defs.len() - 1
+    /// Whether the view can differ from one frame to another.
+    pub fn camera_can_move(&self) -> bool {
+        self.camera.follow.is_some() || !self.defs.camera.actions.is_empty()
     }
 
-    /// The roles that are there from the start, and are nobody's children.
-    pub fn founders(&self) -> impl Iterator<Item = usize> {
-        (0..self.defs.len()).filter(|&def| !self.defs[def].template && self.defs[def].parent.is_none())
+    /// What frame 0 is made from: the camera, and the sprites that are neither templates nor children.
+    pub fn initial_defs(&self) -> impl Iterator<Item = DefId> {
+        self.defs.ids().filter(|&def| !self.defs[def].template && self.defs[def].parent.is_none())
     }
 }
 

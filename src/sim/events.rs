@@ -1,160 +1,228 @@
-//! Detects a frame's events, and finds the actions that wait for them.
+//! Detects a frame's events, and starts or ends the actions that wait for them.
 
 use rustc_hash::FxHashSet;
 
 use super::{
-    grid::Grid,
-    hits,
-    runs::State,
-    subscriptions::{Listener, Subscriptions},
+    grid::CollisionGrid,
+    hits::{self, Hit},
+    subscriptions::{Listener, Response, Subscriptions},
     world::World,
 };
 use crate::{
-    action::{Event, EventKind},
+    action::{Condition, EventFilter},
     base::{Area, Result, Vec2, limits},
-    keys::Roll,
+    keys::Sample,
     scene::SceneData,
-    sprite::{Assets, Cue, SpriteId, SpriteIndex, Sprites},
+    sprite::{Assets, Cue, SpriteId, Sprites},
 };
 
+/// Something that happened to a sprite.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Happening {
+pub(super) struct SpriteEvent {
     pub sprite: SpriteId,
-    pub what: What,
+    pub kind: EventKind,
 }
 
+/// What can happen to a sprite.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum What {
+pub(super) enum EventKind {
+    /// Its hitbox began to overlap that of this later sprite.
     Hit(SpriteId),
+    /// Its box began to hold this point.
     Covers(Vec2),
+    /// Its sequence began a step, or finished.
     Cue(Cue),
+    /// An edge rule began to act on it.
     Edge,
     Spawn,
     Remove,
 }
 
-/// What overlapped in the last frame, sorted, since only the beginning of an overlap is an event.
+impl EventKind {
+    /// Whether an action with this condition waits for it. `covers` is matched where it is detected.
+    #[inline]
+    fn meets(self, condition: &Condition) -> bool {
+        match (condition, self) {
+            (Condition::Hits(def), Self::Hit(other)) => *def == other.def(),
+            (Condition::Cue(wanted), Self::Cue(cue)) => *wanted == cue,
+            (Condition::Edge, Self::Edge) => true,
+            _ => false,
+        }
+    }
+}
+
+/// What overlapped in the last frame, since only the beginning of an overlap is an event. Both lists are sorted.
 #[derive(Clone, Default)]
 pub(super) struct Contacts {
-    hits: Vec<hits::Pair>,
-    /// The listener, its copy, and the sprite whose box holds its point.
-    covers: Vec<(Listener, u32, SpriteId)>,
+    hits: Vec<Hit>,
+    covers: Vec<CoveredPoint>,
+}
+
+/// The point of a `covers` event, lying in a sprite's box.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct CoveredPoint {
+    listener: Listener,
+    /// The copy that listens. Each may have a random point of its own.
+    copy: u32,
+    /// The sprite whose box holds the point.
+    holder: SpriteId,
 }
 
 impl Contacts {
-    /// Forgets hits that an answer has undone, so that meeting again in the next frame is a new hit.
+    /// Forgets hits that an action has just undone, so that meeting again in the next frame is a new hit.
     pub fn forget_parted(&mut self, sprites: &Sprites, assets: &Assets) {
         let hitbox = |id| hits::hitbox(sprites, sprites.find(id)?, assets);
-        self.hits.retain(|&(a, b)| hitbox(a).zip(hitbox(b)).is_some_and(|(a, b)| a.overlaps(b)));
+        self.hits.retain(|&(a, b)| match (hitbox(a), hitbox(b)) {
+            (Some(a), Some(b)) => a.overlaps(b),
+            _ => false,
+        });
     }
 }
 
-/// An action to start or end: the sprite, the action's place in its list, and whether to start it.
-type Answer = (SpriteId, usize, bool);
+/// An action of one sprite that an event starts or ends. These sort in the order in which they are carried out.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Reaction {
+    sprite: SpriteId,
+    /// The action's place in the sprite's list.
+    action: usize,
+    response: Response,
+}
+
+impl Reaction {
+    fn new(sprite: SpriteId, listener: Listener) -> Self {
+        Self { sprite, action: listener.action, response: listener.response }
+    }
+}
 
 impl World {
-    /// Says whether any event was answered.
-    pub fn detect_and_answer(&mut self, script: &SceneData, subscriptions: &Subscriptions) -> Result<bool> {
-        self.happened.clear();
-        self.happened.append(&mut self.pending);
-        if subscriptions.everything || !subscriptions.pairs.is_empty() {
-            let overlapping =
-                hits::overlapping(&self.sprites, script, (!subscriptions.everything).then_some(&subscriptions.pairs))?;
-            let mut before = self.contacts.hits.iter().peekable();
-            for pair in &overlapping {
-                while before.next_if(|old| *old < pair).is_some() {}
-                if before.peek() != Some(&pair) {
-                    self.happened.push(Happening { sprite: pair.0, what: What::Hit(pair.1) });
-                }
-            }
-            self.contacts.hits = overlapping;
-        }
-        let mut answers = self.listeners_of_happenings(script, subscriptions);
-        self.detect_covers(script, subscriptions, &mut answers)?;
-        let mut answers = Vec::from_iter(answers);
-        answers.sort_unstable();
-        // An `until` ends only what was running when its event was detected, not what another answer starts.
-        let is_running = |seat, action: usize| matches!(self.runs_of(seat, script)[action].state, State::Running(..));
-        let seated =
-            answers.into_iter().filter_map(|(id, action, starts)| Some((self.sprites.seat(id)?, action, starts)));
-        let answers: Vec<(SpriteIndex, usize, bool)> =
-            seated.filter(|&(seat, action, starts)| starts || is_running(seat, action)).collect();
-        for &(seat, action, starts) in &answers {
-            if starts {
-                self.restart_action(seat, action, script, subscriptions)
-            } else {
-                self.end_action(seat, action, script, subscriptions)
+    /// Finds this frame's events and reacts to them. Says whether any action was affected.
+    pub fn dispatch_events(&mut self, scene: &SceneData, subscriptions: &Subscriptions) -> Result<bool> {
+        self.events.clear();
+        self.events.append(&mut self.pending_events);
+        self.detect_hits(scene, subscriptions)?;
+        let mut reactions = self.reactions_to_events(scene, subscriptions);
+        self.detect_covers(scene, subscriptions, &mut reactions)?;
+        let mut reactions = Vec::from_iter(reactions);
+        reactions.sort_unstable();
+
+        // An `until` ends only what was running when its event was detected, not what another reaction starts.
+        let mut due = Vec::new();
+        for reaction in reactions {
+            let Some(index) = self.sprites.index_of(reaction.sprite) else { continue };
+            if reaction.response == Response::Restart || self.runs_of(index, scene)[reaction.action].is_running() {
+                due.push((index, reaction));
             }
         }
-        Ok(!answers.is_empty())
+        for &(index, reaction) in &due {
+            match reaction.response {
+                Response::Restart => self.restart_action(index, reaction.action, scene, subscriptions),
+                Response::End => self.end_action(index, reaction.action, scene, subscriptions),
+            }
+        }
+        Ok(!due.is_empty())
     }
 
-    fn listeners_of_happenings(&self, script: &SceneData, subscriptions: &Subscriptions) -> FxHashSet<Answer> {
-        // In a heap, each sprite is told of thousands of hits.
-        let (mut answers, mut for_every_copy) = (FxHashSet::default(), FxHashSet::default());
-        let mut hear = |sprite: SpriteId, what: What| {
-            for &listener in &subscriptions.listeners[sprite.def as usize] {
-                let Some(event) = listener.event(script) else { continue };
-                let matches = match (&event.kind, what) {
-                    (EventKind::Hits(def), What::Hit(other)) => *def == other.def as usize,
-                    (EventKind::Cue(wanted), What::Cue(cue)) => *wanted == cue,
-                    (kind, what) => matches!((kind, what), (EventKind::Edge, What::Edge)),
-                };
-                match (matches, event.own) {
-                    (true, true) => _ = answers.insert((sprite, listener.action, listener.starts)),
-                    (true, false) => _ = for_every_copy.insert(listener),
-                    _ => {}
+    /// Adds an event for each overlap of hitboxes that was not there in the last frame.
+    fn detect_hits(&mut self, scene: &SceneData, subscriptions: &Subscriptions) -> Result<()> {
+        let overlaps = if subscriptions.everything {
+            hits::among_all(&self.sprites, &scene.assets)?
+        } else {
+            hits::between_defs(&subscriptions.hit_pairs, &self.sprites, &scene.assets)?
+        };
+        // Both lists are sorted, so one pass finds what is new.
+        let mut previous = self.contacts.hits.iter().peekable();
+        for hit in &overlaps {
+            while previous.next_if(|old| *old < hit).is_some() {}
+            if previous.peek() != Some(&hit) {
+                let (earlier, later) = *hit;
+                self.events.push(SpriteEvent { sprite: earlier, kind: EventKind::Hit(later) });
+            }
+        }
+        self.contacts.hits = overlaps;
+        Ok(())
+    }
+
+    /// The reactions to the events found so far. It is a set because in a pile each sprite has thousands of hits.
+    fn reactions_to_events(&self, scene: &SceneData, subscriptions: &Subscriptions) -> FxHashSet<Reaction> {
+        let mut reactions = FxHashSet::default();
+        let mut for_every_copy = FxHashSet::default();
+        let mut notify = |sprite: SpriteId, kind: EventKind| {
+            for &listener in &subscriptions.listeners[sprite.def()] {
+                let Some(filter) = listener.filter(scene) else { continue };
+                if !kind.meets(&filter.condition) {
+                    continue;
+                }
+                if filter.own {
+                    reactions.insert(Reaction::new(sprite, listener));
+                } else {
+                    for_every_copy.insert(listener);
                 }
             }
         };
-        for happening in &self.happened {
-            hear(happening.sprite, happening.what);
-            if let What::Hit(other) = happening.what {
-                hear(other, What::Hit(happening.sprite));
+        for event in &self.events {
+            notify(event.sprite, event.kind);
+            if let EventKind::Hit(other) = event.kind {
+                notify(other, EventKind::Hit(event.sprite));
             }
         }
-        for Listener { def, action, starts } in for_every_copy {
-            answers.extend(self.sprites.defs[def].iter().map(|body| (body.id, action, starts)));
+        for listener in for_every_copy {
+            for sprite in &self.sprites.copies[listener.def] {
+                reactions.insert(Reaction::new(sprite.id, listener));
+            }
         }
-        answers
+        reactions
     }
 
+    /// Adds an event, and its reaction, for each box that has begun to hold a point that some action watches.
     fn detect_covers(
         &mut self,
-        script: &SceneData,
+        scene: &SceneData,
         subscriptions: &Subscriptions,
-        answers: &mut FxHashSet<Answer>,
+        reactions: &mut FxHashSet<Reaction>,
     ) -> Result<()> {
-        let (sprites, already_told) = (&self.sprites, self.happened.len());
-        let (mut covering, mut holders) = (Vec::new(), Vec::new());
+        let first_new_event = self.events.len();
+        let mut covered = Vec::new();
+        let mut holder_slots = Vec::new();
         for &listener in &subscriptions.covers {
-            let Some(Event { def, own, kind: EventKind::Covers(point) }) = listener.event(script) else { continue };
-            let watched = &sprites.defs[*def];
-            let boxes: Vec<Area> = watched.iter().map(|body| sprites.box_of(body)).collect();
-            let grid = (!own).then(|| Grid::new(&boxes));
-            for (index, body) in sprites.defs[listener.def].iter().enumerate() {
-                let point = Vec2::from(point.roll(body.seed));
-                let spot = Area { low: point, high: point.map(f64::next_up) };
-                match &grid {
-                    Some(grid) => grid.overlapping(spot, |holder| holders.push(holder)),
-                    None => holders.extend(boxes[index].holds(point).then_some(index)),
+            let Some(EventFilter { def, own, condition: Condition::Covers(point) }) = listener.filter(scene) else {
+                continue;
+            };
+            let watched = &self.sprites.copies[*def];
+            let boxes: Vec<Area> = watched.iter().map(|sprite| self.sprites.box_of(sprite)).collect();
+            // A sprite that watches itself has only one box to try.
+            let grid = if *own { None } else { Some(CollisionGrid::new(&boxes)) };
+
+            for (slot, sprite) in self.sprites.copies[listener.def].iter().enumerate() {
+                let point = Vec2::from(point.sample(sprite.seed));
+                if let Some(grid) = &grid {
+                    let smallest_area = Area { low: point, high: point.map(f64::next_up) };
+                    grid.overlapping(smallest_area, |holder| holder_slots.push(holder));
+                    holder_slots.sort_unstable();
+                } else if boxes[slot].holds(point) {
+                    holder_slots.push(slot);
                 }
-                holders.sort_unstable();
-                for holder in holders.drain(..).map(|holder| &watched[holder]).filter(|holder| !holder.removed) {
-                    let contact = (listener, body.id.copy, holder.id);
-                    if self.contacts.covers.binary_search(&contact).is_err() {
-                        answers.insert((body.id, listener.action, listener.starts));
-                        let happening = Happening { sprite: holder.id, what: What::Covers(point) };
-                        if self.happened[already_told..].last() != Some(&happening) {
-                            self.happened.push(happening);
-                        }
+
+                for holder_slot in holder_slots.drain(..) {
+                    let holder = &watched[holder_slot];
+                    if holder.removed {
+                        continue;
                     }
-                    covering.push(contact);
+                    let contact = CoveredPoint { listener, copy: sprite.id.copy, holder: holder.id };
+                    covered.push(contact);
+                    if self.contacts.covers.binary_search(&contact).is_ok() {
+                        continue;
+                    }
+                    reactions.insert(Reaction::new(sprite.id, listener));
+                    // Many copies may watch the same point, which is still one event.
+                    let event = SpriteEvent { sprite: holder.id, kind: EventKind::Covers(point) };
+                    if self.events[first_new_event..].last() != Some(&event) {
+                        self.events.push(event);
+                    }
                 }
-                limits::OVERLAPS.check(covering.len() as u64)?;
+                limits::OVERLAPS.check(covered.len() as u64)?;
             }
         }
-        self.contacts.covers = covering;
+        self.contacts.covers = covered;
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
-//! The broad phase: boxes filed by the squares of a grid that they touch.
+//! The broad phase of collision detection: a spatial hash, which lists boxes by the squares of a grid that they touch.
 //!
-//! Where they are heaped up or very unequal, which would make a grid quadratic, a tree takes over.
+//! Where boxes are piled up or very unequal, which would make a grid take quadratic time, an R-tree takes over.
 
 use rstar::{
     AABB, RTree,
@@ -9,116 +9,183 @@ use rstar::{
 
 use crate::base::{Area, Vec2};
 
-/// With this few boxes, trying them all is quicker than filing them.
-const FEW: usize = 8;
-/// A box on more squares than this is tried against everything, and not filed.
+/// With this few boxes, trying them all is quicker than building a grid.
+const FEW_BOXES: usize = 8;
+/// A box on more squares than this is tried against everything, and not listed in each.
 const MOST_SQUARES: i64 = 64;
 /// With more boxes than this to try for one square, the tree is quicker.
-const CROWDED: usize = 256;
+const MOST_IN_A_SQUARE: usize = 256;
+/// How many typical boxes fit along a square's side. With several, most boxes touch only one square.
+const BOXES_PER_SIDE: f64 = 4.0;
+/// The least size that counts as typical, so that boxes of no size cause no division by zero.
+const SMALLEST_SIDE: f64 = 1e-3;
+/// How many boxes are measured to find the typical size.
+const SAMPLE_SIZE: usize = 63;
 
-pub(super) struct Grid<'a> {
+/// The column and row of a square.
+type Square = [i32; 2];
+
+/// Finds which of some boxes overlap each other, or another area. Boxes are named by their indices.
+pub(super) struct CollisionGrid<'a> {
     boxes: &'a [Area],
-    squares_per_pixel: [f64; 2],
-    /// The plane is folded onto this many squares each way, so far-flung boxes cost no memory.
+    squares_per_pixel: Vec2,
+    /// Squares are hashed into 4 to the power of this many buckets, so that far-flung boxes cost no memory.
     side_bits: u32,
-    /// Where each square's entries begin.
+    /// Where each bucket begins in `entries`, and then where the last ends. Empty if there is no grid.
     starts: Vec<u32>,
-    entries: Vec<Entry>,
-    unfiled: Vec<usize>,
+    /// Sorted by bucket.
+    entries: Vec<GridEntry>,
+    /// The boxes that have no entries, and so are tried against everything. Sorted.
+    unlisted: Vec<usize>,
+    /// If there is one, it holds all the boxes, and the grid is empty.
     tree: Option<RTree<GeomWithData<Rectangle<[f64; 2]>, usize>>>,
 }
 
+/// Says that a box touches a square.
 #[derive(Clone, Copy, Default)]
-struct Entry {
+struct GridEntry {
     index: u32,
-    square: [i32; 2],
-    /// The first square of its box.
-    corner: [i32; 2],
+    square: Square,
+    /// The top-left square of the box.
+    first: Square,
 }
 
-impl Entry {
-    /// Two boxes may share several squares. Whether `square` is the first that this shares with a box from `corner`.
+impl GridEntry {
+    /// Whether `square` is the top-left one that this box shares with a box that begins in `other_first`.
+    ///
+    /// Two boxes may share several squares, and must be reported only once.
     #[inline]
-    fn first_meets(&self, corner: [i32; 2], square: [i32; 2]) -> bool {
-        (self.square == square) & ([corner[0].max(self.corner[0]), corner[1].max(self.corner[1])] == square)
+    fn first_meets(&self, other_first: Square, square: Square) -> bool {
+        let first_shared = [other_first[0].max(self.first[0]), other_first[1].max(self.first[1])];
+        // `&` spares a branch that is hard to predict.
+        (self.square == square) & (first_shared == square)
     }
 }
 
-impl<'a> Grid<'a> {
-    pub fn new(boxes: &'a [Area]) -> Self {
-        let (starts, entries, unfiled) = Default::default();
-        let mut grid = Self { boxes, squares_per_pixel: [0.0; 2], side_bits: 0, starts, entries, unfiled, tree: None };
-        if boxes.len() > FEW {
-            grid.squares_per_pixel = [0, 1].map(|axis| 0.25 / typical(boxes, axis).max(1e-3));
-            grid.side_bits = boxes.len().ilog2().div_ceil(2);
-            grid.file();
-        } else {
-            grid.unfiled.extend(0..boxes.len());
+/// The block of squares that an area touches, both corners included.
+#[derive(Clone, Copy)]
+struct SquareRange {
+    first: Square,
+    last: Square,
+}
+
+impl SquareRange {
+    #[inline]
+    fn count(self) -> i64 {
+        i64::from(self.last[0] - self.first[0] + 1) * i64::from(self.last[1] - self.first[1] + 1)
+    }
+
+    #[inline]
+    fn visit(self, mut visitor: impl FnMut(Square)) {
+        // Half-open ranges compile to tighter loops than `..=` does.
+        for row in self.first[1]..self.last[1] + 1 {
+            for column in self.first[0]..self.last[0] + 1 {
+                visitor([column, row]);
+            }
         }
+    }
+}
+
+impl<'a> CollisionGrid<'a> {
+    pub fn new(boxes: &'a [Area]) -> Self {
+        let mut grid = Self {
+            boxes,
+            squares_per_pixel: Vec2::ZERO,
+            side_bits: 0,
+            starts: Vec::new(),
+            entries: Vec::new(),
+            unlisted: Vec::new(),
+            tree: None,
+        };
+        if boxes.len() <= FEW_BOXES {
+            grid.unlisted.extend(0..boxes.len());
+            return grid;
+        }
+        let typical = Vec2::new(typical_side(boxes, 0), typical_side(boxes, 1));
+        grid.squares_per_pixel = typical.map(|side| 1.0 / (BOXES_PER_SIDE * side.max(SMALLEST_SIDE)));
+        // About one bucket for each box.
+        grid.side_bits = boxes.len().ilog2().div_ceil(2);
+        grid.fill();
         grid
     }
 
-    /// A counting sort of the boxes into their squares.
-    fn file(&mut self) {
-        let mut ends = vec![0; (1 << (2 * self.side_bits)) + 1];
-        let mut unfiled = Vec::new();
-        self.each_entry(|entry| ends[self.slot(entry.square)] += 1, |index| unfiled.push(index));
-        if unfiled.len() + ends.iter().max().map_or(0, |&most| most as usize) > CROWDED {
-            let leaves = self
-                .boxes
-                .iter()
-                .zip(0..)
-                .filter_map(|(&area, index)| Some(GeomWithData::new(Rectangle::from_aabb(envelope(area)?), index)));
-            self.tree = Some(RTree::bulk_load(leaves.collect()));
+    /// Puts the boxes into their buckets by a counting sort, or else builds the tree.
+    fn fill(&mut self) {
+        let mut counts = vec![0u32; self.bucket_count() + 1];
+        let mut unlisted = Vec::new();
+        for (index, &area) in self.boxes.iter().enumerate() {
+            let squares = self.squares(area);
+            if squares.count() > MOST_SQUARES {
+                unlisted.push(index);
+            } else {
+                squares.visit(|square| counts[self.bucket(square)] += 1);
+            }
+        }
+        let fullest = counts.iter().copied().max().unwrap_or(0) as usize;
+        if unlisted.len() + fullest > MOST_IN_A_SQUARE {
+            self.build_tree();
             return;
         }
-        let total = ends.iter_mut().fold(0, |total, end| {
-            *end += total;
-            *end
-        });
-        let mut entries = vec![Entry::default(); total as usize];
-        let place = |entry: Entry| {
-            let end = &mut ends[self.slot(entry.square)];
-            *end -= 1;
-            entries[*end as usize] = entry;
-        };
-        self.each_entry(place, drop);
-        (self.starts, self.entries, self.unfiled) = (ends, entries, unfiled);
-    }
 
-    #[inline]
-    fn each_entry(&self, mut entry: impl FnMut(Entry), mut too_large: impl FnMut(usize)) {
+        // Each cursor begins at its bucket's end. Buckets fill backward, which leaves it at the start.
+        let mut cursors = counts;
+        let mut total = 0;
+        for cursor in &mut cursors {
+            total += *cursor;
+            *cursor = total;
+        }
+        let mut entries = vec![GridEntry::default(); total as usize];
         for (index, &area) in self.boxes.iter().enumerate() {
-            let (corner, last, count) = self.squares(area);
-            if count > MOST_SQUARES {
-                too_large(index);
+            let squares = self.squares(area);
+            if squares.count() > MOST_SQUARES {
                 continue;
             }
-            for y in corner[1]..last[1] + 1 {
-                (corner[0]..last[0] + 1).for_each(|x| entry(Entry { index: index as u32, square: [x, y], corner }));
-            }
+            squares.visit(|square| {
+                let cursor = &mut cursors[self.bucket(square)];
+                *cursor -= 1;
+                entries[*cursor as usize] = GridEntry { index: index as u32, square, first: squares.first };
+            });
         }
+        self.starts = cursors;
+        self.entries = entries;
+        self.unlisted = unlisted;
     }
 
-    /// Calls `found` once with the indices of each two boxes that overlap, the lower first.
-    ///
-    /// Going square by square, not box by box, keeps to the processor's cache however many boxes there are.
+    fn build_tree(&mut self) {
+        let mut leaves = Vec::with_capacity(self.boxes.len());
+        for (index, &area) in self.boxes.iter().enumerate() {
+            if let Some(envelope) = envelope(area) {
+                leaves.push(GeomWithData::new(Rectangle::from_aabb(envelope), index));
+            }
+        }
+        self.tree = Some(RTree::bulk_load(leaves));
+    }
+
+    /// Calls `found` once for each two boxes that overlap, with the lower index first, until it fails.
     pub fn pairs<E>(&self, mut found: impl FnMut(usize, usize) -> Result<(), E>) -> Result<(), E> {
         if self.tree.is_some() {
-            return self.boxes.iter().enumerate().try_for_each(|(index, &area)| {
-                self.in_tree(area).filter(|&other| other > index).try_for_each(|other| found(index, other))
-            });
+            for (index, &area) in self.boxes.iter().enumerate() {
+                for other in self.search_tree(area).filter(|&other| other > index) {
+                    found(index, other)?;
+                }
+            }
+            return Ok(());
         }
         let mut try_pair =
             |a: usize, b: usize| if self.boxes[a].overlaps(self.boxes[b]) { found(a.min(b), a.max(b)) } else { Ok(()) };
-        for &large in &self.unfiled {
-            let mut others =
-                (0..self.boxes.len()).filter(|other| *other > large || self.unfiled.binary_search(other).is_err());
-            others.try_for_each(|other| try_pair(large, other))?;
+        for &index in &self.unlisted {
+            for other in 0..self.boxes.len() {
+                let already_tried = other <= index && self.unlisted.binary_search(&other).is_ok();
+                if !already_tried {
+                    try_pair(index, other)?;
+                }
+            }
         }
-        for (index, entry) in self.entries.iter().enumerate() {
-            for other in &self.entries[index + 1..self.starts[self.slot(entry.square) + 1] as usize] {
-                if other.first_meets(entry.corner, entry.square) {
+        // Going bucket by bucket, not box by box, keeps to the processor's cache however many boxes there are.
+        for (position, entry) in self.entries.iter().enumerate() {
+            let bucket_end = self.starts[self.bucket(entry.square) + 1] as usize;
+            for other in &self.entries[position + 1..bucket_end] {
+                if other.first_meets(entry.first, entry.square) {
                     try_pair(entry.index as usize, other.index as usize)?;
                 }
             }
@@ -126,69 +193,83 @@ impl<'a> Grid<'a> {
         Ok(())
     }
 
-    /// Calls `found` once with the index of each box that overlaps `area`.
+    /// Calls `found` once for each box that overlaps `area`.
     #[inline]
     pub fn overlapping(&self, area: Area, mut found: impl FnMut(usize)) {
         if self.tree.is_some() {
-            return self.in_tree(area).for_each(found);
+            for index in self.search_tree(area) {
+                found(index);
+            }
+            return;
         }
         let mut try_box = |index: usize| {
             if self.boxes[index].overlaps(area) {
                 found(index);
             }
         };
-        let (corner, last, count) = self.squares(area);
-        if self.starts.is_empty() || count > self.boxes.len() as i64 {
-            return (0..self.boxes.len()).for_each(try_box);
-        }
-        self.unfiled.iter().copied().for_each(&mut try_box);
-        for y in corner[1]..last[1] + 1 {
-            for x in corner[0]..last[0] + 1 {
-                let slot = self.slot([x, y]);
-                let entries = &self.entries[self.starts[slot] as usize..self.starts[slot + 1] as usize];
-                entries
-                    .iter()
-                    .filter(|entry| entry.first_meets(corner, [x, y]))
-                    .for_each(|entry| try_box(entry.index as usize));
+        let squares = self.squares(area);
+        if self.starts.is_empty() || squares.count() > self.boxes.len() as i64 {
+            for index in 0..self.boxes.len() {
+                try_box(index);
             }
+            return;
         }
+        for &index in &self.unlisted {
+            try_box(index);
+        }
+        squares.visit(|square| {
+            let bucket = self.bucket(square);
+            for entry in &self.entries[self.starts[bucket] as usize..self.starts[bucket + 1] as usize] {
+                if entry.first_meets(squares.first, square) {
+                    try_box(entry.index as usize);
+                }
+            }
+        });
     }
 
-    fn in_tree(&self, area: Area) -> impl Iterator<Item = usize> {
-        let search = self.tree.as_ref().zip(envelope(area)).into_iter();
-        search.flat_map(|(tree, envelope)| tree.locate_in_envelope_intersecting(envelope)).map(|leaf| leaf.data)
+    /// The boxes in the tree that overlap `area`.
+    fn search_tree(&self, area: Area) -> impl Iterator<Item = usize> {
+        let search = self.tree.as_ref().zip(envelope(area));
+        let leaves = search.map(|(tree, envelope)| tree.locate_in_envelope_intersecting(envelope));
+        leaves.into_iter().flatten().map(|leaf| leaf.data)
     }
 
-    /// The first and last squares that an area touches, and how many there are.
     #[inline]
-    fn squares(&self, area: Area) -> ([i32; 2], [i32; 2], i64) {
-        // The shift makes truncation a floor.
-        let square = |point: Vec2| {
-            [0, 1].map(|axis| ((point[axis] * self.squares_per_pixel[axis] + 1e9) as i32).clamp(0, i32::MAX - 1))
-        };
-        let (first, last) = (square(area.low), square(area.high));
-        (first, last, i64::from(last[0] - first[0] + 1) * i64::from(last[1] - first[1] + 1))
+    fn squares(&self, area: Area) -> SquareRange {
+        // Numbering the origin's square so high keeps all numbers positive, where a cast rounds down as `floor` does.
+        const ORIGIN: f64 = 1e9;
+        let number = |position: f64| ((position + ORIGIN) as i32).clamp(0, i32::MAX - 1);
+        let square = |point: Vec2| (point * self.squares_per_pixel).to_array().map(number);
+        SquareRange { first: square(area.low), last: square(area.high) }
     }
 
     #[inline]
-    fn slot(&self, [x, y]: [i32; 2]) -> usize {
-        // An odd stride keeps neighbours near in memory, and spreads a long row or column over every slot.
-        (y as usize).wrapping_mul((1 << self.side_bits) + 37).wrapping_add(x as usize)
-            & ((1 << (2 * self.side_bits)) - 1)
+    fn bucket_count(&self) -> usize {
+        1 << (2 * self.side_bits)
+    }
+
+    #[inline]
+    fn bucket(&self, [column, row]: Square) -> usize {
+        // An odd stride keeps neighbours near in memory, and spreads a long row or column over every bucket.
+        const ODD_PADDING: usize = 37;
+        let stride = (1 << self.side_bits) + ODD_PADDING;
+        (row as usize).wrapping_mul(stride).wrapping_add(column as usize) & (self.bucket_count() - 1)
     }
 }
 
 /// An area without its far edges, since the tree takes touching for overlapping; `None` if nothing is left.
 fn envelope(area: Area) -> Option<AABB<[f64; 2]>> {
-    // The tree multiplies sides, and panics on what is not a number.
-    let within_reach = |corner: Vec2| corner.to_array().map(|x| x.clamp(-1e100, 1e100));
-    let is_solid = (0..2).all(|axis| area.low[axis] < area.high[axis]);
-    is_solid.then(|| AABB::from_corners(within_reach(area.low), within_reach(area.high.map(f64::next_down))))
+    // The tree multiplies sides, and panics if that overflows to what is not a number.
+    const FURTHEST: f64 = 1e100;
+    let clamped = |corner: Vec2| corner.map(|x| x.clamp(-FURTHEST, FURTHEST)).to_array();
+    let has_area = area.low.x < area.high.x && area.low.y < area.high.y;
+    has_area.then(|| AABB::from_corners(clamped(area.low), clamped(area.high.map(f64::next_down))))
 }
 
 /// The upper quartile of a sample of the boxes' sides, which a few huge backdrops do not move.
-fn typical(boxes: &[Area], axis: usize) -> f64 {
-    let mut sides: Vec<f64> = boxes.iter().step_by(boxes.len().div_ceil(63)).map(|area| area.size()[axis]).collect();
+fn typical_side(boxes: &[Area], axis: usize) -> f64 {
+    let sample = boxes.iter().step_by(boxes.len().div_ceil(SAMPLE_SIZE));
+    let mut sides: Vec<f64> = sample.map(|area| area.size()[axis]).collect();
     sides.sort_unstable_by(f64::total_cmp);
     sides[sides.len() * 3 / 4]
 }
@@ -209,7 +290,7 @@ mod tests {
                 )
             };
             let boxes: Vec<Area> = (0..count).map(|_| area()).collect();
-            let grid = Grid::new(&boxes);
+            let grid = CollisionGrid::new(&boxes);
             assert_eq!(grid.tree.is_some(), spread == 30);
             let mut pairs = Vec::new();
             grid.pairs(|a, b| pairs.try_reserve(1).map(|()| pairs.push((a, b)))).unwrap();

@@ -1,85 +1,97 @@
 //! Finds the sprites whose hitboxes overlap.
 
-use super::grid::Grid;
+use super::grid::CollisionGrid;
 use crate::{
     base::{Area, Diagnostic, Result, limits},
-    scene::SceneData,
-    sprite::{Assets, Sprite, SpriteId, Sprites},
+    sprite::{Assets, DefId, Sprite, SpriteId, Sprites},
 };
 
-/// Two sprites, the earlier first.
-pub(super) type Pair = (SpriteId, SpriteId);
+/// Two sprites whose hitboxes overlap, the lower id first.
+pub(super) type Hit = (SpriteId, SpriteId);
 
 /// A sprite's hitbox in the world, if it is solid.
 #[inline]
-pub(super) fn hitbox(sprites: &Sprites, body: &Sprite, assets: &Assets) -> Option<Area> {
-    let placement = sprites.place(body);
-    (body.solid.unwrap_or(placement.visible) && !placement.removed)
-        .then(|| placement.upright.bounds(body.hit_area(assets)))
+pub(super) fn hitbox(sprites: &Sprites, sprite: &Sprite, assets: &Assets) -> Option<Area> {
+    let placement = sprites.place(sprite);
+    let is_solid = sprite.solid.unwrap_or(placement.visible) && !placement.removed;
+    is_solid.then(|| placement.upright.bounds(sprite.hit_area(assets)))
 }
 
-#[derive(Default)]
+/// Every overlap between any two sprites, sorted.
+pub(super) fn among_all(sprites: &Sprites, assets: &Assets) -> Result<Vec<Hit>> {
+    let mut hits = Vec::new();
+    let solids = Solids::new(sprites.iter(), sprites.count(), sprites, assets);
+    find_among(&solids, &mut hits)?;
+    Ok(sorted(hits))
+}
+
+/// Every overlap between the copies of each of these pairs of definitions, sorted.
+pub(super) fn between_defs(pairs: &[(DefId, DefId)], sprites: &Sprites, assets: &Assets) -> Result<Vec<Hit>> {
+    let solids_of = |def: DefId| {
+        let copies = &sprites.copies[def];
+        Solids::new(copies.iter(), copies.len(), sprites, assets)
+    };
+    let mut hits = Vec::new();
+    for &(a, b) in pairs {
+        if a == b {
+            find_among(&solids_of(a), &mut hits)?;
+        } else {
+            find_between(&solids_of(a), &solids_of(b), &mut hits)?;
+        }
+    }
+    Ok(sorted(hits))
+}
+
+/// Some solid sprites, in order of id.
 struct Solids {
     ids: Vec<SpriteId>,
+    /// The hitbox of each, in the world.
     boxes: Vec<Area>,
 }
 
 impl Solids {
-    fn of(defs: &[Vec<Sprite>], sprites: &Sprites, assets: &Assets) -> Self {
-        let count = defs.iter().map(Vec::len).sum();
-        let (mut ids, mut boxes) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        for body in defs.iter().flatten() {
-            if let Some(area) = hitbox(sprites, body, assets) {
-                ids.push(body.id);
-                boxes.push(area);
+    /// The solid ones among `count` candidates.
+    fn new<'a>(candidates: impl Iterator<Item = &'a Sprite>, count: usize, sprites: &Sprites, assets: &Assets) -> Self {
+        let mut solids = Self { ids: Vec::with_capacity(count), boxes: Vec::with_capacity(count) };
+        for sprite in candidates {
+            if let Some(area) = hitbox(sprites, sprite, assets) {
+                solids.ids.push(sprite.id);
+                solids.boxes.push(area);
             }
         }
-        Self { ids, boxes }
+        solids
     }
 }
 
-/// Every overlap between the copies of these pairs of roles, or between any two sprites; sorted.
-pub(super) fn overlapping(
-    sprites: &Sprites,
-    script: &SceneData,
-    pairs: Option<&Vec<(usize, usize)>>,
-) -> Result<Vec<Pair>> {
-    let solids = |defs: std::ops::Range<usize>| Solids::of(&sprites.defs[defs], sprites, &script.assets);
-    let mut found = Vec::new();
-    match pairs {
-        None => among(&solids(0..script.camera()), &mut found)?,
-        Some(pairs) => {
-            for &(a, b) in pairs {
-                let first = solids(a..a + 1);
-                if a == b { among(&first, &mut found)? } else { between(&first, &solids(b..b + 1), &mut found)? }
-            }
-        }
-    }
-    found.sort_unstable_by_key(|(a, b)| {
-        [a.def, a.copy, b.def, b.copy].into_iter().fold(0u128, |key, part| key << 32 | u128::from(part))
-    });
-    Ok(found)
-}
-
-fn among(solids: &Solids, found: &mut Vec<Pair>) -> Result<()> {
-    Grid::new(&solids.boxes).pairs(|a, b| {
-        found.push((solids.ids[a], solids.ids[b]));
-        check(found)
+fn find_among(solids: &Solids, hits: &mut Vec<Hit>) -> Result<()> {
+    CollisionGrid::new(&solids.boxes).pairs(|a, b| {
+        hits.push((solids.ids[a], solids.ids[b]));
+        check_limit(hits)
     })
 }
 
-fn between(earlier: &Solids, later: &Solids, found: &mut Vec<Pair>) -> Result<()> {
-    // Asking is cheaper than filing, so the smaller group is filed.
-    let (filed, asking) = if earlier.ids.len() < later.ids.len() { (earlier, later) } else { (later, earlier) };
-    let grid = Grid::new(&filed.boxes);
-    for (&id, &area) in asking.ids.iter().zip(&asking.boxes) {
-        grid.overlapping(area, |other| found.push((id.min(filed.ids[other]), id.max(filed.ids[other]))));
-        check(found)?;
+fn find_between(a: &Solids, b: &Solids, hits: &mut Vec<Hit>) -> Result<()> {
+    // Looking a box up is cheaper than inserting it, so the smaller group goes into the grid.
+    let (fewer, more) = if a.ids.len() < b.ids.len() { (a, b) } else { (b, a) };
+    let grid = CollisionGrid::new(&fewer.boxes);
+    for (&id, &area) in more.ids.iter().zip(&more.boxes) {
+        grid.overlapping(area, |index| {
+            let other = fewer.ids[index];
+            hits.push((id.min(other), id.max(other)));
+        });
+        check_limit(hits)?;
     }
     Ok(())
 }
 
-fn check(found: &[Pair]) -> Result<()> {
+fn sorted(mut hits: Vec<Hit>) -> Vec<Hit> {
+    // One wide comparison is quicker than four narrow ones, and gives the same order.
+    let packed = |id: SpriteId| u128::from(id.def) << u32::BITS | u128::from(id.copy);
+    hits.sort_unstable_by_key(|&(a, b)| packed(a) << u64::BITS | packed(b));
+    hits
+}
+
+fn check_limit(hits: &[Hit]) -> Result<()> {
     let hint = "set `solid = false` on sprites that need not hit";
-    Ok(limits::OVERLAPS.check(found.len() as u64).map_err(|why| Diagnostic::new(why).with_hint(hint))?)
+    limits::OVERLAPS.check(hits.len() as u64).map_err(|why| Diagnostic::new(why).with_hint(hint).into())
 }

@@ -1,18 +1,24 @@
 //! How long a scene is when its file does not say.
 
-use super::{Simulation, runs::State};
+use super::{
+    Simulation,
+    runner::{ActionRun, RunState},
+};
 use crate::{
-    action::Trigger,
-    base::{Diagnostic, Result, Time, words},
+    action::{Scheduled, Trigger},
+    base::{Diagnostic, Error, Result, Time, words},
     scene::Scene,
-    sprite::{SpriteId, SpriteIndex},
+    sprite::{DefId, SpriteIndex},
 };
 
 /// How long a scene may take to end or to loop.
-const PATIENCE_SECONDS: u64 = 60;
-/// Whether anything can still come to an end.
+const LIMIT_SECONDS: u64 = 60;
+/// How many sprites an error names, so that it fits on a line or two.
+const MOST_NAMES: usize = 8;
+
+/// Whether an action, a sequence or a sprite will yet come to an end.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Outlook {
+enum WillEnd {
     Never,
     Perhaps,
     Surely,
@@ -25,26 +31,33 @@ impl Scene {
     }
 
     fn natural_length(&self) -> Result<usize> {
-        let patience = self.rate().frames(Time::new(PATIENCE_SECONDS, 1)).max(1) as usize;
-        self.check_growth(patience)?;
+        let limit = self.rate().frames(Time::new(LIMIT_SECONDS, 1)).max(1) as usize;
+        self.check_growth(limit)?;
         let first = Simulation::new(self)?;
-        let (mut now, mut last_ending) = (first.clone(), None);
-        // An event may always fire again, so only as long again with no ending shows that one was the last.
-        for frame in 1..=2 * patience {
+        let mut now = first.clone();
+        let mut last_ending = None;
+        // An event may always fire again, so an ending counts as the last only after as long again without one.
+        for frame in 1..=2 * limit {
             now.step()?;
-            if frame <= patience && now.differences(&first).next().is_none() {
+            if frame <= limit && now.differences(&first).next().is_none() {
                 return Ok(frame);
             }
-            last_ending = if now.world.ended { Some(frame) } else { last_ending };
-            let outlook = || now.outlooks().map(|(_, outlook)| outlook);
-            match last_ending {
-                Some(last) if last > patience => return Err(now.endless(&first, true).into()),
-                Some(_) if outlook().all(|outlook| outlook == Outlook::Never) => break,
-                _ if frame == patience && outlook().any(|outlook| outlook == Outlook::Surely) => {
-                    return Err(now.endless(&first, true).into());
+            if now.world.ended {
+                if frame > limit {
+                    return Err(now.too_long(&first, now.defs_that_may_end()));
                 }
-                None if frame == patience => return Err(now.endless(&first, false).into()),
-                _ => {}
+                last_ending = Some(frame);
+            }
+            if last_ending.is_some() && now.indices().all(|index| now.will_end(index) == WillEnd::Never) {
+                break;
+            }
+            if frame == limit {
+                if now.indices().any(|index| now.will_end(index) == WillEnd::Surely) {
+                    return Err(now.too_long(&first, now.defs_that_may_end()));
+                }
+                if last_ending.is_none() {
+                    return Err(now.too_long(&first, Vec::new()));
+                }
             }
         }
         Ok(last_ending.map_or(1, |last| last + 1))
@@ -52,43 +65,48 @@ impl Scene {
 }
 
 impl Simulation {
-    fn seats(&self) -> impl Iterator<Item = SpriteIndex> {
-        let defs = self.live().defs.iter().enumerate();
-        defs.flat_map(|(def, copies)| (0..copies.len()).map(move |index| SpriteIndex { def, index }))
+    /// Every live sprite, and the camera.
+    fn indices(&self) -> impl Iterator<Item = SpriteIndex> {
+        let copies = &self.live().copies;
+        copies.ids().flat_map(|def| (0..copies[def].len()).map(move |slot| SpriteIndex { def, slot }))
     }
 
-    fn outlooks(&self) -> impl Iterator<Item = (SpriteId, Outlook)> {
-        let script = &self.scene.0;
-        self.seats().map(|seat| {
-            let body = &self.live()[seat];
-            let runs = self.world.runs_of(seat, script).iter().zip(&script.defs[seat.def].actions);
-            let actions = runs.map(|(run, scheduled)| match &run.state {
-                State::Due(_) | State::Running(_, Some(_)) => Outlook::Surely,
-                State::Running(running, _) if running.may_end_something() || scheduled.until.is_some() => {
-                    Outlook::Perhaps
-                }
-                _ if matches!(scheduled.trigger, Trigger::On(_)) && !run.spent => Outlook::Perhaps,
-                _ => Outlook::Never,
-            });
-            let finishes = body.playback.is_some_and(|playback| playback.will_finish(&script.assets));
-            (body.id, actions.fold(if finishes { Outlook::Surely } else { Outlook::Never }, Outlook::max))
-        })
-    }
-
-    fn endless(&self, first: &Self, still_ending: bool) -> Diagnostic {
-        let mut in_the_way: Vec<SpriteId> = self
-            .outlooks()
-            .filter(|&(_, outlook)| still_ending && outlook > Outlook::Never)
-            .map(|(id, _)| id)
-            .collect();
-        if in_the_way.is_empty() {
-            in_the_way.extend(self.differences(first).map(|(id, _)| id));
+    /// Whether this sprite's sequence or any of its actions has an ending ahead.
+    fn will_end(&self, index: SpriteIndex) -> WillEnd {
+        let scene = &self.scene.0;
+        if self.live()[index].playback.is_some_and(|playback| playback.will_finish(&scene.assets)) {
+            return WillEnd::Surely;
         }
-        in_the_way.dedup_by_key(|id| id.def);
-        let names =
-            words::list(in_the_way.iter().map(|id| format!("`{}`", self.scene.0.defs[id.def as usize].name)), 8);
-        Diagnostic::new(format!("the scene neither ends nor loops within {PATIENCE_SECONDS} s, because of {names}"))
+        let actions = self.world.runs_of(index, scene).iter().zip(&scene.defs[index.def].actions);
+        actions.map(|(run, scheduled)| action_will_end(run, scheduled)).max().unwrap_or(WillEnd::Never)
+    }
+
+    /// The definition of each sprite that may have an ending ahead.
+    fn defs_that_may_end(&self) -> Vec<DefId> {
+        self.indices().filter(|&index| self.will_end(index) != WillEnd::Never).map(|index| index.def).collect()
+    }
+
+    /// The error for a scene with no natural length. It names `causes`, or with none, what keeps it from looping.
+    fn too_long(&self, first: &Self, mut causes: Vec<DefId>) -> Error {
+        if causes.is_empty() {
+            causes.extend(self.differences(first).map(|(id, _)| id.def()));
+        }
+        causes.dedup();
+        let scene = &self.scene.0;
+        let names = words::list(causes.iter().map(|&def| format!("`{}`", scene.defs[def].name)), MOST_NAMES);
+        Diagnostic::new(format!("the scene neither ends nor loops within {LIMIT_SECONDS} s, because of {names}"))
             .with_hint("give it a length, such as duration = \"4s\" or frames = 120")
-            .in_file(&self.scene.0.source.path)
+            .in_file(&scene.source.path)
+            .into()
+    }
+}
+
+fn action_will_end(run: &ActionRun, scheduled: &Scheduled) -> WillEnd {
+    let can_restart = matches!(scheduled.trigger, Trigger::On(_)) && !run.spent;
+    match &run.state {
+        RunState::Due(_) | RunState::Running { end: Some(_), .. } => WillEnd::Surely,
+        RunState::Running { action, .. } if action.may_end_something() || scheduled.until.is_some() => WillEnd::Perhaps,
+        _ if can_restart => WillEnd::Perhaps,
+        _ => WillEnd::Never,
     }
 }

@@ -3,25 +3,29 @@
 mod budget;
 mod camera;
 mod events;
+mod forecast;
 mod grid;
 mod hits;
 mod length;
+mod looping;
 mod report;
-mod runs;
-mod seam;
+mod runner;
+mod snap;
 mod subscriptions;
+mod view;
 mod world;
 
 use std::sync::Arc;
 
+pub use looping::LoopBreak;
 pub use report::{Event, SpriteState};
-pub use seam::LoopBreak;
+pub(crate) use view::ViewTransform;
 
 use self::{subscriptions::Subscriptions, world::World};
 use crate::{
     base::{Result, Vec2},
     scene::Scene,
-    sprite::Sprites,
+    sprite::{Filter, Placement, Sprite, Sprites},
 };
 
 /// A scene at one frame. Cloning it keeps a point to come back to.
@@ -56,7 +60,10 @@ impl Simulation {
 
     /// Steps forward until it is at `frame` or past it.
     pub fn advance_to(&mut self, frame: usize) -> Result<()> {
-        (self.frame()..frame).try_for_each(|_| self.step())
+        while self.frame() < frame {
+            self.step()?;
+        }
+        Ok(())
     }
 
     /// The number of the current frame.
@@ -66,14 +73,31 @@ impl Simulation {
 
     /// The point of the world at the canvas's top-left corner.
     pub fn camera(&self) -> Vec2 {
-        self.world.camera.view
+        self.world.camera.corner
     }
 
-    /// How many sprites are alive, the camera included.
+    /// The transform from the world to the canvas for a sprite that is placed so.
+    #[inline]
+    pub(crate) fn view(&self, placement: &Placement) -> ViewTransform {
+        self.world.camera.view(placement.parallax)
+    }
+
+    /// The same, moved by less than a pixel where that keeps the sprite steady on the pixel grid.
+    #[inline]
+    pub(crate) fn drawing_view(&self, sprite: &Sprite, placement: &Placement) -> ViewTransform {
+        let view = self.view(placement);
+        match &sprite.snap {
+            Some(snap) if sprite.look.filter == Filter::Nearest => view.with_subpixel(snap.subpixel),
+            _ => view,
+        }
+    }
+
+    /// How much there is to simulate in a frame: the live sprites, and one for the camera.
     pub(crate) fn population(&self) -> usize {
-        self.live().defs.iter().map(Vec::len).sum()
+        self.live().count() + 1
     }
 
+    /// The live sprites.
     pub(crate) fn live(&self) -> &Sprites {
         &self.world.sprites
     }

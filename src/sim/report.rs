@@ -1,9 +1,13 @@
 //! A frame's state, in terms that mean something outside the simulation.
 
-use super::{Simulation, events::What, hits};
+use super::{
+    Simulation,
+    events::{EventKind, SpriteEvent},
+    hits,
+};
 use crate::{
     base::{Area, Rgba, Vec2},
-    sprite::{Cue, Draws, Placement, Sprite, SpriteId},
+    sprite::{Cue, Draws, Sprite, SpriteId},
 };
 
 /// One sprite in one frame.
@@ -61,66 +65,66 @@ pub struct Event<'a> {
 impl Simulation {
     /// The live sprites, in file order.
     pub fn sprites(&self) -> impl Iterator<Item = SpriteState<'_>> {
-        self.live().defs[..self.scene.0.camera()].iter().flatten().map(|body| self.state_of(body))
+        self.live().iter().map(|sprite| self.describe_sprite(sprite))
     }
 
     /// The events of this frame; all of them only after [`with_all_events`](Self::with_all_events).
     pub fn events(&self) -> impl Iterator<Item = Event<'_>> {
-        let clip_name = |clip| Some(self.scene.0.assets.clip(clip).name.as_str());
-        self.world.happened.iter().map(move |happening| {
-            let name = self.name_of(happening.sprite);
-            let event = |kind, sprites| Event { kind, sprites, sequence: None, step: None, point: None };
-            match happening.what {
-                What::Hit(other) => event("hit", vec![name, self.name_of(other)]),
-                What::Covers(point) => Event { point: Some(point), ..event("covers", vec![name]) },
-                What::Cue(Cue::Step { clip, step }) => {
-                    Event { sequence: clip_name(clip), step: Some(step as usize), ..event("plays", vec![name]) }
-                }
-                What::Cue(Cue::Finish { clip }) => Event { sequence: clip_name(clip), ..event("finishes", vec![name]) },
-                What::Edge => event("edge", vec![name]),
-                What::Spawn => event("spawn", vec![name]),
-                What::Remove => event("remove", vec![name]),
-            }
-        })
-    }
-
-    /// What takes a sprite from the world to the canvas.
-    #[inline]
-    pub(crate) fn scroll(&self, placement: &Placement) -> Vec2 {
-        -self.camera() * placement.parallax
+        self.world.events.iter().map(|event| self.describe_event(event))
     }
 
     pub(crate) fn name_of(&self, id: SpriteId) -> String {
-        let def = &self.scene.0.defs[id.def as usize];
+        let def = &self.scene.0.defs[id.def()];
         if def.numbered { format!("{}#{}", def.name, id.copy) } else { def.name.clone() }
     }
 
-    fn state_of(&self, body: &Sprite) -> SpriteState<'_> {
-        let (script, sprites) = (&self.scene.0, self.live());
-        let placement = sprites.place(body);
-        let scroll = self.scroll(&placement);
-        let on_canvas = |point: Vec2| point + scroll;
-        let area_on_canvas = |area: Area| Area { low: on_canvas(area.low), high: on_canvas(area.high) };
-        let sheet_entry = match script.defs[body.id.def as usize].draws {
-            Draws::Sheet(sheet) => Some(script.assets.sheet_entry(sheet)),
+    fn describe_event(&self, event: &SpriteEvent) -> Event<'_> {
+        let clip_name = |clip| Some(self.scene.0.assets.clip(clip).name.as_str());
+        let plain =
+            |kind| Event { kind, sprites: vec![self.name_of(event.sprite)], sequence: None, step: None, point: None };
+        match event.kind {
+            EventKind::Hit(other) => {
+                let mut hit = plain("hit");
+                hit.sprites.push(self.name_of(other));
+                hit
+            }
+            EventKind::Covers(point) => Event { point: Some(point), ..plain("covers") },
+            EventKind::Cue(Cue::Step { clip, step }) => {
+                Event { sequence: clip_name(clip), step: Some(step as usize), ..plain("plays") }
+            }
+            EventKind::Cue(Cue::Finish { clip }) => Event { sequence: clip_name(clip), ..plain("finishes") },
+            EventKind::Edge => plain("edge"),
+            EventKind::Spawn => plain("spawn"),
+            EventKind::Remove => plain("remove"),
+        }
+    }
+
+    fn describe_sprite(&self, sprite: &Sprite) -> SpriteState<'_> {
+        let scene = &self.scene.0;
+        let sprites = self.live();
+        let placement = sprites.place(sprite);
+        let view = self.view(&placement);
+        let sheet = match scene.defs[sprite.id.def()].draws {
+            Draws::Sheet(sheet) => Some(scene.assets.sheet_entry(sheet)),
             _ => None,
         };
+        let pivot = sprites.in_world(sprite, sprite.position + sprite.pivot_offset());
         SpriteState {
-            name: self.name_of(body.id),
-            position: body.position,
-            sheet: sheet_entry.map(|sheet_entry| sheet_entry.name.as_str()),
-            cell: sheet_entry.map(|sheet_entry| (body.picture.cell - sheet_entry.first_cell) as usize),
-            sequence: body.playback.map(|playback| script.assets.clip(playback.clip).name.as_str()),
+            name: self.name_of(sprite.id),
+            position: sprite.position,
+            sheet: sheet.map(|sheet| sheet.name.as_str()),
+            cell: sheet.map(|sheet| (sprite.picture.cell - sheet.first_cell) as usize),
+            sequence: sprite.playback.map(|playback| scene.assets.clip(playback.clip).name.as_str()),
             visible: placement.visible,
-            z: body.z,
-            rotation: body.rotation,
+            z: sprite.z,
+            rotation: sprite.rotation,
             opacity: placement.opacity.clamp(0.0, 1.0),
-            color: body.look.color,
-            tint: body.look.tint,
-            flash: body.look.flash,
-            bounds: area_on_canvas(placement.upright.bounds(body.cell_area())),
-            hitbox: hits::hitbox(sprites, body, &script.assets).map(area_on_canvas),
-            pivot: on_canvas(sprites.in_world(body, body.position + body.pivot_offset())),
+            color: sprite.look.color,
+            tint: sprite.look.tint,
+            flash: sprite.look.flash,
+            bounds: view.area(placement.upright.bounds(sprite.cell_area())),
+            hitbox: hits::hitbox(sprites, sprite, &scene.assets).map(|hitbox| view.area(hitbox)),
+            pivot: view.point(pivot),
         }
     }
 }

@@ -1,66 +1,90 @@
 //! Which events a scene's actions wait for.
 
 use crate::{
-    action::{Event, EventKind, Trigger},
+    action::{Condition, EventFilter, Trigger},
     scene::SceneData,
+    sprite::{DefId, PerDef},
 };
 
-/// An action's `when` or `until`. These sort in the order in which they are answered: an end before a restart.
+/// What an event does to an action. When both come in one frame, they are done in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Response {
+    /// The event is the action's `until`.
+    End,
+    /// The event is the action's `when`.
+    Restart,
+}
+
+/// An action's `when` or `until`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Listener {
-    pub def: usize,
+    /// Whose action it is.
+    pub def: DefId,
+    /// The action's place in that list.
     pub action: usize,
-    pub starts: bool,
+    pub response: Response,
 }
 
 impl Listener {
-    pub fn event(self, script: &SceneData) -> Option<&Event> {
-        let scheduled = &script.defs[self.def].actions[self.action];
-        match &scheduled.trigger {
-            _ if !self.starts => scheduled.until.as_deref(),
-            Trigger::On(event) => Some(event),
-            _ => None,
+    /// The events that it waits for; `None` if the key is missing, or is not an event.
+    pub fn filter(self, scene: &SceneData) -> Option<&EventFilter> {
+        let scheduled = &scene.defs[self.def].actions[self.action];
+        match (self.response, &scheduled.trigger) {
+            (Response::End, _) => scheduled.until.as_deref(),
+            (Response::Restart, Trigger::On(filter)) => Some(filter),
+            (Response::Restart, _) => None,
         }
     }
 }
 
-/// What a scene needs to have looked for, worked out once.
+/// What the simulation must look for in each frame, worked out once.
 pub(super) struct Subscriptions {
+    /// Every event is wanted, whether or not an action waits for it.
     pub everything: bool,
-    /// For each role, who waits for something to happen to it.
-    pub listeners: Vec<Vec<Listener>>,
+    /// For each definition, the listeners to what happens to its copies, other than `covers`.
+    pub listeners: PerDef<Vec<Listener>>,
+    /// The listeners to `covers`, sorted.
     pub covers: Vec<Listener>,
-    /// The pairs of roles whose hits matter, each with the lower first.
-    pub pairs: Vec<(usize, usize)>,
-    /// The roles that keep in step with a parent.
-    pub layers: Vec<usize>,
+    /// The pairs of definitions whose hits matter, each once and with the lower first.
+    pub hit_pairs: Vec<(DefId, DefId)>,
+    /// The definitions that keep in step with a parent.
+    pub layers: Vec<DefId>,
 }
 
 impl Subscriptions {
-    pub fn new(script: &SceneData, everything: bool) -> Self {
-        let defs = 0..script.defs.len();
-        let layers = defs.clone().filter(|&def| script.defs[def].in_step.is_some()).collect();
-        let mut subscriptions =
-            Self { everything, listeners: vec![Vec::new(); defs.len()], covers: Vec::new(), pairs: Vec::new(), layers };
-        for (def, action) in defs.flat_map(|def| (0..script.defs[def].actions.len()).map(move |action| (def, action))) {
-            for listener in [false, true].map(|starts| Listener { def, action, starts }) {
-                let Some(event) = listener.event(script) else { continue };
-                match event.kind {
-                    EventKind::Covers(_) => subscriptions.covers.push(listener),
-                    _ => subscriptions.listeners[event.def].push(listener),
-                }
-                if let EventKind::Hits(other) = event.kind {
-                    subscriptions.pairs.push((event.def.min(other), event.def.max(other)));
-                }
+    pub fn new(scene: &SceneData, everything: bool) -> Self {
+        let mut subscriptions = Self {
+            everything,
+            listeners: scene.defs.map(|_| Vec::new()),
+            covers: Vec::new(),
+            hit_pairs: Vec::new(),
+            layers: scene.defs.ids().filter(|&def| scene.defs[def].in_step.is_some()).collect(),
+        };
+        for def in scene.defs.ids() {
+            for action in 0..scene.defs[def].actions.len() {
+                subscriptions.add(Listener { def, action, response: Response::End }, scene);
+                subscriptions.add(Listener { def, action, response: Response::Restart }, scene);
             }
         }
-        subscriptions.pairs.sort_unstable();
-        subscriptions.pairs.dedup();
+        subscriptions.hit_pairs.sort_unstable();
+        subscriptions.hit_pairs.dedup();
         subscriptions
     }
 
+    fn add(&mut self, listener: Listener, scene: &SceneData) {
+        let Some(filter) = listener.filter(scene) else { return };
+        match filter.condition {
+            Condition::Covers(_) => self.covers.push(listener),
+            _ => self.listeners[filter.def].push(listener),
+        }
+        if let Condition::Hits(other) = filter.condition {
+            self.hit_pairs.push((filter.def.min(other), filter.def.max(other)));
+        }
+    }
+
+    /// Whether the events of this definition's copies need recording.
     #[inline]
-    pub fn is_watched(&self, def: usize) -> bool {
+    pub fn is_watched(&self, def: DefId) -> bool {
         self.everything || !self.listeners[def].is_empty()
     }
 }

@@ -1,230 +1,288 @@
-//! One tick: actions and sequences, then events, then births and removals.
+//! One tick: actions and sequences, then events, then spawns and removals.
 
 use std::collections::VecDeque;
 
 use super::{
     budget::SpriteBudget,
     camera::Camera,
-    events::{Contacts, Happening, What},
-    runs::Run,
+    events::{Contacts, EventKind, SpriteEvent},
+    runner::ActionRun,
+    snap,
     subscriptions::Subscriptions,
 };
 use crate::{
-    action::{Request, TargetIndex},
+    action::{ActionRequest, TargetIndex},
     base::{Result, Vec2},
-    keys::{Roll, Seed},
+    keys::{Sample, Seed},
     scene::{InStep, SceneData},
-    sprite::{Cue, Sprite, SpriteId, SpriteIndex, Sprites},
+    sprite::{Assets, Cue, DefId, PerDef, Sprite, SpriteId, SpriteIndex, Sprites},
 };
 
-/// Copies of a role that are about to appear.
+/// Copies of a definition that are about to appear.
 #[derive(Clone, Copy)]
-pub(super) struct Birth {
-    pub def: usize,
+pub(super) struct PendingSpawn {
+    pub def: DefId,
     pub parent: Option<SpriteId>,
-    /// Where the template's position counts from.
+    /// Where their `position` counts from.
     pub origin: Vec2,
-    /// Stands for whatever caused it.
+    /// Identifies what caused it, so that each spawn has random values of its own.
     pub seed: Seed,
 }
 
+/// Everything that changes as a scene plays.
 #[derive(Clone, Default)]
 pub(super) struct World {
     pub frame: u64,
     pub sprites: Sprites,
-    /// For each role, the state of each action of each copy, copy by copy.
-    pub runs: Vec<Vec<Run>>,
+    /// For each definition: the runs of all the first copy's actions, then the second copy's, and so on.
+    pub runs: PerDef<Vec<ActionRun>>,
     pub camera: Camera,
     pub contacts: Contacts,
     /// What has happened since events were last detected.
-    pub pending: Vec<Happening>,
+    pub pending_events: Vec<SpriteEvent>,
     /// This frame's events.
-    pub happened: Vec<Happening>,
-    /// Whether something came to an end in this frame.
+    pub events: Vec<SpriteEvent>,
+    /// Whether an action, a sequence or a sprite came to an end in this frame.
     pub ended: bool,
-    pub births: VecDeque<Birth>,
-    pub requests: Vec<Request>,
+    /// Empty between frames.
+    pub spawns: VecDeque<PendingSpawn>,
+    /// What the action that is running has asked for. Empty between actions.
+    pub requests: Vec<ActionRequest>,
+    /// Whether a sprite is marked as removed, and not yet dropped.
     pub any_removed: bool,
     /// Empty between frames.
     pub targets: TargetIndex,
-    /// How many copies of each role have been born.
-    born: Vec<u32>,
+    /// How many copies of each definition have been made.
+    copies_made: PerDef<u32>,
     budget: SpriteBudget,
 }
 
 impl World {
-    pub fn new(script: &SceneData, subscriptions: &Subscriptions) -> Result<Self> {
-        let defs = script.defs.len();
-        let sprites = Sprites { defs: vec![Vec::new(); defs] };
-        let mut world = Self { sprites, runs: vec![Vec::new(); defs], born: vec![0; defs], ..Self::default() };
-        world.births.extend(script.founders().map(|def| Birth {
-            def,
-            parent: None,
-            origin: Vec2::ZERO,
-            seed: Seed::default(),
-        }));
-        world.settle(script, subscriptions)?;
+    /// Frame 0.
+    pub fn new(scene: &SceneData, subscriptions: &Subscriptions) -> Result<Self> {
+        let mut world = Self {
+            sprites: Sprites { copies: scene.defs.map(|_| Vec::new()) },
+            runs: scene.defs.map(|_| Vec::new()),
+            copies_made: scene.defs.map(|_| 0),
+            ..Self::default()
+        };
+        for def in scene.initial_defs() {
+            world.spawns.push_back(PendingSpawn { def, parent: None, origin: Vec2::ZERO, seed: Seed::default() });
+        }
+        world.finish_frame(scene, subscriptions)?;
         Ok(world)
     }
 
-    pub fn step(&mut self, script: &SceneData, subscriptions: &Subscriptions) -> Result<()> {
+    /// Moves on one frame.
+    pub fn step(&mut self, scene: &SceneData, subscriptions: &Subscriptions) -> Result<()> {
         self.frame += 1;
         self.ended = false;
-        for def in 0..script.defs.len() {
-            self.take_turn(def, 0..self.sprites.defs[def].len(), script, |world, seat| {
-                world.tick(seat, script, subscriptions)
-            });
+        for def in scene.defs.ids() {
+            self.index_targets_of(def, scene);
+            for slot in 0..self.sprites.copies[def].len() {
+                let index = SpriteIndex { def, slot };
+                self.tick_actions(index, scene, subscriptions);
+                self.tick_playback(index, &scene.assets, subscriptions);
+            }
+            self.forget_positions_of(def, scene);
         }
         self.targets.clear();
-        self.settle(script, subscriptions)
+        self.finish_frame(scene, subscriptions)
     }
 
-    /// Lets some copies of a role act, each seeing those that it pursues where they were before the first did.
+    /// Notes where the sprites that `def` pursues are, so that all its copies see them in the same place.
     #[inline]
-    fn take_turn(
-        &mut self,
-        def: usize,
-        copies: impl Iterator<Item = usize>,
-        script: &SceneData,
-        mut act: impl FnMut(&mut Self, SpriteIndex),
-    ) {
-        script.defs[def].pursues.iter().for_each(|&target| self.targets.note(target, &self.sprites));
-        copies.for_each(|index| act(self, SpriteIndex { def, index }));
-        if !self.targets.is_empty() {
-            self.lose_sight_of(def, script);
+    fn index_targets_of(&mut self, def: DefId, scene: &SceneData) {
+        for &target in &scene.defs[def].pursues {
+            self.targets.add(target, &self.sprites);
         }
     }
 
-    /// Forgets where a role was, and the descendants that it carries.
-    fn lose_sight_of(&mut self, def: usize, script: &SceneData) {
+    /// Takes the copies of `def`, which may have moved, out of the target index, with the descendants that they carry.
+    #[inline]
+    fn forget_positions_of(&mut self, def: DefId, scene: &SceneData) {
+        if self.targets.is_empty() {
+            return;
+        }
         self.targets.forget(def);
-        script.defs[def].children.iter().for_each(|&child| self.lose_sight_of(child, script));
+        for &child in &scene.defs[def].children {
+            self.forget_positions_of(child, scene);
+        }
     }
 
+    /// Moves a sprite's sequence on by one frame.
     #[inline]
-    fn tick(&mut self, seat: SpriteIndex, script: &SceneData, subscriptions: &Subscriptions) {
-        self.tick_actions(seat, script, subscriptions);
-        let body = &mut self.sprites[seat];
-        let Some(playback) = body.playback.as_mut().filter(|_| body.playing_since != self.frame && !body.removed)
-        else {
+    fn tick_playback(&mut self, index: SpriteIndex, assets: &Assets, subscriptions: &Subscriptions) {
+        let sprite = &mut self.sprites[index];
+        let Some(playback) = &mut sprite.playback else { return };
+        if sprite.playing_since == self.frame || sprite.removed {
             return;
-        };
+        }
         let mut changed = false;
-        playback.tick(&script.assets, |cue| {
+        playback.tick(assets, |cue| {
             changed = true;
             self.ended |= matches!(cue, Cue::Finish { .. });
-            if subscriptions.is_watched(seat.def) {
-                self.pending.push(Happening { sprite: body.id, what: What::Cue(cue) });
+            if subscriptions.is_watched(index.def) {
+                self.pending_events.push(SpriteEvent { sprite: sprite.id, kind: EventKind::Cue(cue) });
             }
         });
         if changed {
-            let cell = playback.cell(&script.assets);
-            body.show(cell, &script.assets);
+            let cell = playback.cell(assets);
+            sprite.show(cell, assets);
         }
     }
 
     /// Everything in a frame that follows the ticks.
-    fn settle(&mut self, script: &SceneData, subscriptions: &Subscriptions) -> Result<()> {
-        self.give_birth(script, subscriptions)?;
-        self.keep_in_step(script, subscriptions);
-        self.camera.update(&self.sprites, script);
-        if self.detect_and_answer(script, subscriptions)? {
-            self.give_birth(script, subscriptions)?;
-            self.keep_in_step(script, subscriptions);
-            self.camera.update(&self.sprites, script);
-            self.contacts.forget_parted(&self.sprites, &script.assets);
+    fn finish_frame(&mut self, scene: &SceneData, subscriptions: &Subscriptions) -> Result<()> {
+        self.apply_changes(scene, subscriptions)?;
+        if self.dispatch_events(scene, subscriptions)? {
+            self.apply_changes(scene, subscriptions)?;
+            self.contacts.forget_parted(&self.sprites, &scene.assets);
         }
         if std::mem::take(&mut self.any_removed) {
-            self.sweep(script, subscriptions);
+            self.drop_removed(scene, subscriptions);
         }
-        // What answers spawned or removed is this frame's news; the cues that they caused wait for the next.
-        self.happened
-            .extend(self.pending.extract_if(.., |happening| matches!(happening.what, What::Spawn | What::Remove)));
+        if scene.camera_can_move() {
+            snap::update(&mut self.sprites, &self.camera);
+        }
+        // Spawns and removals that events caused belong to this frame. The cues that they caused wait for the next.
+        let is_immediate = |event: &mut SpriteEvent| matches!(event.kind, EventKind::Spawn | EventKind::Remove);
+        self.events.extend(self.pending_events.extract_if(.., is_immediate));
         Ok(())
     }
 
-    /// Makes every copy that is due, and only then starts their actions, which may look at one another.
-    fn give_birth(&mut self, script: &SceneData, subscriptions: &Subscriptions) -> Result<()> {
-        while !self.births.is_empty() {
-            let mut newborn = Vec::new();
-            while let Some(birth) = self.births.pop_front() {
-                let def = &script.defs[birth.def];
-                let count = def.count.roll(if def.template { def.seed.and(birth.seed) } else { def.seed });
-                self.budget.add(script, birth.def, count.into(), format_args!("in frame {}", self.frame))?;
-                if self.sprites.defs[birth.def].is_empty() {
-                    self.sprites.defs[birth.def].reserve_exact(count as usize);
-                    self.runs[birth.def].reserve_exact(count as usize * def.actions.len());
-                }
-                newborn.extend((0..count).map(|copy| self.add(birth, copy, script, subscriptions)));
+    /// Brings up to date all that depends on what actions have just done.
+    fn apply_changes(&mut self, scene: &SceneData, subscriptions: &Subscriptions) -> Result<()> {
+        self.spawn_pending(scene, subscriptions)?;
+        for &def in &subscriptions.layers {
+            if let Some(in_step) = &scene.defs[def].in_step {
+                self.keep_in_step(def, in_step, &scene.assets);
             }
-            newborn.sort_unstable_by_key(|seat| (seat.def, seat.index));
-            for seats in newborn.chunk_by(|a, b| a.def == b.def) {
-                self.take_turn(seats[0].def, seats.iter().map(|seat| seat.index), script, |world, seat| {
-                    world.start_actions(seat, script, subscriptions)
-                });
+        }
+        self.camera.update(&self.sprites, scene);
+        Ok(())
+    }
+
+    /// Makes every copy that is due, and only then starts their actions, which may look at one another or spawn more.
+    fn spawn_pending(&mut self, scene: &SceneData, subscriptions: &Subscriptions) -> Result<()> {
+        while !self.spawns.is_empty() {
+            let mut added = self.add_pending(scene, subscriptions)?;
+            added.sort_unstable();
+            for copies in added.chunk_by(|a, b| a.def == b.def) {
+                let def = copies[0].def;
+                self.index_targets_of(def, scene);
+                for &index in copies {
+                    self.start_actions(index, scene, subscriptions);
+                }
+                self.forget_positions_of(def, scene);
             }
             self.targets.clear();
         }
         Ok(())
     }
 
-    fn add(&mut self, birth: Birth, copy: u32, script: &SceneData, subscriptions: &Subscriptions) -> SpriteIndex {
-        let def = &script.defs[birth.def];
-        let id = SpriteId { def: birth.def as u32, copy: self.born[birth.def] };
-        self.born[birth.def] = id.copy.wrapping_add(1);
-        let mut body = Sprite::new(id, birth.parent, def.seed.and(birth.seed).with(copy.into()));
-        let cue = def.changes.apply(&mut body, &script.assets, self.frame);
-        body.position += birth.origin;
-        body.previous = body.position;
-        if subscriptions.is_watched(birth.def) {
-            let news = def.template.then_some(What::Spawn).into_iter().chain(cue.map(What::Cue));
-            self.pending.extend(news.map(|what| Happening { sprite: id, what }));
-        }
-        self.births.extend(def.children.iter().map(|&def| Birth {
-            def,
-            parent: Some(id),
-            origin: Vec2::ZERO,
-            seed: body.seed,
-        }));
-        self.runs[birth.def].extend(def.actions.iter().map(|_| Run::default()));
-        self.sprites.defs[birth.def].push(body);
-        SpriteIndex { def: birth.def, index: self.sprites.defs[birth.def].len() - 1 }
-    }
-
-    /// Shows in each layer what its leader shows.
-    fn keep_in_step(&mut self, script: &SceneData, subscriptions: &Subscriptions) {
-        for &def in &subscriptions.layers {
-            let Some(InStep { generations, clips, cell_offset, cells }) = &script.defs[def].in_step else { continue };
-            for index in 0..self.sprites.defs[def].len() {
-                let own = &self.sprites.defs[def][index];
-                let Some(leader) = (0..*generations).try_fold(own, |body, _| self.sprites.parent_of(body)) else {
-                    continue;
-                };
-                let playback = leader.playback.and_then(|playback| Some(playback.on_clip(*clips.get(&playback.clip)?)));
-                let by_number = ((i64::from(leader.picture.cell) + cell_offset) as u32).min(cells.end - 1);
-                let body = &mut self.sprites.defs[def][index];
-                body.playback = playback;
-                body.show(playback.map_or(by_number, |playback| playback.cell(&script.assets)), &script.assets);
+    /// Makes every copy that is due, with its descendants, and says where they are stored.
+    fn add_pending(&mut self, scene: &SceneData, subscriptions: &Subscriptions) -> Result<Vec<SpriteIndex>> {
+        let mut added = Vec::new();
+        while let Some(spawn) = self.spawns.pop_front() {
+            let def = &scene.defs[spawn.def];
+            let count_seed = if def.template { def.seed.and(spawn.seed) } else { def.seed };
+            let count = def.count.sample(count_seed);
+            self.budget.add(scene, spawn.def, count.into(), format_args!("in frame {}", self.frame))?;
+            // Most definitions have one copy for good, and a `Vec` would make room for four.
+            if self.sprites.copies[spawn.def].is_empty() {
+                self.sprites.copies[spawn.def].reserve_exact(count as usize);
+                self.runs[spawn.def].reserve_exact(count as usize * def.actions.len());
+            }
+            for number in 0..count {
+                added.push(self.add_copy(spawn, number, scene, subscriptions));
             }
         }
+        Ok(added)
     }
 
-    /// Drops removed sprites, and their children.
-    fn sweep(&mut self, script: &SceneData, subscriptions: &Subscriptions) {
-        let is_orphan = |body: &&Sprite| body.parent.is_some() && self.sprites.place(body).removed;
-        let orphans: Vec<SpriteIndex> =
-            self.sprites.bodies().filter(is_orphan).filter_map(|body| self.sprites.seat(body.id)).collect();
-        orphans.into_iter().for_each(|seat| self.sprites[seat].removed = true);
-        for (def, (bodies, runs)) in self.sprites.defs.iter_mut().zip(&mut self.runs).enumerate().take(script.camera())
-        {
-            let removed = bodies.iter().filter(|body| body.removed);
-            if subscriptions.is_watched(def) {
-                self.pending.extend(removed.clone().map(|body| Happening { sprite: body.id, what: What::Remove }));
+    /// Makes one copy, and queues its children. `number` counts the copies of this one spawn.
+    fn add_copy(
+        &mut self,
+        spawn: PendingSpawn,
+        number: u32,
+        scene: &SceneData,
+        subscriptions: &Subscriptions,
+    ) -> SpriteIndex {
+        let def = &scene.defs[spawn.def];
+        let id = SpriteId::new(spawn.def, self.copies_made[spawn.def]);
+        self.copies_made[spawn.def] = id.copy.wrapping_add(1);
+
+        let seed = def.seed.and(spawn.seed).with(number.into());
+        let mut sprite = Sprite::new(id, spawn.parent, seed);
+        let cue = def.changes.apply(&mut sprite, &scene.assets, self.frame);
+        sprite.position += spawn.origin;
+        sprite.previous = sprite.position;
+
+        if subscriptions.is_watched(spawn.def) {
+            if def.template {
+                self.pending_events.push(SpriteEvent { sprite: id, kind: EventKind::Spawn });
             }
-            self.budget.remove(&script.defs[def], removed.count() as u64);
-            let mut owners = bodies.iter().flat_map(|body| std::iter::repeat_n(body, script.defs[def].actions.len()));
-            runs.retain(|_| owners.next().is_some_and(|owner| !owner.removed));
-            bodies.retain(|body| !body.removed);
+            if let Some(cue) = cue {
+                self.pending_events.push(SpriteEvent { sprite: id, kind: EventKind::Cue(cue) });
+            }
+        }
+        for &child in &def.children {
+            self.spawns.push_back(PendingSpawn { def: child, parent: Some(id), origin: Vec2::ZERO, seed });
+        }
+        self.runs[spawn.def].extend(def.actions.iter().map(|_| ActionRun::default()));
+        let copies = &mut self.sprites.copies[spawn.def];
+        copies.push(sprite);
+        SpriteIndex { def: spawn.def, slot: copies.len() - 1 }
+    }
+
+    /// Shows in each copy of a layer the step that its leader shows.
+    fn keep_in_step(&mut self, def: DefId, in_step: &InStep, assets: &Assets) {
+        for slot in 0..self.sprites.copies[def].len() {
+            let index = SpriteIndex { def, slot };
+            let Some(leader) = self.sprites.lineage(&self.sprites[index]).nth(in_step.generations) else { continue };
+            let playback = leader.playback.and_then(|playback| {
+                let own_clip = in_step.clips.get(&playback.clip)?;
+                Some(playback.on_clip(*own_clip))
+            });
+            let cell = match playback {
+                Some(playback) => playback.cell(assets),
+                None => in_step.cell_for(leader.picture.cell),
+            };
+            let layer = &mut self.sprites[index];
+            layer.playback = playback;
+            layer.show(cell, assets);
+        }
+    }
+
+    /// Drops the sprites that are marked as removed, and their descendants.
+    fn drop_removed(&mut self, scene: &SceneData, subscriptions: &Subscriptions) {
+        self.mark_orphans();
+        for (def_id, def) in scene.defs.sprites.iter().enumerate() {
+            let copies = &mut self.sprites.copies[def_id];
+            if subscriptions.is_watched(def_id) {
+                for sprite in copies.iter().filter(|sprite| sprite.removed) {
+                    self.pending_events.push(SpriteEvent { sprite: sprite.id, kind: EventKind::Remove });
+                }
+            }
+            let mut run_owners = copies.iter().flat_map(|sprite| std::iter::repeat_n(sprite, def.actions.len()));
+            self.runs[def_id].retain(|_| run_owners.next().is_some_and(|owner| !owner.removed));
+            let count_before = copies.len();
+            copies.retain(|sprite| !sprite.removed);
+            self.budget.remove(def, (count_before - copies.len()) as u64);
+        }
+    }
+
+    /// Marks as removed each sprite that has a removed ancestor.
+    fn mark_orphans(&mut self) {
+        let mut orphans = Vec::new();
+        for child in self.sprites.iter().filter(|sprite| sprite.parent.is_some()) {
+            if self.sprites.lineage(child).any(|relative| relative.removed) {
+                orphans.extend(self.sprites.index_of(child.id));
+            }
+        }
+        for index in orphans {
+            self.sprites[index].removed = true;
         }
     }
 }

@@ -2,23 +2,25 @@
 
 use super::{
     Assets, Axes, Blend, CellId, ClipId, Cue, Filter, SheetId, Sprite,
-    look::{Faces, Hitbox, Point},
+    look::{BoxPoint, Faces, Hitbox},
     playback::Playback,
 };
 use crate::{
     base::{Rgba, Span, Vec2},
-    keys::{At, Count, Key, Node, Pair, RandomRange, Reader, Rectangle, Roll, Schema, Share, json, table},
+    keys::{At, Count, Key, Node, Pair, RandomRange, Reader, Rectangle, Sample, Schema, Share, json, table},
     sheet::FrameItem,
 };
 
+/// A `scale` as written.
 pub(crate) type Scale = Pair<RandomRange<f64>>;
 
 table! {
+    /// The keys of a sprite that `set` can change too.
     struct ChangeKeys {
         /// The sequence to play, or "parent" to keep in step with the parent.
         play: At<String>,
         /// A fixed cell: a number, a name or [column, row].
-        frame: At<Frame>,
+        frame: At<FixedCell>,
         /// The step of the sequence, in playing order, to begin at.
         first_step: At<RandomRange<u32>>,
         /// Text to draw in the built-in pixel font.
@@ -30,9 +32,9 @@ table! {
         /// Where the anchor is.
         position: [RandomRange<f64>; 2],
         /// The point of the box that `position` places.
-        anchor: At<Point<RandomRange<f64>>>,
+        anchor: At<BoxPoint<RandomRange<f64>>>,
         /// The point of the box that `rotation` and `faces` turn about.
-        pivot: At<Point<RandomRange<f64>>>,
+        pivot: At<BoxPoint<RandomRange<f64>>>,
         /// Higher is in front; ties go by order in the file.
         z: RandomRange<f64>,
         /// A hidden sprite still moves and animates.
@@ -69,12 +71,14 @@ table! {
 }
 
 /// A fixed cell as written.
-pub(crate) enum Frame {
+pub(crate) enum FixedCell {
+    /// A number, a name or a place in the grid.
     Item(FrameItem),
+    /// A range of cell numbers.
     Random(RandomRange<u32>),
 }
 
-impl Key for Frame {
+impl Key for FixedCell {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
         if node.value().is_table() {
             Key::read(node, reader).map(Self::Random)
@@ -94,7 +98,7 @@ pub(crate) enum Draws {
     Sheet(SheetId),
     Rectangle,
     Text,
-    /// The camera.
+    /// The camera draws nothing.
     Nothing,
     /// Its sheet failed to load, which has been reported.
     Unknown,
@@ -103,14 +107,12 @@ pub(crate) enum Draws {
 impl Draws {
     /// The sequence of this sprite's sheet that has this name.
     pub fn clip(self, name: At<&str>, assets: &Assets, reader: &mut Reader) -> Option<ClipId> {
-        let sheet_entry = assets.sheet_entry(self.sheet(name.span(), reader)?);
-        sheet_entry
-            .clips
-            .get(name.value)
-            .copied()
-            .or_else(|| reader.unknown("sequence", name, sheet_entry.sheet.sequence_names()))
+        let entry = assets.sheet_entry(self.sheet(name.span(), reader)?);
+        let clip = entry.clips.get(name.value).copied();
+        clip.or_else(|| reader.unknown("sequence", name, entry.sheet.sequence_names()))
     }
 
+    /// Its sheet, which the key at `span` needs.
     fn sheet(self, span: Span, reader: &mut Reader) -> Option<SheetId> {
         match self {
             Self::Sheet(sheet) => Some(sheet),
@@ -120,121 +122,154 @@ impl Draws {
     }
 }
 
-enum Show {
+/// What `play`, `frame` or `text` makes a sprite show.
+enum Shown {
     Clip(ClipId),
-    /// A cell, counted from the first.
-    Cell(CellId, RandomRange<u32>),
+    /// The cell that comes `offset` after `first`.
+    Cell {
+        first: CellId,
+        offset: RandomRange<u32>,
+    },
 }
 
 /// Checked keys, ready to apply to a sprite.
-pub(crate) struct Changes {
+pub(crate) struct SpriteChanges {
     pub keys: Box<ChangeKeys>,
-    show: Option<Show>,
+    /// `None` leaves the picture as it is.
+    shown: Option<Shown>,
 }
 
-impl Changes {
+impl SpriteChanges {
+    /// Checks keys against what their sprite draws, and marks the cells that they can show for decoding.
     pub fn new(keys: Box<ChangeKeys>, draws: Draws, assets: &mut Assets, reader: &mut Reader) -> Option<Self> {
-        let misplaced = [
-            (keys.text.as_ref().map(At::span), draws == Draws::Text, "`text` is only for a sprite of text"),
-            (
-                keys.size.as_ref().map(At::span),
-                draws == Draws::Rectangle,
-                "`size` is only for a rectangle; use `scale`",
-            ),
-            (
-                keys.color.as_ref().map(At::span),
-                !matches!(draws, Draws::Sheet(_)),
-                "`color` is only for a rectangle or text; use `tint`",
-            ),
-        ];
-        for (span, fits, message) in misplaced {
-            if let Some(span) = span.filter(|_| !fits && draws != Draws::Unknown) {
-                reader.refuse::<()>(span, message);
-            }
-        }
-        let has_pivots = |sheet| assets.sheet_entry(sheet).sheet.cells().iter().any(|cell| cell.pivot.is_some());
-        for point in
-            [&keys.anchor, &keys.pivot].into_iter().flatten().filter(|point| matches!(point.value, Point::Sheet))
-        {
-            if !has_pivots(draws.sheet(point.span(), reader)?) {
-                reader.refuse::<()>(point.span(), "the sheet's file has no pivots");
-            }
-        }
-        let show = match (&keys.play, &keys.frame, &keys.text) {
+        report_misplaced_keys(&keys, draws, reader);
+        check_sheet_pivots(&keys, draws, assets, reader)?;
+        let shown = match (&keys.play, &keys.frame, &keys.text) {
             (Some(_), Some(frame), _) => return reader.refuse(frame.span(), "give `play` or `frame`, not both"),
-            (Some(name), ..) => Some(Show::Clip(draws.clip(name.borrowed(), assets, reader)?)),
-            (_, Some(frame), _) => Some(Self::fixed_cell(frame, draws.sheet(frame.span(), reader)?, assets, reader)?),
-            (.., Some(text)) => {
-                Some(Show::Cell(reader.accept(text.span(), assets.add_text(text))?, RandomRange::Fixed(0)))
+            (Some(name), None, _) => {
+                let clip = draws.clip(name.borrowed(), assets, reader)?;
+                assets.want_clip(clip);
+                Some(Shown::Clip(clip))
             }
-            _ => None,
+            (None, Some(frame), _) => {
+                let sheet = draws.sheet(frame.span(), reader)?;
+                Some(fixed_cell(frame, sheet, assets, reader)?)
+            }
+            (None, None, Some(text)) => {
+                let first = reader.accept(text.span(), assets.add_text(text))?;
+                Some(Shown::Cell { first, offset: RandomRange::Fixed(0) })
+            }
+            (None, None, None) => None,
         };
-        if let Some(Show::Clip(clip)) = show {
-            assets.want_clip(clip);
-        }
         if let Some(first_step) = keys.first_step.as_ref().filter(|_| draws != Draws::Unknown) {
-            let Some(Show::Clip(clip)) = show else {
+            let Some(Shown::Clip(clip)) = shown else {
                 return reader.refuse(first_step.span(), "`first_step` needs a sequence to `play`");
             };
             let last = assets.clip(clip).steps.len() as u32 - 1;
-            if first_step.extremes()[1] > last {
+            if first_step.greatest() > last {
                 return reader.refuse(first_step.span(), format!("the steps of this sequence run from 0 to {last}"));
             }
         }
-        Some(Self { keys, show })
+        Some(Self { keys, shown })
     }
 
-    fn fixed_cell(frame: &At<Frame>, sheet: SheetId, assets: &mut Assets, reader: &mut Reader) -> Option<Show> {
-        let sheet_entry = assets.sheet_entry(sheet);
-        let mut find = |item| sheet_entry.sheet.find_cell(&At { value: item, span: frame.span() }, reader);
-        let number = match &frame.value {
-            Frame::Item(item) => RandomRange::Fixed(find(item.clone())? as u32),
-            Frame::Random(range) => find(FrameItem::Number(range.extremes()[1])).map(|_| range.clone())?,
-        };
-        let (first, [least, most]) = (sheet_entry.first_cell, number.extremes());
-        assets.want_cells(first + least..=first + most);
-        Some(Show::Cell(first, number))
-    }
-
-    /// Changes `body` in frame `now`, and gives the cue of a sequence that this begins.
-    pub fn apply(&self, body: &mut Sprite, assets: &Assets, now: u64) -> Option<Cue> {
+    /// Changes `sprite` in frame `now`, and gives the cue of a sequence that this begins.
+    pub fn apply(&self, sprite: &mut Sprite, assets: &Assets, now: u64) -> Option<Cue> {
+        /// Overwrites a field if its key was given.
         fn set<T>(field: &mut T, value: Option<T>) {
             if let Some(value) = value {
                 *field = value;
             }
         }
-        let (keys, seed) = (&self.keys, body.seed);
-        set(&mut body.position, keys.position.roll(seed).map(Vec2::from));
-        set(&mut body.anchor, keys.anchor.roll(seed));
-        set(&mut body.pivot, keys.pivot.roll(seed));
-        set(&mut body.z, keys.z.roll(seed));
-        set(&mut body.visible, keys.visible);
-        set(&mut body.solid, keys.solid.map(Some));
-        set(&mut body.scale, keys.scale.roll(seed).map(Vec2::from));
-        set(&mut body.flip, keys.flip);
-        set(&mut body.faces, keys.faces);
-        set(&mut body.mirrored, keys.faces.map(|_| false));
-        set(&mut body.rotation, keys.rotation.roll(seed));
-        set(&mut body.opacity, keys.opacity.roll(seed));
-        set(&mut body.hitbox, keys.hitbox.roll(seed));
-        set(&mut body.parallax, keys.parallax.roll(seed).map(Vec2::from));
-        set(&mut body.picture.size, keys.size.roll(seed).map(|size| size.map(f64::from).into()));
-        set(&mut body.look.color, keys.color.as_deref().copied());
-        set(&mut body.look.tint, keys.tint);
-        set(&mut body.look.flash, keys.flash.map(Rgba::normalized));
-        set(&mut body.look.blend, keys.blend);
-        set(&mut body.look.filter, keys.filter);
-        set(&mut body.look.tile, keys.tile);
-        set(&mut body.look.clip, keys.clip.roll(seed).map(|clip| Some(clip.rounded())));
-        let (playback, cell) = match self.show.as_ref()? {
-            Show::Cell(first, number) => (None, first + number.roll(seed)),
-            Show::Clip(clip) => {
-                let playback = Playback::new(*clip, keys.first_step.roll(seed).unwrap_or(0), assets);
-                (Some(playback), playback.cell(assets))
+        let keys = &self.keys;
+        let seed = sprite.seed;
+        set(&mut sprite.position, keys.position.sample(seed).map(Vec2::from));
+        set(&mut sprite.anchor, keys.anchor.sample(seed));
+        set(&mut sprite.pivot, keys.pivot.sample(seed));
+        set(&mut sprite.z, keys.z.sample(seed));
+        set(&mut sprite.visible, keys.visible);
+        set(&mut sprite.solid, keys.solid.map(Some));
+        set(&mut sprite.scale, keys.scale.sample(seed).map(Vec2::from));
+        set(&mut sprite.flip, keys.flip);
+        set(&mut sprite.faces, keys.faces);
+        set(&mut sprite.mirrored, keys.faces.map(|_| false));
+        set(&mut sprite.rotation, keys.rotation.sample(seed));
+        set(&mut sprite.opacity, keys.opacity.sample(seed));
+        set(&mut sprite.hitbox, keys.hitbox.sample(seed));
+        set(&mut sprite.parallax, keys.parallax.sample(seed).map(Vec2::from));
+        set(&mut sprite.picture.size, keys.size.sample(seed).map(|size| size.map(f64::from).into()));
+        set(&mut sprite.look.color, keys.color.as_deref().copied());
+        set(&mut sprite.look.tint, keys.tint);
+        set(&mut sprite.look.flash, keys.flash.map(Rgba::normalized));
+        set(&mut sprite.look.blend, keys.blend);
+        set(&mut sprite.look.filter, keys.filter);
+        set(&mut sprite.look.tile, keys.tile);
+        set(&mut sprite.look.clip, keys.clip.sample(seed).map(|clip| Some(clip.rounded())));
+
+        match self.shown.as_ref()? {
+            Shown::Cell { first, offset } => {
+                sprite.playback = None;
+                sprite.show(first + offset.sample(seed), assets);
             }
-        };
-        (body.playback, body.playing_since) = (playback, now);
-        body.show(cell, assets);
-        playback.map(|playback| playback.cue())
+            Shown::Clip(clip) => {
+                let first_step = keys.first_step.sample(seed).unwrap_or(0);
+                let playback = Playback::new(*clip, first_step, assets);
+                sprite.playback = Some(playback);
+                sprite.show(playback.cell(assets), assets);
+            }
+        }
+        sprite.playing_since = now;
+        sprite.playback.map(|playback| playback.cue())
     }
+}
+
+/// Reports each key that means nothing for what the sprite draws.
+fn report_misplaced_keys(keys: &ChangeKeys, draws: Draws, reader: &mut Reader) {
+    if draws == Draws::Unknown {
+        return;
+    }
+    if let Some(text) = &keys.text
+        && draws != Draws::Text
+    {
+        reader.refuse::<()>(text.span(), "`text` is only for a sprite of text");
+    }
+    if let Some(size) = &keys.size
+        && draws != Draws::Rectangle
+    {
+        reader.refuse::<()>(size.span(), "`size` is only for a rectangle; use `scale`");
+    }
+    if let Some(color) = &keys.color
+        && matches!(draws, Draws::Sheet(_))
+    {
+        reader.refuse::<()>(color.span(), "`color` is only for a rectangle or text; use `tint`");
+    }
+}
+
+/// Reports an anchor or a pivot of "sheet" where the sheet's file gives none.
+fn check_sheet_pivots(keys: &ChangeKeys, draws: Draws, assets: &Assets, reader: &mut Reader) -> Option<()> {
+    for point in [&keys.anchor, &keys.pivot] {
+        let Some(At { value: BoxPoint::Sheet, span }) = point else { continue };
+        let sheet = &assets.sheet_entry(draws.sheet(span.clone(), reader)?).sheet;
+        if sheet.cells().iter().all(|cell| cell.pivot.is_none()) {
+            reader.refuse::<()>(span.clone(), "the sheet's file has no pivots");
+        }
+    }
+    Some(())
+}
+
+/// Looks up a `frame` key in a sheet.
+fn fixed_cell(frame: &At<FixedCell>, sheet: SheetId, assets: &mut Assets, reader: &mut Reader) -> Option<Shown> {
+    let entry = assets.sheet_entry(sheet);
+    let mut find = |item| entry.sheet.find_cell(&At { value: item, span: frame.span() }, reader);
+    let offset = match &frame.value {
+        FixedCell::Item(item) => RandomRange::Fixed(find(item.clone())? as u32),
+        FixedCell::Random(range) => {
+            // If the sheet has the last cell of the range, it has them all.
+            find(FrameItem::Number(range.greatest()))?;
+            range.clone()
+        }
+    };
+    let first = entry.first_cell;
+    assets.want_cells(first + offset.least()..=first + offset.greatest());
+    Some(Shown::Cell { first, offset })
 }

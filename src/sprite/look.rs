@@ -2,7 +2,7 @@
 
 use crate::{
     base::{Area, Rect, Rgba, Vec2},
-    keys::{Key, Node, RandomRange, Reader, Rectangle, Roll, Schema, Seed, json, keywords},
+    keys::{Key, Node, RandomRange, Reader, Rectangle, Sample, Schema, Seed, json, keywords},
 };
 
 keywords! {
@@ -11,10 +11,12 @@ keywords! {
 }
 
 keywords! {
+    /// How a cell is sampled where its pixels do not line up with the canvas's.
     pub(crate) enum Filter ("filter") { Nearest = "nearest", Smooth = "smooth", }
 }
 
 keywords! {
+    /// The axes that a key such as `flip` or `tile` applies to.
     pub(crate) enum Axes ("axis") { None = "none", X = "x", Y = "y", Both = "xy", }
 }
 
@@ -35,23 +37,35 @@ keywords! {
 pub(crate) struct Look {
     /// The colour of a rectangle or of text.
     pub color: Rgba,
+    /// Multiplies its colours.
     pub tint: Rgba,
+    /// Laid over its pixels, as strongly as its alpha says.
     pub flash: Rgba,
     pub blend: Blend,
     pub filter: Filter,
+    /// The axes along which it repeats across the canvas.
     pub tile: Axes,
+    /// The part of the canvas that it may draw on.
     pub clip: Option<Rect>,
 }
 
 impl Default for Look {
     fn default() -> Self {
-        let (color, tint, flash) = (Rgba::WHITE, Rgba::WHITE, Rgba::CLEAR);
-        Self { color, tint, flash, blend: Blend::Normal, filter: Filter::Nearest, tile: Axes::None, clip: None }
+        Self {
+            color: Rgba::WHITE,
+            tint: Rgba::WHITE,
+            flash: Rgba::CLEAR,
+            blend: Blend::Normal,
+            filter: Filter::Nearest,
+            tile: Axes::None,
+            clip: None,
+        }
     }
 }
 
 keywords! {
-    enum Spot ("position in the box") {
+    /// An anchor or a pivot as a word. The first nine are the rows of a 3 by 3 grid.
+    enum NamedPoint ("position in the box") {
         TopLeft = "top-left", Top = "top", TopRight = "top-right",
         Left = "left", Center = "center", Right = "right",
         BottomLeft = "bottom-left", Bottom = "bottom", BottomRight = "bottom-right",
@@ -59,45 +73,46 @@ keywords! {
     }
 }
 
-/// An anchor or a pivot.
+/// An anchor or a pivot. `T` is a random range as it is read, and a number in a sprite.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Point<T = f64> {
+pub(crate) enum BoxPoint<T = f64> {
     /// Shares of the box's width and height.
     Fraction([T; 2]),
     /// The pivot that the sheet's file gives each cell.
     Sheet,
 }
 
-impl Key for Point<RandomRange<f64>> {
+impl Key for BoxPoint<RandomRange<f64>> {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
         if node.value().is_array() {
             return Key::read(node, reader).map(Self::Fraction);
         }
-        Some(match Spot::read(node, reader)? {
-            Spot::Sheet => Self::Sheet,
-            spot => Self::Fraction(
-                [spot as u8 % 3, spot as u8 / 3].map(|halves| RandomRange::Fixed(f64::from(halves) / 2.0)),
-            ),
-        })
+        let named = NamedPoint::read(node, reader)?;
+        if named == NamedPoint::Sheet {
+            return Some(Self::Sheet);
+        }
+        let column = f64::from(named as u8 % 3);
+        let row = f64::from(named as u8 / 3);
+        Some(Self::Fraction([RandomRange::Fixed(column / 2.0), RandomRange::Fixed(row / 2.0)]))
     }
 
     fn schema() -> Schema {
-        json!({ "anyOf": [Spot::schema(), <[RandomRange<f64>; 2]>::schema()] })
+        json!({ "anyOf": [NamedPoint::schema(), <[RandomRange<f64>; 2]>::schema()] })
     }
 }
 
-impl Roll for Point<RandomRange<f64>> {
-    type Value = Point;
+impl Sample for BoxPoint<RandomRange<f64>> {
+    type Value = BoxPoint;
 
-    fn roll(&self, seed: Seed) -> Point {
+    fn sample(&self, seed: Seed) -> BoxPoint {
         match self {
-            Self::Fraction(shares) => Point::Fraction(shares.roll(seed)),
-            Self::Sheet => Point::Sheet,
+            Self::Fraction(shares) => BoxPoint::Fraction(shares.sample(seed)),
+            Self::Sheet => BoxPoint::Sheet,
         }
     }
 }
 
-impl Point {
+impl BoxPoint {
     /// Where it is in a cell, in pixels.
     #[inline]
     pub fn within(self, size: Vec2, sheet_pivot: Option<Vec2>) -> Vec2 {
@@ -109,15 +124,18 @@ impl Point {
 }
 
 keywords! {
-    enum Extent ("hitbox") { Box = "box", Opaque = "opaque", }
+    /// A hitbox as a word.
+    enum HitboxWord ("hitbox") { Box = "box", Opaque = "opaque", }
 }
 
 /// The part of a sprite that hits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Hitbox<T = Area> {
+    /// The whole untrimmed cell.
     Box,
     /// The smallest rectangle around the current cell's pixels.
     Opaque,
+    /// A rectangle, measured from the cell's top-left corner.
     Within(T),
 }
 
@@ -126,22 +144,22 @@ impl Key for Hitbox<Rectangle> {
         if node.value().is_array() {
             return Key::read(node, reader).map(Self::Within);
         }
-        Extent::read(node, reader).map(|extent| if extent == Extent::Box { Self::Box } else { Self::Opaque })
+        HitboxWord::read(node, reader).map(|word| if word == HitboxWord::Box { Self::Box } else { Self::Opaque })
     }
 
     fn schema() -> Schema {
-        json!({ "anyOf": [Extent::schema(), Rectangle::schema()] })
+        json!({ "anyOf": [HitboxWord::schema(), Rectangle::schema()] })
     }
 }
 
-impl Roll for Hitbox<Rectangle> {
+impl Sample for Hitbox<Rectangle> {
     type Value = Hitbox;
 
-    fn roll(&self, seed: Seed) -> Hitbox {
+    fn sample(&self, seed: Seed) -> Hitbox {
         match self {
             Self::Box => Hitbox::Box,
             Self::Opaque => Hitbox::Opaque,
-            Self::Within(area) => Hitbox::Within(area.roll(seed)),
+            Self::Within(area) => Hitbox::Within(area.sample(seed)),
         }
     }
 }

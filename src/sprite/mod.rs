@@ -1,17 +1,19 @@
 //! What a sprite is at one moment, and the keys that set it. Actions change it; the simulation owns it.
 
 mod assets;
-mod body;
 mod changes;
 mod look;
+mod per_def;
 mod playback;
 mod sprites;
+mod state;
 mod text;
 
 pub(crate) use assets::{Assets, CellId, ClipId, SheetId};
-pub(crate) use body::Sprite;
-pub(crate) use changes::{ChangeKeys, Changes, Draws, Frame, Scale};
+pub(crate) use changes::{ChangeKeys, Draws, FixedCell, Scale, SpriteChanges};
 pub(crate) use look::{Axes, Blend, Faces, Filter, Look};
+pub(crate) use per_def::{CAMERA, DefId, PerDef};
 pub(crate) use playback::Cue;
 pub(crate) use sprites::{Placement, SpriteId, SpriteIndex, Sprites};
+pub(crate) use state::{Picture, PixelSnap, Sprite, Torus};
 pub(crate) use text::{in_font, text_cell};

@@ -22,33 +22,32 @@ pub(crate) fn in_font(character: char) -> bool {
 
 /// White text on nothing, 6 by 10 pixels a character.
 pub(crate) fn text_cell(text: &str) -> Result<Cell, String> {
-    if let Some(stranger) = text.lines().flat_map(str::chars).find(|&character| !in_font(character)) {
-        return Err(format!("the built-in font covers Latin-1, and has no {stranger:?}"));
+    if let Some(missing) = text.lines().flat_map(str::chars).find(|&character| !in_font(character)) {
+        return Err(format!("the built-in font covers Latin-1, and has no {missing:?}"));
     }
     let columns = text.lines().map(|line| line.chars().count()).max().unwrap_or(0).max(1) as u64;
+    let rows = text.lines().count().max(1) as u64;
     let glyph = FONT_6X10.character_size;
-    let size = limits::picture(
-        columns * u64::from(glyph.width),
-        text.lines().count().max(1) as u64 * u64::from(glyph.height),
-    )?;
+    let size = limits::picture(columns * u64::from(glyph.width), rows * u64::from(glyph.height))?;
     let text = text.to_owned();
     Ok(Cell::new("", size, move || {
-        let mut page = Page(Pixmap::blank(size));
+        let mut canvas = TextCanvas(Pixmap::blank(size));
         let style = MonoTextStyle::new(&FONT_6X10, BinaryColor::On);
-        let Ok(_) = Text::with_baseline(&text, Point::zero(), style, Baseline::Top).draw(&mut page);
-        Ok(Art::whole(page.0))
+        let Ok(_) = Text::with_baseline(&text, Point::zero(), style, Baseline::Top).draw(&mut canvas);
+        Ok(Art::whole(canvas.0))
     }))
 }
 
-struct Page(Pixmap);
+/// A picture that the font library can draw on.
+struct TextCanvas(Pixmap);
 
-impl OriginDimensions for Page {
+impl OriginDimensions for TextCanvas {
     fn size(&self) -> embedded_graphics::prelude::Size {
         (self.0.size().width, self.0.size().height).into()
     }
 }
 
-impl DrawTarget for Page {
+impl DrawTarget for TextCanvas {
     type Color = BinaryColor;
     type Error = Infallible;
 

@@ -28,7 +28,7 @@ fn pictures() {
     assert_refused(parse("size = [1e9, 1e9]\nzoom = 1e9"), &["16384 pixels a side"]);
     assert_refused(try_scene(&format!("[[sprites]]\ntext = '{}'", "x".repeat(3000))), &["16384 pixels a side"]);
     let folder = Folder::new().with("s.png", boastful_png(100_000, 100_000));
-    assert_refused(folder.load("size = [1, 1]\nsheets.s.file = 's.png'"), &["16384 pixels a side"]);
+    assert_refused(folder.load("size = [1, 1]\nsheets.s.file = 's.png'"), &["67108864 pixels"]);
 }
 
 #[test]

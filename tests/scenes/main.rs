@@ -16,4 +16,5 @@ mod recordings;
 mod saved_files;
 mod sheets;
 mod stage;
+mod steady;
 mod timing;

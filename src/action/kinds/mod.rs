@@ -11,57 +11,57 @@ mod toggle;
 mod tween;
 mod wait;
 
-use super::{Action, ActionEntry, Names, timing::TimingKeys};
+use super::{Action, ActionEntry, Scope, timing::TimingKeys};
 use crate::keys::{At, Key, Keys, Node, Reader, Schema, Table, json};
 
-const KINDS: &[Kind] = &[
-    Kind::of::<movement::Move>("move"),
-    Kind::of::<thrust::Thrust>("thrust"),
-    Kind::of::<tween::Tween>("tween"),
-    Kind::of::<path::Path>("path"),
-    Kind::of::<set::Set>("set"),
-    Kind::of::<toggle::Toggle>("toggle"),
-    Kind::of::<wait::Wait>("wait"),
-    Kind::of::<reverse::Reverse>("reverse"),
-    Kind::of::<spawn::Spawn>("spawn"),
-    Kind::of::<remove::Remove>("remove"),
+const KINDS: &[ActionKind] = &[
+    ActionKind::of::<movement::Move>("move"),
+    ActionKind::of::<thrust::Thrust>("thrust"),
+    ActionKind::of::<tween::Tween>("tween"),
+    ActionKind::of::<path::Path>("path"),
+    ActionKind::of::<set::Set>("set"),
+    ActionKind::of::<toggle::Toggle>("toggle"),
+    ActionKind::of::<wait::Wait>("wait"),
+    ActionKind::of::<reverse::Reverse>("reverse"),
+    ActionKind::of::<spawn::Spawn>("spawn"),
+    ActionKind::of::<remove::Remove>("remove"),
 ];
 
 /// An action that can be made from keys.
 trait FromKeys: Action + Sized + 'static {
     /// Its keys, besides those that every action takes.
-    type Keys: Table;
+    type OwnKeys: Table;
 
-    /// Checks the keys and looks up their names, reporting what is wrong to `names.reader`.
-    fn new(keys: Self::Keys, timing: &Keys<TimingKeys>, names: &mut Names) -> Option<Self>;
+    /// Checks the keys and looks up their names, reporting what is wrong to `scope.reader`.
+    fn new(keys: Self::OwnKeys, timing: &Keys<TimingKeys>, scope: &mut Scope) -> Option<Self>;
 }
 
 /// An action's own keys, waiting until the names that they use are known.
 pub(super) trait Unchecked {
-    fn check(self: Box<Self>, timing: &Keys<TimingKeys>, names: &mut Names) -> Option<Box<dyn Action>>;
+    fn check(self: Box<Self>, timing: &Keys<TimingKeys>, scope: &mut Scope) -> Option<Box<dyn Action>>;
 }
 
-struct KeysOf<A: FromKeys>(A::Keys);
+struct KeysOf<A: FromKeys>(A::OwnKeys);
 
 impl<A: FromKeys> Unchecked for KeysOf<A> {
-    fn check(self: Box<Self>, timing: &Keys<TimingKeys>, names: &mut Names) -> Option<Box<dyn Action>> {
-        Some(Box::new(A::new(self.0, timing, names)?))
+    fn check(self: Box<Self>, timing: &Keys<TimingKeys>, scope: &mut Scope) -> Option<Box<dyn Action>> {
+        Some(Box::new(A::new(self.0, timing, scope)?))
     }
 }
 
-struct Kind {
+struct ActionKind {
     name: &'static str,
     read: fn(&'static str, Node, &mut Reader) -> Option<ActionEntry>,
     schema: fn() -> Schema,
 }
 
-impl Kind {
+impl ActionKind {
     const fn of<A: FromKeys>(name: &'static str) -> Self {
         let read = |kind, node: Node, reader: &mut Reader| {
-            let Keys { keys: (timing, own), span, faulty } = Keys::<(TimingKeys, A::Keys)>::read(node, reader)?;
+            let Keys { keys: (timing, own), span, faulty } = Keys::<(TimingKeys, A::OwnKeys)>::read(node, reader)?;
             Some(ActionEntry { kind, timing: Keys { keys: timing, span, faulty }, own: Box::new(KeysOf::<A>(own)) })
         };
-        Self { name, read, schema: Keys::<(TimingKeys, A::Keys)>::schema }
+        Self { name, read, schema: Keys::<(TimingKeys, A::OwnKeys)>::schema }
     }
 }
 
@@ -73,7 +73,7 @@ impl Refused {
 }
 
 impl Unchecked for Refused {
-    fn check(self: Box<Self>, _: &Keys<TimingKeys>, _: &mut Names) -> Option<Box<dyn Action>> {
+    fn check(self: Box<Self>, _: &Keys<TimingKeys>, _: &mut Scope) -> Option<Box<dyn Action>> {
         None
     }
 }

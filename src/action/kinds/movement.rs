@@ -3,7 +3,7 @@
 use super::{FromKeys, TimingKeys};
 use crate::{
     action::{
-        Action, Actor, Drive, Effects, Lasts, Names, Running, Started,
+        Action, Actor, Drive, Effects, Lasts, Running, Scope, Started,
         edge::{EdgeKeys, Edges},
         timer::Timer,
     },
@@ -50,9 +50,9 @@ pub(super) struct Move {
 }
 
 impl FromKeys for Move {
-    type Keys = (MoveKeys, EdgeKeys);
+    type OwnKeys = (MoveKeys, EdgeKeys);
 
-    fn new((keys, edges): Self::Keys, timing: &Keys<TimingKeys>, names: &mut Names) -> Option<Self> {
+    fn new((keys, edges): Self::OwnKeys, timing: &Keys<TimingKeys>, scope: &mut Scope) -> Option<Self> {
         let turns = keys
             .turn_every
             .as_ref()
@@ -62,9 +62,9 @@ impl FromKeys for Move {
             .as_ref()
             .is_some_and(|phase| (phase.x.is_some() && !turns[0]) || (phase.y.is_some() && !turns[1]))
         {
-            return timing.missing(names.reader, "`turn_phase` needs a `turn_every` for the same axis");
+            return timing.missing(scope.reader, "`turn_phase` needs a `turn_every` for the same axis");
         }
-        Some(Self { keys, edges, canvas: names.canvas })
+        Some(Self { keys, edges, canvas: scope.canvas })
     }
 }
 
@@ -74,15 +74,15 @@ impl Action for Move {
     }
 
     fn start(&self, actor: &mut Actor, at: Time, duration: Option<Time>) -> Option<Started> {
-        let mut velocity = actor.roll(&self.keys.velocity).map_or(Vec2::ZERO, Vec2::from);
+        let mut velocity = actor.sample(&self.keys.velocity).map_or(Vec2::ZERO, Vec2::from);
         let turns = self.keys.turn_every.as_ref().map(|every| {
             let phases = self
                 .keys
                 .turn_phase
                 .as_ref()
-                .map_or([None; 2], |phase| [&phase.x, &phase.y].map(|axis| actor.roll(axis)));
+                .map_or([None; 2], |phase| [&phase.x, &phase.y].map(|axis| actor.sample(axis)));
             Box::new([0, 1].map(|axis| {
-                let (period, phase) = (actor.roll([&every.x, &every.y][axis])?, phases[axis].unwrap_or_default());
+                let (period, phase) = (actor.sample([&every.x, &every.y][axis])?, phases[axis].unwrap_or_default());
                 let turns_passed = phase.whole(period);
                 velocity[axis] *= if turns_passed % 2 == 1 { -1.0 } else { 1.0 };
                 Some(Timer::new(at + period * (turns_passed + 1) - phase, period, actor.rate))
@@ -90,7 +90,7 @@ impl Action for Move {
         });
         let moving = Moving {
             drive: Drive { velocity, ..Drive::default() },
-            acceleration: actor.roll(&self.keys.acceleration).map_or(Vec2::ZERO, Vec2::from),
+            acceleration: actor.sample(&self.keys.acceleration).map_or(Vec2::ZERO, Vec2::from),
             turns,
             edges: Edges::new(&self.edges, self.canvas, actor),
         };
@@ -116,7 +116,7 @@ impl Running for Moving {
         for (turn, speed) in
             self.turns.iter_mut().flat_map(|turns| turns.iter_mut()).zip([&mut velocity.x, &mut velocity.y])
         {
-            if turn.as_mut().is_some_and(|turn| turn.strikes(actor.frame - 1, actor.rate)) {
+            if turn.as_mut().is_some_and(|turn| turn.fires(actor.frame - 1, actor.rate)) {
                 *speed = -*speed;
             }
         }
@@ -128,14 +128,14 @@ impl Running for Moving {
         Some(&mut self.drive)
     }
 
-    fn phase(&self, body: &Sprite, frame: u64, rate: Rate, out: &mut Vec<f64>) {
+    fn phase(&self, sprite: &Sprite, frame: u64, rate: Rate, out: &mut Vec<f64>) {
         for (axis, speed) in self.drive.velocity.to_array().into_iter().enumerate() {
             // A turn that is due counts as made, so that a full cycle ends in the state in which it began.
             let mut turn = self.turns.as_ref().and_then(|turns| turns[axis]);
-            out.push(if turn.as_mut().is_some_and(|turn| turn.strikes(frame, rate)) { -speed } else { speed });
+            out.push(if turn.as_mut().is_some_and(|turn| turn.fires(frame, rate)) { -speed } else { speed });
             out.extend(turn.map(|turn| turn.frames_after(frame, rate)));
         }
-        self.edges.phase(body, out);
+        self.edges.phase(sprite, out);
     }
 
     fn may_end_something(&self) -> bool {

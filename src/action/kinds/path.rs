@@ -5,12 +5,12 @@ use std::sync::Arc;
 use super::{FromKeys, TimingKeys};
 use crate::{
     action::{
-        Action, Actor, Effects, Lasts, Names, Running, Started,
+        Action, Actor, Effects, Lasts, Running, Scope, Started,
         heading::{Orient, bearing},
         passes::{PassKeys, Passes},
     },
     base::{Rate, Time, Vec2},
-    keys::{At, Keys, RandomRange, Roll, Seed, Speed, table},
+    keys::{At, Keys, RandomRange, Sample, Seed, Speed, table},
     sprite::Sprite,
 };
 
@@ -34,7 +34,7 @@ pub(super) struct Path {
     points: Vec<[RandomRange<f64>; 2]>,
     smooth: bool,
     /// The line, unless each copy draws its own points.
-    shared: Option<Arc<Line>>,
+    shared: Option<Arc<Polyline>>,
     speed: Option<At<RandomRange<Speed>>>,
     orient: Orient,
     passes: PassKeys,
@@ -43,23 +43,23 @@ pub(super) struct Path {
 }
 
 impl FromKeys for Path {
-    type Keys = (PathKeys, PassKeys);
+    type OwnKeys = (PathKeys, PassKeys);
 
-    fn new((keys, passes): Self::Keys, timing: &Keys<TimingKeys>, names: &mut Names) -> Option<Self> {
+    fn new((keys, passes): Self::OwnKeys, timing: &Keys<TimingKeys>, scope: &mut Scope) -> Option<Self> {
         let points = keys.points.filter(|points| points.len() >= 2);
-        let points = points.or_else(|| timing.missing(names.reader, "a path needs two `points` or more"))?.value;
+        let points = points.or_else(|| timing.missing(scope.reader, "a path needs two `points` or more"))?.value;
         match (&keys.speed, &timing.duration) {
-            (Some(speed), Some(_)) => return names.reader.refuse(speed.span(), "give `duration` or `speed`, not both"),
-            (Some(speed), _) if speed.extremes()[0] <= 0.0 => {
-                return names.reader.refuse(speed.span(), "a speed must be above 0");
+            (Some(speed), Some(_)) => return scope.reader.refuse(speed.span(), "give `duration` or `speed`, not both"),
+            (Some(speed), _) if speed.least() <= 0.0 => {
+                return scope.reader.refuse(speed.span(), "a speed must be above 0");
             }
-            (None, None) => return timing.missing(names.reader, "a path needs a `duration` or a `speed`"),
-            _ => passes.check(timing, names.reader)?,
+            (None, None) => return timing.missing(scope.reader, "a path needs a `duration` or a `speed`"),
+            _ => passes.check(timing, scope.reader)?,
         }
         let smooth = keys.smooth.unwrap_or(false);
         let is_fixed = points.iter().flatten().all(|number| matches!(number, RandomRange::Fixed(_)));
-        let shared = is_fixed.then(|| Line::new(&points, smooth, Seed::default()));
-        let (orient, places_sprite) = (keys.orient.unwrap_or_default(), !names.member().has_position);
+        let shared = is_fixed.then(|| Polyline::new(&points, smooth, Seed::default()));
+        let (orient, places_sprite) = (keys.orient.unwrap_or_default(), !scope.owner_info().has_position);
         Some(Self { points, smooth, shared, speed: keys.speed, orient, passes, places_sprite })
     }
 }
@@ -70,8 +70,8 @@ impl Action for Path {
     }
 
     fn start(&self, actor: &mut Actor, at: Time, duration: Option<Time>) -> Option<Started> {
-        let line = self.shared.clone().unwrap_or_else(|| Line::new(&self.points, self.smooth, actor.seed()));
-        let passes = match actor.roll(&self.speed) {
+        let line = self.shared.clone().unwrap_or_else(|| Polyline::new(&self.points, self.smooth, actor.seed()));
+        let passes = match actor.sample(&self.speed) {
             None => Passes::new(&self.passes, at, duration?, actor),
             Some(speed) => {
                 let exact = (line.length() / speed).clamp(1.0, 1e15);
@@ -83,9 +83,9 @@ impl Action for Path {
         };
         if actor.is_new {
             let (position, heading) = line.at(0.0);
-            self.orient.turn(actor.body(), bearing(heading));
+            self.orient.turn(actor.sprite(), bearing(heading));
             if self.places_sprite {
-                actor.body().position = position;
+                actor.sprite().position = position;
             }
         }
         let mut following = Following { line, orient: self.orient, passes };
@@ -105,7 +105,7 @@ impl Action for Path {
 
 #[derive(Clone)]
 struct Following {
-    line: Arc<Line>,
+    line: Arc<Polyline>,
     orient: Orient,
     passes: Passes,
 }
@@ -114,13 +114,13 @@ impl Running for Following {
     fn tick(&mut self, actor: &mut Actor) {
         let progress = self.passes.advance(actor.frame, actor.rate);
         let (position, heading) = self.line.at(progress.share);
-        let body = actor.body();
+        let sprite = actor.sprite();
         if progress.restarted {
-            body.position = position
+            sprite.position = position
         } else {
-            body.travel_to(position)
+            sprite.travel_to(position)
         }
-        self.orient.turn(body, bearing(heading.map(|x| if progress.backward { -x } else { x })));
+        self.orient.turn(sprite, bearing(heading.map(|x| if progress.backward { -x } else { x })));
     }
 
     fn phase(&self, _: &Sprite, frame: u64, rate: Rate, out: &mut Vec<f64>) {
@@ -129,11 +129,11 @@ impl Running for Following {
 }
 
 /// Straight pieces: each corner with its distance from the start.
-struct Line(Vec<(Vec2, f64)>);
+struct Polyline(Vec<(Vec2, f64)>);
 
-impl Line {
+impl Polyline {
     fn new(points: &[[RandomRange<f64>; 2]], smooth: bool, seed: Seed) -> Arc<Self> {
-        let mut points: Vec<Vec2> = points.iter().map(|point| point.roll(seed).into()).collect();
+        let mut points: Vec<Vec2> = points.iter().map(|point| point.sample(seed).into()).collect();
         points.dedup();
         if smooth && points.len() > 2 {
             points = catmull_rom(&points);

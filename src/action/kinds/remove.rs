@@ -2,7 +2,7 @@
 
 use super::{FromKeys, TimingKeys};
 use crate::{
-    action::{Action, Actor, Effects, Lasts, Names, Request, Started},
+    action::{Action, ActionRequest, Actor, Effects, Lasts, Scope, Started},
     base::Time,
     keys::{Keys, table},
 };
@@ -12,10 +12,10 @@ table! {
 }
 
 impl FromKeys for Remove {
-    type Keys = Self;
+    type OwnKeys = Self;
 
-    fn new(keys: Self, timing: &Keys<TimingKeys>, names: &mut Names) -> Option<Self> {
-        names.check_camera(timing.span.clone(), &["remove"]).map(|()| keys)
+    fn new(keys: Self, timing: &Keys<TimingKeys>, scope: &mut Scope) -> Option<Self> {
+        scope.check_camera(timing.span.clone(), &["remove"]).map(|()| keys)
     }
 }
 
@@ -25,7 +25,7 @@ impl Action for Remove {
     }
 
     fn start(&self, actor: &mut Actor, _: Time, _: Option<Time>) -> Option<Started> {
-        actor.requests.push(Request::Remove);
+        actor.requests.push(ActionRequest::Remove);
         None
     }
 

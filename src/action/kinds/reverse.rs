@@ -2,7 +2,7 @@
 
 use super::{FromKeys, TimingKeys};
 use crate::{
-    action::{Action, Actor, Lasts, Names, Request, Started},
+    action::{Action, ActionRequest, Actor, Lasts, Scope, Started},
     base::Time,
     keys::{Keys, table},
 };
@@ -12,9 +12,9 @@ table! {
 }
 
 impl FromKeys for Reverse {
-    type Keys = Self;
+    type OwnKeys = Self;
 
-    fn new(keys: Self, _: &Keys<TimingKeys>, _: &mut Names) -> Option<Self> {
+    fn new(keys: Self, _: &Keys<TimingKeys>, _: &mut Scope) -> Option<Self> {
         Some(keys)
     }
 }
@@ -25,9 +25,9 @@ impl Action for Reverse {
     }
 
     fn start(&self, actor: &mut Actor, _: Time, _: Option<Time>) -> Option<Started> {
-        let body = actor.body();
-        body.position = body.previous;
-        actor.requests.push(Request::Reverse);
+        let sprite = actor.sprite();
+        sprite.position = sprite.previous;
+        actor.requests.push(ActionRequest::Reverse);
         None
     }
 }

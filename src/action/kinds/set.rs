@@ -2,10 +2,10 @@
 
 use super::{FromKeys, Refused, TimingKeys, thrust::DriveKeys};
 use crate::{
-    action::{Action, Actor, Lasts, Names, Request, Started},
+    action::{Action, ActionRequest, Actor, Lasts, Scope, Started},
     base::Time,
     keys::{At, Keys, Table, table},
-    sprite::{ChangeKeys, Changes},
+    sprite::{ChangeKeys, SpriteChanges},
 };
 
 table! {
@@ -16,49 +16,52 @@ table! {
 }
 
 pub(super) struct Set {
-    changes: Changes,
+    changes: SpriteChanges,
     steered: Option<(usize, DriveKeys)>,
 }
 
 impl FromKeys for Set {
-    type Keys = (Box<ChangeKeys>, (SetKeys, DriveKeys));
+    type OwnKeys = (Box<ChangeKeys>, (SetKeys, DriveKeys));
 
-    fn new((changes, (keys, drive)): Self::Keys, timing: &Keys<TimingKeys>, names: &mut Names) -> Option<Self> {
+    fn new((changes, (keys, drive)): Self::OwnKeys, timing: &Keys<TimingKeys>, scope: &mut Scope) -> Option<Self> {
         let (changed, steers) = (changes.given(), drive.given());
         let steered = match &keys.action {
             None if !steers.is_empty() => {
                 return timing
-                    .missing(names.reader, &format!("`{}` needs `action`, the name of a move or thrust", steers[0]));
+                    .missing(scope.reader, &format!("`{}` needs `action`, the name of a move or thrust", steers[0]));
             }
-            None if changed.is_empty() => return timing.missing(names.reader, "this sets nothing"),
+            None if changed.is_empty() => return timing.missing(scope.reader, "this sets nothing"),
             None => None,
             Some(_) if steers.is_empty() => {
                 return timing
-                    .missing(names.reader, "give the action a new `velocity`, `bearing`, `power` or `friction`");
+                    .missing(scope.reader, "give the action a new `velocity`, `bearing`, `power` or `friction`");
             }
-            Some(name) => match names.actions.get(&name.value) {
+            Some(name) => match scope.actions.get(&name.value) {
                 Some(&(index, kind)) if kind == "thrust" || (kind == "move" && steers == ["velocity"]) => {
                     Some((index, drive))
                 }
                 Some((_, Refused::KIND)) => return None,
                 Some((_, kind)) => {
-                    return names
+                    return scope
                         .reader
                         .refuse(name.span(), format!("a `{kind}` has no `{}`", steers[steers.len() - 1]));
                 }
                 None => {
-                    return names.reader.unknown("action", name.borrowed(), names.actions.keys().map(String::as_str));
+                    return scope.reader.unknown("action", name.borrowed(), scope.actions.keys().map(String::as_str));
                 }
             },
         };
-        names.check_camera(timing.span.clone(), &changed)?;
-        if names.member().in_step && (changes.play.is_some() || changes.frame.is_some()) {
-            return names.reader.refuse(
+        scope.check_camera(timing.span.clone(), &changed)?;
+        if scope.owner_info().in_step && (changes.play.is_some() || changes.frame.is_some()) {
+            return scope.reader.refuse(
                 timing.span.clone(),
                 "this sprite keeps in step with its parent, so set the parent's sequence",
             );
         }
-        Some(Self { changes: Changes::new(changes, names.member().draws, names.assets, names.reader)?, steered })
+        Some(Self {
+            changes: SpriteChanges::new(changes, scope.owner_info().draws, scope.assets, scope.reader)?,
+            steered,
+        })
     }
 }
 
@@ -68,9 +71,9 @@ impl Action for Set {
     }
 
     fn start(&self, actor: &mut Actor, _: Time, _: Option<Time>) -> Option<Started> {
-        let cue = self.changes.apply(&mut actor.sprites[actor.seat], actor.assets, actor.frame);
-        let steering = self.steered.as_ref().map(|(index, drive)| Request::Steer(*index, drive.steering(actor)));
-        actor.requests.extend(cue.map(Request::Cue).into_iter().chain(steering));
+        let cue = self.changes.apply(&mut actor.sprites[actor.index], actor.assets, actor.frame);
+        let steering = self.steered.as_ref().map(|(index, drive)| ActionRequest::Steer(*index, drive.steering(actor)));
+        actor.requests.extend(cue.map(ActionRequest::Cue).into_iter().chain(steering));
         None
     }
 }

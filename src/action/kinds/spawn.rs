@@ -2,7 +2,7 @@
 
 use super::{FromKeys, TimingKeys};
 use crate::{
-    action::{Action, Actor, Effects, Lasts, Names, Request, Running, Started, timer::Timer},
+    action::{Action, ActionRequest, Actor, Effects, Lasts, Running, Scope, Started, timer::Timer},
     base::{Rate, Time},
     keys::{At, Keys, Period, RandomRange, table},
     sprite::Sprite,
@@ -23,13 +23,13 @@ pub(super) struct Spawn {
 }
 
 impl FromKeys for Spawn {
-    type Keys = SpawnKeys;
+    type OwnKeys = SpawnKeys;
 
-    fn new(keys: SpawnKeys, timing: &Keys<TimingKeys>, names: &mut Names) -> Option<Self> {
-        let name = keys.sprite.or_else(|| timing.missing(names.reader, "a spawn needs a `sprite`"))?;
-        let template = names.sprite(&name)?;
-        if !names.roster.members[template].template {
-            return names.reader.refuse(name.span(), format!("`{}` needs `template = true` to be spawned", name.value));
+    fn new(keys: SpawnKeys, timing: &Keys<TimingKeys>, scope: &mut Scope) -> Option<Self> {
+        let name = keys.sprite.or_else(|| timing.missing(scope.reader, "a spawn needs a `sprite`"))?;
+        let template = scope.sprite(&name)?;
+        if !scope.directory.entries[template].template {
+            return scope.reader.refuse(name.span(), format!("`{}` needs `template = true` to be spawned", name.value));
         }
         (!timing.faulty).then_some(Self { template, every: keys.every })
     }
@@ -41,15 +41,15 @@ impl Action for Spawn {
     }
 
     fn start(&self, actor: &mut Actor, at: Time, duration: Option<Time>) -> Option<Started> {
-        let Some(period) = actor.roll(&self.every) else {
-            actor.requests.push(Request::Spawn(self.template));
+        let Some(period) = actor.sample(&self.every) else {
+            actor.requests.push(ActionRequest::Spawn(self.template));
             return None;
         };
         Started::new(Emitting { template: self.template, timer: Timer::new(at + period, period, actor.rate) }, duration)
     }
 
     fn effects(&self) -> Effects {
-        let period = self.every.as_ref().map(|every| every.extremes()[1]);
+        let period = self.every.as_ref().map(|every| every.greatest());
         Effects { spawns: Some((self.template, period)), ..Effects::default() }
     }
 }
@@ -62,8 +62,8 @@ struct Emitting {
 
 impl Running for Emitting {
     fn tick(&mut self, actor: &mut Actor) {
-        if self.timer.strikes(actor.frame, actor.rate) {
-            actor.requests.push(Request::Spawn(self.template));
+        if self.timer.fires(actor.frame, actor.rate) {
+            actor.requests.push(ActionRequest::Spawn(self.template));
         }
     }
 

@@ -3,7 +3,7 @@
 use super::{FromKeys, TimingKeys};
 use crate::{
     action::{
-        Action, Actor, Drive, Effects, Lasts, Names, Running, Started, Steering,
+        Action, Actor, Drive, Effects, Lasts, Running, Scope, Started, Steering,
         edge::{EdgeKeys, Edges},
         heading::{Orient, bearing},
     },
@@ -36,8 +36,8 @@ table! {
 
 impl DriveKeys {
     pub fn steering(&self, actor: &Actor) -> Steering {
-        let (velocity, bearing) = (actor.roll(&self.velocity).map(Vec2::from), actor.roll(&self.bearing));
-        Steering { velocity, bearing, power: actor.roll(&self.power), friction: actor.roll(&self.friction) }
+        let (velocity, bearing) = (actor.sample(&self.velocity).map(Vec2::from), actor.sample(&self.bearing));
+        Steering { velocity, bearing, power: actor.sample(&self.power), friction: actor.sample(&self.friction) }
     }
 }
 
@@ -50,14 +50,14 @@ pub(super) struct Thrust {
 }
 
 impl FromKeys for Thrust {
-    type Keys = (DriveKeys, (ThrustKeys, EdgeKeys));
+    type OwnKeys = (DriveKeys, (ThrustKeys, EdgeKeys));
 
-    fn new((drive, (keys, edges)): Self::Keys, timing: &Keys<TimingKeys>, names: &mut Names) -> Option<Self> {
-        names
+    fn new((drive, (keys, edges)): Self::OwnKeys, timing: &Keys<TimingKeys>, scope: &mut Scope) -> Option<Self> {
+        scope
             .reader
             .exclusive(timing.span.clone(), &[("bearing", drive.bearing.is_some()), ("toward", keys.toward.is_some())]);
-        let toward = keys.toward.as_ref().map_or(Some(None), |name| names.sprite(name).map(Some))?;
-        Some(Self { drive, toward, orient: keys.orient.unwrap_or_default(), edges, canvas: names.canvas })
+        let toward = keys.toward.as_ref().map_or(Some(None), |name| scope.sprite(name).map(Some))?;
+        Some(Self { drive, toward, orient: keys.orient.unwrap_or_default(), edges, canvas: scope.canvas })
     }
 }
 
@@ -93,13 +93,13 @@ struct Thrusting {
 impl Thrusting {
     fn aim(&mut self, actor: &mut Actor) {
         if let Some(def) = self.toward {
-            let own = &actor.sprites[actor.seat];
+            let own = &actor.sprites[actor.index];
             let here = actor.sprites.box_of(own).center();
             let nearest = actor.targets.nearest(def, here, own.id).map(|target| target - here);
             self.drive.bearing =
                 nearest.and_then(bearing).map_or(self.drive.bearing, |degrees| (degrees + 0.5).floor());
         }
-        self.orient.turn(actor.body(), Some(self.drive.bearing));
+        self.orient.turn(actor.sprite(), Some(self.drive.bearing));
     }
 }
 
@@ -116,10 +116,10 @@ impl Running for Thrusting {
         Some(&mut self.drive)
     }
 
-    fn phase(&self, body: &Sprite, _: u64, _: Rate, out: &mut Vec<f64>) {
+    fn phase(&self, sprite: &Sprite, _: u64, _: Rate, out: &mut Vec<f64>) {
         let Drive { velocity: Vec2 { x, y }, bearing, power, friction } = self.drive;
         out.extend([x, y, bearing, power, friction]);
-        self.edges.phase(body, out);
+        self.edges.phase(sprite, out);
     }
 
     fn may_end_something(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use super::{FromKeys, TimingKeys};
 use crate::{
-    action::{Action, Actor, Lasts, Names, Running, Started, timer::Timer},
+    action::{Action, Actor, Lasts, Running, Scope, Started, timer::Timer},
     base::{Rate, Time},
     keys::{Keys, Period, RandomRange, table},
     sprite::Sprite,
@@ -16,9 +16,9 @@ table! {
 }
 
 impl FromKeys for Toggle {
-    type Keys = Self;
+    type OwnKeys = Self;
 
-    fn new(keys: Self, timing: &Keys<TimingKeys>, _: &mut Names) -> Option<Self> {
+    fn new(keys: Self, timing: &Keys<TimingKeys>, _: &mut Scope) -> Option<Self> {
         (!timing.faulty).then_some(keys)
     }
 }
@@ -29,8 +29,8 @@ impl Action for Toggle {
     }
 
     fn start(&self, actor: &mut Actor, at: Time, duration: Option<Time>) -> Option<Started> {
-        let Some(period) = actor.roll(&self.every) else {
-            actor.body().visible ^= true;
+        let Some(period) = actor.sample(&self.every) else {
+            actor.sprite().visible ^= true;
             return None;
         };
         Started::new(Blinking { timer: Timer::new(at + period, period, actor.rate), flipped: false }, duration)
@@ -45,13 +45,13 @@ struct Blinking {
 
 impl Running for Blinking {
     fn tick(&mut self, actor: &mut Actor) {
-        let flips = self.timer.strikes(actor.frame, actor.rate);
+        let flips = self.timer.fires(actor.frame, actor.rate);
         self.flipped ^= flips;
-        actor.body().visible ^= flips;
+        actor.sprite().visible ^= flips;
     }
 
     fn stop(&mut self, actor: &mut Actor) {
-        actor.body().visible ^= self.flipped;
+        actor.sprite().visible ^= self.flipped;
     }
 
     fn phase(&self, _: &Sprite, frame: u64, rate: Rate, out: &mut Vec<f64>) {

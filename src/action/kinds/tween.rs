@@ -3,7 +3,7 @@
 use super::{FromKeys, TimingKeys};
 use crate::{
     action::{
-        Action, Actor, Lasts, Names, Running, Started,
+        Action, Actor, Lasts, Running, Scope, Started,
         passes::{PassKeys, Passes},
     },
     base::{Rate, Rgba, Time},
@@ -45,21 +45,21 @@ type ColorField = fn(&mut Sprite) -> &mut Rgba;
 
 impl TargetKeys {
     fn numbers(&self, actor: &Actor) -> impl Iterator<Item = (Field, f64)> + use<> {
-        let (position, scale) = (actor.roll(&self.position), actor.roll(&self.scale));
+        let (position, scale) = (actor.sample(&self.position), actor.sample(&self.scale));
         let all: [(Field, Option<f64>); 6] = [
-            (|body| &mut body.position[0], position.map(|to| to[0])),
-            (|body| &mut body.position[1], position.map(|to| to[1])),
-            (|body| &mut body.scale[0], scale.map(|to| to[0])),
-            (|body| &mut body.scale[1], scale.map(|to| to[1])),
-            (|body| &mut body.rotation, actor.roll(&self.rotation)),
-            (|body| &mut body.opacity, actor.roll(&self.opacity)),
+            (|sprite| &mut sprite.position[0], position.map(|to| to[0])),
+            (|sprite| &mut sprite.position[1], position.map(|to| to[1])),
+            (|sprite| &mut sprite.scale[0], scale.map(|to| to[0])),
+            (|sprite| &mut sprite.scale[1], scale.map(|to| to[1])),
+            (|sprite| &mut sprite.rotation, actor.sample(&self.rotation)),
+            (|sprite| &mut sprite.opacity, actor.sample(&self.opacity)),
         ];
         all.into_iter().filter_map(|(field, value)| Some((field, value?)))
     }
 
     fn colors(&self) -> impl Iterator<Item = (ColorField, Rgba)> {
         let all: [(ColorField, _); 2] =
-            [(|body| &mut body.look.tint, self.tint), (|body| &mut body.look.flash, self.flash)];
+            [(|sprite| &mut sprite.look.tint, self.tint), (|sprite| &mut sprite.look.flash, self.flash)];
         all.into_iter().filter_map(|(field, value)| Some((field, value?)))
     }
 }
@@ -71,26 +71,26 @@ pub(super) struct Tween {
 }
 
 impl FromKeys for Tween {
-    type Keys = (TweenKeys, PassKeys);
+    type OwnKeys = (TweenKeys, PassKeys);
 
-    fn new((keys, passes): Self::Keys, timing: &Keys<TimingKeys>, names: &mut Names) -> Option<Self> {
+    fn new((keys, passes): Self::OwnKeys, timing: &Keys<TimingKeys>, scope: &mut Scope) -> Option<Self> {
         let (to, by) = (keys.to.unwrap_or_default(), keys.by.unwrap_or_default());
         let (absolute, relative) = (to.given(), by.given());
         if absolute.is_empty() && relative.is_empty() && !to.faulty && !by.faulty {
-            return timing.missing(names.reader, "a tween needs `to` or `by`, such as to = { opacity = 0 }");
+            return timing.missing(scope.reader, "a tween needs `to` or `by`, such as to = { opacity = 0 }");
         }
         if let Some(twice) = absolute.iter().find(|key| relative.contains(key)) {
-            return names.reader.refuse(by.span, format!("`{twice}` is in both `to` and `by`"));
+            return scope.reader.refuse(by.span, format!("`{twice}` is in both `to` and `by`"));
         }
         if by.colors().next().is_some() {
-            return names.reader.refuse(by.span.clone(), "a colour goes in `to`, not in `by`");
+            return scope.reader.refuse(by.span.clone(), "a colour goes in `to`, not in `by`");
         }
-        if to.opacity.iter().flat_map(RandomRange::extremes).any(|opacity| !(0.0..=1.0).contains(&opacity)) {
-            return names.reader.refuse(to.span, "`opacity` runs from 0 to 1");
+        if to.opacity.as_ref().is_some_and(|opacity| opacity.least() < 0.0 || opacity.greatest() > 1.0) {
+            return scope.reader.refuse(to.span, "`opacity` runs from 0 to 1");
         }
-        names.check_camera(timing.span.clone(), &[absolute, relative].concat())?;
-        timing.duration.as_ref().or_else(|| timing.missing(names.reader, "a tween needs a `duration`"))?;
-        passes.check(timing, names.reader)?;
+        scope.check_camera(timing.span.clone(), &[absolute, relative].concat())?;
+        timing.duration.as_ref().or_else(|| timing.missing(scope.reader, "a tween needs a `duration`"))?;
+        passes.check(timing, scope.reader)?;
         Some(Self { to: to.keys, by: by.keys, passes })
     }
 }
@@ -102,16 +102,16 @@ impl Action for Tween {
 
     fn start(&self, actor: &mut Actor, at: Time, duration: Option<Time>) -> Option<Started> {
         let targets = self.to.numbers(actor).map(|to| (to, false)).chain(self.by.numbers(actor).map(|by| (by, true)));
-        let body = actor.body();
+        let sprite = actor.sprite();
         let numbers = targets.map(|((field, target), relative)| Number {
             field,
-            from: *field(body),
+            from: *field(sprite),
             target,
             relative,
-            written: *field(body),
+            written: *field(sprite),
         });
         let numbers = numbers.collect();
-        let colors = self.to.colors().map(|(field, to)| (field, *field(body), to)).collect();
+        let colors = self.to.colors().map(|(field, to)| (field, *field(sprite), to)).collect();
         let mut tweening = Tweening { numbers, colors, passes: Passes::new(&self.passes, at, duration?, actor) };
         if tweening.passes.is_instant() {
             tweening.tick(actor);
@@ -141,10 +141,10 @@ struct Tweening {
 impl Running for Tweening {
     fn tick(&mut self, actor: &mut Actor) {
         let progress = self.passes.advance(actor.frame, actor.rate);
-        let (body, share) = (actor.body(), progress.share);
-        let x_before = body.position[0];
+        let (sprite, share) = (actor.sprite(), progress.share);
+        let x_before = sprite.position[0];
         for number in &mut self.numbers {
-            let value = (number.field)(body);
+            let value = (number.field)(sprite);
             *value = if number.relative {
                 number.from += *value - number.written;
                 number.from + number.target * share
@@ -156,10 +156,10 @@ impl Running for Tweening {
             number.written = *value;
         }
         if !progress.restarted {
-            body.travel += body.position[0] - x_before;
+            sprite.travel += sprite.position[0] - x_before;
         }
         for &(field, from, to) in &self.colors {
-            *field(body) = mix(from, to, share);
+            *field(sprite) = mix(from, to, share);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::{FromKeys, TimingKeys};
 use crate::{
-    action::{Action, Actor, Lasts, Names, Running, Started},
+    action::{Action, Actor, Lasts, Running, Scope, Started},
     base::{Rate, Time},
     keys::{Keys, table},
     sprite::Sprite,
@@ -14,11 +14,11 @@ table! {
 }
 
 impl FromKeys for Wait {
-    type Keys = Self;
+    type OwnKeys = Self;
 
-    fn new(keys: Self, timing: &Keys<TimingKeys>, names: &mut Names) -> Option<Self> {
+    fn new(keys: Self, timing: &Keys<TimingKeys>, scope: &mut Scope) -> Option<Self> {
         let ends = timing.duration.is_some() || timing.until.is_some();
-        if ends { Some(keys) } else { timing.missing(names.reader, "a wait needs a `duration` or an `until`") }
+        if ends { Some(keys) } else { timing.missing(scope.reader, "a wait needs a `duration` or an `until`") }
     }
 }
 

@@ -1,0 +1,195 @@
+//! How one frame of a scene differs from its first, which is what keeps it from looping.
+
+use std::fmt;
+
+use super::{Simulation, runner::RunState};
+use crate::{
+    base::{Area, Result, Vec2},
+    scene::Scene,
+    sprite::{CAMERA, DefId, Sprite, SpriteId, SpriteIndex},
+};
+
+/// Numbers this near count as equal, since a sum of steps such as 0.1 never comes back exactly.
+const TOLERANCE: f64 = 1e-6;
+
+/// A sprite that is not as it was in frame 0 when the animation starts again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LoopBreak {
+    /// Its name.
+    pub sprite: String,
+    /// What differs.
+    pub cause: String,
+}
+
+impl fmt::Display for LoopBreak {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` {}", self.sprite, self.cause)
+    }
+}
+
+impl Scene {
+    /// What would jump if frame 0 followed the last of `frames` frames; nothing, for a seamless loop.
+    pub fn loop_breaks(&self, frames: usize) -> Result<Vec<LoopBreak>> {
+        self.check_growth(frames)?;
+        let first = Simulation::new(self)?;
+        let mut after_last = first.clone();
+        after_last.advance_to(frames)?;
+        let mut breaks = Vec::new();
+        for (id, difference) in after_last.differences(&first) {
+            breaks.push(LoopBreak { sprite: first.name_of(id), cause: difference.to_string() });
+        }
+        Ok(breaks)
+    }
+}
+
+/// How a sprite differs from what it was in frame 0.
+pub(super) enum LoopDifference {
+    /// It has another number of copies.
+    Copies { then: usize, now: usize },
+    /// It is this far away on the canvas.
+    Moved(Vec2),
+    /// It is at another point in its sequence.
+    Step,
+    /// It is drawn in another way.
+    Look,
+    /// It looks the same, but will not go on in the same way.
+    Actions,
+}
+
+impl fmt::Display for LoopDifference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Copies { now: 0, .. } => write!(f, "is gone"),
+            Self::Copies { then: 0, .. } => write!(f, "is not there at the start"),
+            Self::Copies { then, now } => write!(f, "has {now} copies, and had {then}"),
+            Self::Moved(offset) => {
+                // Three decimal places. Adding zero turns -0 into 0.
+                let Vec2 { x, y } = offset.map(|distance| (distance * 1000.0).round() / 1000.0 + 0.0);
+                write!(f, "is [{x}, {y}] from where it began")
+            }
+            Self::Step => write!(f, "is at another point in its sequence"),
+            Self::Look => write!(f, "looks different"),
+            Self::Actions => write!(f, "is at another point in its actions"),
+        }
+    }
+}
+
+impl Simulation {
+    /// Each sprite that differs from what it is in `first`. They are found lazily, as most callers need only one.
+    pub(super) fn differences<'a>(&'a self, first: &'a Self) -> impl Iterator<Item = (SpriteId, LoopDifference)> {
+        self.live().copies.ids().flat_map(|def| self.differences_of_def(first, def))
+    }
+
+    /// A change in the number of a definition's copies, or else the difference in each copy.
+    fn differences_of_def<'a>(
+        &'a self,
+        first: &'a Self,
+        def: DefId,
+    ) -> impl Iterator<Item = (SpriteId, LoopDifference)> {
+        let then = first.live().copies[def].len();
+        let now = self.live().copies[def].len();
+        let in_number = (then != now).then_some((SpriteId::new(def, 0), LoopDifference::Copies { then, now }));
+        let comparable = if then == now { now } else { 0 };
+        let in_copies = (0..comparable).filter_map(move |slot| {
+            let index = SpriteIndex { def, slot };
+            let difference = self.difference(first, index)?;
+            Some((self.live()[index].id, difference))
+        });
+        in_number.into_iter().chain(in_copies)
+    }
+
+    fn difference(&self, first: &Self, index: SpriteIndex) -> Option<LoopDifference> {
+        let now = &self.live()[index];
+        let then = &first.live()[index];
+        // The camera's movement matters only by what it does to the sprites.
+        if index.def != CAMERA {
+            let offset = self.offset_on_canvas(first, index);
+            if !near(offset.x, 0.0) || !near(offset.y, 0.0) {
+                return Some(LoopDifference::Moved(offset));
+            }
+        }
+        if now.playback != then.playback || now.picture != then.picture {
+            return Some(LoopDifference::Step);
+        }
+        if !look_alike(now, then) {
+            return Some(LoopDifference::Look);
+        }
+        if !all_near(&self.phases(index), &first.phases(index)) {
+            return Some(LoopDifference::Actions);
+        }
+        None
+    }
+
+    /// How far a sprite has moved on the canvas, not counting whole tiles.
+    fn offset_on_canvas(&self, first: &Self, index: SpriteIndex) -> Vec2 {
+        let now = self.box_on_canvas(index);
+        let mut offset = now.low - first.box_on_canvas(index).low;
+        let tiles = self.live()[index].look.tile.each();
+        for axis in 0..2 {
+            let period = now.size()[axis];
+            if tiles[axis] && period > 0.0 {
+                offset[axis] = remainder(offset[axis], period);
+            }
+        }
+        offset
+    }
+
+    fn box_on_canvas(&self, index: SpriteIndex) -> Area {
+        let sprite = &self.live()[index];
+        let placement = self.live().place(sprite);
+        self.view(&placement).after(placement.upright).bounds(sprite.cell_area())
+    }
+
+    /// The numbers that decide what a sprite's actions will do, with every time counted from this frame.
+    fn phases(&self, index: SpriteIndex) -> Vec<f64> {
+        // These are negative so that no wait can be mistaken for them.
+        const NOT_SCHEDULED: f64 = -1.0;
+        const RUNNING: f64 = -2.0;
+
+        let frame = self.world.frame;
+        let frames_until = |other: u64| other as f64 - frame as f64;
+        let mut phases = Vec::new();
+        for run in self.world.runs_of(index, &self.scene.0) {
+            phases.push(f64::from(run.spent));
+            match &run.state {
+                RunState::Idle => phases.push(NOT_SCHEDULED),
+                RunState::Due(due) => phases.push(frames_until(due.frame)),
+                RunState::Running { action, end } => {
+                    phases.push(RUNNING);
+                    phases.push(end.map_or(NOT_SCHEDULED, |end| frames_until(end.frame)));
+                    action.phase(&self.live()[index], frame, self.scene.rate(), &mut phases);
+                }
+            }
+        }
+        phases
+    }
+}
+
+/// Whether two sprites are the same in all but their places, pictures and actions.
+fn look_alike(a: &Sprite, b: &Sprite) -> bool {
+    near(a.scale.x, b.scale.x)
+        && near(a.scale.y, b.scale.y)
+        && near(a.opacity, b.opacity)
+        && near(a.z, b.z)
+        && near(remainder(a.rotation - b.rotation, 360.0), 0.0)
+        && a.look == b.look
+        && a.visible == b.visible
+        && a.solid == b.solid
+        && a.flip == b.flip
+        && a.mirrored == b.mirrored
+        && a.anchor == b.anchor
+        && a.pivot == b.pivot
+}
+
+fn near(a: f64, b: f64) -> bool {
+    (a - b).abs() < TOLERANCE
+}
+
+fn all_near(a: &[f64], b: &[f64]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| near(a, b))
+}
+
+/// `value` less the nearest multiple of `period`.
+fn remainder(value: f64, period: f64) -> f64 {
+    value - (value / period).round() * period
+}

@@ -1,0 +1,327 @@
+//! Starts, ticks and ends the actions of one sprite, or of the camera.
+
+use std::{collections::VecDeque, ops::Range};
+
+use super::{
+    events::{EventKind, SpriteEvent},
+    subscriptions::Subscriptions,
+    world::{PendingSpawn, World},
+};
+use crate::{
+    action::{ActionRequest, Actor, Drive, Running, Scheduled, Trigger},
+    base::Time,
+    scene::SceneData,
+    sprite::{Faces, SpriteIndex},
+};
+
+/// One sprite's progress in one action.
+#[derive(Clone, Default)]
+pub(super) struct ActionRun {
+    pub state: RunState,
+    /// It is a `once` action that has been triggered, and so cannot be again.
+    pub spent: bool,
+}
+
+/// An exact time, and the frame that holds it. Chains add the times, so that flooring never accumulates.
+#[derive(Clone, Copy)]
+pub(super) struct Instant {
+    pub time: Time,
+    pub frame: u64,
+}
+
+/// Whether an action is under way.
+#[derive(Clone, Default)]
+pub(super) enum RunState {
+    /// It is over, or waits for its trigger.
+    #[default]
+    Idle,
+    /// It will begin at this instant.
+    Due(Instant),
+    /// It has begun. `end` is `None` if only an event can end it.
+    Running { action: Box<dyn Running>, end: Option<Instant> },
+}
+
+impl ActionRun {
+    pub fn is_running(&self) -> bool {
+        matches!(self.state, RunState::Running { .. })
+    }
+
+    /// The velocity and controls of a running `move` or `thrust`.
+    fn drive(&mut self) -> Option<&mut Drive> {
+        match &mut self.state {
+            RunState::Running { action, .. } => action.drive(),
+            _ => None,
+        }
+    }
+}
+
+/// One sprite's actions, and the parts of the [`World`] that running them can change.
+///
+/// Its methods name an action by its place in the sprite's list.
+struct Runner<'a> {
+    actor: Actor<'a>,
+    actions: &'a [Scheduled],
+    /// One for each of `actions`.
+    runs: &'a mut [ActionRun],
+    /// `None` if nothing waits for this sprite's events.
+    pending_events: Option<&'a mut Vec<SpriteEvent>>,
+    spawns: &'a mut VecDeque<PendingSpawn>,
+    ended: &'a mut bool,
+    any_removed: &'a mut bool,
+}
+
+impl World {
+    #[inline]
+    fn runner<'a>(&'a mut self, index: SpriteIndex, scene: &'a SceneData, subscriptions: &Subscriptions) -> Runner<'a> {
+        let actions = &scene.defs[index.def].actions[..];
+        let actor = Actor {
+            sprites: &mut self.sprites,
+            index,
+            assets: &scene.assets,
+            targets: &self.targets,
+            rate: scene.rate,
+            frame: self.frame,
+            is_new: false,
+            requests: &mut self.requests,
+        };
+        Runner {
+            actor,
+            actions,
+            runs: &mut self.runs[index.def][index.slot * actions.len()..][..actions.len()],
+            pending_events: subscriptions.is_watched(index.def).then_some(&mut self.pending_events),
+            spawns: &mut self.spawns,
+            ended: &mut self.ended,
+            any_removed: &mut self.any_removed,
+        }
+    }
+
+    /// A sprite's progress in each of its actions.
+    pub fn runs_of(&self, index: SpriteIndex, scene: &SceneData) -> &[ActionRun] {
+        let count = scene.defs[index.def].actions.len();
+        &self.runs[index.def][index.slot * count..][..count]
+    }
+
+    /// Schedules the actions of a sprite that has just appeared, and begins those that are due at once.
+    pub fn start_actions(&mut self, index: SpriteIndex, scene: &SceneData, subscriptions: &Subscriptions) {
+        let mut runner = self.runner(index, scene, subscriptions);
+        runner.actor.is_new = true;
+        let now = runner.now();
+        for (action, scheduled) in runner.actions.iter().enumerate() {
+            if let Trigger::After(time) = &scheduled.trigger {
+                runner.schedule(action, now + runner.actor.sample(time));
+            }
+        }
+        runner.begin_those_due(0..runner.actions.len());
+        runner.face_first_move();
+    }
+
+    /// Runs a sprite's actions for one frame, in the order of its list.
+    #[inline]
+    pub fn tick_actions(&mut self, index: SpriteIndex, scene: &SceneData, subscriptions: &Subscriptions) {
+        if scene.defs[index.def].actions.is_empty() {
+            return;
+        }
+        let mut runner = self.runner(index, scene, subscriptions);
+        let sprite = runner.actor.sprite();
+        sprite.previous = sprite.position;
+        sprite.travel = 0.0;
+        for action in 0..runner.runs.len() {
+            runner.tick(action);
+        }
+        runner.actor.sprite().face_travel();
+    }
+
+    /// Handles a `when` event, by restarting an action and the "then" chain after it.
+    pub fn restart_action(
+        &mut self,
+        index: SpriteIndex,
+        action: usize,
+        scene: &SceneData,
+        subscriptions: &Subscriptions,
+    ) {
+        let mut runner = self.runner(index, scene, subscriptions);
+        if runner.runs[action].spent {
+            return;
+        }
+        let chain = runner.chain(action);
+        for link in chain.clone() {
+            runner.cancel(link);
+        }
+        runner.schedule(action, runner.now());
+        runner.begin_those_due(chain);
+    }
+
+    /// Handles an `until` event.
+    pub fn end_action(&mut self, index: SpriteIndex, action: usize, scene: &SceneData, subscriptions: &Subscriptions) {
+        let mut runner = self.runner(index, scene, subscriptions);
+        if runner.runs[action].is_running() {
+            runner.end(action, runner.now());
+            runner.begin_those_due(runner.chain(action));
+        }
+    }
+}
+
+impl Runner<'_> {
+    fn now(&self) -> Time {
+        self.actor.rate.period() * self.actor.frame
+    }
+
+    fn instant(&self, time: Time) -> Instant {
+        Instant { time, frame: self.actor.rate.frames(time) }
+    }
+
+    /// Whether there is such an action, and it has `when = "then"`.
+    fn follows_previous(&self, action: usize) -> bool {
+        self.actions.get(action).is_some_and(|scheduled| matches!(scheduled.trigger, Trigger::Then))
+    }
+
+    /// An action and those that follow it by "then".
+    fn chain(&self, first: usize) -> Range<usize> {
+        let mut end = first + 1;
+        while self.follows_previous(end) {
+            end += 1;
+        }
+        first..end
+    }
+
+    /// Makes an action due, its `delay` after `when`.
+    fn schedule(&mut self, action: usize, when: Time) {
+        if self.runs[action].spent {
+            return;
+        }
+        let scheduled = &self.actions[action];
+        let start = self.actor.sample(&scheduled.delay).map_or(when, |delay| when + delay);
+        self.runs[action] = ActionRun { state: RunState::Due(self.instant(start)), spent: scheduled.once };
+    }
+
+    #[inline]
+    fn tick(&mut self, action: usize) {
+        match &mut self.runs[action].state {
+            RunState::Idle => {}
+            // A sprite removed in this frame still does what is due, so that it can leave an explosion behind.
+            RunState::Due(_) => self.begin_if_due(action),
+            RunState::Running { .. } if self.actor.sprite().removed => {}
+            RunState::Running { action: running, end } => {
+                running.tick(&mut self.actor);
+                let reached_end = end.filter(|end| end.frame <= self.actor.frame);
+                if !self.actor.requests.is_empty() {
+                    self.serve_requests(action);
+                }
+                if let Some(end) = reached_end {
+                    self.end(action, end.time);
+                }
+            }
+        }
+    }
+
+    fn begin_those_due(&mut self, actions: Range<usize>) {
+        for action in actions {
+            self.begin_if_due(action);
+        }
+    }
+
+    fn begin_if_due(&mut self, action: usize) {
+        let RunState::Due(due) = self.runs[action].state else { return };
+        if due.frame > self.actor.frame {
+            return;
+        }
+        let scheduled = &self.actions[action];
+        let duration = self.actor.sample(&scheduled.duration);
+        let started = scheduled.action.start(&mut self.actor, due.time, duration);
+        self.serve_requests(action);
+        let Some(started) = started else {
+            self.end(action, due.time);
+            return;
+        };
+        let end = started.length.map(|length| self.instant(due.time + length));
+        self.runs[action].state = RunState::Running { action: started.running, end };
+        if let Some(end) = end.filter(|end| end.frame <= self.actor.frame) {
+            self.end(action, end.time);
+        }
+    }
+
+    /// Makes an action idle, without starting the one after it.
+    fn cancel(&mut self, action: usize) {
+        if let RunState::Running { action: mut running, .. } = std::mem::take(&mut self.runs[action].state) {
+            running.stop(&mut self.actor);
+        }
+    }
+
+    /// Makes an action idle, and schedules the one that follows it by "then".
+    fn end(&mut self, action: usize, when: Time) {
+        self.cancel(action);
+        *self.ended = true;
+        if self.follows_previous(action + 1) {
+            self.schedule(action + 1, when);
+        }
+    }
+
+    /// Turns a new sprite the way that it is about to go, so that its first frame does not face backward.
+    fn face_first_move(&mut self) {
+        if self.actor.sprite().faces == Faces::None {
+            return;
+        }
+        // Try the next tick with clones of its actions, and undo everything but the distance travelled.
+        let saved = self.actor.sprite().clone();
+        self.actor.frame += 1;
+        for run in self.runs.iter() {
+            if let RunState::Running { action, .. } = &run.state {
+                action.clone().tick(&mut self.actor);
+            }
+        }
+        self.actor.frame -= 1;
+        self.actor.requests.clear();
+        let sprite = self.actor.sprite();
+        let travel = sprite.travel;
+        *sprite = saved;
+        sprite.travel = travel;
+        sprite.face_travel();
+    }
+
+    /// Does what an action has just asked for.
+    fn serve_requests(&mut self, action: usize) {
+        let mut requests = std::mem::take(self.actor.requests);
+        for request in requests.drain(..) {
+            self.serve(request, action);
+        }
+        // Handing the list back saves allocating another.
+        *self.actor.requests = requests;
+    }
+
+    fn serve(&mut self, request: ActionRequest, action: usize) {
+        match request {
+            ActionRequest::Steer(steered, steering) => {
+                if let Some(drive) = self.runs[steered].drive() {
+                    drive.steer(steering);
+                }
+            }
+            ActionRequest::Reverse => {
+                for drive in self.runs.iter_mut().filter_map(ActionRun::drive) {
+                    drive.velocity = -drive.velocity;
+                }
+            }
+            ActionRequest::Spawn(def) => {
+                let spawner = &self.actor.sprites[self.actor.index];
+                let origin = self.actor.sprites.in_world(spawner, spawner.position);
+                let seed = spawner.seed.with(self.actor.frame).with(action as u64);
+                self.spawns.push_back(PendingSpawn { def, parent: None, origin, seed });
+            }
+            ActionRequest::Remove => {
+                self.actor.sprite().removed = true;
+                *self.any_removed = true;
+                *self.ended = true;
+            }
+            ActionRequest::Cue(cue) => self.emit(EventKind::Cue(cue)),
+            ActionRequest::Edge { halts } => {
+                *self.ended |= halts;
+                self.emit(EventKind::Edge);
+            }
+        }
+    }
+
+    fn emit(&mut self, kind: EventKind) {
+        if let Some(pending_events) = &mut self.pending_events {
+            pending_events.push(SpriteEvent { sprite: self.actor.sprite().id, kind });
+        }
+    }
+}
