@@ -28,7 +28,7 @@ use crate::{
 /// One piece of a test's work.
 pub(super) enum Subject {
     /// A scene or a sheet, and the goldens that it left behind if it was renamed.
-    Source { path: PathBuf, left_behind: Option<LostGoldens> },
+    Source { path: PathBuf, left_behind: Option<Box<LostGoldens>> },
     /// A golden without a source, and an untested file that is somewhat like the source it had.
     Orphan { golden: PathBuf, lookalike: Option<PathBuf> },
 }
@@ -97,7 +97,7 @@ impl Test {
             } else if let Some(clash) = clash {
                 schedule.tasks.push(Err(Box::new(Outcome::new(&path, None, None).stopped(clash))));
             } else {
-                let left_behind = renames.certain.remove(&path);
+                let left_behind = renames.certain.remove(&path).map(Box::new);
                 schedule.tasks.push(Ok(Subject::Source { path, left_behind }));
             }
         }

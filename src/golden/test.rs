@@ -94,7 +94,7 @@ impl Test {
         let tester = Tester { test: self, keeper: GoldenKeeper::new(schedule.claims, self.force), progress };
         let run = Run::of("test", &schedule.tasks, |subject, tally| match subject {
             Subject::Source { path, left_behind } => {
-                if let Err(error) = tester.test_source(path, left_behind.as_ref(), tally) {
+                if let Err(error) = tester.test_source(path, left_behind.as_deref(), tally) {
                     tally.add(Outcome::new(path, None, None).stopped(error), None);
                 }
             }
