@@ -52,7 +52,8 @@ fn main() -> Result<()> {
     for frame in 0..FRAMES {
         simulation.advance_to(frame)?;
         let list = simulation.sprites().map(|state| {
-            let ([x, y], [pivot_x, pivot_y]) = (state.bounds.low.map(|x| x as f32), state.pivot.map(|x| x as f32));
+            let [x, y] = state.bounds.low.to_array().map(|x| x as f32);
+            let [pivot_x, pivot_y] = state.pivot.to_array().map(|x| x as f32);
             let transform = Transform::from_translate(x, y).post_rotate_at(state.rotation as f32, pivot_x, pivot_y);
             (transform, PixmapPaint { opacity: state.opacity as f32, ..PixmapPaint::default() })
         });

@@ -4,12 +4,16 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 
 use crate::keys::{At, Key, Node, Reader, Schema, json};
 
+/// Turns the share of an action's time that has passed into the share of its change that is made.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Ease {
     #[default]
     Linear,
+    /// One of Robert Penner's curves, which most tweening libraries offer.
     Penner(Ends, Curve),
+    /// This whole number of equal jumps.
     Steps(f64),
+    /// The handles x1, y1, x2 and y2 of a CSS `cubic-bezier`.
     Bezier([f64; 4]),
 }
 
@@ -21,6 +25,7 @@ pub(crate) enum Ends {
     InOut,
 }
 
+/// A family of Penner's curves.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Curve {
     Power(u8),
@@ -31,6 +36,11 @@ pub(crate) enum Curve {
     Elastic,
     Bounce,
 }
+
+/// Keeps a time such as 0.3 × 10, which is a hair under 3, from falling short of its step.
+const STEP_TOLERANCE: f64 = 1e-9;
+/// The largest argument of a curve, as for any other number in a scene.
+const LARGEST_ARGUMENT: f64 = 1e9;
 
 const ENDS: [(&str, Ends); 3] = [("in", Ends::In), ("out", Ends::Out), ("in-out", Ends::InOut)];
 
@@ -47,6 +57,7 @@ const CURVES: [(&str, Curve); 10] = [
     ("bounce", Curve::Bounce),
 ];
 
+/// The curves that CSS names.
 const CSS: [(&str, Ease); 5] = [
     ("linear", Ease::Linear),
     ("ease", Ease::Bezier([0.25, 0.1, 0.25, 1.0])),
@@ -63,7 +74,7 @@ impl Ease {
         }
         match self {
             Self::Linear => time,
-            Self::Steps(count) => (time * count + 1e-9).floor() / count,
+            Self::Steps(count) => (time * count + STEP_TOLERANCE).floor() / count,
             Self::Bezier(handles) => bezier(handles, time),
             Self::Penner(Ends::In, curve) => curve.slow_start(time, false),
             Self::Penner(Ends::Out, curve) => 1.0 - curve.slow_start(1.0 - time, false),
@@ -80,16 +91,25 @@ impl Ease {
             return Some(*ease);
         }
         let text = text.replace("ease", "");
-        let (rest, curve) = CURVES
-            .iter()
-            .find_map(|&(name, curve)| Some((text.strip_prefix(name).or(text.strip_suffix(name))?, curve)))?;
-        ENDS.iter().find(|(name, _)| letters(name) == rest).map(|&(_, ends)| Self::Penner(ends, curve))
+        for (name, curve) in CURVES {
+            if let Some(rest) = text.strip_prefix(name).or(text.strip_suffix(name)) {
+                let &(_, ends) = ENDS.iter().find(|(name, _)| letters(name) == rest)?;
+                return Some(Self::Penner(ends, curve));
+            }
+        }
+        None
     }
 
+    /// Reads `steps(4)` or `cubic-bezier(0, 0, 1, 1)`, from the text before and after its opening bracket.
     fn called(function: &str, arguments: &str) -> Option<Self> {
-        let numbers = arguments.trim_end().strip_suffix(')')?.split(',').map(|number| number.trim().parse().ok());
-        let numbers: Vec<f64> =
-            numbers.map(|number| number.filter(|number: &f64| number.abs() <= 1e9)).collect::<Option<_>>()?;
+        let mut numbers = Vec::new();
+        for argument in arguments.trim_end().strip_suffix(')')?.split(',') {
+            let number: f64 = argument.trim().parse().ok()?;
+            if !(-LARGEST_ARGUMENT..=LARGEST_ARGUMENT).contains(&number) {
+                return None;
+            }
+            numbers.push(number);
+        }
         match (function.trim().to_lowercase().as_str(), &numbers[..]) {
             ("steps", &[count]) if count >= 1.0 && count.fract() == 0.0 => Some(Self::Steps(count)),
             ("cubic-bezier", &[x1 @ 0.0..=1.0, y1, x2 @ 0.0..=1.0, y2]) => Some(Self::Bezier([x1, y1, x2, y2])),
@@ -97,6 +117,7 @@ impl Ease {
         }
     }
 
+    /// The usual spelling of each named curve.
     fn names() -> Vec<String> {
         let penner = CURVES.iter().flat_map(|(curve, _)| ENDS.map(|(ends, _)| format!("{ends}-{curve}")));
         CSS.iter().map(|(name, _)| name.to_string()).chain(penner).collect()
@@ -106,35 +127,62 @@ impl Ease {
 impl Curve {
     /// The "in" form. Penner widens `back` and `elastic` when they are one half of an "in-out".
     fn slow_start(self, t: f64, half: bool) -> f64 {
+        // Penner's constants. This strength makes `back` overshoot by a tenth, and the factor keeps that in an "in-out".
+        const BACK_STRENGTH: f64 = 1.70158;
+        const BACK_HALF_FACTOR: f64 = 1.525;
+        const ELASTIC_PERIOD: f64 = 0.3;
+        const ELASTIC_HALF_PERIOD: f64 = 0.45;
+        // `expo` and `elastic` double this many times, so they start within a thousandth of zero.
+        const DOUBLINGS: f64 = 10.0;
+
+        let exponential = || libm::exp2(DOUBLINGS * (t - 1.0));
         match self {
+            // Unlike `powi`, plain multiplication gives the same bits on every machine.
             Self::Power(power) => (0..power).fold(1.0, |product, _| product * t),
             Self::Sine => 1.0 - libm::cos(t * FRAC_PI_2),
-            Self::Expo => libm::exp2(10.0 * (t - 1.0)),
+            Self::Expo => exponential(),
             Self::Circ => 1.0 - (1.0 - t * t).sqrt(),
             Self::Back => {
-                let overshoot = 1.70158 * if half { 1.525 } else { 1.0 };
-                t * t * ((overshoot + 1.0) * t - overshoot)
+                let strength = if half { BACK_STRENGTH * BACK_HALF_FACTOR } else { BACK_STRENGTH };
+                t * t * ((strength + 1.0) * t - strength)
             }
-            Self::Elastic => libm::exp2(10.0 * (t - 1.0)) * libm::cos((t - 1.0) * TAU / if half { 0.45 } else { 0.3 }),
-            Self::Bounce => {
-                // Four parabolas, each a quarter as high as the last, over a span of 2.75.
-                let x = (1.0 - t) * 2.75;
-                let (middle, reach) = [(0.0, 1.0), (1.5, 0.5), (2.25, 0.25)]
-                    .into_iter()
-                    .find(|(m, r)| x < m + r)
-                    .unwrap_or((2.625, 0.125));
-                reach * reach - (x - middle) * (x - middle)
+            Self::Elastic => {
+                let period = if half { ELASTIC_HALF_PERIOD } else { ELASTIC_PERIOD };
+                exponential() * libm::cos((t - 1.0) * TAU / period)
             }
+            Self::Bounce => bounce_height(1.0 - t),
         }
     }
 }
 
+/// The height of a ball that is dropped from 1 at time 0, and comes to rest at time 1.
+fn bounce_height(time: f64) -> f64 {
+    // The middle and the half width of four parabolas, each a quarter as high as the last.
+    const ARCS: [(f64, f64); 4] = [(0.0, 1.0), (1.5, 0.5), (2.25, 0.25), (2.625, 0.125)];
+    // Where the last of them ends.
+    const SPAN: f64 = 2.75;
+
+    let x = time * SPAN;
+    let current = ARCS.into_iter().find(|(middle, half_width)| x < middle + half_width);
+    let (middle, half_width) = current.unwrap_or(ARCS[ARCS.len() - 1]);
+    half_width * half_width - (x - middle) * (x - middle)
+}
+
+/// The y at `x` of a cubic Bézier curve from (0, 0) to (1, 1), found by bisection.
 fn bezier([x1, y1, x2, y2]: [f64; 4], x: f64) -> f64 {
+    // Enough to come within 1e-12.
+    const BISECTIONS: usize = 40;
+
     let curve = |a: f64, b: f64, t: f64| 3.0 * (1.0 - t) * t * ((1.0 - t) * a + t * b) + t * t * t;
-    let (mut low, mut high) = (0.0, 1.0);
-    for _ in 0..40 {
+    let mut low = 0.0;
+    let mut high = 1.0;
+    for _ in 0..BISECTIONS {
         let middle = (low + high) / 2.0;
-        if curve(x1, x2, middle) < x { low = middle } else { high = middle }
+        if curve(x1, x2, middle) < x {
+            low = middle;
+        } else {
+            high = middle;
+        }
     }
     curve(y1, y2, high)
 }
@@ -142,21 +190,12 @@ fn bezier([x1, y1, x2, y2]: [f64; 4], x: f64) -> f64 {
 impl Key for Ease {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
         let text = String::read(node, reader)?;
-        match text.split_once('(') {
-            Some((function, arguments)) => Self::called(function, arguments).or_else(|| {
-                reader.refuse(
-                    node.span(),
-                    "expected \"steps(n)\", or \"cubic-bezier(x1, y1, x2, y2)\" with each x from 0 to 1",
-                )
-            }),
-            None => Self::named(&text).or_else(|| {
-                reader.unknown(
-                    "easing",
-                    At { value: &text, span: node.span() },
-                    Self::names().iter().map(String::as_str),
-                )
-            }),
+        if let Some((function, arguments)) = text.split_once('(') {
+            let expected = "expected \"steps(n)\", or \"cubic-bezier(x1, y1, x2, y2)\" with each x from 0 to 1";
+            return Self::called(function, arguments).or_else(|| reader.refuse(node.span(), expected));
         }
+        let name = At { value: text.as_str(), span: node.span() };
+        Self::named(&text).or_else(|| reader.unknown("easing", name, Self::names().iter().map(String::as_str)))
     }
 
     fn schema() -> Schema {

@@ -8,48 +8,91 @@ use crate::{
 };
 
 keywords! {
-    pub(crate) enum Rule ("edge rule") {
+    /// What a sprite does at the side of its area, on one axis.
+    pub(crate) enum EdgeRule ("edge rule") {
         None = "none", Wrap = "wrap", Torus = "torus", Bounce = "bounce", Stop = "stop", Slide = "slide", Remove = "remove",
     }
 }
 
 table! {
+    /// The keys that `move` and `thrust` share.
     struct EdgeKeys {
         /// The rectangle whose sides `edge` watches; the canvas unless given.
         area: Rectangle,
         /// One rule, or [for x, for y].
-        edge: Pair<Rule>,
+        edge: Pair<EdgeRule>,
         /// The share of its speed that it keeps in a bounce.
         restitution: RandomRange<f64>,
     }
 }
 
 impl EdgeKeys {
+    /// Whether a rule can remove the sprite.
     pub fn removes(&self) -> bool {
-        self.edge.is_some_and(|rules| rules.0.contains(&Rule::Remove))
+        self.edge.is_some_and(|rules| rules.0.contains(&EdgeRule::Remove))
     }
 }
 
 /// Keeps a velocity that grows at every bounce finite.
 const FASTEST: f64 = 1e12;
 
+/// The edge rules of one running action.
 #[derive(Clone)]
 pub(super) struct Edges {
+    /// In the world.
     area: Area,
-    rules: [Rule; 2],
+    /// For x, and for y.
+    rules: [EdgeRule; 2],
+    /// The share of its speed that the sprite keeps in a bounce. Never negative.
     restitution: f64,
     /// Whether the rule acted on each axis in the last tick.
     acting: [bool; 2],
 }
 
+/// A sprite's box and its area, along one axis.
+#[derive(Clone, Copy)]
+struct AxisLayout {
+    /// The box's left or top side.
+    start: f64,
+    /// The box's width or height.
+    size: f64,
+    /// The area's left or top side.
+    low: f64,
+    /// The area's right or bottom side.
+    high: f64,
+}
+
+impl EdgeRule {
+    /// Where it puts the start of a box that has just moved by `speed`; `None` if it does not act.
+    #[inline]
+    fn new_start(self, AxisLayout { start, size, low, high }: AxisLayout, speed: f64) -> Option<f64> {
+        let end = start + size;
+        let left_by_high_side = speed > 0.0 && start > high;
+        let left_by_low_side = speed < 0.0 && end < low;
+        let against_side = if start <= low { low } else { high - size };
+        match self {
+            Self::Wrap if left_by_high_side => Some(low - size),
+            Self::Wrap if left_by_low_side => Some(high),
+            Self::Remove if left_by_high_side || left_by_low_side => Some(start),
+            Self::Torus if end > high => Some(start - (high - low)),
+            Self::Torus if end <= low => Some(start + (high - low)),
+            Self::Bounce | Self::Stop if start < low || end > high => Some(against_side),
+            Self::Slide if start <= low || end >= high => Some(against_side),
+            _ => None,
+        }
+    }
+}
+
 impl Edges {
     pub fn new(keys: &EdgeKeys, canvas: Size, actor: &mut Actor) -> Self {
         let area = actor.sample(&keys.area).unwrap_or(canvas.rect().into());
-        let rules = keys.edge.map_or([Rule::None; 2], |pair| pair.0);
-        if rules.contains(&Rule::Torus) {
-            actor.sprite().torus = Some(Box::new(Torus { area, axes: rules.map(|rule| rule == Rule::Torus) }));
+        let rules = keys.edge.map_or([EdgeRule::None; 2], |pair| pair.0);
+        if rules.contains(&EdgeRule::Torus) {
+            let axes = rules.map(|rule| rule == EdgeRule::Torus);
+            actor.sprite().torus = Some(Box::new(Torus { area, axes }));
         }
-        Self { area, rules, restitution: actor.sample(&keys.restitution).unwrap_or(1.0).abs(), acting: [false; 2] }
+        let restitution = actor.sample(&keys.restitution).unwrap_or(1.0).abs();
+        Self { area, rules, restitution, acting: [false; 2] }
     }
 
     /// Moves the sprite by `velocity`, then applies the rules.
@@ -57,62 +100,61 @@ impl Edges {
     pub fn advance(&mut self, velocity: &mut Vec2, actor: &mut Actor) {
         let sprite = actor.sprite();
         sprite.position += *velocity;
-        sprite.travel += velocity[0];
-        if self.rules == [Rule::None; 2] {
+        sprite.travel += velocity.x;
+        if self.rules == [EdgeRule::None; 2] {
             return;
         }
         let offset = sprite.box_offset();
+        let position = sprite.position;
         let area = if sprite.parent.is_some() { self.area_in_parent(actor) } else { self.area };
-        let heading = *velocity;
+        // A `stop` on x clears the velocity, and y must still know which way the sprite went.
+        let moved = *velocity;
         for axis in 0..2 {
-            let (low, high, size) = (area.low[axis], area.high[axis], offset.size()[axis]);
-            let near = actor.sprite().position[axis] + offset.low[axis];
-            let (before, after) = (near < low, near + size > high);
-            let gone_past = heading[axis] > 0.0 && near > high;
-            let gone_back = heading[axis] < 0.0 && near + size < low;
-            let clamped = if near <= low { low } else { high - size };
-            let moved_to = match self.rules[axis] {
-                Rule::Wrap if gone_past => Some(low - size),
-                Rule::Wrap if gone_back => Some(high),
-                Rule::Remove if gone_past || gone_back => Some(near),
-                Rule::Torus if after => Some(near - (high - low)),
-                Rule::Torus if near + size <= low => Some(near + (high - low)),
-                Rule::Bounce | Rule::Stop if before || after => Some(clamped),
-                Rule::Slide if near <= low || near + size >= high => Some(clamped),
-                _ => None,
+            let rule = self.rules[axis];
+            let layout = AxisLayout {
+                start: position[axis] + offset.low[axis],
+                size: offset.size()[axis],
+                low: area.low[axis],
+                high: area.high[axis],
             };
-            let was_acting = std::mem::replace(&mut self.acting[axis], moved_to.is_some());
-            let Some(near) = moved_to else { continue };
-            actor.sprite().position[axis] = near - offset.low[axis];
-            match self.rules[axis] {
-                Rule::Bounce => {
+            let new_start = rule.new_start(layout, moved[axis]);
+            let was_acting = std::mem::replace(&mut self.acting[axis], new_start.is_some());
+            let Some(new_start) = new_start else { continue };
+            actor.sprite().position[axis] = new_start - offset.low[axis];
+            match rule {
+                EdgeRule::Bounce => {
                     let speed = (velocity[axis].abs() * self.restitution).min(FASTEST);
-                    velocity[axis] = if before { speed } else { -speed };
+                    velocity[axis] = if layout.start < layout.low { speed } else { -speed };
                 }
-                Rule::Stop => *velocity = Vec2::ZERO,
-                Rule::Slide => velocity[axis] = 0.0,
-                Rule::Remove => actor.requests.push(ActionRequest::Remove),
-                _ => {}
+                EdgeRule::Stop => *velocity = Vec2::ZERO,
+                EdgeRule::Slide => velocity[axis] = 0.0,
+                EdgeRule::Remove => actor.requests.push(ActionRequest::Remove),
+                EdgeRule::None | EdgeRule::Wrap | EdgeRule::Torus => {}
             }
             if !was_acting {
-                actor.requests.push(ActionRequest::Edge { halts: self.rules[axis] == Rule::Stop });
+                actor.requests.push(ActionRequest::Edge { halts: rule == EdgeRule::Stop });
             }
         }
     }
 
-    /// The area, which is in the world, in the terms of a child's own position.
+    /// The area, measured like a child's own position.
     fn area_in_parent(&self, actor: &Actor) -> Area {
         let parent = actor.sprites.parent_of(&actor.sprites[actor.index]);
-        let inward = parent.and_then(|parent| actor.sprites.place(parent).upright.inverse());
-        inward.map_or(self.area, |inward| inward.bounds(self.area))
+        let from_world = parent.and_then(|parent| actor.sprites.place(parent).upright.inverse());
+        from_world.map_or(self.area, |from_world| from_world.bounds(self.area))
     }
 
+    /// Whether a rule can end the sprite's movement, or the sprite.
     pub fn may_end_something(&self) -> bool {
-        self.rules.iter().any(|rule| matches!(rule, Rule::Stop | Rule::Remove))
+        self.rules.iter().any(|rule| matches!(rule, EdgeRule::Stop | EdgeRule::Remove))
     }
 
     /// Where there are rules, the position decides when they next act, however the sprite looks on screen.
     pub fn phase(&self, sprite: &Sprite, out: &mut Vec<f64>) {
-        out.extend((0..2).filter(|&axis| self.rules[axis] != Rule::None).map(|axis| sprite.position[axis]));
+        for axis in 0..2 {
+            if self.rules[axis] != EdgeRule::None {
+                out.push(sprite.position[axis]);
+            }
+        }
     }
 }

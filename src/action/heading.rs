@@ -12,7 +12,8 @@ pub(super) fn bearing(Vec2 { x, y }: Vec2) -> Option<f64> {
 }
 
 keywords! {
-    enum Points ("direction") { Up = "up", Right = "right", Down = "down", Left = "left", }
+    /// The way that art points. Each is a quarter turn clockwise from the last.
+    enum ArtDirection ("direction") { Up = "up", Right = "right", Down = "down", Left = "left", }
 }
 
 /// The bearing along which the art points, if the sprite is to be turned.
@@ -20,6 +21,7 @@ keywords! {
 pub(crate) struct Orient(Option<f64>);
 
 impl Orient {
+    /// Rotates the sprite to point along `bearing`, if there is one and the sprite is to be turned.
     pub fn turn(self, sprite: &mut Sprite, bearing: Option<f64>) {
         if let (Some(art), Some(bearing)) = (self.0, bearing) {
             sprite.rotation = bearing - art;
@@ -29,14 +31,15 @@ impl Orient {
 
 impl Key for Orient {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
-        let points = match node.value().as_bool() {
-            Some(turns) => turns.then_some(Points::Right),
-            None => Some(Points::read(node, reader)?),
+        let direction = match node.value().as_bool() {
+            Some(false) => return Some(Self(None)),
+            Some(true) => ArtDirection::Right,
+            None => ArtDirection::read(node, reader)?,
         };
-        Some(Self(points.map(|points| 90.0 * f64::from(points as u8))))
+        Some(Self(Some(90.0 * f64::from(direction as u8))))
     }
 
     fn schema() -> Schema {
-        json!({ "anyOf": [bool::schema(), Points::schema()] })
+        json!({ "anyOf": [bool::schema(), ArtDirection::schema()] })
     }
 }

@@ -2,31 +2,36 @@
 
 mod ease;
 mod edge;
+mod event;
 mod heading;
 mod kinds;
 mod passes;
+mod polyline;
 mod scope;
 mod targets;
 mod timer;
 mod timing;
 
+pub(crate) use event::{Condition, EventFilter};
 pub(crate) use scope::{Scope, SpriteDirectory, SpriteInfo};
 pub(crate) use targets::TargetIndex;
-pub(crate) use timing::{ActionEntry, Condition, EventFilter, Scheduled, Trigger};
+pub(crate) use timing::{ActionEntry, Scheduled, Trigger};
 
 use crate::{
     base::{Rate, Time, Vec2},
     keys::{Sample, Seed},
-    sprite::{Assets, Cue, Sprite, SpriteIndex, Sprites},
+    sprite::{Assets, Cue, DefId, Sprite, SpriteIndex, Sprites},
 };
 
 /// An action as the scene describes it, checked and shared by every copy of its sprite.
 pub(crate) trait Action: Send + Sync {
+    /// What ends it.
     fn lasts(&self) -> Lasts;
 
-    /// Begins it. An instant action does all its work here.
+    /// Begins it at the exact time `at`. An instant action does all its work here, and gives `None`.
     fn start(&self, actor: &mut Actor, at: Time, duration: Option<Time>) -> Option<Started>;
 
+    /// What it may do, besides changing its own sprite.
     fn effects(&self) -> Effects {
         Effects::default()
     }
@@ -38,9 +43,9 @@ pub(crate) struct Effects {
     /// Whether it can remove its sprite.
     pub removes: bool,
     /// The template that it spawns and, for an emitter, the longest that the period can be.
-    pub spawns: Option<(usize, Option<Time>)>,
-    /// The role that it looks for in [`Actor::targets`].
-    pub pursues: Option<usize>,
+    pub spawns: Option<(DefId, Option<Time>)>,
+    /// The sprite that it looks for in [`Actor::targets`].
+    pub pursues: Option<DefId>,
     /// The memory that each copy of the sprite needs for it, where that grows with what the scene says.
     pub bytes_per_copy: u64,
 }
@@ -48,9 +53,10 @@ pub(crate) struct Effects {
 /// What ends an action.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Lasts {
+    /// It is over as soon as it begins.
     Instant,
     /// Its `duration` or `until`; without either it runs for ever.
-    AsTold,
+    Duration,
     /// Its last play, or `until`.
     Plays,
     /// Only `until`.
@@ -72,6 +78,7 @@ impl Started {
 
 /// One sprite's state in a lasting action.
 pub(crate) trait Running: CloneRunning + Send + Sync {
+    /// Does one frame's work.
     fn tick(&mut self, actor: &mut Actor);
 
     /// Tidies up when the action ends or is restarted.
@@ -82,7 +89,7 @@ pub(crate) trait Running: CloneRunning + Send + Sync {
         None
     }
 
-    /// The numbers that decide what it does after `frame`, for finding seamless loops.
+    /// Adds to `out` the numbers that decide what it does after `frame`. If they recur, the scene may loop.
     fn phase(&self, sprite: &Sprite, frame: u64, rate: Rate, out: &mut Vec<f64>);
 
     /// Whether it may yet bring something to an end, other than itself.
@@ -91,6 +98,7 @@ pub(crate) trait Running: CloneRunning + Send + Sync {
     }
 }
 
+/// Lets a boxed [`Running`] be cloned, as a simulation must be.
 pub(crate) trait CloneRunning {
     fn boxed_clone(&self) -> Box<dyn Running>;
 }
@@ -110,9 +118,13 @@ impl Clone for Box<dyn Running> {
 /// What `set` and `reverse` can change in a running `move` or `thrust`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Drive {
+    /// Pixels per frame.
     pub velocity: Vec2,
+    /// The direction of thrust in degrees, clockwise from up.
     pub bearing: f64,
+    /// The speed that thrust adds in each frame.
     pub power: f64,
+    /// The share of its velocity that it keeps in each frame.
     pub friction: f64,
 }
 
@@ -137,24 +149,24 @@ impl Drive {
 /// What an action asks of the simulation, beyond changing its own sprite.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum ActionRequest {
-    /// Changes the drive of one of this sprite's actions.
+    /// Changes the drive of the action at this place in the sprite's list.
     Steer(usize, Steering),
     /// Reverses every velocity of this sprite.
     Reverse,
     /// Makes copies of a template here.
-    Spawn(usize),
+    Spawn(DefId),
+    /// Removes this sprite.
     Remove,
     /// A sequence began.
     Cue(Cue),
     /// An edge rule began to act; `halts` if it is `stop`.
-    Edge {
-        halts: bool,
-    },
+    Edge { halts: bool },
 }
 
 /// The sprite that an action works on, and the world around it.
 pub(crate) struct Actor<'a> {
     pub sprites: &'a mut Sprites,
+    /// Which of `sprites` it works on.
     pub index: SpriteIndex,
     pub assets: &'a Assets,
     /// Where the sprites that it pursues were before any copy of this one acted.
@@ -163,10 +175,12 @@ pub(crate) struct Actor<'a> {
     pub frame: u64,
     /// It appears in this frame, so it can be aimed and placed before it is first seen.
     pub is_new: bool,
+    /// The simulation serves these as soon as the action returns.
     pub requests: &'a mut Vec<ActionRequest>,
 }
 
 impl Actor<'_> {
+    /// The sprite that the action belongs to.
     #[inline]
     pub fn sprite(&mut self) -> &mut Sprite {
         &mut self.sprites[self.index]

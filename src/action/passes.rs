@@ -1,4 +1,6 @@
 //! How far along a `tween` or a `path` is: `ease`, `loop` and `yoyo`.
+//!
+//! A pass goes one way, and takes `duration`. A play is one pass, or two with `yoyo`.
 
 use super::{Actor, Lasts, ease::Ease, timer::Timer, timing::TimingKeys};
 use crate::{
@@ -8,6 +10,7 @@ use crate::{
 };
 
 table! {
+    /// The keys that `tween` and `path` share.
     struct PassKeys {
         /// A Penner curve such as "out-quad", "steps(n)" or "cubic-bezier(x1, y1, x2, y2)".
         ease: Ease,
@@ -24,10 +27,10 @@ pub(crate) struct Loop(Option<RandomRange<Count>>);
 impl Key for Loop {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
         if node.value().is_table() {
-            Key::read(node, reader).map(|range| Self(Some(range)))
-        } else {
-            Plays::read(node, reader).map(|plays| Self(plays.0.map(|count| RandomRange::Fixed(Count(count)))))
+            return Some(Self(Some(RandomRange::read(node, reader)?)));
         }
+        let Plays(count) = Plays::read(node, reader)?;
+        Some(Self(count.map(|count| RandomRange::Fixed(Count(count)))))
     }
 
     fn schema() -> Schema {
@@ -38,10 +41,16 @@ impl Key for Loop {
 impl PassKeys {
     /// The number of one-way passes, given a way to choose the number of plays; `None` is endless.
     fn passes(&self, choose: impl Fn(&RandomRange<Count>) -> u32) -> Option<u64> {
-        let plays = self.r#loop.as_ref().map_or(Some(1), |plays| plays.0.as_ref().map(choose))?;
-        Some(u64::from(plays) * if self.yoyo == Some(true) { 2 } else { 1 })
+        let plays = match &self.r#loop {
+            None => 1,
+            Some(Loop(Some(plays))) => choose(plays),
+            Some(Loop(None)) => return None,
+        };
+        let passes_per_play = if self.yoyo == Some(true) { 2 } else { 1 };
+        Some(u64::from(plays) * passes_per_play)
     }
 
+    /// The most passes that any copy can make; `None` is endless.
     fn most_passes(&self) -> Option<u64> {
         self.passes(|plays| plays.greatest())
     }
@@ -61,33 +70,40 @@ impl PassKeys {
     }
 }
 
+/// One sprite's progress through the passes of an action.
 #[derive(Clone)]
 pub(super) struct Passes {
     ease: Ease,
     yoyo: bool,
     /// How many passes there are; `None` is endless.
     count: Option<u64>,
+    /// The number of the current pass, from 0.
     pass: u64,
+    /// The frame in which the current pass began.
     pass_began: u64,
+    /// Fires as each pass ends.
     ends: Timer,
     /// The length of the whole action; `None` is endless.
     pub length: Option<Time>,
     /// How much faster than its frames a pass runs, so that a set speed holds although frames are whole.
-    pub haste: f64,
+    pub speedup: f64,
 }
 
 /// The state of a pass in one frame.
 pub(super) struct PassProgress {
     /// From 0 to 1, or a little beyond with some curves.
     pub share: f64,
+    /// It is the return pass of a yoyo.
     pub backward: bool,
     /// A new play has just begun from the start, which is a jump and not movement.
     pub restarted: bool,
 }
 
 impl Passes {
+    /// Begins at `start`, with passes that each take `pass`.
     pub fn new(keys: &PassKeys, start: Time, pass: Time, actor: &Actor) -> Self {
-        let (count, rate) = (keys.passes(|plays| actor.sample(plays)), actor.rate);
+        let count = keys.passes(|plays| actor.sample(plays));
+        let rate = actor.rate;
         Self {
             ease: keys.ease.unwrap_or_default(),
             yoyo: keys.yoyo.unwrap_or(false),
@@ -96,7 +112,7 @@ impl Passes {
             pass_began: rate.frames(start),
             ends: Timer::new(start + pass, pass, rate),
             length: count.map(|count| pass * count),
-            haste: 1.0,
+            speedup: 1.0,
         }
     }
 
@@ -105,17 +121,23 @@ impl Passes {
         self.ends.next_frame == self.pass_began
     }
 
+    /// Moves on to `frame`.
     pub fn advance(&mut self, frame: u64, rate: Rate) -> PassProgress {
-        let turned = self.count != Some(self.pass + 1) && self.ends.fires(frame, rate);
-        if turned {
-            (self.pass, self.pass_began) = (self.pass + 1, frame);
+        let is_last_pass = self.count == Some(self.pass + 1);
+        let new_pass = !is_last_pass && self.ends.fires(frame, rate);
+        if new_pass {
+            self.pass += 1;
+            self.pass_began = frame;
         }
-        let frames = self.ends.next_frame.saturating_sub(self.pass_began);
-        let time =
-            if frames == 0 { 1.0 } else { ((frame - self.pass_began) as f64 / frames as f64 * self.haste).min(1.0) };
+        let frames_in_pass = self.ends.next_frame.saturating_sub(self.pass_began);
+        let frames_done = frame - self.pass_began;
+        let time = match frames_in_pass {
+            0 => 1.0,
+            _ => (frames_done as f64 / frames_in_pass as f64 * self.speedup).min(1.0),
+        };
         let backward = self.is_backward();
         let share = self.ease.at(if backward { 1.0 - time } else { time });
-        PassProgress { share, backward, restarted: turned && !self.yoyo }
+        PassProgress { share, backward, restarted: new_pass && !self.yoyo }
     }
 
     fn is_backward(&self) -> bool {

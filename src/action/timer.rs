@@ -6,7 +6,9 @@ use crate::base::{Rate, Time};
 #[derive(Clone, Copy)]
 pub(super) struct Timer {
     period: Time,
+    /// The next moment.
     next: Time,
+    /// The frame that holds the next moment.
     pub next_frame: u64,
 }
 
@@ -25,6 +27,7 @@ impl Timer {
         due
     }
 
+    /// How long after the start of `frame` the next moment comes, in frames.
     pub fn frames_after(&self, frame: u64, rate: Rate) -> f64 {
         self.next.seconds() * rate.per_second() - frame as f64
     }

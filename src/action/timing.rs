@@ -1,16 +1,17 @@
-//! When an action begins and ends: the keys that every action takes, and events.
+//! When an action begins and ends: the keys that every action takes.
 
 use super::{
     Action, Lasts, Scope,
+    event::{EventFilter, EventKeys},
     kinds::{self, Unchecked},
 };
 use crate::{
     base::{Span, Time},
     keys::{At, Key, Keys, Node, RandomRange, Reader, Schema, json, keywords, table},
-    sprite::Cue,
 };
 
 table! {
+    /// The keys that every action takes.
     struct TimingKeys {
         /// The kind of action.
         r#type: String,
@@ -29,26 +30,8 @@ table! {
     }
 }
 
-table! {
-    struct EventKeys {
-        /// Watches that sprite in place of this one.
-        sprite: At<String>,
-        /// Its hitbox begins to overlap that sprite's.
-        hits: At<String>,
-        /// Its box begins to hold this point.
-        covers: [RandomRange<f64>; 2],
-        /// A step of this sequence begins.
-        plays: At<String>,
-        /// The step for `plays`; 0 unless given.
-        step: At<u32>,
-        /// The last hold of this sequence runs out.
-        finishes: At<String>,
-        /// An edge rule begins to act on it.
-        edge: bool,
-    }
-}
-
 keywords! {
+    /// A `when` or an `until` as a word.
     enum WhenWord ("event") { Then = "then", Edge = "edge", }
 }
 
@@ -56,87 +39,30 @@ keywords! {
 pub(crate) enum When {
     Time(RandomRange<Time>),
     Then,
-    EventFilter(Box<Keys<EventKeys>>),
+    Event(Box<Keys<EventKeys>>),
 }
 
 impl Key for When {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
-        if node.value().as_str().is_some_and(|text| text.trim().starts_with(char::is_alphabetic)) {
-            let edge = || Keys {
-                keys: EventKeys { edge: Some(true), ..EventKeys::default() },
-                span: node.span(),
-                faulty: false,
+        let is_word = node.value().as_str().is_some_and(|text| text.trim().starts_with(char::is_alphabetic));
+        if is_word {
+            return match WhenWord::read(node, reader)? {
+                WhenWord::Then => Some(Self::Then),
+                WhenWord::Edge => {
+                    let keys = EventKeys { edge: Some(true), ..EventKeys::default() };
+                    Some(Self::Event(Box::new(Keys { keys, span: node.span(), faulty: false })))
+                }
             };
-            WhenWord::read(node, reader)
-                .map(|word| if word == WhenWord::Then { Self::Then } else { Self::EventFilter(edge().into()) })
-        } else if node.value().is_table() && node.get("min").or(node.get("max")).is_none() {
-            Keys::read(node, reader).map(|keys| Self::EventFilter(Box::new(keys)))
-        } else {
-            Key::read(node, reader).map(Self::Time)
         }
+        let is_range = node.get("min").is_some() || node.get("max").is_some();
+        if node.value().is_table() && !is_range {
+            return Some(Self::Event(Box::new(Keys::read(node, reader)?)));
+        }
+        RandomRange::read(node, reader).map(Self::Time)
     }
 
     fn schema() -> Schema {
         json!({ "anyOf": [WhenWord::schema(), RandomRange::<Time>::schema(), Keys::<EventKeys>::schema()] })
-    }
-}
-
-/// Something that an action waits for.
-pub(crate) struct EventFilter {
-    /// The role that it happens to.
-    pub def: usize,
-    /// Whether it must happen to the waiting copy itself, or may happen to any.
-    pub own: bool,
-    pub condition: Condition,
-}
-
-pub(crate) enum Condition {
-    Hits(usize),
-    Covers([RandomRange<f64>; 2]),
-    Cue(Cue),
-    Edge,
-}
-
-impl EventFilter {
-    fn new(keys: &Keys<EventKeys>, scope: &mut Scope) -> Option<Self> {
-        let def = keys.sprite.as_ref().map_or(Some(scope.owner), |name| scope.sprite(name))?;
-        if let (Some(step), None) = (&keys.step, &keys.plays) {
-            return scope.reader.refuse(step.span(), "`step` goes with `plays`");
-        }
-        let (leader, _) = scope.directory.leader(def);
-        let mut clip =
-            |name: &At<String>| scope.directory.entries[leader].draws.clip(name.borrowed(), scope.assets, scope.reader);
-        let (watched, condition) = match (&keys.hits, &keys.covers, &keys.plays, &keys.finishes, keys.edge) {
-            (Some(other), None, None, None, None) => (def, Condition::Hits(scope.sprite(other)?)),
-            (None, Some(point), None, None, None) => (def, Condition::Covers(point.clone())),
-            (None, None, None, None, Some(true)) => (def, Condition::Edge),
-            (None, None, Some(name), None, None) => {
-                let (clip, step) = (clip(name)?, keys.step.as_deref().copied().unwrap_or(0));
-                let last = scope.assets.clip(clip).steps.len() as u32 - 1;
-                if step > last {
-                    return scope
-                        .reader
-                        .refuse(keys.span.clone(), format!("the steps of `{}` run from 0 to {last}", name.value));
-                }
-                (leader, Condition::Cue(Cue::Step { clip, step }))
-            }
-            (None, None, None, Some(name), None) => {
-                let clip = clip(name)?;
-                if scope.assets.clip(clip).plays.is_none() {
-                    let message =
-                        format!("`{}` loops, so it never finishes; give it `loop = false` or a `next`", name.value);
-                    return scope.reader.refuse(name.span(), message);
-                }
-                (leader, Condition::Cue(Cue::Finish { clip }))
-            }
-            _ => {
-                return keys.missing(
-                    scope.reader,
-                    "an event is one of `hits`, `covers`, `plays`, `finishes` and `edge = true`",
-                );
-            }
-        };
-        Some(Self { def: watched, own: keys.sprite.is_none() && watched == def, condition })
     }
 }
 
@@ -146,6 +72,7 @@ pub(crate) enum Trigger {
     After(RandomRange<Time>),
     /// The end of the action before it.
     Then,
+    /// An event, each time it happens.
     On(Box<EventFilter>),
 }
 
@@ -153,16 +80,22 @@ pub(crate) enum Trigger {
 pub(crate) struct Scheduled {
     pub action: Box<dyn Action>,
     pub trigger: Trigger,
+    /// A wait after the trigger.
     pub delay: Option<RandomRange<Time>>,
+    /// How long it lasts; for `tween` and `path`, how long one pass takes.
     pub duration: Option<RandomRange<Time>>,
+    /// The events that end it.
     pub until: Option<Box<EventFilter>>,
+    /// Whether only its first trigger counts.
     pub once: bool,
 }
 
 /// One item of an `actions` list, with its keys read and its names not yet looked up.
 pub(crate) struct ActionEntry {
+    /// Its `type`.
     pub(super) kind: &'static str,
     pub(super) timing: Keys<TimingKeys>,
+    /// The keys that belong to its type.
     pub(super) own: Box<dyn Unchecked>,
 }
 
@@ -198,12 +131,13 @@ impl Scheduled {
         list.into_iter().collect()
     }
 
+    /// Reports a "then" that can never come. `previous` is `None` for the first action, and holds `None` if it failed.
     fn check_then(span: Span, previous: Option<&Option<Self>>, reader: &mut Reader) -> Option<()> {
-        let previous =
-            previous.or_else(|| reader.refuse(span.clone(), "\"then\" needs an action before it"))?.as_ref()?;
+        let Some(previous) = previous else { return reader.refuse(span, "\"then\" needs an action before it") };
+        let previous = previous.as_ref()?;
         let ends = match previous.action.lasts() {
             Lasts::Instant | Lasts::Plays => true,
-            Lasts::AsTold => previous.duration.is_some() || previous.until.is_some(),
+            Lasts::Duration => previous.duration.is_some() || previous.until.is_some(),
             Lasts::Endless => previous.until.is_some(),
         };
         let never = "\"then\" never comes, because the action before it never ends; give that a `duration`, an `until` or a number of plays";
@@ -216,23 +150,27 @@ impl Scheduled {
             None => Some(Trigger::After(RandomRange::Fixed(Time::ZERO))),
             Some(When::Time(time)) => Some(Trigger::After(time.clone())),
             Some(When::Then) => Some(Trigger::Then),
-            Some(When::EventFilter(keys)) => EventFilter::new(keys, scope).map(|event| Trigger::On(event.into())),
+            Some(When::Event(keys)) => EventFilter::new(keys, scope).map(|event| Trigger::On(event.into())),
         };
         let until = match &timing.until {
             None => None,
-            Some(At { value: When::EventFilter(keys), .. }) => Some(EventFilter::new(keys, scope)?.into()),
+            Some(At { value: When::Event(keys), .. }) => Some(EventFilter::new(keys, scope)?.into()),
             Some(other) => {
                 return scope.reader.refuse(other.span(), "`until` takes an event; for a time, use `duration`");
             }
         };
-        let (action, trigger) = (action?, trigger?);
-        let lasting_key = timing.duration.as_ref().map(At::span).or(timing.until.as_ref().map(At::span));
-        if let Some(span) = lasting_key.filter(|_| action.lasts() == Lasts::Instant) {
-            return scope
-                .reader
-                .refuse(span, format!("this `{kind}` is instant, so it takes no `duration` or `until`"));
+        // Only now does it give up, so that mistakes in every part have been reported.
+        let action = action?;
+        let trigger = trigger?;
+        let ending_span = timing.duration.as_ref().map(At::span).or(timing.until.as_ref().map(At::span));
+        if let Some(span) = ending_span
+            && action.lasts() == Lasts::Instant
+        {
+            let message = format!("this `{kind}` is instant, so it takes no `duration` or `until`");
+            return scope.reader.refuse(span, message);
         }
         let TimingKeys { delay, duration, once, .. } = timing.keys;
-        Some(Self { action, trigger, delay, duration: duration.map(|at| at.value), until, once: once.unwrap_or(false) })
+        let duration = duration.map(|duration| duration.value);
+        Some(Self { action, trigger, delay, duration, until, once: once.unwrap_or(false) })
     }
 }

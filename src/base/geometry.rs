@@ -320,7 +320,8 @@ pub(crate) fn sin_cos(degrees: f64) -> (f64, f64) {
     let quarters = (degrees / 90.0).round();
     let rest = degrees - quarters * 90.0;
     // Rounding in a tween must not leave a quarter turn a hair short.
-    let (sin, cos) = if rest.abs() < 1e-9 { (0.0, 1.0) } else { libm::sincos(rest.to_radians()) };
+    const TOLERANCE: f64 = 1e-9;
+    let (sin, cos) = if rest.abs() < TOLERANCE { (0.0, 1.0) } else { libm::sincos(rest.to_radians()) };
     match quarters as u8 % 4 {
         0 => (sin, cos),
         1 => (cos, -sin),

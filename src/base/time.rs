@@ -4,12 +4,22 @@ use std::{cmp::Ordering, fmt, ops, str::FromStr};
 
 use num_integer::gcd;
 
+/// Decimal places after these are ignored, since a further power of ten would not fit in 63 bits.
+const MOST_DECIMALS: usize = 18;
+/// The largest number that can be written in a time. With all its decimals it fits easily in 128 bits.
+const LARGEST_WRITTEN: u128 = 1_000_000_000_000;
+/// The bits that each term may use. The spare one lets two cross products be added in 128 bits.
+const TERM_BITS: u32 = 63;
+/// Counts of frames or ticks stop here, which leaves room to add a few of them.
+const LARGEST_COUNT: u128 = 1 << 60;
+
 /// A length of time in seconds, as an exact fraction.
 ///
 /// Arithmetic is exact while both terms fit in 63 bits, and as near as they allow after that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Time {
     numerator: u64,
+    /// Never zero, and it shares no factor with the numerator.
     denominator: u64,
 }
 
@@ -31,26 +41,32 @@ impl Time {
 
     /// The seconds that a decimal such as `0.7` or a fraction such as `1/3` spells, exactly.
     pub(crate) fn from_decimal(text: &str) -> Option<Self> {
-        let decimal = |text: &str| {
-            let (whole, fraction) = text.trim().split_once('.').unwrap_or((text.trim(), ""));
-            let fraction = fraction.get(..fraction.len().min(18))?;
-            let digits: u128 = format!("{whole}{fraction}").parse().ok()?;
-            let scale = 10u128.pow(fraction.len() as u32);
-            (digits / scale <= 1_000_000_000_000).then(|| Self::reduced(digits, scale))
-        };
         match text.split_once('/') {
-            Some((above, below)) => decimal(above)?.divided_by(decimal(below)?),
-            None => decimal(text),
+            Some((above, below)) => Self::from_digits(above)?.divided_by(Self::from_digits(below)?),
+            None => Self::from_digits(text),
         }
+    }
+
+    /// Reads digits, with or without a decimal point.
+    fn from_digits(text: &str) -> Option<Self> {
+        let text = text.trim();
+        let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+        let fraction = fraction.get(..fraction.len().min(MOST_DECIMALS))?;
+        let digits: u128 = format!("{whole}{fraction}").parse().ok()?;
+        let scale = 10u128.pow(fraction.len() as u32);
+        (digits / scale <= LARGEST_WRITTEN).then(|| Self::reduced(digits, scale))
     }
 
     /// Parses a time with its unit: `5f` (frames at `rate`), `120ms` or `1.5s`.
     pub fn parse(text: &str, rate: Rate) -> Result<Self, String> {
         let lower = text.trim().to_lowercase();
         let units = [("ms", Self::from_millis(1)), ("s", Self::new(1, 1)), ("f", rate.period())];
-        let parsed =
-            units.into_iter().find_map(|(unit, one)| Some(Self::from_decimal(lower.strip_suffix(unit)?)?.times(one)));
-        parsed.ok_or_else(|| match Self::from_decimal(&lower) {
+        for (suffix, unit) in units {
+            if let Some(count) = lower.strip_suffix(suffix).and_then(Self::from_decimal) {
+                return Ok(count.times(unit));
+            }
+        }
+        Err(match Self::from_decimal(&lower) {
             Some(_) => format!("a time needs a unit: \"{lower}f\" (frames), \"{lower}ms\" or \"{lower}s\""),
             None => format!("\"{text}\" is not a time, such as \"5f\" (frames), \"120ms\" or \"1.5s\""),
         })
@@ -73,8 +89,8 @@ impl Time {
 
     /// The nearest whole number of ticks, at `per_second` ticks a second; halves round up.
     pub(crate) fn rounded(self, per_second: u64) -> u64 {
-        let (numerator, denominator) =
-            (u128::from(self.numerator) * u128::from(per_second), u128::from(self.denominator));
+        let numerator = u128::from(self.numerator) * u128::from(per_second);
+        let denominator = u128::from(self.denominator);
         saturated((numerator + denominator / 2) / denominator)
     }
 
@@ -109,32 +125,34 @@ impl Time {
 
     /// Both numerators over the common denominator.
     fn cross(self, other: Self) -> (u128, u128) {
-        (
-            u128::from(self.numerator) * u128::from(other.denominator),
-            u128::from(other.numerator) * u128::from(self.denominator),
-        )
+        let ours = u128::from(self.numerator) * u128::from(other.denominator);
+        let theirs = u128::from(other.numerator) * u128::from(self.denominator);
+        (ours, theirs)
     }
 
     fn common_denominator(self, other: Self) -> u128 {
         u128::from(self.denominator) * u128::from(other.denominator)
     }
 
+    /// A fraction in lowest terms, with low bits dropped from both if either is still too long.
     fn reduced(numerator: u128, denominator: u128) -> Self {
-        if let (Ok(numerator), Ok(denominator)) = (i64::try_from(numerator), i64::try_from(denominator.max(1))) {
-            let (numerator, denominator) = (numerator as u64, denominator as u64);
-            let common = gcd(numerator, denominator);
-            return Self { numerator: numerator / common, denominator: denominator / common };
+        let denominator = denominator.max(1);
+        // Nearly all fractions fit already, and 64-bit division is much the quicker.
+        if (numerator | denominator) >> TERM_BITS == 0 {
+            let common = gcd(numerator as u64, denominator as u64);
+            return Self { numerator: numerator as u64 / common, denominator: denominator as u64 / common };
         }
-        let common = gcd(numerator, denominator.max(1));
-        let (numerator, denominator) = (numerator / common, denominator / common);
-        let excess = 65u32.saturating_sub((numerator | denominator).leading_zeros());
+        let common = gcd(numerator, denominator);
+        let numerator = numerator / common;
+        let denominator = denominator / common;
+        let bits = u128::BITS - (numerator | denominator).leading_zeros();
+        let excess = bits.saturating_sub(TERM_BITS);
         Self::reduced(numerator >> excess, denominator >> excess)
     }
 }
 
-/// Leaves room to add a few such numbers.
 fn saturated(count: u128) -> u64 {
-    count.min(1 << 60) as u64
+    count.min(LARGEST_COUNT) as u64
 }
 
 impl Default for Time {
@@ -189,7 +207,7 @@ impl std::iter::Sum for Time {
     }
 }
 
-/// Writes `120 ms` or `1.5 s`, rounded for reading.
+/// Writes `120 ms` or `1.5 s`, to the nearest hundredth of a millisecond or thousandth of a second.
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.numerator < self.denominator {
@@ -235,11 +253,11 @@ impl FromStr for Rate {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let period = Time::from_decimal(text).and_then(|rate| Time::new(1, 1).divided_by(rate));
-        let period = period.filter(|period| (Time::from_millis(1)..=Time::new(100, 1)).contains(period));
-        period.map(|period| Self { period }).ok_or_else(|| {
-            format!("`{text}` is not a rate from 0.01 to 1000 a second, such as 30, 12.5 or \"30000/1001\"")
-        })
+        let allowed_periods = Time::from_millis(1)..=Time::new(100, 1);
+        match Time::from_decimal(text).and_then(|rate| Time::new(1, 1).divided_by(rate)) {
+            Some(period) if allowed_periods.contains(&period) => Ok(Self { period }),
+            _ => Err(format!("`{text}` is not a rate from 0.01 to 1000 a second, such as 30, 12.5 or \"30000/1001\"")),
+        }
     }
 }
 

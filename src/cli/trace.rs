@@ -1,4 +1,4 @@
-//! `trace`.
+//! `trace`: prints the state of a scene in each frame.
 
 use std::{
     io::{BufWriter, Write},
@@ -6,9 +6,14 @@ use std::{
 };
 
 use serde::Serialize;
-use spriteanim::{Animation, Diagnostic, FrameRange, Input, Length, Result, Scene, Simulation, Vec2, View};
+use spriteanim::{
+    Animation, Diagnostic, Event, FrameRange, Input, Length, Result, Scene, Simulation, SpriteState, Vec2, View,
+};
 
 use crate::terminal::Status;
+
+/// A trace can run to gigabytes, so it is written in pieces as large as a pipe holds.
+const BUFFER_BYTES: usize = 1 << 16;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,26 +33,28 @@ pub struct Args {
     #[arg(long, value_name = "TIME")]
     duration: Option<Length>,
     /// Only the sprites whose box holds this point of the canvas (before zoom), topmost first
-    #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y", value_parser = parse_point, allow_hyphen_values = true)]
     at: Option<Vec2>,
 }
 
-fn point(text: &str) -> Result<Vec2, &'static str> {
+fn parse_point(text: &str) -> Result<Vec2, &'static str> {
     let number = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());
-    text.split_once(',')
-        .and_then(|(x, y)| Some(Vec2::new(number(x)?, number(y)?)))
-        .ok_or("expected two numbers, such as 104,60")
+    let expected = "expected two numbers, such as 104,60";
+    let (x, y) = text.split_once(',').ok_or(expected)?;
+    Ok(Vec2::new(number(x).ok_or(expected)?, number(y).ok_or(expected)?))
 }
 
+/// One line of the output.
 #[derive(Serialize)]
-struct Line<'a> {
+struct TracedFrame<'a> {
     frame: usize,
-    sprites: Vec<Sprite<'a>>,
-    events: Vec<Event<'a>>,
+    sprites: Vec<TracedSprite<'a>>,
+    events: Vec<TracedEvent<'a>>,
 }
 
+/// The part of a [`SpriteState`] that is printed.
 #[derive(Serialize)]
-struct Sprite<'a> {
+struct TracedSprite<'a> {
     name: String,
     x: f64,
     y: f64,
@@ -56,8 +63,9 @@ struct Sprite<'a> {
     visible: bool,
 }
 
+/// An [`Event`] as it is printed.
 #[derive(Serialize)]
-struct Event<'a> {
+struct TracedEvent<'a> {
     r#type: &'static str,
     sprites: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -78,34 +86,44 @@ pub fn run(args: &Args) -> Result<Status> {
     let view = View { range: args.range, duration: args.duration, ..View::default() };
     let frames = Animation::of_scene(&scene, &view)?.extent().range.clone();
     let mut simulation = Simulation::with_all_events(&scene)?;
-    let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
+    let mut out = BufWriter::with_capacity(BUFFER_BYTES, std::io::stdout().lock());
     for frame in frames {
         simulation.advance_to(frame)?;
-        serde_json::to_writer(&mut out, &line(&simulation, args.at)).map_err(std::io::Error::from)?;
+        serde_json::to_writer(&mut out, &trace_frame(&simulation, args.at)).map_err(std::io::Error::from)?;
         out.write_all(b"\n")?;
     }
     out.flush()?;
     Ok(Status::Success)
 }
 
-fn line(simulation: &Simulation, at: Option<Vec2>) -> Line<'_> {
+/// The current frame; given `at`, with only the sprites at that point, topmost first.
+fn trace_frame(simulation: &Simulation, at: Option<Vec2>) -> TracedFrame<'_> {
     let mut sprites: Vec<_> =
         simulation.sprites().filter(|sprite| at.is_none_or(|point| sprite.bounds.holds(point))).collect();
     if at.is_some() {
+        // Adding zero turns -0 into 0. The sort keeps ties in file order, so reversing puts the later on top.
         sprites.sort_by(|a, b| (a.z + 0.0).total_cmp(&(b.z + 0.0)));
         sprites.reverse();
     }
-    let sprites = sprites.into_iter().map(|sprite| {
+    TracedFrame {
+        frame: simulation.frame(),
+        sprites: sprites.into_iter().map(TracedSprite::from).collect(),
+        events: simulation.events().map(TracedEvent::from).collect(),
+    }
+}
+
+impl<'a> From<SpriteState<'a>> for TracedSprite<'a> {
+    fn from(sprite: SpriteState<'a>) -> Self {
+        let SpriteState { name, position, cell, sequence, visible, .. } = sprite;
         // Adding zero turns -0 into 0.
-        let [x, y] = sprite.position.to_array().map(|x| x + 0.0);
-        Sprite { name: sprite.name, x, y, cell: sprite.cell, sequence: sprite.sequence, visible: sprite.visible }
-    });
-    let events = simulation.events().map(|event| Event {
-        r#type: event.kind,
-        sprites: event.sprites,
-        sequence: event.sequence,
-        step: event.step,
-        point: event.point,
-    });
-    Line { frame: simulation.frame(), sprites: sprites.collect(), events: events.collect() }
+        let Vec2 { x, y } = position + Vec2::ZERO;
+        Self { name, x, y, cell, sequence, visible }
+    }
+}
+
+impl<'a> From<Event<'a>> for TracedEvent<'a> {
+    fn from(event: Event<'a>) -> Self {
+        let Event { kind, sprites, sequence, step, point, .. } = event;
+        Self { r#type: kind, sprites, sequence, step, point }
+    }
 }

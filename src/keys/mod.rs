@@ -33,11 +33,12 @@ pub(crate) trait Key: Sized {
 #[derive(Clone, Copy)]
 pub(crate) struct Node<'a> {
     spanned: &'a Spanned<DeValue<'a>>,
-    /// Stands for the path of keys to this value, so that each random range has a stream of its own.
+    /// A hash of the path of keys to this value, so that each random range has a stream of its own.
     slot: Seed,
 }
 
 impl<'a> Node<'a> {
+    /// Where it is in the file.
     pub fn span(self) -> Span {
         self.spanned.span()
     }
@@ -70,7 +71,7 @@ impl<'a> Node<'a> {
         Self { slot: Seed::default(), ..self }
     }
 
-    /// Stands for what the value says, however it is laid out.
+    /// A hash of what the value says, however it is laid out, that goes on from `so_far`.
     pub fn digest(self, so_far: Seed) -> Seed {
         if let Some(entries) = self.entries() {
             entries.fold(so_far, |seed, (key, node)| node.digest(seed.with_text(key.value)))
@@ -80,7 +81,9 @@ impl<'a> Node<'a> {
             so_far.with(number.to_bits())
         } else {
             let text = self.value().as_str().unwrap_or_default().to_lowercase();
-            so_far.with_text(&text).with(self.value().as_bool().map_or(2, u64::from))
+            // False and true are 0 and 1. Users' goldens depend on this formula.
+            const NOT_A_BOOLEAN: u64 = 2;
+            so_far.with_text(&text).with(self.value().as_bool().map_or(NOT_A_BOOLEAN, u64::from))
         }
     }
 
@@ -113,8 +116,11 @@ impl<'a> Document<'a> {
 
 /// The parser takes up to hundreds of bytes for each token, so those of a long file are counted first.
 fn check_tokens(toml: &str) -> Result<(), String> {
-    let could_be_over = toml.len() as u64 > limits::TOKENS.most;
-    limits::TOKENS.check(if could_be_over { toml_parser::Source::new(toml).lex().count() as u64 } else { 0 })
+    // No token is shorter than a byte.
+    if toml.len() as u64 <= limits::TOKENS.most {
+        return Ok(());
+    }
+    limits::TOKENS.check(toml_parser::Source::new(toml).lex().count() as u64)
 }
 
 /// The parser's complaint, with the likely cause where that is hard to see.
@@ -122,8 +128,11 @@ fn syntax_error(message: &str, text: &Text, span: Span) -> Diagnostic {
     // The parser's own limit is a little above ours, and no valid file comes near either.
     let too_deep = limits::NESTING.refusal("this");
     let problem = Diagnostic::new(if message.contains("recurs") { &too_deep } else { message }).at(text, span.clone());
-    let near = &text.body[text.body.floor_char_boundary(span.start.saturating_sub(2))..];
-    let near = &near[..near.ceil_char_boundary(span.len() + 3)];
+    // The parser may point just past the cause, or just before it.
+    const BYTES_BEFORE: usize = 2;
+    const BYTES_AFTER: usize = 1;
+    let rest = &text.body[text.body.floor_char_boundary(span.start.saturating_sub(BYTES_BEFORE))..];
+    let near = &rest[..rest.ceil_char_boundary(BYTES_BEFORE + span.len() + BYTES_AFTER)];
     let causes: [(&[char], _); 3] = [
         (&['\\'], "`\\` begins an escape between double quotes: write a path with `/`, or in 'single quotes'"),
         (&['“', '”', '‘', '’'], "these quotes are curly: type straight ones"),
@@ -137,11 +146,13 @@ fn syntax_error(message: &str, text: &Text, span: Span) -> Diagnostic {
 
 /// What reading a file's keys needs to know, and the problems found so far.
 pub(crate) struct Reader {
+    /// The file that is being read.
     pub text: Text,
     /// Turns frames into seconds, and speeds per second into speeds per frame.
     pub rate: Rate,
     /// How many random ranges have been read.
     pub ranges: usize,
+    /// Each with the byte at which it begins, for sorting into file order.
     problems: Vec<(usize, Diagnostic)>,
 }
 
@@ -182,9 +193,14 @@ impl Reader {
 
     /// Takes the value of a result, or reports its error at `span`; an error that has its own place keeps it.
     pub fn accept<T>(&mut self, span: Span, result: Result<T, impl Into<Error>>) -> Option<T> {
-        result
-            .map_err(|error| error.into().diagnostics().iter().for_each(|each| self.report(span.clone(), each.clone())))
-            .ok()
+        let error: Error = match result {
+            Ok(value) => return Some(value),
+            Err(error) => error.into(),
+        };
+        for problem in error.diagnostics() {
+            self.report(span.clone(), problem.clone());
+        }
+        None
     }
 
     /// Reports two keys that exclude each other, if both are given.
@@ -195,10 +211,12 @@ impl Reader {
         }
     }
 
+    /// Reports a problem at `span`, unless it has a place of its own.
     pub fn report(&mut self, span: Span, problem: Diagnostic) {
         if self.problems.len() < Self::MOST_PROBLEMS {
             let start = span.start;
-            self.problems.push((start, if problem.path().is_some() { problem } else { problem.at(&self.text, span) }));
+            let placed = if problem.path().is_some() { problem } else { problem.at(&self.text, span) };
+            self.problems.push((start, placed));
         }
     }
 

@@ -14,7 +14,13 @@ pub(crate) struct Seed(u64);
 impl Seed {
     /// The seed of a part of this thing. Users' goldens depend on this formula.
     pub fn with(self, part: u64) -> Self {
-        Self((self.0.rotate_left(23) ^ part).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+        // 2^64 divided by the golden ratio, the usual multiplier for spreading small numbers over all the bits.
+        const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
+        // Multiplying mixes bits only upward, so rotating brings well-mixed ones back down.
+        const ROTATION: u32 = 23;
+        let combined = self.0.rotate_left(ROTATION) ^ part;
+        // Adding one keeps a seed of zero from staying zero.
+        Self(combined.wrapping_add(1).wrapping_mul(MULTIPLIER))
     }
 
     /// The seed that belongs to this thing and another together.
@@ -22,20 +28,26 @@ impl Seed {
         self.with(other.0)
     }
 
+    /// The seed of the part of this thing that has this name.
     pub fn with_text(self, text: &str) -> Self {
         text.bytes().fold(self, |seed, byte| seed.with(byte.into()))
     }
 
     /// A number from 0 up to, but not including, 1.
     fn share(self, slot: Self) -> f64 {
-        (Pcg64::new(self.0.into(), slot.0.into()).next_u64() >> 11) as f64 / (1u64 << 53) as f64
+        let bits = Pcg64::new(self.0.into(), slot.0.into()).next_u64();
+        // As many of the top bits as a float holds exactly.
+        let top_bits = bits >> (u64::BITS - f64::MANTISSA_DIGITS);
+        top_bits as f64 / (1u64 << f64::MANTISSA_DIGITS) as f64
     }
 }
 
 /// Something with numbers in it that each copy of a sprite draws for itself.
 pub(crate) trait Sample {
+    /// The same thing with plain numbers.
     type Value;
 
+    /// The value for the copy that has this seed. It is the same every time.
     fn sample(&self, seed: Seed) -> Self::Value;
 }
 
@@ -43,13 +55,15 @@ pub(crate) trait Sample {
 #[derive(Clone)]
 pub(crate) enum RandomRange<T> {
     Fixed(T),
-    Range(Arc<Range<T>>),
+    Range(Arc<RangeKeys<T>>),
 }
 
-pub(crate) struct Range<T> {
+/// A range as it was read. `min` is no greater than `max`, and `step` is above zero.
+pub(crate) struct RangeKeys<T> {
     min: T,
     max: T,
     step: Option<T>,
+    /// Identifies its place in the file, so that each range of a sprite gives an independent value.
     slot: Seed,
 }
 
@@ -125,19 +139,29 @@ impl<T: Scalar> Key for RandomRange<T> {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
         const NAMES: [&str; 3] = ["min", "max", "step"];
         let Some(entries) = node.entries() else { return T::read(node, reader).map(Self::Fixed) };
-        let strangers = entries.filter(|(key, _)| !NAMES.contains(&key.value));
-        if strangers.map(|(key, _)| reader.unknown::<()>("key", key, NAMES)).count() > 0 {
+        let mut all_known = true;
+        for (key, _) in entries.filter(|(key, _)| !NAMES.contains(&key.value)) {
+            reader.unknown::<()>("key", key, NAMES);
+            all_known = false;
+        }
+        if !all_known {
             return None;
         }
+        // All three are read before any is unwrapped, so that every mistake is reported.
         let [Some(min), Some(max), step] = NAMES.map(|name| node.get(name).map(|part| T::read(part, reader))) else {
             return reader.refuse(node.span(), "a range needs `min` and `max`");
         };
-        let (min, max, step) = (min?, max?, step.map_or(Some(None), |step| step.map(Some))?);
+        let min = min?;
+        let max = max?;
+        let step = match step {
+            Some(step) => Some(step?),
+            None => None,
+        };
         if min > max || step.is_some_and(|step| step.value() <= T::Value::default()) {
             return reader.refuse(node.span(), "a range needs `min` no greater than `max`, and a `step` above 0");
         }
         reader.ranges += 1;
-        Some(Self::Range(Arc::new(Range { min, max, step, slot: node.slot })))
+        Some(Self::Range(Arc::new(RangeKeys { min, max, step, slot: node.slot })))
     }
 
     fn schema() -> Schema {
@@ -181,6 +205,7 @@ pub(crate) trait Scalar: Key + Copy + PartialOrd {
     fn value(self) -> Self::Value;
 }
 
+/// Implements [`Scalar`]: the type as written, its plain value, and the field that holds that if it is a wrapper.
 macro_rules! scalars {
     ($($type:ty => $value:ty $(, $field:tt)?;)+) => {$(
         impl Scalar for $type {
@@ -204,6 +229,7 @@ scalars! {
     Period => Time, 0;
 }
 
+/// A plain value that can be chosen from a range.
 pub(crate) trait Between: Copy + Default + PartialOrd {
     /// The value `share` of the way along the range, where every step, the last included, is equally likely.
     fn between(min: Self, max: Self, step: Option<Self>, share: f64) -> Self;
@@ -212,9 +238,11 @@ pub(crate) trait Between: Copy + Default + PartialOrd {
 impl Between for f64 {
     fn between(min: f64, max: f64, step: Option<f64>, share: f64) -> f64 {
         let Some(step) = step else { return min + (max - min) * share };
-        // 0.3 / 0.1 is a hair under 3.
-        let steps = ((max - min) / step + 1e-9).floor() + 1.0;
-        (min + (steps * share).floor() * step).min(max)
+        // 0.3 / 0.1 is a hair under 3, and the last step must not be lost to that.
+        const TOLERANCE: f64 = 1e-9;
+        let choices = ((max - min) / step + TOLERANCE).floor() + 1.0;
+        let chosen = (choices * share).floor();
+        (min + chosen * step).min(max)
     }
 }
 
@@ -226,7 +254,13 @@ impl Between for u32 {
 
 impl Between for Time {
     fn between(min: Time, max: Time, step: Option<Time>, share: f64) -> Time {
-        let step = step.unwrap_or_else(|| (max - min).times(Time::new(1, 1 << 16)));
-        min + step * (((max - min).whole(step) + 1) as f64 * share) as u64
+        // Times are exact fractions, so even a range with no `step` has steps: enough to seem smooth, and few
+        // enough for sums to stay exact.
+        const DEFAULT_STEPS: u64 = 1 << 16;
+        let width = max - min;
+        let step = step.unwrap_or_else(|| width.times(Time::new(1, DEFAULT_STEPS)));
+        let choices = width.whole(step) + 1;
+        let chosen = (choices as f64 * share) as u64;
+        min + step * chosen
     }
 }

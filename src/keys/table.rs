@@ -9,14 +9,16 @@ use crate::base::Span;
 
 /// A set of optional keys; declare one with [`table!`]. A pair of tables reads the keys of both.
 pub(crate) trait Table: Default {
-    /// Reads `node` if `key` is one of ours, and says whether it was valid.
+    /// Reads `node` as the value of `key`, and says whether it was valid; `None` if there is no such key.
     fn take(&mut self, key: &str, node: Node, reader: &mut Reader) -> Option<bool>;
 
+    /// Adds the name of every key that it can have.
     fn names(out: &mut Vec<&'static str>);
 
     /// The names of the keys that were given.
     fn given(&self) -> Vec<&'static str>;
 
+    /// Adds the JSON Schema of every key that it can have.
     fn describe(properties: &mut Map<String, Schema>);
 }
 

@@ -30,7 +30,8 @@ impl Key for String {
 
 impl Key for f64 {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
-        bounded(node.number().or_else(|| reader.expected(node, "a number"))?, node, reader)
+        let number = node.number().or_else(|| reader.expected(node, "a number"))?;
+        bounded(number, node, reader)
     }
 
     fn schema() -> Schema {
@@ -38,6 +39,7 @@ impl Key for f64 {
     }
 }
 
+/// Refuses a number that is too large, or is not a number.
 fn bounded(number: f64, node: Node, reader: &mut Reader) -> Option<f64> {
     if number.abs() <= LARGEST {
         Some(number)
@@ -46,6 +48,7 @@ fn bounded(number: f64, node: Node, reader: &mut Reader) -> Option<f64> {
     }
 }
 
+/// Reads a whole number that is `least` or more.
 fn whole(node: Node, reader: &mut Reader, least: u32) -> Option<u32> {
     let number = f64::read(node, reader)?;
     if number.fract() == 0.0 && number >= least.into() {
@@ -159,7 +162,8 @@ pub(crate) struct Period(pub Time);
 
 impl Key for Period {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
-        let (time, frame) = (Time::read(node, reader)?, reader.rate.period());
+        let time = Time::read(node, reader)?;
+        let frame = reader.rate.period();
         if time >= frame {
             Some(Self(time))
         } else {
@@ -199,6 +203,7 @@ impl<T: Key> Key for Vec<T> {
         let items = node.items().or_else(|| reader.expected(node, "a list in [brackets]"))?;
         let count = items.len();
         let mut read = Self::with_capacity(count);
+        // It goes on past a bad item, so that every mistake is reported.
         read.extend(items.filter_map(|item| T::read(item, reader)));
         (read.len() == count).then_some(read)
     }
@@ -227,11 +232,10 @@ pub(crate) struct Pair<T>(pub [T; 2]);
 impl<T: Key + Clone> Key for Pair<T> {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
         if node.value().is_array() {
-            Key::read(node, reader)
-        } else {
-            T::read(node, reader).map(|both| [both.clone(), both])
+            return Key::read(node, reader).map(Self);
         }
-        .map(Self)
+        let both = T::read(node, reader)?;
+        Some(Self([both.clone(), both]))
     }
 
     fn schema() -> Schema {
@@ -245,8 +249,11 @@ pub(crate) struct List<T>(pub Vec<T>);
 
 impl<T: Key> Key for List<T> {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
-        if node.value().is_array() { Vec::read(node, reader) } else { T::read(node, reader).map(|only| vec![only]) }
-            .map(Self)
+        if node.value().is_array() {
+            return Vec::read(node, reader).map(Self);
+        }
+        let only = T::read(node, reader)?;
+        Some(Self(vec![only]))
     }
 
     fn schema() -> Schema {
@@ -260,9 +267,12 @@ pub(crate) struct Named<T>(pub Vec<(At<String>, T)>);
 impl<T: Key> Key for Named<T> {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
         let entries = node.entries().or_else(|| reader.expected(node, "a table of names"))?;
-        let mut named: Vec<(At<String>, T)> = entries
-            .filter_map(|(name, node)| Some((At { value: name.value.into(), span: name.span }, T::read(node, reader)?)))
-            .collect();
+        let mut named = Vec::new();
+        for (name, node) in entries {
+            if let Some(value) = T::read(node, reader) {
+                named.push((At { value: String::from(name.value), span: name.span }, value));
+            }
+        }
         named.sort_by_key(|(name, _)| name.span.start);
         Some(Self(named))
     }

@@ -3,10 +3,22 @@
 use std::path::Path;
 
 use crate::{
-    base::{Files, Result},
-    sheet::{ColorKey, Sheet, SheetOptions},
+    base::{Files, Result, words},
+    sheet::{ColorKey, Sequence, Sheet, SheetOptions},
 };
 
+/// Art with a longer side than this is taken for a backdrop.
+const LARGEST_SPRITE: u32 = 512;
+/// The zoom brings the output's longer side up to about this, which is easy to see on any screen.
+const OUTPUT_SIDE: u32 = 640;
+/// Past this zoom, tiny art is only a few large squares.
+const MOST_ZOOM: u32 = 8;
+/// How many sequences a comment lists, so that it fits on a line.
+const MOST_NAMES: usize = 12;
+/// The length of the scene, in which the sprite crosses the canvas once.
+const SECONDS: u32 = 4;
+
+/// The scene for when there is no art.
 const PLAIN: &str = r##"# Render this with `spriteanim render scene.toml -o out.gif`, or watch it with `spriteanim preview scene.toml`.
 size = [160, 90]          # the canvas: [width, height]
 zoom = 4                  # enlarges the output
@@ -40,44 +52,27 @@ pub fn starter_scene(sheet: Option<&Path>, options: &SheetOptions) -> Result<Str
     let sheet = Sheet::open(path, options, &Files::new())?;
     let sequence = sheet.choose_each(options)?.swap_remove(0);
     sheet.decode(sequence.steps.iter().map(|step| step.cell))?;
-    let sizes = || sequence.steps.iter().map(|step| sheet.cells()[step.cell].size);
-    let (widest, tallest) =
-        sizes().fold((1, 1), |(width, height), size| (width.max(size.width), height.max(size.height)));
-    let [width, height] = if widest.max(tallest) <= 512 { [widest * 4, tallest * 2] } else { [widest, tallest] };
+    let mut widest = 1;
+    let mut tallest = 1;
+    for step in &sequence.steps {
+        let size = sheet.cells()[step.cell].size;
+        widest = widest.max(size.width);
+        tallest = tallest.max(size.height);
+    }
+    // A sprite gets room to walk in. Art that is as large as a backdrop fills the canvas.
+    let is_sprite = widest.max(tallest) <= LARGEST_SPRITE;
+    let width = if is_sprite { widest * 4 } else { widest };
+    let height = if is_sprite { tallest * 2 } else { tallest };
 
-    // JSON's strings and lists of strings are also TOML's.
-    let quoted = |text: &str| serde_json::Value::from(text).to_string();
-    let mut keys = if Sheet::is_keys_file(path) { String::new() } else { sheet.grid_keys() };
-    match options.color_key {
-        Some(ColorKey::Corner) => keys += "color_key = \"corner\"\n",
-        Some(ColorKey::Color(color)) => keys += &format!("color_key = \"{color}\"\n"),
-        None => {}
-    }
-    for (key, names) in [("layers", &options.layers), ("hide_layers", &options.hide_layers)] {
-        if !names.is_empty() {
-            keys += &format!("{key} = {}\n", serde_json::Value::from(names.clone()));
-        }
-    }
+    let keys = sheet_keys(path, &sheet, options) + &sequence_key(&sheet, &sequence, options);
     let name = quoted(&sequence.name);
-    let cells: Vec<usize> = sequence.steps.iter().map(|step| step.cell).collect();
-    let is_the_files_own =
-        sheet.sequence(&sequence.name) == Some(&sequence) && sequence.name != Sheet::DEFAULT_SEQUENCE;
-    if !is_the_files_own {
-        let frames = if cells.iter().copied().eq(cells[0]..cells[0] + cells.len()) {
-            format!("\"{}-{}\"", cells[0], cells[cells.len() - 1])
-        } else {
-            format!("{cells:?}")
-        };
-        let rate = options.fps.map(|rate| format!(", fps = {}", rate.per_second())).unwrap_or_default();
-        keys += &format!("sequences.{name} = {{ frames = {frames}{rate}, direction = \"{}\" }}\n", sequence.direction);
-    }
-    let names = crate::base::words::list(sheet.sequences().iter().map(|sequence| quoted(&sequence.name)), 12);
+    let names = words::list(sheet.sequences().iter().map(|sequence| quoted(&sequence.name)), MOST_NAMES);
     Ok(format!(
         r##"{intro}
 size = [{width}, {height}]  # the canvas: [width, height]
 zoom = {zoom}  # enlarges the output
 fps = 30
-duration = "4s"  # a time always has a unit: "120f", "4000ms" or "4s"
+duration = "{SECONDS}s"  # a time always has a unit: "120f", "4000ms" or "4s"
 background = "#6495ed"  # any CSS colour; leave it out for transparency
 
 [sheets.art]
@@ -92,10 +87,45 @@ position = [{x}, {y}]
 actions = [{{ type = "move", velocity = ["{speed}/s", 0], edge = "wrap" }}]
 "##,
         intro = PLAIN.lines().next().unwrap_or_default(),
-        zoom = (640 / width.max(height)).clamp(1, 8),
+        zoom = (OUTPUT_SIDE / width.max(height)).clamp(1, MOST_ZOOM),
         file = quoted(&path.to_string_lossy().replace('\\', "/")),
         x = width / 2,
         y = height / 2,
-        speed = (width + widest) / 4,
+        speed = (width + widest) / SECONDS,
     ))
+}
+
+/// The lines of TOML that load the sheet as `options` do.
+fn sheet_keys(path: &Path, sheet: &Sheet, options: &SheetOptions) -> String {
+    let mut keys = if Sheet::is_keys_file(path) { String::new() } else { sheet.grid_keys() };
+    match options.color_key {
+        Some(ColorKey::Corner) => keys += "color_key = \"corner\"\n",
+        Some(ColorKey::Color(color)) => keys += &format!("color_key = \"{color}\"\n"),
+        None => {}
+    }
+    for (key, names) in [("layers", &options.layers), ("hide_layers", &options.hide_layers)] {
+        if !names.is_empty() {
+            keys += &format!("{key} = {}\n", serde_json::Value::from(names.clone()));
+        }
+    }
+    keys
+}
+
+/// The line of TOML that defines the sequence; nothing if the sheet's file already does.
+fn sequence_key(sheet: &Sheet, sequence: &Sequence, options: &SheetOptions) -> String {
+    if sheet.sequence(&sequence.name) == Some(sequence) && sequence.name != Sheet::DEFAULT_SEQUENCE {
+        return String::new();
+    }
+    let cells: Vec<usize> = sequence.steps.iter().map(|step| step.cell).collect();
+    let is_consecutive = cells.windows(2).all(|pair| pair[1] == pair[0] + 1);
+    let frames =
+        if is_consecutive { format!("\"{}-{}\"", cells[0], cells[cells.len() - 1]) } else { format!("{cells:?}") };
+    let rate = options.fps.map(|rate| format!(", fps = {}", rate.per_second())).unwrap_or_default();
+    let name = quoted(&sequence.name);
+    format!("sequences.{name} = {{ frames = {frames}{rate}, direction = \"{}\" }}\n", sequence.direction)
+}
+
+/// Text as a TOML string. JSON's strings, and its lists of strings, are also TOML's.
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
 }

@@ -8,36 +8,58 @@ use crate::{
     sheet::{Art, Cell, Sheet},
 };
 
+/// A place in [`Assets::cells`].
 pub(crate) type CellId = u32;
+/// A place in [`Assets::clips`].
 pub(crate) type ClipId = u32;
+/// A place in [`Assets::sheets`].
 pub(crate) type SheetId = u32;
 
-/// A sequence ready to play: in playing order, with times in whole ticks.
+/// The most ticks in a second. Holds with no longer unit in common are rounded up to this, so that counts fit 64 bits.
+const MOST_TICKS_PER_SECOND: u64 = 1_000_000_000_000_000;
+
+/// A sequence ready to play. Its times are in ticks: a unit that divides both a frame and every hold of its sheet.
 pub(crate) struct Clip {
     pub name: String,
-    pub steps: Vec<(CellId, i64)>,
+    /// One play, in playing order. Never empty.
+    pub steps: Vec<ClipStep>,
     pub ticks_per_frame: i64,
     /// Whether the first step shows once more after the last play.
     pub returns: bool,
+    /// How many times it plays; `None` is endless.
     pub plays: Option<u32>,
+    /// What plays when it finishes.
     pub next: Option<ClipId>,
+}
+
+/// A cell, and how long it shows.
+pub(crate) struct ClipStep {
+    pub cell: CellId,
+    pub ticks: i64,
 }
 
 /// A sheet, and where its cells and sequences stand among all the scene's.
 pub(crate) struct SheetEntry {
+    /// Its key in the scene's `sheets`.
     pub name: String,
     pub sheet: Sheet,
+    /// The id of its cell 0. The rest follow in order.
     pub first_cell: CellId,
+    /// Its sequences, by name.
     pub clips: HashMap<String, ClipId>,
 }
 
+/// All the art of a scene.
 pub(crate) struct Assets {
+    /// [`DOT`](Self::DOT), the cells of every sheet, and a cell for each text.
     pub cells: Vec<Cell>,
     pub clips: Vec<Clip>,
     pub sheets: Vec<SheetEntry>,
-    /// Only what some sprite can show is decoded.
+    /// For each cell, whether some sprite can show it. Only those are decoded.
     wanted_cells: Vec<bool>,
+    /// For each clip, whether its cells have been marked as wanted.
     wanted_clips: Vec<bool>,
+    /// The cell of each text, so that the same words are drawn only once.
     texts: HashMap<String, CellId>,
 }
 
@@ -48,22 +70,27 @@ impl Assets {
     pub fn new() -> Self {
         let size = Size::new(1, 1);
         let dot = Cell::new("", size, move || Ok(Art::whole(Pixmap::from_fn(size, |_, _| Rgba::WHITE))));
-        let (clips, sheets, wanted_clips, texts) = Default::default();
-        Self { cells: vec![dot], clips, sheets, wanted_cells: vec![true], wanted_clips, texts }
+        Self {
+            cells: vec![dot],
+            clips: Vec::new(),
+            sheets: Vec::new(),
+            wanted_cells: vec![true],
+            wanted_clips: Vec::new(),
+            texts: HashMap::new(),
+        }
     }
 
+    /// Numbers a sheet's cells, and makes clips of its sequences for a scene of this rate.
     pub fn add_sheet(&mut self, name: &str, sheet: Sheet, rate: Rate) -> SheetId {
         let first_cell = self.cells.len() as CellId;
-        let clips: HashMap<String, ClipId> =
-            sheet.sequence_names().map(String::from).zip(self.clips.len() as ClipId..).collect();
-        let holds = sheet.sequences().iter().flat_map(|sequence| &sequence.steps).map(|step| step.hold);
-        let finest = Time::new(1, 1_000_000_000_000_000);
-        let tick = holds.fold(rate.period(), |tick, hold| tick.common_unit(hold).max(finest));
+        let first_clip = self.clips.len() as ClipId;
+        let clips: HashMap<String, ClipId> = sheet.sequence_names().map(String::from).zip(first_clip..).collect();
+        let tick = tick_length(&sheet, rate);
         for sequence in sheet.sequences() {
-            let steps = sequence
-                .cycle()
-                .into_iter()
-                .map(|step| (first_cell + step.cell as CellId, step.hold.covering(tick) as i64));
+            let steps = sequence.cycle().into_iter().map(|step| ClipStep {
+                cell: first_cell + step.cell as CellId,
+                ticks: step.hold.covering(tick) as i64,
+            });
             self.clips.push(Clip {
                 name: sequence.name.clone(),
                 steps: steps.collect(),
@@ -80,34 +107,52 @@ impl Assets {
         self.sheets.len() as SheetId - 1
     }
 
+    /// The cell that shows this text in the built-in font.
     pub fn add_text(&mut self, text: &str) -> Result<CellId, String> {
-        if !self.texts.contains_key(text) {
-            self.cells.push(text_cell(text)?);
-            self.wanted_cells.push(true);
-            self.texts.insert(text.into(), self.cells.len() as CellId - 1);
+        if let Some(&id) = self.texts.get(text) {
+            return Ok(id);
         }
-        Ok(self.texts[text])
+        let id = self.cells.len() as CellId;
+        self.cells.push(text_cell(text)?);
+        self.wanted_cells.push(true);
+        self.texts.insert(text.into(), id);
+        Ok(id)
     }
 
+    /// Marks cells for decoding.
     pub fn want_cells(&mut self, cells: impl IntoIterator<Item = CellId>) {
-        cells.into_iter().for_each(|cell| self.wanted_cells[cell as usize] = true);
+        for cell in cells {
+            self.wanted_cells[cell as usize] = true;
+        }
     }
 
-    /// Marks the cells of a reel, and of those that follow it.
+    /// Marks for decoding the cells of a clip, and of those that follow it.
     pub fn want_clip(&mut self, first: ClipId) {
         let mut next = Some(first);
-        while let Some(clip) = next.filter(|&clip| !std::mem::replace(&mut self.wanted_clips[clip as usize], true)) {
-            let clip = &self.clips[clip as usize];
-            clip.steps.iter().for_each(|&(cell, _)| self.wanted_cells[cell as usize] = true);
+        while let Some(id) = next
+            && !self.wanted_clips[id as usize]
+        {
+            self.wanted_clips[id as usize] = true;
+            let clip = &self.clips[id as usize];
+            for step in &clip.steps {
+                self.wanted_cells[step.cell as usize] = true;
+            }
             next = clip.next;
         }
     }
 
     /// Decodes every wanted cell, so that drawing cannot fail.
     pub fn decode(&self, files: &Files) -> Result<()> {
-        files.reserve_art(self.texts.values().map(|&text| 4 * self.cell(text).size.area() as u64).sum())?;
-        let wanted = self.cells.iter().zip(&self.wanted_cells).filter(|(_, wanted)| **wanted);
-        Cell::decode_all(&Vec::from_iter(wanted.map(|(cell, _)| cell)))
+        // Sheets were counted against the limit on art as they were loaded. Texts were not.
+        let text_pixels: u64 = self.texts.values().map(|&text| self.cell(text).size.area() as u64).sum();
+        files.reserve_art(text_pixels * size_of::<Rgba>() as u64)?;
+        let mut wanted = Vec::new();
+        for (cell, &is_wanted) in self.cells.iter().zip(&self.wanted_cells) {
+            if is_wanted {
+                wanted.push(cell);
+            }
+        }
+        Cell::decode_all(&wanted)
     }
 
     #[inline]
@@ -123,4 +168,14 @@ impl Assets {
     pub fn sheet_entry(&self, id: SheetId) -> &SheetEntry {
         &self.sheets[id as usize]
     }
+}
+
+/// The longest time that divides a frame and every hold of a sheet.
+fn tick_length(sheet: &Sheet, rate: Rate) -> Time {
+    let shortest = Time::new(1, MOST_TICKS_PER_SECOND);
+    let mut tick = rate.period();
+    for step in sheet.sequences().iter().flat_map(|sequence| &sequence.steps) {
+        tick = tick.common_unit(step.hold).max(shortest);
+    }
+    tick
 }

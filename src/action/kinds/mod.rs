@@ -41,6 +41,7 @@ pub(super) trait Unchecked {
     fn check(self: Box<Self>, timing: &Keys<TimingKeys>, scope: &mut Scope) -> Option<Box<dyn Action>>;
 }
 
+/// The keys of one kind of action.
 struct KeysOf<A: FromKeys>(A::OwnKeys);
 
 impl<A: FromKeys> Unchecked for KeysOf<A> {
@@ -49,8 +50,10 @@ impl<A: FromKeys> Unchecked for KeysOf<A> {
     }
 }
 
+/// One value of an action's `type`.
 struct ActionKind {
     name: &'static str,
+    /// Reads an action of this kind, given its name.
     read: fn(&'static str, Node, &mut Reader) -> Option<ActionEntry>,
     schema: fn() -> Schema,
 }
@@ -78,6 +81,7 @@ impl Unchecked for Refused {
     }
 }
 
+/// Reads one item of an `actions` list. Even one that is refused keeps its place and its name.
 pub(super) fn read(node: Node, reader: &mut Reader) -> ActionEntry {
     read_by_type(node, reader).unwrap_or_else(|| {
         let name = node.get("name").and_then(|name| Key::read(name, reader));
@@ -95,6 +99,7 @@ fn read_by_type(node: Node, reader: &mut Reader) -> Option<ActionEntry> {
     (kind.read)(kind.name, node, reader)
 }
 
+/// The JSON Schema of an action of any kind.
 pub(super) fn schema() -> Schema {
     let schemas = KINDS.iter().map(|kind| {
         let mut schema = (kind.schema)();

@@ -13,6 +13,7 @@ use crate::{
 };
 
 table! {
+    /// The keys of `move`, besides those for edges.
     struct MoveKeys {
         /// [x, y] in pixels per frame, or per second when written "120/s".
         velocity: [RandomRange<Speed>; 2],
@@ -26,6 +27,7 @@ table! {
 }
 
 table! {
+    /// The `turn_every` table.
     struct TurnKeys {
         /// The time between turns from side to side.
         x: RandomRange<Period>,
@@ -35,6 +37,7 @@ table! {
 }
 
 table! {
+    /// The `turn_phase` table.
     struct PhaseKeys {
         /// Time already spent moving sideways.
         x: RandomRange<Time>,
@@ -43,9 +46,11 @@ table! {
     }
 }
 
+/// A checked `move`.
 pub(super) struct Move {
     keys: MoveKeys,
     edges: EdgeKeys,
+    /// The area of its edge rules, unless the keys give one.
     canvas: Size,
 }
 
@@ -53,41 +58,51 @@ impl FromKeys for Move {
     type OwnKeys = (MoveKeys, EdgeKeys);
 
     fn new((keys, edges): Self::OwnKeys, timing: &Keys<TimingKeys>, scope: &mut Scope) -> Option<Self> {
-        let turns = keys
-            .turn_every
-            .as_ref()
-            .map_or([false; 2], |every| [&every.x, &every.y].map(|axis| axis.is_some() || every.faulty));
-        if keys
-            .turn_phase
-            .as_ref()
-            .is_some_and(|phase| (phase.x.is_some() && !turns[0]) || (phase.y.is_some() && !turns[1]))
-        {
-            return timing.missing(scope.reader, "`turn_phase` needs a `turn_every` for the same axis");
+        if let Some(phase) = &keys.turn_phase {
+            // A `turn_every` with a mistake in it may have been meant for either axis.
+            let every = keys.turn_every.as_ref();
+            let turns_on_x = every.is_some_and(|every| every.x.is_some() || every.faulty);
+            let turns_on_y = every.is_some_and(|every| every.y.is_some() || every.faulty);
+            if (phase.x.is_some() && !turns_on_x) || (phase.y.is_some() && !turns_on_y) {
+                return timing.missing(scope.reader, "`turn_phase` needs a `turn_every` for the same axis");
+            }
         }
         Some(Self { keys, edges, canvas: scope.canvas })
     }
 }
 
+impl Move {
+    /// The timer that reverses each axis. It reverses `velocity` where `turn_phase` is past an odd number of turns.
+    fn start_turns(&self, velocity: &mut Vec2, at: Time, actor: &Actor) -> Option<Box<[Option<Timer>; 2]>> {
+        let every = self.keys.turn_every.as_ref()?;
+        let periods = [actor.sample(&every.x), actor.sample(&every.y)];
+        let phases = match &self.keys.turn_phase {
+            Some(phase) => [actor.sample(&phase.x), actor.sample(&phase.y)],
+            None => [None; 2],
+        };
+        let mut timers = [None; 2];
+        for axis in 0..2 {
+            let Some(period) = periods[axis] else { continue };
+            let phase = phases[axis].unwrap_or(Time::ZERO);
+            let turns_passed = phase.whole(period);
+            if turns_passed % 2 == 1 {
+                velocity[axis] = -velocity[axis];
+            }
+            let next_turn = at + period * (turns_passed + 1) - phase;
+            timers[axis] = Some(Timer::new(next_turn, period, actor.rate));
+        }
+        Some(Box::new(timers))
+    }
+}
+
 impl Action for Move {
     fn lasts(&self) -> Lasts {
-        Lasts::AsTold
+        Lasts::Duration
     }
 
     fn start(&self, actor: &mut Actor, at: Time, duration: Option<Time>) -> Option<Started> {
         let mut velocity = actor.sample(&self.keys.velocity).map_or(Vec2::ZERO, Vec2::from);
-        let turns = self.keys.turn_every.as_ref().map(|every| {
-            let phases = self
-                .keys
-                .turn_phase
-                .as_ref()
-                .map_or([None; 2], |phase| [&phase.x, &phase.y].map(|axis| actor.sample(axis)));
-            Box::new([0, 1].map(|axis| {
-                let (period, phase) = (actor.sample([&every.x, &every.y][axis])?, phases[axis].unwrap_or_default());
-                let turns_passed = phase.whole(period);
-                velocity[axis] *= if turns_passed % 2 == 1 { -1.0 } else { 1.0 };
-                Some(Timer::new(at + period * (turns_passed + 1) - phase, period, actor.rate))
-            }))
-        });
+        let turns = self.start_turns(&mut velocity, at, actor);
         let moving = Moving {
             drive: Drive { velocity, ..Drive::default() },
             acceleration: actor.sample(&self.keys.acceleration).map_or(Vec2::ZERO, Vec2::from),
@@ -102,10 +117,13 @@ impl Action for Move {
     }
 }
 
+/// One sprite's state in a `move`.
 #[derive(Clone)]
 struct Moving {
+    /// Only its velocity is used.
     drive: Drive,
     acceleration: Vec2,
+    /// The timer that reverses each axis. Boxed, since few moves have any.
     turns: Option<Box<[Option<Timer>; 2]>>,
     edges: Edges,
 }
@@ -113,11 +131,12 @@ struct Moving {
 impl Running for Moving {
     fn tick(&mut self, actor: &mut Actor) {
         let velocity = &mut self.drive.velocity;
-        for (turn, speed) in
-            self.turns.iter_mut().flat_map(|turns| turns.iter_mut()).zip([&mut velocity.x, &mut velocity.y])
-        {
-            if turn.as_mut().is_some_and(|turn| turn.fires(actor.frame - 1, actor.rate)) {
-                *speed = -*speed;
+        if let Some(turns) = &mut self.turns {
+            for (axis, turn) in turns.iter_mut().enumerate() {
+                // This tick makes the movement that began with the last frame.
+                if turn.as_mut().is_some_and(|turn| turn.fires(actor.frame - 1, actor.rate)) {
+                    velocity[axis] = -velocity[axis];
+                }
             }
         }
         *velocity += self.acceleration;
@@ -129,11 +148,16 @@ impl Running for Moving {
     }
 
     fn phase(&self, sprite: &Sprite, frame: u64, rate: Rate, out: &mut Vec<f64>) {
-        for (axis, speed) in self.drive.velocity.to_array().into_iter().enumerate() {
+        for axis in 0..2 {
+            let speed = self.drive.velocity[axis];
+            let Some(mut turn) = self.turns.as_ref().and_then(|turns| turns[axis]) else {
+                out.push(speed);
+                continue;
+            };
             // A turn that is due counts as made, so that a full cycle ends in the state in which it began.
-            let mut turn = self.turns.as_ref().and_then(|turns| turns[axis]);
-            out.push(if turn.as_mut().is_some_and(|turn| turn.fires(frame, rate)) { -speed } else { speed });
-            out.extend(turn.map(|turn| turn.frames_after(frame, rate)));
+            let is_due = turn.fires(frame, rate);
+            out.push(if is_due { -speed } else { speed });
+            out.push(turn.frames_after(frame, rate));
         }
         self.edges.phase(sprite, out);
     }

@@ -8,16 +8,20 @@ use crate::{
         Action, Actor, Effects, Lasts, Running, Scope, Started,
         heading::{Orient, bearing},
         passes::{PassKeys, Passes},
+        polyline::Polyline,
     },
-    base::{Rate, Time, Vec2},
+    base::{Rate, Time},
     keys::{At, Keys, RandomRange, Sample, Seed, Speed, table},
     sprite::Sprite,
 };
 
-/// How many straight pieces stand for the curve between two points.
-const PIECES: u32 = 64;
+/// The most frames that a pass at a set speed can take, which keeps the count exact in a float.
+const MOST_FRAMES: f64 = 1e15;
+/// Keeps a pass that takes a hair over a whole number of frames, by rounding error, from taking one more.
+const FRAME_TOLERANCE: f64 = 1e-9;
 
 table! {
+    /// The keys of `path`, besides those for passes.
     struct PathKeys {
         /// The positions to pass through, from the first. End on the first to close the path.
         points: At<Vec<[RandomRange<f64>; 2]>>,
@@ -30,11 +34,13 @@ table! {
     }
 }
 
+/// A checked `path`.
 pub(super) struct Path {
     points: Vec<[RandomRange<f64>; 2]>,
     smooth: bool,
     /// The line, unless each copy draws its own points.
     shared: Option<Arc<Polyline>>,
+    /// `None` if it has a `duration`.
     speed: Option<At<RandomRange<Speed>>>,
     orient: Orient,
     passes: PassKeys,
@@ -46,8 +52,10 @@ impl FromKeys for Path {
     type OwnKeys = (PathKeys, PassKeys);
 
     fn new((keys, passes): Self::OwnKeys, timing: &Keys<TimingKeys>, scope: &mut Scope) -> Option<Self> {
-        let points = keys.points.filter(|points| points.len() >= 2);
-        let points = points.or_else(|| timing.missing(scope.reader, "a path needs two `points` or more"))?.value;
+        let points = match keys.points {
+            Some(points) if points.len() >= 2 => points.value,
+            _ => return timing.missing(scope.reader, "a path needs two `points` or more"),
+        };
         match (&keys.speed, &timing.duration) {
             (Some(speed), Some(_)) => return scope.reader.refuse(speed.span(), "give `duration` or `speed`, not both"),
             (Some(speed), _) if speed.least() <= 0.0 => {
@@ -58,10 +66,22 @@ impl FromKeys for Path {
         }
         let smooth = keys.smooth.unwrap_or(false);
         let is_fixed = points.iter().flatten().all(|number| matches!(number, RandomRange::Fixed(_)));
-        let shared = is_fixed.then(|| Polyline::new(&points, smooth, Seed::default()));
-        let (orient, places_sprite) = (keys.orient.unwrap_or_default(), !scope.owner_info().has_position);
-        Some(Self { points, smooth, shared, speed: keys.speed, orient, passes, places_sprite })
+        Some(Self {
+            shared: is_fixed.then(|| line_through(&points, smooth, Seed::default())),
+            points,
+            smooth,
+            speed: keys.speed,
+            orient: keys.orient.unwrap_or_default(),
+            passes,
+            places_sprite: !scope.owner_info().has_position,
+        })
     }
+}
+
+/// The line of the copy that has this seed.
+fn line_through(points: &[[RandomRange<f64>; 2]], smooth: bool, seed: Seed) -> Arc<Polyline> {
+    let points = points.iter().map(|point| point.sample(seed).into()).collect();
+    Arc::new(Polyline::new(points, smooth))
 }
 
 impl Action for Path {
@@ -70,14 +90,14 @@ impl Action for Path {
     }
 
     fn start(&self, actor: &mut Actor, at: Time, duration: Option<Time>) -> Option<Started> {
-        let line = self.shared.clone().unwrap_or_else(|| Polyline::new(&self.points, self.smooth, actor.seed()));
+        let line = self.shared.clone().unwrap_or_else(|| line_through(&self.points, self.smooth, actor.seed()));
         let passes = match actor.sample(&self.speed) {
             None => Passes::new(&self.passes, at, duration?, actor),
             Some(speed) => {
-                let exact = (line.length() / speed).clamp(1.0, 1e15);
-                let frames = (exact - 1e-9).ceil();
+                let exact = (line.length() / speed).clamp(1.0, MOST_FRAMES);
+                let frames = (exact - FRAME_TOLERANCE).ceil();
                 let mut passes = Passes::new(&self.passes, at, actor.rate.period() * frames as u64, actor);
-                passes.haste = (frames / exact).max(1.0);
+                passes.speedup = (frames / exact).max(1.0);
                 passes
             }
         };
@@ -97,12 +117,12 @@ impl Action for Path {
     }
 
     fn effects(&self) -> Effects {
-        let corners = self.points.len() as u64 * if self.smooth { PIECES.into() } else { 1 };
-        let bytes_per_copy = if self.shared.is_some() { 0 } else { corners * size_of::<(Vec2, f64)>() as u64 };
+        let bytes_per_copy = if self.shared.is_some() { 0 } else { Polyline::bytes(self.points.len(), self.smooth) };
         Effects { bytes_per_copy, ..Effects::default() }
     }
 }
 
+/// One sprite's state in a `path`.
 #[derive(Clone)]
 struct Following {
     line: Arc<Polyline>,
@@ -116,75 +136,15 @@ impl Running for Following {
         let (position, heading) = self.line.at(progress.share);
         let sprite = actor.sprite();
         if progress.restarted {
-            sprite.position = position
+            sprite.position = position;
         } else {
-            sprite.travel_to(position)
+            sprite.travel_to(position);
         }
-        self.orient.turn(sprite, bearing(heading.map(|x| if progress.backward { -x } else { x })));
+        let heading = if progress.backward { -heading } else { heading };
+        self.orient.turn(sprite, bearing(heading));
     }
 
     fn phase(&self, _: &Sprite, frame: u64, rate: Rate, out: &mut Vec<f64>) {
         self.passes.phase(frame, rate, out);
     }
-}
-
-/// Straight pieces: each corner with its distance from the start.
-struct Polyline(Vec<(Vec2, f64)>);
-
-impl Polyline {
-    fn new(points: &[[RandomRange<f64>; 2]], smooth: bool, seed: Seed) -> Arc<Self> {
-        let mut points: Vec<Vec2> = points.iter().map(|point| point.sample(seed).into()).collect();
-        points.dedup();
-        if smooth && points.len() > 2 {
-            points = catmull_rom(&points);
-        }
-        let (mut last, mut distance) = (points[0], 0.0);
-        let corners = points.into_iter().map(|point| {
-            (last, distance) = (point, distance + (point - last).length());
-            (point, distance)
-        });
-        Arc::new(Self(corners.collect()))
-    }
-
-    fn length(&self) -> f64 {
-        self.0[self.0.len() - 1].1
-    }
-
-    /// The point and the direction at a share of the length. Past either end the line runs straight on.
-    fn at(&self, share: f64) -> (Vec2, Vec2) {
-        let distance = share * self.length();
-        let end = self.0.partition_point(|&(_, reached)| reached < distance).max(1).min(self.0.len() - 1);
-        let ((from, near), (to, far)) = (self.0[end.saturating_sub(1)], self.0[end]);
-        let heading = to - from;
-        if distance == far || far == near {
-            return (to, heading);
-        }
-        (from + heading * (distance - near) / (far - near), heading)
-    }
-}
-
-/// A curve through every point, as short straight pieces.
-fn catmull_rom(points: &[Vec2]) -> Vec<Vec2> {
-    let last = points.len() - 1;
-    let (before_first, after_last) = if points[0] == points[last] { (last - 1, 1) } else { (0, last) };
-    let mut curve: Vec<Vec2> = Vec::with_capacity(last * PIECES as usize + 1);
-    for span in 0..last {
-        let around = [
-            span.checked_sub(1).unwrap_or(before_first),
-            span,
-            span + 1,
-            if span + 1 < last { span + 2 } else { after_last },
-        ];
-        curve.extend((0..PIECES).map(|piece| -> Vec2 {
-            let t = f64::from(piece) / f64::from(PIECES);
-            [0, 1]
-                .map(|axis| {
-                    let [a, b, c, d] = around.map(|index| points[index][axis]);
-                    b + t * ((c - a) + t * ((2.0 * a - 5.0 * b + 4.0 * c - d) + t * (3.0 * (b - c) + d - a))) / 2.0
-                })
-                .into()
-        }));
-    }
-    curve.push(points[last]);
-    curve
 }

@@ -8,6 +8,7 @@ use crate::{
 };
 
 table! {
+    /// A `remove`, which has no keys of its own.
     struct Remove {}
 }
 

@@ -8,6 +8,7 @@ use crate::{
 };
 
 table! {
+    /// A `reverse`, which has no keys of its own.
     struct Reverse {}
 }
 

@@ -9,14 +9,17 @@ use crate::{
 };
 
 table! {
+    /// The key of `set` that is neither a sprite's nor a drive's.
     struct SetKeys {
         /// The `name` of a running `move` or `thrust` to give a new velocity, bearing, power or friction.
         action: At<String>,
     }
 }
 
+/// A checked `set`.
 pub(super) struct Set {
     changes: SpriteChanges,
+    /// The place in the sprite's list of the action that it steers, and that action's new values.
     steered: Option<(usize, DriveKeys)>,
 }
 
@@ -24,44 +27,41 @@ impl FromKeys for Set {
     type OwnKeys = (Box<ChangeKeys>, (SetKeys, DriveKeys));
 
     fn new((changes, (keys, drive)): Self::OwnKeys, timing: &Keys<TimingKeys>, scope: &mut Scope) -> Option<Self> {
-        let (changed, steers) = (changes.given(), drive.given());
-        let steered = match &keys.action {
-            None if !steers.is_empty() => {
-                return timing
-                    .missing(scope.reader, &format!("`{}` needs `action`, the name of a move or thrust", steers[0]));
+        let sprite_keys = changes.given();
+        let drive_keys = drive.given();
+        let steered = match (&keys.action, drive_keys.first()) {
+            (Some(name), Some(_)) => Some((find_steerable(name, &drive_keys, scope)?, drive)),
+            (Some(_), None) => {
+                let message = "give the action a new `velocity`, `bearing`, `power` or `friction`";
+                return timing.missing(scope.reader, message);
             }
-            None if changed.is_empty() => return timing.missing(scope.reader, "this sets nothing"),
-            None => None,
-            Some(_) if steers.is_empty() => {
-                return timing
-                    .missing(scope.reader, "give the action a new `velocity`, `bearing`, `power` or `friction`");
+            (None, Some(key)) => {
+                return timing.missing(scope.reader, &format!("`{key}` needs `action`, the name of a move or thrust"));
             }
-            Some(name) => match scope.actions.get(&name.value) {
-                Some(&(index, kind)) if kind == "thrust" || (kind == "move" && steers == ["velocity"]) => {
-                    Some((index, drive))
-                }
-                Some((_, Refused::KIND)) => return None,
-                Some((_, kind)) => {
-                    return scope
-                        .reader
-                        .refuse(name.span(), format!("a `{kind}` has no `{}`", steers[steers.len() - 1]));
-                }
-                None => {
-                    return scope.reader.unknown("action", name.borrowed(), scope.actions.keys().map(String::as_str));
-                }
-            },
+            (None, None) if sprite_keys.is_empty() => return timing.missing(scope.reader, "this sets nothing"),
+            (None, None) => None,
         };
-        scope.check_camera(timing.span.clone(), &changed)?;
-        if scope.owner_info().in_step && (changes.play.is_some() || changes.frame.is_some()) {
-            return scope.reader.refuse(
-                timing.span.clone(),
-                "this sprite keeps in step with its parent, so set the parent's sequence",
-            );
+        scope.check_camera(timing.span.clone(), &sprite_keys)?;
+        let owner = scope.owner_info();
+        if owner.in_step && (changes.play.is_some() || changes.frame.is_some()) {
+            let message = "this sprite keeps in step with its parent, so set the parent's sequence";
+            return scope.reader.refuse(timing.span.clone(), message);
         }
-        Some(Self {
-            changes: SpriteChanges::new(changes, scope.owner_info().draws, scope.assets, scope.reader)?,
-            steered,
-        })
+        let changes = SpriteChanges::new(changes, owner.draws, scope.assets, scope.reader)?;
+        Some(Self { changes, steered })
+    }
+}
+
+/// The place of the named action in the sprite's list, if it has all of `drive_keys`.
+fn find_steerable(name: &At<String>, drive_keys: &[&str], scope: &mut Scope) -> Option<usize> {
+    let Some(&(index, kind)) = scope.actions.get(&name.value) else {
+        return scope.reader.unknown("action", name.borrowed(), scope.actions.keys().map(String::as_str));
+    };
+    match kind {
+        "thrust" => Some(index),
+        "move" if drive_keys == ["velocity"] => Some(index),
+        Refused::KIND => None,
+        _ => scope.reader.refuse(name.span(), format!("a `{kind}` has no `{}`", drive_keys.last()?)),
     }
 }
 
@@ -72,8 +72,13 @@ impl Action for Set {
 
     fn start(&self, actor: &mut Actor, _: Time, _: Option<Time>) -> Option<Started> {
         let cue = self.changes.apply(&mut actor.sprites[actor.index], actor.assets, actor.frame);
-        let steering = self.steered.as_ref().map(|(index, drive)| ActionRequest::Steer(*index, drive.steering(actor)));
-        actor.requests.extend(cue.map(ActionRequest::Cue).into_iter().chain(steering));
+        if let Some(cue) = cue {
+            actor.requests.push(ActionRequest::Cue(cue));
+        }
+        if let Some((action, drive)) = &self.steered {
+            let steering = drive.steering(actor);
+            actor.requests.push(ActionRequest::Steer(*action, steering));
+        }
         None
     }
 }

@@ -5,10 +5,11 @@ use crate::{
     action::{Action, ActionRequest, Actor, Effects, Lasts, Running, Scope, Started, timer::Timer},
     base::{Rate, Time},
     keys::{At, Keys, Period, RandomRange, table},
-    sprite::Sprite,
+    sprite::{DefId, Sprite},
 };
 
 table! {
+    /// The keys of `spawn`.
     struct SpawnKeys {
         /// A sprite declared with `template = true`. Its `position` counts from here.
         sprite: At<String>,
@@ -17,8 +18,10 @@ table! {
     }
 }
 
+/// A checked `spawn`.
 pub(super) struct Spawn {
-    template: usize,
+    template: DefId,
+    /// `None` spawns once.
     every: Option<RandomRange<Period>>,
 }
 
@@ -37,7 +40,7 @@ impl FromKeys for Spawn {
 
 impl Action for Spawn {
     fn lasts(&self) -> Lasts {
-        if self.every.is_some() { Lasts::AsTold } else { Lasts::Instant }
+        if self.every.is_some() { Lasts::Duration } else { Lasts::Instant }
     }
 
     fn start(&self, actor: &mut Actor, at: Time, duration: Option<Time>) -> Option<Started> {
@@ -54,9 +57,10 @@ impl Action for Spawn {
     }
 }
 
+/// One sprite's state in a `spawn` that repeats.
 #[derive(Clone)]
 struct Emitting {
-    template: usize,
+    template: DefId,
     timer: Timer,
 }
 

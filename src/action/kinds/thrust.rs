@@ -9,10 +9,14 @@ use crate::{
     },
     base::{Rate, Size, Time, Vec2, sin_cos},
     keys::{Acceleration, At, Keys, RandomRange, Share, Speed, table},
-    sprite::Sprite,
+    sprite::{DefId, Sprite},
 };
 
+/// The share of its velocity that a sprite keeps in each frame, unless the scene says.
+const DEFAULT_FRICTION: f64 = 0.98;
+
 table! {
+    /// The keys of `thrust` that `set` can change.
     struct DriveKeys {
         /// [x, y] in pixels per frame, or per second when written "120/s".
         velocity: [RandomRange<Speed>; 2],
@@ -26,6 +30,7 @@ table! {
 }
 
 table! {
+    /// The keys of `thrust` that aim it.
     struct ThrustKeys {
         /// A sprite to take the bearing from; the nearest copy, if it has several.
         toward: At<String>,
@@ -35,17 +40,25 @@ table! {
 }
 
 impl DriveKeys {
+    /// This copy's values of the keys that are given.
     pub fn steering(&self, actor: &Actor) -> Steering {
-        let (velocity, bearing) = (actor.sample(&self.velocity).map(Vec2::from), actor.sample(&self.bearing));
-        Steering { velocity, bearing, power: actor.sample(&self.power), friction: actor.sample(&self.friction) }
+        Steering {
+            velocity: actor.sample(&self.velocity).map(Vec2::from),
+            bearing: actor.sample(&self.bearing),
+            power: actor.sample(&self.power),
+            friction: actor.sample(&self.friction),
+        }
     }
 }
 
+/// A checked `thrust`.
 pub(super) struct Thrust {
     drive: DriveKeys,
-    toward: Option<usize>,
+    /// The sprite that it pursues.
+    toward: Option<DefId>,
     orient: Orient,
     edges: EdgeKeys,
+    /// The area of its edge rules, unless the keys give one.
     canvas: Size,
 }
 
@@ -53,21 +66,23 @@ impl FromKeys for Thrust {
     type OwnKeys = (DriveKeys, (ThrustKeys, EdgeKeys));
 
     fn new((drive, (keys, edges)): Self::OwnKeys, timing: &Keys<TimingKeys>, scope: &mut Scope) -> Option<Self> {
-        scope
-            .reader
-            .exclusive(timing.span.clone(), &[("bearing", drive.bearing.is_some()), ("toward", keys.toward.is_some())]);
-        let toward = keys.toward.as_ref().map_or(Some(None), |name| scope.sprite(name).map(Some))?;
+        let aims = [("bearing", drive.bearing.is_some()), ("toward", keys.toward.is_some())];
+        scope.reader.exclusive(timing.span.clone(), &aims);
+        let toward = match &keys.toward {
+            Some(name) => Some(scope.sprite(name)?),
+            None => None,
+        };
         Some(Self { drive, toward, orient: keys.orient.unwrap_or_default(), edges, canvas: scope.canvas })
     }
 }
 
 impl Action for Thrust {
     fn lasts(&self) -> Lasts {
-        Lasts::AsTold
+        Lasts::Duration
     }
 
     fn start(&self, actor: &mut Actor, _at: Time, duration: Option<Time>) -> Option<Started> {
-        let mut drive = Drive { friction: 0.98, ..Drive::default() };
+        let mut drive = Drive { friction: DEFAULT_FRICTION, ..Drive::default() };
         drive.steer(self.drive.steering(actor));
         let edges = Edges::new(&self.edges, self.canvas, actor);
         let mut thrusting = Thrusting { drive, toward: self.toward, orient: self.orient, edges };
@@ -82,22 +97,25 @@ impl Action for Thrust {
     }
 }
 
+/// One sprite's state in a `thrust`.
 #[derive(Clone)]
 struct Thrusting {
     drive: Drive,
-    toward: Option<usize>,
+    toward: Option<DefId>,
     orient: Orient,
     edges: Edges,
 }
 
 impl Thrusting {
+    /// Takes the bearing of the nearest target, in whole degrees, and turns the sprite to its bearing.
     fn aim(&mut self, actor: &mut Actor) {
         if let Some(def) = self.toward {
             let own = &actor.sprites[actor.index];
             let here = actor.sprites.box_of(own).center();
-            let nearest = actor.targets.nearest(def, here, own.id).map(|target| target - here);
-            self.drive.bearing =
-                nearest.and_then(bearing).map_or(self.drive.bearing, |degrees| (degrees + 0.5).floor());
+            let target = actor.targets.nearest(def, here, own.id);
+            if let Some(degrees) = target.and_then(|target| bearing(target - here)) {
+                self.drive.bearing = (degrees + 0.5).floor();
+            }
         }
         self.orient.turn(actor.sprite(), Some(self.drive.bearing));
     }

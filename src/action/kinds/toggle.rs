@@ -9,6 +9,7 @@ use crate::{
 };
 
 table! {
+    /// A `toggle`.
     struct Toggle {
         /// Blinks: flips `visible` after every such time, and ends as it began.
         every: RandomRange<Period>,
@@ -25,7 +26,7 @@ impl FromKeys for Toggle {
 
 impl Action for Toggle {
     fn lasts(&self) -> Lasts {
-        if self.every.is_some() { Lasts::AsTold } else { Lasts::Instant }
+        if self.every.is_some() { Lasts::Duration } else { Lasts::Instant }
     }
 
     fn start(&self, actor: &mut Actor, at: Time, duration: Option<Time>) -> Option<Started> {
@@ -37,9 +38,11 @@ impl Action for Toggle {
     }
 }
 
+/// One sprite's state in a `toggle` that repeats.
 #[derive(Clone)]
 struct Blinking {
     timer: Timer,
+    /// Whether it has flipped `visible` an odd number of times.
     flipped: bool,
 }
 

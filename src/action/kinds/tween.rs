@@ -12,6 +12,7 @@ use crate::{
 };
 
 table! {
+    /// The keys of `tween`, besides those for passes.
     struct TweenKeys {
         /// The values to reach.
         to: Keys<TargetKeys>,
@@ -21,6 +22,7 @@ table! {
 }
 
 table! {
+    /// The `to` or `by` table.
     struct TargetKeys {
         /// [x, y].
         position: [RandomRange<f64>; 2],
@@ -38,25 +40,28 @@ table! {
 }
 
 /// Reaches one of a sprite's numbers.
-type Field = fn(&mut Sprite) -> &mut f64;
+type NumberField = fn(&mut Sprite) -> &mut f64;
 
 /// Reaches one of a sprite's colours.
 type ColorField = fn(&mut Sprite) -> &mut Rgba;
 
 impl TargetKeys {
-    fn numbers(&self, actor: &Actor) -> impl Iterator<Item = (Field, f64)> + use<> {
-        let (position, scale) = (actor.sample(&self.position), actor.sample(&self.scale));
-        let all: [(Field, Option<f64>); 6] = [
-            (|sprite| &mut sprite.position[0], position.map(|to| to[0])),
-            (|sprite| &mut sprite.position[1], position.map(|to| to[1])),
-            (|sprite| &mut sprite.scale[0], scale.map(|to| to[0])),
-            (|sprite| &mut sprite.scale[1], scale.map(|to| to[1])),
+    /// Each number that is given, and this copy's value of it.
+    fn numbers(&self, actor: &Actor) -> impl Iterator<Item = (NumberField, f64)> + use<> {
+        let position = actor.sample(&self.position);
+        let scale = actor.sample(&self.scale);
+        let all: [(NumberField, Option<f64>); 6] = [
+            (|sprite| &mut sprite.position.x, position.map(|to| to[0])),
+            (|sprite| &mut sprite.position.y, position.map(|to| to[1])),
+            (|sprite| &mut sprite.scale.x, scale.map(|to| to[0])),
+            (|sprite| &mut sprite.scale.y, scale.map(|to| to[1])),
             (|sprite| &mut sprite.rotation, actor.sample(&self.rotation)),
             (|sprite| &mut sprite.opacity, actor.sample(&self.opacity)),
         ];
         all.into_iter().filter_map(|(field, value)| Some((field, value?)))
     }
 
+    /// Each colour that is given, and its value.
     fn colors(&self) -> impl Iterator<Item = (ColorField, Rgba)> {
         let all: [(ColorField, _); 2] =
             [(|sprite| &mut sprite.look.tint, self.tint), (|sprite| &mut sprite.look.flash, self.flash)];
@@ -64,6 +69,7 @@ impl TargetKeys {
     }
 }
 
+/// A checked `tween`. No key is in both `to` and `by`, and `by` has no colour.
 pub(super) struct Tween {
     to: TargetKeys,
     by: TargetKeys,
@@ -74,8 +80,10 @@ impl FromKeys for Tween {
     type OwnKeys = (TweenKeys, PassKeys);
 
     fn new((keys, passes): Self::OwnKeys, timing: &Keys<TimingKeys>, scope: &mut Scope) -> Option<Self> {
-        let (to, by) = (keys.to.unwrap_or_default(), keys.by.unwrap_or_default());
-        let (absolute, relative) = (to.given(), by.given());
+        let to = keys.to.unwrap_or_default();
+        let by = keys.by.unwrap_or_default();
+        let absolute = to.given();
+        let relative = by.given();
         if absolute.is_empty() && relative.is_empty() && !to.faulty && !by.faulty {
             return timing.missing(scope.reader, "a tween needs `to` or `by`, such as to = { opacity = 0 }");
         }
@@ -89,7 +97,9 @@ impl FromKeys for Tween {
             return scope.reader.refuse(to.span, "`opacity` runs from 0 to 1");
         }
         scope.check_camera(timing.span.clone(), &[absolute, relative].concat())?;
-        timing.duration.as_ref().or_else(|| timing.missing(scope.reader, "a tween needs a `duration`"))?;
+        if timing.duration.is_none() {
+            return timing.missing(scope.reader, "a tween needs a `duration`");
+        }
         passes.check(timing, scope.reader)?;
         Some(Self { to: to.keys, by: by.keys, passes })
     }
@@ -101,17 +111,17 @@ impl Action for Tween {
     }
 
     fn start(&self, actor: &mut Actor, at: Time, duration: Option<Time>) -> Option<Started> {
-        let targets = self.to.numbers(actor).map(|to| (to, false)).chain(self.by.numbers(actor).map(|by| (by, true)));
+        let absolute = self.to.numbers(actor);
+        let relative = self.by.numbers(actor);
         let sprite = actor.sprite();
-        let numbers = targets.map(|((field, target), relative)| Number {
-            field,
-            from: *field(sprite),
-            target,
-            relative,
-            written: *field(sprite),
-        });
-        let numbers = numbers.collect();
-        let colors = self.to.colors().map(|(field, to)| (field, *field(sprite), to)).collect();
+        let mut numbers = Vec::new();
+        for (field, target) in absolute {
+            numbers.push(TweenedNumber::new(field, target, sprite));
+        }
+        for (field, amount) in relative {
+            numbers.push(TweenedNumber { relative: true, ..TweenedNumber::new(field, amount, sprite) });
+        }
+        let colors = self.to.colors().map(|(field, to)| TweenedColor { field, from: *field(sprite), to }).collect();
         let mut tweening = Tweening { numbers, colors, passes: Passes::new(&self.passes, at, duration?, actor) };
         if tweening.passes.is_instant() {
             tweening.tick(actor);
@@ -121,45 +131,71 @@ impl Action for Tween {
     }
 }
 
+/// One of a sprite's numbers, on its way to a new value.
 #[derive(Clone)]
-struct Number {
-    field: Field,
+struct TweenedNumber {
+    field: NumberField,
+    /// Its value when the tween began; if `relative`, plus whatever other actions have added since.
     from: f64,
+    /// The value to reach, or if `relative`, the amount to add.
     target: f64,
     relative: bool,
     /// What this tween last left there; any difference is another action's work.
     written: f64,
 }
 
+impl TweenedNumber {
+    fn new(field: NumberField, target: f64, sprite: &mut Sprite) -> Self {
+        let from = *field(sprite);
+        Self { field, from, target, relative: false, written: from }
+    }
+
+    /// Gives the sprite the value for `share` of the way.
+    #[inline]
+    fn apply(&mut self, sprite: &mut Sprite, share: f64) {
+        let value = (self.field)(sprite);
+        if self.relative {
+            self.from += *value - self.written;
+            *value = self.from + self.target * share;
+        } else if share == 1.0 {
+            // The sum below could miss the target by a rounding error.
+            *value = self.target;
+        } else {
+            *value = self.from + (self.target - self.from) * share;
+        }
+        self.written = *value;
+    }
+}
+
+/// One of a sprite's colours, on its way to a new value.
+#[derive(Clone)]
+struct TweenedColor {
+    field: ColorField,
+    from: Rgba,
+    to: Rgba,
+}
+
+/// One sprite's state in a `tween`.
 #[derive(Clone)]
 struct Tweening {
-    numbers: Vec<Number>,
-    colors: Vec<(ColorField, Rgba, Rgba)>,
+    numbers: Vec<TweenedNumber>,
+    colors: Vec<TweenedColor>,
     passes: Passes,
 }
 
 impl Running for Tweening {
     fn tick(&mut self, actor: &mut Actor) {
         let progress = self.passes.advance(actor.frame, actor.rate);
-        let (sprite, share) = (actor.sprite(), progress.share);
-        let x_before = sprite.position[0];
+        let sprite = actor.sprite();
+        let x_before = sprite.position.x;
         for number in &mut self.numbers {
-            let value = (number.field)(sprite);
-            *value = if number.relative {
-                number.from += *value - number.written;
-                number.from + number.target * share
-            } else if share == 1.0 {
-                number.target
-            } else {
-                number.from + (number.target - number.from) * share
-            };
-            number.written = *value;
+            number.apply(sprite, progress.share);
         }
         if !progress.restarted {
-            sprite.travel += sprite.position[0] - x_before;
+            sprite.travel += sprite.position.x - x_before;
         }
-        for &(field, from, to) in &self.colors {
-            *field(sprite) = mix(from, to, share);
+        for color in &self.colors {
+            *(color.field)(sprite) = mix(color.from, color.to, progress.share);
         }
     }
 
@@ -168,10 +204,14 @@ impl Running for Tweening {
     }
 }
 
-/// A transparent end takes the other's hue, so that a fade from nothing does not pass through grey.
+/// The colour `share` of the way from one to another.
 fn mix(from: Rgba, to: Rgba, share: f64) -> Rgba {
-    let visible =
-        |color: Rgba, other: Rgba| if color.a == 0 { Rgba { a: 0, ..other } } else { color }.channels().map(f64::from);
-    let (from, to) = (visible(from, to), visible(to, from));
-    Rgba::from(std::array::from_fn(|i| (from[i] + (to[i] - from[i]) * share + 0.5) as u8)).normalized()
+    // A transparent end takes the other's hue, so that a fade from nothing does not pass through grey.
+    let start = if from.a == 0 { Rgba { a: 0, ..to } } else { from };
+    let end = if to.a == 0 { Rgba { a: 0, ..from } } else { to };
+    let blend = |start: u8, end: u8| {
+        let exact = f64::from(start) + (f64::from(end) - f64::from(start)) * share;
+        (exact + 0.5) as u8
+    };
+    Rgba::new(blend(start.r, end.r), blend(start.g, end.g), blend(start.b, end.b), blend(start.a, end.a)).normalized()
 }

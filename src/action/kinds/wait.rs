@@ -9,6 +9,7 @@ use crate::{
 };
 
 table! {
+    /// A `wait`, which has no keys or state of its own.
     #[derive(Clone)]
     struct Wait {}
 }
@@ -24,7 +25,7 @@ impl FromKeys for Wait {
 
 impl Action for Wait {
     fn lasts(&self) -> Lasts {
-        Lasts::AsTold
+        Lasts::Duration
     }
 
     fn start(&self, _: &mut Actor, _: Time, duration: Option<Time>) -> Option<Started> {
