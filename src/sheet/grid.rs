@@ -136,7 +136,7 @@ impl GridLayout {
         sheet.cells = Arc::new(cells);
         sheet.columns = Some(columns.len());
         sheet.grid = Some(grid);
-        sheet.order = CellOrder::Unstated;
+        sheet.order = CellOrder::Stored;
         sheet.unrolled_ping_pongs.clear();
         sheet.sequences.clear();
         Ok(())

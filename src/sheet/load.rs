@@ -9,7 +9,7 @@ use super::{
     Cell, Sheet, SheetKeys, SheetOptions,
     draft::{self, Draft},
     grid::{CellGrid, GridCut},
-    read::{self, Request},
+    read::{self, ReadRequest},
 };
 use crate::{
     base::{Error, Files, Rate, Result, limits},
@@ -159,7 +159,7 @@ impl Loader<'_> {
         let names = |list: fn(&SheetKeys) -> &Option<List<String>>| tables.iter().find_map(|keys| list(keys).as_ref());
         let layers = names(|keys| &keys.layers);
         let hide_layers = names(|keys| &keys.hide_layers);
-        let request = Request {
+        let request = ReadRequest {
             path,
             files: self.files,
             layers: layers.map_or(&[], |list| &list.0),

@@ -5,16 +5,14 @@ use std::collections::HashSet;
 use super::Sheet;
 use crate::base::words;
 
-/// The formats that list frames in whatever order suited the packer.
-const PACKED_FORMATS: [&str; 5] =
-    ["TexturePacker JSON", "TexturePacker XML", "Sparrow XML", "a libGDX atlas", "a Cocos property list"];
-
 /// What a file says about the order of its cells.
 #[derive(Clone, Debug, Default)]
 pub(super) enum CellOrder {
-    /// Nothing, so that it depends on the format.
+    /// They play as they are stored.
     #[default]
-    Unstated,
+    Stored,
+    /// They are stored in whatever order suited a packer, so they play in the order of their names.
+    Packed,
     /// These cells are its frames. The others are only parts of them.
     Listed(Vec<usize>),
 }
@@ -26,7 +24,7 @@ impl Sheet {
             return cells.clone();
         }
         let mut cells: Vec<usize> = (0..self.cells.len()).collect();
-        if self.columns.is_some() || !PACKED_FORMATS.contains(&self.format) {
+        if matches!(self.order, CellOrder::Stored) {
             return cells;
         }
         // One sequence that has each cell once is the atlas's own order.

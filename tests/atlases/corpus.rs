@@ -14,7 +14,8 @@ const KINDS: [&str; 6] =
     ["aseprite-json", "cocos-plist", "godot-spriteframes", "libgdx-atlas", "sparrow-xml", "texturepacker-json"];
 
 fn corpus(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus").join(path)
+    let folder = std::env::var_os("SPRITEANIM_CORPUS").expect("set SPRITEANIM_CORPUS to the folder of artists' files");
+    Path::new(&folder).join(path)
 }
 
 fn case(path: &str) -> Vec<RgbaImage> {

@@ -11,7 +11,8 @@ use spriteanim::{ColorKey, Files, Sheet, SheetOptions, Size};
 use crate::{Pixel, cycles, decoded, millis, open_path, pixels};
 
 fn corpus(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus").join(path)
+    let folder = std::env::var_os("SPRITEANIM_CORPUS").expect("set SPRITEANIM_CORPUS to the folder of artists' files");
+    Path::new(&folder).join(path)
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {

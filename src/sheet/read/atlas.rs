@@ -6,13 +6,13 @@ use super::{
     names::sequences_from_names,
     overhang::{self, Overhangs},
     page::{AtlasPage, EXPORT_AGAIN, PageRequest, Pages},
-    region::{Cutout, Region},
+    region::{AtlasRegion, Cutout},
     text::{self, Place},
     without_image_extension,
 };
 use crate::{
     base::{Diagnostic, Files, Rect, Result, Size, limits, words},
-    sheet::{Art, Cell, Sequence, Sheet},
+    sheet::{Art, Cell, Sequence, Sheet, order::CellOrder},
 };
 
 /// How many frames a message names.
@@ -57,7 +57,7 @@ impl<'a> Atlas<'a> {
     }
 
     /// Adds a cell, for the caller to give a pivot and a duration.
-    pub fn add(&mut self, name: &str, page: AtlasPage, region: &Region, place: &Place) -> Result<&mut Cell> {
+    pub fn add(&mut self, name: &str, page: AtlasPage, region: &AtlasRegion, place: &Place) -> Result<&mut Cell> {
         let cutout = region.cutout().map_err(|why| place.problem(format!("frame `{name}`: {why}")))?;
         let number = self.sheet.cells.len();
         let stored = cutout.stored;
@@ -172,8 +172,9 @@ impl<'a> Atlas<'a> {
         self.sheet
     }
 
-    /// The sheet, with sequences from its cells' names if none were added.
+    /// The sheet of a packer, whose cells are ordered by their names. These also give sequences, if none were added.
     pub fn finish_by_names(mut self) -> Sheet {
+        self.sheet.order = CellOrder::Packed;
         if self.sheet.sequences.is_empty() {
             self.sheet.sequences = sequences_from_names(&self.sheet);
         }

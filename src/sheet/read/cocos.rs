@@ -6,7 +6,7 @@ use super::{
     atlas::Atlas,
     mask::Mask,
     page::PageRequest,
-    region::{Region, Turn},
+    region::{AtlasRegion, Turn},
     xml_tree::{self, Element},
 };
 use crate::{
@@ -83,49 +83,49 @@ fn read_elements(plist: &Element, files: &Files) -> Result<Sheet> {
 }
 
 /// Adds what all formats share. Cocos measures an offset from centre to centre, and its y grows upward.
-fn finish_region(region: Region, frame: Dictionary) -> Result<Region> {
+fn finish_region(region: AtlasRegion, frame: Dictionary) -> Result<AtlasRegion> {
     let [untrimmed_width, untrimmed_height] = region.untrimmed_size();
     let [width, height] = region.size;
     let [right, up] = region.offset;
     let offset = [(untrimmed_width - width) / 2.0 + right, (untrimmed_height - height) / 2.0 - up];
     let list = |key| frame.get(key).map_or("", |list| &list.content);
     let mask = Mask::parse(list("verticesUV"), list("triangles")).map_err(|why| frame.0.problem(why))?;
-    Ok(Region { offset, mask, ..region })
+    Ok(AtlasRegion { offset, mask, ..region })
 }
 
-fn format_0(frame: Dictionary) -> Result<Region> {
+fn format_0(frame: Dictionary) -> Result<AtlasRegion> {
     let needed = |key| frame.needed(key).map(|[number]| number);
     let optional = |key| frame.numbers(key).map(|found| found.map_or(0.0, |[number]| number));
-    Ok(Region {
+    Ok(AtlasRegion {
         corner: [needed("x")?, needed("y")?],
         size: [needed("width")?, needed("height")?],
         offset: [optional("offsetX")?, optional("offsetY")?],
         untrimmed: Some([optional("originalWidth")?.abs(), optional("originalHeight")?.abs()]),
-        ..Region::default()
+        ..AtlasRegion::default()
     })
 }
 
-fn formats_1_and_2(frame: Dictionary) -> Result<Region> {
+fn formats_1_and_2(frame: Dictionary) -> Result<AtlasRegion> {
     let [x, y, width, height] = frame.needed("frame")?;
-    Ok(Region {
+    Ok(AtlasRegion {
         corner: [x, y],
         size: [width, height],
         turn: Turn::clockwise_if(frame.flag("rotated")),
         offset: frame.numbers("offset")?.unwrap_or_default(),
         untrimmed: frame.numbers("sourceSize")?,
-        ..Region::default()
+        ..AtlasRegion::default()
     })
 }
 
-fn format_3(frame: Dictionary) -> Result<Region> {
+fn format_3(frame: Dictionary) -> Result<AtlasRegion> {
     let [x, y, _, _] = frame.needed("textureRect")?;
-    Ok(Region {
+    Ok(AtlasRegion {
         corner: [x, y],
         size: frame.needed("spriteSize")?,
         turn: Turn::clockwise_if(frame.flag("textureRotated")),
         offset: frame.numbers("spriteOffset")?.unwrap_or_default(),
         untrimmed: frame.numbers("spriteSourceSize")?,
-        ..Region::default()
+        ..AtlasRegion::default()
     })
 }
 

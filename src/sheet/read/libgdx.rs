@@ -6,7 +6,7 @@ use super::{
     atlas::Atlas,
     names::sequences_from_names,
     page::{AtlasPage, PageRequest},
-    region::{Region, Turn},
+    region::{AtlasRegion, Turn},
     text::{self, Place},
 };
 use crate::{
@@ -70,7 +70,7 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
             cell.name = frame.name("_");
         }
     }
-    Ok(atlas.finish())
+    Ok(atlas.finish_by_names())
 }
 
 /// A region, with what decides its place among the cells.
@@ -114,7 +114,7 @@ impl<'a> Block<'a> {
         })
     }
 
-    fn region(&self) -> Result<Region> {
+    fn region(&self) -> Result<AtlasRegion> {
         let [Some(corner), Some(size)] = self.halves("bounds", ["xy", "size"])? else {
             let message = format!("region `{}` needs `bounds`, or `xy` and `size`", self.name);
             return Err(self.place().problem(message).into());
@@ -124,7 +124,7 @@ impl<'a> Block<'a> {
         let [_, height] = size;
         let [_, untrimmed_height] = untrimmed.unwrap_or(size);
         let offset = [left, untrimmed_height - height - bottom];
-        Ok(Region { corner, size, turn: self.turn()?, offset, untrimmed, ..Region::default() })
+        Ok(AtlasRegion { corner, size, turn: self.turn()?, offset, untrimmed, ..AtlasRegion::default() })
     }
 
     fn turn(&self) -> Result<Turn> {

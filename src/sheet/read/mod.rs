@@ -10,6 +10,7 @@ mod atlas;
 #[cfg(feature = "binary-plist")]
 mod binary_plist;
 mod bytes;
+mod class;
 mod cocos;
 mod folder;
 mod godot;
@@ -34,6 +35,7 @@ use globset::{GlobBuilder, GlobSet};
 
 pub(crate) use self::{
     animated::{Frames, PngIndex, PngStream},
+    class::{FileClass, UnreadFormat},
     folder::{images, names_frames},
 };
 use super::Sheet;
@@ -45,7 +47,7 @@ pub(super) const IMAGE: &str = "an image";
 const IMAGE_EXTENSIONS: [&str; 9] = ["png", "apng", "gif", "webp", "bmp", "jpg", "jpeg", "tga", "qoi"];
 
 /// What a reader is asked for.
-pub(super) struct Request<'a> {
+pub(super) struct ReadRequest<'a> {
     pub path: &'a Path,
     pub files: &'a Files,
     pub layers: &'a [String],
@@ -53,11 +55,14 @@ pub(super) struct Request<'a> {
 }
 
 /// Reads a file with the reader that its name calls for.
-pub(super) fn read(request: &Request) -> Result<Sheet> {
+pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
     if folder::is_folder_or_glob(request.path, request.files) {
         return folder::read(request.path, request.files);
     }
-    let Request { path, files, .. } = *request;
+    let ReadRequest { path, files, .. } = *request;
+    if let Some(format) = UnreadFormat::of(path, files) {
+        return Err(format.error().in_file(path));
+    }
     match Descriptor::of(path) {
         Some(_) if is_binary_plist(path, files) => cocos::read_binary(path, files).in_file(path),
         Some(_) if is_git_pack(path, files) => {
@@ -69,7 +74,11 @@ pub(super) fn read(request: &Request) -> Result<Sheet> {
                 return Err(Diagnostic::new("this file is empty").with_hint("export it again").in_file(path).into());
             }
             descriptor.check_size(&text).in_file(path)?;
-            (descriptor.read)(&text, files).in_file(path)
+            let sheet = (descriptor.read)(&text, files).map_err(|error| match (descriptor.classify)(&text) {
+                Ok(FileClass::Unread(format)) => format.error(),
+                _ => error,
+            });
+            sheet.in_file(path)
         }
         None if is_aseprite(path) => aseprite::read(request),
         None => animated::open(path, files),
@@ -77,21 +86,35 @@ pub(super) fn read(request: &Request) -> Result<Sheet> {
 }
 
 impl Sheet {
-    /// Whether a search of a folder should take this file for a sheet.
+    /// What a search of a folder should take this file for.
     ///
     /// Well-formed JSON, XML and the like that describe something else, or hold more than an atlas may, are not sheets;
     /// malformed ones are errors.
-    pub(crate) fn recognizes(path: &Path) -> Result<bool> {
-        let files = Files::new();
-        match Descriptor::of(path) {
-            Some(_) if is_binary_plist(path, &files) => cocos::is_binary_sheet(path, &files).in_file(path),
-            Some(_) if is_git_pack(path, &files) => Ok(false),
-            Some(descriptor) => {
-                let text = text::read(path, &files)?;
-                Ok(descriptor.check_size(&text).is_ok() && (descriptor.is_sheet)(&text).in_file(path)?)
-            }
-            None => Ok(is_aseprite(path) || Self::is_keys_file(path) || Self::is_picture_file(path)),
+    pub(crate) fn classify(path: &Path, files: &Files) -> Result<FileClass> {
+        if let Some(format) = UnreadFormat::of(path, files) {
+            return Ok(FileClass::Unread(format));
         }
+        match Descriptor::of(path) {
+            Some(_) if is_binary_plist(path, files) => {
+                cocos::is_binary_sheet(path, files).map(FileClass::sheet_if).in_file(path)
+            }
+            Some(_) if is_git_pack(path, files) => Ok(FileClass::Other),
+            Some(descriptor) => {
+                let text = text::read(path, files)?;
+                match descriptor.check_size(&text) {
+                    Ok(()) => (descriptor.classify)(&text).in_file(path),
+                    Err(_) => Ok(FileClass::Other),
+                }
+            }
+            None => {
+                Ok(FileClass::sheet_if(is_aseprite(path) || Self::is_keys_file(path) || Self::is_picture_file(path)))
+            }
+        }
+    }
+
+    /// Whether a search of a folder should take this file for a sheet.
+    pub(crate) fn recognizes(path: &Path) -> Result<bool> {
+        Ok(Self::classify(path, &Files::new())? == FileClass::Sheet)
     }
 
     /// Whether this is the name of an image, still or animated.
@@ -104,7 +127,7 @@ impl Sheet {
 struct Descriptor {
     /// The most values that parsing it can give.
     values: fn(&str) -> u64,
-    is_sheet: fn(&Text) -> Result<bool>,
+    classify: fn(&Text) -> Result<FileClass>,
     read: fn(&Text, &Files) -> Result<Sheet>,
 }
 
@@ -113,11 +136,31 @@ impl Descriptor {
         // Unity takes a text file only if it ends in `.txt`.
         let is_renamed_atlas = extension(&path.with_extension("")) == "atlas";
         Some(match extension(path).as_str() {
-            "json" => Self { values: json::values, is_sheet: json::is_sheet, read: json::read },
-            "xml" => Self { values: xml_tree::values, is_sheet: xml::is_sheet, read: xml::read },
-            "plist" => Self { values: xml_tree::values, is_sheet: cocos::is_sheet, read: cocos::read },
-            "tres" | "tscn" => Self { values: godot::values, is_sheet: godot::is_sheet, read: godot::read },
-            "atlas" | "pack" => Self { values: libgdx::values, is_sheet: libgdx::is_sheet, read: libgdx::read },
+            "json" => Self {
+                values: json::values,
+                classify: |text| json::is_sheet(text).map(FileClass::sheet_if),
+                read: json::read,
+            },
+            "xml" => Self {
+                values: xml_tree::values,
+                classify: |text| xml::is_sheet(text).map(FileClass::sheet_if),
+                read: xml::read,
+            },
+            "plist" => Self {
+                values: xml_tree::values,
+                classify: |text| cocos::is_sheet(text).map(FileClass::sheet_if),
+                read: cocos::read,
+            },
+            "tres" | "tscn" => Self {
+                values: godot::values,
+                classify: |text| godot::is_sheet(text).map(FileClass::sheet_if),
+                read: godot::read,
+            },
+            "atlas" | "pack" => Self {
+                values: libgdx::values,
+                classify: |text| libgdx::is_sheet(text).map(FileClass::sheet_if),
+                read: libgdx::read,
+            },
             "txt" if is_renamed_atlas => return Self::of(&path.with_extension("")),
             _ => return None,
         })

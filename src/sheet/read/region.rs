@@ -36,7 +36,7 @@ impl Turn {
 
 /// A frame as a file describes it, in terms common to all formats. The numbers are not yet checked.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Region {
+pub(super) struct AtlasRegion {
     /// The top-left corner on the page.
     pub corner: [f64; 2],
     /// The size of the stored pixels when upright.
@@ -52,7 +52,7 @@ pub(super) struct Region {
     pub mask: Option<Mask>,
 }
 
-impl Region {
+impl AtlasRegion {
     pub fn untrimmed_size(&self) -> [f64; 2] {
         self.trimmed_from().unwrap_or(self.size)
     }

@@ -6,7 +6,7 @@ use super::{
     atlas::Atlas,
     mask::Mask,
     page::PageRequest,
-    region::{Region, Turn},
+    region::{AtlasRegion, Turn},
     text,
     xml_tree::{self, Element},
 };
@@ -66,7 +66,7 @@ fn carry_pivots_forward(sheet: &mut Sheet) {
 /// What one element says of its frame.
 struct XmlFrame<'a> {
     name: &'a str,
-    region: Region,
+    region: AtlasRegion,
     /// In pixels from the untrimmed top-left corner.
     pivot: Option<[f64; 2]>,
 }
@@ -76,7 +76,7 @@ fn sub_texture<'a>(element: &'a Element) -> Result<XmlFrame<'a>> {
     let size_names = if element.attribute("w").is_some() { ["w", "h"] } else { ["width", "height"] };
     let [frame_x, frame_y] = pair(element, ["frameX", "frameY"])?.unwrap_or_default();
     let untrimmed = pair(element, ["frameWidth", "frameHeight"])?;
-    let region = Region {
+    let region = AtlasRegion {
         offset: [-frame_x, -frame_y],
         untrimmed: untrimmed.map(|[width, height]| [width.max(0.0), height.max(0.0)]),
         mirror: [flag(element, "flipX")?, flag(element, "flipY")?],
@@ -89,7 +89,7 @@ fn sub_texture<'a>(element: &'a Element) -> Result<XmlFrame<'a>> {
 /// A frame in TexturePacker's dialect.
 fn sprite<'a>(element: &'a Element) -> Result<XmlFrame<'a>> {
     let list = |name| element.child(name).map_or("", |child| &child.content);
-    let region = Region {
+    let region = AtlasRegion {
         offset: pair(element, ["oX", "oY"])?.unwrap_or_default(),
         untrimmed: pair(element, ["oW", "oH"])?,
         mask: Mask::parse(list("verticesUV"), list("triangles")).map_err(|why| element.problem(why))?,
@@ -100,13 +100,13 @@ fn sprite<'a>(element: &'a Element) -> Result<XmlFrame<'a>> {
 }
 
 /// Both dialects give the size of a rotated frame as it lies on the page.
-fn stored(element: &Element, [width, height]: [&str; 2], rotated: &str) -> Result<Region> {
+fn stored(element: &Element, [width, height]: [&str; 2], rotated: &str) -> Result<AtlasRegion> {
     let needed = |name| -> Result<f64> {
         number(element, name)?.ok_or_else(|| element.problem(format!("this frame has no `{name}`")).into())
     };
     let turn = Turn::clockwise_if(flag(element, rotated)?);
     let size = turn.swap([needed(width)?, needed(height)?]);
-    Ok(Region { corner: [needed("x")?, needed("y")?], size, turn, ..Region::default() })
+    Ok(AtlasRegion { corner: [needed("x")?, needed("y")?], size, turn, ..AtlasRegion::default() })
 }
 
 fn number(element: &Element, name: &str) -> Result<Option<f64>> {

@@ -15,13 +15,13 @@ use self::{
     document::AsepriteFile,
     tags::{Tag, TagPlayer},
 };
-use super::Request;
+use super::ReadRequest;
 use crate::{
     base::{Diagnostic, Files, InFile, Result, Size, Time, limits, words},
     sheet::{Cell, Sheet, cost::Cost},
 };
 
-pub(super) fn read(request: &Request) -> Result<Sheet> {
+pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
     let mut document = parse::document(request.files.read(request.path)?).in_file(request.path)?;
     let nodes: Vec<_> = document.layers.iter().map(|layer| &layer.node).collect();
     let layers = layers::choose(&nodes, request.layers, request.hide_layers)?;

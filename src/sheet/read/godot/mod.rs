@@ -15,7 +15,7 @@ use self::{
     syntax::{Fields, Value, Variant},
     textures::Textures,
 };
-use super::{atlas::Atlas, region::Region, text::Place};
+use super::{atlas::Atlas, region::AtlasRegion, text::Place};
 use crate::{
     base::{Diagnostic, Files, Result, Text, Time, limits},
     sheet::{Direction, Sequence, Sheet, Step},
@@ -210,7 +210,7 @@ impl<'a> GodotSheet<'a> {
             Some(texture) => {
                 let image = self.atlas.pages.image(texture.page);
                 let name = if texture.is_whole { image.name.clone() } else { number.to_string() };
-                let region = Region { mirror: placement.flip, ..texture.region };
+                let region = AtlasRegion { mirror: placement.flip, ..texture.region };
                 let place = Place::Span(&self.file.text, value.span.clone());
                 let cell = self.atlas.add(&name, texture.page, &region, &place)?;
                 // The cell itself may have been enlarged.

@@ -9,14 +9,14 @@ use super::{
 };
 use crate::{
     base::{Result, limits},
-    sheet::read::{atlas::Atlas, extension, page::AtlasPage, region::Region, text},
+    sheet::read::{atlas::Atlas, extension, page::AtlasPage, region::AtlasRegion, text},
 };
 
 /// Part of an image.
 #[derive(Clone)]
 pub(super) struct Texture {
     pub page: AtlasPage,
-    pub region: Region,
+    pub region: AtlasRegion,
     /// Whether it is the image itself, and no AtlasTexture.
     pub is_whole: bool,
 }
@@ -25,7 +25,7 @@ impl Texture {
     /// An AtlasTexture of this one. `rect` and `margin` are each x, y, width and height.
     fn part(self, rect: [f64; 4], margin: [f64; 4]) -> Self {
         let outer = self.region;
-        let mut region = Region::default();
+        let mut region = AtlasRegion::default();
         let mut untrimmed = [0.0; 2];
         for axis in 0..2 {
             let start = rect[axis];
@@ -103,7 +103,7 @@ impl Textures {
         if extension(&path) != "tres" {
             let page = atlas.pages.at(&path)?;
             let size = atlas.pages.image(page).size;
-            let region = Region { size: [size.width.into(), size.height.into()], ..Region::default() };
+            let region = AtlasRegion { size: [size.width.into(), size.height.into()], ..AtlasRegion::default() };
             return Ok(Texture { page, region, is_whole: true });
         }
         let identity = atlas.files.identity(&path);

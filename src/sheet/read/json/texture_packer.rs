@@ -18,7 +18,7 @@ use crate::{
             atlas::Atlas,
             mask::Mask,
             page::PageRequest,
-            region::{Region, Turn},
+            region::{AtlasRegion, Turn},
             text::{self, Place},
         },
     },
@@ -288,19 +288,19 @@ impl PackedFrame {
         exact.or_else(|| Some(Time::from_decimal(&millis.to_string())?.times(Time::from_millis(1))))
     }
 
-    fn region(&self) -> Region {
+    fn region(&self) -> AtlasRegion {
         let is_trimmed = self.trimmed.is_none_or(|trimmed| trimmed.0);
-        Region {
+        AtlasRegion {
             corner: [self.frame.x.0, self.frame.y.0],
             size: [self.frame.w.0, self.frame.h.0],
             turn: Turn::clockwise_if(self.rotated.0),
             offset: self.sprite_source_size.map_or([0.0; 2], |trim| [trim.x.0, trim.y.0]),
             untrimmed: self.source_size.filter(|_| is_trimmed).map(JsonSize::sides),
-            ..Region::default()
+            ..AtlasRegion::default()
         }
     }
 
-    fn aseprite_region(&self) -> Region {
+    fn aseprite_region(&self) -> AtlasRegion {
         let mut region = self.region();
         if self.is_grid_tile() {
             region.offset = [0.0; 2];
