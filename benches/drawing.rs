@@ -30,11 +30,15 @@ const SCENE: &str = r##"
     ]
 "##;
 
+/// The shortest of three runs.
 fn best_seconds(work: impl Fn() -> Result<()>) -> Result<f64> {
-    (0..3).try_fold(f64::MAX, |best, _| {
+    let mut best = f64::MAX;
+    for _ in 0..3 {
         let start = Instant::now();
-        work().map(|()| best.min(start.elapsed().as_secs_f64()))
-    })
+        work()?;
+        best = best.min(start.elapsed().as_secs_f64());
+    }
+    Ok(best)
 }
 
 fn main() -> Result<()> {
@@ -48,7 +52,8 @@ fn main() -> Result<()> {
     for (to, from) in sprite.pixels_mut().iter_mut().zip(art.pixels()) {
         *to = ColorU8::from_rgba(from.r, from.g, from.b, from.a).premultiply();
     }
-    let (mut simulation, mut lists) = (Simulation::new(&scene)?, Vec::new());
+    let mut simulation = Simulation::new(&scene)?;
+    let mut lists = Vec::new();
     for frame in 0..FRAMES {
         simulation.advance_to(frame)?;
         let list = simulation.sprites().map(|state| {
@@ -63,8 +68,9 @@ fn main() -> Result<()> {
         let canvas = || Pixmap::new(1280, 720).expect("the canvas has a size");
         lists.par_iter().for_each_init(canvas, |canvas, list| {
             canvas.fill(Color::from_rgba8(0x20, 0x30, 0x40, 255));
-            list.iter()
-                .for_each(|(transform, paint)| canvas.draw_pixmap(0, 0, sprite.as_ref(), paint, *transform, None));
+            for (transform, paint) in list {
+                canvas.draw_pixmap(0, 0, sprite.as_ref(), paint, *transform, None);
+            }
         });
         Ok(())
     })?;

@@ -1,13 +1,18 @@
 //! One thing to draw, settled to whole pixels.
 
-use super::{order::DrawOrder, warp::Warp};
+use std::ops::Range;
+
+use super::{
+    order::DrawOrder,
+    warp::{LONGEST_STEP, Warp},
+};
 use crate::{
     base::{Affine, Area, Rect, Rgba, Size, Vec2, multiply},
     sheet::Cell,
     sprite::{Blend, CellId, Filter, Look},
 };
 
-/// Two items that are equal draw the same pixels.
+/// One cell at one place on the canvas. Two items that are equal draw the same pixels.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Item {
     /// Sorts from back to front, and recognises a sprite from frame to frame.
@@ -19,34 +24,41 @@ pub(super) struct Item {
     pub shape: Shape,
 }
 
+/// How an item's cell maps onto the canvas, from the quickest to draw to the slowest.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Shape {
-    /// All of `bounds`.
+    /// The cell's one pixel fills the item's bounds.
     Filled,
-    /// The cell's art pixel for pixel, with its corner here.
+    /// The cell's trimmed art, pixel for pixel.
     Placed {
+        /// Where the art's top left corner is, after any flip. If it tiles, this is any one of its repeats.
         corner: [i32; 2],
+        /// Whether it is mirrored left to right, and top to bottom.
         flip: [bool; 2],
-        /// The distance between repeats on each axis, or 0.
+        /// The distance between repeats on each axis, or 0 where it does not tile.
         period: [u16; 2],
     },
+    /// Scaled, rotated, or smoothed between pixels.
     Warped(Box<Warp>),
 }
 
 /// What is done to a cell's colours on their way to the canvas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Paint {
-    /// Its alpha includes the opacity.
+    /// Multiplies each channel. Its alpha includes the opacity.
     pub tint: Rgba,
+    /// Is mixed in after the tint, by as much as its alpha says.
     pub flash: Rgba,
     pub blend: Blend,
 }
 
 impl Paint {
+    /// Leaves colours as they are.
     pub const PLAIN: Self = Self { tint: Rgba::WHITE, flash: Rgba::CLEAR, blend: Blend::Normal };
 
     #[inline]
     fn new(look: &Look, opacity: f64) -> Self {
+        // Rectangles and text are white art, so their colour is one more tint.
         let mut tint = if look.color == Rgba::WHITE { look.tint } else { look.color.times(look.tint) };
         if opacity < 1.0 {
             tint.a = (f64::from(tint.a) * opacity + 0.5) as u8;
@@ -62,32 +74,35 @@ impl Paint {
     /// A colour after the tint, and then the flash.
     pub fn recolor(self, color: Rgba) -> Rgba {
         let strength = u32::from(self.flash.a);
-        let flash = |own: u8, tint: u8, over: u8| {
-            ((u32::from(multiply(own, tint)) * (255 - strength) + u32::from(over) * strength + 127) / 255) as u8
+        let recolor_channel = |own: u8, tint: u8, flash: u8| {
+            let tinted = u32::from(multiply(own, tint));
+            let mixed = tinted * (255 - strength) + u32::from(flash) * strength;
+            ((mixed + 127) / 255) as u8
         };
-        let Self { tint, flash: over, .. } = self;
-        Rgba::new(
-            flash(color.r, tint.r, over.r),
-            flash(color.g, tint.g, over.g),
-            flash(color.b, tint.b, over.b),
-            multiply(color.a, tint.a),
-        )
-        .normalized()
+        let recolored = Rgba {
+            r: recolor_channel(color.r, self.tint.r, self.flash.r),
+            g: recolor_channel(color.g, self.tint.g, self.flash.g),
+            b: recolor_channel(color.b, self.tint.b, self.flash.b),
+            a: multiply(color.a, self.tint.a),
+        };
+        recolored.normalized()
     }
 }
 
-/// A cell on its way to being an item.
+/// A cell with its exact place and look, before it is settled into an [`Item`].
 pub(super) struct Figure<'a> {
     pub id: CellId,
     pub cell: &'a Cell,
     /// Whether the cell is one white pixel, stretched to make a rectangle.
     pub is_dot: bool,
     pub look: &'a Look,
+    /// From 0 to 1, with all that it inherits.
     pub opacity: f64,
     /// Takes the untrimmed cell's pixels to the canvas.
     pub transform: Affine,
-    /// Where the corner of its box is, unrotated.
+    /// Where the top left corner of its box is on the canvas, before rotation.
     pub corner: Vec2,
+    /// The part of the canvas that it may draw on.
     pub clip: Rect,
 }
 
@@ -101,7 +116,10 @@ impl Item {
             return None;
         }
         let (bounds, shape) = figure.placed(art).or_else(|| figure.transformed(art))?;
-        (!bounds.is_empty()).then_some(Self { order, bounds, cell: figure.id, paint, shape })
+        if bounds.is_empty() {
+            return None;
+        }
+        Some(Self { order, bounds, cell: figure.id, paint, shape })
     }
 
     /// Whether art of this size reaches every pixel of its bounds.
@@ -113,77 +131,137 @@ impl Item {
         }
     }
 
+    /// How its cell must be mirrored when it is prepared. A warp does its own mirroring.
     pub fn flip(&self) -> [bool; 2] {
-        if let Shape::Placed { flip, .. } = self.shape { flip } else { [false; 2] }
+        match self.shape {
+            Shape::Placed { flip, .. } => flip,
+            Shape::Filled | Shape::Warped(_) => [false; 2],
+        }
     }
+}
+
+/// Where a [`Shape::Placed`] lies on one axis of the canvas.
+struct PlacedAxis {
+    corner: i32,
+    period: u16,
+    /// The pixels that it may touch.
+    extent: Range<i32>,
+}
+
+impl PlacedAxis {
+    /// For a cell that begins at `start` and is `side` long, and whose trimmed `art` has that place in it.
+    #[inline]
+    fn new(start: f64, side: u32, art: Range<i32>, is_flipped: bool, tiles: bool) -> Self {
+        /// Far off any canvas, and still safe to add a cell's size to.
+        const FARTHEST: i64 = 1 << 30;
+        let margin = if is_flipped { side as i32 - art.end } else { art.start };
+        let corner = nearest_pixel(start).saturating_add(margin.into());
+        if tiles {
+            let corner = corner.rem_euclid(side.into()) as i32;
+            return Self { corner, period: side as u16, extent: i32::MIN..i32::MAX };
+        }
+        let corner = corner.clamp(-FARTHEST, FARTHEST) as i32;
+        Self { corner, period: 0, extent: corner..corner + art.end - art.start }
+    }
+}
+
+impl Figure<'_> {
+    /// The bounds and shape of the common case: whole pixels, at most flipped. `None` if this is not that case.
+    #[inline]
+    fn placed(&self, art: Rect) -> Option<(Rect, Shape)> {
+        let Affine { x: across, y: down, .. } = self.transform;
+        if across.y != 0.0 || down.x != 0.0 || across.x.abs() != 1.0 || down.y.abs() != 1.0 {
+            return None;
+        }
+        let size = self.cell.size;
+        let start = self.transform.bounds(size.rect().into()).low;
+        if self.look.filter == Filter::Smooth && start.map(f64::fract) != Vec2::ZERO {
+            return None;
+        }
+
+        let flip = [across.x < 0.0, down.y < 0.0];
+        let tiles = self.look.tile.each();
+        let x = PlacedAxis::new(start.x, size.width, art.left..art.right, flip[0], tiles[0]);
+        let y = PlacedAxis::new(start.y, size.height, art.top..art.bottom, flip[1], tiles[1]);
+        let bounds = Rect { left: x.extent.start, top: y.extent.start, right: x.extent.end, bottom: y.extent.end };
+        let shape = Shape::Placed { corner: [x.corner, y.corner], flip, period: [x.period, y.period] };
+        Some((bounds.intersection(self.clip), shape))
+    }
+
+    /// The bounds and shape of any other case; `None` if nothing would show.
+    fn transformed(&self, art: Rect) -> Option<(Rect, Shape)> {
+        let tiles = self.look.tile.each();
+        let is_smooth = self.look.filter == Filter::Smooth;
+        let transform = if is_smooth { self.with_drawable_tiles() } else { self.snapped() };
+        if !is_smooth && self.is_dot && transform.keeps_axes() && tiles == [false; 2] {
+            let bounds = transform.bounds(self.cell.size.rect().into()).rounded();
+            return Some((bounds.intersection(self.clip), Shape::Filled));
+        }
+
+        let bounds = warped_bounds(&transform, art, tiles, is_smooth).intersection(self.clip);
+        if bounds.is_empty() {
+            return None;
+        }
+        let warp = Warp::new(&transform, bounds, self.cell.size, art, tiles, is_smooth)?;
+        Some((bounds, Shape::Warped(Box::new(warp))))
+    }
+
+    /// The transform for the nearest filter, which puts the corner of the box on a whole pixel.
+    fn snapped(&self) -> Affine {
+        /// Rounding to millionths undoes the error of a rotation, which could tip half a pixel either way.
+        const PRECISION: f64 = 1e6;
+        let shift_to_pixel = |point: Vec2| point.map(|x| nearest_pixel(x) as f64 - x);
+        let transform = self.transform.shifted(shift_to_pixel(self.corner));
+        if !transform.keeps_axes() {
+            return transform;
+        }
+        // A quarter turn of a box with one odd side lands between pixels, so it is snapped again.
+        let corner = transform.bounds(self.cell.size.rect().into()).low;
+        transform.shifted(shift_to_pixel(corner.map(|x| (x * PRECISION).round() / PRECISION)))
+    }
+
+    /// The transform for the smooth filter. Tiles too small for a [`Warp`] would vanish, so they are enlarged to a size
+    /// that it can draw, at which a pixel still shows their average.
+    fn with_drawable_tiles(&self) -> Affine {
+        /// A little over the least, so that rounding cannot take it under.
+        const LEAST_SCALE: f64 = 1.01 / LONGEST_STEP;
+        let enlarged = |texel: Vec2, tiles: bool| {
+            if !tiles {
+                return texel;
+            }
+            let scale = texel.length();
+            if scale > 0.0 && scale < LEAST_SCALE { texel * (LEAST_SCALE / scale) } else { texel }
+        };
+        let [tiles_x, tiles_y] = self.look.tile.each();
+        Affine { x: enlarged(self.transform.x, tiles_x), y: enlarged(self.transform.y, tiles_y), ..self.transform }
+    }
+}
+
+/// Every pixel that transformed art may touch.
+fn warped_bounds(transform: &Affine, art: Rect, tiles: [bool; 2], is_smooth: bool) -> Rect {
+    /// How far tiles go, in texels. Infinity would make NaN when it met a zero of the transform.
+    const ENDLESS: f64 = 1e15;
+    /// Keeps a pixel whose centre is on the very edge.
+    const ROUNDING_SLACK: f64 = 0.01;
+    // The smooth filter reaches half a texel past the art, and then less than a pixel past that.
+    let texel_reach = if is_smooth { 0.5 } else { 0.0 };
+    let pixel_reach = if is_smooth { 1.0 } else { 0.0 };
+
+    let mut source = Area::from(art);
+    for (axis, tiles) in tiles.into_iter().enumerate() {
+        source.low[axis] = if tiles { -ENDLESS } else { source.low[axis] - texel_reach };
+        source.high[axis] = if tiles { ENDLESS } else { source.high[axis] + texel_reach };
+    }
+    let on_canvas = transform.bounds(source);
+    let low = on_canvas.low.map(|x| x - pixel_reach - ROUNDING_SLACK);
+    let high = on_canvas.high.map(|x| x + pixel_reach + ROUNDING_SLACK);
+    Area { low, high }.rounded()
 }
 
 /// floor(x + 0.5), without the library call that `floor` is on older processors.
 #[inline]
-fn nearest(x: f64) -> i64 {
+fn nearest_pixel(x: f64) -> i64 {
     let truncated = (x + 0.5) as i64;
-    truncated.saturating_sub(i64::from(truncated as f64 > x + 0.5))
-}
-
-impl Figure<'_> {
-    /// The common case: whole pixels, at most flipped.
-    #[inline]
-    fn placed(&self, art: Rect) -> Option<(Rect, Shape)> {
-        let Affine { x: Vec2 { x: across, y: 0.0 }, y: Vec2 { x: 0.0, y: down }, .. } = self.transform else {
-            return None;
-        };
-        if across.abs() != 1.0 || down.abs() != 1.0 {
-            return None;
-        }
-        let low = self.transform.bounds(self.cell.size.rect().into()).low;
-        if self.look.filter == Filter::Smooth && low.map(f64::fract) != Vec2::ZERO {
-            return None;
-        }
-        let (Size { width, height }, tiles, flip) = (self.cell.size, self.look.tile.each(), [across < 0.0, down < 0.0]);
-        let axis = |axis: usize, side: u32, near: i32, far: i32| {
-            let start = nearest(low[axis]).saturating_add(if flip[axis] { side as i32 - far } else { near }.into());
-            let corner =
-                if tiles[axis] { start.rem_euclid(side.into()) } else { start.clamp(-(1 << 30), 1 << 30) } as i32;
-            if tiles[axis] {
-                (corner, side as u16, i32::MIN..i32::MAX)
-            } else {
-                (corner, 0, corner..corner + far - near)
-            }
-        };
-        let ((x, period_x, columns), (y, period_y, rows)) =
-            (axis(0, width, art.left, art.right), axis(1, height, art.top, art.bottom));
-        let bounds = Rect { left: columns.start, top: rows.start, right: columns.end, bottom: rows.end };
-        Some((bounds.intersection(self.clip), Shape::Placed { corner: [x, y], flip, period: [period_x, period_y] }))
-    }
-
-    fn transformed(&self, art: Rect) -> Option<(Rect, Shape)> {
-        let (whole, tiles) = (Area::from(self.cell.size.rect()), self.look.tile.each());
-        let smooth = self.look.filter == Filter::Smooth;
-        let mut transform = self.transform;
-        if !smooth {
-            let to_pixel = |corner: Vec2| corner.map(|x| nearest(x) as f64 - x);
-            transform = transform.shifted(to_pixel(self.corner));
-            // A quarter turn of a box with one odd side lands between pixels.
-            if transform.keeps_axes() {
-                transform = transform.shifted(to_pixel(transform.bounds(whole).low.map(|x| (x * 1e6).round() / 1e6)));
-            }
-            if self.is_dot && transform.keeps_axes() && tiles == [false; 2] {
-                return Some((transform.bounds(whole).rounded().intersection(self.clip), Shape::Filled));
-            }
-        }
-        // Smoothing reaches half a texel past the art, and half a pixel past that.
-        let reach = if smooth { 0.5 } else { 0.0 };
-        let mut source = Area::from(art);
-        for (axis, tiled) in tiles.into_iter().enumerate() {
-            let (before, after) =
-                if tiled { (-1e15, 1e15) } else { (source.low[axis] - reach, source.high[axis] + reach) };
-            (source.low[axis], source.high[axis]) = (before, after);
-        }
-        let Area { low, high } = transform.bounds(source);
-        let bounds = Area { low: low.map(|x| x - 2.0 * reach - 0.01), high: high.map(|x| x + 2.0 * reach + 0.01) }
-            .rounded()
-            .intersection(self.clip);
-        let warp = Warp::new(&transform, bounds, self.cell.size, art, tiles, smooth).filter(|_| !bounds.is_empty())?;
-        Some((bounds, Shape::Warped(Box::new(warp))))
-    }
+    let went_up = truncated as f64 > x + 0.5;
+    truncated.saturating_sub(i64::from(went_up))
 }

@@ -3,9 +3,13 @@
 use super::item::Item;
 use crate::base::{Region, Size};
 
+/// A comparison of two lists checks after every so many items whether most of the canvas has changed already.
+const ITEMS_BETWEEN_CHECKS: usize = 256;
+
 /// Items from back to front. Frames are compared by their lists, before any pixel is drawn.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct DrawList {
+    /// Sorted by their `order`.
     pub(super) items: Vec<Item>,
 }
 
@@ -23,22 +27,29 @@ impl DrawList {
 
     /// Where a picture of this list may differ from one of `other`.
     pub fn damage(&self, other: &Self, canvas: Size) -> Region {
-        let (mut damage, whole) = (Region::empty(canvas), || Region::of(canvas.rect(), canvas));
-        let mut theirs = other.items.iter().peekable();
-        for (index, ours) in self.items.iter().enumerate() {
-            if index % 256 == 255 && damage.is_most() {
-                return whole();
+        let whole_canvas = || Region::of(canvas.rect(), canvas);
+        let mut damage = Region::empty(canvas);
+        // Both lists are sorted, so one pass pairs each item with its counterpart.
+        let mut others = other.items.iter().peekable();
+        for (index, item) in self.items.iter().enumerate() {
+            if (index + 1) % ITEMS_BETWEEN_CHECKS == 0 && damage.is_most() {
+                return whole_canvas();
             }
-            while let Some(gone) = theirs.next_if(|item| item.order < ours.order) {
-                damage.add(gone.bounds);
+            while let Some(unpaired) = others.next_if(|other| other.order < item.order) {
+                damage.add(unpaired.bounds);
             }
-            match theirs.next_if(|item| item.order == ours.order) {
-                Some(same) if same == ours => {}
-                Some(changed) => [ours, changed].iter().for_each(|item| damage.add(item.bounds)),
-                None => damage.add(ours.bounds),
+            match others.next_if(|other| other.order == item.order) {
+                Some(counterpart) if counterpart == item => {}
+                Some(counterpart) => {
+                    damage.add(item.bounds);
+                    damage.add(counterpart.bounds);
+                }
+                None => damage.add(item.bounds),
             }
         }
-        theirs.for_each(|gone| damage.add(gone.bounds));
-        if damage.is_most() { whole() } else { damage }
+        for unpaired in others {
+            damage.add(unpaired.bounds);
+        }
+        if damage.is_most() { whole_canvas() } else { damage }
     }
 }

@@ -4,17 +4,19 @@ use fearless_simd::{Level, Simd, dispatch};
 use rustc_hash::FxHashMap;
 
 use super::{
-    compose::Pixel,
+    compose::{Pixel, SPARE_PIXELS},
     item::{Item, Paint, Shape},
     prepared::{CellKey, PreparedCell},
-    smooth::Smoother,
+    shrink::BoxFilter,
+    smooth::BilinearFilter,
     warp::Warp,
 };
 use crate::base::{Pixmap, Rect, Region, Rgba};
 
-/// Every stamp that a render needs.
+/// Every cell that a render draws, prepared in the canvas's pixel type.
 pub(super) struct PreparedCells<P> {
     pub stamps: FxHashMap<CellKey, PreparedCell<P>>,
+    /// The instruction set to draw with.
     pub level: Level,
 }
 
@@ -26,100 +28,140 @@ impl<P: Pixel> PreparedCells<P> {
 
     /// Whether nothing behind an item shows within its bounds.
     pub fn hides(&self, item: &Item) -> bool {
-        let is_solid = |prepared: &PreparedCell<P>| item.has_no_gaps(prepared.pixels.size()) && prepared.is_solid;
-        item.paint.covers() && self.stamps.get(&CellKey::of::<P>(item)).is_some_and(is_solid)
+        let Some(cell) = self.stamps.get(&CellKey::of::<P>(item)) else {
+            return false;
+        };
+        item.paint.covers() && cell.is_solid && item.has_no_gaps(cell.pixels.size())
     }
 
     #[inline(always)]
     fn draw_with<S: Simd>(&self, simd: S, canvas: &mut Pixmap<P>, items: &[Item], region: Option<&Region>) {
-        let width = canvas.size().width as usize;
-        // The spare pixels let the last vector of a row be read whole.
-        let row = vec![P::zeroed(); width + 16];
-        let mut brush = Brush { simd, canvas: canvas.pixels_mut(), width, row, smoother: Smoother::default() };
+        let mut painter = Painter::new(simd, canvas);
         for item in items {
+            // One loop serves with or without a region, so that the drawing code is inlined only once.
             let mut parts = region.map(|region| region.within(item.bounds));
-            let mut next = parts.as_mut().map_or(Some(item.bounds), Iterator::next);
-            let Some(prepared) = next.and_then(|_| self.stamps.get(&CellKey::of::<P>(item))) else { continue };
-            let paint = if P::PAINTS { item.paint } else { Paint::PLAIN };
-            while let Some(part) = next {
-                match &item.shape {
-                    Shape::Filled => brush.fill(prepared.pixels[(0, 0)], part, paint),
-                    Shape::Placed { corner, period, .. } => brush.tile(prepared, *corner, *period, part, paint),
-                    // A plan with a smooth item in it always draws in colour.
-                    Shape::Warped(warp) if P::PAINTS && warp.is_smooth() => brush.smooth(prepared, warp, part, paint),
-                    Shape::Warped(warp) => brush.warp(prepared, warp, part, paint),
-                }
-                next = parts.as_mut().and_then(Iterator::next);
+            let mut next_part = match &mut parts {
+                Some(parts) => parts.next(),
+                None => Some(item.bounds),
+            };
+            if next_part.is_none() {
+                continue;
+            }
+            let Some(cell) = self.stamps.get(&CellKey::of::<P>(item)) else {
+                continue;
+            };
+            while let Some(part) = next_part {
+                painter.draw(item, cell, part);
+                next_part = parts.as_mut().and_then(Iterator::next);
             }
         }
     }
 }
 
-struct Brush<'a, S, P> {
+/// A canvas, and the buffers that drawing on it needs.
+struct Painter<'a, S, P> {
     simd: S,
+    /// Row by row, `width` pixels to each.
     canvas: &'a mut [P],
     width: usize,
+    /// One row of an item on its way to the canvas.
     row: Vec<P>,
-    smoother: Smoother,
+    bilinear: BilinearFilter,
+    box_filter: BoxFilter,
 }
 
-impl<S: Simd, P: Pixel> Brush<'_, S, P> {
+impl<'a, S: Simd, P: Pixel> Painter<'a, S, P> {
+    #[inline(always)]
+    fn new(simd: S, canvas: &'a mut Pixmap<P>) -> Self {
+        let width = canvas.size().width as usize;
+        Self {
+            simd,
+            canvas: canvas.pixels_mut(),
+            width,
+            row: vec![P::zeroed(); width + SPARE_PIXELS],
+            bilinear: BilinearFilter::default(),
+            box_filter: BoxFilter::default(),
+        }
+    }
+
+    /// Draws what an item has in `part`, which lies within its bounds.
+    #[inline(always)]
+    fn draw(&mut self, item: &Item, cell: &PreparedCell<P>, part: Rect) {
+        let paint = if P::PAINTS { item.paint } else { Paint::PLAIN };
+        match &item.shape {
+            Shape::Filled => self.fill(cell.pixels[(0, 0)], part, paint),
+            Shape::Placed { corner, period, .. } => self.blit_repeats(cell, *corner, *period, part, paint),
+            // A plan with a smooth item in it always draws in colour.
+            Shape::Warped(warp) if P::PAINTS && warp.is_smooth() => self.warp_smooth(item, cell, warp, part),
+            Shape::Warped(warp) => self.warp_nearest(cell, warp, part, paint),
+        }
+    }
+
     #[inline(always)]
     fn fill(&mut self, pixel: P, part: Rect, paint: Paint) {
         let columns = part.columns();
         self.row[..columns.len()].fill(pixel);
         for y in part.rows() {
-            P::compose(self.simd, &mut self.canvas[y * self.width + columns.start..], &self.row, columns.len(), paint);
+            let target = &mut self.canvas[y * self.width + columns.start..];
+            P::compose(self.simd, target, &self.row, columns.len(), paint);
         }
     }
 
-    /// Draws each repeat of a stamp that reaches into `part`.
+    /// Draws each repeat of a cell that reaches into `part`. A cell that does not tile has one.
     #[inline(always)]
-    fn tile(&mut self, prepared: &PreparedCell<P>, corner: [i32; 2], period: [u16; 2], part: Rect, paint: Paint) {
-        let first = |axis: usize, near: i32| match i32::from(period[axis]) {
-            0 => (corner[axis], 1 << 20),
-            period => (near - (near - corner[axis]).rem_euclid(period), period),
-        };
-        let ((left, across), (mut y, down)) = (first(0, part.left), first(1, part.top));
+    fn blit_repeats(&mut self, cell: &PreparedCell<P>, corner: [i32; 2], period: [u16; 2], part: Rect, paint: Paint) {
+        let (left, step_x) = first_repeat(corner[0], period[0], part.left);
+        let (top, step_y) = first_repeat(corner[1], period[1], part.top);
+        let mut y = top;
         while y < part.bottom {
             let mut x = left;
             while x < part.right {
-                self.place(prepared, x, y, part, paint);
-                x += across;
+                self.blit(cell, x, y, part, paint);
+                x += step_x;
             }
-            y += down;
+            y += step_y;
         }
     }
 
+    /// Draws a cell pixel for pixel with its corner at `(x, y)`, clipped to `part`.
     #[inline(always)]
-    fn place(&mut self, prepared: &PreparedCell<P>, x: i32, y: i32, part: Rect, paint: Paint) {
-        let size = prepared.pixels.size();
-        let target = Rect::new(x, y, size.width, size.height).intersection(part);
-        let (left, right) = ((target.left - x) as usize, (target.right - x) as usize);
-        if target.is_empty() {
+    fn blit(&mut self, cell: &PreparedCell<P>, x: i32, y: i32, part: Rect, paint: Paint) {
+        let size = cell.pixels.size();
+        let visible = Rect::new(x, y, size.width, size.height).intersection(part);
+        if visible.is_empty() {
             return;
         }
-        if let Some(pixels) = &prepared.narrow {
-            let mut to = target.top as usize * self.width + target.left as usize;
-            let mut from = (target.top - y) as usize * size.width as usize + left;
-            for _ in target.rows() {
-                P::compose(self.simd, &mut self.canvas[to..], &pixels[from..], right - left, paint);
-                (to, from) = (to + self.width, from + size.width as usize);
+        let cell_width = size.width as usize;
+        // The visible part, in the cell's own columns and rows.
+        let left = (visible.left - x) as usize;
+        let right = (visible.right - x) as usize;
+        let top = (visible.top - y) as usize;
+
+        if let Some(pixels) = &cell.padded {
+            let mut target = visible.top as usize * self.width + visible.left as usize;
+            let mut source = top * cell_width + left;
+            for _ in visible.rows() {
+                P::compose(self.simd, &mut self.canvas[target..], &pixels[source..], right - left, paint);
+                target += self.width;
+                source += cell_width;
             }
             return;
         }
-        let copies = paint == Paint::PLAIN;
-        for row in target.rows() {
-            let source_row = (row as i32 - y) as usize;
-            let source = &prepared.pixels.pixels()[source_row * size.width as usize + left..];
-            let target = &mut self.canvas[row * self.width + target.left as usize..];
-            for span in prepared.spans(source_row) {
-                let (start, end) = ((span.columns.start as usize).max(left), (span.columns.end as usize).min(right));
+
+        let is_plain = paint == Paint::PLAIN;
+        for (canvas_y, cell_y) in visible.rows().zip(top..) {
+            let source_row = &cell.pixels.pixels()[cell_y * cell_width + left..];
+            let target_row = &mut self.canvas[canvas_y * self.width + visible.left as usize..];
+            for span in cell.spans(cell_y) {
+                let start = (span.columns.start as usize).max(left);
+                let end = (span.columns.end as usize).min(right);
                 if start >= end {
                     continue;
                 }
-                let (target, source, count) = (&mut target[start - left..], &source[start - left..], end - start);
-                if span.opaque && copies {
+                let source = &source_row[start - left..];
+                let target = &mut target_row[start - left..];
+                let count = end - start;
+                if span.is_opaque && is_plain {
                     target[..count].copy_from_slice(&source[..count]);
                 } else {
                     P::compose(self.simd, target, source, count, paint);
@@ -129,26 +171,52 @@ impl<S: Simd, P: Pixel> Brush<'_, S, P> {
     }
 
     #[inline(always)]
-    fn warp(&mut self, prepared: &PreparedCell<P>, warp: &Warp, part: Rect, paint: Paint) {
+    fn warp_nearest(&mut self, cell: &PreparedCell<P>, warp: &Warp, part: Rect, paint: Paint) {
         let mut columns = 0..0;
         for y in part.rows() {
             if y == part.rows().start || !warp.repeats_row(y) {
-                columns = warp.sample_row(&prepared.pixels, y, part.columns(), &mut self.row);
+                columns = warp.sample_row(&cell.pixels, y, part.columns(), &mut self.row);
             }
-            P::compose(self.simd, &mut self.canvas[y * self.width + columns.start..], &self.row, columns.len(), paint);
+            let target = &mut self.canvas[y * self.width + columns.start..];
+            P::compose(self.simd, target, &self.row, columns.len(), paint);
         }
     }
 
+    /// Only for a canvas of colours.
     #[inline(always)]
-    fn smooth(&mut self, prepared: &PreparedCell<P>, warp: &Warp, part: Rect, paint: Paint) {
-        let (simd, canvas): (S, &mut [Rgba]) = (self.simd, bytemuck::cast_slice_mut(self.canvas));
-        self.smoother.draw(
+    fn warp_smooth(&mut self, item: &Item, cell: &PreparedCell<P>, warp: &Warp, part: Rect) {
+        let simd = self.simd;
+        let width = self.width;
+        let paint = item.paint;
+        let canvas: &mut [Rgba] = bytemuck::cast_slice_mut(self.canvas);
+        let art: &[Rgba] = bytemuck::cast_slice(cell.pixels.pixels());
+        if warp.is_under_half_size() {
+            let row: &mut [Rgba] = bytemuck::cast_slice_mut(&mut self.row);
+            for y in part.rows() {
+                let columns = self.box_filter.sample_row(item.cell, art, warp, y, part.columns(), row);
+                Rgba::compose(simd, &mut canvas[y * width + columns.start..], row, columns.len(), paint);
+            }
+            return;
+        }
+        self.bilinear.draw(
             simd,
             warp,
-            bytemuck::cast_slice(prepared.pixels.pixels()),
+            art,
             part,
             #[inline(always)]
-            |[x, y], row, count| Rgba::compose(simd, &mut canvas[y * self.width + x..], row, count, paint),
+            |[x, y], row, count| Rgba::compose(simd, &mut canvas[y * width + x..], row, count, paint),
         );
     }
+}
+
+/// On one axis, where the last repeat that begins at or before `edge` does begin, and the step to the next.
+#[inline(always)]
+fn first_repeat(corner: i32, period: u16, edge: i32) -> (i32, i32) {
+    /// A step that leaves any canvas, for a cell that does not tile.
+    const NEVER: i32 = 1 << 20;
+    if period == 0 {
+        return (corner, NEVER);
+    }
+    let period = i32::from(period);
+    (edge - (edge - corner).rem_euclid(period), period)
 }

@@ -8,7 +8,7 @@ use super::{
     order::DrawOrder,
 };
 use crate::{
-    base::{Affine, Rect, Result, Rgba, Size, Time, limits},
+    base::{Affine, Area, Rect, Result, Rgba, Size, Time, Vec2, limits},
     sheet::{Cell, Sequence, Sheet},
     sprite::{Assets, CellId, Look, in_font, text_cell},
 };
@@ -17,116 +17,138 @@ use crate::{
 const PADDING: u32 = 4;
 /// A longer name is cut short, so that one sequence cannot stretch every tile.
 const LONGEST_LABEL: usize = 24;
+/// A board is about as wide as this for its height, like a screen.
+const BOARD_ASPECT: [u64; 2] = [16, 9];
+/// The plate behind a label keeps it readable on any page behind a transparent board.
+const PLATE_COLOR: Rgba = Rgba::new(32, 34, 44, 255);
 
+/// The canvas of a sheet that is shown by itself, and all that is on it.
 pub(crate) struct SheetPreview {
     /// The sheet's cells, which all its sequences share. A board adds a dot for its plates, and then its labels.
     pub cells: Arc<Vec<Cell>>,
     pub size: Size,
-    tracks: Vec<Track>,
+    /// One for each sequence.
+    tracks: Vec<PreviewTrack>,
+    /// A board's plates and names, which are the same in every frame.
     labels: Vec<Item>,
 }
 
 /// A sequence that loops in one place.
-struct Track {
-    /// Each step's cell, and the time at which it ends.
+struct PreviewTrack {
+    /// Each step's cell, and the time within the loop at which it ends. There is at least one.
     steps: Vec<(CellId, Time)>,
-    /// Where the pivots of its cells go.
+    /// Where on the canvas the pivots of its cells go.
     pivot: [i32; 2],
 }
 
 /// A cell of a sheet, and where it is on the canvas.
 #[cfg(feature = "preview")]
 pub(crate) struct ShownCell {
+    /// Its number in the sheet.
     pub number: usize,
     pub name: String,
-    pub bounds: crate::base::Area,
-    pub pivot: crate::base::Vec2,
+    /// Its untrimmed box.
+    pub bounds: Area,
+    pub pivot: Vec2,
 }
 
 impl SheetPreview {
     /// One sequence, on a canvas just large enough for its cells when their pivots are lined up.
     pub fn new(sheet: &Sheet, sequence: &Sequence) -> Result<Self> {
-        let mut sheet_preview = Self::empty(sheet, std::slice::from_ref(sequence))?;
-        let extent = sheet_preview.extent(&sheet_preview.tracks[0]);
-        sheet_preview.tracks[0].pivot = [extent.left.saturating_neg(), extent.top.saturating_neg()];
-        sheet_preview.size = limits::picture(extent.size().width.into(), extent.size().height.into())?;
-        Ok(sheet_preview)
+        let mut preview = Self::unplaced(sheet, std::slice::from_ref(sequence))?;
+        let extent = preview.extent(&preview.tracks[0]);
+        preview.tracks[0].pivot = [extent.left.saturating_neg(), extent.top.saturating_neg()];
+        preview.size = limits::picture(extent.size().width.into(), extent.size().height.into())?;
+        Ok(preview)
     }
 
-    /// The same, on a canvas widened to have the pivots at its centre, so that moving them all alike shows too.
+    /// One sequence, on a canvas widened to have the pivots at its centre, so that moving them all alike shows too.
     pub fn centered(sheet: &Sheet, sequence: &Sequence) -> Result<Self> {
-        let mut sheet_preview = Self::empty(sheet, std::slice::from_ref(sequence))?;
-        let Rect { left, top, right, bottom } = sheet_preview.extent(&sheet_preview.tracks[0]);
-        let side = |low: i32, high: i32| (-2 * low).max(2 * high - 1).max(1);
-        let sides = [side(left, right), side(top, bottom)];
-        sheet_preview.tracks[0].pivot = sides.map(|side| side / 2);
-        sheet_preview.size = limits::picture(sides[0] as u64, sides[1] as u64)?;
-        Ok(sheet_preview)
+        let mut preview = Self::unplaced(sheet, std::slice::from_ref(sequence))?;
+        let extent = preview.extent(&preview.tracks[0]);
+        // The centre rounds down, so an odd side has one more pixel after it than before.
+        let side_to_hold = |low: i32, high: i32| (-2 * low).max(2 * high - 1).max(1);
+        let width = side_to_hold(extent.left, extent.right);
+        let height = side_to_hold(extent.top, extent.bottom);
+        preview.tracks[0].pivot = [width / 2, height / 2];
+        preview.size = limits::picture(width as u64, height as u64)?;
+        Ok(preview)
     }
 
-    /// Sequences side by side, each over its name.
+    /// Sequences in a grid of equal tiles, each standing over its name.
     pub fn board(sheet: &Sheet, sequences: &[Sequence]) -> Result<Self> {
-        let mut board = Self::empty(sheet, sequences)?;
+        let mut board = Self::unplaced(sheet, sequences)?;
         let extents: Vec<Rect> = board.tracks.iter().map(|track| board.extent(track)).collect();
-        let labels =
-            sequences.iter().map(|sequence| text_cell(&label(&sequence.name))).collect::<Result<Vec<_>, _>>()?;
-        let sizes = || extents.iter().map(|extent| extent.size());
-        let width =
-            sizes().chain(labels.iter().map(|label| label.size)).map(|size| u64::from(size.width)).max().unwrap_or(0)
-                + 2 * u64::from(PADDING);
-        let floor = sizes().map(|size| u64::from(size.height)).max().unwrap_or(0) + u64::from(PADDING);
-        let height = floor + u64::from(labels[0].size.height + 2 * PADDING);
-        let tile = limits::picture(width, height)?;
+        let mut labels = Vec::new();
+        let mut widest = 0;
+        let mut tallest = 0;
+        for (sequence, extent) in sequences.iter().zip(&extents) {
+            let label = text_cell(&label_text(&sequence.name))?;
+            widest = widest.max(extent.size().width).max(label.size.width);
+            tallest = tallest.max(extent.size().height);
+            labels.push(label);
+        }
+
+        // From the top of a tile to the line that its art stands on.
+        let baseline = u64::from(tallest) + u64::from(PADDING);
+        let tile_width = u64::from(widest) + u64::from(2 * PADDING);
+        let tile_height = baseline + u64::from(labels[0].size.height + 2 * PADDING);
+        let tile = limits::picture(tile_width, tile_height)?;
         let count = sequences.len() as u64;
-        let rows = (count * width * 9 / (height * 16)).isqrt().clamp(1, count);
-        let columns = count.div_ceil(rows);
-        board.size = limits::picture(columns * width, count.div_ceil(columns) * height)?;
+        let ideal_rows = (count * tile_width * BOARD_ASPECT[1] / (tile_height * BOARD_ASPECT[0])).isqrt();
+        let columns = count.div_ceil(ideal_rows.clamp(1, count));
+        let rows = count.div_ceil(columns);
+        board.size = limits::picture(columns * tile_width, rows * tile_height)?;
 
         let dot = board.cells.len() as CellId + Assets::DOT;
         Arc::make_mut(&mut board.cells).extend(Assets::new().cells);
         for (index, (extent, label)) in extents.into_iter().zip(labels).enumerate() {
-            let (left, top) = ((index as u64 % columns * width) as i32, (index as u64 / columns * height) as i32);
-            let centered = |size: Size| left + (tile.width - size.width) as i32 / 2;
-            let floor = top + floor as i32;
-            board.tracks[index].pivot = [centered(extent.size()) - extent.left, floor - extent.bottom];
-            let corner = [centered(label.size), floor + PADDING as i32];
-            let plate = Rect::new(corner[0] - 2, corner[1] - 1, label.size.width + 3, label.size.height + 2);
-            Arc::make_mut(&mut board.cells).push(label);
-            // The plate keeps a label readable on any page behind a transparent board.
-            let dark = Look { color: Rgba::new(32, 34, 44, 255), ..Look::default() };
-            let plate = board.item(dot, [plate.left, plate.top], plate.size(), &dark, 2 * index);
-            let text =
-                board.item(board.cells.len() as CellId - 1, corner, Size::new(1, 1), &Look::default(), 2 * index + 1);
-            board.labels.extend(plate.into_iter().chain(text));
+            let tile_left = (index as u64 % columns * tile_width) as i32;
+            let tile_top = (index as u64 / columns * tile_height) as i32;
+            let centered_left = |size: Size| tile_left + (tile.width - size.width) as i32 / 2;
+            let floor = tile_top + baseline as i32;
+            board.tracks[index].pivot = [centered_left(extent.size()) - extent.left, floor - extent.bottom];
+            let label_corner = [centered_left(label.size), floor + PADDING as i32];
+            board.add_label(label, label_corner, dot);
         }
         Ok(board)
     }
 
-    fn empty(sheet: &Sheet, sequences: &[Sequence]) -> Result<Self> {
+    /// Adds a cell of text with its corner at `[x, y]`, and a plate behind it that is made from `dot`.
+    fn add_label(&mut self, text: Cell, [x, y]: [i32; 2], dot: CellId) {
+        // The plate has a margin of one pixel, and one more on the left to match the blank column after each letter.
+        let plate = Rect::new(x - 2, y - 1, text.size.width + 3, text.size.height + 2);
+        let plate_look = Look { color: PLATE_COLOR, ..Look::default() };
+        let plate_item = self.item(dot, plate, &plate_look, self.labels.len());
+        self.labels.extend(plate_item);
+
+        let text_id = self.cells.len() as CellId;
+        let text_rect = text.size.rect().shifted(x, y);
+        Arc::make_mut(&mut self.cells).push(text);
+        let text_item = self.item(text_id, text_rect, &Look::default(), self.labels.len());
+        self.labels.extend(text_item);
+    }
+
+    /// Checks the sequences and decodes their cells, but leaves the size and the pivots at zero.
+    fn unplaced(sheet: &Sheet, sequences: &[Sequence]) -> Result<Self> {
         let steps = || sequences.iter().flat_map(|sequence| &sequence.steps);
-        if sequences.iter().any(|sequence| sequence.steps.is_empty())
-            || steps().any(|step| step.cell >= sheet.cells().len() || step.hold == Time::ZERO)
-        {
-            return Err(
-                String::from("a sequence needs steps that each name a cell of its sheet and last some time").into()
-            );
+        let has_empty_sequence = sequences.iter().any(|sequence| sequence.steps.is_empty());
+        let has_bad_step = steps().any(|step| step.cell >= sheet.cells().len() || step.hold == Time::ZERO);
+        if has_empty_sequence || has_bad_step {
+            let message = "a sequence needs steps that each name a cell of its sheet and last some time";
+            return Err(String::from(message).into());
         }
-        limits::HOLD.check(steps().map(|step| step.hold.rounded(1)).max().unwrap_or(0))?;
+        let longest_seconds = steps().map(|step| step.hold.rounded(1)).max();
+        limits::HOLD.check(longest_seconds.unwrap_or(0))?;
         sheet.decode(steps().map(|step| step.cell))?;
-        let track = |sequence: &Sequence| {
-            let steps = sequence.cycle().into_iter().scan(Time::ZERO, |end, step| {
-                *end = *end + step.hold;
-                Some((step.cell as CellId, *end))
-            });
-            Track { steps: steps.collect(), pivot: [0; 2] }
-        };
-        let cells = sheet.shared_cells();
-        Ok(Self { cells, size: Size::default(), tracks: sequences.iter().map(track).collect(), labels: Vec::new() })
+
+        let tracks = sequences.iter().map(PreviewTrack::new).collect();
+        Ok(Self { cells: sheet.shared_cells(), size: Size::default(), tracks, labels: Vec::new() })
     }
 
     /// How long the longest sequence takes.
     pub fn longest(&self) -> Time {
-        self.tracks.iter().map(Track::length).max().unwrap_or_default()
+        self.tracks.iter().map(PreviewTrack::length).max().unwrap_or_default()
     }
 
     /// The first moment after `time` at which any sequence moves to its next step.
@@ -134,76 +156,97 @@ impl SheetPreview {
         self.tracks.iter().map(|track| track.step_at(time).1).min().unwrap_or(time)
     }
 
+    /// What is drawn at `time`.
     pub fn list(&self, time: Time) -> DrawList {
-        let shown = self.tracks.iter().enumerate().filter_map(|(index, track)| {
-            let cell = track.step_at(time).0;
-            let corner = self.around_pivot(cell).shifted(track.pivot[0], track.pivot[1]);
-            self.item(cell, [corner.left, corner.top], Size::new(1, 1), &Look::default(), 2 * self.tracks.len() + index)
-        });
-        DrawList::new(self.labels.iter().cloned().chain(shown).collect())
+        let mut items = self.labels.clone();
+        for (index, track) in self.tracks.iter().enumerate() {
+            let (id, rect) = self.cell_at(track, time);
+            items.extend(self.item(id, rect, &Look::default(), self.labels.len() + index));
+        }
+        DrawList::new(items)
     }
 
     /// What the first sequence shows at `time`.
     #[cfg(feature = "preview")]
     pub fn shown_cell(&self, time: Time) -> ShownCell {
-        let (id, [x, y]) = (self.tracks[0].step_at(time).0, self.tracks[0].pivot);
-        let (cell, rect) = (&self.cells[id as usize], self.around_pivot(id).shifted(x, y));
-        let bounds = crate::base::Area::new([rect.left, rect.top].map(f64::from), cell.size.to_vec2());
+        let (id, rect) = self.cell_at(&self.tracks[0], time);
+        let cell = &self.cells[id as usize];
+        let bounds = Area::from(rect);
         let pivot = cell.pivot.map_or(bounds.center(), |pivot| bounds.low + pivot.into());
         ShownCell { number: id as usize, name: cell.name.clone(), bounds, pivot }
     }
 
-    fn item(&self, id: CellId, corner: [i32; 2], stretch: Size, look: &Look, order: usize) -> Option<Item> {
-        let corner = corner.map(f64::from).into();
-        let (cell, transform) = (&self.cells[id as usize], Affine::scale_and_shift(stretch.to_vec2(), corner));
-        Item::new(
-            DrawOrder::default().with_part(order as u32),
-            &Figure {
-                id,
-                cell,
-                is_dot: stretch.area() > 1,
-                look,
-                opacity: 1.0,
-                transform,
-                corner,
-                clip: self.size.rect(),
-            },
-        )
+    /// The cell that a track shows at `time`, and its box on the canvas.
+    fn cell_at(&self, track: &PreviewTrack, time: Time) -> (CellId, Rect) {
+        let (id, _) = track.step_at(time);
+        (id, self.around_pivot(id).shifted(track.pivot[0], track.pivot[1]))
+    }
+
+    /// A cell that fills `rect`. That is the cell's own size, unless the cell is the dot.
+    fn item(&self, id: CellId, rect: Rect, look: &Look, order: usize) -> Option<Item> {
+        let cell = &self.cells[id as usize];
+        let is_dot = rect.size() != cell.size;
+        let stretch = if is_dot { rect.size().to_vec2() } else { Vec2::ONE };
+        let corner = Area::from(rect).low;
+        let transform = Affine::scale_and_shift(stretch, corner);
+        let figure = Figure { id, cell, is_dot, look, opacity: 1.0, transform, corner, clip: self.size.rect() };
+        Item::new(DrawOrder::default().with_part(order as u32), &figure)
     }
 
     /// A cell's box with its pivot, or else its centre, at the origin.
     fn around_pivot(&self, id: CellId) -> Rect {
+        /// A pivot further away than this makes a canvas too large anyway. The limit keeps sums from overflowing.
+        const FARTHEST: f64 = 1e6;
         let cell = &self.cells[id as usize];
-        let [x, y] = cell
-            .pivot
-            .unwrap_or(cell.size.sides().map(|side| side / 2.0))
-            .map(|x| (0.5 - x).floor().clamp(-1e6, 1e6) as i32);
-        cell.size.rect().shifted(x, y)
+        let pivot = cell.pivot.unwrap_or(cell.size.sides().map(|side| side / 2.0));
+        // The corner is at minus the pivot, and rounds as a sprite's does in a scene.
+        let [left, top] = pivot.map(|pivot| (0.5 - pivot).floor().clamp(-FARTHEST, FARTHEST) as i32);
+        cell.size.rect().shifted(left, top)
     }
 
-    fn extent(&self, track: &Track) -> Rect {
-        let extent = track.steps.iter().fold(Rect::EMPTY, |extent, &(cell, _)| extent.union(self.around_pivot(cell)));
+    /// The rectangle round all a track's cells, with their pivots at the origin. It is never empty.
+    fn extent(&self, track: &PreviewTrack) -> Rect {
+        let mut extent = Rect::EMPTY;
+        for &(cell, _) in &track.steps {
+            extent = extent.union(self.around_pivot(cell));
+        }
         if extent.is_empty() { Rect::new(0, 0, 1, 1) } else { extent }
     }
 }
 
-impl Track {
+impl PreviewTrack {
+    fn new(sequence: &Sequence) -> Self {
+        let mut steps = Vec::new();
+        let mut end = Time::ZERO;
+        for step in sequence.cycle() {
+            end = end + step.hold;
+            steps.push((step.cell as CellId, end));
+        }
+        Self { steps, pivot: [0; 2] }
+    }
+
+    /// How long one loop takes.
     fn length(&self) -> Time {
-        self.steps[self.steps.len() - 1].1
+        let (_, last_end) = self.steps[self.steps.len() - 1];
+        last_end
     }
 
     /// The cell that shows at `time`, and when it stops showing.
     fn step_at(&self, time: Time) -> (CellId, Time) {
-        let loop_began = self.length() * time.whole(self.length());
-        let step = self.steps.partition_point(|&(_, end)| loop_began + end <= time).min(self.steps.len() - 1);
-        (self.steps[step].0, loop_began + self.steps[step].1)
+        let loop_start = self.length() * time.whole(self.length());
+        let steps_ended = self.steps.partition_point(|&(_, end)| loop_start + end <= time);
+        let (cell, end) = self.steps[steps_ended.min(self.steps.len() - 1)];
+        (cell, loop_start + end)
     }
 }
 
-fn label(name: &str) -> String {
+/// A name in letters that the font has. Of a long one only the end is kept, since names tend to begin alike.
+fn label_text(name: &str) -> String {
+    const ELLIPSIS: [char; 2] = ['.', '.'];
     let letters: Vec<char> = name.chars().map(|letter| if in_font(letter) { letter } else { '?' }).collect();
-    match letters.len().checked_sub(LONGEST_LABEL) {
-        Some(excess @ 1..) => ['.', '.'].iter().chain(&letters[excess + 2..]).collect(),
-        _ => letters.into_iter().collect(),
+    if letters.len() <= LONGEST_LABEL {
+        return letters.into_iter().collect();
     }
+    let kept = &letters[letters.len() - (LONGEST_LABEL - ELLIPSIS.len())..];
+    ELLIPSIS.iter().chain(kept).collect()
 }

@@ -1,6 +1,7 @@
-//! Property tests: on random scenes the fast paths equal a slow compositor, and a GIF shows what was drawn.
+//! Property tests: on random scenes the fast paths agree with a slow renderer, and a GIF shows what was drawn.
 
 use std::{
+    cell::Cell,
     fmt::Write,
     sync::{Arc, Mutex},
 };
@@ -10,9 +11,9 @@ use fearless_simd::Level;
 use image::{AnimationDecoder, RgbaImage, codecs::gif::GifDecoder};
 use tempfile::TempDir;
 
-use super::{Animation, FrameRange, View, cursor::FrameCursor};
+use super::{Animation, FrameRange, View};
 use crate::{
-    base::{Pixmap, Rgba},
+    base::Rgba,
     draw::reference,
     encode::Settings,
     output::{Format, Output},
@@ -21,24 +22,19 @@ use crate::{
 
 /// Sheets of a few flat colours, narrow and wide, and one with soft alpha.
 fn art() -> TempDir {
-    let (folder, mut random) = (TempDir::new().unwrap(), Rng::with_seed(0));
-    for (name, width, height, soft) in [("small", 28, 9, false), ("wide", 300, 20, false), ("soft", 44, 12, true)] {
-        let colors: Vec<[u8; 4]> = (0..6)
-            .map(|n| {
-                [
-                    random.u8(..),
-                    random.u8(..),
-                    random.u8(..),
-                    if n < 2 {
-                        0
-                    } else if soft && n < 5 {
-                        random.u8(..)
-                    } else {
-                        255
-                    },
-                ]
-            })
-            .collect();
+    let folder = TempDir::new().unwrap();
+    let mut random = Rng::with_seed(0);
+    for (name, width, height, is_soft) in [("small", 28, 9, false), ("wide", 300, 20, false), ("soft", 44, 12, true)] {
+        let mut colors = [[0; 4]; 6];
+        for (index, color) in colors.iter_mut().enumerate() {
+            let [red, green, blue] = [random.u8(..), random.u8(..), random.u8(..)];
+            let alpha = match index {
+                0..2 => 0,
+                2..5 if is_soft => random.u8(..),
+                _ => 255,
+            };
+            *color = [red, green, blue, alpha];
+        }
         let mut color = colors[0];
         let image = RgbaImage::from_fn(width, height, |_, _| {
             if random.u32(..width / 4) < 2 {
@@ -53,8 +49,10 @@ fn art() -> TempDir {
 
 /// Even seeds use only looks that keep a scene on the palette path.
 fn random_scene(seed: u64, folder: &TempDir) -> Scene {
-    let (mut random, blends) = (Rng::with_seed(seed), seed % 2 == 1);
-    let (width, height) = (random.u32(1..110), random.u32(1..50));
+    let mut random = Rng::with_seed(seed);
+    let blends = seed % 2 == 1;
+    let width = random.u32(1..110);
+    let height = random.u32(1..50);
     let mut toml =
         format!("size = [{width}, {height}]\nfps = 25\nframes = {}\nzoom = {}\n", random.u32(1..12), random.u32(1..3));
     let mut maybe = |toml: &mut String, one_in: u8, choices: &[&str]| {
@@ -69,8 +67,11 @@ fn random_scene(seed: u64, folder: &TempDir) -> Scene {
     for name in ["small", "wide", "soft"] {
         writeln!(toml, "sheets.{name} = {{ file = '{name}.png', grid = [4, 1], sequences.all.hold = '2f' }}").unwrap();
     }
-    for _ in 0..seed / 2 % 6 {
-        toml += "[[sprites]]\n";
+    for index in 0..seed / 2 % 6 {
+        writeln!(toml, "[[sprites]]\nname = 'sprite{index}'").unwrap();
+        if index > 0 {
+            maybe(&mut toml, 6, &["parent = 'sprite0'"]);
+        }
         maybe(
             &mut toml,
             1,
@@ -85,19 +86,22 @@ fn random_scene(seed: u64, folder: &TempDir) -> Scene {
         );
         writeln!(toml, "position = [{{ min = -20, max = {width}, step = 0.25 }}, {{ min = -10, max = {height} }}]")
             .unwrap();
-        let looks: [&[&str]; 10] = [
+        let looks: [&[&str]; _] = [
             &["count = 3"],
+            &["pivot = 'top-left'", "pivot = [0.75, 0.4]"],
             &["z = -1", "z = 2"],
             &["anchor = 'center'", "anchor = [0.3, 1]"],
             &["flip = 'x'", "flip = 'y'", "flip = 'xy'", "faces = 'left'"],
-            &["scale = 2", "scale = [3, 1]", "scale = 0.5", "scale = [-1.5, 1.3]"],
+            &["scale = 2", "scale = [3, 1]", "scale = 0.5", "scale = 0.31", "scale = [0.2, 1]", "scale = [-1.5, 1.3]"],
             &["rotation = 90", "rotation = 180", "rotation = 270", "rotation = { min = 0, max = 360 }"],
             &["tint = '#f84'"],
             &["flash = 'white'", "flash = '#f008'"],
             &["tile = 'x'", "tile = 'y'", "tile = 'xy'"],
             &["clip = [9, 2, 50, 21]"],
         ];
-        looks.iter().for_each(|choices| maybe(&mut toml, 4, choices));
+        for choices in looks {
+            maybe(&mut toml, 4, choices);
+        }
         if blends {
             maybe(&mut toml, 3, &["opacity = { min = 0, max = 1 }"]);
             maybe(&mut toml, 3, &["blend = 'add'", "blend = 'multiply'", "blend = 'screen'"]);
@@ -118,21 +122,7 @@ fn random_scene(seed: u64, folder: &TempDir) -> Scene {
     Scene::parse(&toml, folder.path().join("random.toml")).unwrap()
 }
 
-/// Every frame drawn whole, one pixel at a time.
-fn slow_frames(animation: &Animation) -> Vec<Pixmap> {
-    let (backing, zoom) = (animation.backing, animation.zoom);
-    let blank = Pixmap::from_fn(backing.size, |_, _| backing.background);
-    let (mut cursor, mut canvas) = (FrameCursor::new(animation).unwrap(), blank.clone());
-    let frames = animation.extent().range.clone().map(|frame| {
-        let mut drawn = if backing.trails { canvas.clone() } else { blank.clone() };
-        reference::draw(&mut drawn, &cursor.list_within(frame, backing.size.rect()).unwrap(), animation.cells());
-        let repainted = if frame == 0 { backing.size.rect() } else { backing.clip };
-        canvas.paste(&drawn.cropped(repainted), repainted.left, repainted.top);
-        Pixmap::from_fn(animation.size(), |x, y| canvas[(x / zoom, y / zoom)])
-    });
-    frames.collect()
-}
-
+/// An output's bytes, and whether its colours are exact.
 fn rendered(animation: &Animation, format: Format, threads: usize) -> (Vec<u8>, bool) {
     let bytes = Arc::new(Mutex::new(Vec::new()));
     let outputs = [Output::stream(bytes.clone(), format).unwrap()];
@@ -149,19 +139,69 @@ fn each_scene(count: u64, check: impl Fn(u64, &Scene, Animation)) {
     }
 }
 
-fn joined(frames: &[Pixmap]) -> Vec<u8> {
-    frames.iter().flat_map(Pixmap::bytes).copied().collect()
+/// Asserts that a render has the pixels that the reference expects, and gives how many of those it left open as ties.
+fn assert_agrees_with_reference(scene: &Scene, animation: &Animation, case: &str) -> usize {
+    let size = animation.size();
+    let zoom = scene.0.zoom as usize;
+    let expected = reference::frames(scene, animation.extent().total);
+    let (actual, _) = rendered(animation, Format::Rgba, 2);
+    let actual: &[Rgba] = bytemuck::cast_slice(&actual);
+    assert_eq!(actual.len(), expected.len() * size.area(), "{case}");
+
+    let mut ties = 0;
+    for (frame, (actual, expected)) in actual.chunks(size.area()).zip(&expected).enumerate() {
+        for (index, &actual) in actual.iter().enumerate() {
+            let x = index % size.width as usize / zoom;
+            let y = index / size.width as usize / zoom;
+            let expected = expected[y * scene.0.size.width as usize + x];
+            assert!(expected.allows(actual), "{case}, frame {frame}, at {x},{y}: {actual:?} for {expected:?}");
+            ties += usize::from(expected.is_tie());
+        }
+    }
+    ties
 }
 
 #[test]
-fn fast_drawing_equals_the_slow_compositor() {
-    each_scene(180, |seed, _, animation| {
+fn fast_drawing_agrees_with_the_reference() {
+    let pixels = Cell::new(0);
+    let ties = Cell::new(0);
+    each_scene(180, |seed, scene, animation| {
         assert!(seed % 2 == 1 || animation.plan().unwrap().0.palette().is_some(), "seed {seed} left the palette path");
-        let expected = slow_frames(&animation);
-        assert!(rendered(&animation, Format::Rgba, 2).0 == joined(&expected), "seed {seed}");
+        let tied = assert_agrees_with_reference(scene, &animation, &format!("seed {seed}"));
+        ties.set(ties.get() + tied);
+        pixels.set(pixels.get() + animation.extent().total * animation.size().area());
+    });
+    assert!(ties.get() * 100 < pixels.get(), "{ties:?} of {pixels:?} pixels were not checked");
+}
+
+#[test]
+fn smooth_sprites_agree_with_the_reference_at_every_scale_and_angle() {
+    let folder = art();
+    for scale in ["2.3", "0.5", "0.49", "[0.15, 1.7]", "[-0.3, 0.11]"] {
+        for rotation in [0, 90, 33, 200] {
+            for tile in ["none", "x", "xy"] {
+                let keys = format!("scale = {scale}\nrotation = {rotation}\ntile = '{tile}'");
+                let toml = format!(
+                    "size = [16, 12]\nframes = 1\nsheets.s = {{ file = 'soft.png', grid = [2, 1] }}
+                     [[sprites]]\nsheet = 's'\nframe = 1\nfilter = 'smooth'\nanchor = 'center'
+                     position = [7.3, 6.6]\n{keys}"
+                );
+                let scene = Scene::parse(&toml, folder.path().join("smooth.toml")).unwrap();
+                let animation = Animation::of_scene(&scene, &View::default()).unwrap();
+                assert_eq!(assert_agrees_with_reference(&scene, &animation, &keys), 0);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_frame_by_itself_equals_that_frame_of_a_render() {
+    each_scene(120, |seed, _, animation| {
+        let (whole, _) = rendered(&animation, Format::Rgba, 2);
+        let frames: Vec<&[u8]> = whole.chunks(4 * animation.size().area()).collect();
         let mut player = animation.player().unwrap();
-        for frame in [expected.len() - 1, 0, expected.len() / 2] {
-            assert!(player.frame(frame).unwrap() == expected[frame], "seed {seed}, frame {frame}");
+        for frame in [frames.len() - 1, 0, frames.len() / 2] {
+            assert!(player.frame(frame).unwrap().bytes() == frames[frame], "seed {seed}, frame {frame}");
         }
     });
 }
@@ -192,15 +232,19 @@ fn a_gif_shows_the_frames_that_were_drawn() {
 
 #[test]
 fn bytes_do_not_depend_on_threads_or_instruction_set() {
-    each_scene(48, |seed, _, animation| {
-        for format in [Format::Gif, Format::Png] {
+    each_scene(24, |seed, _, animation| {
+        for format in [Format::Gif, Format::Png, Format::Apng, Format::Webp] {
             let expected = rendered(&animation, format, 1);
-            assert!([2, 7].iter().all(|&threads| rendered(&animation, format, threads) == expected), "seed {seed}");
-            for level in levels() {
+            for threads in [2, 7] {
                 assert!(
-                    rendered(&Animation { level, ..animation.clone() }, format, 2) == expected,
-                    "seed {seed}, {level:?}"
+                    rendered(&animation, format, threads) == expected,
+                    "seed {seed}, {format:?}, {threads} threads"
                 );
+            }
+            // The level reaches the encoders as well as the compositor.
+            for level in levels() {
+                let animation = Animation { level, ..animation.clone() };
+                assert!(rendered(&animation, format, 2) == expected, "seed {seed}, {format:?}, {level:?}");
             }
         }
     });
@@ -224,8 +268,10 @@ fn levels() -> Vec<Level> {
 #[test]
 fn a_range_equals_those_frames_of_a_full_run() {
     each_scene(60, |seed, scene, animation| {
-        let (total, frame_bytes) = (animation.extent().total, 4 * animation.size().area());
-        let (first, last) = (total / 2, total * 4 / 5);
+        let total = animation.extent().total;
+        let frame_bytes = 4 * animation.size().area();
+        let first = total / 2;
+        let last = total * 4 / 5;
         let part = Animation::of_scene(
             scene,
             &View { range: Some(FrameRange { first, last: Some(last) }), ..View::default() },

@@ -11,6 +11,8 @@ mod text;
 
 pub(crate) use assets::{Assets, CellId, ClipId, SheetId};
 pub(crate) use changes::{ChangeKeys, Draws, FixedCell, Scale, SpriteChanges};
+#[cfg(test)]
+pub(crate) use look::BoxPoint;
 pub(crate) use look::{Axes, Blend, Faces, Filter, Look};
 pub(crate) use per_def::{CAMERA, DefId, PerDef};
 pub(crate) use playback::Cue;

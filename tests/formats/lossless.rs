@@ -55,14 +55,31 @@ fn png_frames_have_the_exact_pixels() {
 #[test]
 fn bytes_depend_on_neither_threads_nor_other_outputs() {
     for case in (0..12).map(cases::random).chain([dot("frames = 90", 0.3)]) {
-        let files = || (case.read("a.apng"), case.read("a.webp"), frame_files(&case));
-        let names = ["a.apng", "a.webp", "frames/", "a.gif", "a.rgba"];
-        names.iter().for_each(|name| _ = case.render(&[name], Settings::default()));
-        let alone = files();
+        let names = ["a.apng", "a.webp", "a.gif", "a.rgba", "frames/"];
+        // Outputs are removed as they are read, so that no render can pass on the files of the one before.
+        let take_outputs = || {
+            let mut outputs = Vec::new();
+            for name in names {
+                if name.ends_with('/') {
+                    outputs.push(frame_files(&case));
+                    std::fs::remove_dir_all(case.path(name)).unwrap();
+                } else {
+                    outputs.push(vec![case.read(name)]);
+                    std::fs::remove_file(case.path(name)).unwrap();
+                }
+            }
+            outputs
+        };
+        for name in names {
+            case.render(&[name], Settings::default());
+        }
+        let alone = take_outputs();
         for threads in [1, 2, 7] {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             pool.install(|| case.render(&names, Settings::default()));
-            assert!(files() == alone, "on {threads} threads:\n{}", case.toml);
+            for (index, together) in take_outputs().into_iter().enumerate() {
+                assert!(together == alone[index], "{} on {threads} threads:\n{}", names[index], case.toml);
+            }
         }
     }
 }

@@ -214,6 +214,36 @@ fn smooth_mixes_the_four_nearest_texels_by_their_alpha() {
     }
 }
 
+/// Frame 0 of a smooth sprite of 30x30 pixels, in which every third column is white and the rest are `between`.
+fn shrunken_stripes(between: [u8; 4], keys: &str) -> Vec<Rgba> {
+    let folder = Folder::new();
+    let art = image::RgbaImage::from_fn(30, 30, |x, _| if x % 3 == 1 { [255; 4] } else { between }.into());
+    art.save(folder.path("s.png")).unwrap();
+    let toml = format!("size = [10, 10]\nsheets.s.file = 's.png'\n[[sprites]]\nsheet = 's'\nfilter = 'smooth'\n{keys}");
+    draw(&folder.load(&toml).unwrap(), 0).pixels().to_vec()
+}
+
+#[test]
+fn smooth_averages_the_area_below_half_size() {
+    for keys in ["scale = 0.3333333", "scale = [0.3333333, 1]", "scale = 0.3333333\nrotation = 90"] {
+        assert_eq!(shrunken_stripes([0, 0, 0, 255], keys), [Rgba::new(85, 85, 85, 255); 100], "{keys}");
+        // What is transparent lends no colour.
+        assert_eq!(shrunken_stripes([0; 4], keys), [Rgba::new(255, 255, 255, 85); 100], "{keys}");
+    }
+}
+
+#[test]
+fn tiny_smooth_tiles_show_their_average() {
+    for scale in [0.01, 0.0001, 0.000_000_1] {
+        for rotation in [0, 33] {
+            let keys = format!("tile = 'xy'\nscale = {scale}\nrotation = {rotation}");
+            for pixel in shrunken_stripes([0, 0, 0, 255], &keys) {
+                assert!(pixel.r.abs_diff(85) <= 2 && pixel.a == 255, "{pixel} with {keys}");
+            }
+        }
+    }
+}
+
 #[test]
 fn no_filter_reads_a_neighbouring_cell() {
     let folder = Folder::new().with_picture("s.png", "rrrrrr rrrrrr rrggrr rrggrr rrrrrr rrrrrr");
