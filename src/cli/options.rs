@@ -31,9 +31,9 @@ pub struct SheetArgs {
     /// Leave out this Aseprite layer or group; may repeat
     #[arg(long, value_name = "NAME")]
     hide_layer: Vec<String>,
-    /// Play this sequence
+    /// Play this sequence, a grid's row such as row0, or all that match a glob such as 'run_*'; may repeat
     #[arg(long, value_name = "NAME")]
-    sequence: Option<String>,
+    sequence: Vec<String>,
     /// Play these cells: numbers, ranges, names or globs, such as 0,4-7,run_*
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     frames: Vec<String>,
@@ -61,12 +61,14 @@ impl SheetArgs {
             color_key: self.color_key,
             layers: self.layer.clone(),
             hide_layers: self.hide_layer.clone(),
-            sequence: self.sequence.clone(),
+            sequence: self.sequence.first().cloned(),
+            more_sequences: self.sequence.iter().skip(1).cloned().collect(),
             frames: self.frames.clone(),
             row: self.row,
             column: self.column,
             fps: self.fps,
             direction: self.direction,
+            ..SheetOptions::default()
         }
     }
 

@@ -30,7 +30,7 @@ pub(super) fn clips_of(input: &Input, view: &View) -> Result<Vec<PreviewClip>> {
 }
 
 fn sheet_clips(sheet: &Sheet, options: &SheetOptions, view: &View) -> Result<Vec<PreviewClip>> {
-    let sequences = sheet.choose_each(options)?;
+    let sequences = sheet.choose_each_or_rows(options)?;
     let mut clips = Vec::new();
     for sequence in &sequences {
         clips.push(PreviewClip::of_sequence(&sequence.name, sheet, sequence, view)?);

@@ -2,76 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::{Sequence, Sheet, SheetOptions, keys::SequenceKeys, select::Selector};
+use super::{Sequence, Sheet, keys::SequenceKeys, select::Selector};
 use crate::{
-    base::{Result, Span, Time, limits, words},
-    keys::{At, Keys, Named, Reader},
+    base::{Span, Time, limits, words},
+    keys::{Keys, Named, Reader},
 };
 
 impl Sheet {
-    /// The sequence that `options` choose: one by name, a list of cells, a row, or else every cell in order.
-    pub fn choose(&self, options: &SheetOptions) -> Result<Sequence> {
-        let mut reader = SheetOptions::reader();
-        let base = match options.sequence.as_deref() {
-            None => Some(self.everything(options)),
-            Some(name) => {
-                if let Some(problem) = self.why_unplayable(name) {
-                    return Err(problem.into());
-                }
-                match self.sequence_names().position(|known| known == name) {
-                    Some(place) => Some(self.sequence_for(place, options)),
-                    None => reader.unknown("sequence", At::nowhere(name), self.sequence_names()),
-                }
-            }
-        };
-        let keys = options.sequence_keys();
-        let sequence = base.and_then(|base| changed(&mut Selector::new(self), base, &keys, 0..0, &mut reader));
-        reader.finish(sequence)
-    }
-
-    /// Every sequence, with the rate and direction that `options` give; or, if they choose cells, just those.
-    pub fn choose_each(&self, options: &SheetOptions) -> Result<Vec<Sequence>> {
-        if options.chooses_cells() {
-            return Ok(vec![self.choose(options)?]);
-        }
-        let mut reader = SheetOptions::reader();
-        let keys = options.sequence_keys();
-        let change =
-            |place| changed(&mut Selector::new(self), self.sequence_for(place, options), &keys, 0..0, &mut reader);
-        let sequences = (0..self.sequences.len()).map(change).collect();
-        reader.finish(sequences)
-    }
-
-    /// The sequence at `place`, in the form that `options` apply to.
-    fn sequence_for(&self, place: usize, options: &SheetOptions) -> Sequence {
-        let mut sequence = self.sequences[place].clone();
-        if let Some(unrolled) = self.unrolled_ping_pongs.get(&place).filter(|_| options.direction.is_some()) {
-            unrolled.roll_up(&mut sequence);
-        }
-        sequence
-    }
-
-    /// Every cell in playing order. If the only sequence has just those steps, it lends its timing and direction.
-    fn everything(&self, options: &SheetOptions) -> Sequence {
-        let order = self.playing_order();
-        let is_unrolled_whole = self.unrolled_ping_pongs.get(&0).is_some_and(|only| only.steps_one_way == order.len());
-        if let [only] = &self.sequences[..]
-            && (is_unrolled_whole || only.steps.iter().map(|step| step.cell).eq(order.iter().copied()))
-        {
-            return Sequence { name: Self::DEFAULT_SEQUENCE.into(), ..self.sequence_for(0, options) };
-        }
-        // A cell with no duration of its own is held as in the first sequence that has it.
-        let mut holds = vec![None; self.cells.len()];
-        for step in self.sequences.iter().flat_map(|sequence| &sequence.steps) {
-            holds[step.cell].get_or_insert(step.hold);
-        }
-        let mut all = self.sequence_of(Self::DEFAULT_SEQUENCE, order);
-        for step in &mut all.steps {
-            step.hold = self.cells[step.cell].duration.or(holds[step.cell]).unwrap_or(step.hold);
-        }
-        all
-    }
-
     /// Adds the sequences of a `sequences` table, or changes those that exist. `None` if they have too many steps.
     pub(super) fn with_sequences(self, entries: &Named<Keys<SequenceKeys>>, reader: &mut Reader) -> Option<Self> {
         let mut selector = Selector::new(&self);
@@ -110,7 +47,7 @@ impl Sheet {
 }
 
 /// `sequence`, with whatever `keys` give in place of what it had.
-fn changed(
+pub(super) fn changed(
     selector: &mut Selector,
     mut sequence: Sequence,
     keys: &SequenceKeys,

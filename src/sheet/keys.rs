@@ -134,14 +134,18 @@ pub struct SheetOptions {
     pub margin: Option<Size>,
     /// Pixels between cells.
     pub spacing: Option<Size>,
+    /// Whether an image whose grid is in doubt opens as one picture, with a note. Otherwise that is an error.
+    pub still_if_unsure: bool,
     /// The colour to make transparent.
     pub color_key: Option<ColorKey>,
     /// The Aseprite layers to draw, in place of the visible ones.
     pub layers: Vec<String>,
     /// Aseprite layers to leave out.
     pub hide_layers: Vec<String>,
-    /// The sequence to play.
+    /// The sequence to play: its name, or else a glob such as `run_*`.
     pub sequence: Option<String>,
+    /// More names or globs, whose sequences come after that one.
+    pub more_sequences: Vec<String>,
     /// The cells to play: numbers, ranges, names or globs.
     pub frames: Vec<String>,
     /// The row of the grid to play.
@@ -155,9 +159,17 @@ pub struct SheetOptions {
 }
 
 impl SheetOptions {
-    /// Whether they pick one thing to play, rather than leave every sequence.
+    /// Whether they pick what to play, rather than leave every sequence.
     pub(crate) fn chooses_cells(&self) -> bool {
-        self.sequence.is_some() || !self.frames.is_empty() || self.row.is_some() || self.column.is_some()
+        self.names_sequences() || self.lists_cells()
+    }
+
+    pub(super) fn names_sequences(&self) -> bool {
+        self.sequence.is_some() || !self.more_sequences.is_empty()
+    }
+
+    pub(super) fn lists_cells(&self) -> bool {
+        !self.frames.is_empty() || self.row.is_some() || self.column.is_some()
     }
 
     /// A reader for their keys, which came from no file.

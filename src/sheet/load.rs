@@ -23,7 +23,7 @@ impl Sheet {
     /// an error. Pixels are decoded later, when they are first needed, and a large image is read only then.
     pub fn open(path: &Path, options: &SheetOptions, files: &Files) -> Result<Self> {
         let load = || {
-            let mut loader = Loader { files, rate: Rate::default(), chain: Vec::new(), guess_grid: true };
+            let mut loader = Loader { files, rate: Rate::default(), chain: Vec::new(), guess_grid: Some(options) };
             let mut draft = loader.load(path, &[&options.sheet_keys()])?;
             draft.foresee(&options.sequence_keys(), &SheetOptions::reader().text);
             match draft.foreseen.take() {
@@ -52,7 +52,7 @@ pub(crate) fn load_all(
     let mut drafts = Vec::new();
     let mut totals = Totals::default();
     for (name, keys) in tables {
-        let draft = Loader { files, rate: reader.rate, chain: Vec::new(), guess_grid: false }.follow(keys, &[], reader);
+        let draft = Loader { files, rate: reader.rate, chain: Vec::new(), guess_grid: None }.follow(keys, &[], reader);
         reader.accept(name.span(), totals.add(draft.as_ref().map_or([0; 2], Draft::cells_and_steps)))?;
         drafts.push(draft);
     }
@@ -109,8 +109,8 @@ struct Loader<'a> {
     rate: Rate,
     /// The sheet files being read, each named by the one before.
     chain: Vec<PathBuf>,
-    /// Whether a plain image's grid may be guessed, as it is only for an image that is shown by itself.
-    guess_grid: bool,
+    /// The options of a file that is shown by itself. Only then may a plain image's grid be guessed.
+    guess_grid: Option<&'a SheetOptions>,
 }
 
 impl Loader<'_> {
@@ -146,7 +146,7 @@ impl Loader<'_> {
         }
         self.chain.push(identity);
         limits::NESTING.check(self.chain.len() as u64)?;
-        self.guess_grid = false;
+        self.guess_grid = None;
         let mut reader = Reader::new(&text, self.rate);
         let keys = Keys::read(Document::parse(&text)?.root(), &mut reader);
         let Some(keys) = keys else { return reader.finish(None) };
@@ -200,8 +200,10 @@ impl Loader<'_> {
             None if margin.is_some() || spacing.is_some() => {
                 Err(Error::new("`margin` and `spacing` need `cell` or `grid`"))
             }
-            None if self.guess_grid && sheet.format == read::IMAGE => super::guess::grid(path, sheet),
-            None => Ok(None),
+            None => match self.guess_grid {
+                Some(options) if sheet.format == read::IMAGE => super::guess::grid(path, sheet, options, self.files),
+                _ => Ok(None),
+            },
         }
     }
 }

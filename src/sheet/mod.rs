@@ -1,6 +1,7 @@
 //! Artists' files in; a [`Sheet`] of cells and sequences out.
 
 mod cell;
+mod choose;
 mod colors;
 mod cost;
 mod define;
@@ -52,6 +53,8 @@ pub struct Sheet {
     columns: Option<usize>,
     /// How that grid was cut, whether as told or as found.
     grid: Option<grid::CellGrid>,
+    /// Whether it is a grid that is shown by itself and defines no sequences, so that its rows stand in for them.
+    offers_rows: bool,
     /// What it was read from.
     pub(crate) files: Files,
     /// What was decided on the user's behalf, to be said on every run.
@@ -162,6 +165,7 @@ impl Sheet {
     /// Adds a sequence of every cell, unless there is another.
     fn ensure_a_sequence(&mut self) {
         if self.sequences.is_empty() {
+            self.offers_rows = self.columns.is_some();
             self.sequences.push(self.sequence_of(Self::DEFAULT_SEQUENCE, self.playing_order()));
         }
     }

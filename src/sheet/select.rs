@@ -6,7 +6,7 @@ use super::{
     read::{self, without_image_extension},
 };
 use crate::{
-    base::{Span, limits, words},
+    base::{Result, Span, limits, words},
     keys::{At, Reader},
 };
 
@@ -17,6 +17,16 @@ impl Sheet {
             [only] => Some(only),
             _ => reader.refuse(item.span(), "this names several cells, where one is needed"),
         }
+    }
+
+    /// Shortens a list of cells so that it ends with one that has something drawn in it.
+    pub(super) fn drop_trailing_blanks(&self, cells: &mut Vec<usize>) -> Result<()> {
+        while let Some(&last) = cells.last()
+            && self.cells[last].art()?.rect().is_empty()
+        {
+            cells.pop();
+        }
+        Ok(())
     }
 }
 
@@ -42,12 +52,7 @@ impl<'a> Selector<'a> {
         let cells = match (&keys.frames, line) {
             (None, None) => return Some(None),
             (None, Some(mut line)) => {
-                while let Some(&last) = line.last() {
-                    if !reader.accept(span.clone(), self.sheet.cells[last].art())?.rect().is_empty() {
-                        break;
-                    }
-                    line.pop();
-                }
+                reader.accept(span.clone(), self.sheet.drop_trailing_blanks(&mut line))?;
                 line
             }
             (Some(items), line) => {

@@ -48,3 +48,23 @@ fn layer_options_mean_what_the_keys_mean() {
         seen.push(chosen);
     }
 }
+
+#[test]
+fn sequences_are_chosen_by_name_or_glob_and_play_in_turn() {
+    let folder = grid();
+    let sequences =
+        "a1 = { frames = [0] }\na2 = { frames = [1, 2, 3], direction = 'pingpong' }\n'a?' = { frames = [5] }";
+    folder.write(
+        "a.sheet.toml",
+        format!("file = 'grid.png'\ncell = 2\nmargin = 1\nspacing = 2\n[sequences]\n{sequences}"),
+    );
+    for (arguments, cells) in [
+        (&*format!("{CUT} --sequence row1"), &[3, 4, 5][..]),
+        (&format!("{CUT} --sequence row1 --sequence row*"), &[3, 4, 5, 0, 1, 2]),
+        ("a.sheet.toml --sequence a[12]", &[0, 1, 2, 3, 2]),
+        ("a.sheet.toml --sequence a?", &[5]),
+    ] {
+        let expected: Vec<u8> = cells.iter().flat_map(|&cell| [cell, 0, 0, 255].repeat(4)).collect();
+        assert_eq!(folder.stdout(&format!("{arguments} -o - --format rgba")), expected, "{arguments}");
+    }
+}

@@ -8,10 +8,10 @@ use std::path::Path;
 
 use self::axis::Axis;
 use super::{
-    Art, Sheet,
+    Art, Sheet, SheetOptions,
     grid::{CellGrid, GridCut},
 };
-use crate::base::{Diagnostic, Error, Result, Rgba, Size, words};
+use crate::base::{Diagnostic, Error, Files, Result, Rgba, Size, words};
 
 /// Art is mostly drawn in cells whose sides are multiples of this.
 const USUAL_UNIT: usize = 8;
@@ -26,8 +26,28 @@ const MOST_SPACING: usize = 4;
 /// How many ways to cut an image an error lists.
 const MOST_SUGGESTIONS: usize = 4;
 
+impl Sheet {
+    /// Whether this file is a still image that is surely a strip or a grid of several cells. It decodes the image.
+    #[allow(dead_code, reason = "for the search")]
+    pub(crate) fn is_surely_a_grid(path: &Path, files: &Files) -> bool {
+        let options = SheetOptions { still_if_unsure: true, ..SheetOptions::default() };
+        Self::open(path, &options, files).is_ok_and(|sheet| sheet.grid.is_some() && sheet.cells.len() > 1)
+    }
+}
+
 /// The one grid that the image's name or gutters allow, noted in the sheet's notes; `None` for a single picture.
-pub(super) fn grid(path: &Path, sheet: &mut Sheet) -> Result<Option<CellGrid>> {
+pub(super) fn grid(path: &Path, sheet: &mut Sheet, options: &SheetOptions, _: &Files) -> Result<Option<CellGrid>> {
+    sheet.cells[0].art()?;
+    match sure_grid(path, sheet) {
+        Err(_) if options.still_if_unsure => {
+            sheet.notes.push("its grid is in doubt, so it is shown as one picture".into());
+            Ok(None)
+        }
+        result => result,
+    }
+}
+
+fn sure_grid(path: &Path, sheet: &mut Sheet) -> Result<Option<CellGrid>> {
     let size = sheet.cells[0].size;
     let found = match strip_count(path) {
         Some(count) if size.width.is_multiple_of(count) => Some((Size::new(size.width / count, size.height), "name")),
