@@ -13,7 +13,8 @@ use crate::{
 };
 
 /// Tiles never run out, so the texels under a pixel have no limit. Where its footprint is longer than this, it is taken
-/// from a smaller copy of the cell, in which it is this long. That moves a sharp edge by 4 levels in 255 at most.
+/// from a smaller copy of the cell, in which it is this long. That blurs each side of the footprint by up to a
+/// sixteenth of its length, which at worst changes a colour by about 4 levels in 255.
 const LONGEST_TILED_FOOTPRINT: f64 = 16.0;
 
 /// What is kept from one row of an item to the next.
@@ -34,7 +35,7 @@ struct Mipmap {
 
 /// Texels to average: a cell, or its mipmap.
 #[derive(Clone, Copy)]
-struct Texture<'a> {
+struct TexelSource<'a> {
     /// The texels of `art`, row by row. All others are transparent.
     pixels: &'a [Rgba],
     art: Rect,
@@ -55,43 +56,43 @@ impl BoxFilter {
         out: &mut [Rgba],
     ) -> Range<usize> {
         let [width, height] = warp.size.map(|side| (side >> FRACTION_BITS) as u32);
-        let mut texture = Texture { pixels: art, art: warp.art, size: Size::new(width, height), tiles: warp.tiles };
+        let mut source = TexelSource { pixels: art, art: warp.art, size: Size::new(width, height), tiles: warp.tiles };
         let across = to_texels(warp.across);
         let down = to_texels(warp.down);
 
-        let (size, scale) = texture.reduction_for(extent(across, down));
-        if size != texture.size {
+        let (size, scale) = source.reduction_for(extent(across, down));
+        if size != source.size {
             self.mipmap.take_if(|mipmap| mipmap.cell != cell || mipmap.size != size);
-            let mipmap = self.mipmap.get_or_insert_with(|| Mipmap::new(cell, texture, size, &mut self.weights));
-            texture = Texture { pixels: &mipmap.pixels, art: size.rect(), size, ..texture };
+            let mipmap = self.mipmap.get_or_insert_with(|| Mipmap::new(cell, source, size, &mut self.weights));
+            source = TexelSource { pixels: &mipmap.pixels, art: size.rect(), size, ..source };
         }
 
         let columns = warp.columns_with_art(y, columns);
         for (x, pixel) in columns.clone().zip(out) {
             let point = warp.point_at(x, y).map(|coordinate| coordinate - TIE_NUDGE);
             let centre = to_texels(warp.wrapped(point));
-            *pixel = texture.average(centre * scale, across * scale, down * scale, &mut self.weights);
+            *pixel = source.average(centre * scale, across * scale, down * scale, &mut self.weights);
         }
         columns
     }
 }
 
 impl Mipmap {
-    fn new(cell: CellId, texture: Texture, size: Size, weights: &mut Vec<f64>) -> Self {
-        let across = Vec2::new(f64::from(texture.size.width) / f64::from(size.width), 0.0);
-        let down = Vec2::new(0.0, f64::from(texture.size.height) / f64::from(size.height));
+    fn new(cell: CellId, source: TexelSource, size: Size, weights: &mut Vec<f64>) -> Self {
+        let across = Vec2::new(f64::from(source.size.width) / f64::from(size.width), 0.0);
+        let down = Vec2::new(0.0, f64::from(source.size.height) / f64::from(size.height));
         let mut pixels = Vec::with_capacity(size.area());
         for y in 0..size.height {
             for x in 0..size.width {
                 let centre = across * (f64::from(x) + 0.5) + down * (f64::from(y) + 0.5);
-                pixels.push(texture.average(centre, across, down, weights));
+                pixels.push(source.average(centre, across, down, weights));
             }
         }
         Self { cell, size, pixels }
     }
 }
 
-impl Texture<'_> {
+impl TexelSource<'_> {
     /// For footprints of this extent: the size of the copy to average, and what takes a point into that copy.
     fn reduction_for(&self, footprint: Vec2) -> (Size, Vec2) {
         let mut sides = self.size.to_vec2();
@@ -164,15 +165,16 @@ impl Texture<'_> {
 /// gives the first of those. The areas are negative if the corners go anticlockwise.
 fn row_coverage(corners: [Vec2; 4], y: i32, columns: Range<i32>, areas: &mut Vec<f64>) -> i32 {
     let mut crossings = [None; 4];
-    let mut touched = i32::MAX..i32::MIN;
+    let mut first = i32::MAX;
+    let mut end = i32::MIN;
     for (index, crossing) in crossings.iter_mut().enumerate() {
         *crossing = EdgeInRow::new(corners[index], corners[(index + 1) % 4], f64::from(y));
         if let Some(edge) = crossing {
-            touched.start = touched.start.min(floor(edge.left));
-            touched.end = touched.end.max(floor(edge.right).saturating_add(1));
+            first = first.min(floor(edge.left));
+            end = end.max(floor(edge.right).saturating_add(1));
         }
     }
-    let touched = touched.start.max(columns.start)..touched.end.min(columns.end);
+    let touched = first.max(columns.start)..end.min(columns.end);
 
     // An edge that goes up adds all that is to its right, and one that goes down takes that away again.
     areas.clear();

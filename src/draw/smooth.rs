@@ -271,10 +271,13 @@ impl Warp {
     /// Finds the texels above and below any point, even near an edge, and gives its coverage.
     #[inline(never)]
     fn gather_near_edge(&self, art: &[Rgba], [u, v]: [i64; 2], above: &mut TexelPair, below: &mut TexelPair) -> f32 {
-        let [left, right] = texels_around(u).map(|texel| self.texel_in_cell(0, texel));
-        let [top, bottom] = texels_around(v).map(|texel| self.texel_in_cell(1, texel));
-        *above = [self.texel(art, left, top), self.texel(art, right, top)];
-        *below = [self.texel(art, left, bottom), self.texel(art, right, bottom)];
+        let [left, right] = texels_around(u);
+        let [top, bottom] = texels_around(v);
+        let left = self.texel_in_cell(0, left);
+        let right = self.texel_in_cell(0, right);
+        for (pair, y) in [(above, self.texel_in_cell(1, top)), (below, self.texel_in_cell(1, bottom))] {
+            *pair = [self.texel(art, left, y), self.texel(art, right, y)];
+        }
         self.coverage(0, u) * self.coverage(1, v)
     }
 
@@ -282,13 +285,11 @@ impl Warp {
     #[inline(always)]
     fn texel_in_cell(&self, axis: usize, texel: i64) -> i64 {
         let last = (self.size[axis] >> FRACTION_BITS) - 1;
-        let tiles = self.tiles[axis];
-        if texel < 0 {
-            if tiles { last } else { 0 }
-        } else if texel > last {
-            if tiles { 0 } else { last }
-        } else {
-            texel
+        let (before_first, after_last) = if self.tiles[axis] { (last, 0) } else { (0, last) };
+        match texel {
+            ..0 => before_first,
+            _ if texel > last => after_last,
+            _ => texel,
         }
     }
 

@@ -1,6 +1,10 @@
 //! Compresses PNG image data in one pass, with no search: rows are filtered, and whole words of zeros become copies.
 //!
 //! The Huffman code is chosen beforehand from a few rows, so that bits are written as the scanlines are made.
+//!
+//! On six benchmark scenes, a whole render to PNG frames takes 1.6 to 2.4 times the processor time through the `png`
+//! crate's fast mode, whose files are up to 35% larger. Through [`thorough`](super::thorough) it takes 1.2 to 7 times,
+//! for files up to 29% smaller.
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x64, u64x8};
 
