@@ -1,6 +1,7 @@
 //! The one place where input files are read.
 
 use std::{
+    any::Any,
     collections::{BTreeSet, HashMap},
     ffi::OsString,
     fmt,
@@ -37,12 +38,12 @@ pub struct Files {
 /// What the loads of one run share.
 struct FileTree {
     source: Box<dyn FileSource>,
-    /// By the project's folder and the kind of id.
-    indexes: Mutex<HashMap<(PathBuf, &'static str), LazyIndex>>,
+    /// By the file or folder that each was made from, and its kind.
+    shared: Mutex<HashMap<(PathBuf, &'static str), LazyShared>>,
 }
 
-/// Filled by the first load that needs it.
-type LazyIndex = Arc<OnceLock<Arc<IdIndex>>>;
+/// A `OnceLock` of any type, which is filled by the first load that needs it.
+type LazyShared = Arc<dyn Any + Send + Sync>;
 
 /// What one load has used.
 #[derive(Default)]
@@ -59,7 +60,7 @@ impl Files {
 
     /// Reads from `source`, such as [`MemoryFiles`](super::MemoryFiles).
     pub fn from_source(source: impl FileSource + 'static) -> Self {
-        let tree = FileTree { source: Box::new(source), indexes: Mutex::default() };
+        let tree = FileTree { source: Box::new(source), shared: Mutex::default() };
         Self { tree: Arc::new(tree), load: Arc::default() }
     }
 
@@ -178,17 +179,28 @@ impl Files {
     }
 
     /// The index of one `kind` of id in the project at `folder`, which `build` makes if no load has yet.
-    ///
-    /// What `build` reads is not recorded, since that is the whole project. It must not use rayon: other loads wait.
     pub(crate) fn id_index(
         &self,
         folder: &Path,
         kind: &'static str,
         build: impl FnOnce(&Self) -> IdIndex,
     ) -> Arc<IdIndex> {
-        let key = (self.identity(folder), kind);
-        let slot = lock(&self.tree.indexes).entry(key).or_default().clone();
-        slot.get_or_init(|| Arc::new(build(&self.for_another_load()))).clone()
+        self.shared(folder, kind, |files| Arc::new(build(files)))
+    }
+
+    /// What `build` makes of the file or folder at `path`, made once for all loads. Each `kind` has one type.
+    ///
+    /// What `build` reads is not recorded, since that may be a whole project. It must not use rayon: other loads wait.
+    pub(crate) fn shared<T: Clone + Send + Sync + 'static>(
+        &self,
+        path: &Path,
+        kind: &'static str,
+        build: impl FnOnce(&Self) -> T,
+    ) -> T {
+        let key = (self.identity(path), kind);
+        let slot = lock(&self.tree.shared).entry(key).or_insert_with(|| Arc::new(OnceLock::<T>::new())).clone();
+        let slot: &OnceLock<T> = slot.downcast_ref().expect("each kind has one type");
+        slot.get_or_init(|| build(&self.for_another_load())).clone()
     }
 
     /// Counts `bytes` of pixels against the limit on decoded art. Call it before allocating them.
@@ -214,7 +226,8 @@ impl Files {
         Ok(bytes)
     }
 
-    fn record(&self, path: &Path) {
+    /// Counts a file among those that the load uses.
+    pub(crate) fn record(&self, path: &Path) {
         lock(&self.load.paths).insert(path.into());
     }
 

@@ -9,7 +9,7 @@ use super::{
     Cell, Sheet, SheetKeys, SheetOptions,
     draft::{self, Draft},
     grid::{CellGrid, GridCut},
-    read::{self, ReadRequest},
+    read::{self, ReadRequest, unity},
 };
 use crate::{
     base::{Error, Files, Rate, Result, limits},
@@ -19,8 +19,10 @@ use crate::{
 impl Sheet {
     /// Opens an image, an artist's file, a folder or glob of frames, or a `NAME.sheet.toml`, to be shown by itself.
     ///
-    /// A plain image that `options` do not cut is cut where its name or its gutters leave no doubt, and is otherwise
-    /// an error. Pixels are decoded later, when they are first needed, and a large image is read only then.
+    /// A plain image that `options` do not cut is cut as its Unity `.meta` says, or where its name or its gutters leave
+    /// no doubt, and is otherwise an error.
+    ///
+    /// Pixels are decoded later, when they are first needed, and a large image is read only then.
     pub fn open(path: &Path, options: &SheetOptions, files: &Files) -> Result<Self> {
         let load = || {
             let mut loader = Loader { files, rate: Rate::default(), chain: Vec::new(), guess_grid: Some(options) };
@@ -166,6 +168,12 @@ impl Loader<'_> {
             hide_layers: hide_layers.map_or(&[], |list| &list.0),
         };
         let mut sheet = read::read(&request)?;
+        let is_cut = tables.iter().any(|keys| keys.cell.is_some() || keys.grid.is_some());
+        // Slices have no rows or columns, so asking for one calls for a grid.
+        let may_slice = self.guess_grid.is_some_and(|options| options.row.is_none() && options.column.is_none());
+        if may_slice && !is_cut && sheet.format == read::IMAGE {
+            sheet = unity::sliced_if_possible(sheet, path, self.files);
+        }
         if let Some(split) = sheet.split_layers.take() {
             split.flatten(&mut sheet, request.layers, request.hide_layers, self.files)?;
         }

@@ -3,6 +3,7 @@
 mod corpus;
 mod faults;
 mod formats;
+mod game_maker;
 mod godot;
 mod images;
 mod lints;
@@ -10,6 +11,8 @@ mod packer;
 mod pages;
 mod sources;
 mod tolerance;
+mod unity;
+mod unread;
 mod whole_frames;
 
 use std::{fs, path::Path};
@@ -77,4 +80,9 @@ fn lints(sheet: &Sheet) -> Vec<String> {
     let found = sheet.lint().unwrap();
     assert!(found.iter().all(|lint| lint.hint().is_some()));
     found.iter().map(|lint| lint.message().into()).collect()
+}
+
+/// The cell and the seconds, as a fraction, of each step of a sheet's first sequence.
+fn timed_steps(sheet: &Sheet) -> Vec<(usize, (u64, u64))> {
+    sheet.sequences()[0].steps.iter().map(|step| (step.cell, step.hold.fraction())).collect()
 }

@@ -114,7 +114,8 @@ impl<'a> Atlas<'a> {
         self.push(name, Cell::new("", Size::new(1, 1), || Ok(Art::default())))
     }
 
-    fn push(&mut self, name: &str, mut cell: Cell) -> Result<&mut Cell> {
+    /// Adds a cell as it is. With no name, it is called by its number.
+    pub fn push(&mut self, name: &str, mut cell: Cell) -> Result<&mut Cell> {
         let number = self.sheet.cells.len();
         limits::CELLS.check(number as u64 + 1)?;
         cell.name = if name.is_empty() { number.to_string() } else { name.into() };

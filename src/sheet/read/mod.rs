@@ -13,6 +13,7 @@ mod bytes;
 mod class;
 mod cocos;
 mod folder;
+mod game_maker;
 mod godot;
 mod json;
 mod libgdx;
@@ -26,6 +27,7 @@ mod project;
 mod region;
 mod still;
 mod text;
+pub(super) mod unity;
 mod xml;
 mod xml_tree;
 
@@ -33,6 +35,7 @@ use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet};
 
+use self::game_maker::{gmx, yy};
 pub(crate) use self::{
     animated::{Frames, PngIndex, PngStream},
     class::{FileClass, UnreadFormat},
@@ -80,12 +83,17 @@ pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
             });
             sheet.in_file(path)
         }
+        None if extension(path) == "anim" => unity::read_clip(path, files).in_file(path),
+        None if extension(path) == "meta" => unity::read_slices(path, files).in_file(path),
         None if is_aseprite(path) => aseprite::read(request),
         None => animated::open(path, files),
     }
 }
 
 impl Sheet {
+    /// The format name of an image that is cut as its Unity `.meta` says.
+    pub(crate) const SLICED_IMAGE: &str = "a Unity sprite sheet";
+
     /// What a search of a folder should take this file for.
     ///
     /// Well-formed JSON, XML and the like that describe something else, or hold more than an atlas may, are not sheets;
@@ -106,6 +114,7 @@ impl Sheet {
                     Err(_) => Ok(FileClass::Other),
                 }
             }
+            None if extension(path) == "anim" => unity::classify_clip(path, files).in_file(path),
             None => {
                 Ok(FileClass::sheet_if(is_aseprite(path) || Self::is_keys_file(path) || Self::is_picture_file(path)))
             }
@@ -133,8 +142,7 @@ struct Descriptor {
 
 impl Descriptor {
     fn of(path: &Path) -> Option<Self> {
-        // Unity takes a text file only if it ends in `.txt`.
-        let is_renamed_atlas = extension(&path.with_extension("")) == "atlas";
+        let inner_extension = extension(&path.with_extension(""));
         Some(match extension(path).as_str() {
             "json" => Self {
                 values: json::values,
@@ -161,7 +169,12 @@ impl Descriptor {
                 classify: |text| libgdx::is_sheet(text).map(FileClass::sheet_if),
                 read: libgdx::read,
             },
-            "txt" if is_renamed_atlas => return Self::of(&path.with_extension("")),
+            "yy" => Self { values: json::values, classify: yy::classify, read: yy::read },
+            "gmx" if inner_extension == "sprite" => {
+                Self { values: xml_tree::values, classify: gmx::classify, read: gmx::read }
+            }
+            // Unity takes a text file only if it ends in `.txt`.
+            "txt" if inner_extension == "atlas" => return Self::of(&path.with_extension("")),
             _ => return None,
         })
     }

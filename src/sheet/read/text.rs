@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, path::Path};
 
-use crate::base::{Diagnostic, Error, Files, Result, Span, Text, words};
+use crate::base::{Diagnostic, Error, Files, Result, Span, Text, Time, words};
 
 /// Reads a descriptor, in which each line then ends in `\n`, with or without `\r` before it.
 pub(super) fn read(path: &Path, files: &Files) -> Result<Text> {
@@ -33,19 +33,22 @@ pub(super) fn count<const N: usize>(body: &str, marks: &[u8; N]) -> u64 {
 #[derive(Clone)]
 pub(super) enum Place<'a> {
     Span(&'a Text, Span),
+    /// The file as a whole.
+    File(&'a Text),
     /// The first string with this value. It is looked for only when there is something to say.
     Quoted(&'a Text, &'a str),
 }
 
 impl Place<'_> {
     pub fn text(&self) -> &Text {
-        let (Self::Span(text, _) | Self::Quoted(text, _)) = self;
+        let (Self::Span(text, _) | Self::File(text) | Self::Quoted(text, _)) = self;
         text
     }
 
     pub fn problem(&self, message: impl Display) -> Diagnostic {
         let span = match self {
             Self::Span(_, span) => Some(span.clone()),
+            Self::File(_) => None,
             Self::Quoted(text, value) => {
                 let quoted = serde_json::Value::from(*value).to_string();
                 text.body.find(&quoted).map(|start| start..start + quoted.len())
@@ -82,4 +85,14 @@ pub(super) fn syntax_error(text: &Text, message: &str, [line, column]: [usize; 2
 /// A finite number.
 pub(super) fn number(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// The decimal that was typed, of a number that an engine keeps as an `f32`: 0.2 for 0.200000003. `None` if negative.
+pub(super) fn exact(number: f64) -> Option<Time> {
+    Time::from_decimal(&(number as f32).to_string())
+}
+
+/// How long a frame lasts at a rate that an engine keeps as an `f32`. `None` unless the rate is above 0.
+pub(super) fn period(per_second: f64) -> Option<Time> {
+    Time::new(1, 1).divided_by(exact(per_second)?).filter(|&period| period > Time::ZERO)
 }

@@ -1,0 +1,216 @@
+//! The `NAME.yy` of a sprite, from GameMaker Studio 2 on.
+
+use std::{collections::HashMap, path::Path};
+
+use serde::Deserialize;
+
+use super::{GameMakerSprite, even_steps};
+use crate::{
+    base::{Diagnostic, Files, Result, Text, Time, limits},
+    sheet::{
+        Sheet, Step,
+        read::{
+            FileClass, UnreadFormat,
+            json::syntax::{self, Entries},
+            picture, text,
+        },
+    },
+};
+
+const SPRITE_TYPE: &str = "GMSprite";
+
+/// Where a project keeps its game speed, and the speed if that file gives none: from 2.3 on, and before.
+const OPTIONS_FILES: [(&str, f64); 2] =
+    [("options/main/options_main.yy", 60.0), ("options/main/inherited/options_main.inherited.yy", 30.0)];
+/// The game speed of a new project.
+const USUAL_GAME_SPEED: f64 = 60.0;
+
+const VECTOR_SPRITE: UnreadFormat =
+    UnreadFormat { name: "GameMaker vector sprite", advice: "export its SWF or SVG as PNG frames" };
+
+/// What every resource has. Its other keys mean different things to each type.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct YyHeader {
+    resource_type: String,
+    /// The same, before 2.3.
+    model_name: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct YySprite {
+    /// 0 for a bitmap, 2 for a Spine skeleton, and others for vectors.
+    r#type: u32,
+    frames: Vec<YyFrame>,
+    /// From 2.3 on, this takes the place of the keys below.
+    sequence: Option<YySequence>,
+    playback_speed: f64,
+    playback_speed_type: u32,
+    xorig: f64,
+    yorig: f64,
+}
+
+/// A frame, whose image is named after it.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct YyFrame {
+    name: Option<String>,
+    /// The same, before 2.3.
+    id: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct YySequence {
+    playback_speed: f64,
+    /// 0 if the speed is in frames a second, and 1 if it is in frames for each frame of the game.
+    playback_speed_type: u32,
+    xorigin: f64,
+    yorigin: f64,
+    tracks: Vec<YyTrack>,
+}
+
+#[derive(Deserialize)]
+struct YyTrack {
+    keyframes: YyKeyframes,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct YyKeyframes {
+    keyframes: Vec<YyKeyframe>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct YyKeyframe {
+    /// When it begins, and how long it lasts, in frames.
+    key: f64,
+    length: f64,
+    channels: Entries<YyChannel>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct YyChannel {
+    id: Option<YyFrame>,
+}
+
+impl YyFrame {
+    fn name(&self) -> &str {
+        self.name.as_ref().unwrap_or(&self.id)
+    }
+}
+
+impl YySprite {
+    /// `None` for any other resource.
+    fn parse(text: &Text) -> Result<Option<Self>> {
+        // Most resources need no parsing to tell, and some options files are not JSON.
+        if !text.body.contains(&format!("\"{SPRITE_TYPE}\"")) {
+            return Ok(None);
+        }
+        let header: YyHeader = syntax::parse(text)?;
+        let is_sprite = header.resource_type == SPRITE_TYPE || header.model_name == SPRITE_TYPE;
+        is_sprite.then(|| syntax::parse(text)).transpose()
+    }
+
+    fn class(&self) -> FileClass {
+        match self.r#type {
+            0 => FileClass::sheet_if(!self.frames.is_empty()),
+            2 => FileClass::Unread(UnreadFormat::SPINE),
+            _ => FileClass::Unread(VECTOR_SPRITE),
+        }
+    }
+}
+
+pub fn classify(text: &Text) -> Result<FileClass> {
+    Ok(YySprite::parse(text)?.map_or(FileClass::Other, |sprite| sprite.class()))
+}
+
+pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
+    let Some(sprite) = YySprite::parse(text)? else {
+        let hint = "a sprite is `sprites/NAME/NAME.yy`";
+        return Err(Diagnostic::new("this is not a GameMaker sprite").with_hint(hint).into());
+    };
+    if let FileClass::Unread(format) = sprite.class() {
+        return Err(format.error());
+    }
+    let sequence = sprite.sequence.unwrap_or(YySequence {
+        playback_speed: sprite.playback_speed,
+        playback_speed_type: sprite.playback_speed_type,
+        xorigin: sprite.xorig,
+        yorigin: sprite.yorig,
+        tracks: Vec::new(),
+    });
+    let folder = text.path.parent().unwrap_or(Path::new(""));
+    let mut images = Vec::new();
+    for frame in &sprite.frames {
+        images.push(files.resolve(folder, &format!("{}.png", frame.name()))?);
+    }
+    let mut notes = Vec::new();
+    let period = period(&sequence, folder, files, &mut notes)?;
+    if images.len() == 1 {
+        // The speed of a still makes no difference.
+        notes.clear();
+    }
+    let mut steps = keyed_steps(&sequence, &sprite.frames, period);
+    if steps.is_empty() {
+        steps = even_steps(images.len(), period);
+    }
+    for step in &steps {
+        limits::HOLD.check(step.hold.seconds() as u64)?;
+    }
+    let origin = [sequence.xorigin, sequence.yorigin];
+    GameMakerSprite { name: picture::name(&text.path), images, origin, steps, notes }.into_sheet(files)
+}
+
+/// The steps of the sprite's track, in which a frame may have been stretched.
+fn keyed_steps(sequence: &YySequence, frames: &[YyFrame], period: Time) -> Vec<Step> {
+    let Some(track) = sequence.tracks.first() else { return Vec::new() };
+    let cell_of: HashMap<&str, usize> = frames.iter().map(YyFrame::name).zip(0..).collect();
+    let mut keyframes: Vec<&YyKeyframe> = track.keyframes.keyframes.iter().collect();
+    keyframes.sort_by(|a, b| a.key.total_cmp(&b.key));
+    let mut steps = Vec::new();
+    for keyframe in keyframes {
+        let frame = keyframe.channels.0.first().and_then(|(_, channel)| channel.id.as_ref());
+        let Some(&cell) = frame.and_then(|frame| cell_of.get(frame.name())) else { continue };
+        let hold = period.times(text::exact(keyframe.length).unwrap_or_default());
+        if hold > Time::ZERO {
+            steps.push(Step { cell, hold });
+        }
+    }
+    steps
+}
+
+/// How long one frame of the sprite in `folder` lasts.
+fn period(sequence: &YySequence, folder: &Path, files: &Files, notes: &mut Vec<String>) -> Result<Time> {
+    let mut per_second = sequence.playback_speed;
+    if sequence.playback_speed_type == 1 && per_second > 0.0 {
+        per_second *= game_speed(folder, files)?.unwrap_or_else(|| {
+            notes.push(format!("the project's options are missing, so its game speed is taken as {USUAL_GAME_SPEED}"));
+            USUAL_GAME_SPEED
+        });
+    }
+    Ok(text::period(per_second).unwrap_or_else(|| {
+        notes.push(format!("the sprite has a speed of 0, so each frame is held for {}", Time::DEFAULT_HOLD));
+        Time::DEFAULT_HOLD
+    }))
+}
+
+/// The frames a second of the game whose `sprites` folder holds `folder`.
+fn game_speed(folder: &Path, files: &Files) -> Result<Option<f64>> {
+    let folder = files.identity(folder);
+    let Some(project) = folder.ancestors().nth(2) else { return Ok(None) };
+    for (name, default) in OPTIONS_FILES {
+        let path = project.join(name);
+        if files.exists(&path) {
+            // Before 2.3 the file is not JSON, but several pieces of it.
+            let options = text::read(&path, files)?;
+            let after_key = options.body.split_once("\"option_game_speed\"").map(|(_, rest)| rest);
+            let value = after_key.and_then(|rest| rest.split([':', ',', '}']).nth(1));
+            return Ok(Some(value.and_then(text::number).unwrap_or(default)));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,126 @@
+//! The sprites that an image's `.meta` file defines.
+
+use std::{collections::HashMap, path::Path, sync::Arc};
+
+use super::yaml::{self, YamlNode};
+use crate::{
+    base::{Files, Result, Size, Text},
+    sheet::read::{picture, region::AtlasRegion, text},
+};
+
+/// The `fileID` of an image's first sprite. Before Unity 2019 the others followed in steps of 2.
+const FIRST_SPRITE_ID: i64 = 21_300_000;
+const DEFAULT_PIXELS_PER_UNIT: f64 = 100.0;
+
+/// The pivot for each `alignment`, from the lower left corner. Any other alignment is a custom pivot.
+const ALIGNMENTS: [[f64; 2]; 9] =
+    [[0.5, 0.5], [0.0, 1.0], [0.5, 1.0], [1.0, 1.0], [0.0, 0.5], [1.0, 0.5], [0.0, 0.0], [0.5, 0.0], [1.0, 0.0]];
+
+/// How an image is imported.
+#[derive(Default)]
+pub(super) struct ImageMeta {
+    /// In the file's order.
+    pub sprites: Vec<MetaSprite>,
+    /// The place in `sprites` that each `fileID` means.
+    place_of: HashMap<i64, usize>,
+    /// Whether its Sprite Mode is Multiple.
+    pub is_sliced: bool,
+    pub pixels_per_unit: f64,
+}
+
+/// A sprite, measured as Unity does: with y upward.
+pub(super) struct MetaSprite {
+    pub name: String,
+    /// Its lower left corner and its size; `None` for the whole image.
+    rect: Option<([f64; 2], [f64; 2])>,
+    /// In fractions of its size.
+    pivot: [f64; 2],
+}
+
+impl MetaSprite {
+    /// Where it lies in an image of this size.
+    pub fn region(&self, image: Size) -> AtlasRegion {
+        let image_size = [f64::from(image.width), f64::from(image.height)];
+        let ([left, bottom], size) = self.rect.unwrap_or(([0.0; 2], image_size));
+        AtlasRegion { corner: [left, image_size[1] - bottom - size[1]], size, ..AtlasRegion::default() }
+    }
+
+    /// Its pivot in pixels from the top-left corner of its `region`.
+    pub fn pivot_in(&self, region: &AtlasRegion) -> [f64; 2] {
+        let [x, y] = region.point_at([self.pivot[0], 1.0 - self.pivot[1]]);
+        // Unity keeps fractions as `f32`, so a pivot that was put on a whole pixel comes back just beside it.
+        [x, y].map(|pixels| (pixels * 1000.0).round() / 1000.0)
+    }
+}
+
+impl ImageMeta {
+    /// Reads the `.meta` of an image, once for all the clips that use it.
+    pub fn of(image: &Path, files: &Files) -> Result<Arc<Self>> {
+        let path = image.with_added_extension("meta");
+        files.record(&path);
+        files.shared(&path, "Unity meta", |files| Self::parse(&text::read(&path, files)?, image).map(Arc::new))
+    }
+
+    pub fn sprite_number(&self, file_id: i64) -> Option<usize> {
+        self.place_of.get(&file_id).copied()
+    }
+
+    fn parse(text: &Text, image: &Path) -> Result<Self> {
+        let root = yaml::parse(text)?;
+        let Some(importer) = root.get("TextureImporter") else { return Ok(Self::default()) };
+        let pixels_per_unit = importer.number_or("spritePixelsToUnits", DEFAULT_PIXELS_PER_UNIT)?;
+        let mut meta = Self { pixels_per_unit, ..Self::default() };
+        if importer.word("spriteMode") != "2" {
+            let pivot = pivot(importer, "spritePivot")?;
+            meta.sprites.push(MetaSprite { name: picture::name(image), rect: None, pivot });
+            meta.place_of.insert(FIRST_SPRITE_ID, 0);
+            return Ok(meta);
+        }
+
+        meta.is_sliced = true;
+        let mut place_of_name = HashMap::new();
+        let slices = importer.get("spriteSheet").map_or(&[][..], |sheet| sheet.list("sprites"));
+        for (place, slice) in slices.iter().enumerate() {
+            let rect = slice.require("rect")?;
+            let rect = Some((rect.pair(["x", "y"])?, rect.pair(["width", "height"])?));
+            meta.sprites.push(MetaSprite { name: slice.word("name").into(), rect, pivot: pivot(slice, "pivot")? });
+            place_of_name.entry(slice.word("name")).or_insert(place);
+            if let Some(id) = slice.get("internalID").map(YamlNode::file_id).transpose()?.filter(|&id| id != 0) {
+                meta.place_of.entry(id).or_insert(place);
+            }
+        }
+        for (id, name) in named_ids(importer) {
+            if let (Ok(id), Some(&place)) = (id.parse(), place_of_name.get(name)) {
+                meta.place_of.entry(id).or_insert(place);
+            }
+        }
+        if meta.place_of.is_empty() {
+            meta.place_of = (FIRST_SPRITE_ID..).step_by(2).zip(0..slices.len()).collect();
+        }
+        Ok(meta)
+    }
+}
+
+/// Each `fileID` with its sprite's name, from the tables of all versions, newest first.
+fn named_ids<'a>(importer: &'a YamlNode) -> Vec<(&'a str, &'a str)> {
+    let mut pairs = Vec::new();
+    if let Some(table) = importer.get("spriteSheet").and_then(|sheet| sheet.get("nameFileIdTable")) {
+        pairs.extend(table.entries().map(|(name, id)| (id.scalar(), name)));
+    }
+    for row in importer.list("internalIDToNameTable") {
+        // 213 is the class of sprites.
+        pairs.extend(row.get("first").map(|first| (first.word("213"), row.word("second"))));
+    }
+    if let Some(table) = importer.get("fileIDToRecycleName") {
+        pairs.extend(table.entries().map(|(id, name)| (id, name.scalar())));
+    }
+    pairs
+}
+
+/// The pivot that `alignment` names, or else the custom one at `key`.
+fn pivot(settings: &YamlNode, key: &str) -> Result<[f64; 2]> {
+    match ALIGNMENTS.get(settings.number_or("alignment", 0.0)? as usize) {
+        Some(&pivot) => Ok(pivot),
+        None => settings.require(key)?.pair(["x", "y"]),
+    }
+}

@@ -1,0 +1,77 @@
+//! Finds the sprites that a clip refers to.
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use super::{
+    clip::{SpriteReference, UnityClip},
+    guids::AssetFolders,
+    meta::ImageMeta,
+};
+use crate::{
+    base::{Files, Result},
+    sheet::{Sheet, read::UnreadFormat},
+};
+
+pub(super) const BROKEN_CLIP: UnreadFormat = UnreadFormat {
+    name: "broken Unity clip",
+    advice: "none of its sprites is in the project; restore their images and `.meta` files, or set them again in Unity",
+};
+const CLIP_OF_OTHER_ART: UnreadFormat = UnreadFormat {
+    name: "non-image Unity clip",
+    advice: "its sprites come from a Photoshop, Aseprite or `.asset` file; export them as PNG, and use those in the clip",
+};
+
+/// Where the sprites of a clip are.
+pub(super) struct ClipSprites<'a> {
+    pub folders: AssetFolders,
+    pub found: HashMap<&'a SpriteReference, FoundSprite>,
+    /// Whether any has been deleted. Unity shows nothing in its place.
+    pub has_missing: bool,
+    /// Whether any is in an asset that is not an image.
+    pub has_other_art: bool,
+}
+
+/// A sprite in an image.
+pub(super) struct FoundSprite {
+    pub image: PathBuf,
+    pub meta: Arc<ImageMeta>,
+    /// Its place among the sprites of `meta`.
+    pub number: usize,
+}
+
+impl<'a> ClipSprites<'a> {
+    pub fn find(clip: &'a UnityClip, path: &Path, files: &Files) -> Result<Self> {
+        let folders = AssetFolders::around(path, files);
+        let mut sprites = Self { folders, found: HashMap::new(), has_missing: false, has_other_art: false };
+        for (reference, _) in clip.curves.iter().flat_map(|curve| &curve.steps) {
+            if let Some(reference) = reference.as_ref().filter(|reference| !sprites.found.contains_key(reference)) {
+                sprites.look_up(reference, files)?;
+            }
+        }
+        Ok(sprites)
+    }
+
+    fn look_up(&mut self, reference: &'a SpriteReference, files: &Files) -> Result<()> {
+        match self.folders.find(&reference.guid, files) {
+            Some(image) if Sheet::is_picture_file(&image) => {
+                let meta = ImageMeta::of(&image, files)?;
+                match meta.sprite_number(reference.file_id) {
+                    Some(number) => _ = self.found.insert(reference, FoundSprite { image, meta, number }),
+                    None => self.has_missing = true,
+                }
+            }
+            Some(_) => self.has_other_art = true,
+            None => self.has_missing = true,
+        }
+        Ok(())
+    }
+
+    /// Why there is nothing to show, if there is not.
+    pub fn why_unread(&self) -> Option<UnreadFormat> {
+        self.found.is_empty().then_some(if self.has_other_art { CLIP_OF_OTHER_ART } else { BROKEN_CLIP })
+    }
+}

@@ -1,0 +1,164 @@
+//! Unity's clips and sliced images.
+
+use image::{Rgba, RgbaImage};
+use spriteanim::{Files, Scene, Sheet, SheetOptions};
+
+use crate::{Folder, lints, names, pictures, sequences, timed_steps};
+
+/// It would be infinity, if it were read as a number.
+const GUID: &str = "1e999999999999999999999999999999";
+const CLIP: &str = "Assets/Clips/run.anim";
+const IMAGE: &str = "Assets/Art/hero.png";
+const META: &str = "Assets/Art/hero.png.meta";
+
+/// Two slices of a 4x6 image: `hero_0` at its top left, and `hero_1` at its bottom right with a custom pivot.
+fn sliced_meta(tables: &str, [first_id, second_id]: [i64; 2]) -> String {
+    format!(
+        "fileFormatVersion: 2
+guid: {GUID}
+TextureImporter:
+  spriteMode: 2
+  spriteSheet:
+    sprites:
+    - name: hero_0
+      rect: {{x: 0, y: 4, width: 2, height: 2}}
+      alignment: 7
+      pivot: {{x: 0.1, y: 0.1}}
+      internalID: {first_id}
+    - name: hero_1
+      rect: {{x: 1, y: 0, width: 3, height: 4}}
+      alignment: 9
+      pivot: {{x: 0.33333334, y: 0.25}}
+      internalID: {second_id}
+{tables}
+"
+    )
+}
+
+fn curve(object: &str, keys: &[(&str, i64)]) -> String {
+    let mut curve = String::from("  - curve:\n");
+    for (time, id) in keys {
+        curve += &format!("    - time: {time}\n      value: {{fileID: {id}, guid: {GUID},\n        type: 3}}\n");
+    }
+    curve + &format!("    attribute: m_Sprite\n    path: {object}\n")
+}
+
+fn clip(curves: &str, stop: &str, loops: bool) -> String {
+    format!(
+        "%YAML 1.1
+%TAG !u! tag:unity3d.com,2011:
+--- !u!74 &7400000
+AnimationClip:
+  m_PPtrCurves:
+{curves}  m_SampleRate: 12
+  m_AnimationClipSettings:
+    m_StopTime: {stop}
+    m_LoopTime: {}
+",
+        u8::from(loops)
+    )
+}
+
+/// A project whose image has each pixel's place for its colour, and whose slices have the ids 5 and 6.
+fn project() -> Folder {
+    let folder = Folder::new();
+    folder.image(IMAGE, &RgbaImage::from_fn(4, 6, |x, y| Rgba([x as u8, y as u8, 0, 255])));
+    folder.write(META, sliced_meta("", [5, 6]));
+    folder
+}
+
+#[test]
+fn a_clip_gives_order_exact_timing_looping_and_pivots() {
+    let keys = curve("", &[("0", 6), ("0.083333336", 5), ("0.25", 0), ("0.33333334", 6)]);
+    let windows_text = format!("\u{feff}{}", clip(&keys, "0.5", false).replace('\n', "\r\n"));
+    let sheet = project().write(CLIP, windows_text).open(CLIP).unwrap();
+    assert_eq!(names(&sheet), ["hero_1", "hero_0", "2"]);
+    assert_eq!(sequences(&sheet), ["run: 0 1 2 0"]);
+    assert_eq!(timed_steps(&sheet), [(0, (1, 12)), (1, (1, 6)), (2, (1, 12)), (0, (1, 6))]);
+    assert_eq!(sheet.sequences()[0].plays, Some(1));
+    assert_eq!(sheet.choose(&SheetOptions::default()).unwrap().steps, sheet.sequences()[0].steps);
+    assert_eq!(sheet.cells()[0].pivot, Some([1.0, 3.0]));
+    assert_eq!(sheet.cells()[1].pivot, Some([1.0, 2.0]));
+    let pictures = pictures(&sheet);
+    assert_eq!(pictures[0][(0, 0)].0, [1, 2, 0, 255]);
+    assert_eq!(pictures[1][(1, 1)].0, [1, 1, 0, 255]);
+    assert_eq!(sheet.notes(), [""; 0]);
+}
+
+#[test]
+fn the_first_key_fills_the_start_and_a_key_at_the_end_shows_only_without_a_loop() {
+    let keys = curve("", &[("0.25", 5), ("0.5", 6)]);
+    let steps = |loops| timed_steps(&project().write(CLIP, clip(&keys, "0.5", loops)).open(CLIP).unwrap());
+    assert_eq!(steps(true), [(0, (1, 2))]);
+    assert_eq!(steps(false), [(0, (1, 2)), (1, (1, 12))]);
+}
+
+#[test]
+fn every_version_of_the_id_table_is_read() {
+    // As an `f64` it would equal its neighbour.
+    let large = -9_007_199_254_740_993;
+    for (tables, ids, wanted) in [
+        ("", [large + 1, large], large),
+        ("    nameFileIdTable:\n      hero_1: 7", [0, 0], 7),
+        ("  internalIDToNameTable:\n  - first:\n      213: 7\n    second: hero_1", [0, 0], 7),
+        ("  fileIDToRecycleName:\n    21300000: gone\n    21300004: hero_1", [0, 0], 21_300_004),
+        ("", [0, 0], 21_300_002),
+    ] {
+        let folder = project();
+        folder.write(META, sliced_meta(tables, ids)).write(CLIP, clip(&curve("", &[("0", wanted)]), "1", true));
+        assert_eq!(names(&folder.open(CLIP).unwrap()), ["hero_1"], "{tables}");
+    }
+}
+
+#[test]
+fn a_single_sprite_is_its_whole_image_and_only_its_files_are_recorded() {
+    let folder = project();
+    folder.write(META, format!("guid: {GUID}\nTextureImporter:\n  spriteMode: 1\n  alignment: 3\n"));
+    folder.write("Assets/other.png", "").write("Assets/other.png.meta", "guid: 12");
+    folder.write(CLIP, clip(&curve("", &[("0", 21_300_000)]), "1", true));
+    let files = Files::new();
+    let sheet = Sheet::open(&folder.0.path().join(CLIP), &SheetOptions::default(), &files).unwrap();
+    assert_eq!(names(&sheet), ["hero"]);
+    assert_eq!(sheet.cells()[0].pivot, Some([4.0, 0.0]));
+    let mut recorded: Vec<_> = files.paths().iter().map(|path| path.file_name().unwrap().to_owned()).collect();
+    recorded.sort();
+    assert_eq!(recorded, ["hero.png", "hero.png.meta", "run.anim"]);
+}
+
+#[test]
+fn what_is_not_drawn_is_said() {
+    let curves = curve("", &[("0", 5), ("0.5", 404)]) + &curve("Arm", &[("0", 6)]);
+    let text =
+        clip(&curves, "1", true) + "  m_FloatCurves:\n  - attribute: m_Color.a\n  m_ScaleCurves:\n  - path: Arm\n";
+    let sheet = project().write(CLIP, text).open(CLIP).unwrap();
+    assert_eq!(sequences(&sheet), ["run: 0 1", "Arm: 2"]);
+    let notes = sheet.notes().join("\n");
+    for said in ["`m_Color`", "`scale`", "several objects", "not in the project"] {
+        assert!(notes.contains(said), "{notes}");
+    }
+    assert_eq!(lints(&sheet).len(), 1);
+}
+
+#[test]
+fn a_clip_with_nothing_to_show_or_a_fault_is_an_error() {
+    let error = |text: String| project().write(CLIP, text).error(CLIP);
+    assert!(error(clip("", "1", true)).contains("animates no sprite"));
+    assert!(error(clip(&curve("", &[("0", 404)]), "1", true)).contains("none of its sprites"));
+    assert!(error(clip(&curve("", &[("soon", 5)]), "1", true)).contains("run.anim:7:13"));
+    assert!(error(clip(&curve("", &[("0", 5)]), "1e30", true)).contains("over the limit"));
+    assert!(error(format!("m_Sprite: {}", "[".repeat(100) + &"]".repeat(100))).contains("levels of nesting"));
+    assert!(error(format!("m_Sprite: [{}]", ",".repeat(2_000_000))).contains("over the limit"));
+}
+
+#[test]
+fn an_image_is_sliced_by_itself_but_in_a_scene_only_through_its_meta() {
+    let folder = project();
+    assert_eq!(sequences(&folder.open(IMAGE).unwrap()), ["hero: 0 1"]);
+    let cut = SheetOptions { cell: "2x2".parse().ok(), ..SheetOptions::default() };
+    assert_eq!(Sheet::open(&folder.0.path().join(IMAGE), &cut, &Files::new()).unwrap().cells().len(), 6);
+    for (file, has_second_cell) in [(IMAGE, false), (META, true)] {
+        let sheet = format!("[sheets.a]\nfile = '{file}'\nsequences.b = {{ frames = '1' }}");
+        folder.write("scene.toml", format!("size = [8, 8]\nduration = '1f'\n{sheet}\n[[sprites]]\nsheet = 'a'"));
+        assert_eq!(Scene::open(folder.0.path().join("scene.toml")).is_ok(), has_second_cell, "{file}");
+    }
+}
