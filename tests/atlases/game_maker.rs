@@ -2,7 +2,7 @@
 
 use image::{Rgba, RgbaImage};
 
-use crate::{Folder, pictures, sequences, timed_steps};
+use crate::{Folder, lints, pictures, sequences, timed_steps};
 
 const SPRITE: &str = "sprites/coin/coin.yy";
 
@@ -66,7 +66,14 @@ fn older_versions_are_read() {
 }
 
 #[test]
-fn other_resources_and_missing_frames_are_errors() {
+fn a_missing_frame_is_blank_and_said() {
+    let sheet = project().write(SPRITE, new_sprite("1", 0).replace("\"b\"", "\"gone\"")).open(SPRITE).unwrap();
+    assert_eq!(pictures(&sheet)[0], RgbaImage::new(3, 2));
+    assert_eq!(lints(&sheet), ["frames whose images are missing are blank: 0"]);
+}
+
+#[test]
+fn other_resources_and_sprites_with_no_images_are_errors() {
     let error = |text: &str| Folder::new().write(SPRITE, text).error(SPRITE);
     assert!(error(r#"{"modelName": "GMFolder", "filterType": "GMSprite"}"#).contains("not a GameMaker sprite"));
     assert!(error(r#"{"resourceType": "GMSprite", "type": 2}"#).contains("Spine skeleton"));

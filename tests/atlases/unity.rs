@@ -162,3 +162,25 @@ fn an_image_is_sliced_by_itself_but_in_a_scene_only_through_its_meta() {
         assert_eq!(Scene::open(folder.0.path().join("scene.toml")).is_ok(), has_second_cell, "{file}");
     }
 }
+
+#[test]
+fn a_clip_may_use_the_frames_of_an_aseprite_file() {
+    let meta = format!(
+        "guid: {GUID}
+ScriptedImporter:
+  asepriteImporterSettings: {{fileImportMode: 1}}
+  animatedSpriteImportData:
+  - {{name: Frame_1, spriteID: ab12, alignment: 9, pivot: {{x: 0.5, y: -1}}}}
+  asepriteLayers:
+  - cells:
+    - {{frameIndex: 1, spriteId: ab12, cellRect: {{x: 1, y: 1, width: 2, height: 1}}}}
+"
+    );
+    let folder = Folder::new();
+    folder.write("Assets/a.ase", include_bytes!("../outputs/layers.aseprite")).write("Assets/a.ase.meta", meta);
+    // The XXH64 of `Type:Sprite->ab120`.
+    let id = -2_889_613_449_046_774_118;
+    let sheet = folder.write(CLIP, clip(&curve("", &[("0", id)]), "1", true)).open(CLIP).unwrap();
+    assert_eq!(pictures(&sheet), pictures(&folder.open("Assets/a.ase").unwrap())[1..]);
+    assert_eq!(sheet.cells()[0].pivot, Some([2.0, 4.0]));
+}

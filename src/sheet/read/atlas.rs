@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// How many frames a message names.
-const MOST_NAMED: usize = 5;
+pub(super) const MOST_NAMED: usize = 5;
 
 /// A sheet in the making.
 pub(super) struct Atlas<'a> {
@@ -139,6 +139,12 @@ impl<'a> Atlas<'a> {
         if self.sheet.notes.last() != Some(&note) {
             self.sheet.notes.push(note);
         }
+    }
+
+    /// Adds a note about a fault, which is also a finding of the lints.
+    pub fn warn(&mut self, message: &str, hint: &str) {
+        self.say(message);
+        self.sheet.warnings.push(Diagnostic::new(message).with_hint(hint));
     }
 
     /// Notes the `scale` that a packer applied, if it gives one.

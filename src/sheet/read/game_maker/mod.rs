@@ -5,10 +5,10 @@ pub(super) mod yy;
 
 use std::path::PathBuf;
 
-use super::atlas::Atlas;
+use super::atlas::{Atlas, MOST_NAMED};
 use crate::{
-    base::{Files, Result, Time},
-    sheet::{Sequence, Sheet, Step, order::CellOrder},
+    base::{Files, Result, Time, words},
+    sheet::{Art, Cell, Sequence, Sheet, Step, order::CellOrder},
 };
 
 /// A sprite, in terms common to all versions.
@@ -26,18 +26,26 @@ struct GameMakerSprite {
 impl GameMakerSprite {
     /// A cell for each frame, and one sequence. It loops, as every sprite does in a game until code stops it.
     fn into_sheet(self, files: &Files) -> Result<Sheet> {
-        // A search must know that all the frames are this sprite's, even if one of them cannot be read.
-        for image in &self.images {
-            files.record(image);
-        }
+        // This also records every frame as the sprite's, before any can fail to open.
+        let are_there: Vec<bool> = self.images.iter().map(|image| files.exists(image)).collect();
+        let first_there = are_there.iter().position(|&is_there| is_there).unwrap_or(0);
         let mut atlas = Atlas::new("a GameMaker sprite", files);
-        for image in &self.images {
-            let page = atlas.pages.at(image)?;
-            let whole = atlas.pages.image(page).clone();
-            atlas.push("", whole)?.pivot = Some(self.origin);
+        atlas.sheet.notes = self.notes;
+        let mut missing = Vec::new();
+        for (number, image) in self.images.iter().enumerate() {
+            let page = atlas.pages.at(if are_there[number] { image } else { &self.images[first_there] })?;
+            let mut cell = atlas.pages.image(page).clone();
+            if !are_there[number] {
+                missing.push(number);
+                cell = Cell::new("", cell.size, || Ok(Art::default()));
+            }
+            atlas.push("", cell)?.pivot = Some(self.origin);
+        }
+        if !missing.is_empty() {
+            let message = format!("frames whose images are missing are blank: {}", words::list(missing, MOST_NAMED));
+            atlas.warn(&message, "restore the images, or delete the frames in GameMaker");
         }
         atlas.sheet.order = CellOrder::Listed(self.steps.iter().map(|step| step.cell).collect());
-        atlas.sheet.notes = self.notes;
         atlas.add_sequence(Sequence::new(&self.name, self.steps))?;
         Ok(atlas.finish())
     }

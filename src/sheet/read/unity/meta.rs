@@ -2,7 +2,10 @@
 
 use std::{collections::HashMap, path::Path, sync::Arc};
 
-use super::yaml::{self, YamlNode};
+use super::{
+    aseprite_meta,
+    yaml::{self, YamlNode},
+};
 use crate::{
     base::{Files, Result, Size, Text},
     sheet::read::{picture, region::AtlasRegion, text},
@@ -31,10 +34,19 @@ pub(super) struct ImageMeta {
 /// A sprite, measured as Unity does: with y upward.
 pub(super) struct MetaSprite {
     pub name: String,
+    pub source: SpriteSource,
     /// Its lower left corner and its size; `None` for the whole image.
-    rect: Option<([f64; 2], [f64; 2])>,
+    pub rect: Option<([f64; 2], [f64; 2])>,
     /// In fractions of its size.
-    pivot: [f64; 2],
+    pub pivot: [f64; 2],
+}
+
+/// The picture that a sprite is part of.
+#[derive(Clone, Copy)]
+pub(super) enum SpriteSource {
+    Image,
+    /// By its number. The sprite's rectangle holds all that is drawn in it.
+    AsepriteFrame(usize),
 }
 
 impl MetaSprite {
@@ -67,12 +79,28 @@ impl ImageMeta {
 
     fn parse(text: &Text, image: &Path) -> Result<Self> {
         let root = yaml::parse(text)?;
-        let Some(importer) = root.get("TextureImporter") else { return Ok(Self::default()) };
+        if let Some(importer) = root.get("TextureImporter") {
+            return Self::of_texture(importer, image);
+        }
+        let mut meta = Self::default();
+        if let Some(importer) = root.get("ScriptedImporter") {
+            let settings = importer.get("textureImporterSettings").unwrap_or(importer);
+            meta.pixels_per_unit = settings.number_or("spritePixelsToUnits", DEFAULT_PIXELS_PER_UNIT)?;
+            for (id, sprite) in aseprite_meta::sprites(importer)? {
+                meta.place_of.insert(id, meta.sprites.len());
+                meta.sprites.push(sprite);
+            }
+        }
+        Ok(meta)
+    }
+
+    fn of_texture(importer: &YamlNode, image: &Path) -> Result<Self> {
+        let source = SpriteSource::Image;
         let pixels_per_unit = importer.number_or("spritePixelsToUnits", DEFAULT_PIXELS_PER_UNIT)?;
         let mut meta = Self { pixels_per_unit, ..Self::default() };
         if importer.word("spriteMode") != "2" {
             let pivot = pivot(importer, "spritePivot")?;
-            meta.sprites.push(MetaSprite { name: picture::name(image), rect: None, pivot });
+            meta.sprites.push(MetaSprite { name: picture::name(image), source, rect: None, pivot });
             meta.place_of.insert(FIRST_SPRITE_ID, 0);
             return Ok(meta);
         }
@@ -83,7 +111,12 @@ impl ImageMeta {
         for (place, slice) in slices.iter().enumerate() {
             let rect = slice.require("rect")?;
             let rect = Some((rect.pair(["x", "y"])?, rect.pair(["width", "height"])?));
-            meta.sprites.push(MetaSprite { name: slice.word("name").into(), rect, pivot: pivot(slice, "pivot")? });
+            meta.sprites.push(MetaSprite {
+                name: slice.word("name").into(),
+                source,
+                rect,
+                pivot: pivot(slice, "pivot")?,
+            });
             place_of_name.entry(slice.word("name")).or_insert(place);
             if let Some(id) = slice.get("internalID").map(YamlNode::file_id).transpose()?.filter(|&id| id != 0) {
                 meta.place_of.entry(id).or_insert(place);
@@ -118,7 +151,7 @@ fn named_ids<'a>(importer: &'a YamlNode) -> Vec<(&'a str, &'a str)> {
 }
 
 /// The pivot that `alignment` names, or else the custom one at `key`.
-fn pivot(settings: &YamlNode, key: &str) -> Result<[f64; 2]> {
+pub(super) fn pivot(settings: &YamlNode, key: &str) -> Result<[f64; 2]> {
     match ALIGNMENTS.get(settings.number_or("alignment", 0.0)? as usize) {
         Some(&pivot) => Ok(pivot),
         None => settings.require(key)?.pair(["x", "y"]),

@@ -1,21 +1,26 @@
 //! Unity's animation clips, and the images that its Sprite Editor has sliced.
 
+mod aseprite_meta;
 mod clip;
 mod guids;
 mod meta;
 mod sprites;
 mod yaml;
 
-use std::{collections::HashMap, path::Path, sync::Arc};
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use self::{
     clip::UnityClip,
-    meta::{ImageMeta, MetaSprite},
+    meta::{ImageMeta, MetaSprite, SpriteSource},
     sprites::{BROKEN_CLIP, ClipSprites, FoundSprite},
 };
 use super::{
-    FileClass,
-    atlas::Atlas,
+    FileClass, ReadRequest, aseprite,
+    atlas::{Atlas, MOST_NAMED},
     names::sequences_from_names,
     page::AtlasPage,
     picture,
@@ -25,9 +30,6 @@ use crate::{
     base::{Diagnostic, Error, Files, Result, Text, limits, words},
     sheet::{Sequence, Sheet, Step, order::CellOrder},
 };
-
-/// How many things a note names.
-const MOST_NAMED: usize = 5;
 
 /// What a search should take an `.anim` file for.
 pub(super) fn classify_clip(path: &Path, files: &Files) -> Result<FileClass> {
@@ -76,6 +78,7 @@ pub(super) fn read_clip(path: &Path, files: &Files) -> Result<Sheet> {
 
     let mut atlas = Atlas::new("a Unity clip", files);
     let mut cell_of = HashMap::new();
+    let mut aseprite_files = HashMap::new();
     let clip_name = picture::name(path);
     for curve in &clip.curves {
         let name = if clip.curves.len() == 1 || curve.object.is_empty() { &clip_name } else { &curve.object };
@@ -86,7 +89,7 @@ pub(super) fn read_clip(path: &Path, files: &Files) -> Result<Sheet> {
             let key = found.and(reference.as_ref());
             if !cell_of.contains_key(&key) {
                 cell_of.insert(key, atlas.sheet.cells.len());
-                add_cell(&mut atlas, found, &text)?;
+                add_cell(&mut atlas, found, &mut aseprite_files, &text)?;
             }
             sequence.steps.push(Step { cell: cell_of[&key], hold: *hold });
         }
@@ -99,13 +102,42 @@ pub(super) fn read_clip(path: &Path, files: &Files) -> Result<Sheet> {
     Ok(atlas.finish())
 }
 
-fn add_cell(atlas: &mut Atlas, found: Option<&FoundSprite>, clip: &Text) -> Result<()> {
+/// Adds the cell of a sprite, or a blank. `aseprite_files` holds those that have been opened.
+fn add_cell(
+    atlas: &mut Atlas,
+    found: Option<&FoundSprite>,
+    aseprite_files: &mut HashMap<PathBuf, Sheet>,
+    clip: &Text,
+) -> Result<()> {
     let Some(FoundSprite { image, meta, number }) = found else {
         atlas.add_blank("")?.pivot = Some([0.0; 2]);
         return Ok(());
     };
-    let page = atlas.pages.at(image)?;
-    add_sprite(atlas, page, &meta.sprites[*number], clip)
+    let sprite = &meta.sprites[*number];
+    let SpriteSource::AsepriteFrame(frame) = sprite.source else {
+        let page = atlas.pages.at(image)?;
+        return add_sprite(atlas, page, sprite, clip);
+    };
+    let file = match aseprite_files.entry(image.clone()) {
+        Entry::Occupied(opened) => opened.into_mut(),
+        Entry::Vacant(slot) => slot.insert(aseprite::read(&ReadRequest {
+            path: image,
+            files: atlas.files,
+            layers: &[],
+            hide_layers: &[],
+        })?),
+    };
+    let Some(whole) = file.cells.get(frame) else {
+        let problem =
+            Diagnostic::new(format!("this has no frame {}, which its `.meta` lists", frame.saturating_add(1)));
+        return Err(problem.with_hint("open the project in Unity, to import the file again").in_file(image).into());
+    };
+    let region = sprite.region(whole.size);
+    let [x, y] = sprite.pivot_in(&region);
+    let cell = atlas.push(&sprite.name, whole.clone())?;
+    cell.pivot = Some([region.corner[0] + x, region.corner[1] + y]);
+    cell.duration = None;
+    Ok(())
 }
 
 /// Adds a sprite's cell, which is blank if the image has since been cropped so far as to lose it.
@@ -138,17 +170,12 @@ fn say_what_is_left_out(atlas: &mut Atlas, clip: &UnityClip, sprites: &ClipSprit
     }
     if sprites.has_missing {
         let hint = "restore their images and `.meta` files, or set them again in Unity";
-        warn(atlas, "some of the clip's sprites are not in the project, so their steps are blank", hint);
+        atlas.warn("some of the clip's sprites are not in the project, so their steps are blank", hint);
     }
     if sprites.has_other_art {
         let hint = "export them as PNG, and use those in the clip";
-        warn(atlas, "some of the clip's sprites are not in image files, so their steps are blank", hint);
+        atlas.warn("some of the clip's sprites are not in image files, so their steps are blank", hint);
     }
-}
-
-fn warn(atlas: &mut Atlas, message: &str, hint: &str) {
-    atlas.say(message);
-    atlas.sheet.warnings.push(Diagnostic::new(message).with_hint(hint));
 }
 
 /// The sprites that the `.meta` beside an image slices it into, or else the `plain` image.
@@ -180,8 +207,8 @@ fn is_sliced(image: &Path, files: &Files) -> Result<bool> {
 pub(super) fn read_slices(path: &Path, files: &Files) -> Result<Sheet> {
     let image = path.with_extension("");
     let meta = ImageMeta::of(&image, files)?;
-    if meta.sprites.is_empty() {
-        return Err(Error::new("this is not the `.meta` of a Unity sprite"));
+    if meta.sprites.is_empty() || !Sheet::is_picture_file(&image) {
+        return Err(Error::new("this is not the `.meta` of an image that Unity takes sprites from"));
     }
     let mut atlas = Atlas::new(Sheet::SLICED_IMAGE, files);
     let page = atlas.pages.at(&image)?;

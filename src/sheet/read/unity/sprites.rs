@@ -13,7 +13,10 @@ use super::{
 };
 use crate::{
     base::{Files, Result},
-    sheet::{Sheet, read::UnreadFormat},
+    sheet::{
+        Sheet,
+        read::{UnreadFormat, is_aseprite},
+    },
 };
 
 pub(super) const BROKEN_CLIP: UnreadFormat = UnreadFormat {
@@ -22,7 +25,7 @@ pub(super) const BROKEN_CLIP: UnreadFormat = UnreadFormat {
 };
 const CLIP_OF_OTHER_ART: UnreadFormat = UnreadFormat {
     name: "non-image Unity clip",
-    advice: "its sprites come from a Photoshop, Aseprite or `.asset` file; export them as PNG, and use those in the clip",
+    advice: "its sprites come from a file such as a PSD; export them as PNG, and use those in the clip",
 };
 
 /// Where the sprites of a clip are.
@@ -57,10 +60,13 @@ impl<'a> ClipSprites<'a> {
 
     fn look_up(&mut self, reference: &'a SpriteReference, files: &Files) -> Result<()> {
         match self.folders.find(&reference.guid, files) {
-            Some(image) if Sheet::is_picture_file(&image) => {
+            Some(image) if Sheet::is_picture_file(&image) || is_aseprite(&image) => {
                 let meta = ImageMeta::of(&image, files)?;
                 match meta.sprite_number(reference.file_id) {
-                    Some(number) => _ = self.found.insert(reference, FoundSprite { image, meta, number }),
+                    Some(number) => {
+                        self.found.insert(reference, FoundSprite { image, meta, number });
+                    }
+                    None if meta.sprites.is_empty() && !meta.is_sliced => self.has_other_art = true,
                     None => self.has_missing = true,
                 }
             }

@@ -19,6 +19,8 @@ const MOST_SPRITES: usize = 500;
 static FOLDER: LazyLock<TempDir> = LazyLock::new(|| {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("page.png"), include_bytes!("../beside/page.png")).unwrap();
+    fs::write(folder.path().join("page.png.meta"), include_bytes!("../beside/page.png.meta")).unwrap();
+    fs::write(folder.path().join("sliced.png"), include_bytes!("../beside/page.png")).unwrap();
     fs::write(folder.path().join("dot.toml"), include_bytes!("../beside/dot.toml")).unwrap();
     folder
 });
