@@ -1,9 +1,110 @@
-//! Sheets that are described in JSON.
+//! Sheets that are described in JSON. A file's keys tell which format it is in.
 
+mod animate;
+mod createjs;
+mod phaser;
 pub(super) mod syntax;
 mod texture_packer;
+mod web;
 
+use std::fmt::Display;
+
+use serde::de::IgnoredAny;
+
+use self::syntax::Entries;
 pub(super) use self::{
     syntax::values,
-    texture_packer::{JsonPoint, JsonRect, is_sheet, read},
+    texture_packer::{JsonPoint, JsonRect},
 };
+use super::{FileClass, UnreadFormat};
+use crate::{
+    base::{Diagnostic, Files, Result, Text, words},
+    sheet::Sheet,
+};
+
+/// The kinds of JSON file that are told apart.
+#[derive(Clone, Copy)]
+enum JsonFormat {
+    Animate,
+    /// The parts that an Animate timeline puts together.
+    Spritemap,
+    PhaserAnimations,
+    CreateJs,
+    Skeleton(UnreadFormat),
+    /// TexturePacker's, or no sheet at all.
+    Other,
+}
+
+impl JsonFormat {
+    fn of(text: &Text) -> Result<Self> {
+        // Looking for a key is many times quicker than parsing, and rules out most files.
+        let mentions = |key: &str| text.body.contains(&format!("\"{key}\""));
+        if ["TL", "TIMELINE", "SPRITES"].into_iter().any(mentions) {
+            // These files are large, so only their outermost keys are kept.
+            let outermost: Entries<IgnoredAny> = syntax::parse(text).unwrap_or_default();
+            for (key, _) in &outermost.0 {
+                match key.as_str() {
+                    "AN" | "ANIMATION" => return Ok(Self::Animate),
+                    "ATLAS" => return Ok(Self::Spritemap),
+                    _ => {}
+                }
+            }
+        }
+        if !["anims", "images", "bones", "armature"].into_iter().any(mentions) {
+            return Ok(Self::Other);
+        }
+        let root = syntax::parse_any(text)?;
+        let first_animation = &root["anims"][0];
+        let frames = &root["frames"];
+        Ok(if first_animation["key"].is_string() && !first_animation["frames"].is_null() {
+            Self::PhaserAnimations
+        } else if root["images"][0].is_string() && (frames[0].is_array() || frames["width"].is_number()) {
+            Self::CreateJs
+        } else if root["bones"].is_array() && (root["skeleton"].is_object() || root["slots"].is_array()) {
+            Self::Skeleton(UnreadFormat::SPINE)
+        } else if root["armature"][0].is_object() {
+            Self::Skeleton(UnreadFormat::DRAGON_BONES)
+        } else {
+            Self::Other
+        })
+    }
+}
+
+/// What a search should take the file for.
+pub(super) fn classify(text: &Text) -> Result<FileClass> {
+    Ok(match JsonFormat::of(text)? {
+        JsonFormat::Animate | JsonFormat::PhaserAnimations | JsonFormat::CreateJs => FileClass::Sheet,
+        JsonFormat::Spritemap => FileClass::Other,
+        JsonFormat::Skeleton(format) => FileClass::Unread(format),
+        JsonFormat::Other => FileClass::sheet_if(texture_packer::is_sheet(text)?),
+    })
+}
+
+pub(super) fn is_sheet(text: &Text) -> Result<bool> {
+    Ok(classify(text)? == FileClass::Sheet)
+}
+
+pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
+    match JsonFormat::of(text)? {
+        JsonFormat::Animate => animate::read(text, files),
+        JsonFormat::Spritemap => animate::read_spritemap(text, files),
+        JsonFormat::PhaserAnimations => phaser::read(text, files),
+        JsonFormat::CreateJs => createjs::read(text, files),
+        JsonFormat::Skeleton(format) => Err(format.error()),
+        JsonFormat::Other => texture_packer::read(text, files),
+    }
+}
+
+/// How many names a message lists.
+const MOST_NAMED: usize = 5;
+
+/// Some names in backticks, for a message.
+fn listed(names: impl IntoIterator<Item = impl Display>) -> String {
+    words::list(names.into_iter().map(|name| format!("`{name}`")), MOST_NAMED)
+}
+
+/// Reports a fault that the engine would play through: as a note on every run, and as a warning for `check`.
+fn warn(sheet: &mut Sheet, text: &Text, message: String, hint: &str) {
+    sheet.warnings.push(Diagnostic::new(&message).with_hint(hint).in_file(&text.path));
+    sheet.notes.push(message);
+}

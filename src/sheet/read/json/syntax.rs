@@ -11,7 +11,7 @@ use serde::{
 use serde_json_lenient::Value;
 
 use crate::{
-    base::{Error, InFile, Result, Text, limits},
+    base::{Error, InFile, Result, Text, Time, limits},
     sheet::read::text,
 };
 
@@ -77,6 +77,19 @@ fn depth(value: &Value) -> u64 {
 /// A finite number, which may be in quotes.
 #[derive(Clone, Copy, Default)]
 pub struct JsonNumber(pub f64);
+
+impl JsonNumber {
+    /// That many milliseconds, if that is more than none.
+    pub fn millis(self) -> Option<Time> {
+        let time = Time::from_decimal(&self.0.to_string())?.times(Time::from_millis(1));
+        (time > Time::ZERO).then_some(time)
+    }
+
+    /// How long a frame lasts at that many a second, if that is more than none.
+    pub fn period(self) -> Option<Time> {
+        Time::new(1, 1).divided_by(Time::from_decimal(&self.0.to_string())?)
+    }
+}
 
 impl<'de> Deserialize<'de> for JsonNumber {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

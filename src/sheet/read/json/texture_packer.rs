@@ -17,7 +17,7 @@ use crate::{
             aseprite_json::{self, ExportMeta, ExportedLayer, ExportedSlice, ExportedTag},
             atlas::Atlas,
             mask::Mask,
-            page::PageRequest,
+            page::{AtlasPage, PageRequest},
             region::{AtlasRegion, Turn},
             text::{self, Place},
         },
@@ -139,7 +139,8 @@ pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
     for &(text, pack) in &packs {
         let pages = pack.pages();
         for page in pages {
-            add_page(&mut atlas, text, page, pages.len() == 1, is_aseprite)?;
+            let image = find_image(&mut atlas, text, page, pages.len() == 1)?;
+            add_frames(&mut atlas, text, page, image, is_aseprite)?;
             frames.extend(page.named_frames());
         }
     }
@@ -151,6 +152,21 @@ pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
     }
     add_animations(&mut atlas, &packs, &frames)?;
     Ok(atlas.finish_by_names())
+}
+
+/// Only the frames of one file, as a game engine takes them. If it has one page, that may be given as `image`.
+pub fn read_frames(text: &Text, image: Option<&Path>, files: &Files) -> Result<Sheet> {
+    let pack = parse_pack(text)?;
+    let mut atlas = Atlas::new("TexturePacker JSON", files);
+    let pages = pack.pages();
+    for page in pages {
+        let image = match image {
+            Some(image) if pages.len() == 1 => atlas.pages.at(image)?,
+            _ => find_image(&mut atlas, text, page, pages.len() == 1)?,
+        };
+        add_frames(&mut atlas, text, page, image, pack.meta.is_aseprite())?;
+    }
+    Ok(atlas.finish())
 }
 
 fn parse_pack(text: &Text) -> Result<Pack> {
@@ -200,16 +216,18 @@ fn related_packs(text: &Text, first: &Pack, files: &Files) -> Result<Vec<(Text, 
     Ok(packs)
 }
 
-/// Adds a cell for each frame of a page, which may be the `single` one of its file.
-fn add_page(atlas: &mut Atlas, text: &Text, pack: &Pack, single: bool, is_aseprite: bool) -> Result<()> {
+/// The image of a page, which may be the `single` one of its file.
+fn find_image(atlas: &mut Atlas, text: &Text, pack: &Pack, single: bool) -> Result<AtlasPage> {
     let image = pack.image.as_deref().or(pack.meta.image.as_deref());
     let size = pack.size.or(pack.meta.size).map(JsonSize::sides);
     let place = Place::Quoted(text, image.unwrap_or("meta"));
-    let page = atlas.find_page(&PageRequest { place, image, size, single, premultiplied: false })?;
-    let scale = text::number(&pack.scale.0).or(text::number(&pack.meta.scale.0));
-    if let Some(scale) = scale.filter(|&scale| scale != 1.0) {
-        atlas.say(format!("the atlas was exported at scale {scale}; its pixels are shown as stored"));
-    }
+    atlas.find_page(&PageRequest { place, image, size, single, premultiplied: false })
+}
+
+/// Adds a cell for each frame of a page.
+fn add_frames(atlas: &mut Atlas, text: &Text, pack: &Pack, page: AtlasPage, is_aseprite: bool) -> Result<()> {
+    let scales = [pack.scale.0.as_str(), pack.meta.scale.0.as_str()];
+    atlas.say_scale(scales.into_iter().find(|scale| text::number(scale).is_some()));
     for (name, frame) in pack.named_frames() {
         let place = Place::Quoted(text, name);
         let mut region = if is_aseprite { frame.aseprite_region() } else { frame.region() };
@@ -285,7 +303,7 @@ impl PackedFrame {
         let exact = self.exact_seconds.as_deref().and_then(Time::from_decimal);
         // If the two disagree, `duration` has been edited.
         let exact = exact.filter(|exact| (exact.millis() - millis).abs() < 1.0);
-        exact.or_else(|| Some(Time::from_decimal(&millis.to_string())?.times(Time::from_millis(1))))
+        exact.or_else(|| self.duration?.millis())
     }
 
     fn region(&self) -> AtlasRegion {
