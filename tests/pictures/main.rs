@@ -1,5 +1,6 @@
 //! Files that hold their own pixels: Aseprite files, animations, folders of frames and plain images.
 
+mod animate;
 mod animated;
 mod aseprite;
 mod aseprite_file;
@@ -8,6 +9,7 @@ mod damage;
 mod exports;
 mod folders;
 mod grids;
+mod web_games;
 
 use std::{fs, io::Cursor, path::Path};
 
