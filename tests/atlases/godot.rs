@@ -1,5 +1,7 @@
 //! Godot's references, timing and scenes.
 
+mod player;
+
 use spriteanim::{Files, Sheet, SheetOptions, Time};
 
 use crate::{

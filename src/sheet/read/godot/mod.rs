@@ -1,234 +1,153 @@
-//! Godot 3 and 4 SpriteFrames, as a resource of their own or inside a scene.
+//! Godot 3 and 4 resources and scenes: their SpriteFrames, and the sprites that their AnimationPlayers drive.
 
+mod compose;
+mod linked;
 mod node;
 mod paths;
+mod player;
+mod pose;
 mod resources;
+mod sprite_frames;
 mod syntax;
 mod textures;
+mod timeline;
+mod track;
+mod tree;
 
-use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 pub(super) use self::syntax::values;
 use self::{
-    node::{NodePlacement, SpriteNode},
+    linked::LinkedFiles,
+    player::{MOST_NAMED, PlayedAnimation, PlayedAnimations},
     resources::Resources,
-    syntax::{Fields, Value, Variant},
-    textures::Textures,
+    sprite_frames::{CLASS, sprite_frames},
+    textures::is_unread_kind,
+    tree::SceneTree,
 };
-use super::{atlas::Atlas, region::AtlasRegion, text::Place};
+use super::{
+    atlas::Atlas,
+    class::{FileClass, UnreadFormat},
+};
 use crate::{
-    base::{Diagnostic, Files, Result, Text, Time, limits},
-    sheet::{Direction, Sequence, Sheet, Step},
+    base::{Diagnostic, Error, Files, Result, Text, words},
+    sheet::{Direction, Sheet, order::CellOrder},
 };
 
-const CLASS: &str = "SpriteFrames";
-/// Frames a second, for an animation that gives none.
-const DEFAULT_SPEED: u64 = 5;
+const UNREAD_TEXTURES: UnreadFormat = UnreadFormat {
+    name: "Godot animation of vector, binary or generated texture",
+    advice: "give its sprites image files such as PNG, or AtlasTextures of them",
+};
+const BINARY_ANIMATIONS: UnreadFormat = UnreadFormat {
+    name: "Godot scene with a binary animation file",
+    advice: "in Godot, save its animations and their libraries as .tres",
+};
 
 pub(super) fn is_sheet(text: &Text) -> Result<bool> {
-    Ok(sprite_frames(&Resources::parse(text)?).next().is_some())
+    Ok(classify(text)? == FileClass::Sheet)
+}
+
+pub(super) fn classify(text: &Text) -> Result<FileClass> {
+    let file = Rc::new(Resources::parse(text)?);
+    let frames: Vec<_> = sprite_frames::textures(&file)?.into_iter().flatten().collect();
+    let has_unread_frames = frames.iter().any(is_unread_kind);
+    // A scene may leave its SpriteFrames for a script to fill.
+    let is_frames_resource = file.main.is_some() && sprite_frames(&file).next().is_some();
+    if !has_unread_frames && (is_frames_resource || !frames.is_empty()) {
+        return Ok(FileClass::Sheet);
+    }
+
+    let files = Files::new();
+    let mut tree = SceneTree::new(file.clone(), LinkedFiles::new(&files));
+    tree.linked.paths.trusts_paths = true;
+    let played = PlayedAnimations::find(&mut tree)?;
+    let has_sprites = file.sections.iter().filter_map(|each| each.attributes.word("type")).any(tree::is_sprite_class);
+    Ok(if has_unread_frames {
+        FileClass::Unread(UNREAD_TEXTURES)
+    } else if !played.list.iter().all(has_unread_textures) {
+        FileClass::Sheet
+    } else if !played.list.is_empty() {
+        FileClass::Unread(UNREAD_TEXTURES)
+    } else if has_sprites && !played.binary.is_empty() {
+        FileClass::Unread(BINARY_ANIMATIONS)
+    } else {
+        FileClass::Other
+    })
+}
+
+fn has_unread_textures(animation: &PlayedAnimation) -> bool {
+    animation.steps.iter().flat_map(|step| &step.poses).any(|pose| is_unread_kind(&pose.texture))
 }
 
 pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
-    let file = Resources::parse(text)?;
-    let atlas = Atlas::new("Godot SpriteFrames", files);
-    let mut builder = GodotSheet { file: &file, atlas, textures: Textures::default(), cell_of: HashMap::new() };
-    let animations = builder.animations()?;
-    // A texture that another node flips or offsets needs a second cell. Those come last, so that they renumber no other.
-    let mut seen = HashSet::new();
-    for animation in &animations {
-        for &(texture, _) in &animation.frames {
-            if seen.insert((file.target(texture), animation.placement.centered)) {
-                builder.cell(texture, animation.placement)?;
-            }
-        }
+    let file = Rc::new(Resources::parse(text)?);
+    let mut tree = SceneTree::new(file.clone(), LinkedFiles::new(files));
+    let mut atlas = Atlas::new("Godot SpriteFrames", files);
+    sprite_frames::add_animations(&mut atlas, &file, &mut tree.linked)?;
+    let frame_cells = atlas.sheet.cells.len();
+
+    let failures = add_played_animations(&mut atlas, &mut tree);
+    if atlas.sheet.cells.is_empty() {
+        return Err(failures.into_iter().next().unwrap_or_else(|| nothing_to_show(&file, &atlas.sheet.notes).into()));
     }
-    for animation in animations {
-        builder.add_sequence(animation)?;
+    // One broken animation must not hide the others.
+    for failure in failures {
+        atlas.sheet.warnings.extend_from_slice(failure.diagnostics());
     }
-    pin_corners(&mut builder.atlas.sheet);
-    Ok(builder.atlas.finish())
+    if frame_cells == 0 {
+        atlas.sheet.format = "a Godot scene";
+    } else if atlas.sheet.cells.len() > frame_cells {
+        // The players' cells mostly show the same frames again.
+        atlas.sheet.order = CellOrder::Listed((0..frame_cells).collect());
+    }
+    atlas.sheet.notes.splice(0..0, tree.linked.paths.notes);
+    Ok(atlas.finish())
 }
 
-/// The frames of a node that is not centred share their top-left corner. Where their sizes differ, that takes a pivot.
-fn pin_corners(sheet: &mut Sheet) {
-    let is_uneven = |pair: &[Step]| {
-        let [first, second] = [&sheet.cells[pair[0].cell], &sheet.cells[pair[1].cell]];
-        first.pivot.is_none() && first.size != second.size
+/// Adds what the scene's players show, and notes on what they do not. It gives the reasons for any that failed.
+fn add_played_animations(atlas: &mut Atlas, tree: &mut SceneTree) -> Vec<Error> {
+    let played = match PlayedAnimations::find(tree) {
+        Ok(played) => played,
+        Err(error) => {
+            atlas.say(format!("its AnimationPlayers are left out: {}", first_message(&error)));
+            return vec![error];
+        }
     };
-    if sheet.sequences.iter().any(|sequence| sequence.steps.windows(2).any(is_uneven)) {
-        for cell in sheet.cells_mut() {
-            cell.pivot.get_or_insert([0.0; 2]);
-        }
+    atlas.sheet.notes.extend(played.notes());
+    let failed = compose::add_animations(atlas, &played.list, &mut tree.linked);
+    if let Some((_, first)) = failed.first() {
+        let names = words::list(failed.iter().map(|(name, _)| format!("`{name}`")), MOST_NAMED);
+        atlas.say(format!("animations that cannot be drawn are left out: {names}; {}", first_message(first)));
     }
+    failed.into_iter().take(1).map(|(_, error)| error).collect()
 }
 
-/// The section number and the `animations` of each SpriteFrames.
-fn sprite_frames(file: &Resources) -> impl Iterator<Item = (usize, &Value)> {
-    let sections = file.sections.iter().enumerate().filter(|(_, section)| file.class_of(section) == Some(CLASS));
-    sections.filter_map(|(number, section)| Some((number, section.properties.get("animations")?)))
+fn first_message(error: &Error) -> &str {
+    error.diagnostics().first().map_or("", Diagnostic::message)
 }
 
-fn no_sprite_frames(file: &Resources) -> Diagnostic {
-    let external = file.sections.iter().find(|section| section.attributes.word("type") == Some(CLASS));
-    let hint = match external.and_then(|section| section.attributes.word("path")) {
-        Some(path) => format!("they are in a file of their own: open `{path}`"),
-        None => "open a scene with an animated sprite, or a saved SpriteFrames resource".into(),
+fn nothing_to_show(file: &Resources, notes: &[String]) -> Diagnostic {
+    let class = file.main.and_then(|main| file.class_of(&file.sections[main]));
+    let is_external_frames = |section: &&syntax::Section| section.attributes.word("type") == Some(CLASS);
+    let external = file.sections.iter().filter(is_external_frames).find_map(|section| section.attributes.word("path"));
+    let hint = match (external, class) {
+        (Some(path), _) => format!("they are in a file of their own: open `{path}`"),
+        (_, Some("Animation" | "AnimationLibrary")) => "an animation has no sprites: open a scene that plays it".into(),
+        _ if !notes.is_empty() => notes.join("\n"),
+        _ => "open a scene with an animated sprite, or a saved SpriteFrames resource".into(),
     };
-    Diagnostic::new(format!("this holds no {CLASS}")).with_hint(hint).in_file(&file.text.path)
+    let message = match sprite_frames(file).next() {
+        Some(_) => "there are no frames in this".into(),
+        None => format!("this holds no {CLASS}, and no AnimationPlayer that drives a sprite"),
+    };
+    Diagnostic::new(message).with_hint(hint).in_file(&file.text.path)
 }
 
-/// One animation as its node plays it, before its textures have cells.
-struct GodotAnimation<'a> {
-    /// With no steps yet.
-    sequence: Sequence,
-    /// Each frame's texture, and how long it shows.
-    frames: Vec<(&'a Value, Time)>,
-    placement: NodePlacement,
-}
-
-/// A texture as a node shows it. Each has one cell.
-#[derive(PartialEq, Eq, Hash)]
-struct ShownTexture {
-    /// The section of the texture; `None` for a blank frame.
-    texture: Option<usize>,
-    centered: bool,
-    offset_bits: [u64; 2],
-    flip: [bool; 2],
-}
-
-/// A sheet in the making.
-struct GodotSheet<'a> {
-    file: &'a Resources,
-    atlas: Atlas<'a>,
-    textures: Textures,
-    cell_of: HashMap<ShownTexture, usize>,
-}
-
-impl<'a> GodotSheet<'a> {
-    /// The animations of every SpriteFrames in the file.
-    fn animations(&mut self) -> Result<Vec<GodotAnimation<'a>>> {
-        let file = self.file;
-        let sets: Vec<_> = sprite_frames(file).collect();
-        if sets.is_empty() {
-            return Err(no_sprite_frames(file).into());
-        }
-        let mut first_node_of = HashMap::new();
-        for node in file.sections.iter().filter(|section| section.kind == "node") {
-            let frames = node.properties.get("sprite_frames").or(node.properties.get("frames"));
-            if let Some(set) = frames.and_then(|value| file.target(value)) {
-                first_node_of.entry(set).or_insert(node);
-            }
-        }
-        let mut animations = Vec::new();
-        let mut name_bytes = 0;
-        for &(set, list) in &sets {
-            let node = match first_node_of.get(&set) {
-                Some(node) => SpriteNode::read(file, node)?,
-                None => SpriteNode::default(),
-            };
-            if !node.not_applied.is_empty() {
-                let name = node.name.unwrap_or_default();
-                self.atlas.say(format!("the node `{name}` is shown without its `{}`", node.not_applied.join("`, `")));
-            }
-            let prefix = node.name.filter(|_| sets.len() > 1);
-            for value in file.list(list)? {
-                let animation = self.animation(value, &node, prefix)?;
-                name_bytes += animation.sequence.name.len() as u64;
-                limits::TEXT.check(name_bytes)?;
-                animations.push(animation);
-            }
-        }
-        Ok(animations)
-    }
-
-    fn animation(&mut self, value: &'a Value, node: &SpriteNode, prefix: Option<&str>) -> Result<GodotAnimation<'a>> {
-        let incomplete = || self.file.problem(&value.span, "an animation needs a `name` and `frames`");
-        let Variant::Dictionary(fields) = &value.variant else { return Err(incomplete().into()) };
-        let name = fields.word("name").ok_or_else(incomplete)?;
-        let listed = fields.get("frames").ok_or_else(incomplete)?;
-        let name = prefix.map_or_else(|| name.into(), |prefix| format!("{prefix}/{name}"));
-
-        let one = Time::new(1, 1);
-        let speed = self.amount(fields, "speed")?.unwrap_or(Time::new(DEFAULT_SPEED, 1));
-        let period = one.divided_by(speed.times(node.speed_scale));
-        let mut frames = Vec::new();
-        for frame in self.file.list(listed)? {
-            // Godot 3 lists bare textures.
-            let (texture, duration) = match &frame.variant {
-                Variant::Dictionary(frame_fields) => {
-                    (frame_fields.get("texture").unwrap_or(frame), self.amount(frame_fields, "duration")?)
-                }
-                _ => (frame, None),
-            };
-            let hold = period.unwrap_or(Time::DEFAULT_HOLD).times(duration.unwrap_or(one));
-            frames.push((texture, hold));
-        }
-        if period.is_none() && frames.len() > 1 {
-            self.atlas.say(format!("`{name}` has a speed of 0, so each frame is held for {}", Time::DEFAULT_HOLD));
-        }
-
-        // Newer versions write a number: 0 for once, 1 for a loop and 2 for ping-pong.
-        let loop_mode = fields.word("loop");
-        let mut sequence = Sequence::new(&name, Vec::new());
-        sequence.plays = matches!(loop_mode, Some("false" | "0")).then_some(1);
-        sequence.direction = match (loop_mode, node.is_backward) {
-            (Some("2"), false) => Direction::PingPong,
-            (Some("2"), true) => Direction::PingPongReverse,
-            (_, false) => Direction::Forward,
-            (_, true) => Direction::Reverse,
-        };
-        Ok(GodotAnimation { sequence, frames, placement: node.placement })
-    }
-
-    fn add_sequence(&mut self, animation: GodotAnimation) -> Result<()> {
-        let GodotAnimation { mut sequence, frames, placement } = animation;
-        for (texture, hold) in frames {
-            if hold > Time::ZERO {
-                sequence.steps.push(Step { cell: self.cell(texture, placement)?, hold });
-            }
-        }
-        self.atlas.add_sequence(sequence)
-    }
-
-    /// The number of the cell that shows a texture, which is added if it is new.
-    fn cell(&mut self, value: &Value, placement: NodePlacement) -> Result<usize> {
-        let is_null = value.word() == Some("null");
-        let texture = if is_null { None } else { Some(self.textures.get(self.file, value, &mut self.atlas)?) };
-        let key = ShownTexture {
-            texture: self.file.target(value),
-            centered: placement.centered,
-            offset_bits: placement.offset.map(f64::to_bits),
-            flip: placement.flip,
-        };
-        if let Some(&number) = self.cell_of.get(&key) {
-            return Ok(number);
-        }
-        let number = self.atlas.sheet.cells.len();
-        self.cell_of.insert(key, number);
-        match texture {
-            Some(texture) => {
-                let image = self.atlas.pages.image(texture.page);
-                let name = if texture.is_whole { image.name.clone() } else { number.to_string() };
-                let region = AtlasRegion { mirror: placement.flip, ..texture.region };
-                let place = Place::Span(&self.file.text, value.span.clone());
-                let cell = self.atlas.add(&name, texture.page, &region, &place)?;
-                // The cell itself may have been enlarged.
-                cell.pivot = placement.pivot(region.cutout()?.size);
-            }
-            None => {
-                let cell = self.atlas.add_blank("")?;
-                cell.pivot = placement.pivot(cell.size);
-            }
-        }
-        Ok(number)
-    }
-
-    /// A speed or a duration.
-    fn amount(&self, fields: &Fields, key: &str) -> Result<Option<Time>> {
-        match (node::signed(self.file, fields, key)?, fields.get(key)) {
-            (Some((_, true)), Some(value)) => Err(self.file.problem(&value.span, "expected 0 or more").into()),
-            (amount, _) => Ok(amount.map(|(amount, _)| amount)),
-        }
+fn direction(is_ping_pong: bool, is_backward: bool) -> Direction {
+    match (is_ping_pong, is_backward) {
+        (true, false) => Direction::PingPong,
+        (true, true) => Direction::PingPongReverse,
+        (false, false) => Direction::Forward,
+        (false, true) => Direction::Reverse,
     }
 }

@@ -2,15 +2,13 @@
 
 use super::{
     resources::Resources,
-    syntax::{Fields, Section},
+    syntax::{Section, Value},
 };
-use crate::{
-    base::{Result, Size, Time},
-    sheet::read::text,
-};
+use crate::base::{Result, Size, Time};
 
 /// Properties that change a node's picture in Godot, and that a sheet cannot hold.
-const NOT_APPLIED: [&str; 6] = ["scale", "rotation", "skew", "modulate", "self_modulate", "material"];
+pub(super) const NOT_APPLIED: [&str; 7] =
+    ["scale", "rotation", "rotation_degrees", "skew", "modulate", "self_modulate", "material"];
 
 /// Where a node draws a texture.
 #[derive(Clone, Copy)]
@@ -63,17 +61,18 @@ impl<'a> SpriteNode<'a> {
             offset: [x, if y_grows_upward { 0.0 - y } else { y }],
             flip: ["flip_h", "flip_v"].map(|key| properties.word(key) == Some("true")),
         };
-        let (speed_scale, is_backward) = signed(file, properties, "speed_scale")?.unwrap_or((Time::new(1, 1), false));
+        let (speed_scale, is_backward) =
+            signed(file, properties.get("speed_scale"))?.unwrap_or((Time::new(1, 1), false));
         let not_applied = NOT_APPLIED.into_iter().filter(|key| properties.get(key).is_some()).collect();
         Ok(Self { name: node.attributes.word("name"), placement, speed_scale, is_backward, not_applied })
     }
 }
 
 /// A number as the exact decimal that is written, and whether it is negative.
-pub(super) fn signed(file: &Resources, fields: &Fields, key: &str) -> Result<Option<(Time, bool)>> {
-    let Some(value) = fields.get(key) else { return Ok(None) };
+pub(super) fn signed(file: &Resources, value: Option<&Value>) -> Result<Option<(Time, bool)>> {
+    let Some(value) = value else { return Ok(None) };
     let not_a_number = || file.problem(&value.span, "expected a number");
-    let number = value.word().and_then(text::number).ok_or_else(not_a_number)?;
+    let number = value.number().ok_or_else(not_a_number)?;
     let exact = Time::from_decimal(&number.abs().to_string()).ok_or_else(not_a_number)?;
     Ok(Some((exact, number < 0.0)))
 }

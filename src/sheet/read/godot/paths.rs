@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{resources::Resources, syntax::Section};
 use crate::{
     base::{Files, Result},
-    sheet::read::{atlas::Atlas, extension, project::IdScheme},
+    sheet::read::{extension, project::IdScheme},
 };
 
 const PROJECT_FILE: &str = "project.godot";
@@ -20,18 +20,33 @@ const UIDS: IdScheme = IdScheme {
 };
 
 /// Where the paths of one sheet lead.
-#[derive(Default)]
-pub(super) struct ResourcePaths {
+pub(super) struct ResourcePaths<'a> {
+    files: &'a Files,
+    /// Whether a path that exists is taken without a look at its uid, which may need an index of the whole project.
+    pub trusts_paths: bool,
+    /// What was decided on the way, each said once.
+    pub notes: Vec<String>,
     /// The folder of `project.godot`, once that has been found.
     project: Option<PathBuf>,
     /// What `res://` is taken for where there is no project.
     guessed_root: Option<PathBuf>,
 }
 
-impl ResourcePaths {
+impl<'a> ResourcePaths<'a> {
+    pub fn new(files: &'a Files) -> Self {
+        Self { files, trusts_paths: false, notes: Vec::new(), project: None, guessed_root: None }
+    }
+
+    fn say(&mut self, note: impl Into<String>) {
+        let note = note.into();
+        if self.notes.last() != Some(&note) {
+            self.notes.push(note);
+        }
+    }
+
     /// The file that an `[ext_resource]` names. As in Godot, its uid wins over its path.
-    pub fn locate(&mut self, file: &Resources, section: &Section, atlas: &mut Atlas) -> Result<PathBuf> {
-        let files = atlas.files;
+    pub fn locate(&mut self, file: &Resources, section: &Section) -> Result<PathBuf> {
+        let files = self.files;
         let folder = file.text.path.parent().unwrap_or(Path::new(""));
         let written = section.attributes.word("path").unwrap_or_default();
         let uid = section.attributes.word("uid").or(written.starts_with(UID_PREFIX).then_some(written));
@@ -40,19 +55,19 @@ impl ResourcePaths {
             self.project = nearest_holding(PROJECT_FILE, folder, files);
         }
         let by_path = match from_root {
-            Some(inside) => self.root(folder, inside, atlas).map(|root| files.resolve(root, inside)).transpose()?,
+            Some(inside) => self.root(folder, inside).map(|root| files.resolve(root, inside)).transpose()?,
             None => Some(files.resolve(folder, written)?),
         };
         let by_path = by_path.filter(|path| files.exists(path));
 
         // Nearly always the two agree, which takes no search to see.
         if let (Some(uid), Some(project)) = (uid, &self.project)
-            && !by_path.as_ref().is_some_and(|path| has_uid(path, uid, files))
+            && !by_path.as_ref().is_some_and(|path| self.trusts_paths || has_uid(path, uid, files))
             && let Some(by_uid) = UIDS.find(uid, project, files)
         {
             if uid != written {
                 let moved = by_uid.strip_prefix(project).unwrap_or(&by_uid).display();
-                atlas.say(format!("using `{moved}`, which has the uid given for `{written}`"));
+                self.say(format!("using `{moved}`, which has the uid given for `{written}`"));
             }
             return Ok(by_uid);
         }
@@ -62,7 +77,7 @@ impl ResourcePaths {
         // Outside a project, a resource has often been copied together with its images.
         let beside = files.resolve(folder, written.rsplit('/').next().unwrap_or_default())?;
         if self.project.is_none() && self.guessed_root.is_none() && files.exists(&beside) {
-            atlas.say("there is no project.godot above this file, so its images are taken from beside it");
+            self.say("there is no project.godot above this file, so its images are taken from beside it");
             return Ok(beside);
         }
         let problem = file.problem(&section.span, format!("cannot find `{written}`"));
@@ -70,10 +85,10 @@ impl ResourcePaths {
     }
 
     /// What `res://` means: the project, or else the nearest folder upward that holds the path `inside`.
-    fn root(&mut self, folder: &Path, inside: &str, atlas: &mut Atlas) -> Option<&Path> {
+    fn root(&mut self, folder: &Path, inside: &str) -> Option<&Path> {
         if self.project.is_none() && self.guessed_root.is_none() {
-            let root = nearest_holding(inside, folder, atlas.files)?;
-            atlas.say(format!("there is no project.godot above this file, so `res://` is {}", root.display()));
+            let root = nearest_holding(inside, folder, self.files)?;
+            self.say(format!("there is no project.godot above this file, so `res://` is {}", root.display()));
             self.guessed_root = Some(root);
         }
         self.project.as_deref().or(self.guessed_root.as_deref())
@@ -86,15 +101,19 @@ fn nearest_holding(name: &str, folder: &Path, files: &Files) -> Option<PathBuf> 
 }
 
 fn has_uid(path: &Path, uid: &str, files: &Files) -> bool {
-    let declaring = if extension(path) == "tres" { path.into() } else { path.with_added_extension("import") };
+    let declaring = if matches!(extension(path).as_str(), "tres" | "tscn") {
+        path.into()
+    } else {
+        path.with_added_extension("import")
+    };
     declared_uid(&declaring, files).is_some_and(|(declared, _)| declared == uid)
 }
 
-/// A text resource has its uid in its first line, and an image in `NAME.import`.
+/// A text resource or scene has its uid in its first line, and an image in `NAME.import`.
 fn declared_uid(path: &Path, files: &Files) -> Option<(String, PathBuf)> {
     let is_sidecar = match extension(path).as_str() {
         "import" => true,
-        "tres" => false,
+        "tres" | "tscn" => false,
         _ => return None,
     };
     let start = files.start(path, HEADER_BYTES)?;

@@ -25,6 +25,10 @@ impl Fields {
     pub fn word(&self, key: &str) -> Option<&str> {
         self.get(key)?.word()
     }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.0.iter().map(|(key, value)| (key.as_str(), value))
+    }
 }
 
 /// A value, and where it is written.
@@ -46,6 +50,24 @@ pub(super) enum Variant {
 impl Value {
     pub fn word(&self) -> Option<&str> {
         if let Variant::Word(word) = &self.variant { Some(word) } else { None }
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        text::number(self.word()?)
+    }
+
+    /// A number, or those of `Vector2(1, 2)` or the like.
+    pub fn numbers(&self) -> Option<Vec<f64>> {
+        match &self.variant {
+            Variant::Call(name, _) if name.ends_with("Resource") => None,
+            Variant::Call(_, items) | Variant::List(items) => items.iter().map(Self::number).collect(),
+            _ => Some(vec![self.number()?]),
+        }
+    }
+
+    /// The text of `NodePath("Body:frame")`.
+    pub fn node_path(&self) -> Option<&str> {
+        self.reference().map(|(_, path)| path).or(self.word())
     }
 
     /// The name and first argument of `SubResource("id")` or the like.

@@ -1,16 +1,15 @@
 //! Follows Godot's references from a frame to the pixels of an image.
 
-use std::{collections::HashMap, path::PathBuf, rc::Rc};
+use std::collections::HashMap;
 
-use super::{
-    paths::ResourcePaths,
-    resources::Resources,
-    syntax::{self, Section, Value},
-};
+use super::linked::{LinkedFiles, SectionRef, ValueRef};
 use crate::{
     base::{Result, limits},
-    sheet::read::{atlas::Atlas, extension, page::AtlasPage, region::AtlasRegion, text},
+    sheet::read::{atlas::Atlas, extension, page::AtlasPage, region::AtlasRegion},
 };
+
+/// The files that Godot takes as textures, and that are not read.
+const UNREAD_EXTENSIONS: [&str; 10] = ["svg", "svgz", "res", "tex", "atlastex", "stex", "dds", "ktx", "exr", "hdr"];
 
 /// Part of an image.
 #[derive(Clone)]
@@ -23,7 +22,7 @@ pub(super) struct Texture {
 
 impl Texture {
     /// An AtlasTexture of this one. `rect` and `margin` are each x, y, width and height.
-    fn part(self, rect: [f64; 4], margin: [f64; 4]) -> Self {
+    pub fn part(self, rect: [f64; 4], margin: [f64; 4]) -> Self {
         let outer = self.region;
         let mut region = AtlasRegion::default();
         let mut untrimmed = [0.0; 2];
@@ -50,71 +49,82 @@ impl Texture {
 /// Finds textures, each once.
 #[derive(Default)]
 pub(super) struct Textures {
-    paths: ResourcePaths,
-    /// The other files that have been parsed, by their identities.
-    parsed: HashMap<PathBuf, Rc<Resources>>,
-    /// How many values those hold in all.
-    values: u64,
-    /// By file and section. An entry is `None` while it is being found, which is how a cycle shows.
-    found: HashMap<(PathBuf, usize), Option<Texture>>,
+    /// By the ids of their sections. An entry is `None` while it is being found, which is how a cycle shows.
+    found: HashMap<(usize, usize), Option<Result<Texture>>>,
     /// How many textures are being found, each for the one before.
     depth: u64,
 }
 
 impl Textures {
-    /// The texture that `value` in `file` refers to.
-    pub fn get(&mut self, file: &Resources, value: &Value, atlas: &mut Atlas) -> Result<Texture> {
-        let number = file.target(value).ok_or_else(|| file.problem(&value.span, "this file has no such resource"))?;
-        self.section(file, number, atlas)
+    /// The texture that `value` refers to.
+    pub fn referred(&mut self, value: ValueRef, linked: &mut LinkedFiles, atlas: &mut Atlas) -> Result<Texture> {
+        let target = value.target().ok_or_else(|| value.problem("this file has no such resource"))?;
+        self.get(&target, linked, atlas)
     }
 
-    fn section(&mut self, file: &Resources, number: usize, atlas: &mut Atlas) -> Result<Texture> {
-        let section = &file.sections[number];
-        let key = (file.text.path.to_path_buf(), number);
-        if let Some(found) = self.found.get(&key) {
-            return found
-                .clone()
-                .ok_or_else(|| file.problem(&section.span, "this texture leads back to itself").into());
+    /// The texture that a section holds or names.
+    pub fn get(&mut self, resource: &SectionRef, linked: &mut LinkedFiles, atlas: &mut Atlas) -> Result<Texture> {
+        let problem = |message: &str| resource.file.problem(&resource.section().span, message);
+        if let Some(found) = self.found.get(&resource.id()) {
+            return found.clone().unwrap_or_else(|| Err(problem("this texture leads back to itself").into()));
         }
-        self.found.insert(key.clone(), None);
+        limits::NESTING.check(self.depth + 1).map_err(|why| problem(&why))?;
+        self.found.insert(resource.id(), None);
         self.depth += 1;
-        limits::NESTING.check(self.depth).map_err(|why| file.problem(&section.span, why))?;
+        let texture = self.find(resource, linked, atlas);
+        self.depth -= 1;
+        self.found.insert(resource.id(), Some(texture.clone()));
+        texture
+    }
+
+    fn find(&mut self, resource: &SectionRef, linked: &mut LinkedFiles, atlas: &mut Atlas) -> Result<Texture> {
+        let file = &resource.file;
+        let section = resource.section();
         let properties = &section.properties;
-        let needed = |key| properties.get(key).ok_or_else(|| file.problem(&section.span, format!("no `{key}`")));
-        let texture = match file.class_of(section) {
-            None => self.external(file, section, atlas)?,
+        let needed = |key| resource.get(key).ok_or_else(|| file.problem(&section.span, format!("no `{key}`")));
+        match file.class_of(section) {
+            None => self.external(resource, linked, atlas),
             Some("AtlasTexture") => {
-                let outer = self.get(file, needed("atlas")?, atlas)?;
-                outer.part(file.rect(properties, "region")?, file.rect(properties, "margin")?)
+                let outer = self.referred(needed("atlas")?, linked, atlas)?;
+                Ok(outer.part(file.rect(properties, "region")?, file.rect(properties, "margin")?))
             }
-            Some("CanvasTexture") => self.get(file, needed("diffuse_texture")?, atlas)?,
+            Some("CanvasTexture") => self.referred(needed("diffuse_texture")?, linked, atlas),
             Some(class) => {
                 let problem = file.problem(&section.span, format!("cannot read frames from a {class}"));
-                return Err(problem.with_hint("use an image file, or an AtlasTexture of one").into());
+                Err(problem.with_hint("use an image file, or an AtlasTexture of one").into())
             }
-        };
-        self.depth -= 1;
-        self.found.insert(key, Some(texture.clone()));
-        Ok(texture)
+        }
     }
 
-    fn external(&mut self, file: &Resources, section: &Section, atlas: &mut Atlas) -> Result<Texture> {
-        let path = self.paths.locate(file, section, atlas)?;
+    fn external(&mut self, external: &SectionRef, linked: &mut LinkedFiles, atlas: &mut Atlas) -> Result<Texture> {
+        let path = linked.paths.locate(&external.file, external.section())?;
         if extension(&path) != "tres" {
             let page = atlas.pages.at(&path)?;
             let size = atlas.pages.image(page).size;
             let region = AtlasRegion { size: [size.width.into(), size.height.into()], ..AtlasRegion::default() };
             return Ok(Texture { page, region, is_whole: true });
         }
-        let identity = atlas.files.identity(&path);
-        if !self.parsed.contains_key(&identity) {
-            let text = text::read(&path, atlas.files)?;
-            self.values += syntax::values(&text.body);
-            limits::VALUES.check(self.values)?;
-            self.parsed.insert(identity.clone(), Rc::new(Resources::parse(&text)?));
-        }
-        let other = self.parsed[&identity].clone();
-        let main = other.main.ok_or_else(|| file.problem(&section.span, "this is not a texture"))?;
-        self.section(&other, main, atlas)
+        let main = linked.open(external)?.and_then(|file| Some(SectionRef { number: file.main?, file }));
+        let main = main.ok_or_else(|| external.file.problem(&external.section().span, "this is not a texture"))?;
+        self.get(&main, linked, atlas)
     }
+}
+
+/// Whether a texture is of a kind that Godot draws and that is not read: vector art, a binary resource, a gradient.
+pub(super) fn is_unread_kind(texture: &SectionRef) -> bool {
+    let mut texture = texture.clone();
+    for _ in 0..limits::NESTING.most {
+        let inner = match texture.file.class_of(texture.section()) {
+            None => {
+                let path = texture.section().attributes.word("path").unwrap_or_default();
+                return UNREAD_EXTENSIONS.contains(&extension(path.as_ref()).as_str());
+            }
+            Some("AtlasTexture") => texture.get("atlas"),
+            Some("CanvasTexture") => texture.get("diffuse_texture"),
+            Some(_) => return true,
+        };
+        let Some(inner) = inner.and_then(ValueRef::target) else { break };
+        texture = inner;
+    }
+    false
 }
