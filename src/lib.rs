@@ -61,6 +61,8 @@ mod encode;
 
 mod pipeline;
 
+mod search;
+
 pub mod golden;
 
 #[cfg(feature = "preview")]
@@ -75,9 +77,10 @@ pub use base::{Disk, FileKind, FileSource, MemoryFiles, ReadSeek};
 pub use encode::Settings;
 pub use gallery::{Card, Gallery};
 pub use output::{Claims, Extent, Format, Names, Output, Template, discard_unfinished_files, write_whole};
-pub use pipeline::{Animation, Found, FrameRange, Input, Length, Player, View, Written, search};
+pub use pipeline::{Animation, FrameRange, Input, Length, Player, View, Written};
 #[cfg(feature = "preview")]
 pub use preview::{Preview, Watcher};
 pub use scene::{Scene, scene_schema, sheet_schema, starter_scene};
+pub use search::{Found, Search, SkipReason};
 pub use sheet::{Art, Cell, ColorKey, Colors, Direction, Layer, Sequence, Sheet, SheetOptions, Step};
 pub use sim::{Event, LoopBreak, Simulation, SpriteState};

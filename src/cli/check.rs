@@ -4,8 +4,9 @@ use rayon::prelude::*;
 use spriteanim::{Diagnostic, Files, Found, Input, Result, SheetOptions, View, words};
 
 use crate::{
+    digest::{Digest, InputFacts},
     options::{InputArgs, SheetArgs},
-    terminal::{self, Status, Terminal},
+    terminal::{Status, Terminal},
 };
 
 const EXAMPLES: &str = "\
@@ -18,7 +19,7 @@ Exit status: 0 if all is well, 1 if there are warnings, 2 if there are errors.";
 /// Validate scenes and sheets without drawing, and look for mistakes in the art
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct CheckArgs {
     #[command(flatten)]
     inputs: InputArgs,
     /// Also name what keeps a scene from looping seamlessly
@@ -28,37 +29,44 @@ pub struct Args {
     sheet: SheetArgs,
 }
 
-pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
-    let (inputs, unsearched) = args.inputs.search(|_| true);
-    let mut status = terminal.fail_each(&unsearched);
+pub fn run(args: &CheckArgs, terminal: &Terminal) -> Result<Status> {
+    let files = Files::new();
+    let mut digest = Digest::default();
+    let inputs = args.inputs.search(&args.sheet.options(), &files, |_| false, &mut digest);
     let options = args.sheet.options_for(inputs.iter().map(|found| found.path.as_path()))?;
-    let results: Vec<_> = inputs.par_iter().with_max_len(1).map(|found| check(found, &options, args.r#loop)).collect();
-    let (mut errors, mut warned) = (unsearched.len(), 0);
+    let check = |found: &Found| check(found, &options, &files.for_another_load(), args.r#loop);
+    let results: Vec<_> = inputs.par_iter().with_max_len(1).map(check).collect();
     for (found, result) in inputs.iter().zip(results) {
         match result {
-            Ok((notes, warnings)) => {
-                terminal.say_choices(&found.path, &notes);
-                warned += warnings.len();
-                warnings.into_iter().for_each(|warning| terminal.warn(&warning.in_file(&found.path)));
+            Ok((facts, warnings)) => {
+                digest.add_input(&found.path, facts);
+                for warning in warnings {
+                    digest.add_warning(warning.in_file(&found.path));
+                }
             }
-            Err(error) => {
-                errors += error.diagnostics().len();
-                status = terminal.fail(&error.in_file(&found.path));
-            }
+            Err(error) => digest.add_error(&error.in_file(&found.path)),
         }
     }
-    let found = if errors + warned == 0 {
+    let status = digest.say(terminal);
+    let errors = digest.errors().len();
+    let warnings = digest.warnings().len();
+    let problems = if errors + warnings == 0 {
         "no problems".into()
     } else {
-        format!("{}, {}", words::count(errors, "error"), words::count(warned, "warning"))
+        format!("{}, {}", words::count(errors, "error"), words::count(warnings, "warning"))
     };
-    terminal.say(format_args!("checked {}: {found}", words::count(inputs.len(), "input")));
-    Ok(status.max(if warned > 0 { Status::Failure } else { Status::Success }))
+    terminal.say(format_args!("checked {}: {problems}", words::count(inputs.len(), "input")));
+    Ok(status.max(if warnings > 0 { Status::Failure } else { Status::Success }))
 }
 
-/// What was decided on the user's behalf, and the warnings.
-fn check(found: &Found, options: &SheetOptions, seamless: bool) -> Result<(Vec<String>, Vec<Diagnostic>)> {
-    let input = Input::open(&found.path, options, &Files::new())?;
+/// What an input holds, and the warnings about it.
+fn check(
+    found: &Found,
+    options: &SheetOptions,
+    files: &Files,
+    seamless: bool,
+) -> Result<(InputFacts, Vec<Diagnostic>)> {
+    let input = found.open(options, files)?;
     let warnings = match &input {
         Input::Sheet(sheet, _) => input.animations(&View::default()).and_then(|_| sheet.lint())?,
         Input::Scene(scene) => {
@@ -75,5 +83,5 @@ fn check(found: &Found, options: &SheetOptions, seamless: bool) -> Result<(Vec<S
             warnings
         }
     };
-    Ok((terminal::notes(&input), warnings))
+    Ok((InputFacts::of(&input), warnings))
 }

@@ -6,8 +6,9 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use spriteanim::{Animation, Diagnostic, Format, Found, Names, Output, Result, Template};
+use spriteanim::{Diagnostic, Format, Found, Names, Output, Result, Template};
 
+/// A path with fields to fill in, or standard output.
 pub enum Destination {
     Path(Template),
     Stream(Output),
@@ -35,10 +36,14 @@ impl Destination {
         matches!(self, Self::Path(template) if template.is_per_sequence())
     }
 
-    pub fn output(&self, found: &Found, animation: &Animation) -> Result<Output> {
+    pub fn is_per_input(&self) -> bool {
+        matches!(self, Self::Path(template) if template.is_per_input())
+    }
+
+    pub fn output(&self, found: &Found, sequence: &str) -> Result<Output> {
         let extension = &found.path.extension().unwrap_or_default().to_string_lossy();
         match self {
-            Self::Path(template) => template.output(Names { path: &found.stem, extension, sequence: animation.name() }),
+            Self::Path(template) => template.output(Names { path: &found.stem, extension, sequence }),
             Self::Stream(output) => Ok(output.clone()),
         }
     }

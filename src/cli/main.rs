@@ -4,10 +4,12 @@ mod batch;
 mod check;
 mod destination;
 mod diff;
+mod digest;
 mod heap;
 mod info;
 mod init;
 mod man;
+mod naming;
 mod options;
 mod preview;
 mod render;
@@ -50,13 +52,13 @@ Exit status: 0 for success, 1 for a difference or a failed check, 2 for an error
 
 #[derive(Subcommand)]
 enum Command {
-    Render(render::Args),
+    Render(render::RenderArgs),
     Preview(preview::Args),
     Test(test::Args),
     Diff(diff::Args),
     Trace(trace::Args),
     Info(info::Args),
-    Check(check::Args),
+    Check(check::CheckArgs),
     Init(init::Args),
     /// Print the JSON Schema of scene files, for editors
     #[command(after_help = "Example:\n  spriteanim schema > scene.schema.json")]

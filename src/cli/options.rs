@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use spriteanim::{
-    ColorKey, Diagnostic, Direction, Error, Found, FrameRange, Input, Length, Rate, Result, Rgba, SheetOptions, Size,
-    View,
+    ColorKey, Diagnostic, Direction, Files, Found, FrameRange, Input, Length, Rate, Result, Rgba, Search, SheetOptions,
+    Size, SkipReason, View,
 };
+
+use crate::digest::Digest;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Sheets")]
@@ -114,29 +116,45 @@ pub struct InputArgs {
     /// Scenes (.toml), or sheets: images, Aseprite files, atlases, animations, folders or globs of frames
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
-    /// Search folders for scenes and sheets
+    /// Search folders for scenes, sheets and loose frames
     #[arg(short, long)]
     pub recursive: bool,
 }
 
 impl InputArgs {
-    /// The inputs that were named or found, and the errors that the search met.
-    pub fn search(&self, keep: impl Fn(&Found) -> bool) -> (Vec<Found>, Vec<Error>) {
-        let (mut inputs, mut errors) = (Vec::new(), Vec::new());
+    /// The folders that are searched.
+    pub fn folders(&self) -> impl Iterator<Item = &PathBuf> {
+        self.inputs.iter().filter(|path| self.recursive && path.is_dir())
+    }
+
+    /// The inputs that were named or found. What a search skipped, and its errors, go to `digest`.
+    ///
+    /// `is_output` tells the files that an earlier run of the same command wrote.
+    pub fn search(
+        &self,
+        options: &SheetOptions,
+        files: &Files,
+        is_output: impl Fn(&Path) -> bool,
+        digest: &mut Digest,
+    ) -> Vec<Found> {
+        let mut inputs = Vec::new();
         for path in &self.inputs {
             if !(self.recursive && path.is_dir()) {
                 inputs.push(Found::named(path));
                 continue;
             }
-            let (mut found, unlisted) = spriteanim::search(path);
-            errors.extend(unlisted);
-            Found::drop_outputs(&mut found);
-            found.retain(&keep);
-            if found.is_empty() {
-                errors.push(Diagnostic::new("there are no scenes or sheets in this folder").in_file(path).into());
+            let mut search = Search::of(path, options, files);
+            for output in search.found.extract_if(.., |found| is_output(&found.path)) {
+                search.skipped.push((output.path, SkipReason::EarlierOutput));
             }
-            inputs.extend(found);
+            if search.found.is_empty() {
+                search
+                    .errors
+                    .push(Diagnostic::new("there are no scenes or sheets in this folder").in_file(path).into());
+            }
+            digest.add_search(search.skipped, &search.errors);
+            inputs.extend(search.found);
         }
-        (inputs, errors)
+        inputs
     }
 }

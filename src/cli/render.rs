@@ -5,11 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use spriteanim::{Diagnostic, Format, Gallery, Input, Result, Settings, Template};
+use spriteanim::{Diagnostic, Files, Format, Gallery, Input, Result, Settings, Template};
 
 use crate::{
     batch::{Batch, Seen},
     destination::Destination,
+    digest::Digest,
     options::{InputArgs, SheetArgs, ViewArgs},
     terminal::{Status, Terminal},
     watch,
@@ -29,7 +30,7 @@ Examples:
 /// Render scenes or sheets to GIF, APNG, WebP, PNG frames, video or a baked sheet
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct RenderArgs {
     #[command(flatten)]
     inputs: InputArgs,
     /// Where to write: x.gif, x.png, x.webp, x.mp4, x.webm, frames/, x_%03d.png, or - for standard output. May repeat,
@@ -42,6 +43,9 @@ pub struct Args {
     /// Write a web page that shows the outputs. Without -o, it is the only file, and holds every sequence
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
+    /// Write no outputs for the single pictures that a search finds, as without -o
+    #[arg(long, requires = "recursive")]
+    skip_stills: bool,
     /// Play all of a sheet's sequences side by side, labelled
     #[arg(long)]
     board: bool,
@@ -66,36 +70,42 @@ pub struct Args {
     sheet: SheetArgs,
 }
 
-pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
+impl RenderArgs {
+    /// Whether it is a search that says nothing of what to write.
+    fn has_default_destinations(&self) -> bool {
+        self.inputs.recursive && self.outputs.is_empty() && self.format.is_none() && self.report.is_none()
+    }
+}
+
+pub fn run(args: &RenderArgs, terminal: &Terminal) -> Result<Status> {
     if args.watch {
-        return watch::run(|| destinations(args), args.inputs.recursive, terminal, |seen| once(args, terminal, seen));
+        return watch::run(|| destinations(args), terminal, |seen| once(args, terminal, seen));
     }
     once(args, terminal, &mut Seen::default())
 }
 
 /// One whole run.
-fn once(args: &Args, terminal: &Terminal, seen: &mut Seen) -> Result<Status> {
+fn once(args: &RenderArgs, terminal: &Terminal, seen: &mut Seen) -> Result<Status> {
     seen.inputs.extend(args.inputs.inputs.iter().cloned());
+    seen.searched.extend(args.inputs.folders().cloned());
     let destinations = destinations(args)?;
     if args.board && !destinations.is_empty() && destinations.iter().all(Destination::is_per_sequence) {
         let problem = Diagnostic::new("--board puts every sequence in one output, and {sequence} gives each its own");
         return Err(problem.with_hint("leave out one of the two").into());
     }
-    let (inputs, errors) =
-        args.inputs.search(|found| !destinations.iter().any(|destination| destination.wrote(&found.path)));
+    let files = Files::new();
+    let mut digest = Digest::default();
+    let is_output = |path: &Path| destinations.iter().any(|destination| destination.wrote(path));
+    let inputs = args.inputs.search(&args.sheet.options(), &files, is_output, &mut digest);
     if args.board && !args.inputs.recursive && inputs.iter().all(|found| Input::is_scene(&found.path)) {
         return Err(Diagnostic::new("--board shows the sequences of a sheet, and this is a scene").into());
     }
-    let status = terminal.fail_each(&errors);
-    let mut gallery = args.report.as_ref().map(Gallery::new);
-    if let Some(gallery) = &mut gallery {
-        for error in &errors {
-            gallery.add_failure(None, error);
-        }
-    }
     let batch = Batch {
         destinations,
-        gallery,
+        has_default_destinations: args.has_default_destinations(),
+        skips_stills: args.skip_stills || args.has_default_destinations(),
+        gallery: args.report.as_ref().map(Gallery::new),
+        files,
         options: args.sheet.options_for(inputs.iter().map(|found| found.path.as_path()))?,
         view: args.view.view(),
         board: args.board,
@@ -106,19 +116,22 @@ fn once(args: &Args, terminal: &Terminal, seen: &mut Seen) -> Result<Status> {
         },
         force: args.force,
     };
-    Ok(batch.run(&inputs, terminal, seen)?.max(status))
+    batch.run(&inputs, digest, terminal, seen)
 }
 
-fn destinations(args: &Args) -> Result<Vec<Destination>> {
+fn destinations(args: &RenderArgs) -> Result<Vec<Destination>> {
     if args.report.is_some() && args.outputs.is_empty() && args.format.is_none() {
         return Ok(Vec::new());
     }
     let stem = if args.inputs.recursive { "{path}" } else { "{name}" };
-    let default = [PathBuf::from(match args.format.unwrap_or(Format::Gif) {
+    let mut default = vec![PathBuf::from(match args.format.unwrap_or(Format::Gif) {
         Format::Png => format!("{stem}/"),
         Format::Sheet => format!("{stem}-sheet.png"),
         format => format!("{stem}.{format}"),
     })];
+    if args.has_default_destinations() && !args.board {
+        default.push("{path}/{sequence}.gif".into());
+    }
     let paths = if args.outputs.is_empty() { &default[..] } else { &args.outputs };
     let is_stream = |path: &PathBuf| path == Path::new("-");
     let destination = |path: &PathBuf| match Template::new(path, None) {

@@ -27,6 +27,7 @@ impl From<Status> for ExitCode {
     }
 }
 
+/// Standard error.
 pub struct Terminal {
     quiet: bool,
 }
@@ -45,7 +46,9 @@ impl Terminal {
 
     /// Says what was decided on the user's behalf in loading an input.
     pub fn say_choices(&self, path: &Path, notes: &[String]) {
-        notes.iter().for_each(|choice| self.say(format_args!("{}: {choice}", path.display())));
+        for note in notes {
+            self.say(format_args!("{}: {note}", path.display()));
+        }
     }
 
     /// How a comparison went, and why. A failure shows even when quiet.
@@ -57,22 +60,27 @@ impl Terminal {
         }
     }
 
-    pub fn warn(&self, warning: &Diagnostic) {
-        write_line(&format!("{}\n", warning.to_warning_text(true)));
+    /// Shows a warning, and below it a line for each that is like it.
+    pub fn warn(&self, warning: &Diagnostic, alike: &[String]) {
+        write_problem(warning.to_warning_text(true), alike);
+    }
+
+    /// As [`fail`](Self::fail), for one problem and a line for each that is like it.
+    pub fn fail_with(&self, problem: &Diagnostic, alike: &[String]) -> Status {
+        if is_closed_pipe(&problem.clone().into()) {
+            return Status::Success;
+        }
+        write_problem(problem.to_error_text(true), alike);
+        Status::Error
     }
 
     /// Shows an error, unless it is only that the reader of our output has gone.
     pub fn fail(&self, error: &Error) -> Status {
-        if error.kind() == ErrorKind::Io(io::ErrorKind::BrokenPipe) {
+        if is_closed_pipe(error) {
             return Status::Success;
         }
         write_line(&error.to_text(true));
         Status::Error
-    }
-
-    /// Shows each error, and gives the worst status; success if there are none.
-    pub fn fail_each<'a>(&self, errors: impl IntoIterator<Item = &'a Error>) -> Status {
-        errors.into_iter().map(|error| self.fail(error)).fold(Status::Success, Status::max)
     }
 
     /// A bar that appears on a terminal after half a second, and goes when dropped.
@@ -109,6 +117,18 @@ pub fn notes(input: &Input) -> Vec<String> {
 /// Keeps names from files from sending commands to the terminal.
 pub fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
+}
+
+fn is_closed_pipe(error: &Error) -> bool {
+    error.kind() == ErrorKind::Io(io::ErrorKind::BrokenPipe)
+}
+
+fn write_problem(mut text: String, alike: &[String]) {
+    for line in alike {
+        text.push('\n');
+        text.push_str(&printable(line));
+    }
+    write_line(&format!("{text}\n"));
 }
 
 /// Colours are dropped unless this is a terminal and `NO_COLOR` is unset. A failure to write has nowhere to be told.

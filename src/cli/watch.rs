@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use spriteanim::{Diagnostic, Result, Watcher};
+use spriteanim::{Diagnostic, Result, Search, Watcher};
 
 use crate::{
     batch::Seen,
@@ -13,10 +13,9 @@ use crate::{
     terminal::{Status, Terminal},
 };
 
-/// Renders now and after every save, until it is interrupted. With `recursive`, new files in folders are found too.
+/// Renders now and after every save, until it is interrupted. New files in searched folders are found too.
 pub fn run(
     destinations: impl Fn() -> Result<Vec<Destination>>,
-    recursive: bool,
     terminal: &Terminal,
     render: impl Fn(&mut Seen) -> Result<Status>,
 ) -> Result<Status> {
@@ -31,10 +30,9 @@ pub fn run(
         if let Err(error) = render(&mut seen) {
             terminal.fail(&error);
         }
-        let Seen { mut inputs, outputs } = seen;
-        if recursive {
-            let below: Vec<PathBuf> = inputs.iter().flat_map(|path| folders_below(path)).collect();
-            inputs.extend(below);
+        let Seen { mut inputs, searched, outputs } = seen;
+        for folder in &searched {
+            inputs.extend(Search::folders(folder));
         }
         let is_output = output_filter(destinations, &inputs, &outputs);
         watcher.follow(inputs, is_output)?;
@@ -74,10 +72,4 @@ fn with_ancestors<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> HashSet<P
         all.extend(Watcher::real_path(path).ancestors().map(PathBuf::from));
     }
     all
-}
-
-fn folders_below(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let walk = ignore::WalkBuilder::new(path).standard_filters(false).hidden(true).build();
-    let folders = walk.flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir()));
-    folders.map(ignore::DirEntry::into_path)
 }

@@ -19,7 +19,8 @@ use super::{
 use crate::{
     base::{Error, Files, words},
     output::{resolve, signature},
-    pipeline::{Input, is_input, parts_of, without_dot},
+    pipeline::Input,
+    search::{FrameRun, frame_runs, is_input, parts_of, without_dot},
     sheet::Sheet,
 };
 
@@ -38,7 +39,9 @@ pub(super) enum SourceRole {
     SceneArt,
     /// An image that an atlas or a sheet file describes, and which is compared through that.
     AtlasPage,
-    /// What an earlier render wrote beside its source, as `hero.gif` beside `hero.ase`.
+    /// A loose frame, which is tested through the pattern that stands for its animation.
+    Frame,
+    /// What an earlier render wrote beside its source, as `hero.gif` or `hero/run.gif` beside `hero.ase`.
     EarlierOutput,
     /// Hidden, or matched by a `.gitignore`.
     Ignored,
@@ -92,10 +95,43 @@ impl Inventory {
                 FileRole::Unrelated => {}
             }
         }
-        inventory.sources.sort_by(|a, b| words::natural_order(&slashed(&a.path), &slashed(&b.path)));
+        inventory.sort_sources();
         inventory.drop_live_goldens();
         inventory.settle_image_roles();
         inventory
+    }
+
+    /// Adds a source such as `run_%d.png` for each animation that is in loose frames.
+    ///
+    /// Frames that have goldens of their own go on being tested one by one, and need no more.
+    pub fn with_loose_frames(mut self) -> Self {
+        let files = Files::new();
+        let by_path: HashMap<&Path, &FoundSource> = self.sources.iter().map(|source| (&*source.path, source)).collect();
+        let source_of = |run: &FrameRun| {
+            let has_goldens = has_goldens(&run.pattern);
+            let is_one_source = has_goldens
+                || (run.frames.iter().all(|frame| !by_path[frame].has_goldens)
+                    && !run.is_mostly(|frame| by_path[frame].role != SourceRole::Standalone)
+                    && run.is_animation(&files));
+            is_one_source.then(|| FoundSource { path: run.pattern.clone(), has_goldens, role: SourceRole::Standalone })
+        };
+        let runs = frame_runs(self.sources.iter().map(|source| &*source.path));
+        let patterns: Vec<Option<FoundSource>> = runs.par_iter().map(source_of).collect();
+        let mut frames: HashSet<PathBuf> = HashSet::new();
+        for (run, _) in runs.iter().zip(&patterns).filter(|(_, pattern)| pattern.is_some()) {
+            frames.extend(run.frames.iter().map(PathBuf::from));
+        }
+        for source in self.sources.iter_mut().filter(|source| frames.contains(&source.path)) {
+            source.role = SourceRole::Frame;
+        }
+        self.sources.extend(patterns.into_iter().flatten());
+        self.sort_sources();
+        self.drop_live_goldens();
+        self
+    }
+
+    fn sort_sources(&mut self) {
+        self.sources.sort_by(|a, b| words::natural_order(&slashed(&a.path), &slashed(&b.path)));
     }
 
     /// Takes the goldens that have a source out of the strays. Paths are resolved, for links and letter case.
@@ -117,7 +153,7 @@ impl Inventory {
     /// Finds the images that belong to another source.
     fn settle_image_roles(&mut self) {
         let files = Files::new();
-        let parts = |source: &FoundSource| parts_of(&source.path, &files.for_another_load());
+        let parts = |source: &FoundSource| parts_of(&source.path, &files);
         let parts: Vec<Vec<PathBuf>> = self.sources.par_iter().map(parts).collect();
         let mut roles = HashMap::new();
         let mut namesakes: HashMap<PathBuf, usize> = HashMap::new();
@@ -132,13 +168,16 @@ impl Inventory {
                 }
             }
         }
+        let is_beside_a_source = |image: &Path| {
+            namesakes[&without_ending(image)] > 1 || image.parent().is_some_and(|folder| namesakes.contains_key(folder))
+        };
         for source in self.sources.iter_mut().filter(|source| Sheet::is_picture_file(&source.path)) {
             // A folder of thousands of frames has no parts, and is spared resolving each.
             let role = if roles.is_empty() { None } else { roles.get(&resolve(&source.path)) };
             match role {
                 Some(SourceRole::SceneArt) if source.role == SourceRole::Ignored => {}
                 Some(&role) => source.role = role,
-                None if namesakes[&without_ending(&source.path)] > 1 && signature::is_ours(&source.path) => {
+                None if is_beside_a_source(&source.path) && signature::is_ours(&source.path) => {
                     source.role = SourceRole::EarlierOutput;
                 }
                 None => {}

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use crate::{
     base::{Error, InFile, Result},
     output::resolve,
+    search::is_cache,
 };
 
 /// The folder, beside scenes and sheets, that holds their goldens.
@@ -24,7 +25,7 @@ const CACHE_TAG: &str = "CACHEDIR.TAG";
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Visibility {
     Hidden,
-    /// A `.gitignore` matches it.
+    /// A `.gitignore` matches it, or it is in an engine's cache.
     Ignored,
     Visible,
 }
@@ -80,7 +81,10 @@ impl Lister {
         let is_beside_goldens = folder.join(FOLDER).is_dir();
         let mut folders = Vec::new();
         for (path, kind) in entries {
-            let visibility = visibility.min(self.visibility_of(&path, is_linked));
+            let mut visibility = visibility.min(self.visibility_of(&path, is_linked));
+            if visibility == Visibility::Visible && kind.is_dir() && is_cache(&path) {
+                visibility = Visibility::Ignored;
+            }
             if kind.is_dir() {
                 let is_repository = REPOSITORIES.iter().any(|name| path.ends_with(name));
                 if visibility == Visibility::Visible {

@@ -50,7 +50,7 @@ impl Test {
         let mut searches = Vec::new();
         for &path in paths {
             if path.is_dir() {
-                searches.push((path, Inventory::of(path, OpenIgnored::Scenes)));
+                searches.push((path, Inventory::of(path, OpenIgnored::Scenes).with_loose_frames()));
             } else if let Some(error) = why_unusable(path) {
                 failures.push(Outcome::new(path, None, None).stopped(error));
             } else {
@@ -119,7 +119,7 @@ impl Test {
             SourceRole::Standalone => self.recursive || Input::is_scene(&source.path),
             // Its scene tests what it shows, so it is given goldens, but does not fail for want of them.
             SourceRole::SceneArt => self.recursive && self.update,
-            SourceRole::AtlasPage | SourceRole::EarlierOutput | SourceRole::Ignored => false,
+            SourceRole::AtlasPage | SourceRole::Frame | SourceRole::EarlierOutput | SourceRole::Ignored => false,
         }
     }
 
@@ -170,7 +170,7 @@ impl TestSchedule {
             let reason = match source.role {
                 SourceRole::Standalone | SourceRole::SceneArt => Omission::NoGoldens,
                 SourceRole::Ignored => Omission::Ignored,
-                SourceRole::AtlasPage | SourceRole::EarlierOutput => continue,
+                SourceRole::AtlasPage | SourceRole::Frame | SourceRole::EarlierOutput => continue,
             };
             if seen.insert(resolve_folders(&source.path)) {
                 self.untested.push(Untested::new(&source.path, reason));
@@ -203,6 +203,9 @@ fn find_renames(orphans: &[PathBuf], inventories: &[&Inventory], tested: &[PathB
 
 /// What is wrong with a path that was named and is no folder, if that is plain without opening it.
 fn why_unusable(path: &Path) -> Option<Error> {
+    if sheet::pattern_stem(path).is_some() {
+        return None;
+    }
     if sheet::names_frames(path) {
         let hint = "write it as the `file` of a NAME.sheet.toml, and test that";
         return Some(Diagnostic::new("a glob has no name to keep its goldens under").with_hint(hint).into());

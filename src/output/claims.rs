@@ -17,8 +17,8 @@ use crate::{
 };
 
 const ELSEWHERE: &str = "write it somewhere else";
-const USE_FIELDS: &str = "put {name}, {path} or {sequence} in the output to tell them apart, or {ext} for hero.ase beside hero.json;\n\
-                          letter case does not. To play several pictures as one animation, put their glob in quotes";
+const USE_FIELDS: &str = "put {name}, {path} or {sequence} in the output to tell them apart.\n\
+                          To play several pictures as one animation, put their glob in quotes";
 
 /// The paths that a run reads and writes. Each is kept in a form that is the same however it was spelt.
 #[derive(Debug, Default)]
@@ -51,6 +51,20 @@ impl Claims {
     pub(crate) fn is_input(&mut self, path: &Path) -> bool {
         let identity = self.identity(path);
         self.inputs.contains(&identity)
+    }
+
+    /// Whether another output has a file that this one would write, or with `counts_inputs`, whether the run reads one.
+    pub fn is_taken(&mut self, output: &Output, extent: &Extent, counts_inputs: bool) -> bool {
+        let mut paths = match &output.target {
+            Target::Stream(_) => Vec::new(),
+            Target::File { path, .. } => vec![path.clone()],
+            Target::Frames(pattern) => extent.range.clone().map(|frame| pattern.path(frame, extent.total)).collect(),
+        };
+        paths.extend(output.companion());
+        paths.iter().any(|path| {
+            let identity = self.identity(path);
+            self.outputs.contains(&identity) || (counts_inputs && self.inputs.contains(&identity))
+        })
     }
 
     /// Claims every file that rendering `extent` to `output` replaces or deletes.

@@ -54,6 +54,12 @@ impl Template {
         self.path.to_string_lossy().contains("{sequence}")
     }
 
+    /// Whether it gives each input its own outputs.
+    pub fn is_per_input(&self) -> bool {
+        let text = self.path.to_string_lossy();
+        text.contains("{name}") || text.contains("{path}")
+    }
+
     /// Whether `path` is an unedited output of ours, of the kind and in the folder that this writes, and so no input for
     /// a search.
     pub fn wrote(&self, path: &Path) -> bool {

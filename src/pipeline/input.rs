@@ -6,7 +6,7 @@ use super::{Animation, View};
 use crate::{
     base::{Files, Result},
     scene::Scene,
-    sheet::{Sheet, SheetOptions},
+    sheet::{Sheet, SheetOptions, pattern_stem},
 };
 
 /// A loaded input.
@@ -37,24 +37,19 @@ impl Input {
     /// What to call the outputs of an input: `hero` for `hero.sheet.toml`, `run` for `run/` or `art/run_*.png`.
     pub fn stem(path: &Path) -> PathBuf {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let stem = if path.is_dir() {
-            &name
-        } else {
-            let second = [".sheet.toml", ".atlas.txt"].into_iter().any(|ending| name.to_lowercase().ends_with(ending));
-            let stem = name.rsplitn(if second { 3 } else { 2 }, '.').last().unwrap_or(&name);
-            if path.exists() {
-                stem
-            } else {
-                stem.split(['*', '?', '[', '{']).next().unwrap_or(stem).trim_end_matches(['_', '-', '.', ' '])
-            }
-        };
-        let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
-        let folder_name = || Some(dunce::canonicalize(folder.join(".")).ok()?.file_name()?.into());
-        Some(stem)
-            .filter(|stem| !stem.is_empty())
-            .map(PathBuf::from)
-            .or_else(folder_name)
-            .unwrap_or_else(|| "animation".into())
+        let is_folder = path.is_dir();
+        let stem = if is_folder { &name } else { file_stem(path, &name) };
+        if !stem.is_empty() {
+            return stem.into();
+        }
+        let folder = if is_folder { path } else { path.parent().unwrap_or(path) };
+        let folder = dunce::canonicalize(folder.join(".")).unwrap_or_default();
+        folder.file_name().unwrap_or("animation".as_ref()).into()
+    }
+
+    /// Whether it is a sheet of one picture.
+    pub fn is_still(&self) -> bool {
+        matches!(self, Self::Sheet(sheet, _) if sheet.cells().len() == 1)
     }
 
     /// The scene, or the sequence of the sheet that its options choose.
@@ -65,25 +60,42 @@ impl Input {
         }
     }
 
-    /// Each sequence of a sheet, or just the one that its options choose; for a scene, the scene.
+    /// Each sequence or row of a sheet, or just those that its options choose; for a scene, the scene.
     pub fn animations(&self, view: &View) -> Result<Vec<Animation>> {
-        match self {
-            Self::Scene(_) => Ok(vec![self.animation(view)?]),
-            Self::Sheet(sheet, options) => sheet
-                .choose_each(options)?
-                .iter()
-                .map(|sequence| Animation::of_sequence(sheet, sequence, view))
-                .collect(),
-        }
+        let Self::Sheet(sheet, options) = self else { return Ok(vec![self.animation(view)?]) };
+        let sequences = sheet.choose_each_or_rows(options)?;
+        sequences.iter().map(|sequence| Animation::of_sequence(sheet, sequence, view)).collect()
+    }
+
+    /// The [`animations`](Self::animations), less the one that is just [`animation`](Self::animation) again.
+    pub fn other_animations(&self, view: &View) -> Result<Vec<Animation>> {
+        let Self::Sheet(sheet, options) = self else { return Ok(Vec::new()) };
+        let whole = sheet.choose(options)?;
+        let mut sequences = sheet.choose_each_or_rows(options)?;
+        let is_alone = sequences.len() == 1;
+        sequences.retain(|sequence| sequence.steps != whole.steps || !(is_alone || sequence.name == whole.name));
+        sequences.iter().map(|sequence| Animation::of_sequence(sheet, sequence, view)).collect()
     }
 
     /// A sheet's sequences side by side, labelled; for a scene, the scene.
     pub fn board(&self, view: &View) -> Result<Animation> {
         match self {
             Self::Scene(_) => self.animation(view),
-            Self::Sheet(sheet, options) => Animation::of_board(sheet, &sheet.choose_each(options)?, view),
+            Self::Sheet(sheet, options) => Animation::of_board(sheet, &sheet.choose_each_or_rows(options)?, view),
         }
     }
+}
+
+/// A file's `name` without its ending; of a glob or a numbered pattern, the part before that.
+fn file_stem<'a>(path: &'a Path, name: &'a str) -> &'a str {
+    let lower_case = name.to_lowercase();
+    let has_two_endings = [".sheet.toml", ".atlas.txt"].iter().any(|ending| lower_case.ends_with(ending));
+    let stem = name.rsplitn(if has_two_endings { 3 } else { 2 }, '.').last().unwrap_or(name);
+    if path.exists() {
+        return stem;
+    }
+    let before_glob = stem.split(['*', '?', '[', '{']).next().unwrap_or(stem);
+    pattern_stem(path).unwrap_or(before_glob.trim_end_matches(['_', '-', '.', ' ']))
 }
 
 impl Animation {

@@ -9,7 +9,6 @@ mod planning;
 mod player;
 mod render;
 mod scheduler;
-mod search;
 mod view;
 
 #[cfg(test)]
@@ -21,6 +20,4 @@ pub use input::Input;
 pub use player::Player;
 pub(crate) use render::Job;
 pub use render::Written;
-pub use search::{Found, search};
-pub(crate) use search::{is_input, parts_of, without_dot};
 pub use view::{FrameRange, Length, View};

@@ -25,6 +25,9 @@ impl Sheet {
     /// Pixels are decoded later, when they are first needed, and a large image is read only then.
     pub fn open(path: &Path, options: &SheetOptions, files: &Files) -> Result<Self> {
         let load = || {
+            if let Some(strips) = super::strips::open(path, options, files)? {
+                return Ok(strips);
+            }
             let mut loader = Loader { files, rate: Rate::default(), chain: Vec::new(), guess_grid: Some(options) };
             let mut draft = loader.load(path, &[&options.sheet_keys()])?;
             draft.foresee(&options.sequence_keys(), &SheetOptions::reader().text);

@@ -15,6 +15,7 @@ mod order;
 mod read;
 mod select;
 mod sequence;
+mod strips;
 
 use std::{
     collections::{HashMap, HashSet},
@@ -26,7 +27,9 @@ pub use colors::Colors;
 pub use keys::{ColorKey, SheetOptions};
 pub(crate) use keys::{FrameItem, Plays, SheetKeys};
 pub(crate) use load::load_all;
-pub(crate) use read::{Frames, PngIndex, PngStream, images, names_frames};
+pub(crate) use read::{
+    FileClass, Frames, NumberedName, PngIndex, PngStream, images, names_frames, open_still, pattern_stem,
+};
 pub use sequence::{Direction, Sequence, Step};
 
 use crate::base::{Diagnostic, Files, Result, Time};

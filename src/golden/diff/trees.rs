@@ -14,7 +14,7 @@ use crate::{
         stored,
         untested::{Omission, Untested},
     },
-    pipeline::without_dot,
+    search::without_dot,
 };
 
 /// One of the two folders of a diff.

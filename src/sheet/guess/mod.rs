@@ -28,7 +28,6 @@ const MOST_SUGGESTIONS: usize = 4;
 
 impl Sheet {
     /// Whether this file is a still image that is surely a strip or a grid of several cells. It decodes the image.
-    #[allow(dead_code, reason = "for the search")]
     pub(crate) fn is_surely_a_grid(path: &Path, files: &Files) -> bool {
         let options = SheetOptions { still_if_unsure: true, ..SheetOptions::default() };
         Self::open(path, &options, files).is_ok_and(|sheet| sheet.grid.is_some() && sheet.cells.len() > 1)

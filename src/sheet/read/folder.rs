@@ -1,28 +1,40 @@
-//! A folder or a glob of images, each one frame.
+//! A folder, a glob or a numbered pattern of images, each one frame.
 
 use std::path::{Path, PathBuf};
 
-use super::{IMAGE, animated, glob, names, picture};
+use super::{IMAGE, animated, glob, names, numbered, picture};
 use crate::{
     base::{Diagnostic, Error, FileKind, Files, Result, limits, words},
-    sheet::Sheet,
+    sheet::{Cell, Sheet},
 };
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 /// How many files a message names.
 const MOST_NAMED: usize = 5;
 
-/// Whether `path` is a folder or a glob on the disk.
+/// Whether `path` is a folder, a glob or a numbered pattern on the disk.
 pub(crate) fn names_frames(path: &Path) -> bool {
     is_folder_or_glob(path, &Files::new())
 }
 
-/// A file that exists is neither, whatever its name.
-pub(super) fn is_folder_or_glob(path: &Path, files: &Files) -> bool {
+/// A numbered pattern counts as a glob. A file that exists is neither, whatever its name.
+pub(in crate::sheet) fn is_folder_or_glob(path: &Path, files: &Files) -> bool {
     match files.kind(path) {
         Some(kind) => kind == FileKind::Folder,
+        None if numbered::pattern_stem(path).is_some() => true,
         None => path.file_name().is_some_and(|name| name.to_string_lossy().contains(WILDCARDS)),
     }
+}
+
+/// The one cell of a still image; `None` for an animation, or a file that cannot be read.
+pub(crate) fn open_still(path: &Path, files: &Files) -> Option<Cell> {
+    let sheet = animated::open(path, files).ok()?;
+    (sheet.format == IMAGE).then(|| sheet.cells[0].clone())
+}
+
+/// Whether this is an image with several frames.
+pub(in crate::sheet) fn is_animated(path: &Path, files: &Files) -> bool {
+    animated::open(path, files).is_ok_and(|sheet| sheet.format != IMAGE)
 }
 
 pub(super) fn read(path: &Path, files: &Files) -> Result<Sheet> {
@@ -49,12 +61,19 @@ pub(super) fn read(path: &Path, files: &Files) -> Result<Sheet> {
         }
         sheet.notes.push(format!("leaving out what is animated and so not a frame: {names}"));
     }
-    sheet.sequences = names::sequences_from_names(&sheet);
+    sheet.sequences = match numbered::pattern_stem(path).filter(|_| !files.is_folder(path)) {
+        Some("") => Vec::new(),
+        Some(stem) => vec![sheet.sequence_of(stem, 0..sheet.cells.len())],
+        None => names::sequences_from_names(&sheet),
+    };
     Ok(sheet)
 }
 
 /// The images in a folder, or those that a glob matches, in natural order; at least one.
 pub(crate) fn images(path: &Path, files: &Files) -> Result<Vec<PathBuf>> {
+    if numbered::pattern_stem(path).is_some() && !files.is_folder(path) {
+        return numbered::images(path, files);
+    }
     let (folder, pattern) = match (path.parent(), path.file_name()) {
         (Some(folder), Some(name)) if !files.is_folder(path) => (folder, name.to_string_lossy()),
         _ => (path, "*".into()),

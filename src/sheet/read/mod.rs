@@ -19,6 +19,7 @@ mod json;
 mod libgdx;
 mod mask;
 pub(super) mod names;
+mod numbered;
 mod overhang;
 mod page;
 mod picture;
@@ -35,11 +36,13 @@ use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet};
 
+pub(super) use self::folder::{is_animated, is_folder_or_glob};
 use self::game_maker::{gmx, yy};
 pub(crate) use self::{
     animated::{Frames, PngIndex, PngStream},
     class::{FileClass, UnreadFormat},
-    folder::{images, names_frames},
+    folder::{images, names_frames, open_still},
+    numbered::{NumberedName, pattern_stem},
 };
 use super::Sheet;
 use crate::base::{Diagnostic, Error, Files, InFile, Result, Text, limits};

@@ -1,0 +1,79 @@
+//! Finds the files that another input already shows.
+
+use std::{
+    collections::{HashMap, HashSet},
+    path::{Path, PathBuf},
+};
+
+use rayon::prelude::*;
+
+use crate::{
+    base::Files,
+    pipeline::Input,
+    scene::Scene,
+    sheet::{Sheet, SheetOptions},
+};
+
+/// What loading one input reads. Paths are resolved.
+#[derive(Default)]
+struct InputParts {
+    images: HashSet<PathBuf>,
+    other_files: HashSet<PathBuf>,
+    /// `None` unless it is a sheet that loads.
+    cells: Option<usize>,
+}
+
+impl InputParts {
+    fn of(path: &Path, files: &Files) -> Self {
+        let files = files.for_another_load();
+        let mut parts = Self::default();
+        let read = if Input::is_scene(path) {
+            Scene::still_images(path)
+        } else if Sheet::is_picture_file(path) {
+            Vec::new()
+        } else {
+            // One that fails is reported when it is opened for use, and still owns what it named.
+            let sheet = Sheet::open(path, &SheetOptions::default(), &files);
+            parts.cells = sheet.ok().map(|sheet| sheet.cells().len());
+            files.paths()
+        };
+        for part in read {
+            let list = if Sheet::is_picture_file(&part) { &mut parts.images } else { &mut parts.other_files };
+            list.insert(files.identity(&part));
+        }
+        parts
+    }
+
+    /// Whether this sheet has all that another one has. Having read it is not enough: a reader may try many files.
+    fn covers(&self, other: &Self) -> bool {
+        let has_as_many_cells = self.cells.zip(other.cells).is_some_and(|(ours, theirs)| ours >= theirs);
+        has_as_many_cells && other.images.is_subset(&self.images)
+    }
+}
+
+/// The images that a file describes, which make no sense without it, by their resolved paths.
+pub(crate) fn parts_of(path: &Path, files: &Files) -> Vec<PathBuf> {
+    InputParts::of(path, files).images.into_iter().collect()
+}
+
+/// For each input, whether another shows it: an atlas its image, or a list of animations its atlas.
+pub(super) fn find_owned(inputs: &[PathBuf], files: &Files) -> Vec<bool> {
+    let parts: Vec<InputParts> = inputs.par_iter().map(|path| InputParts::of(path, files)).collect();
+    let identities: Vec<PathBuf> = inputs.par_iter().map(|path| files.identity(path)).collect();
+    let images: HashSet<&PathBuf> = parts.iter().flat_map(|parts| &parts.images).collect();
+    let mut is_owned: Vec<bool> = identities.iter().map(|identity| images.contains(identity)).collect();
+
+    let places: HashMap<&PathBuf, usize> = identities.iter().zip(0..).collect();
+    for (owner, path) in inputs.iter().enumerate() {
+        // Of packs that name each other, the first stays. A sheet file may replace the sequences of its `file`.
+        if is_owned[owner] || Sheet::is_keys_file(path) {
+            continue;
+        }
+        for &part in parts[owner].other_files.iter().filter_map(|file| places.get(file)) {
+            if part != owner && parts[owner].covers(&parts[part]) {
+                is_owned[part] = true;
+            }
+        }
+    }
+    is_owned
+}
