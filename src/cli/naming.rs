@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, path::PathBuf};
 
-use spriteanim::{Claims, Extent, Found, Names, Output, Result};
+use spriteanim::{Claims, Extent, Found, Output, Result};
 
 use crate::destination::Destination;
 

@@ -5,6 +5,7 @@ mod coverage;
 mod diff;
 mod files;
 mod keeping;
+mod loose_frames;
 mod random_trees;
 mod released;
 mod reports;

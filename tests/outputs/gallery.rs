@@ -49,3 +49,33 @@ fn failures_are_listed_and_markup_stays_text() {
 fn the_page_is_claimed_like_any_output() {
     Folder::new().refuse("scene.toml -o x.gif --report X.gif", "written twice");
 }
+
+/// Two inputs with animations, a still, a cell that is in no sequence, and a failure.
+fn project() -> Folder {
+    let folder = Folder::new();
+    folder.atlas("hero", [100; 3], &["run", "e\u{301}pe\u{301}e", "caf\u{e9}"]);
+    folder.write("hero.json", folder.text("hero.json").replace("\"to\":2", "\"to\":1"));
+    image::RgbaImage::from_pixel(1024, 512, image::Rgba(COLORS[0])).save(folder.path("backdrop.png")).unwrap();
+    folder.write("bad.toml", "sprites = [");
+    said(folder.command(". -r --report index.html").output().unwrap(), 2);
+    folder
+}
+
+#[test]
+fn stills_and_cells_in_no_sequence_come_after_the_animations() {
+    let page = project().text("index.html");
+    assert_has(&page, "4 animations from 2 inputs, 1 still, 1 failure");
+    let places = ["scene.toml", "<summary>1 still", "backdrop.png", "<summary>1 cell in no sequence", "<b>c</b>"];
+    assert!(places.map(|words| page.find(words).expect(words)).is_sorted());
+    let thumbnail = BASE64_STANDARD.decode(sources(&page)[4].split_once(',').unwrap().1).unwrap();
+    let expected = image::RgbaImage::from_pixel(256, 128, image::Rgba(COLORS[0]));
+    assert_eq!(image::load_from_memory(&thumbnail).unwrap().into_rgba8(), expected);
+}
+
+#[test]
+#[ignore = "needs chromium, node and `npm ci` in tests/browser"]
+fn the_filter_works_in_a_browser() {
+    let folder = project();
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser/gallery.mjs");
+    assert!(Command::new("node").arg(script).arg(folder.path("index.html")).status().unwrap().success());
+}

@@ -28,7 +28,7 @@ fn a_name_from_a_file_fills_one_part_of_the_path() {
 fn two_outputs_on_one_path_stop_everything() {
     let folder = Folder::new();
     folder.atlas("hero", [100; 3], &["run", "Run"]);
-    folder.refuse("scene.toml hero.json -o {name}-{sequence}.gif", "written twice");
+    folder.refuse("scene.toml -o {name}.gif -o {path}.gif", "written twice");
     folder.refuse("scene.toml hero.json -o x.gif", "written twice");
     folder.refuse("scene.toml -o x.gif -o new/../X.GIF", "written twice");
     folder.refuse("scene.toml -o f/ -o f/0003.png", "written twice");
@@ -69,4 +69,35 @@ fn links_are_followed() {
     folder.refuse("link.png --cell 17x9 -o art/hero.png", "is an input");
     folder.render("scene.toml -o link.gif");
     assert!(folder.path("link.gif").is_symlink() && folder.read("real.gif").starts_with(b"GIF"));
+}
+
+#[test]
+fn names_that_we_fill_in_never_clash() {
+    let folder = Folder::new();
+    folder.atlas("art/hero", [100; 3], &["Run", "run", "a/b", "a_b"]);
+    folder.write("art/hero.toml", SCENE);
+    let text = folder.render("art -r -o out/{path}/{sequence}.gif -o out/{name}.gif");
+    let hero = ["hero.gif", "hero/Run.gif", "hero/a_b-2.gif", "hero/a_b.gif", "hero/run-2.gif"];
+    assert_eq!(folder.files("out"), [&["hero-toml.gif", "hero-toml/default.gif"][..], &hero].concat());
+    assert_has(&text, "called `hero-toml`");
+    assert_has(&text, "written as `run-2`");
+
+    for place in ["a", "b", "c"] {
+        folder.write(&format!("many/{place}/intro.toml"), SCENE);
+    }
+    folder.render("many -r -o flat/{name}.gif");
+    assert_eq!(folder.files("flat"), ["intro-2.gif", "intro-toml.gif", "intro.gif"]);
+}
+
+#[test]
+fn a_gif_that_a_search_finds_is_not_its_own_output() {
+    let folder = Folder::new();
+    let mut edited = folder.stdout("scene.toml -o - --format gif");
+    edited.push(0);
+    folder.write("intro.gif", &edited);
+    for _ in 0..2 {
+        folder.render(". -r");
+        assert_eq!(folder.files(""), ["intro-gif.gif", "intro.gif", "scene.gif", "scene.toml"]);
+    }
+    assert_eq!(folder.read("intro.gif"), edited);
 }

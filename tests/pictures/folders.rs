@@ -56,3 +56,23 @@ fn a_broken_frame_is_named() {
     fs::write(folder.path().join("2.png"), &png("g")[..40]).unwrap();
     assert_refused(open_path(folder.path()), "2.png");
 }
+
+#[test]
+fn a_pattern_takes_just_its_own_numbers() {
+    let folder = folder(&[("run_10.png", "b"), ("Run_09.PNG", "g"), ("run_left_1.png", "w"), ("run_.png", "w")]);
+    let sheet = open_path(&folder.path().join("run_%d.png")).unwrap();
+    assert_eq!((drawings(&sheet), cycles(&sheet)), (vec!["g".into(), "b".into()], vec!["run [0, 1]".into()]));
+    assert_refused(open_path(&folder.path().join("walk_%d.png")), "no image matches");
+}
+
+#[test]
+fn a_folder_of_strips_has_a_sequence_for_each() {
+    let folder = folder(&[("idle_strip2.png", "rg"), ("run_strip3.png", "bwr")]);
+    let sheet = open_path(folder.path()).unwrap();
+    assert_eq!(drawings(&sheet), ["r", "g", "b", "w", "r"]);
+    assert_eq!(cycles(&sheet), ["idle_strip2 [0, 1]", "run_strip3 [2, 3, 4]"]);
+
+    // A sheet file, like a scene, keeps one cell for each image.
+    fs::write(folder.path().join("all.sheet.toml"), "file = '.'").unwrap();
+    assert_eq!(drawings(&open_path(&folder.path().join("all.sheet.toml")).unwrap()), ["rg", "bwr"]);
+}
