@@ -169,7 +169,11 @@ impl Inventory {
             }
         }
         let is_beside_a_source = |image: &Path| {
-            namesakes[&without_ending(image)] > 1 || image.parent().is_some_and(|folder| namesakes.contains_key(folder))
+            let stem = without_ending(image);
+            // An output whose name was taken is called `hero-png` or `hero-2`.
+            let wanted_stem = stem.to_str().and_then(|stem| Some(Path::new(stem.rsplit_once('-')?.0)));
+            namesakes[&stem] > 1
+                || [image.parent(), wanted_stem].iter().flatten().any(|&name| namesakes.contains_key(name))
         };
         for source in self.sources.iter_mut().filter(|source| Sheet::is_picture_file(&source.path)) {
             // A folder of thousands of frames has no parts, and is spared resolving each.

@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     base::{Diagnostic, Error, Files, words},
-    output::{Claims, resolve_folders},
+    output::{Claims, resolve_folders, signature},
     pipeline::Input,
     scene::Scene,
     sheet::{self, Sheet},
@@ -188,7 +188,8 @@ fn find_renames(orphans: &[PathBuf], inventories: &[&Inventory], tested: &[PathB
     let mut candidates = Vec::new();
     for inventory in inventories {
         for source in inventory.sources.iter().filter(|source| !source.has_goldens) {
-            let is_ignored = source.role == SourceRole::Ignored;
+            // A render of the lost source may look just like it.
+            let is_ignored = source.role == SourceRole::Ignored || signature::is_ours(&source.path);
             candidates.push(Candidate { path: &source.path, is_ignored, is_tested: tested.contains(&source.path) });
         }
         for path in inventory.strays.iter().filter(|stray| !stored::has_record(stray)) {
