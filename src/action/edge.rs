@@ -1,10 +1,10 @@
-//! What happens when a moving sprite reaches the side of its area.
+//! What happens when a moving sprite reaches the side of its area, or an obstacle.
 
-use super::{ActionRequest, Actor};
+use super::{ActionRequest, Actor, Effects, Scope, obstacles::Obstacles};
 use crate::{
     base::{Area, Size, Vec2},
-    keys::{Pair, RandomRange, Rectangle, keywords, table},
-    sprite::{Sprite, Torus},
+    keys::{At, List, PerAxis, RandomRange, Rectangle, keywords, table},
+    sprite::{DefId, Sprite, Torus},
 };
 
 keywords! {
@@ -20,16 +20,39 @@ table! {
         /// The rectangle whose sides `edge` watches; the canvas unless given.
         area: Rectangle,
         /// One rule, or [for x, for y].
-        edge: Pair<EdgeRule>,
+        edge: PerAxis<EdgeRule>,
         /// The share of its speed that it keeps in a bounce.
         restitution: RandomRange<f64>,
+        /// A solid sprite, or a list of them, that it stops at and hits.
+        against: List<At<String>>,
     }
 }
 
-impl EdgeKeys {
-    /// Whether a rule can remove the sprite.
-    pub fn removes(&self) -> bool {
-        self.edge.is_some_and(|rules| rules.0.contains(&EdgeRule::Remove))
+/// Checked [`EdgeKeys`].
+pub(super) struct Barriers {
+    keys: EdgeKeys,
+    /// The area of the edge rules, unless the keys give one.
+    canvas: Size,
+    against: Vec<DefId>,
+}
+
+impl Barriers {
+    pub fn new(keys: EdgeKeys, scope: &mut Scope) -> Option<Self> {
+        let names = keys.against.as_ref().map_or(&[][..], |names| &names.0);
+        let found: Vec<_> = names.iter().map(|name| scope.sprite(name)).collect();
+        let mut against: Vec<DefId> = found.into_iter().collect::<Option<_>>()?;
+        against.sort_unstable();
+        against.dedup();
+        Some(Self { keys, canvas: scope.canvas, against })
+    }
+
+    pub fn effects(&self) -> Effects {
+        Effects {
+            removes: self.keys.edge.is_some_and(|rules| rules.0.contains(&EdgeRule::Remove)),
+            watches: self.against.clone(),
+            bytes_per_copy: (self.against.len() * size_of::<u64>()) as u64,
+            ..Effects::default()
+        }
     }
 }
 
@@ -47,6 +70,8 @@ pub(super) struct Edges {
     restitution: f64,
     /// Whether the rule acted on each axis in the last tick.
     acting: [bool; 2],
+    /// Boxed, since few actions have any.
+    obstacles: Option<Box<Obstacles>>,
 }
 
 /// A sprite's box and its area, along one axis.
@@ -84,7 +109,7 @@ impl EdgeRule {
 }
 
 impl Edges {
-    pub fn new(keys: &EdgeKeys, canvas: Size, actor: &mut Actor) -> Self {
+    pub fn new(Barriers { keys, canvas, against }: &Barriers, actor: &mut Actor) -> Self {
         let area = actor.sample(&keys.area).unwrap_or(canvas.rect().into());
         let rules = keys.edge.map_or([EdgeRule::None; 2], |pair| pair.0);
         if rules.contains(&EdgeRule::Torus) {
@@ -92,18 +117,24 @@ impl Edges {
             actor.sprite().torus = Some(Box::new(Torus { area, axes }));
         }
         let restitution = actor.sample(&keys.restitution).unwrap_or(1.0).abs();
-        Self { area, rules, restitution, acting: [false; 2] }
+        let obstacles = (!against.is_empty()).then(|| Box::new(Obstacles::new(against, actor)));
+        Self { area, rules, restitution, acting: [false; 2], obstacles }
     }
 
     /// Moves the sprite by `velocity`, then applies the rules.
     #[inline]
     pub fn advance(&mut self, velocity: &mut Vec2, actor: &mut Actor) {
-        let sprite = actor.sprite();
-        sprite.position += *velocity;
-        sprite.travel += velocity.x;
+        if let Some(obstacles) = &mut self.obstacles {
+            obstacles.advance(velocity, actor);
+        } else {
+            let sprite = actor.sprite();
+            sprite.position += *velocity;
+            sprite.travel += *velocity;
+        }
         if self.rules == [EdgeRule::None; 2] {
             return;
         }
+        let sprite = actor.sprite();
         let offset = sprite.box_offset();
         let position = sprite.position;
         let area = if sprite.parent.is_some() { self.area_in_parent(actor) } else { self.area };
@@ -149,10 +180,10 @@ impl Edges {
         self.rules.iter().any(|rule| matches!(rule, EdgeRule::Stop | EdgeRule::Remove))
     }
 
-    /// Where there are rules, the position decides when they next act, however the sprite looks on screen.
+    /// Where there are rules or obstacles, the position decides when they next act, however the sprite looks on screen.
     pub fn phase(&self, sprite: &Sprite, out: &mut Vec<f64>) {
         for axis in 0..2 {
-            if self.rules[axis] != EdgeRule::None {
+            if self.rules[axis] != EdgeRule::None || self.obstacles.is_some() {
                 out.push(sprite.position[axis]);
             }
         }

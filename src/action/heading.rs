@@ -24,6 +24,7 @@ impl Orient {
     /// Rotates the sprite to point along `bearing`, if there is one and the sprite is to be turned.
     pub fn turn(self, sprite: &mut Sprite, bearing: Option<f64>) {
         if let (Some(art), Some(bearing)) = (self.0, bearing) {
+            let art = if sprite.mirrored { sprite.orientation.spin(art) } else { art };
             sprite.rotation = bearing - art;
         }
     }

@@ -1,10 +1,12 @@
 //! What sprites do. Each kind of action is one file in `kinds/`, which holds its keys and its behaviour.
 
+mod camera;
 mod ease;
 mod edge;
 mod event;
 mod heading;
 mod kinds;
+mod obstacles;
 mod passes;
 mod polyline;
 mod scope;
@@ -12,15 +14,16 @@ mod targets;
 mod timer;
 mod timing;
 
+pub(crate) use camera::CameraZoom;
 pub(crate) use event::{Condition, EventFilter};
-pub(crate) use scope::{Scope, SpriteDirectory, SpriteInfo};
+pub(crate) use scope::{Scope, SpriteDirectory, SpriteInfo, unfit_words};
 pub(crate) use targets::TargetIndex;
-pub(crate) use timing::{ActionEntry, Scheduled, Trigger};
+pub(crate) use timing::{ActionEntry, ChainRepeat, Scheduled, Trigger};
 
 use crate::{
     base::{Rate, Time, Vec2},
-    keys::{Sample, Seed},
-    sprite::{Assets, Cue, DefId, Sprite, SpriteIndex, Sprites},
+    keys::{Count, RandomRange, Sample, Seed},
+    sprite::{Assets, Cue, DefId, Orientation, Sprite, SpriteId, SpriteIndex, Sprites},
 };
 
 /// An action as the scene describes it, checked and shared by every copy of its sprite.
@@ -44,11 +47,18 @@ pub(crate) struct Effects {
     pub removes: bool,
     /// The template that it spawns and, for an emitter, the longest that the period can be.
     pub spawns: Option<(DefId, Option<Time>)>,
-    /// The sprite that it looks for in [`Actor::targets`].
+    /// The sprite that it steers toward.
     pub pursues: Option<DefId>,
+    /// The other sprites whose places it depends on.
+    pub watches: Vec<DefId>,
+    /// For a `repeat`: how many times its chain plays.
+    pub repeats: Option<ChainPlays>,
     /// The memory that each copy of the sprite needs for it, where that grows with what the scene says.
     pub bytes_per_copy: u64,
 }
+
+/// How many times a "then" chain plays; `None` is for ever.
+pub(crate) type ChainPlays = Option<RandomRange<Count>>;
 
 /// What ends an action.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,6 +90,11 @@ impl Started {
 pub(crate) trait Running: CloneRunning + Send + Sync {
     /// Does one frame's work.
     fn tick(&mut self, actor: &mut Actor);
+
+    /// The next frame in which [`tick`](Self::tick) has anything to do. It may still be called before that.
+    fn next_work(&self) -> u64 {
+        0
+    }
 
     /// Tidies up when the action ends or is restarted.
     fn stop(&mut self, _actor: &mut Actor) {}
@@ -153,8 +168,12 @@ pub(crate) enum ActionRequest {
     Steer(usize, Steering),
     /// Reverses every velocity of this sprite.
     Reverse,
-    /// Makes copies of a template here.
-    Spawn(DefId),
+    /// Makes copies of a template here; if `relative`, turned as this sprite is.
+    Spawn { template: DefId, relative: bool },
+    /// Makes the camera follow another sprite, or none. `has_position` if the same action gives it a position.
+    Follow { def: Option<DefId>, has_position: bool },
+    /// This sprite has been stopped by that one.
+    Touch(SpriteId),
     /// Removes this sprite.
     Remove,
     /// A sequence began.
@@ -169,8 +188,8 @@ pub(crate) struct Actor<'a> {
     /// Which of `sprites` it works on.
     pub index: SpriteIndex,
     pub assets: &'a Assets,
-    /// Where the sprites that it pursues were before any copy of this one acted.
-    pub targets: &'a TargetIndex,
+    /// Where the sprites that it pursues or runs against were before any copy of this one acted.
+    pub targets: &'a mut TargetIndex,
     pub rate: Rate,
     pub frame: u64,
     /// It appears in this frame, so it can be aimed and placed before it is first seen.
@@ -184,6 +203,11 @@ impl Actor<'_> {
     #[inline]
     pub fn sprite(&mut self) -> &mut Sprite {
         &mut self.sprites[self.index]
+    }
+
+    /// How the sprite's movements are turned.
+    pub fn orientation(&self) -> Orientation {
+        self.sprites[self.index].orientation
     }
 
     pub fn seed(&self) -> Seed {

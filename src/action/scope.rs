@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::{
     base::{Size, Span},
-    keys::{At, Reader},
-    sprite::{Assets, CAMERA, DefId, Draws, PerDef},
+    keys::{At, KeySet, Reader},
+    sprite::{Assets, CAMERA, ChangeKeys, DefId, Draws, PerDef},
 };
 
 /// What is known of one entry of `[[sprites]]`, or of the camera, before any action is checked.
@@ -77,11 +77,33 @@ impl<'a> Scope<'a> {
         self.directory.find(name, self.reader)
     }
 
-    /// Refuses keys other than `position` on the camera, where they would do nothing.
-    pub fn check_camera(&mut self, span: Span, given: &[&str]) -> Option<()> {
-        match given.iter().find(|&&key| key != "position") {
-            Some(key) if self.owner == CAMERA => self.reader.refuse(span, format!("the camera has no `{key}`")),
-            _ => Some(()),
+    /// Refuses keys that would do nothing: a sprite's on the camera, or the camera's on a sprite.
+    pub fn check_owner(&mut self, span: Span, given: &[&str]) -> Option<()> {
+        let is_camera = self.owner == CAMERA;
+        for &key in given.iter().filter(|&&key| key != "position") {
+            let message = match (is_camera, CAMERA_KEYS.contains(&key)) {
+                (true, false) if key == "scale" => "the camera has no `scale`; use `zoom`".into(),
+                (true, false) => format!("the camera has no `{key}`"),
+                (false, true) if key == "zoom" => "only the camera has a `zoom`; use `scale`".into(),
+                (false, true) => format!("only the camera has a `{key}`"),
+                _ => continue,
+            };
+            return self.reader.refuse(span, message);
         }
+        Some(())
     }
+}
+
+/// The keys of `set` and `tween` that only the camera has.
+const CAMERA_KEYS: [&str; 2] = ["zoom", "follow"];
+
+/// The words that are not worth suggesting in the actions of the camera, or else of a sprite, which would refuse them.
+pub(crate) fn unfit_words(is_camera: bool) -> Vec<&'static str> {
+    if !is_camera {
+        return CAMERA_KEYS.into();
+    }
+    let mut words = vec!["remove"];
+    ChangeKeys::names(&mut words);
+    words.retain(|&word| word != "position");
+    words
 }

@@ -1,12 +1,12 @@
 //! When an action begins and ends: the keys that every action takes.
 
 use super::{
-    Action, Lasts, Scope,
+    Action, ChainPlays, Lasts, Scope,
     event::{EventFilter, EventKeys},
     kinds::{self, Unchecked},
 };
 use crate::{
-    base::{Span, Time},
+    base::{Rate, Span, Time},
     keys::{At, Key, Keys, Node, RandomRange, Reader, Schema, json, keywords, table},
 };
 
@@ -54,7 +54,7 @@ impl Key for When {
                 }
             };
         }
-        let is_range = node.get("min").is_some() || node.get("max").is_some();
+        let is_range = ["min", "max", "from", "by"].iter().any(|key| node.get(key).is_some());
         if node.value().is_table() && !is_range {
             return Some(Self::Event(Box::new(Keys::read(node, reader)?)));
         }
@@ -88,6 +88,17 @@ pub(crate) struct Scheduled {
     pub until: Option<Box<EventFilter>>,
     /// Whether only its first trigger counts.
     pub once: bool,
+    /// `Some` for a `repeat`.
+    pub repeat: Option<Box<ChainRepeat>>,
+    /// Whether it is in a chain that repeats for ever, so that its end is no ending for the scene.
+    pub recurs: bool,
+}
+
+/// What a `repeat` does.
+pub(crate) struct ChainRepeat {
+    /// The place in the sprite's list of the chain's first action.
+    pub first: usize,
+    pub plays: ChainPlays,
 }
 
 /// One item of an `actions` list, with its keys read and its names not yet looked up.
@@ -122,19 +133,62 @@ impl Scheduled {
             }
         }
         let mut list: Vec<Option<Self>> = Vec::with_capacity(entries.len());
+        let mut chain_start = 0;
+        // The least time that the chain takes so far; `None` if an action in it has failed.
+        let mut chain_time = Some(Time::ZERO);
         for entry in entries {
             if let Some(when) = entry.timing.when.as_ref().filter(|when| matches!(when.value, When::Then)) {
                 Self::check_then(when.span(), list.last(), scope.reader);
+            } else {
+                chain_start = list.len();
+                chain_time = Some(Time::ZERO);
             }
-            list.push(Self::new(entry, scope));
+            let span = entry.timing.span.clone();
+            let scheduled = Self::new(entry, chain_start, scope);
+            let rate = scope.reader.rate;
+            chain_time = chain_time.zip(scheduled.as_ref()).map(|(time, next)| time + next.least_time(rate));
+            let is_repeat = scheduled.as_ref().is_some_and(|scheduled| scheduled.repeat.is_some());
+            if is_repeat && chain_time.is_some_and(|time| time < rate.period()) {
+                scope.reader.refuse::<()>(span, "a chain that repeats must last at least one frame");
+            }
+            list.push(scheduled);
         }
-        list.into_iter().collect()
+        let mut list: Vec<Self> = list.into_iter().collect::<Option<_>>()?;
+        Self::mark_recurring(&mut list);
+        Some(list)
+    }
+
+    /// The least time from its trigger to its end. An event, or a path with a `speed`, takes a frame or more.
+    fn least_time(&self, rate: Rate) -> Time {
+        let delay = self.delay.as_ref().map_or(Time::ZERO, RandomRange::least);
+        match &self.duration {
+            Some(duration) => delay + duration.least(),
+            None if self.action.lasts() == Lasts::Instant => delay,
+            None => delay + rate.period(),
+        }
+    }
+
+    fn is_endless_repeat(&self) -> bool {
+        self.repeat.as_ref().is_some_and(|repeat| repeat.plays.is_none())
+    }
+
+    fn mark_recurring(list: &mut [Self]) {
+        let mut recurs = false;
+        for scheduled in list.iter_mut().rev() {
+            recurs |= scheduled.is_endless_repeat();
+            scheduled.recurs = recurs;
+            recurs &= matches!(scheduled.trigger, Trigger::Then);
+        }
     }
 
     /// Reports a "then" that can never come. `previous` is `None` for the first action, and holds `None` if it failed.
     fn check_then(span: Span, previous: Option<&Option<Self>>, reader: &mut Reader) -> Option<()> {
         let Some(previous) = previous else { return reader.refuse(span, "\"then\" needs an action before it") };
         let previous = previous.as_ref()?;
+        if previous.is_endless_repeat() {
+            return reader
+                .refuse(span, "\"then\" never comes, because the chain repeats for ever; give the repeat `times`");
+        }
         let ends = match previous.action.lasts() {
             Lasts::Instant | Lasts::Plays => true,
             Lasts::Duration => previous.duration.is_some() || previous.until.is_some(),
@@ -144,7 +198,7 @@ impl Scheduled {
         if ends { Some(()) } else { reader.refuse(span, never) }
     }
 
-    fn new(ActionEntry { kind, timing, own }: ActionEntry, scope: &mut Scope) -> Option<Self> {
+    fn new(ActionEntry { kind, timing, own }: ActionEntry, chain_start: usize, scope: &mut Scope) -> Option<Self> {
         let action = own.check(&timing, scope);
         let trigger = match timing.when.as_deref() {
             None => Some(Trigger::After(RandomRange::Fixed(Time::ZERO))),
@@ -171,6 +225,7 @@ impl Scheduled {
         }
         let TimingKeys { delay, duration, once, .. } = timing.keys;
         let duration = duration.map(|duration| duration.value);
-        Some(Self { action, trigger, delay, duration, until, once: once.unwrap_or(false) })
+        let repeat = action.effects().repeats.map(|plays| Box::new(ChainRepeat { first: chain_start, plays }));
+        Some(Self { action, trigger, delay, duration, until, once: once.unwrap_or(false), repeat, recurs: false })
     }
 }

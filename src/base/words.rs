@@ -22,7 +22,8 @@ pub(crate) fn option(field: &str) -> String {
 /// The candidate that `typed` is most likely a misspelling of.
 pub(crate) fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed: String = typed.to_lowercase().chars().take(100).collect();
-    let allowed = typed.chars().count().div_ceil(3);
+    // Two changes in four letters make another word: `font` is no misspelling of `count`.
+    let allowed = ((typed.chars().count() + 1) / 3).max(1);
     candidates
         .into_iter()
         .filter(|candidate| candidate.len() <= 400)

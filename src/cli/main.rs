@@ -56,7 +56,7 @@ enum Command {
     Preview(preview::Args),
     Test(test::Args),
     Diff(diff::Args),
-    Trace(trace::Args),
+    Trace(trace::TraceArgs),
     Info(info::Args),
     Check(check::CheckArgs),
     Init(init::Args),

@@ -23,7 +23,7 @@ Examples:
 /// Print where each sprite is in each frame, and what happens, as lines of JSON
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct TraceArgs {
     /// A scene file
     scene: PathBuf,
     /// Only these frames, such as 10-40 or 12
@@ -48,8 +48,19 @@ fn parse_point(text: &str) -> Result<Vec2, &'static str> {
 #[derive(Serialize)]
 struct TracedFrame<'a> {
     frame: usize,
+    camera: TracedCamera,
     sprites: Vec<TracedSprite<'a>>,
     events: Vec<TracedEvent<'a>>,
+}
+
+/// The camera as it is printed.
+#[derive(Serialize)]
+struct TracedCamera {
+    x: f64,
+    y: f64,
+    zoom: f64,
+    /// The part of the world that the canvas shows, as `[x, y, width, height]`.
+    view: [f64; 4],
 }
 
 /// The part of a [`SpriteState`] that is printed.
@@ -61,6 +72,10 @@ struct TracedSprite<'a> {
     cell: Option<usize>,
     sequence: Option<&'a str>,
     visible: bool,
+    world: Vec2,
+    scale: Vec2,
+    rotation: f64,
+    opacity: f64,
 }
 
 /// An [`Event`] as it is printed.
@@ -76,7 +91,7 @@ struct TracedEvent<'a> {
     point: Option<Vec2>,
 }
 
-pub fn run(args: &Args) -> Result<Status> {
+pub fn run(args: &TraceArgs) -> Result<Status> {
     if !Input::is_scene(&args.scene) {
         let problem =
             Diagnostic::new("only a scene can be traced").with_hint("`spriteanim info` lists a sheet's steps");
@@ -107,17 +122,27 @@ fn trace_frame(simulation: &Simulation, at: Option<Vec2>) -> TracedFrame<'_> {
     }
     TracedFrame {
         frame: simulation.frame(),
+        camera: TracedCamera::from(simulation),
         sprites: sprites.into_iter().map(TracedSprite::from).collect(),
         events: simulation.events().map(TracedEvent::from).collect(),
     }
 }
 
+impl From<&Simulation> for TracedCamera {
+    fn from(simulation: &Simulation) -> Self {
+        let Vec2 { x, y } = simulation.camera();
+        let area = simulation.visible_area();
+        Self { x, y, zoom: simulation.camera_zoom(), view: [area.low.x, area.low.y, area.size().x, area.size().y] }
+    }
+}
+
 impl<'a> From<SpriteState<'a>> for TracedSprite<'a> {
     fn from(sprite: SpriteState<'a>) -> Self {
-        let SpriteState { name, position, cell, sequence, visible, .. } = sprite;
+        let SpriteState { name, position, cell, sequence, visible, scale, opacity, .. } = sprite;
         // Adding zero turns -0 into 0.
         let Vec2 { x, y } = position + Vec2::ZERO;
-        Self { name, x, y, cell, sequence, visible }
+        let world = sprite.world_position + Vec2::ZERO;
+        Self { name, x, y, cell, sequence, visible, world, scale, rotation: sprite.rotation + 0.0, opacity }
     }
 }
 

@@ -207,7 +207,7 @@ impl Figure<'_> {
     }
 
     /// The transform for the nearest filter, which puts the corner of the box on a whole pixel.
-    fn snapped(&self) -> Affine {
+    pub fn snapped(&self) -> Affine {
         /// Rounding to millionths undoes the error of a rotation, which could tip half a pixel either way.
         const PRECISION: f64 = 1e6;
         let shift_to_pixel = |point: Vec2| point.map(|x| nearest_pixel(x) as f64 - x);

@@ -15,6 +15,7 @@ mod shrink;
 mod smooth;
 mod survey;
 mod warp;
+mod zoom;
 
 #[cfg(test)]
 pub(crate) mod reference;

@@ -7,7 +7,7 @@ use crate::{
     base::{Pixmap, Rgba},
     scene::Scene,
     sim::Simulation,
-    sprite::{Assets, Blend, BoxPoint, Faces, Filter, Sprite},
+    sprite::{Assets, Blend, BoxPoint, Filter, Sprite},
 };
 
 /// A pixel's centre this near the edge of a texel is a tie, which the manual leaves open.
@@ -97,6 +97,8 @@ struct ReferenceLayer<'a> {
     texel_down: Xy,
     /// The opposite corners of each rectangle outside which it is not drawn.
     clips: Vec<[Xy; 2]>,
+    /// The pixel at which the corner of its box is drawn, with the nearest filter.
+    box_corner: Xy,
 }
 
 /// All that the current frame draws, from back to front.
@@ -112,7 +114,9 @@ fn layers(simulation: &Simulation) -> Vec<ReferenceLayer<'_>> {
             continue;
         }
         let cell = simulation.scene().0.assets.cell(sprite.picture.cell).to_pixmap().unwrap();
-        let scroll = simulation.drawing_view(sprite, &sprites.place(sprite)).point([0.0; 2].into()).to_array();
+        let view = simulation.drawing_view(sprite, &sprites.place(sprite));
+        let scroll = view.scroll.to_array();
+        let zoom = |point: Xy| view.zoom.map_or(point, |zoom| zoom.point(point.into()).to_array());
         let mut clips = Vec::new();
         if let Some(clip) = sprite.look.clip {
             clips.push([[clip.left, clip.top].map(f64::from), [clip.right, clip.bottom].map(f64::from)]);
@@ -121,7 +125,8 @@ fn layers(simulation: &Simulation) -> Vec<ReferenceLayer<'_>> {
         // On a torus it is drawn again one lap away in each direction, and only within the torus.
         let mut laps = [vec![0.0], vec![0.0]];
         if let Some(torus) = lineage.iter().find_map(|member| member.torus.as_deref()) {
-            clips.push([torus.area.low, torus.area.high].map(|corner| add(corner.to_array(), scroll).map(round)));
+            let corners = [torus.area.low, torus.area.high].map(|corner| add(corner.to_array(), scroll).map(round));
+            clips.push(corners.map(|corner| zoom(corner).map(round)));
             for axis in (0..2).filter(|&axis| torus.axes[axis]) {
                 let lap = torus.area.size()[axis];
                 laps[axis] = vec![-lap, 0.0, lap];
@@ -129,7 +134,11 @@ fn layers(simulation: &Simulation) -> Vec<ReferenceLayer<'_>> {
         }
         for &down in &laps[1] {
             for &across in &laps[0] {
-                layers.push(ReferenceLayer::new(&lineage, cell.clone(), add(scroll, [across, down]), clips.clone()));
+                let mut layer = ReferenceLayer::new(&lineage, cell.clone(), add(scroll, [across, down]), clips.clone());
+                if view.zoom.is_some() {
+                    layer.zoom(zoom);
+                }
+                layers.push(layer);
             }
         }
     }
@@ -156,7 +165,7 @@ fn to_parent(sprite: &Sprite, offset: Xy, degrees: f64) -> Xy {
         }
         from_pivot[axis] = (in_box - pivot[axis]) * sprite.scale[axis];
     }
-    if sprite.faces != Faces::None && sprite.mirrored {
+    if sprite.mirrored {
         from_pivot[0] = -from_pivot[0];
     }
     let (sin, cos) = degrees.to_radians().sin_cos();
@@ -203,11 +212,11 @@ impl<'a> ReferenceLayer<'a> {
         let texel_down = subtract(drawn[2], drawn[0]).map(|length| length / texels[1]);
 
         let mut origin = drawn[0];
+        let box_corner = top_left(corners.map(|corner| add(box_to_world(lineage, corner), shift)));
         if sprite.look.filter == Filter::Nearest {
             // The corner of the box is drawn at floor(x + 0.5). A quarter turn is exact, so its own corner is too.
             let is_quarter_turn =
                 (texel_across[0] * texel_across[1]).abs() < EPSILON && (texel_down[0] * texel_down[1]).abs() < EPSILON;
-            let box_corner = top_left(corners.map(|corner| add(box_to_world(lineage, corner), shift)));
             let mut snap = subtract(box_corner.map(round), box_corner);
             if is_quarter_turn {
                 snap = subtract(add(top_left(drawn), snap).map(round), top_left(drawn));
@@ -215,7 +224,35 @@ impl<'a> ReferenceLayer<'a> {
             origin = add(origin, snap);
         }
         let opacity = lineage.iter().map(|member| member.opacity).product();
-        Self { sprite, cell, opacity, origin, texel_across, texel_down, clips }
+        Self { sprite, cell, opacity, origin, texel_across, texel_down, clips, box_corner: box_corner.map(round) }
+    }
+
+    /// Takes it through the camera's zoom. With the nearest filter, each upright side then goes to the nearest pixel.
+    fn zoom(&mut self, zoom: impl Fn(Xy) -> Xy) {
+        let origin = self.origin;
+        self.origin = zoom(origin);
+        self.texel_across = subtract(zoom(add(origin, self.texel_across)), self.origin);
+        self.texel_down = subtract(zoom(add(origin, self.texel_down)), self.origin);
+        if self.sprite.look.filter == Filter::Smooth {
+            return;
+        }
+        if [self.texel_across, self.texel_down].iter().any(|[x, y]| (x * y).abs() > EPSILON) {
+            let corner = zoom(self.box_corner);
+            self.origin = add(self.origin, subtract(corner.map(round), corner));
+            return;
+        }
+        let texels = self.cell.size().to_vec2();
+        for (own_axis, texel) in [&mut self.texel_across, &mut self.texel_down].into_iter().enumerate() {
+            let axis = usize::from(texel[1].abs() > texel[0].abs());
+            let start = self.origin[axis];
+            let end = start + texel[axis] * texels[own_axis];
+            if self.sprite.look.tile.each()[own_axis] {
+                self.origin[axis] += round(start.min(end)) - start.min(end);
+            } else {
+                self.origin[axis] = round(start);
+                texel[axis] = (round(end) - round(start)) / texels[own_axis];
+            }
+        }
     }
 
     /// Draws on the pixel that has this centre.

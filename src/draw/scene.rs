@@ -4,6 +4,7 @@ use super::{
     DrawList,
     item::{Figure, Item},
     order::DrawOrder,
+    zoom::whole_pixels,
 };
 use crate::{
     base::{Affine, Area, Rect, Vec2},
@@ -44,7 +45,7 @@ struct SpriteImage<'a> {
     placement: &'a Placement,
     assets: &'a Assets,
     view: ViewTransform,
-    /// How far it is on the canvas from the sprite itself: whole laps of a torus.
+    /// How far it is from the sprite itself, before the zoom: whole laps of a torus.
     shift: Vec2,
     /// The part of the canvas that it may draw on.
     clip: Rect,
@@ -68,24 +69,31 @@ impl SpriteImage<'_> {
         let stretch = if is_dot { picture.size } else { Vec2::ONE };
         let to_world = Affine::scale_and_shift(stretch, corner).then(&self.placement.turned);
         let box_in_world = self.placement.upright.bounds(Area::new(corner, picture.size));
-        let figure = Figure {
+        let mut figure = Figure {
             id: picture.cell,
             cell: self.assets.cell(picture.cell),
             is_dot,
             look: &self.sprite.look,
             opacity: self.placement.opacity,
-            transform: self.view.after(to_world).shifted(self.shift),
-            corner: self.view.point(box_in_world.low) + self.shift,
+            transform: to_world.shifted(self.view.scroll).shifted(self.shift),
+            corner: box_in_world.low + self.view.scroll + self.shift,
             clip: self.clip,
         };
+        if let Some(zoom) = self.view.zoom {
+            figure = figure.zoomed(zoom);
+        }
         Item::new(self.order.with_part(number), &figure)
     }
 
     /// Draws the sprite, and again one lap away beyond each seam, all clipped to the torus.
     fn draw_on_torus(&self, torus: &Torus, items: &mut Vec<Item>) {
         let laps = |wraps: bool| if wraps { &[-1.0, 0.0, 1.0][..] } else { &[0.0] };
-        let area = self.view.area(torus.area);
-        let clip = self.clip.intersection(area.rounded());
+        let area = ViewTransform { zoom: None, ..self.view }.area(torus.area);
+        let mut pixels = area.rounded();
+        if let Some(zoom) = self.view.zoom {
+            pixels = whole_pixels(pixels.into(), zoom).rounded();
+        }
+        let clip = self.clip.intersection(pixels);
         let mut number = 0;
         for &down in laps(torus.axes[1]) {
             for &across in laps(torus.axes[0]) {

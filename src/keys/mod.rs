@@ -4,6 +4,7 @@
 //! Schema. Serde would stop at the first error and lose the place inside a value that has several forms.
 
 mod random;
+mod series;
 mod table;
 mod values;
 
@@ -11,12 +12,12 @@ use std::fmt::Display;
 
 pub(crate) use random::{RandomRange, Rectangle, Sample, Seed};
 pub(crate) use serde_json::{Value as Schema, json};
-pub(crate) use table::{Keys, Table, keywords, table};
+pub(crate) use table::{KeySet, Keys, keywords, table};
 use toml::{
     Spanned,
     de::{DeTable, DeValue},
 };
-pub(crate) use values::{Acceleration, At, Count, List, Named, Pair, Period, Share, Speed};
+pub(crate) use values::{Acceleration, At, Count, List, Named, PerAxis, Period, Share, Speed};
 
 use crate::base::{Diagnostic, Error, InFile, Rate, Result, Span, Text, limits};
 
@@ -152,6 +153,10 @@ pub(crate) struct Reader {
     pub rate: Rate,
     /// How many random ranges have been read.
     pub ranges: usize,
+    /// The highest number that a copy of the sprite being read can have; `None` if that is not known.
+    pub last_copy: Option<u32>,
+    /// Keys and keywords that would be refused where it is reading, and so are not suggested.
+    pub unfit: Vec<&'static str>,
     /// Each with the byte at which it begins, for sorting into file order.
     problems: Vec<(usize, Diagnostic)>,
 }
@@ -161,7 +166,7 @@ impl Reader {
     const MOST_PROBLEMS: usize = 100;
 
     pub fn new(text: &Text, rate: Rate) -> Self {
-        Self { text: text.clone(), rate, ranges: 0, problems: Vec::new() }
+        Self { text: text.clone(), rate, ranges: 0, last_copy: Some(0), unfit: Vec::new(), problems: Vec::new() }
     }
 
     /// Reports a problem, and returns `None` for the value that could not be made.
@@ -178,7 +183,9 @@ impl Reader {
         known: impl IntoIterator<Item = &'a str>,
     ) -> Option<T> {
         if self.problems.len() < Self::MOST_PROBLEMS {
-            let advice = crate::base::words::advice(name.value, known);
+            let is_ours = matches!(what, "key" | "action");
+            let fitting = known.into_iter().filter(|word| !(is_ours && self.unfit.contains(word)));
+            let advice = crate::base::words::advice(name.value, fitting);
             self.report(name.span, Diagnostic::new(format!("unknown {what} `{}`", name.value)).with_hint(advice));
         }
         None
@@ -216,7 +223,13 @@ impl Reader {
         if self.problems.len() < Self::MOST_PROBLEMS {
             let start = span.start;
             let placed = if problem.path().is_some() { problem } else { problem.at(&self.text, span) };
-            self.problems.push((start, placed));
+            // A file that many sheets share, such as a Git LFS pointer, is named once.
+            let is_same = |(_, listed): &(usize, Diagnostic)| {
+                listed.path() == placed.path() && listed.message() == placed.message()
+            };
+            if placed.line_and_column().is_some() || !self.problems.iter().any(is_same) {
+                self.problems.push((start, placed));
+            }
         }
     }
 

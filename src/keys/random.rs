@@ -4,12 +4,19 @@ use std::sync::Arc;
 
 use rand_pcg::{Pcg64, rand_core::Rng};
 
-use super::{Acceleration, At, Count, Key, Node, Pair, Period, Reader, Schema, Share, Speed, json};
-use crate::base::{Area, Time};
+use super::{
+    Acceleration, At, Count, Key, Node, PerAxis, Period, Reader, Schema, Share, Speed, json,
+    series::{Advance, Integer, Series, SignedTime},
+};
+use crate::base::{Area, Rate, Time};
 
 /// A seed, built from whatever identifies a thing. Nothing is consumed by drawing from it, so no draw affects another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Seed(u64);
+pub(crate) struct Seed {
+    hash: u64,
+    /// The number that `{ from, by }` counts with. It is 0 but in the seed of a sprite's copy.
+    copy: u32,
+}
 
 impl Seed {
     /// The seed of a part of this thing. Users' goldens depend on this formula.
@@ -18,14 +25,19 @@ impl Seed {
         const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
         // Multiplying mixes bits only upward, so rotating brings well-mixed ones back down.
         const ROTATION: u32 = 23;
-        let combined = self.0.rotate_left(ROTATION) ^ part;
+        let combined = self.hash.rotate_left(ROTATION) ^ part;
         // Adding one keeps a seed of zero from staying zero.
-        Self(combined.wrapping_add(1).wrapping_mul(MULTIPLIER))
+        Self { hash: combined.wrapping_add(1).wrapping_mul(MULTIPLIER), copy: 0 }
+    }
+
+    /// The same seed, for the copy that has this number.
+    pub fn numbered(self, copy: u32) -> Self {
+        Self { copy, ..self }
     }
 
     /// The seed that belongs to this thing and another together.
     pub fn and(self, other: Self) -> Self {
-        self.with(other.0)
+        self.with(other.hash)
     }
 
     /// The seed of the part of this thing that has this name.
@@ -34,8 +46,8 @@ impl Seed {
     }
 
     /// A number from 0 up to, but not including, 1.
-    fn share(self, slot: Self) -> f64 {
-        let bits = Pcg64::new(self.0.into(), slot.0.into()).next_u64();
+    pub fn share(self, slot: Self) -> f64 {
+        let bits = Pcg64::new(self.hash.into(), slot.hash.into()).next_u64();
         // As many of the top bits as a float holds exactly.
         let top_bits = bits >> (u64::BITS - f64::MANTISSA_DIGITS);
         top_bits as f64 / (1u64 << f64::MANTISSA_DIGITS) as f64
@@ -51,11 +63,12 @@ pub(crate) trait Sample {
     fn sample(&self, seed: Seed) -> Self::Value;
 }
 
-/// A number, or `{ min, max, step }`.
+/// A number, `{ min, max, step }` or `{ from, by }`.
 #[derive(Clone)]
-pub(crate) enum RandomRange<T> {
+pub(crate) enum RandomRange<T: Scalar> {
     Fixed(T),
     Range(Arc<RangeKeys<T>>),
+    Series(Arc<Series<T>>),
 }
 
 /// A range as it was read. `min` is no greater than `max`, and `step` is above zero.
@@ -73,6 +86,7 @@ impl<T: Scalar> RandomRange<T> {
         match self {
             Self::Fixed(value) => value.value(),
             Self::Range(range) => range.min.value(),
+            Self::Series(series) => series.extremes()[0],
         }
     }
 
@@ -81,6 +95,7 @@ impl<T: Scalar> RandomRange<T> {
         match self {
             Self::Fixed(value) => value.value(),
             Self::Range(range) => range.max.value(),
+            Self::Series(series) => series.extremes()[1],
         }
     }
 }
@@ -98,6 +113,7 @@ impl<T: Scalar> Sample for RandomRange<T> {
                 range.step.map(T::value),
                 seed.share(range.slot),
             ),
+            Self::Series(series) => series.value(seed.copy),
         }
     }
 }
@@ -110,7 +126,7 @@ impl<T: Sample, const N: usize> Sample for [T; N] {
     }
 }
 
-impl<T: Sample> Sample for Pair<T> {
+impl<T: Sample> Sample for PerAxis<T> {
     type Value = [T::Value; 2];
 
     /// One range written for both axes has one slot, so it gives both the same number.
@@ -139,6 +155,9 @@ impl<T: Scalar> Key for RandomRange<T> {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
         const NAMES: [&str; 3] = ["min", "max", "step"];
         let Some(entries) = node.entries() else { return T::read(node, reader).map(Self::Fixed) };
+        if node.get("from").is_some() || node.get("by").is_some() {
+            return Series::read(node, reader).map(|series| Self::Series(Arc::new(series)));
+        }
         let mut all_known = true;
         for (key, _) in entries.filter(|(key, _)| !NAMES.contains(&key.value)) {
             reader.unknown::<()>("key", key, NAMES);
@@ -167,7 +186,7 @@ impl<T: Scalar> Key for RandomRange<T> {
     fn schema() -> Schema {
         let properties = json!({ "min": T::schema(), "max": T::schema(), "step": T::schema() });
         let range = json!({ "type": "object", "properties": properties, "required": ["min", "max"], "additionalProperties": false });
-        json!({ "anyOf": [T::schema(), range] })
+        json!({ "anyOf": [T::schema(), range, Series::<T>::schema()] })
     }
 }
 
@@ -201,32 +220,51 @@ impl Sample for Rectangle {
 /// A number as it is written, whose unit and bounds no longer matter once it is read.
 pub(crate) trait Scalar: Key + Copy + PartialOrd {
     type Value: Between;
+    /// What the `by` of a series is written as. Unlike a value, it may be below zero.
+    type Difference: Key + Send + Sync;
 
     fn value(self) -> Self::Value;
+
+    /// `value` plus so many times `by`; `None` if that is not a number of this kind.
+    fn advanced(value: Self::Value, by: &Self::Difference, times: u32) -> Option<Self::Value>;
+
+    /// Whether a value that was worked out could also have been written.
+    fn allows(value: Self::Value, rate: Rate) -> bool;
 }
 
-/// Implements [`Scalar`]: the type as written, its plain value, and the field that holds that if it is a wrapper.
+/// Implements [`Scalar`]: the type as written, its plain value, the field that holds that if it is a wrapper, the type
+/// of a difference, and which values are allowed.
 macro_rules! scalars {
-    ($($type:ty => $value:ty $(, $field:tt)?;)+) => {$(
+    ($($type:ty => $value:ty $(, $field:tt)?; by $difference:ty; $allows:expr;)+) => {$(
         impl Scalar for $type {
             type Value = $value;
+            type Difference = $difference;
 
             fn value(self) -> $value {
                 self$(.$field)?
+            }
+
+            fn advanced(value: $value, by: &$difference, times: u32) -> Option<$value> {
+                value.advanced(by, times)
+            }
+
+            fn allows(value: $value, rate: Rate) -> bool {
+                let allows: fn($value, Rate) -> bool = $allows;
+                allows(value, rate)
             }
         }
     )+};
 }
 
 scalars! {
-    f64 => f64;
-    u32 => u32;
-    Time => Time;
-    Count => u32, 0;
-    Share => f64, 0;
-    Speed => f64, 0;
-    Acceleration => f64, 0;
-    Period => Time, 0;
+    f64 => f64; by f64; |_, _| true;
+    u32 => u32; by Integer; |_, _| true;
+    Time => Time; by SignedTime; |_, _| true;
+    Count => u32, 0; by Integer; |count, _| count >= 1;
+    Share => f64, 0; by f64; |share, _| (0.0..=1.0).contains(&share);
+    Speed => f64, 0; by Speed; |_, _| true;
+    Acceleration => f64, 0; by Acceleration; |_, _| true;
+    Period => Time, 0; by SignedTime; |time, rate| time >= rate.period();
 }
 
 /// A plain value that can be chosen from a range.

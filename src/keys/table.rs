@@ -8,7 +8,7 @@ use super::{Key, Node, Reader, Schema, json};
 use crate::base::Span;
 
 /// A set of optional keys; declare one with [`table!`]. A pair of tables reads the keys of both.
-pub(crate) trait Table: Default {
+pub(crate) trait KeySet: Default {
     /// Reads `node` as the value of `key`, and says whether it was valid; `None` if there is no such key.
     fn take(&mut self, key: &str, node: Node, reader: &mut Reader) -> Option<bool>;
 
@@ -22,7 +22,7 @@ pub(crate) trait Table: Default {
     fn describe(properties: &mut Map<String, Schema>);
 }
 
-impl<A: Table, B: Table> Table for (A, B) {
+impl<A: KeySet, B: KeySet> KeySet for (A, B) {
     fn take(&mut self, key: &str, node: Node, reader: &mut Reader) -> Option<bool> {
         self.0.take(key, node, reader).or_else(|| self.1.take(key, node, reader))
     }
@@ -43,7 +43,7 @@ impl<A: Table, B: Table> Table for (A, B) {
 }
 
 /// For a large table that a scene may have thousands of, and moves about.
-impl<T: Table> Table for Box<T> {
+impl<T: KeySet> KeySet for Box<T> {
     fn take(&mut self, key: &str, node: Node, reader: &mut Reader) -> Option<bool> {
         T::take(self, key, node, reader)
     }
@@ -85,7 +85,7 @@ impl<T> Deref for Keys<T> {
     }
 }
 
-impl<T: Table> Key for Keys<T> {
+impl<T: KeySet> Key for Keys<T> {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
         let mut read = Self { span: node.span(), ..Self::default() };
         for (key, value) in node.entries().or_else(|| reader.expected(node, "a table"))? {
@@ -106,7 +106,7 @@ impl<T: Table> Key for Keys<T> {
     }
 }
 
-/// Declares a [`Table`]. Each field becomes an `Option`, and its doc comment its description in the schema.
+/// Declares a [`KeySet`]. Each field becomes an `Option`, and its doc comment its description in the schema.
 macro_rules! table {
     ($(#[$meta:meta])* struct $name:ident { $($(#[doc = $doc:literal])+ $field:ident: $type:ty,)* }) => {
         $(#[$meta])*
@@ -116,7 +116,7 @@ macro_rules! table {
         }
 
         #[allow(unused_variables, reason = "a table may have no keys")]
-        impl $crate::keys::Table for $name {
+        impl $crate::keys::KeySet for $name {
             fn take(&mut self, key: &str, node: $crate::keys::Node, reader: &mut $crate::keys::Reader) -> Option<bool> {
                 $(if key == $crate::keys::table!(@key $field) {
                     self.$field = <$type as $crate::keys::Key>::read(node, reader);

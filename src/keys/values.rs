@@ -6,7 +6,7 @@ use super::{Key, Node, Reader, Schema, json};
 use crate::base::{Rate, Rgba, Span, Time};
 
 /// Keeps every sum and product in the simulation finite.
-const LARGEST: f64 = 1e9;
+pub(super) const LARGEST: f64 = 1e9;
 
 impl Key for bool {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
@@ -140,7 +140,7 @@ impl Key for Acceleration {
 }
 
 /// A string, or a number in its shortest spelling, so that `0.7` is seven tenths and not the nearest float.
-fn spelling(node: Node, reader: &mut Reader, what: &str) -> Option<String> {
+pub(super) fn spelling(node: Node, reader: &mut Reader, what: &str) -> Option<String> {
     let text = node.value().as_str().map(String::from);
     text.or_else(|| node.number().map(|number| number.to_string())).or_else(|| reader.expected(node, what))
 }
@@ -227,9 +227,9 @@ impl<T: Key, const N: usize> Key for [T; N] {
 
 /// `[x, y]`, or one value for both.
 #[derive(Clone, Copy)]
-pub(crate) struct Pair<T>(pub [T; 2]);
+pub(crate) struct PerAxis<T>(pub [T; 2]);
 
-impl<T: Key + Clone> Key for Pair<T> {
+impl<T: Key + Clone> Key for PerAxis<T> {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
         if node.value().is_array() {
             return Key::read(node, reader).map(Self);

@@ -63,7 +63,17 @@ fn random_scene(seed: u64, folder: &TempDir) -> Scene {
     maybe(&mut toml, 2, &["background = '#246'", if blends { "background = '#2468'" } else { "" }]);
     maybe(&mut toml, 6, &["clear = false"]);
     maybe(&mut toml, 6, &["clip = [5, 3, 41, 22]"]);
-    maybe(&mut toml, 5, &["camera.actions = [{ type = 'move', velocity = [1.5, -0.5] }]"]);
+    maybe(&mut toml, 4, &["camera.zoom = 2", "camera.zoom = 3", "camera.zoom = 1.37", "camera.zoom = 0.73"]);
+    maybe(&mut toml, 8, &["camera.bounds = [-9, -4, 130, 70]"]);
+    maybe(
+        &mut toml,
+        3,
+        &[
+            "camera.actions = [{ type = 'move', velocity = [1.5, -0.5] }]",
+            "camera.actions = [{ type = 'tween', to = { zoom = 2.37 }, duration = '7f' }]",
+            "camera.actions = [{ type = 'shake', amount = 4 }]",
+        ],
+    );
     for name in ["small", "wide", "soft"] {
         writeln!(toml, "sheets.{name} = {{ file = '{name}.png', grid = [4, 1], sequences.all.hold = '2f' }}").unwrap();
     }
@@ -95,6 +105,7 @@ fn random_scene(seed: u64, folder: &TempDir) -> Scene {
             &["scale = 2", "scale = [3, 1]", "scale = 0.5", "scale = 0.31", "scale = [0.2, 1]", "scale = [-1.5, 1.3]"],
             &["rotation = 90", "rotation = 180", "rotation = 270", "rotation = { min = 0, max = 360 }"],
             &["tint = '#f84'"],
+            &["parallax = 0", "parallax = [0.5, 1]"],
             &["flash = 'white'", "flash = '#f008'"],
             &["tile = 'x'", "tile = 'y'", "tile = 'xy'"],
             &["clip = [9, 2, 50, 21]"],
@@ -114,6 +125,7 @@ fn random_scene(seed: u64, folder: &TempDir) -> Scene {
                 "",
                 "actions = [{ type = 'move', velocity = [{ min = -9, max = 9 }, { min = -4, max = 4 }], edge = 'bounce' }]",
                 "actions = [{ type = 'move', velocity = [11, -5], edge = 'torus' }]",
+                "actions = [{ type = 'shake', amount = [3, 1], duration = '5f' }]",
                 "actions = [{ type = 'toggle', every = '2f' }, { type = 'set', z = 5, when = '3f' }]",
                 "actions = [{ type = 'tween', by = { rotation = 100, scale = 1 }, duration = '6f' }, { type = 'remove', when = '9f' }]",
             ],

@@ -9,9 +9,9 @@ use super::{
 use crate::{
     action::{Scheduled, Scope, SpriteDirectory},
     base::{Span, limits},
-    keys::{At, Count, Keys, Node, Pair, RandomRange, Reader, Sample, Seed},
+    keys::{At, Count, Keys, Node, PerAxis, RandomRange, Reader, Sample, Seed},
     sheet::{FrameItem, Sheet},
-    sprite::{CAMERA, ChangeKeys, Draws, FixedCell, PerDef, SpriteChanges},
+    sprite::{CAMERA, ChangeKeys, Draws, FixedCell, PerDef, Play, SpriteChanges},
 };
 
 /// What each action and each child counts for in the limit on state. It is fixed so that every machine agrees.
@@ -70,7 +70,7 @@ fn sprite_def(SpriteEntry(entry): SpriteEntry, seed: Seed, scope: &mut Scope) ->
     // With neither `play` nor `frame`, a sprite plays its sheet's only sequence, or else shows the first cell.
     if let (Draws::Sheet(sheet), None, None) = (info.draws, &changeable.play, &changeable.frame) {
         match only_sequence(&scope.assets.sheet_entry(sheet).sheet) {
-            Some(name) if !info.in_step => changeable.play = Some(At { value: name.into(), span }),
+            Some(name) if !info.in_step => changeable.play = Some(At { value: Play::Name(name.into()), span }),
             _ => changeable.frame = Some(At { value: FixedCell::Item(FrameItem::Number(0)), span }),
         }
     }
@@ -84,8 +84,8 @@ fn sprite_def(SpriteEntry(entry): SpriteEntry, seed: Seed, scope: &mut Scope) ->
 
 /// The camera's actions move a box the size of the canvas, so that edge rules and events apply to what is in view.
 fn camera_def(camera: &mut CameraKeys, seed: Seed, scope: &mut Scope) -> Option<SpriteDef> {
-    let actions = Scheduled::list(camera.actions.take().unwrap_or_default(), scope)?;
-    let size = Pair([scope.canvas.width, scope.canvas.height].map(|side| RandomRange::Fixed(Count(side))));
+    let actions = Scheduled::list(camera.actions.take().map_or(Vec::new(), |actions| actions.0), scope)?;
+    let size = PerAxis([scope.canvas.width, scope.canvas.height].map(|side| RandomRange::Fixed(Count(side))));
     let keys = ChangeKeys { position: camera.position.take(), size: Some(At::nowhere(size)), ..ChangeKeys::default() };
     let changes = SpriteChanges::new(Box::new(keys), Draws::Rectangle, scope.assets, scope.reader)?;
     Some(single_def(changes, actions, seed, scope))
@@ -94,12 +94,16 @@ fn camera_def(camera: &mut CameraKeys, seed: Seed, scope: &mut Scope) -> Option<
 /// A definition for the scope's owner, with one copy and no children.
 fn single_def(changes: SpriteChanges, actions: Vec<Scheduled>, seed: Seed, scope: &Scope) -> SpriteDef {
     let mut pursues = Vec::new();
+    let mut watches = Vec::new();
     let mut state_bytes = 0;
     for scheduled in &actions {
         let effects = scheduled.action.effects();
         pursues.extend(effects.pursues);
+        watches.extend(effects.pursues.into_iter().chain(effects.watches));
         state_bytes += STATE_BYTES + effects.bytes_per_copy;
     }
+    pursues.sort_unstable();
+    pursues.dedup();
     let info = scope.owner_info();
     SpriteDef {
         name: info.name.clone(),
@@ -114,6 +118,7 @@ fn single_def(changes: SpriteChanges, actions: Vec<Scheduled>, seed: Seed, scope
         changes,
         actions,
         pursues,
+        watches,
         state_bytes,
     }
 }

@@ -25,7 +25,7 @@ pub(super) fn list_sprites(
             Some(name) => name.value.clone(),
             None => make_up_name(entry, &by_name, &mut next_numbers),
         };
-        let plays_parent = entry.changeable().play.as_ref().is_some_and(|play| play.eq_ignore_ascii_case("parent"));
+        let plays_parent = entry.changeable().play.as_ref().is_some_and(|play| play.is_parent());
         sprites.push(SpriteInfo {
             name,
             draws: draws(entry, sheets, reader).unwrap_or(Draws::Unknown),

@@ -1,9 +1,9 @@
 //! The keys of a scene file.
 
 use crate::{
-    action::ActionEntry,
+    action::{ActionEntry, CameraZoom, unfit_words},
     base::{Rate, Rgba, Time},
-    keys::{At, Count, Key, Keys, Named, Node, RandomRange, Reader, Rectangle, Schema, Table, json, table},
+    keys::{At, Count, Key, KeySet, Keys, Named, Node, RandomRange, Reader, Rectangle, Schema, json, table},
     sheet::SheetKeys,
     sprite::{Axes, ChangeKeys},
 };
@@ -41,10 +41,12 @@ table! {
 table! {
     /// A scene's `camera` table.
     struct CameraKeys {
-        /// The point of the world at the canvas's top-left corner.
+        /// The point of the world at the canvas's top-left corner, before `zoom`.
         position: [RandomRange<f64>; 2],
-        /// Actions that move it, as for a sprite. They add to `follow`.
-        actions: Vec<ActionEntry>,
+        /// How much larger it shows the world, about the middle of the view.
+        zoom: CameraZoom,
+        /// Actions that move, zoom or shake it, as for a sprite. Their movement adds to `follow`.
+        actions: CameraActions,
         /// A sprite to keep in the middle.
         follow: At<String>,
         /// How far from that sprite's centre the middle of the view is.
@@ -65,12 +67,28 @@ table! {
         sheet: At<String>,
         /// A sprite whose transform, flip, opacity, visibility and removal it inherits.
         parent: At<String>,
-        /// Copies. Any number in the sprite or its actions may be { min, max, step }, drawn for each copy.
+        /// Copies. Any number in the sprite or its actions may be { min, max, step } or { from, by }, and differ by copy.
         count: At<RandomRange<u32>>,
         /// It appears only when spawned.
         template: bool,
         /// What it does.
         actions: Vec<ActionEntry>,
+    }
+}
+
+/// The camera's `actions`.
+pub(crate) struct CameraActions(pub Vec<ActionEntry>);
+
+impl Key for CameraActions {
+    fn read(node: Node, reader: &mut Reader) -> Option<Self> {
+        reader.unfit = unfit_words(true);
+        let actions = Vec::read(node, reader);
+        reader.unfit.clear();
+        actions.map(Self)
+    }
+
+    fn schema() -> Schema {
+        Vec::<ActionEntry>::schema()
     }
 }
 
@@ -91,11 +109,31 @@ impl SpriteEntry {
 
 impl Key for SpriteEntry {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
-        Keys::read(node.detached(), reader).map(Self)
+        reader.unfit = unfit_words(false);
+        reader.last_copy = last_copy(node);
+        let keys = Keys::read(node.detached(), reader);
+        reader.unfit.clear();
+        reader.last_copy = Some(0);
+        keys.map(Self)
     }
 
     fn schema() -> Schema {
         Keys::<(SpriteKeys, Box<ChangeKeys>)>::schema()
+    }
+}
+
+/// The highest number that `{ from, by }` can count to in a sprite's entry, where the entry alone settles that.
+fn last_copy(sprite: Node) -> Option<u32> {
+    // Mistakes in `count` are reported when it is read with the other keys.
+    let count = sprite.get("count").and_then(|count| count.get("max").or(count.get("from")).unwrap_or(count).number());
+    let count = count.unwrap_or(1.0) as u32;
+    let is_template = sprite.get("template").is_some_and(|template| template.value().as_bool() == Some(true));
+    if count > 1 {
+        Some(count - 1)
+    } else if is_template || sprite.get("parent").is_some() {
+        None
+    } else {
+        Some(0)
     }
 }
 
@@ -136,7 +174,7 @@ pub fn sheet_schema() -> String {
     document::<SheetKeys>("spriteanim sheet", "file")
 }
 
-fn document<T: Table>(title: &str, required: &str) -> String {
+fn document<T: KeySet>(title: &str, required: &str) -> String {
     let mut schema = Keys::<T>::schema();
     schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     schema["title"] = title.into();

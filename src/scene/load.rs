@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{
-    CameraRules, Follow, Scene, SceneData, builder, directory,
+    CameraRules, Scene, SceneData, SpriteDef, builder, directory,
     keys::{CameraKeys, SceneKeys},
 };
 use crate::{
@@ -77,12 +77,12 @@ fn scene_data(mut keys: Keys<SceneKeys>, root: Node, files: &Files, reader: &mut
     let seed = Seed::default().with(keys.seed.as_ref().map_or(0, |seed| seed.0));
 
     let directory = directory::list_sprites(&sprites, &sheets, reader);
-    let follow = follow(&camera, &directory, reader);
     // Seeding an unnamed sprite means hashing all that it says, which is wasted where nothing is random.
     let sprite_nodes = root.get("sprites").filter(|_| reader.ranges > 0);
     let seeds = builder::seeds(&directory, seed, sprite_nodes);
     let mut scope = Scope::new(reader, &mut assets, &directory, size.unwrap_or_default());
-    let defs = builder::defs(sprites, &mut camera.keys, &seeds, &mut scope)?;
+    let defs = builder::defs(sprites, &mut camera.keys, &seeds, &mut scope);
+    let camera = camera_rules(&camera, defs.as_ref().map(|defs| &defs.camera), seed, &directory, reader);
     Some(SceneData {
         source: reader.text.clone(),
         files: files.clone(),
@@ -94,8 +94,8 @@ fn scene_data(mut keys: Keys<SceneKeys>, root: Node, files: &Files, reader: &mut
         clear: keys.clear.unwrap_or(true),
         clip: keys.clip.sample(seed).map(Area::rounded),
         assets,
-        defs,
-        camera: CameraRules { follow, bounds: camera.bounds.sample(seed) },
+        defs: defs?,
+        camera,
     })
 }
 
@@ -143,17 +143,23 @@ fn load_sheets<'a>(
     by_name
 }
 
-/// How the camera follows a sprite, if it does.
-fn follow(camera: &Keys<CameraKeys>, directory: &SpriteDirectory, reader: &mut Reader) -> Option<Follow> {
-    let Some(name) = &camera.follow else {
-        if camera.offset.is_some() || camera.axis.is_some() {
-            return camera.missing(reader, "`offset` and `axis` need a sprite to `follow`");
-        }
-        return None;
-    };
-    Some(Follow {
-        def: directory.find(name, reader)?,
+/// Checks the camera's keys. `def` has its actions, if they are valid.
+fn camera_rules(
+    camera: &Keys<CameraKeys>,
+    def: Option<&SpriteDef>,
+    seed: Seed,
+    directory: &SpriteDirectory,
+    reader: &mut Reader,
+) -> CameraRules {
+    let never_follows = camera.follow.is_none() && def.is_some_and(|def| def.watches.is_empty());
+    if never_follows && (camera.offset.is_some() || camera.axis.is_some()) {
+        camera.missing::<()>(reader, "`offset` and `axis` need a sprite to `follow`");
+    }
+    CameraRules {
+        follow: camera.follow.as_ref().and_then(|name| directory.find(name, reader)),
         offset: camera.offset.as_deref().copied().unwrap_or_default().into(),
         axes: camera.axis.as_ref().map_or([true; 2], |axis| axis.each()),
-    })
+        zoom: camera.zoom.sample(seed).unwrap_or(1.0),
+        bounds: camera.bounds.sample(seed),
+    }
 }

@@ -76,25 +76,24 @@ pub(crate) struct SpriteDef {
     pub actions: Vec<Scheduled>,
     /// The definitions that its actions steer toward.
     pub pursues: Vec<DefId>,
+    /// The definitions whose places its actions depend on in any way.
+    pub watches: Vec<DefId>,
     /// About the memory that each copy takes for its actions and to make its children; the same on every machine.
     pub state_bytes: u64,
 }
 
 /// What aims the camera, besides its own actions.
 pub(crate) struct CameraRules {
-    pub follow: Option<Follow>,
-    /// The part of the world that the view never leaves.
-    pub bounds: Option<Area>,
-}
-
-/// How the camera follows a sprite.
-pub(crate) struct Follow {
-    /// It follows the oldest live copy of this.
-    pub def: DefId,
-    /// From the sprite's centre to the middle of the view.
+    /// The sprite that it follows at first.
+    pub follow: Option<DefId>,
+    /// From a followed sprite's centre to the middle of the view.
     pub offset: Vec2,
     /// Whether it follows on x, and on y.
     pub axes: [bool; 2],
+    /// Its zoom at first.
+    pub zoom: f64,
+    /// The part of the world that the view never leaves.
+    pub bounds: Option<Area>,
 }
 
 impl Scene {
@@ -136,11 +135,6 @@ impl Scene {
 }
 
 impl SceneData {
-    /// Whether the view can differ from one frame to another.
-    pub fn camera_can_move(&self) -> bool {
-        self.camera.follow.is_some() || !self.defs.camera.actions.is_empty()
-    }
-
     /// What frame 0 is made from: the camera, and the sprites that are neither templates nor children.
     pub fn initial_defs(&self) -> impl Iterator<Item = DefId> {
         self.defs.ids().filter(|&def| !self.defs[def].template && self.defs[def].parent.is_none())

@@ -5,7 +5,7 @@ use std::{path::Path, str::FromStr};
 use super::Direction;
 use crate::{
     base::{Rate, Rgba, Size, Text, Time},
-    keys::{At, Count, Key, Keys, List, Named, Node, Pair, Reader, Schema, json, table},
+    keys::{At, Count, Key, Keys, List, Named, Node, PerAxis, Reader, Schema, json, table},
 };
 
 table! {
@@ -13,13 +13,13 @@ table! {
         /// An image, an artist's file, a folder or glob of frames, or a NAME.sheet.toml.
         file: At<String>,
         /// Cuts the image into cells of this [width, height].
-        cell: At<Pair<Count>>,
+        cell: At<PerAxis<Count>>,
         /// Cuts the image into this many [columns, rows].
         grid: At<[Count; 2]>,
         /// Pixels around the grid.
-        margin: Pair<u32>,
+        margin: PerAxis<u32>,
         /// Pixels between cells.
-        spacing: Pair<u32>,
+        spacing: PerAxis<u32>,
         /// A colour to make transparent, or "corner" for the top-left pixel's.
         color_key: ColorKey,
         /// The Aseprite layers or groups to draw, in place of the visible ones.
@@ -181,10 +181,10 @@ impl SheetOptions {
         let sides = |size: Size| [size.width, size.height];
         let list = |names: &Vec<String>| (!names.is_empty()).then(|| List(names.clone()));
         SheetKeys {
-            cell: self.cell.map(|size| At::nowhere(Pair(sides(size).map(Count)))),
+            cell: self.cell.map(|size| At::nowhere(PerAxis(sides(size).map(Count)))),
             grid: self.grid.map(|size| At::nowhere(sides(size).map(Count))),
-            margin: self.margin.map(|size| Pair(sides(size))),
-            spacing: self.spacing.map(|size| Pair(sides(size))),
+            margin: self.margin.map(|size| PerAxis(sides(size))),
+            spacing: self.spacing.map(|size| PerAxis(sides(size))),
             color_key: self.color_key,
             layers: list(&self.layers),
             hide_layers: list(&self.hide_layers),

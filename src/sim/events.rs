@@ -51,11 +51,13 @@ impl EventKind {
     }
 }
 
-/// What overlapped in the last frame, since only the beginning of an overlap is an event. Both lists are sorted.
+/// What overlapped in the last frame, since only the beginning of an overlap is an event. The lists are sorted.
 #[derive(Clone, Default)]
 pub(super) struct Contacts {
     hits: Vec<Hit>,
     covers: Vec<CoveredPoint>,
+    /// The pairs of which one has stopped the other in this frame. They count as overlapping. Sorted once detected.
+    pub touches: Vec<Hit>,
 }
 
 /// The point of a `covers` event, lying in a sprite's box.
@@ -71,8 +73,9 @@ struct CoveredPoint {
 impl Contacts {
     /// Forgets hits that an action has just undone, so that meeting again in the next frame is a new hit.
     pub fn forget_parted(&mut self, sprites: &Sprites, assets: &Assets) {
-        let hitbox = |id| hits::hitbox(sprites, sprites.find(id)?, assets);
+        let hitbox = |id| sprites.hitbox(sprites.find(id)?, assets);
         self.hits.retain(|&(a, b)| match (hitbox(a), hitbox(b)) {
+            _ if self.touches.binary_search(&(a, b)).is_ok() => true,
             (Some(a), Some(b)) => a.overlaps(b),
             _ => false,
         });
@@ -119,16 +122,23 @@ impl World {
                 Response::End => self.end_action(index, reaction.action, scene, subscriptions),
             }
         }
+        self.targets.clear();
         Ok(!due.is_empty())
     }
 
     /// Adds an event for each overlap of hitboxes that was not there in the last frame.
     fn detect_hits(&mut self, scene: &SceneData, subscriptions: &Subscriptions) -> Result<()> {
-        let overlaps = if subscriptions.everything {
+        let mut overlaps = if subscriptions.everything {
             hits::among_all(&self.sprites, &scene.assets)?
         } else {
             hits::between_defs(&subscriptions.hit_pairs, &self.sprites, &scene.assets)?
         };
+        if !self.contacts.touches.is_empty() {
+            self.contacts.touches.sort_unstable();
+            overlaps.extend(&self.contacts.touches);
+            overlaps.sort();
+            overlaps.dedup();
+        }
         // Both lists are sorted, so one pass finds what is new.
         let mut previous = self.contacts.hits.iter().peekable();
         for hit in &overlaps {

@@ -9,14 +9,6 @@ use crate::{
 /// Two sprites whose hitboxes overlap, the lower id first.
 pub(super) type Hit = (SpriteId, SpriteId);
 
-/// A sprite's hitbox in the world, if it is solid.
-#[inline]
-pub(super) fn hitbox(sprites: &Sprites, sprite: &Sprite, assets: &Assets) -> Option<Area> {
-    let placement = sprites.place(sprite);
-    let is_solid = sprite.solid.unwrap_or(placement.visible) && !placement.removed;
-    is_solid.then(|| placement.upright.bounds(sprite.hit_area(assets)))
-}
-
 /// Every overlap between any two sprites, sorted.
 pub(super) fn among_all(sprites: &Sprites, assets: &Assets) -> Result<Vec<Hit>> {
     let mut hits = Vec::new();
@@ -33,6 +25,10 @@ pub(super) fn between_defs(pairs: &[(DefId, DefId)], sprites: &Sprites, assets: 
     };
     let mut hits = Vec::new();
     for &(a, b) in pairs {
+        let has_solid = |def: DefId| sprites.copies[def].iter().any(|sprite| sprites.hitbox(sprite, assets).is_some());
+        if !has_solid(a) || !has_solid(b) {
+            continue;
+        }
         if a == b {
             find_among(&solids_of(a), &mut hits)?;
         } else {
@@ -54,7 +50,7 @@ impl Solids {
     fn new<'a>(candidates: impl Iterator<Item = &'a Sprite>, count: usize, sprites: &Sprites, assets: &Assets) -> Self {
         let mut solids = Self { ids: Vec::with_capacity(count), boxes: Vec::with_capacity(count) };
         for sprite in candidates {
-            if let Some(area) = hitbox(sprites, sprite, assets) {
+            if let Some(area) = sprites.hitbox(sprite, assets) {
                 solids.ids.push(sprite.id);
                 solids.boxes.push(area);
             }

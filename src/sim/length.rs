@@ -104,6 +104,12 @@ impl Simulation {
 fn action_will_end(run: &ActionRun, scheduled: &Scheduled) -> WillEnd {
     let can_restart = matches!(scheduled.trigger, Trigger::On(_)) && !run.spent;
     match &run.state {
+        // The chain never ends, but what it spawns or removes may.
+        _ if scheduled.recurs => {
+            let effects = scheduled.action.effects();
+            let may_end = effects.removes || effects.spawns.is_some() || scheduled.until.is_some() || can_restart;
+            if may_end { WillEnd::Perhaps } else { WillEnd::Never }
+        }
         RunState::Due(_) | RunState::Running { end: Some(_), .. } => WillEnd::Surely,
         RunState::Running { action, .. } if action.may_end_something() || scheduled.until.is_some() => WillEnd::Perhaps,
         _ if can_restart => WillEnd::Perhaps,

@@ -108,6 +108,9 @@ impl Simulation {
                 return Some(LoopDifference::Moved(offset));
             }
         }
+        if index.def == CAMERA && self.world.camera.follow != first.world.camera.follow {
+            return Some(LoopDifference::Actions);
+        }
         if now.playback != then.playback || now.picture != then.picture {
             return Some(LoopDifference::Step);
         }
@@ -137,7 +140,7 @@ impl Simulation {
     fn box_on_canvas(&self, index: SpriteIndex) -> Area {
         let sprite = &self.live()[index];
         let placement = self.live().place(sprite);
-        self.view(&placement).after(placement.upright).bounds(sprite.cell_area())
+        self.view(&placement).area(placement.upright.bounds(sprite.cell_area()))
     }
 
     /// The numbers that decide what a sprite's actions will do, with every time counted from this frame.
@@ -151,6 +154,7 @@ impl Simulation {
         let mut phases = Vec::new();
         for run in self.world.runs_of(index, &self.scene.0) {
             phases.push(f64::from(run.spent));
+            phases.push(f64::from(run.repeats));
             match &run.state {
                 RunState::Idle => phases.push(NOT_SCHEDULED),
                 RunState::Due(due) => phases.push(frames_until(due.frame)),
@@ -171,6 +175,8 @@ fn look_alike(a: &Sprite, b: &Sprite) -> bool {
         && near(a.scale.y, b.scale.y)
         && near(a.opacity, b.opacity)
         && near(a.z, b.z)
+        && near(a.zoom, b.zoom)
+        && a.heading_clips == b.heading_clips
         && near(remainder(a.rotation - b.rotation, 360.0), 0.0)
         && a.look == b.look
         && a.visible == b.visible

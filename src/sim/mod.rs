@@ -10,7 +10,6 @@ mod length;
 mod looping;
 mod report;
 mod runner;
-mod snap;
 mod subscriptions;
 mod view;
 mod world;
@@ -19,11 +18,11 @@ use std::sync::Arc;
 
 pub use looping::LoopBreak;
 pub use report::{Event, SpriteState};
-pub(crate) use view::ViewTransform;
+pub(crate) use view::{ViewTransform, ViewZoom};
 
 use self::{subscriptions::Subscriptions, world::World};
 use crate::{
-    base::{Result, Vec2},
+    base::{Area, Result, Vec2},
     scene::Scene,
     sprite::{Filter, Placement, Sprite, Sprites},
 };
@@ -71,25 +70,37 @@ impl Simulation {
         self.world.frame as usize
     }
 
-    /// The point of the world at the canvas's top-left corner.
+    /// The point of the world at the canvas's top-left corner, before the camera's zoom.
     pub fn camera(&self) -> Vec2 {
-        self.world.camera.corner
+        self.world.camera.position()
     }
 
-    /// The transform from the world to the canvas for a sprite that is placed so.
+    /// How much larger the camera shows the world.
+    pub fn camera_zoom(&self) -> f64 {
+        self.world.camera.zoom
+    }
+
+    /// The part of the world that the canvas shows.
+    pub fn visible_area(&self) -> Area {
+        self.world.camera.visible_area()
+    }
+
+    /// The transform from the world to the canvas for a sprite that is placed so, with its shake.
     #[inline]
     pub(crate) fn view(&self, placement: &Placement) -> ViewTransform {
-        self.world.camera.view(placement.parallax)
+        let mut view = self.world.camera.view(placement.parallax);
+        view.scroll += placement.shake;
+        view
     }
 
-    /// The same, moved by less than a pixel where that keeps the sprite steady on the pixel grid.
+    /// The same, moved by a hair where rounding errors would make a followed sprite jump.
     #[inline]
     pub(crate) fn drawing_view(&self, sprite: &Sprite, placement: &Placement) -> ViewTransform {
-        let view = self.view(placement);
-        match &sprite.snap {
-            Some(snap) if sprite.look.filter == Filter::Nearest => view.with_subpixel(snap.subpixel),
-            _ => view,
+        let mut view = self.view(placement);
+        if sprite.look.filter == Filter::Nearest {
+            view.scroll += self.world.camera.tie_break(sprite, self.live());
         }
+        view
     }
 
     /// How much there is to simulate in a frame: the live sprites, and one for the camera.

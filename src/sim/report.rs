@@ -3,7 +3,6 @@
 use super::{
     Simulation,
     events::{EventKind, SpriteEvent},
-    hits,
 };
 use crate::{
     base::{Area, Rgba, Vec2},
@@ -18,6 +17,10 @@ pub struct SpriteState<'a> {
     pub name: String,
     /// Its `position`: in the world, or for a child, from its parent's anchor.
     pub position: Vec2,
+    /// Where its anchor is in the world, with its ancestors' movements and any shake.
+    pub world_position: Vec2,
+    /// Its own `scale`.
+    pub scale: Vec2,
     /// The name of its sheet.
     pub sheet: Option<&'a str>,
     /// The cell of that sheet that it shows.
@@ -112,6 +115,8 @@ impl Simulation {
         SpriteState {
             name: self.name_of(sprite.id),
             position: sprite.position,
+            world_position: sprites.in_world(sprite, sprite.position) + placement.shake,
+            scale: sprite.scale,
             sheet: sheet.map(|sheet| sheet.name.as_str()),
             cell: sheet.map(|sheet| (sprite.picture.cell - sheet.first_cell) as usize),
             sequence: sprite.playback.map(|playback| scene.assets.clip(playback.clip).name.as_str()),
@@ -123,7 +128,7 @@ impl Simulation {
             tint: sprite.look.tint,
             flash: sprite.look.flash,
             bounds: view.area(placement.upright.bounds(sprite.cell_area())),
-            hitbox: hits::hitbox(sprites, sprite, &scene.assets).map(|hitbox| view.area(hitbox)),
+            hitbox: sprites.hitbox(sprite, &scene.assets).map(|hitbox| view.area(hitbox)),
             pivot: view.point(pivot),
         }
     }

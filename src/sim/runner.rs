@@ -3,15 +3,17 @@
 use std::{collections::VecDeque, ops::Range};
 
 use super::{
+    camera::Camera,
     events::{EventKind, SpriteEvent},
+    hits::Hit,
     subscriptions::Subscriptions,
     world::{PendingSpawn, World},
 };
 use crate::{
-    action::{ActionRequest, Actor, Drive, Running, Scheduled, Trigger},
-    base::Time,
+    action::{ActionRequest, Actor, ChainRepeat, Drive, Running, Scheduled, Trigger},
+    base::{Time, Vec2},
     scene::SceneData,
-    sprite::{Faces, SpriteIndex},
+    sprite::{CAMERA, Faces, SpriteIndex},
 };
 
 /// One sprite's progress in one action.
@@ -20,6 +22,8 @@ pub(super) struct ActionRun {
     pub state: RunState,
     /// It is a `once` action that has been triggered, and so cannot be again.
     pub spent: bool,
+    /// How many times a `repeat` with `times` has gone back so far.
+    pub repeats: u32,
 }
 
 /// An exact time, and the frame that holds it. Chains add the times, so that flooring never accumulates.
@@ -66,6 +70,9 @@ struct Runner<'a> {
     /// `None` if nothing waits for this sprite's events.
     pending_events: Option<&'a mut Vec<SpriteEvent>>,
     spawns: &'a mut VecDeque<PendingSpawn>,
+    scene: &'a SceneData,
+    camera: &'a mut Camera,
+    touches: &'a mut Vec<Hit>,
     ended: &'a mut bool,
     any_removed: &'a mut bool,
 }
@@ -78,7 +85,7 @@ impl World {
             sprites: &mut self.sprites,
             index,
             assets: &scene.assets,
-            targets: &self.targets,
+            targets: &mut self.targets,
             rate: scene.rate,
             frame: self.frame,
             is_new: false,
@@ -90,6 +97,9 @@ impl World {
             runs: &mut self.runs[index.def][index.slot * actions.len()..][..actions.len()],
             pending_events: subscriptions.is_watched(index.def).then_some(&mut self.pending_events),
             spawns: &mut self.spawns,
+            scene,
+            camera: &mut self.camera,
+            touches: &mut self.contacts.touches,
             ended: &mut self.ended,
             any_removed: &mut self.any_removed,
         }
@@ -124,11 +134,11 @@ impl World {
         let mut runner = self.runner(index, scene, subscriptions);
         let sprite = runner.actor.sprite();
         sprite.previous = sprite.position;
-        sprite.travel = 0.0;
+        sprite.travel = Vec2::ZERO;
         for action in 0..runner.runs.len() {
             runner.tick(action);
         }
-        runner.actor.sprite().face_travel();
+        runner.face_travel();
     }
 
     /// Handles a `when` event, by restarting an action and the "then" chain after it.
@@ -146,6 +156,7 @@ impl World {
         let chain = runner.chain(action);
         for link in chain.clone() {
             runner.cancel(link);
+            runner.runs[link].repeats = 0;
         }
         runner.schedule(action, runner.now());
         runner.begin_those_due(chain);
@@ -191,7 +202,8 @@ impl Runner<'_> {
         }
         let scheduled = &self.actions[action];
         let start = self.actor.sample(&scheduled.delay).map_or(when, |delay| when + delay);
-        self.runs[action] = ActionRun { state: RunState::Due(self.instant(start)), spent: scheduled.once };
+        self.runs[action].state = RunState::Due(self.instant(start));
+        self.runs[action].spent = scheduled.once;
     }
 
     #[inline]
@@ -226,6 +238,11 @@ impl Runner<'_> {
             return;
         }
         let scheduled = &self.actions[action];
+        if let Some(repeat) = &scheduled.repeat
+            && self.go_back(action, repeat, due.time)
+        {
+            return;
+        }
         let duration = self.actor.sample(&scheduled.duration);
         let started = scheduled.action.start(&mut self.actor, due.time, duration);
         self.serve_requests(action);
@@ -240,6 +257,24 @@ impl Runner<'_> {
         }
     }
 
+    /// Begins a `repeat`'s chain again at `when`, unless it has played often enough. Says whether it did.
+    fn go_back(&mut self, action: usize, repeat: &ChainRepeat, when: Time) -> bool {
+        let run = &mut self.runs[action];
+        if let Some(plays) = self.actor.sample(&repeat.plays) {
+            run.repeats = (run.repeats + 1) % plays;
+            if run.repeats == 0 {
+                return false;
+            }
+        }
+        run.state = RunState::Idle;
+        // `once` limits the answers to an event, and not the plays of one answer.
+        self.runs[action].spent = false;
+        self.runs[repeat.first].spent = false;
+        self.schedule(repeat.first, when);
+        self.begin_those_due(repeat.first..action);
+        true
+    }
+
     /// Makes an action idle, without starting the one after it.
     fn cancel(&mut self, action: usize) {
         if let RunState::Running { action: mut running, .. } = std::mem::take(&mut self.runs[action].state) {
@@ -250,15 +285,29 @@ impl Runner<'_> {
     /// Makes an action idle, and schedules the one that follows it by "then".
     fn end(&mut self, action: usize, when: Time) {
         self.cancel(action);
-        *self.ended = true;
+        *self.ended |= !self.actions[action].recurs;
         if self.follows_previous(action + 1) {
             self.schedule(action + 1, when);
         }
     }
 
+    /// Turns the sprite the way that it has travelled, and plays its sequence for that heading.
+    #[inline]
+    fn face_travel(&mut self) {
+        let sprite = &mut self.actor.sprites[self.actor.index];
+        sprite.face_travel();
+        if let Some(clip) = sprite.update_heading() {
+            // A new sprite keeps its `first_step`.
+            let step = sprite.playback.filter(|_| self.actor.is_new).map_or(0, |playback| playback.step);
+            let cue = sprite.play(clip, step, self.actor.assets, self.actor.frame);
+            self.emit(EventKind::Cue(cue));
+        }
+    }
+
     /// Turns a new sprite the way that it is about to go, so that its first frame does not face backward.
     fn face_first_move(&mut self) {
-        if self.actor.sprite().faces == Faces::None {
+        let sprite = self.actor.sprite();
+        if sprite.faces == Faces::None && sprite.heading_clips.is_none() {
             return;
         }
         // Try the next tick with clones of its actions, and undo everything but the distance travelled.
@@ -275,7 +324,7 @@ impl Runner<'_> {
         let travel = sprite.travel;
         *sprite = saved;
         sprite.travel = travel;
-        sprite.face_travel();
+        self.face_travel();
     }
 
     /// Does what an action has just asked for.
@@ -300,11 +349,25 @@ impl Runner<'_> {
                     drive.velocity = -drive.velocity;
                 }
             }
-            ActionRequest::Spawn(def) => {
+            ActionRequest::Follow { def, has_position } => {
+                self.camera.set_follow(def, has_position, self.actor.sprite(), self.scene);
+            }
+            ActionRequest::Touch(other) => {
+                let own = self.actor.sprite().id;
+                if own.def() != CAMERA {
+                    self.touches.push((own.min(other), own.max(other)));
+                }
+            }
+            ActionRequest::Spawn { template: def, relative } => {
                 let spawner = &self.actor.sprites[self.actor.index];
-                let origin = self.actor.sprites.in_world(spawner, spawner.position);
+                let (origin, orientation) = if relative {
+                    let (origin, orientation) = self.actor.sprites.stance(spawner);
+                    (origin, Some(orientation))
+                } else {
+                    (self.actor.sprites.in_world(spawner, spawner.position), None)
+                };
                 let seed = spawner.seed.with(self.actor.frame).with(action as u64);
-                self.spawns.push_back(PendingSpawn { def, parent: None, origin, seed });
+                self.spawns.push_back(PendingSpawn { def, parent: None, origin, orientation, seed });
             }
             ActionRequest::Remove => {
                 self.actor.sprite().removed = true;

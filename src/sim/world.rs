@@ -7,7 +7,6 @@ use super::{
     camera::Camera,
     events::{Contacts, EventKind, SpriteEvent},
     runner::ActionRun,
-    snap,
     subscriptions::Subscriptions,
 };
 use crate::{
@@ -15,7 +14,7 @@ use crate::{
     base::{Result, Vec2},
     keys::{Sample, Seed},
     scene::{InStep, SceneData},
-    sprite::{Assets, Cue, DefId, PerDef, Sprite, SpriteId, SpriteIndex, Sprites},
+    sprite::{Assets, CAMERA, Cue, DefId, Orientation, PerDef, Sprite, SpriteId, SpriteIndex, Sprites},
 };
 
 /// Copies of a definition that are about to appear.
@@ -25,6 +24,8 @@ pub(super) struct PendingSpawn {
     pub parent: Option<SpriteId>,
     /// Where their `position` counts from.
     pub origin: Vec2,
+    /// How they are turned about `origin`, if the spawn is `relative`.
+    pub orientation: Option<Orientation>,
     /// Identifies what caused it, so that each spawn has random values of its own.
     pub seed: Seed,
 }
@@ -67,7 +68,13 @@ impl World {
             ..Self::default()
         };
         for def in scene.initial_defs() {
-            world.spawns.push_back(PendingSpawn { def, parent: None, origin: Vec2::ZERO, seed: Seed::default() });
+            world.spawns.push_back(PendingSpawn {
+                def,
+                parent: None,
+                origin: Vec2::ZERO,
+                orientation: None,
+                seed: Seed::default(),
+            });
         }
         world.finish_frame(scene, subscriptions)?;
         Ok(world)
@@ -142,9 +149,7 @@ impl World {
         if std::mem::take(&mut self.any_removed) {
             self.drop_removed(scene, subscriptions);
         }
-        if scene.camera_can_move() {
-            snap::update(&mut self.sprites, &self.camera);
-        }
+        self.contacts.touches.clear();
         // Spawns and removals that events caused belong to this frame. The cues that they caused wait for the next.
         let is_immediate = |event: &mut SpriteEvent| matches!(event.kind, EventKind::Spawn | EventKind::Remove);
         self.events.extend(self.pending_events.extract_if(.., is_immediate));
@@ -214,10 +219,18 @@ impl World {
         self.copies_made[spawn.def] = id.copy.wrapping_add(1);
 
         let seed = def.seed.and(spawn.seed).with(number.into());
-        let mut sprite = Sprite::new(id, spawn.parent, seed);
+        // A series runs through the copies of one `count`. Without one, it runs through spawns or parents.
+        let number_in_series = if def.count.greatest() > 1 { number } else { id.copy };
+        let mut sprite = Sprite::new(id, spawn.parent, seed.numbered(number_in_series));
         let cue = def.changes.apply(&mut sprite, &scene.assets, self.frame);
+        if let Some(orientation) = spawn.orientation {
+            sprite.orient(orientation);
+        }
         sprite.position += spawn.origin;
         sprite.previous = sprite.position;
+        if spawn.def == CAMERA {
+            self.camera.start(&mut sprite, scene);
+        }
 
         if subscriptions.is_watched(spawn.def) {
             if def.template {
@@ -228,7 +241,13 @@ impl World {
             }
         }
         for &child in &def.children {
-            self.spawns.push_back(PendingSpawn { def: child, parent: Some(id), origin: Vec2::ZERO, seed });
+            self.spawns.push_back(PendingSpawn {
+                def: child,
+                parent: Some(id),
+                origin: Vec2::ZERO,
+                orientation: None,
+                seed,
+            });
         }
         self.runs[spawn.def].extend(def.actions.iter().map(|_| ActionRun::default()));
         let copies = &mut self.sprites.copies[spawn.def];

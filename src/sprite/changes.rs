@@ -1,24 +1,26 @@
 //! The keys that a sprite starts with and that `set` can change.
 
+use std::sync::Arc;
+
 use super::{
     Assets, Axes, Blend, CellId, ClipId, Cue, Filter, SheetId, Sprite,
+    heading::{HeadingClips, Play},
     look::{BoxPoint, Faces, Hitbox},
-    playback::Playback,
 };
 use crate::{
     base::{Rgba, Span, Vec2},
-    keys::{At, Count, Key, Node, Pair, RandomRange, Reader, Rectangle, Sample, Schema, Share, json, table},
+    keys::{At, Count, Key, Node, PerAxis, RandomRange, Reader, Rectangle, Sample, Schema, Share, json, table},
     sheet::FrameItem,
 };
 
 /// A `scale` as written.
-pub(crate) type Scale = Pair<RandomRange<f64>>;
+pub(crate) type Scale = PerAxis<RandomRange<f64>>;
 
 table! {
     /// The keys of a sprite that `set` can change too.
     struct ChangeKeys {
-        /// The sequence to play, or "parent" to keep in step with the parent.
-        play: At<String>,
+        /// The sequence to play, "parent" to keep in step with the parent, or a table of one for each heading.
+        play: At<Play>,
         /// A fixed cell: a number, a name or [column, row].
         frame: At<FixedCell>,
         /// The step of the sequence, in playing order, to begin at.
@@ -28,7 +30,7 @@ table! {
         /// The colour of a rectangle or of text.
         color: At<Rgba>,
         /// A rectangle's [width, height].
-        size: At<Pair<RandomRange<Count>>>,
+        size: At<PerAxis<RandomRange<Count>>>,
         /// Where the anchor is.
         position: [RandomRange<f64>; 2],
         /// The point of the box that `position` places.
@@ -66,7 +68,7 @@ table! {
         /// A rectangle within the cell, or "opaque".
         hitbox: Hitbox<Rectangle>,
         /// The share of the camera's movement that applies; 0 pins it to the screen.
-        parallax: Pair<RandomRange<f64>>,
+        parallax: PerAxis<RandomRange<f64>>,
     }
 }
 
@@ -108,6 +110,10 @@ impl Draws {
     /// The sequence of this sprite's sheet that has this name.
     pub fn clip(self, name: At<&str>, assets: &Assets, reader: &mut Reader) -> Option<ClipId> {
         let entry = assets.sheet_entry(self.sheet(name.span(), reader)?);
+        if let Some(problem) = entry.sheet.why_unplayable(name.value) {
+            reader.report(name.span, problem);
+            return None;
+        }
         let clip = entry.clips.get(name.value).copied();
         clip.or_else(|| reader.unknown("sequence", name, entry.sheet.sequence_names()))
     }
@@ -125,6 +131,7 @@ impl Draws {
 /// What `play`, `frame` or `text` makes a sprite show.
 enum Shown {
     Clip(ClipId),
+    ByHeading(Arc<HeadingClips>),
     /// The cell that comes `offset` after `first`.
     Cell {
         first: CellId,
@@ -146,8 +153,11 @@ impl SpriteChanges {
         check_sheet_pivots(&keys, draws, assets, reader)?;
         let shown = match (&keys.play, &keys.frame, &keys.text) {
             (Some(_), Some(frame), _) => return reader.refuse(frame.span(), "give `play` or `frame`, not both"),
-            (Some(name), None, _) => {
-                let clip = draws.clip(name.borrowed(), assets, reader)?;
+            (Some(At { value: Play::ByHeading(names), .. }), None, _) => {
+                Some(Shown::ByHeading(Arc::new(HeadingClips::new(names, draws, assets, reader)?)))
+            }
+            (Some(At { value: Play::Name(name), span }), None, _) => {
+                let clip = draws.clip(At { value: name, span: span.clone() }, assets, reader)?;
                 assets.want_clip(clip);
                 Some(Shown::Clip(clip))
             }
@@ -162,10 +172,12 @@ impl SpriteChanges {
             (None, None, None) => None,
         };
         if let Some(first_step) = keys.first_step.as_ref().filter(|_| draws != Draws::Unknown) {
-            let Some(Shown::Clip(clip)) = shown else {
-                return reader.refuse(first_step.span(), "`first_step` needs a sequence to `play`");
+            let steps = |clip| assets.clip(clip).steps.len() as u32;
+            let last = match &shown {
+                Some(Shown::Clip(clip)) => steps(*clip) - 1,
+                Some(Shown::ByHeading(clips)) => clips.all().map(steps).min()? - 1,
+                _ => return reader.refuse(first_step.span(), "`first_step` needs a sequence to `play`"),
             };
-            let last = assets.clip(clip).steps.len() as u32 - 1;
             if first_step.greatest() > last {
                 return reader.refuse(first_step.span(), format!("the steps of this sequence run from 0 to {last}"));
             }
@@ -206,20 +218,22 @@ impl SpriteChanges {
         set(&mut sprite.look.tile, keys.tile);
         set(&mut sprite.look.clip, keys.clip.sample(seed).map(|clip| Some(clip.rounded())));
 
-        match self.shown.as_ref()? {
+        let shown = self.shown.as_ref()?;
+        sprite.heading_clips = None;
+        let clip = match shown {
             Shown::Cell { first, offset } => {
                 sprite.playback = None;
                 sprite.show(first + offset.sample(seed), assets);
+                return None;
             }
-            Shown::Clip(clip) => {
-                let first_step = keys.first_step.sample(seed).unwrap_or(0);
-                let playback = Playback::new(*clip, first_step, assets);
-                sprite.playback = Some(playback);
-                sprite.show(playback.cell(assets), assets);
+            Shown::Clip(clip) => *clip,
+            Shown::ByHeading(clips) => {
+                sprite.heading_clips = Some(clips.clone());
+                sprite.heading = clips.heading_after(sprite.travel, sprite.heading);
+                clips.clip(sprite.heading)
             }
-        }
-        sprite.playing_since = now;
-        sprite.playback.map(|playback| playback.cue())
+        };
+        Some(sprite.play(clip, keys.first_step.sample(seed).unwrap_or(0), assets, now))
     }
 }
 

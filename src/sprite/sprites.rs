@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::{DefId, PerDef, Sprite, Torus};
+use super::{Assets, DefId, PerDef, Sprite, Torus};
 use crate::base::{Affine, Area, Vec2};
 
 /// Names one copy of a sprite for as long as it lives. Ids sort in file order, and then oldest first.
@@ -51,6 +51,8 @@ pub(crate) struct Placement {
     pub opacity: f64,
     /// That of its topmost ancestor.
     pub parallax: Vec2,
+    /// Its own, plus its ancestors'.
+    pub shake: Vec2,
     /// Whether it and all its ancestors are visible.
     pub visible: bool,
     /// Whether it or any ancestor has been removed in this frame.
@@ -100,8 +102,8 @@ impl Sprites {
     #[inline(always)]
     pub fn place(&self, sprite: &Sprite) -> Placement {
         let upright = sprite.shape().shifted(sprite.position);
-        let Sprite { opacity, parallax, visible, removed, .. } = *sprite;
-        let own = Placement { turned: upright, upright, opacity, parallax, visible, removed };
+        let Sprite { opacity, parallax, shake, visible, removed, .. } = *sprite;
+        let own = Placement { turned: upright, upright, opacity, parallax, shake, visible, removed };
         if sprite.rotation == 0.0 && sprite.parent.is_none() { own } else { self.turn_and_inherit(sprite, own) }
     }
 
@@ -118,6 +120,7 @@ impl Sprites {
             upright: own.upright.then(&parent.upright).shifted(carried_by),
             opacity: own.opacity * parent.opacity,
             parallax: parent.parallax,
+            shake: own.shake + parent.shake,
             visible: own.visible && parent.visible,
             removed: own.removed || parent.removed,
         }
@@ -132,6 +135,14 @@ impl Sprites {
     /// A sprite's box in the world.
     pub fn box_of(&self, sprite: &Sprite) -> Area {
         self.place(sprite).upright.bounds(sprite.cell_area())
+    }
+
+    /// A sprite's hitbox in the world, if it is solid.
+    #[inline]
+    pub fn hitbox(&self, sprite: &Sprite, assets: &Assets) -> Option<Area> {
+        let placement = self.place(sprite);
+        let is_solid = sprite.solid.unwrap_or(placement.visible) && !placement.removed;
+        is_solid.then(|| placement.upright.bounds(sprite.hit_area(assets)))
     }
 
     /// Takes a point that is measured like the sprite's `position` into the world.

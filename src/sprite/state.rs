@@ -1,7 +1,10 @@
 //! The state of one sprite.
 
+use std::sync::Arc;
+
 use super::{
-    Assets, Axes, CellId, Look, SpriteId,
+    Assets, Axes, CellId, ClipId, Cue, Look, Orientation, SpriteId,
+    heading::{Heading, HeadingClips},
     look::{BoxPoint, Faces, Hitbox},
     playback::Playback,
 };
@@ -10,8 +13,8 @@ use crate::{
     keys::Seed,
 };
 
-/// Sideways travel below this is rounding error, and does not turn a sprite round.
-const LEAST_TRAVEL: f64 = 1e-9;
+/// Travel below this is rounding error, and does not turn a sprite round.
+pub(super) const LEAST_TRAVEL: f64 = 1e-9;
 
 /// What a sprite shows, and the measures that go with it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,17 +35,6 @@ pub(crate) struct Torus {
     pub axes: [bool; 2],
 }
 
-/// What keeps a sprite steady on the pixel grid under a moving camera, as of the end of a frame.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct PixelSnap {
-    /// Where its anchor is in the world.
-    pub in_world: Vec2,
-    /// Where its anchor is on the canvas.
-    pub on_canvas: Vec2,
-    /// The fractional part of the view's scroll that it is drawn with.
-    pub subpixel: Vec2,
-}
-
 /// One copy of a sprite at one moment. Fields with no comment hold the scene's keys of the same names.
 #[derive(Clone, Debug)]
 pub(crate) struct Sprite {
@@ -54,13 +46,23 @@ pub(crate) struct Sprite {
     pub position: Vec2,
     /// Its position before this tick.
     pub previous: Vec2,
-    /// How far right it has travelled in this tick. Wrapping round an edge is not travel.
-    pub travel: f64,
+    /// How far it has travelled in this tick. Wrapping round an edge is not travel.
+    pub travel: Vec2,
+    /// How far from its position it is drawn, in whole pixels: the sum of its `shake` actions.
+    pub shake: Vec2,
+    /// What a `relative` spawn gave it, which turns its movements too.
+    pub orientation: Orientation,
     pub picture: Picture,
     /// `None` unless it plays a sequence.
     pub playback: Option<Playback>,
     /// The frame in which `playback` began, and in which it therefore does not advance.
     pub playing_since: u64,
+    /// `Some` while `play` is a table.
+    pub heading_clips: Option<Arc<HeadingClips>>,
+    /// The heading that `heading_clips` last chose.
+    pub heading: Heading,
+    /// Only the camera's has any effect.
+    pub zoom: f64,
     pub anchor: BoxPoint,
     pub pivot: BoxPoint,
     pub scale: Vec2,
@@ -76,10 +78,8 @@ pub(crate) struct Sprite {
     pub mirrored: bool,
     pub look: Look,
     pub hitbox: Hitbox,
-    /// Set by the `torus` edge rule. Boxed, as is `snap`, to keep the many sprites without one small.
+    /// Set by the `torus` edge rule. Boxed to keep the many sprites without one small.
     pub torus: Option<Box<Torus>>,
-    /// `None` in a scene whose camera cannot move.
-    pub snap: Option<Box<PixelSnap>>,
     pub visible: bool,
     /// `None` is solid while visible.
     pub solid: Option<bool>,
@@ -96,10 +96,15 @@ impl Sprite {
             seed,
             position: Vec2::ZERO,
             previous: Vec2::ZERO,
-            travel: 0.0,
+            travel: Vec2::ZERO,
+            shake: Vec2::ZERO,
+            orientation: Orientation::default(),
             picture: Picture { cell: Assets::DOT, size: Vec2::ONE, pivot: None },
             playback: None,
             playing_since: 0,
+            heading_clips: None,
+            heading: Heading::Down,
+            zoom: 1.0,
             anchor: BoxPoint::Fraction([0.0, 0.0]),
             pivot: BoxPoint::Fraction([0.5; 2]),
             scale: Vec2::ONE,
@@ -113,7 +118,6 @@ impl Sprite {
             look: Look::default(),
             hitbox: Hitbox::Box,
             torus: None,
-            snap: None,
             visible: true,
             solid: None,
             removed: false,
@@ -129,16 +133,34 @@ impl Sprite {
     /// Moves it in a way that counts as travel, and so may turn it round.
     #[inline]
     pub fn travel_to(&mut self, position: Vec2) {
-        self.travel += position.x - self.position.x;
+        self.travel += position - self.position;
         self.position = position;
     }
 
     /// Turns it to face the way that it travelled in this tick.
     #[inline]
     pub fn face_travel(&mut self) {
-        if self.faces != Faces::None && self.travel.abs() > LEAST_TRAVEL {
-            self.mirrored = (self.travel > 0.0) == (self.faces == Faces::Left);
+        if self.faces != Faces::None && self.travel.x.abs() > LEAST_TRAVEL {
+            self.mirrored = (self.travel.x > 0.0) == (self.faces == Faces::Left);
         }
+    }
+
+    /// Begins a sequence in frame `now`, and gives its cue.
+    pub fn play(&mut self, clip: ClipId, first_step: u32, assets: &Assets, now: u64) -> Cue {
+        let playback = Playback::new(clip, first_step, assets);
+        self.playback = Some(playback);
+        self.playing_since = now;
+        self.show(playback.cell(assets), assets);
+        playback.cue()
+    }
+
+    /// Takes the heading of this tick's travel, if `play` is a table. Gives the sequence to change to, if any.
+    #[inline]
+    pub fn update_heading(&mut self) -> Option<ClipId> {
+        let clips = self.heading_clips.as_ref()?;
+        let before = clips.clip(self.heading);
+        self.heading = clips.heading_after(self.travel, self.heading);
+        Some(clips.clip(self.heading)).filter(|&clip| clip != before)
     }
 
     /// Its untrimmed cell, measured from the anchor.
@@ -150,8 +172,12 @@ impl Sprite {
 
     /// Its pivot, measured from the anchor, after scaling.
     pub fn pivot_offset(&self) -> Vec2 {
-        let pivot = self.pivot.within(self.picture.size, self.picture.pivot);
-        (pivot + self.cell_area().low) * self.scale
+        self.unscaled_pivot() * self.scale
+    }
+
+    /// Its pivot, measured from the anchor, before scaling.
+    pub fn unscaled_pivot(&self) -> Vec2 {
+        self.pivot.within(self.picture.size, self.picture.pivot) + self.cell_area().low
     }
 
     /// Flips, scales and mirrors what is measured from the anchor.

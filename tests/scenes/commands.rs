@@ -48,7 +48,8 @@ fn parsed(json: &str) -> Value {
 fn trace_prints_one_object_a_frame() {
     let lines: Vec<Value> = output(&project(), "trace gull.toml").lines().map(parsed).collect();
     assert_eq!(lines.len(), 3);
-    let gull = json!({ "name": "gull", "x": 5.0, "y": 0.0, "cell": 1, "sequence": "flap", "visible": true });
+    let gull = json!({ "name": "gull", "x": 5.0, "y": 0.0, "cell": 1, "sequence": "flap", "visible": true,
+        "world": [5.0, 0.0], "scale": [1.0, 1.0], "rotation": 0.0, "opacity": 1.0 });
     assert_eq!((&lines[2]["frame"], &lines[2]["sprites"][0]), (&json!(2), &gull));
     assert!(lines[2]["events"].as_array().unwrap().contains(&json!({ "type": "hit", "sprites": ["gull", "coin"] })));
     assert_eq!(parsed(&output(&project(), "trace gull.toml --range 2")), lines[2]);

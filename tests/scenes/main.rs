@@ -1,6 +1,7 @@
 //! The scene format, through the public API and the program. Expected values are worked out by hand from the rules.
 
 mod actions;
+mod camera;
 #[cfg(feature = "cli")]
 mod commands;
 mod copies;
@@ -12,6 +13,7 @@ mod family;
 mod length;
 mod limits;
 mod looks;
+mod movement;
 mod recordings;
 mod saved_files;
 mod sheets;

@@ -3,8 +3,10 @@
 mod movement;
 mod path;
 mod remove;
+mod repeat;
 mod reverse;
 mod set;
+mod shake;
 mod spawn;
 mod thrust;
 mod toggle;
@@ -12,7 +14,7 @@ mod tween;
 mod wait;
 
 use super::{Action, ActionEntry, Scope, timing::TimingKeys};
-use crate::keys::{At, Key, Keys, Node, Reader, Schema, Table, json};
+use crate::keys::{At, Key, KeySet, Keys, Node, Reader, Schema, json};
 
 const KINDS: &[ActionKind] = &[
     ActionKind::of::<movement::Move>("move"),
@@ -25,12 +27,14 @@ const KINDS: &[ActionKind] = &[
     ActionKind::of::<reverse::Reverse>("reverse"),
     ActionKind::of::<spawn::Spawn>("spawn"),
     ActionKind::of::<remove::Remove>("remove"),
+    ActionKind::of::<shake::Shake>("shake"),
+    ActionKind::of::<repeat::Repeat>("repeat"),
 ];
 
 /// An action that can be made from keys.
 trait FromKeys: Action + Sized + 'static {
     /// Its keys, besides those that every action takes.
-    type OwnKeys: Table;
+    type OwnKeys: KeySet;
 
     /// Checks the keys and looks up their names, reporting what is wrong to `scope.reader`.
     fn new(keys: Self::OwnKeys, timing: &Keys<TimingKeys>, scope: &mut Scope) -> Option<Self>;

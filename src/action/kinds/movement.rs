@@ -4,10 +4,10 @@ use super::{FromKeys, TimingKeys};
 use crate::{
     action::{
         Action, Actor, Drive, Effects, Lasts, Running, Scope, Started,
-        edge::{EdgeKeys, Edges},
+        edge::{Barriers, EdgeKeys, Edges},
         timer::Timer,
     },
-    base::{Rate, Size, Time, Vec2},
+    base::{Rate, Time, Vec2},
     keys::{Acceleration, Keys, Period, RandomRange, Speed, table},
     sprite::Sprite,
 };
@@ -49,9 +49,7 @@ table! {
 /// A checked `move`.
 pub(super) struct Move {
     keys: MoveKeys,
-    edges: EdgeKeys,
-    /// The area of its edge rules, unless the keys give one.
-    canvas: Size,
+    barriers: Barriers,
 }
 
 impl FromKeys for Move {
@@ -67,7 +65,7 @@ impl FromKeys for Move {
                 return timing.missing(scope.reader, "`turn_phase` needs a `turn_every` for the same axis");
             }
         }
-        Some(Self { keys, edges, canvas: scope.canvas })
+        Some(Self { keys, barriers: Barriers::new(edges, scope)? })
     }
 }
 
@@ -102,18 +100,21 @@ impl Action for Move {
 
     fn start(&self, actor: &mut Actor, at: Time, duration: Option<Time>) -> Option<Started> {
         let mut velocity = actor.sample(&self.keys.velocity).map_or(Vec2::ZERO, Vec2::from);
+        velocity = actor.orientation().vector(velocity);
         let turns = self.start_turns(&mut velocity, at, actor);
+        let acceleration = actor.sample(&self.keys.acceleration).map_or(Vec2::ZERO, Vec2::from);
         let moving = Moving {
             drive: Drive { velocity, ..Drive::default() },
-            acceleration: actor.sample(&self.keys.acceleration).map_or(Vec2::ZERO, Vec2::from),
+            // It is not rotated, so that gravity pulls down on a shot from a tilted gun.
+            acceleration: actor.orientation().mirror(acceleration),
             turns,
-            edges: Edges::new(&self.edges, self.canvas, actor),
+            edges: Edges::new(&self.barriers, actor),
         };
         Started::new(moving, duration)
     }
 
     fn effects(&self) -> Effects {
-        Effects { removes: self.edges.removes(), ..Effects::default() }
+        self.barriers.effects()
     }
 }
 

@@ -16,7 +16,7 @@ impl FromKeys for Remove {
     type OwnKeys = Self;
 
     fn new(keys: Self, timing: &Keys<TimingKeys>, scope: &mut Scope) -> Option<Self> {
-        scope.check_camera(timing.span.clone(), &["remove"]).map(|()| keys)
+        scope.check_owner(timing.span.clone(), &["remove"]).map(|()| keys)
     }
 }
 

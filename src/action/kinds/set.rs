@@ -2,10 +2,13 @@
 
 use super::{FromKeys, Refused, TimingKeys, thrust::DriveKeys};
 use crate::{
-    action::{Action, ActionRequest, Actor, Lasts, Scope, Started},
+    action::{
+        Action, ActionRequest, Actor, Effects, Lasts, Scope, Started,
+        camera::{CameraChangeKeys, CameraZoom, FollowKey},
+    },
     base::Time,
-    keys::{At, Keys, Table, table},
-    sprite::{ChangeKeys, SpriteChanges},
+    keys::{At, KeySet, Keys, table},
+    sprite::{ChangeKeys, DefId, SpriteChanges},
 };
 
 table! {
@@ -20,17 +23,21 @@ table! {
 pub(super) struct Set {
     changes: SpriteChanges,
     /// The place in the sprite's list of the action that it steers, and that action's new values.
-    steered: Option<(usize, DriveKeys)>,
+    steered: Option<Box<(usize, DriveKeys)>>,
+    zoom: Option<CameraZoom>,
+    /// The sprite that the camera is to follow, or none, if that changes.
+    follow: Option<Option<DefId>>,
 }
 
 impl FromKeys for Set {
-    type OwnKeys = (Box<ChangeKeys>, (SetKeys, DriveKeys));
+    type OwnKeys = ((Box<ChangeKeys>, CameraChangeKeys), (SetKeys, DriveKeys));
 
     fn new((changes, (keys, drive)): Self::OwnKeys, timing: &Keys<TimingKeys>, scope: &mut Scope) -> Option<Self> {
         let sprite_keys = changes.given();
+        let (changes, camera) = changes;
         let drive_keys = drive.given();
         let steered = match (&keys.action, drive_keys.first()) {
-            (Some(name), Some(_)) => Some((find_steerable(name, &drive_keys, scope)?, drive)),
+            (Some(name), Some(_)) => Some(Box::new((find_steerable(name, &drive_keys, scope)?, drive))),
             (Some(_), None) => {
                 let message = "give the action a new `velocity`, `bearing`, `power` or `friction`";
                 return timing.missing(scope.reader, message);
@@ -41,14 +48,19 @@ impl FromKeys for Set {
             (None, None) if sprite_keys.is_empty() => return timing.missing(scope.reader, "this sets nothing"),
             (None, None) => None,
         };
-        scope.check_camera(timing.span.clone(), &sprite_keys)?;
+        scope.check_owner(timing.span.clone(), &sprite_keys)?;
         let owner = scope.owner_info();
         if owner.in_step && (changes.play.is_some() || changes.frame.is_some()) {
             let message = "this sprite keeps in step with its parent, so set the parent's sequence";
             return scope.reader.refuse(timing.span.clone(), message);
         }
         let changes = SpriteChanges::new(changes, owner.draws, scope.assets, scope.reader)?;
-        Some(Self { changes, steered })
+        let follow = match camera.follow {
+            Some(FollowKey(Some(name))) => Some(Some(scope.sprite(&name)?)),
+            Some(FollowKey(None)) => Some(None),
+            None => None,
+        };
+        Some(Self { changes, steered, zoom: camera.zoom, follow })
     }
 }
 
@@ -71,14 +83,24 @@ impl Action for Set {
     }
 
     fn start(&self, actor: &mut Actor, _: Time, _: Option<Time>) -> Option<Started> {
+        if let Some(def) = self.follow {
+            actor.requests.push(ActionRequest::Follow { def, has_position: self.changes.keys.position.is_some() });
+        }
         let cue = self.changes.apply(&mut actor.sprites[actor.index], actor.assets, actor.frame);
         if let Some(cue) = cue {
             actor.requests.push(ActionRequest::Cue(cue));
         }
-        if let Some((action, drive)) = &self.steered {
+        if let Some((action, drive)) = self.steered.as_deref() {
             let steering = drive.steering(actor);
             actor.requests.push(ActionRequest::Steer(*action, steering));
         }
+        if let Some(zoom) = actor.sample(&self.zoom) {
+            actor.sprite().zoom = zoom;
+        }
         None
+    }
+
+    fn effects(&self) -> Effects {
+        Effects { watches: self.follow.flatten().into_iter().collect(), ..Effects::default() }
     }
 }

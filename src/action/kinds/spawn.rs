@@ -15,12 +15,15 @@ table! {
         sprite: At<String>,
         /// Makes an emitter, which spawns after every such time.
         every: RandomRange<Period>,
+        /// Turns and mirrors each copy, and its movements, as this sprite is turned and faces.
+        relative: bool,
     }
 }
 
 /// A checked `spawn`.
 pub(super) struct Spawn {
     template: DefId,
+    relative: bool,
     /// `None` spawns once.
     every: Option<RandomRange<Period>>,
 }
@@ -34,7 +37,7 @@ impl FromKeys for Spawn {
         if !scope.directory.entries[template].template {
             return scope.reader.refuse(name.span(), format!("`{}` needs `template = true` to be spawned", name.value));
         }
-        (!timing.faulty).then_some(Self { template, every: keys.every })
+        (!timing.faulty).then_some(Self { template, relative: keys.relative.unwrap_or(false), every: keys.every })
     }
 }
 
@@ -44,11 +47,12 @@ impl Action for Spawn {
     }
 
     fn start(&self, actor: &mut Actor, at: Time, duration: Option<Time>) -> Option<Started> {
+        let request = ActionRequest::Spawn { template: self.template, relative: self.relative };
         let Some(period) = actor.sample(&self.every) else {
-            actor.requests.push(ActionRequest::Spawn(self.template));
+            actor.requests.push(request);
             return None;
         };
-        Started::new(Emitting { template: self.template, timer: Timer::new(at + period, period, actor.rate) }, duration)
+        Started::new(Emitting { request, timer: Timer::new(at + period, period, actor.rate) }, duration)
     }
 
     fn effects(&self) -> Effects {
@@ -60,15 +64,19 @@ impl Action for Spawn {
 /// One sprite's state in a `spawn` that repeats.
 #[derive(Clone)]
 struct Emitting {
-    template: DefId,
+    request: ActionRequest,
     timer: Timer,
 }
 
 impl Running for Emitting {
     fn tick(&mut self, actor: &mut Actor) {
         if self.timer.fires(actor.frame, actor.rate) {
-            actor.requests.push(ActionRequest::Spawn(self.template));
+            actor.requests.push(self.request);
         }
+    }
+
+    fn next_work(&self) -> u64 {
+        self.timer.next_frame
     }
 
     fn phase(&self, _: &Sprite, frame: u64, rate: Rate, out: &mut Vec<f64>) {

@@ -4,10 +4,10 @@ use super::{FromKeys, TimingKeys};
 use crate::{
     action::{
         Action, Actor, Drive, Effects, Lasts, Running, Scope, Started, Steering,
-        edge::{EdgeKeys, Edges},
+        edge::{Barriers, EdgeKeys, Edges},
         heading::{Orient, bearing},
     },
-    base::{Rate, Size, Time, Vec2, sin_cos},
+    base::{Rate, Time, Vec2, sin_cos},
     keys::{Acceleration, At, Keys, RandomRange, Share, Speed, table},
     sprite::{DefId, Sprite},
 };
@@ -42,9 +42,10 @@ table! {
 impl DriveKeys {
     /// This copy's values of the keys that are given.
     pub fn steering(&self, actor: &Actor) -> Steering {
+        let orientation = actor.orientation();
         Steering {
-            velocity: actor.sample(&self.velocity).map(Vec2::from),
-            bearing: actor.sample(&self.bearing),
+            velocity: actor.sample(&self.velocity).map(|velocity| orientation.vector(velocity.into())),
+            bearing: actor.sample(&self.bearing).map(|bearing| orientation.angle(bearing)),
             power: actor.sample(&self.power),
             friction: actor.sample(&self.friction),
         }
@@ -57,9 +58,7 @@ pub(super) struct Thrust {
     /// The sprite that it pursues.
     toward: Option<DefId>,
     orient: Orient,
-    edges: EdgeKeys,
-    /// The area of its edge rules, unless the keys give one.
-    canvas: Size,
+    barriers: Barriers,
 }
 
 impl FromKeys for Thrust {
@@ -72,7 +71,7 @@ impl FromKeys for Thrust {
             Some(name) => Some(scope.sprite(name)?),
             None => None,
         };
-        Some(Self { drive, toward, orient: keys.orient.unwrap_or_default(), edges, canvas: scope.canvas })
+        Some(Self { drive, toward, orient: keys.orient.unwrap_or_default(), barriers: Barriers::new(edges, scope)? })
     }
 }
 
@@ -82,9 +81,10 @@ impl Action for Thrust {
     }
 
     fn start(&self, actor: &mut Actor, _at: Time, duration: Option<Time>) -> Option<Started> {
-        let mut drive = Drive { friction: DEFAULT_FRICTION, ..Drive::default() };
+        let mut drive =
+            Drive { friction: DEFAULT_FRICTION, bearing: actor.orientation().angle(0.0), ..Drive::default() };
         drive.steer(self.drive.steering(actor));
-        let edges = Edges::new(&self.edges, self.canvas, actor);
+        let edges = Edges::new(&self.barriers, actor);
         let mut thrusting = Thrusting { drive, toward: self.toward, orient: self.orient, edges };
         if actor.is_new {
             thrusting.aim(actor);
@@ -93,7 +93,7 @@ impl Action for Thrust {
     }
 
     fn effects(&self) -> Effects {
-        Effects { removes: self.edges.removes(), pursues: self.toward, ..Effects::default() }
+        Effects { pursues: self.toward, ..self.barriers.effects() }
     }
 }
 

@@ -53,6 +53,10 @@ impl Running for Blinking {
         actor.sprite().visible ^= flips;
     }
 
+    fn next_work(&self) -> u64 {
+        self.timer.next_frame
+    }
+
     fn stop(&mut self, actor: &mut Actor) {
         actor.sprite().visible ^= self.flipped;
     }

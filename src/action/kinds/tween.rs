@@ -3,12 +3,12 @@
 use super::{FromKeys, TimingKeys};
 use crate::{
     action::{
-        Action, Actor, Lasts, Running, Scope, Started,
+        Action, Actor, CameraZoom, Lasts, Running, Scope, Started,
         passes::{PassKeys, Passes},
     },
     base::{Rate, Rgba, Time},
-    keys::{Keys, RandomRange, Table, table},
-    sprite::{Scale, Sprite},
+    keys::{KeySet, Keys, RandomRange, table},
+    sprite::{Orientation, Scale, Sprite},
 };
 
 table! {
@@ -32,6 +32,8 @@ table! {
         rotation: RandomRange<f64>,
         /// From 0 to 1.
         opacity: RandomRange<f64>,
+        /// Only for the camera: how much larger it shows the world.
+        zoom: RandomRange<f64>,
         /// A colour; only in `to`.
         tint: Rgba,
         /// A colour whose alpha is its strength; only in `to`.
@@ -46,17 +48,19 @@ type NumberField = fn(&mut Sprite) -> &mut f64;
 type ColorField = fn(&mut Sprite) -> &mut Rgba;
 
 impl TargetKeys {
-    /// Each number that is given, and this copy's value of it.
-    fn numbers(&self, actor: &Actor) -> impl Iterator<Item = (NumberField, f64)> + use<> {
-        let position = actor.sample(&self.position);
+    /// Each number that is given, and this copy's value of it. Movement and rotation are turned by `orientation`.
+    fn numbers(&self, actor: &Actor, orientation: Orientation) -> impl Iterator<Item = (NumberField, f64)> + use<> {
+        let position = actor.sample(&self.position).map(|position| orientation.vector(position.into()));
+        let rotation = actor.sample(&self.rotation).map(|degrees| orientation.spin(degrees));
         let scale = actor.sample(&self.scale);
-        let all: [(NumberField, Option<f64>); 6] = [
+        let all: [(NumberField, Option<f64>); _] = [
             (|sprite| &mut sprite.position.x, position.map(|to| to[0])),
             (|sprite| &mut sprite.position.y, position.map(|to| to[1])),
             (|sprite| &mut sprite.scale.x, scale.map(|to| to[0])),
             (|sprite| &mut sprite.scale.y, scale.map(|to| to[1])),
-            (|sprite| &mut sprite.rotation, actor.sample(&self.rotation)),
+            (|sprite| &mut sprite.rotation, rotation),
             (|sprite| &mut sprite.opacity, actor.sample(&self.opacity)),
+            (|sprite| &mut sprite.zoom, actor.sample(&self.zoom)),
         ];
         all.into_iter().filter_map(|(field, value)| Some((field, value?)))
     }
@@ -96,7 +100,10 @@ impl FromKeys for Tween {
         if to.opacity.as_ref().is_some_and(|opacity| opacity.least() < 0.0 || opacity.greatest() > 1.0) {
             return scope.reader.refuse(to.span, "`opacity` runs from 0 to 1");
         }
-        scope.check_camera(timing.span.clone(), &[absolute, relative].concat())?;
+        scope.check_owner(timing.span.clone(), &[absolute, relative].concat())?;
+        if to.zoom.as_ref().is_some_and(|zoom| !CameraZoom::allows(zoom)) {
+            return scope.reader.refuse(to.span, CameraZoom::REFUSAL);
+        }
         if timing.duration.is_none() {
             return timing.missing(scope.reader, "a tween needs a `duration`");
         }
@@ -111,8 +118,8 @@ impl Action for Tween {
     }
 
     fn start(&self, actor: &mut Actor, at: Time, duration: Option<Time>) -> Option<Started> {
-        let absolute = self.to.numbers(actor);
-        let relative = self.by.numbers(actor);
+        let absolute = self.to.numbers(actor, Orientation::default());
+        let relative = self.by.numbers(actor, actor.orientation());
         let sprite = actor.sprite();
         let mut numbers = Vec::new();
         for (field, target) in absolute {
@@ -187,12 +194,12 @@ impl Running for Tweening {
     fn tick(&mut self, actor: &mut Actor) {
         let progress = self.passes.advance(actor.frame, actor.rate);
         let sprite = actor.sprite();
-        let x_before = sprite.position.x;
+        let before = sprite.position;
         for number in &mut self.numbers {
             number.apply(sprite, progress.share);
         }
         if !progress.restarted {
-            sprite.travel += sprite.position.x - x_before;
+            sprite.travel += sprite.position - before;
         }
         for color in &self.colors {
             *(color.field)(sprite) = mix(color.from, color.to, progress.share);

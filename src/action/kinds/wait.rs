@@ -36,5 +36,9 @@ impl Action for Wait {
 impl Running for Wait {
     fn tick(&mut self, _: &mut Actor) {}
 
+    fn next_work(&self) -> u64 {
+        u64::MAX
+    }
+
     fn phase(&self, _: &Sprite, _: u64, _: Rate, _: &mut Vec<f64>) {}
 }
