@@ -6,7 +6,8 @@ use serde::Deserialize;
 use serde_json_lenient::Value;
 
 use super::{
-    listed,
+    frame_grid::FrameGrid,
+    listed, slowed,
     syntax::{self, Entries, JsonNumber},
     warn, web,
 };
@@ -113,24 +114,15 @@ fn add_rows(atlas: &mut Atlas, pages: &[AtlasPage], rows: &[Vec<Option<JsonNumbe
 
 /// Adds the whole cells of each image in turn, row by row.
 fn add_grid(atlas: &mut Atlas, pages: &[AtlasPage], grid: &EaselGrid, place: &Place) -> Result<()> {
-    let size = [grid.width.0, grid.height.0];
-    let margin = grid.margin.0;
-    let spacing = grid.spacing.0;
-    if size.iter().any(|&side| side < 1.0 || side + spacing < 1.0) {
-        return Err(place.problem("a frame must be at least one pixel wide and high").into());
-    }
+    let frames = FrameGrid::new([grid.width.0, grid.height.0], grid.margin.0, grid.spacing.0, place)?;
     let mut wanted = if grid.count.0 >= 1.0 { grid.count.0 as u64 } else { u64::MAX };
     for &page in pages {
-        let sides = atlas.pages.image(page).size.sides();
-        let fitting = |axis: usize| ((sides[axis] - 2.0 * margin + spacing) / (size[axis] + spacing)) as u64;
-        let columns = fitting(0);
-        let count = columns.saturating_mul(fitting(1)).min(wanted);
+        let [columns, rows] = frames.fitting(atlas.pages.image(page).size, grid.margin.0);
+        let count = columns.saturating_mul(rows).min(wanted);
         limits::CELLS.check(count)?;
         wanted -= count;
         for index in 0..count {
-            let x = margin + (index % columns) as f64 * (size[0] + spacing);
-            let y = margin + (index / columns) as f64 * (size[1] + spacing);
-            let region = AtlasRegion { corner: [x, y], size, ..AtlasRegion::default() };
+            let region = frames.region(index, columns);
             let name = atlas.sheet.cells.len().to_string();
             atlas.add(&name, page, &region, place)?.pivot = Some([grid.reg_x.0, grid.reg_y.0]);
         }
@@ -146,7 +138,7 @@ fn add_animations(atlas: &mut Atlas, text: &Text, animations: &[(String, Value)]
         let animation = EaselAnimation::parse(written)
             .map_err(|why| Place::Quoted(text, name).problem(format!("animation `{name}`: {why}")))?;
         let speed = animation.speed.and_then(|speed| JsonNumber::deserialize(speed).ok());
-        let hold = speed.and_then(JsonNumber::period).map_or(period, |slowness| period.times(slowness));
+        let hold = speed.and_then(JsonNumber::period).map_or(period, |slowness| slowed(period, slowness));
         let mut steps = Vec::new();
         for frame in animation.frames {
             if frame >= frame_count as u64 {

@@ -2,6 +2,7 @@
 
 mod animate;
 mod createjs;
+mod frame_grid;
 mod phaser;
 pub(super) mod syntax;
 mod texture_packer;
@@ -18,7 +19,7 @@ pub(super) use self::{
 };
 use super::{FileClass, UnreadFormat};
 use crate::{
-    base::{Diagnostic, Files, Result, Text, words},
+    base::{Diagnostic, Files, Result, Text, Time, words},
     sheet::Sheet,
 };
 
@@ -53,7 +54,8 @@ impl JsonFormat {
         if !["anims", "images", "bones", "armature"].into_iter().any(mentions) {
             return Ok(Self::Other);
         }
-        let root = syntax::parse_any(text)?;
+        // What is wrong with a file that does not parse is said when it is tried as an atlas.
+        let root = syntax::parse_any(text).unwrap_or_default();
         let first_animation = &root["anims"][0];
         let frames = &root["frames"];
         Ok(if first_animation["key"].is_string() && !first_animation["frames"].is_null() {
@@ -93,6 +95,11 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
         JsonFormat::Skeleton(format) => Err(format.error()),
         JsonFormat::Other => texture_packer::read(text, files),
     }
+}
+
+/// A step's time multiplied by `slowness`, but at least a microsecond, since a product may round to nothing.
+fn slowed(hold: Time, slowness: Time) -> Time {
+    hold.times(slowness).max(Time::new(1, 1_000_000))
 }
 
 /// How many names a message lists.

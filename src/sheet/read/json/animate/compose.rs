@@ -4,7 +4,7 @@
 
 use super::{
     display_list::{DisplayContent, DisplayObject},
-    effects::{ColorTransform, Glow, Premultiplied, SymbolFilter, premultiplied, straight},
+    effects::{ColorTransform, FloatPixel, Glow, SymbolFilter, premultiplied, straight},
     sample::SpriteSampler,
 };
 use crate::{
@@ -21,7 +21,7 @@ pub fn picture(objects: &[DisplayObject], rect: Rect, sprites: &[Cell]) -> Resul
 #[derive(Clone)]
 struct Surface {
     rect: Rect,
-    pixels: Pixmap<Premultiplied>,
+    pixels: Pixmap<FloatPixel>,
 }
 
 impl Surface {
@@ -66,7 +66,7 @@ impl Surface {
     }
 
     /// Lays `source(x, y)`, in a new colour, over each pixel of `part`.
-    fn cover(&mut self, part: Rect, color: &ColorTransform, source: impl Fn(i32, i32) -> Premultiplied) {
+    fn cover(&mut self, part: Rect, color: &ColorTransform, source: impl Fn(i32, i32) -> FloatPixel) {
         let is_recolored = *color != ColorTransform::IDENTITY;
         let own = part.shifted(-self.rect.left, -self.rect.top);
         for (y, row) in (part.top..).zip(own.rows()) {
@@ -115,7 +115,7 @@ impl Surface {
 
     /// A pixel by its place in the frame; transparent outside the surface.
     #[inline]
-    fn at(&self, x: i32, y: i32) -> Premultiplied {
+    fn at(&self, x: i32, y: i32) -> FloatPixel {
         let Rect { left, top, right, bottom } = self.rect;
         let is_inside = (left..right).contains(&x) && (top..bottom).contains(&y);
         if is_inside { self.pixels[((x - left) as u32, (y - top) as u32)] } else { [0.0; 4] }
@@ -127,7 +127,7 @@ impl Surface {
 }
 
 /// Replaces each pixel with the mean of those within `radius` of it. `copy` is room to work in.
-fn box_blur(row: &mut [Premultiplied], radius: usize, copy: &mut Vec<Premultiplied>) {
+fn box_blur(row: &mut [FloatPixel], radius: usize, copy: &mut Vec<FloatPixel>) {
     copy.clear();
     copy.extend_from_slice(row);
     let share = 1.0 / (2 * radius + 1) as f64;
@@ -151,7 +151,7 @@ fn box_blur(row: &mut [Premultiplied], radius: usize, copy: &mut Vec<Premultipli
 }
 
 /// A pixel with a glow, given the picture's blurred alpha at that place.
-fn glowing(pixel: Premultiplied, blurred_alpha: f32, glow: &Glow) -> Premultiplied {
+fn glowing(pixel: FloatPixel, blurred_alpha: f32, glow: &Glow) -> FloatPixel {
     let alpha = pixel[3];
     let reach = if glow.is_inner { 1.0 - blurred_alpha } else { blurred_alpha };
     let light = scaled(glow.color, (reach * glow.strength).clamp(0.0, 1.0));
@@ -168,12 +168,12 @@ fn glowing(pixel: Premultiplied, blurred_alpha: f32, glow: &Glow) -> Premultipli
 }
 
 #[inline(always)]
-fn over(above: Premultiplied, below: Premultiplied) -> Premultiplied {
+fn over(above: FloatPixel, below: FloatPixel) -> FloatPixel {
     let channel = |i: usize| above[i] + below[i] * (1.0 - above[3]);
     [channel(0), channel(1), channel(2), channel(3)]
 }
 
 #[inline(always)]
-fn scaled(pixel: Premultiplied, factor: f32) -> Premultiplied {
+fn scaled(pixel: FloatPixel, factor: f32) -> FloatPixel {
     pixel.map(|channel| channel * factor)
 }

@@ -17,7 +17,7 @@ const MOST_FILTER_VALUE: f64 = 255.0;
 const MOST_PASSES: f64 = 3.0;
 
 /// Red, green, blue and alpha from 0 to 1, the first three multiplied by the last.
-pub type Premultiplied = [f32; 4];
+pub type FloatPixel = [f32; 4];
 
 /// The kinds of thing that a file uses and that are not drawn, in words for a note.
 pub type Undrawn = BTreeSet<&'static str>;
@@ -49,7 +49,7 @@ pub struct SymbolFilter {
 /// A coloured copy of a picture's blurred outline. A drop shadow is one that is moved.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Glow {
-    pub color: Premultiplied,
+    pub color: FloatPixel,
     /// What the blurred alpha is multiplied by.
     pub strength: f32,
     pub offset: [i32; 2],
@@ -123,7 +123,7 @@ impl ColorTransform {
     }
 
     /// Moves every colour a `share` of the way to this one.
-    fn toward([red, green, blue, _]: Premultiplied, share: f64) -> Self {
+    fn toward([red, green, blue, _]: FloatPixel, share: f64) -> Self {
         let share = share as f32;
         let kept = 1.0 - share;
         Self { multiply: [kept, kept, kept, 1.0], add: [red * share, green * share, blue * share, 0.0] }
@@ -144,7 +144,7 @@ impl ColorTransform {
 
     /// The new colour of a pixel that is not transparent.
     #[inline]
-    pub fn apply(&self, pixel: Premultiplied) -> Premultiplied {
+    pub fn apply(&self, pixel: FloatPixel) -> FloatPixel {
         let old_alpha = pixel[3];
         let alpha = (old_alpha * self.multiply[3] + self.add[3]).clamp(0.0, 1.0);
         let channel = |i: usize| (pixel[i] / old_alpha * self.multiply[i] + self.add[i]).clamp(0.0, 1.0) * alpha;
@@ -204,20 +204,20 @@ impl Glow {
 }
 
 /// A colour such as `#66CCFF`. Players take any other text for black.
-fn opaque(written: &str) -> Premultiplied {
+fn opaque(written: &str) -> FloatPixel {
     let color = csscolorparser::parse(written).map_or(Rgba::CLEAR, |color| color.to_rgba8().into());
     premultiplied(Rgba { a: 255, ..color })
 }
 
 #[inline(always)]
-pub fn premultiplied(pixel: Rgba) -> Premultiplied {
+pub fn premultiplied(pixel: Rgba) -> FloatPixel {
     let alpha = f32::from(pixel.a) / 255.0;
     let scale = alpha * (1.0 / 255.0);
     [f32::from(pixel.r) * scale, f32::from(pixel.g) * scale, f32::from(pixel.b) * scale, alpha]
 }
 
 #[inline(always)]
-pub fn straight([red, green, blue, alpha]: Premultiplied) -> Rgba {
+pub fn straight([red, green, blue, alpha]: FloatPixel) -> Rgba {
     let level = (alpha * 255.0 + 0.5) as u8;
     if level == 0 {
         return Rgba::CLEAR;

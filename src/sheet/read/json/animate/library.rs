@@ -119,7 +119,7 @@ impl NameResolver<'_> {
                 self.library.undrawn.insert("text fields");
             }
         }
-        if json.tween.is_some() {
+        if json.tween.is_some() && end - start > 1 {
             self.library.undrawn.insert("tweens that were not baked into keyframes");
         }
         let blend = json.blend.as_ref().map(|blend| blend.0.as_str());

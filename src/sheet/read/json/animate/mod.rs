@@ -20,7 +20,7 @@ use rustc_hash::FxBuildHasher;
 pub(super) use self::spritemap::read_one as read_spritemap;
 use self::{
     display_list::{DisplayObject, Flattener},
-    effects::Premultiplied,
+    effects::FloatPixel,
     schema::{AnimationJson, MetadataJson},
     sequences::TimelineSpan,
 };
@@ -157,7 +157,7 @@ impl CellMaker<'_> {
     fn cell(&self, list: Vec<DisplayObject>, cell_box: Rect) -> Result<Cell, String> {
         let drawn = display_list::bounds_of(&list);
         let work = display_list::pixels_drawn(&list);
-        limits::ART.check(work.saturating_mul(size_of::<Premultiplied>() as u64))?;
+        limits::ART.check(work.saturating_mul(size_of::<FloatPixel>() as u64))?;
         let overdraw = work / drawn.size().area().max(1) as u64;
         let cost = Cost::new(self.files, self.text.path.clone(), drawn.size(), 1 + (overdraw / FREE_OVERDRAW) as usize);
 

@@ -1,6 +1,6 @@
 //! Reads a sprite's colour at any point, mixing the four nearest texels. Outside the sprite all is transparent.
 
-use super::effects::{Premultiplied, premultiplied};
+use super::effects::{FloatPixel, premultiplied};
 use crate::{
     base::{Affine, Area, Pixmap, Rect, Rgba, Size, Vec2, limits},
     sheet::Art,
@@ -63,7 +63,7 @@ impl<'a> SpriteSampler<'a> {
 
     /// The colour of a pixel of the frame.
     #[inline]
-    pub fn pixel(&self, x: i32, y: i32) -> Premultiplied {
+    pub fn pixel(&self, x: i32, y: i32) -> FloatPixel {
         let centre = self.to_texels.apply(Vec2::new(x.into(), y.into()));
         if self.offsets.len() == 1 {
             return self.at(centre);
@@ -78,7 +78,7 @@ impl<'a> SpriteSampler<'a> {
     }
 
     #[inline(always)]
-    fn at(&self, point: Vec2) -> Premultiplied {
+    fn at(&self, point: Vec2) -> FloatPixel {
         let Size { width, height } = self.texels.size();
         // Counting from the transparent texel before the first keeps these positive, so that a cast rounds down.
         let x = point.x + 1.0;
@@ -106,7 +106,7 @@ impl<'a> SpriteSampler<'a> {
 }
 
 #[inline(always)]
-fn mix(from: Premultiplied, to: Premultiplied, share: f32) -> Premultiplied {
+fn mix(from: FloatPixel, to: FloatPixel, share: f32) -> FloatPixel {
     let channel = |i: usize| from[i] + (to[i] - from[i]) * share;
     [channel(0), channel(1), channel(2), channel(3)]
 }

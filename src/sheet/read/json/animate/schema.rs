@@ -83,7 +83,7 @@ pub struct KeyframeJson {
     pub filters: Option<Entries<FilterJson>>,
     #[serde(alias = "B")]
     pub blend: Option<JsonText>,
-    /// A tween that the exporter has not turned into keyframes.
+    /// The easing of a tween. Unless the keyframe lasts one frame, the frames in between were not exported.
     #[serde(alias = "TWN")]
     pub tween: Option<IgnoredAny>,
 }

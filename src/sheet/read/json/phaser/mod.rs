@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use self::textures::TextureFinder;
 use super::{
-    listed,
+    listed, slowed,
     syntax::{self, JsonBool, JsonNumber, JsonText},
     warn,
 };
@@ -87,7 +87,7 @@ pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
         let Some(frames) = animation.cells(&atlas.sheet, &textures, &mut missing_frames) else { continue };
         let mut sequence = animation.sequence(&frames);
         for step in &mut sequence.steps {
-            step.hold = step.hold.times(slowness);
+            step.hold = slowed(step.hold, slowness);
         }
         atlas.add_sequence(sequence)?;
     }

@@ -14,8 +14,7 @@ use crate::{
         read::{
             atlas::Atlas,
             extension,
-            json::{syntax, texture_packer, web},
-            region::AtlasRegion,
+            json::{frame_grid::FrameGrid, syntax, texture_packer, web},
             text::{self, Place},
             xml, xml_tree,
         },
@@ -126,25 +125,16 @@ fn open_image(path: &Path, files: &Files) -> Result<Sheet> {
 fn cut(image: &Path, grid: &FrameConfig, place: &Place, files: &Files) -> Result<Sheet> {
     let mut atlas = Atlas::new("", files);
     let page = atlas.pages.at(image)?;
-    let sides = atlas.pages.image(page).size.sides();
     let size = [grid.frame_width.0, grid.frame_height.unwrap_or(grid.frame_width).0];
-    let margin = grid.margin.0;
-    let spacing = grid.spacing.0;
-    if size.iter().any(|&side| side < 1.0 || side + spacing < 1.0) {
-        return Err(place.problem("a frame must be at least one pixel wide and high").into());
-    }
-    let fitting = |axis: usize| ((sides[axis] - margin + spacing) / (size[axis] + spacing)) as u64;
-    let columns = fitting(0);
-    let mut end = columns.saturating_mul(fitting(1));
+    let frames = FrameGrid::new(size, grid.margin.0, grid.spacing.0, place)?;
+    let [columns, rows] = frames.fitting(atlas.pages.image(page).size, 0.0);
+    let mut end = columns.saturating_mul(rows);
     if let Some(last) = grid.end_frame.filter(|last| last.0 >= 0.0) {
         end = end.min((last.0 as u64).saturating_add(1));
     }
     limits::CELLS.check(end)?;
     for (number, index) in (grid.start_frame.0 as u64..end).enumerate() {
-        let x = margin + (index % columns) as f64 * (size[0] + spacing);
-        let y = margin + (index / columns) as f64 * (size[1] + spacing);
-        let region = AtlasRegion { corner: [x, y], size, ..AtlasRegion::default() };
-        atlas.add(&number.to_string(), page, &region, place)?;
+        atlas.add(&number.to_string(), page, &frames.region(index, columns), place)?;
     }
     Ok(atlas.finish())
 }
