@@ -87,8 +87,8 @@ pub(super) fn read_clip(path: &Path, files: &Files) -> Result<Sheet> {
         for (reference, hold) in &curve.steps {
             let found = reference.as_ref().and_then(|reference| sprites.found.get(reference));
             let key = found.and(reference.as_ref());
-            if !cell_of.contains_key(&key) {
-                cell_of.insert(key, atlas.sheet.cells.len());
+            if let Entry::Vacant(slot) = cell_of.entry(key) {
+                slot.insert(atlas.sheet.cells.len());
                 add_cell(&mut atlas, found, &mut aseprite_files, &text)?;
             }
             sequence.steps.push(Step { cell: cell_of[&key], hold: *hold });
