@@ -1,16 +1,20 @@
 #!/usr/bin/env python3
 """Times spriteanim beside other encoders on the same frames, and checks what each one wrote.
 
-    compare.py SPRITEANIM SCENE.toml... [--format gif|png|apng|webp] [--runs N] [--peers A,B]
+    compare.py SPRITEANIM SCENE.toml... [--format gif|png|apng|webp] [--runs N] [--peers A,B] [--shares 65,50]
 
 spriteanim is timed on its whole job: start, load, simulate, draw, encode, write. A peer is timed on
 encoding alone, from finished frames in the page cache, so the ratio understates the lead over any
 real pipeline. The frames are spriteanim's own (`--format rgba`). Quality is PSNR over the decoded
-file, plain and after a 3x3 blur (which credits dithering); `exact` means that no pixel differs.
+file: its mean, its worst frame and its worst 4x4 block (see fidelity.py); `exact` means that no pixel differs.
+
+With --shares, `--max-size` is set to each of those percentages of our default GIF, and compared with gifski and
+`gifsicle --lossy` at the size that it reached. random_scenes.py writes scenes that nothing was tuned to.
 
 Set-up (a peer that is not installed is reported as missing):
-    apt-get install ffmpeg gifsicle && pip install numpy pillow pyvips pyvips-binary
-    cargo install gifski && cargo install --locked --path benches/crates-baseline --target-dir "$(mktemp -d)"
+    apt-get install ffmpeg gifsicle imagemagick && pip install numpy pillow pyvips pyvips-binary
+    cargo install gifski && cargo install --locked --path benches/crates-baseline --example crates-baseline \\
+        --target-dir "$(mktemp -d)"
 """
 
 import argparse
@@ -21,13 +25,14 @@ import sys
 import tempfile
 import time
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import fidelity
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageFile, ImageFilter, ImageSequence
+from PIL import Image, ImageFile, ImageSequence
 
 VIPS = """import pyvips, sys
 raw, w, h, n, fps, out, save = sys.argv[1], *map(int, sys.argv[2:6]), *sys.argv[6:8]
@@ -53,14 +58,21 @@ class Job:
     def frames(self) -> NDArray[np.uint8]:
         return np.memmap(self.raw, np.uint8, "r", shape=(self.count, self.height, self.width, 4))
 
+    def pngs(self) -> list[Path]:
+        return [self.raw.with_name(f"{i:05}.png") for i in range(self.count)]
+
+    def write_pngs(self) -> None:
+        for path, frame in zip(self.pngs(), self.frames()):
+            if not path.exists():
+                Image.fromarray(frame).save(path, compress_level=1)
+
 
 @dataclass
 class Result:
     name: str
     seconds: float
     size: int
-    psnr: float
-    blurred_psnr: float
+    quality: fidelity.Fidelity | None
 
 
 def peers(job: Job, kind: str, out: Path) -> dict[str, Command]:
@@ -84,7 +96,7 @@ def peers(job: Job, kind: str, out: Path) -> dict[str, Command]:
     palette = "split[a][b];[a]palettegen[p];[b][p]paletteuse=diff_mode=rectangle:dither="
     gifski: Command = ["gifski", "-q", "-r", job.fps, "-W", job.width, "-H", job.height, "-o", out]
     crates: Command = ["crates-baseline", job.raw, job.width, job.height, job.fps, out]
-    pngs = [job.raw.with_name(f"{i:05}.png") for i in range(job.count)]
+    pngs = job.pngs()
     commands: dict[str, dict[str, Command]] = {
         "gif": {
             "crates": crates,
@@ -94,6 +106,10 @@ def peers(job: Job, kind: str, out: Path) -> dict[str, Command]:
             "vips": [*vips, ""],
             "gifski-fast": [*gifski, "--fast", *pngs],
             "gifski-100": [*gifski, "-Q", 100, *pngs],
+            "imagemagick": [
+                *["convert", "-delay", f"1x{job.fps}", "-dispose", "background", *pngs, "-coalesce"],
+                *["-layers", "OptimizePlus", "-layers", "OptimizeTransparency", "+map", out],
+            ],
         },
         "png": {
             "crates": crates,
@@ -147,22 +163,6 @@ def shown(out: Path, job: Job) -> Iterator[Image.Image]:
                 yield picture
 
 
-def quality(out: Path, job: Job) -> tuple[float, float]:
-    def flat(picture: Image.Image) -> Image.Image:  # over magenta, so that a wrong alpha counts
-        return Image.alpha_composite(Image.new("RGBA", picture.size, "#f0f"), picture.convert("RGBA")).convert("RGB")
-
-    errors, frames, seen = [], job.frames(), 0
-    for seen, picture in enumerate(shown(out, job), 1):
-        if (seen - 1) % max(1, job.count // 8) == 0:
-            pair = [flat(picture), flat(Image.fromarray(frames[seen - 1]))]
-            pairs = pair, [p.filter(ImageFilter.BoxBlur(1)) for p in pair]
-            errors.append([np.mean((np.asarray(a, np.float32) - np.asarray(b)) ** 2) for a, b in pairs])
-    if seen != job.count:
-        return 0.0, 0.0
-    plain, blurred = (10 * np.log10(255**2 / e) if e else float("inf") for e in np.mean(errors, axis=0))
-    return plain, blurred
-
-
 def measure(name: str, command: Command, out: Path, job: Job, runs: int) -> Result:
     times: list[float] = []
     while len(times) < runs and sum(times) < 3:
@@ -176,7 +176,7 @@ def measure(name: str, command: Command, out: Path, job: Job, runs: int) -> Resu
         wall = time.perf_counter() - start
         times.append(float(said.split()[1]) if name.startswith("vips") else wall)  # Python's start is not libvips's
     size = sum(p.stat().st_size for p in out.iterdir()) if out.is_dir() else out.stat().st_size
-    return Result(name, statistics.median(times), size, *quality(out, job))
+    return Result(name, statistics.median(times), size, fidelity.measure(shown(out, job), job.frames()))
 
 
 def measure_peers(job: Job, kind: str, folder: Path, runs: int, only: list[str] | None) -> list[Result]:
@@ -187,9 +187,8 @@ def measure_peers(job: Job, kind: str, folder: Path, runs: int, only: list[str] 
         if not shutil.which(str(command[0])):
             print(f"  {name}: missing")
             continue
-        if name.startswith("gifski") and not Path(str(command[-1])).exists():
-            for path, frame in zip(command[-job.count :], job.frames()):
-                Image.fromarray(frame).save(str(path), compress_level=1)
+        if name.startswith(("gifski", "imagemagick")):
+            job.write_pngs()
         results.append(measure(name, command, out, job, runs))
         if kind == "gif" and name == "ffmpeg" and (not only or "gifsicle" in only):
             source = out.rename(folder / "source.gif")
@@ -201,36 +200,55 @@ def measure_peers(job: Job, kind: str, folder: Path, runs: int, only: list[str] 
 def job_for(scene: Path, raw: Path) -> Job:
     spec = tomllib.loads(scene.read_text())
     width, height = (side * spec.get("zoom", 1) for side in spec["size"])
-    return Job(raw, width, height, raw.stat().st_size // (width * height * 4), spec["fps"])
+    return Job(raw, width, height, raw.stat().st_size // (width * height * 4), spec.get("fps", 30))
 
 
-def compare(binary: str, scene: Path, kind: str, runs: int, only: list[str] | None) -> list[Result]:
-    """Returns spriteanim's result, then the peers'."""
+def at_size(name: str, command_for: Callable[[int], Command], levels: list[int], size: int, job: Job) -> Result:
+    """A peer's file for the highest of its quality `levels` that is no smaller than `size`; else its largest."""
+    out = job.raw.with_name("peer.gif")
+    low, high = 0, len(levels) - 1
+    while low < high:
+        middle = (low + high) // 2
+        subprocess.run(list(map(str, command_for(levels[middle]))), check=True, stderr=subprocess.DEVNULL)
+        low, high = (low, middle) if out.stat().st_size >= size else (middle + 1, high)
+    return measure(f"{name} {levels[low]}", command_for(levels[low]), out, job, 1)
+
+
+def compare_lossy(render: Command, default: Path, job: Job, share: int, runs: int) -> list[Result]:
+    """Ours under a limit, then the lossy peers at no less than the size that it reached, then gifski's speed."""
+    ours, out = default.with_name("fitted.gif"), default.with_name("peer.gif")
+    limit = default.stat().st_size * share // 100
+    fitted = measure(f"--max-size {share}%", [*render, "--max-size", limit, "-o", ours], ours, job, runs)
+    job.write_pngs()
+    gifski: Command = ["gifski", "-q", "-r", job.fps, "-W", job.width, "-H", job.height, "-o", out, *job.pngs()]
+    gifsicle: Command = ["gifsicle", "-O3", "-j2", default, "-o", out]
+    return [
+        fitted,
+        at_size("gifski -Q", lambda level: [*gifski, "-Q", level], list(range(10, 101, 2)), fitted.size, job),
+        at_size("gifsicle --lossy", lambda n: [*gifsicle, f"--lossy={n}"], list(range(256, 0, -2)), fitted.size, job),
+        measure("gifski-fast", [*gifski, "--fast"], out, job, runs),
+    ]
+
+
+def compare(args: argparse.Namespace, scene: Path) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        subprocess.run(
-            [binary, "--quiet", "render", scene, "--format", "rgba", "-o", folder / "frames.rgba"], check=True
-        )
+        render: Command = [args.binary, "--quiet", "render", scene]
+        subprocess.run(list(map(str, [*render, "--format", "rgba", "-o", folder / "frames.rgba"])), check=True)
         job = job_for(scene, folder / "frames.rgba")
-        out = folder / ("ours" if kind == "png" else f"ours.{kind}")
-        ours = measure(
-            "spriteanim",
-            [binary, "--quiet", "render", scene, "-o", f"{out}/" if kind == "png" else out],
-            out,
-            job,
-            runs,
-        )
-        return [ours, *measure_peers(job, kind, folder, runs, only)]
+        out = folder / ("ours" if args.format == "png" else f"ours.{args.format}")
+        ours = measure("spriteanim", [*render, "-o", f"{out}/" if args.format == "png" else out], out, job, args.runs)
+        show([ours, *([] if args.shares else measure_peers(job, args.format, folder, args.runs, args.peers))])
+        for share in args.shares:
+            show(compare_lossy(render, out, job, share, args.runs))
 
 
 def show(results: list[Result]) -> None:
     first = results[0]
     for r in results:
-        fidelity = "exact" if r.psnr == float("inf") else f"{r.psnr:.1f} dB, blurred {r.blurred_psnr:.1f} dB"
-        print(
-            f"  {r.name:20}{r.seconds:8.3f} s {r.seconds / first.seconds:6.1f}x{r.size:12,} B {r.size / first.size:6.2f}x  {fidelity}",
-            flush=True,
-        )
+        speed = f"{r.seconds:8.3f} s {r.seconds / first.seconds:6.1f}x"
+        size = f"{r.size:12,} B {r.size / first.size:6.3f}x"
+        print(f"  {r.name:22}{speed}{size}  {r.quality or 'frames are missing'}", flush=True)
 
 
 if __name__ == "__main__":
@@ -240,7 +258,8 @@ if __name__ == "__main__":
     parser.add_argument("--format", default="gif", choices=["gif", "png", "apng", "webp"])
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--peers", type=lambda names: names.split(","))
-    args = parser.parse_args()
-    for scene in args.scenes:
-        print(scene.stem, flush=True)
-        show(compare(args.binary, scene, args.format, args.runs, args.peers))
+    parser.add_argument("--shares", type=lambda shares: [int(share) for share in shares.split(",")], default=[])
+    arguments = parser.parse_args()
+    for path in arguments.scenes:
+        print(path.stem, flush=True)
+        compare(arguments, path)

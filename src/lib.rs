@@ -72,12 +72,14 @@ mod gallery;
 
 #[doc(hidden)]
 pub use base::words;
-pub use base::{Area, Diagnostic, Error, ErrorKind, Files, Pixmap, Rate, Rect, Result, Rgba, Size, Time, Vec2};
+pub use base::{
+    Area, ByteSize, Diagnostic, Error, ErrorKind, Files, Pixmap, Rate, Rect, Result, Rgba, Size, Time, Vec2,
+};
 pub use base::{Disk, FileKind, FileSource, MemoryFiles, ReadSeek};
-pub use encode::Settings;
+pub use encode::{Quality, Settings};
 pub use gallery::{Card, Gallery};
 pub use output::{Claims, Extent, Format, Names, Output, Template, discard_unfinished_files, write_whole};
-pub use pipeline::{Animation, FrameRange, Input, Length, Player, View, Written};
+pub use pipeline::{Animation, FrameRange, Input, Length, OnProgress, Player, RenderPlan, Resize, View, Written};
 #[cfg(feature = "preview")]
 pub use preview::{Preview, Watcher};
 pub use scene::{Scene, scene_schema, sheet_schema, starter_scene};

@@ -31,6 +31,13 @@ impl Size {
         Rect::new(0, 0, self.width, self.height)
     }
 
+    /// A step through a picture's pixels that visits about `count` of them, and does not keep to a few columns.
+    pub(crate) fn scattered_step(self, count: usize) -> usize {
+        let least = (self.area() / count).max(1);
+        let width = self.width.max(1) as usize;
+        (least..).find(|&step| num_integer::gcd(step, width) == 1).unwrap_or(1)
+    }
+
     pub(crate) fn times(self, factor: u32) -> Self {
         Self::new(self.width * factor, self.height * factor)
     }

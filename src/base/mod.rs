@@ -1,5 +1,6 @@
 //! Small types that every stage shares: time, geometry, colour, pixels, errors and file access.
 
+mod byte_size;
 mod color;
 mod error;
 mod files;
@@ -16,6 +17,7 @@ mod time;
 mod vec2;
 pub mod words;
 
+pub use byte_size::ByteSize;
 pub use color::Rgba;
 pub(crate) use color::{any_soft, multiply};
 pub use error::{Diagnostic, Error, ErrorKind, Result};
@@ -32,3 +34,8 @@ pub use source::{Disk, FileKind, FileSource, MemoryFiles, ReadSeek};
 pub(crate) use sync::{lock, unlock};
 pub use time::{Rate, Time};
 pub use vec2::Vec2;
+
+/// The type of a hidden field in each struct of options. Callers cannot name it, so they write `..Default::default()`,
+/// and their code still compiles when the struct gains a field. `#[non_exhaustive]` would forbid that way of writing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct NonExhaustive(());

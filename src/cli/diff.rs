@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use spriteanim::{Rect, Result, golden::Diff};
 
 use crate::{
-    options::{SheetArgs, ViewArgs},
+    options::{SheetArgs, ViewArgs, rectangle},
     terminal::{Status, Terminal},
     verdicts::{ReportArgs, ToleranceArgs},
 };
@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 0, allow_negative_numbers = true)]
     offset: i64,
     /// Leave out this part of the picture; may repeat
-    #[arg(long, value_name = "X,Y,W,H", value_parser = rect)]
+    #[arg(long, value_name = "X,Y,W,H", value_parser = rectangle)]
     ignore: Vec<Rect>,
     #[command(flatten)]
     tolerance: ToleranceArgs,
@@ -44,16 +44,6 @@ pub struct Args {
     view: ViewArgs,
     #[command(flatten)]
     sheet: SheetArgs,
-}
-
-fn rect(text: &str) -> Result<Rect, &'static str> {
-    let numbers: Option<Vec<_>> = text.split(',').map(|number| number.trim().parse::<u16>().ok()).collect();
-    match numbers.as_deref() {
-        Some(&[x, y, width, height]) if width.min(height) > 0 => {
-            Ok(Rect::new(x.into(), y.into(), width.into(), height.into()))
-        }
-        _ => Err("expected a corner and a size in pixels, such as 0,0,64,12"),
-    }
 }
 
 pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use spriteanim::{
-    ColorKey, Diagnostic, Direction, Files, Found, FrameRange, Input, Length, Rate, Result, Rgba, Search, SheetOptions,
-    Size, SkipReason, View,
+    ColorKey, Diagnostic, Direction, Files, Found, FrameRange, Input, Length, Rate, Rect, Resize, Result, Rgba, Search,
+    SheetOptions, Size, SkipReason, View,
 };
 
 use crate::digest::Digest;
@@ -45,7 +45,7 @@ pub struct SheetArgs {
     /// Play this column of the grid, counted from 0
     #[arg(long, value_name = "N")]
     column: Option<u32>,
-    /// Steps per second, in place of the file's timing
+    /// Steps per second, in place of the file's timing. `render` also samples a scene at this rate
     #[arg(long, value_name = "RATE")]
     fps: Option<Rate>,
     /// forward, reverse, pingpong or pingpong-reverse
@@ -76,15 +76,21 @@ impl SheetArgs {
 
     /// The options, refused if every input is a scene, on which they would do nothing.
     pub fn options_for<'a>(&self, paths: impl IntoIterator<Item = &'a Path>) -> Result<SheetOptions> {
-        let (options, mut paths) = (self.options(), paths.into_iter().peekable());
-        match paths.peek().copied() {
-            Some(first) if options != SheetOptions::default() && paths.all(Input::is_scene) => {
-                let problem =
-                    Diagnostic::new("options such as --cell, --sequence and --fps are for sheets, and this is a scene");
-                Err(problem.with_hint("set them as keys in the scene file").in_file(first).into())
-            }
-            _ => Ok(options),
+        let options = self.options();
+        refuse_for_scenes(&options, paths)?;
+        Ok(options)
+    }
+}
+
+/// Fails if there are any `options`, and every input is a scene.
+pub fn refuse_for_scenes<'a>(options: &SheetOptions, paths: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    let mut paths = paths.into_iter().peekable();
+    match paths.peek().copied() {
+        Some(first) if *options != SheetOptions::default() && paths.all(Input::is_scene) => {
+            let problem = Diagnostic::new("options such as --cell and --sequence are for sheets, and this is a scene");
+            Err(problem.with_hint("set them as keys in the scene file").in_file(first).into())
         }
+        _ => Ok(()),
     }
 }
 
@@ -97,9 +103,9 @@ pub struct ViewArgs {
     /// The length, such as 90f, 500ms or 3s
     #[arg(long, value_name = "TIME")]
     duration: Option<Length>,
-    /// Enlarge by a whole number
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    zoom: Option<u32>,
+    /// Enlarge by a whole number, or shrink by a number below 1
+    #[arg(long, value_name = "N", value_parser = zoom)]
+    zoom: Option<f64>,
     /// A CSS colour to put behind everything
     #[arg(long, value_name = "COLOUR")]
     background: Option<Rgba>,
@@ -107,7 +113,56 @@ pub struct ViewArgs {
 
 impl ViewArgs {
     pub fn view(&self) -> View {
-        View { range: self.range, duration: self.duration, zoom: self.zoom, background: self.background }
+        View {
+            range: self.range,
+            duration: self.duration,
+            zoom: self.zoom.filter(|&zoom| zoom >= 1.0).map(|zoom| zoom as u32),
+            resize: self.zoom.filter(|&zoom| zoom < 1.0).map(Resize::Shrink),
+            background: self.background,
+            ..View::default()
+        }
+    }
+}
+
+fn zoom(text: &str) -> Result<f64, &'static str> {
+    match text.trim().parse::<f64>() {
+        Ok(zoom) if zoom > 0.0 && (zoom < 1.0 || zoom.fract() == 0.0) => Ok(zoom),
+        _ => Err("expected a whole number, which keeps pixels square, or a number between 0 and 1, such as 0.5"),
+    }
+}
+
+/// Parses `X,Y,W,H`.
+pub fn rectangle(text: &str) -> Result<Rect, &'static str> {
+    let numbers: Result<Vec<u16>, _> = text.split(',').map(|number| number.trim().parse()).collect();
+    match numbers.as_deref() {
+        Ok(&[x, y, width, height]) if width.min(height) > 0 => {
+            Ok(Rect::new(x.into(), y.into(), width.into(), height.into()))
+        }
+        _ => Err("expected a corner and a size in pixels, such as 0,0,64,12"),
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Framing, in this order, before the zoom")]
+pub struct FramingArgs {
+    /// Keep only this part of the canvas
+    #[arg(long, value_name = "X,Y,W,H", value_parser = rectangle)]
+    crop: Option<Rect>,
+    /// Keep only the box that holds the art of all the frames
+    #[arg(long)]
+    trim: bool,
+    /// Add this many pixels of background on each side
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    pad: u32,
+    /// Give exactly this size, with the art centred: enlarged by a whole number, or shrunk to fit
+    #[arg(long, value_name = "WxH", conflicts_with = "zoom")]
+    size: Option<Size>,
+}
+
+impl FramingArgs {
+    pub fn apply(&self, view: View) -> View {
+        let resize = self.size.map(Resize::Fit).or(view.resize);
+        View { crop: self.crop, trim: self.trim, pad: self.pad, resize, ..view }
     }
 }
 

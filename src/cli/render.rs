@@ -5,13 +5,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use spriteanim::{Diagnostic, Files, Format, Gallery, Input, Result, Settings, Template};
+use spriteanim::{
+    ByteSize, Diagnostic, Files, Format, Gallery, Input, Quality, Result, Settings, SheetOptions, Template, View,
+};
 
 use crate::{
     batch::{Batch, Seen},
     destination::Destination,
     digest::Digest,
-    options::{InputArgs, SheetArgs, ViewArgs},
+    options::{FramingArgs, InputArgs, SheetArgs, ViewArgs, refuse_for_scenes},
     terminal::{Status, Terminal},
     watch,
 };
@@ -20,6 +22,8 @@ const EXAMPLES: &str = "\
 Examples:
   spriteanim render scene.toml -o out.gif
   spriteanim render scene.toml -o frames/
+  spriteanim render scene.toml -o store.gif --max-size 3MB
+  spriteanim render hero.aseprite -o emoji.gif --trim --size 128x128 --max-size 256kB
   spriteanim render scene.toml -o out.gif --watch
   spriteanim render hero.aseprite -o 'previews/{sequence}.gif' --zoom 4
   spriteanim render hero.png --cell 32x32 --frames 8-15 --fps 12 -o run.gif
@@ -58,6 +62,12 @@ pub struct RenderArgs {
     /// Dither a GIF that has too many colours to be exact
     #[arg(long)]
     dither: bool,
+    /// Below 100, let a GIF take near colours to be smaller
+    #[arg(long, value_name = "1-100")]
+    quality: Option<Quality>,
+    /// Write the best GIF or video that fits, such as 3MB or 256kB; other formats fail if they are over
+    #[arg(long, value_name = "SIZE")]
+    max_size: Option<ByteSize>,
     /// Replace read-only files, and those that spriteanim named but did not write or that were edited since
     #[arg(long)]
     force: bool,
@@ -66,6 +76,8 @@ pub struct RenderArgs {
     watch: bool,
     #[command(flatten)]
     view: ViewArgs,
+    #[command(flatten)]
+    framing: FramingArgs,
     #[command(flatten)]
     sheet: SheetArgs,
 }
@@ -100,19 +112,26 @@ fn once(args: &RenderArgs, terminal: &Terminal, seen: &mut Seen) -> Result<Statu
     if args.board && !args.inputs.recursive && inputs.iter().all(|found| Input::is_scene(&found.path)) {
         return Err(Diagnostic::new("--board shows the sequences of a sheet, and this is a scene").into());
     }
+    let options = args.sheet.options();
+    // Of the options for sheets, only the rate means something for a scene too.
+    refuse_for_scenes(&SheetOptions { fps: None, ..options.clone() }, inputs.iter().map(|found| found.path.as_path()))?;
+    let view = args.framing.apply(View { fps: options.fps, ..args.view.view() });
     let batch = Batch {
         destinations,
         has_default_destinations: args.has_default_destinations(),
         skips_stills: args.skip_stills || args.has_default_destinations(),
         gallery: args.report.as_ref().map(Gallery::new),
         files,
-        options: args.sheet.options_for(inputs.iter().map(|found| found.path.as_path()))?,
-        view: args.view.view(),
+        options,
+        view,
         board: args.board,
         settings: Settings {
             plays: args.plays.and_then(NonZeroU16::new),
             keep_duplicates: args.keep_duplicates,
             dither: args.dither,
+            quality: args.quality,
+            max_size: args.max_size,
+            ..Settings::default()
         },
         force: args.force,
     };

@@ -1,5 +1,6 @@
 //! States in; draw lists, then pixels, out.
 
+mod art_colors;
 mod compose;
 mod item;
 mod list;
@@ -20,12 +21,13 @@ mod zoom;
 #[cfg(test)]
 pub(crate) mod reference;
 
+pub(crate) use art_colors::ArtColors;
 pub(crate) use list::DrawList;
 #[cfg(feature = "preview")]
 pub(crate) use pick::sprites_at;
-pub(crate) use plan::Plan;
+pub(crate) use plan::DrawPlan;
 pub(crate) use scene::scene_list;
 pub(crate) use sheet_preview::SheetPreview;
 #[cfg(feature = "preview")]
 pub(crate) use sheet_preview::ShownCell;
-pub(crate) use survey::{Backing, Survey};
+pub(crate) use survey::{CanvasSpec, Survey};

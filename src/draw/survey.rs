@@ -1,4 +1,6 @@
-//! What a pass over the draw lists shows: the stamps in use, whether anything blends, and what stays still.
+//! What a pass over the draw lists shows: the cells in use, whether anything blends, and what stays still.
+
+use std::hash::Hash;
 
 use rustc_hash::FxHashSet;
 
@@ -14,10 +16,16 @@ use crate::{
 
 /// Recoloured copies of cells may take this many pixels before drawing in colour is the better choice.
 const MOST_RECOLORED: usize = 64 << 20;
+/// What each such copy costs however small it is, counted in pixels.
+const COPY_OVERHEAD: usize = 1024;
+/// A tween of tint makes a new look in every frame, so only this many are remembered.
+const MOST_LOOKS: usize = 4096;
+/// An item that hides the whole background is looked for among this many at the back.
+const BACK_ITEMS: usize = 8;
 
 /// What frames are drawn on.
 #[derive(Clone, Copy)]
-pub(crate) struct Backing {
+pub(crate) struct CanvasSpec {
     pub size: Size,
     pub background: Rgba,
     /// Outside this, frame 0 stays.
@@ -28,13 +36,15 @@ pub(crate) struct Backing {
 
 /// What a pass over the draw lists has shown so far.
 pub(crate) struct Survey<'a> {
-    pub(super) backing: Backing,
+    pub(super) canvas: CanvasSpec,
     pub(super) cells: &'a [Cell],
-    /// The items at the back that are the same in every list.
+    /// The items at the back that are the same in every list; `None` before the first list.
     pub(super) still: Option<Vec<Item>>,
-    /// In the order first seen, so that the palette does not depend on hashing.
-    pub(super) stamps: Vec<CellKey>,
-    seen: FxHashSet<CellKey>,
+    /// The cells that must be prepared for drawing.
+    pub(super) keys: FirstSeen<CellKey>,
+    /// Each cell with each opaque paint that it is drawn in. Unlike `keys`, it keeps the paint when items blend.
+    pub(super) looks: FirstSeen<CellKey>,
+    /// The pixels that recoloured copies of the cells would take.
     recolored: usize,
     /// Whether any item mixes colours.
     pub(super) blends: bool,
@@ -42,17 +52,52 @@ pub(crate) struct Survey<'a> {
     pub(super) covers: Option<FxHashSet<CellKey>>,
 }
 
+/// Distinct values in the order first seen, so that nothing made from them depends on hashing.
+pub(super) struct FirstSeen<T> {
+    pub list: Vec<T>,
+    set: FxHashSet<T>,
+}
+
+impl<T: Copy + Eq + Hash> FirstSeen<T> {
+    fn new() -> Self {
+        Self { list: Vec::new(), set: FxHashSet::default() }
+    }
+
+    /// Says whether it is new.
+    #[inline]
+    fn insert(&mut self, value: T) -> bool {
+        // Nearly every value is known, and looking is quicker than inserting.
+        if self.set.contains(&value) {
+            return false;
+        }
+        self.set.insert(value);
+        self.list.push(value);
+        true
+    }
+}
+
 impl<'a> Survey<'a> {
-    pub fn new(backing: Backing, cells: &'a [Cell]) -> Self {
-        let (stamps, seen, covers) = (Vec::new(), FxHashSet::default(), Some(FxHashSet::default()));
-        let (still, blends) = (backing.trails.then(Vec::new), !matches!(backing.background.a, 0 | 255));
-        Self { backing, cells, still, stamps, seen, recolored: 0, blends, covers }
+    pub fn new(canvas: CanvasSpec, cells: &'a [Cell]) -> Self {
+        Self {
+            canvas,
+            cells,
+            // With trails even a still item is drawn again in each frame, over the trails of others.
+            still: canvas.trails.then(Vec::new),
+            keys: FirstSeen::new(),
+            looks: FirstSeen::new(),
+            recolored: 0,
+            blends: !matches!(canvas.background.a, 0 | 255),
+            covers: Some(FxHashSet::default()),
+        }
     }
 
     pub fn add(&mut self, list: &DrawList) {
         self.keep_still(&list.items);
-        list.items.iter().for_each(|item| self.note(item));
-        match (list.items.iter().take(8).find(|item| self.spans_canvas(item)), &mut self.covers) {
+        for item in &list.items {
+            self.note(item);
+        }
+        let cover = list.items.iter().take(BACK_ITEMS).find(|item| self.spans_canvas(item));
+        match (cover, &mut self.covers) {
             (Some(cover), Some(covers)) => _ = covers.insert(CellKey::of::<u8>(cover)),
             _ => self.covers = None,
         }
@@ -60,37 +105,57 @@ impl<'a> Survey<'a> {
 
     /// Adds a survey of later lists, with the same result as adding those lists.
     pub fn absorb(&mut self, later: Self) {
-        later.still.iter().for_each(|items| self.keep_still(items));
+        if let Some(items) = &later.still {
+            self.keep_still(items);
+        }
         self.blends |= later.blends;
-        later.stamps.into_iter().for_each(|key| self.note_stamp(key));
+        for key in later.keys.list {
+            self.note_key(key);
+        }
+        for look in later.looks.list {
+            self.note_look(look);
+        }
         self.covers = self.covers.take().zip(later.covers).map(|(ours, theirs)| &ours | &theirs);
     }
 
     fn keep_still(&mut self, items: &[Item]) {
         let still = self.still.get_or_insert_with(|| items.into());
-        still.truncate(still.iter().zip(items).take_while(|(a, b)| a == b).count());
+        let unchanged = still.iter().zip(items).take_while(|(before, now)| before == now).count();
+        still.truncate(unchanged);
     }
 
     #[inline]
     pub(super) fn note(&mut self, item: &Item) {
-        self.blends |= !item.paint.covers() || matches!(&item.shape, Shape::Warped(warp) if warp.is_smooth());
-        self.note_stamp(if self.blends { CellKey::of::<Rgba>(item) } else { CellKey::of::<u8>(item) });
+        let is_smooth = matches!(&item.shape, Shape::Warped(warp) if warp.is_smooth());
+        self.blends |= !item.paint.covers() || is_smooth;
+        let is_new = self.note_key(if self.blends { CellKey::of::<Rgba>(item) } else { CellKey::of::<u8>(item) });
+        let is_plain = item.paint == Paint::PLAIN;
+        // Once items blend, a plain key may also stand for a painted item, and so says nothing of the look.
+        if item.paint.covers() && (is_new || !is_plain || self.blends) {
+            self.note_look(CellKey { cell: item.cell, flip: [false; 2], paint: item.paint });
+        }
+    }
+
+    /// Says whether the key is new.
+    #[inline]
+    fn note_key(&mut self, key: CellKey) -> bool {
+        let is_new = self.keys.insert(key);
+        if is_new && key.paint != Paint::PLAIN {
+            self.recolored += self.cells[key.cell as usize].size.area() + COPY_OVERHEAD;
+            self.blends |= self.recolored > MOST_RECOLORED;
+        }
+        is_new
     }
 
     #[inline]
-    fn note_stamp(&mut self, key: CellKey) {
-        if !self.seen.contains(&key) {
-            self.seen.insert(key);
-            self.stamps.push(key);
-            if key.paint != Paint::PLAIN {
-                self.recolored += self.cells[key.cell as usize].size.area() + 1024;
-                self.blends |= self.recolored > MOST_RECOLORED;
-            }
+    fn note_look(&mut self, look: CellKey) {
+        if self.looks.list.len() < MOST_LOOKS {
+            self.looks.insert(look);
         }
     }
 
     fn spans_canvas(&self, item: &Item) -> bool {
         let art = self.cells[item.cell as usize].decoded().rect().size();
-        item.has_no_gaps(art) && item.paint.tint.a == 255 && item.bounds == self.backing.size.rect()
+        item.has_no_gaps(art) && item.paint.tint.a == 255 && item.bounds == self.canvas.size.rect()
     }
 }

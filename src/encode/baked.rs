@@ -132,8 +132,8 @@ fn write_json(json: &mut Sink, setup: &Setup, layout: BakedLayout, image_path: &
     let meta = format!("{:#}", meta(setup, layout, image_path));
     let unclosed_meta = meta.trim_end_matches(['\n', '}']);
     json.put(format!("\n],\n\"meta\": {unclosed_meta},\n  \"mark\": \"").as_bytes())?;
-    let mark = json.mark(AFTER_MARK.len())?;
-    json.put((mark + AFTER_MARK).as_bytes())
+    let signature = json.signature(AFTER_MARK.len())?;
+    json.put((signature + AFTER_MARK).as_bytes())
 }
 
 fn frame_entry(setup: &Setup, layout: BakedLayout, index: usize) -> Value {

@@ -1,6 +1,7 @@
 //! Frames with their times and changed areas in; bytes out. Nothing here knows about scenes.
 //!
-//! What a frame encodes to depends only on it, its neighbours and the [`Setup`], so output cannot depend on threads.
+//! What a frame encodes to depends only on it, the frame before and what was settled beforehand, so output cannot
+//! depend on threads. Each format says which frames it wants, and how often; the pipeline knows nothing of formats.
 
 mod animated;
 mod baked;
@@ -10,6 +11,8 @@ mod lz;
 mod patch;
 mod png;
 mod raw;
+mod settings;
+mod supply;
 mod timeline;
 mod video;
 mod webp;
@@ -19,25 +22,15 @@ use std::sync::Arc;
 use fearless_simd::Level;
 
 pub(crate) use delta::Change;
+pub use settings::{Quality, Settings};
+pub(crate) use supply::{FrameChoice, FrameSupply, Sample};
 pub(crate) use timeline::{Slot, Timeline};
 
-pub(crate) use self::gif::{GifClock, Sampler};
 pub(crate) use self::png::{apng, png_bytes};
 use crate::{
-    base::{Palette, Raster, Result, Size},
+    base::{Palette, Raster, Result, Rgba, Size},
     output::{Format, Output, Staged},
 };
-
-/// How outputs are written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Settings {
-    /// How many times an animated file plays in all; `None` is endless.
-    pub plays: Option<std::num::NonZeroU16>,
-    /// Stores identical neighbouring frames separately, where they would be merged into one longer frame.
-    pub keep_duplicates: bool,
-    /// Dithers a GIF that has too many colours to be exact.
-    pub dither: bool,
-}
 
 /// What is known before the first frame.
 #[derive(Clone)]
@@ -50,6 +43,7 @@ pub(crate) struct Setup {
     pub palette: Option<Arc<Palette>>,
     /// Whether any frame may have a pixel that is not opaque.
     pub has_alpha: bool,
+    pub background: Rgba,
     pub settings: Settings,
     /// What to call the animation, where a format names it.
     pub name: String,
@@ -71,8 +65,6 @@ pub(crate) struct Frame<'a> {
     /// The picture before it and how this one differs, unless this is the first or the encoder needs none.
     /// Neighbours may be identical: equal draw lists are merged into one slot, but unequal ones may look alike.
     pub previous: Option<(&'a Raster, &'a Change)>,
-    /// How the next differs, for an encoder that needs both neighbours. After the last comes the first.
-    pub next: Option<&'a Change>,
 }
 
 /// Which other frames an encoder must see.
@@ -80,7 +72,6 @@ pub(crate) struct Frame<'a> {
 pub(crate) enum Needs {
     Nothing,
     Previous,
-    BothNeighbours,
 }
 
 /// The part of a frame's work that is done in frame order, one at a time.
@@ -93,12 +84,22 @@ pub(crate) trait Encoder: Sync {
     /// About the most that a waiting [`Commit`] holds for each pixel of the output, which bounds how many may wait.
     fn bytes_per_pixel(&self) -> usize;
 
+    /// The frames that it wants.
+    fn frames(&self) -> FrameChoice {
+        FrameChoice::All
+    }
+
     /// Runs on many threads at once, in any order. It must not use rayon, whose threads may be waiting for it.
     fn encode<'a>(&'a self, frame: &Frame) -> Result<Commit<'a>>;
 }
 
 /// An encoder that writes an output.
 pub(crate) trait Writer: Encoder {
+    /// How many times it must be given its frames.
+    fn passes(&self) -> usize {
+        1
+    }
+
     fn finish(self: Box<Self>) -> Result<Finished>;
 }
 
@@ -114,16 +115,41 @@ pub(crate) struct Finished {
     pub losses: Vec<String>,
 }
 
-/// Begins an output.
-pub(crate) fn open(output: &Output, setup: &Setup, samples: &Sampler) -> Result<Box<dyn Writer>> {
+// A format that must fit a size tries whole files as it is opened, and then needs no more frames.
+impl Encoder for Finished {
+    fn needs(&self) -> Needs {
+        Needs::Nothing
+    }
+
+    fn bytes_per_pixel(&self) -> usize {
+        0
+    }
+
+    fn encode<'a>(&'a self, _: &Frame) -> Result<Commit<'a>> {
+        Ok(Box::new(|| Ok(())))
+    }
+}
+
+impl Writer for Finished {
+    fn passes(&self) -> usize {
+        0
+    }
+
+    fn finish(self: Box<Self>) -> Result<Finished> {
+        Ok(*self)
+    }
+}
+
+/// Begins an output. Its format may first look at frames from `supply`.
+pub(crate) fn open(output: &Output, setup: &Setup, supply: &dyn FrameSupply) -> Result<Box<dyn Writer>> {
     Ok(match output.format {
-        Format::Gif => Box::new(gif::Gif::new(&output.target, setup, samples)?),
+        Format::Gif => gif::open(&output.target, setup, supply)?,
         Format::Png => Box::new(png::PngFrames::new(&output.target, setup, png::Effort::Quick)?),
         Format::Apng if setup.timeline.extent.range.len() == 1 => {
             Box::new(png::PngFrames::new(&output.target, setup, png::Effort::Thorough)?)
         }
         Format::Apng => apng(&output.target, setup, Vec::new())?,
-        Format::Mp4 | Format::Webm => Box::new(video::Video::new(output, setup)?),
+        Format::Mp4 | Format::Webm => video::open(output, setup, supply)?,
         Format::Sheet => Box::new(baked::Baked::new(output, setup)?),
         Format::Webp => webp::webp(&output.target, setup)?,
         Format::Rgba => Box::new(raw::Raw::new(&output.target, setup)?),

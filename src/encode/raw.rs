@@ -29,8 +29,8 @@ impl Encoder for Raw {
     }
 
     fn encode<'a>(&'a self, frame: &Frame) -> Result<Commit<'a>> {
-        let (pixels, mut frames) =
-            (frame.picture.to_pixmap(self.setup.canvas.rect(), self.setup.zoom), frame.slot.frames.clone());
+        let pixels = frame.picture.to_pixmap(self.setup.canvas.rect(), self.setup.zoom);
+        let mut frames = frame.slot.frames.clone();
         Ok(Box::new(move || frames.try_for_each(|_| lock(&self.sink).put(pixels.bytes()))))
     }
 }
@@ -38,7 +38,8 @@ impl Encoder for Raw {
 impl Writer for Raw {
     fn finish(self: Box<Self>) -> Result<Finished> {
         let sink = unlock(self.sink);
-        let (frames, bytes) = (self.setup.timeline.extent.range.len(), sink.length());
+        let frames = self.setup.timeline.extent.range.len();
+        let bytes = sink.length();
         Ok(Finished { files: vec![sink.finish()?], frames, bytes, exact: true, losses: Vec::new() })
     }
 }

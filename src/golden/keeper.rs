@@ -18,8 +18,7 @@ use super::{
 use crate::{
     base::{Diagnostic, Error, InFile, Result, lock, words},
     encode::{self, Settings},
-    output::{Claims, Staged, Target},
-    pipeline::Job,
+    output::{Claims, Target},
 };
 
 /// Changes only files that have our record, unless it is forced, and never one that an input reads.
@@ -87,11 +86,12 @@ impl GoldenKeeper {
         let record = Record::new(&actual.pictures, actual.snapshot()?.unwrap_or_default(), sequence)?;
         // The header keeps the play count even if an optimiser strips the record.
         let plays = sequence.and_then(|sequence| NonZeroU16::new(sequence.ending.plays?.try_into().ok()?));
-        let job = Job::new(animation, Settings { plays, ..Settings::default() })?;
+        let plan = animation.plan()?;
+        let setup = plan.setup(Settings { plays, ..Settings::default() });
         let target = Target::File { path: golden.into(), chosen: false };
-        let writer = encode::apng(&target, &job.setup, vec![(CHUNK, record.0)])?;
-        job.run(&[&*writer], &|_| Ok(()))?;
-        Staged::commit_all(writer.finish()?.files)
+        let writer = encode::apng(&target, &setup, vec![(CHUNK, record.0)])?;
+        plan.write(vec![writer], &setup, &|_| Ok(()))?;
+        Ok(())
     }
 
     /// Moves a golden to where its renamed source looks for it.

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     base::{Error, Files, Pixmap, Raster, Rect, Result, push_zoomed},
-    pipeline::Forward,
+    pipeline,
     sheet::{Frames, PngIndex, PngStream},
 };
 
@@ -27,8 +27,8 @@ pub(super) struct Reel {
 }
 
 enum Player {
-    /// With the zoom, and the enlarged picture unless that is 1.
-    Drawn(Box<Forward>, u32, Option<Raster>),
+    /// With the zoom, and the picture after it.
+    Drawn(Box<pipeline::Player>, u32, Option<Arc<Raster>>),
     Png(Box<PngStream>),
     File(Box<Frames>, Option<Raster>),
     Stills(Arc<[PathBuf]>, Option<Box<Reel>>),
@@ -38,7 +38,7 @@ impl Reel {
     pub fn new(footage: &Footage) -> Result<Self> {
         let player = match &footage.source {
             Source::Scene(animation, _) | Source::Sequence(animation, ..) => {
-                Player::Drawn(Box::new(Forward::new(animation)?), animation.zoom(), None)
+                Player::Drawn(Box::new(animation.player()?.forward_only()), animation.zoom(), None)
             }
             Source::Png(path, _) => Player::Png(Box::new(PngStream::open(path)?)),
             Source::File(path) => Player::File(Box::new(Frames::open(path, &Files::new())?), None),
@@ -69,11 +69,14 @@ impl Reel {
         }
         let mut steps = std::mem::replace(&mut self.next, picture + 1)..=picture;
         match &mut self.player {
-            Player::Drawn(forward, zoom, enlarged) => {
-                let changed = forward.show(picture)?;
-                if let Some(small) = forward.picture().filter(|_| *zoom > 1) {
-                    enlarge(small, changed, *zoom, enlarged);
+            Player::Drawn(player, zoom, shown) => {
+                // Letting go of the last picture lets the player paint over it.
+                let mut enlarged = shown.take().filter(|_| *zoom > 1).map(Arc::unwrap_or_clone);
+                let (drawn, changed) = player.show(picture)?;
+                if *zoom > 1 {
+                    enlarge(&drawn, changed, *zoom, &mut enlarged);
                 }
+                *shown = Some(enlarged.map_or(drawn, Arc::new));
                 return Ok(changed.times(*zoom));
             }
             Player::Png(stream) => return steps.try_fold(Rect::EMPTY, |all, _| Ok(all.union(stream.step()?))),
@@ -92,7 +95,7 @@ impl Reel {
     pub fn picture(&self) -> &Raster {
         static NONE_YET: LazyLock<Raster> = LazyLock::new(|| Raster::Rgba(Pixmap::default()));
         let picture = match &self.player {
-            Player::Drawn(forward, _, enlarged) => enlarged.as_ref().or(forward.picture()),
+            Player::Drawn(_, _, shown) => shown.as_deref(),
             Player::Png(stream) => stream.canvas(),
             Player::File(_, shown) => shown.as_ref(),
             Player::Stills(_, shown) => shown.as_deref().map(Self::picture),

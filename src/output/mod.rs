@@ -17,7 +17,6 @@ use std::{
 pub use claims::Claims;
 pub(crate) use frames::FramePattern;
 pub(crate) use paths::{resolve, resolve_folders};
-pub(crate) use signature as mark;
 pub(crate) use sink::Sink;
 pub use sink::write_whole;
 pub use staged::discard_unfinished_files;

@@ -81,7 +81,7 @@ impl Sink {
     }
 
     /// The signature to write next, given that `after` more bytes will follow it.
-    pub fn mark(&mut self, after: usize) -> Result<String> {
+    pub fn signature(&mut self, after: usize) -> Result<String> {
         let checksum = match self.checksum.clone() {
             Some(checksum) => checksum,
             None => self.revise(|file| file.rewind().and_then(|()| signature::checksum(file)))?,

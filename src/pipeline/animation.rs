@@ -4,69 +4,84 @@ use std::sync::Arc;
 
 use fearless_simd::Level;
 
-use super::{Length, View};
+use super::{Length, View, framing::Framing, source::DrawSource};
 use crate::{
-    base::{Error, Files, Result, Rgba, Size, Time, limits},
-    draw::{Backing, SheetPreview},
+    base::{Error, Files, Pixmap, Rate, Rect, Result, Rgba, Size, Time, limits},
+    draw::{CanvasSpec, SheetPreview},
     encode::Timeline,
     output::Extent,
     scene::Scene,
-    sheet::{Cell, Sequence, Sheet},
+    sheet::{Sequence, Sheet},
 };
 
 /// Something that can be rendered. Clones share their contents.
 #[derive(Clone)]
 pub struct Animation {
-    pub(super) source: Source,
-    pub(super) backing: Backing,
+    /// Not yet started; each reader of the frames takes a clone.
+    pub(super) source: DrawSource,
+    pub(super) canvas: CanvasSpec,
+    /// What is done to each drawn canvas; `None` if nothing is.
+    pub(super) framing: Option<Framing>,
+    /// Applied last, by the encoders.
     pub(super) zoom: u32,
+    /// When each frame of the output shows.
     pub(super) timeline: Timeline,
+    /// The scene's own rate, if the output has another.
+    pub(super) sampled_rate: Option<Rate>,
     pub(super) name: String,
     /// What it was loaded from.
     pub(super) files: Files,
-    /// The instruction set to draw with.
+    /// The instruction set to draw and encode with.
     pub(super) level: Level,
-}
-
-#[derive(Clone)]
-pub(super) enum Source {
-    Scene(Scene),
-    Sheet(Arc<SheetPreview>),
 }
 
 impl Animation {
     /// The animation of a scene.
     pub fn of_scene(scene: &Scene, view: &View) -> Result<Self> {
-        let script = &scene.0;
-        let total = match view.duration {
+        let data = &scene.0;
+        let mut total = match view.duration {
             None => scene.frames()? as u64,
             Some(Length::Frames(frames)) => frames,
-            Some(Length::Time(time)) => script.rate.frames(time),
+            Some(Length::Time(time)) => data.rate.frames(time),
         };
         limits::FRAMES.check(total)?;
-        let whole = script.size.rect();
-        let backing = Backing {
-            size: script.size,
-            background: script.background,
-            clip: script.clip.map_or(whole, |clip| clip.intersection(whole)),
-            trails: !script.clear,
+        let period = view.fps.unwrap_or(data.rate).period();
+        if total > 0 {
+            let samples = (data.rate.period() * total).divided_by(period).unwrap_or_default();
+            total = samples.rounded(1).max(1);
+            limits::FRAMES.check(total)?;
+        }
+        let whole = data.size.rect();
+        let canvas = CanvasSpec {
+            size: data.size,
+            background: data.background,
+            clip: data.clip.map_or(whole, |clip| clip.intersection(whole)),
+            trails: !data.clear,
         };
-        let timeline = Timeline::even(script.rate.period(), total as usize);
-        let (source, name, files) =
-            (Source::Scene(scene.clone()), Sheet::DEFAULT_SEQUENCE.into(), script.files.clone());
-        let whole = Self { source, backing, zoom: script.zoom, timeline, name, files, level: Level::new() };
-        let animation = whole.seen_through(view)?;
-        scene.check_growth(animation.extent().range.end - 1).map(|()| animation)
+        let animation = Self {
+            source: DrawSource::Scene { scene: scene.clone(), simulation: None },
+            canvas,
+            framing: None,
+            zoom: data.zoom,
+            timeline: Timeline::even(period, total as usize),
+            sampled_rate: view.fps.map(|_| data.rate),
+            name: Sheet::DEFAULT_SEQUENCE.into(),
+            files: data.files.clone(),
+            level: Level::new(),
+        };
+        let animation = animation.with_range(view)?;
+        scene.check_growth(animation.source_frame(animation.extent().range.end - 1))?;
+        animation.with_picture(view)
     }
 
     /// One sequence of a sheet: a frame for each step, each with its own duration.
     pub fn of_sequence(sheet: &Sheet, sequence: &Sequence, view: &View) -> Result<Self> {
-        Self::of_sheet_preview(SheetPreview::new(sheet, sequence)?, sheet, &sequence.name, view)
+        Self::of_sheet(SheetPreview::new(sheet, sequence)?, sheet, &sequence.name, view)
     }
 
     /// One sequence of a sheet, with its pivots at the centre of the canvas.
     pub(crate) fn of_centered_sequence(sheet: &Sheet, sequence: &Sequence, view: &View) -> Result<Self> {
-        Self::of_sheet_preview(SheetPreview::centered(sheet, sequence)?, sheet, &sequence.name, view)
+        Self::of_sheet(SheetPreview::centered(sheet, sequence)?, sheet, &sequence.name, view)
     }
 
     /// Sequences of a sheet side by side, labelled, for as long as the longest takes.
@@ -74,51 +89,83 @@ impl Animation {
         if sequences.is_empty() {
             return Err(Error::new("a board needs a sequence"));
         }
-        Self::of_sheet_preview(SheetPreview::board(sheet, sequences)?, sheet, "board", view)
+        Self::of_sheet(SheetPreview::board(sheet, sequences)?, sheet, "board", view)
     }
 
-    fn of_sheet_preview(sheet_preview: SheetPreview, sheet: &Sheet, name: &str, view: &View) -> Result<Self> {
-        let (end, most) = match view.duration {
-            None => (Some(sheet_preview.longest()), u64::MAX),
-            Some(Length::Time(time)) => (Some(time), u64::MAX),
-            Some(Length::Frames(frames)) => (None, frames),
-        };
-        let (mut starts, mut now) = (vec![Time::ZERO], Time::ZERO);
-        while (starts.len() as u64) <= most && end.is_none_or(|end| now < end) {
-            limits::FRAMES.check(starts.len() as u64)?;
-            let next = sheet_preview.next_change(now);
-            now = end.map_or(next, |end| next.min(end));
-            starts.push(now);
-        }
-        let backing = Backing {
-            size: sheet_preview.size,
-            background: Rgba::CLEAR,
-            clip: sheet_preview.size.rect(),
-            trails: false,
-        };
-        let (source, timeline) = (Source::Sheet(Arc::new(sheet_preview)), Timeline::uneven(starts));
-        Self { source, backing, zoom: 1, timeline, name: name.into(), files: sheet.files.clone(), level: Level::new() }
-            .seen_through(view)
+    /// Pictures in memory, each with the time for which it shows. Pictures of several sizes are centred.
+    pub fn of_frames(frames: impl IntoIterator<Item = (Pixmap, Time)>, view: &View) -> Result<Self> {
+        let sheet = Sheet::from_frames(frames)?;
+        Self::of_sequence(&sheet, &sheet.sequences()[0], view)
     }
 
-    fn seen_through(self, view: &View) -> Result<Self> {
-        let (zoom, mut backing, mut timeline) = (view.zoom.unwrap_or(self.zoom), self.backing, self.timeline);
-        if zoom == 0 || timeline.extent.total == 0 {
-            return Err(Error::new(if zoom == 0 {
-                "the zoom must be 1 or more"
-            } else {
-                "the duration is shorter than one frame"
-            }));
+    fn of_sheet(preview: SheetPreview, sheet: &Sheet, name: &str, view: &View) -> Result<Self> {
+        let length = view.duration.unwrap_or(Length::Time(preview.longest()));
+        let timeline = steps_for(&preview, length)?;
+        let size = preview.size;
+        let animation = Self {
+            source: DrawSource::Sheet { preview: Arc::new(preview), timeline: timeline.clone() },
+            canvas: CanvasSpec { size, background: Rgba::CLEAR, clip: size.rect(), trails: false },
+            framing: None,
+            zoom: 1,
+            timeline,
+            sampled_rate: None,
+            name: name.into(),
+            files: sheet.files.clone(),
+            level: Level::new(),
+        };
+        animation.with_range(view)?.with_picture(view)
+    }
+
+    /// Keeps the frames that `view` asks for.
+    fn with_range(mut self, view: &View) -> Result<Self> {
+        let extent = &mut self.timeline.extent;
+        if extent.total == 0 {
+            return Err(Error::new("the duration is shorter than one frame"));
         }
-        limits::picture(
-            u64::from(backing.size.width) * u64::from(zoom),
-            u64::from(backing.size.height) * u64::from(zoom),
-        )?;
-        backing.background = view.background.map_or(backing.background, Rgba::normalized);
         if let Some(range) = view.range {
-            timeline.extent.range = range.within(timeline.extent.total)?;
+            extent.range = range.within(extent.total)?;
         }
-        Ok(Self { backing, zoom, timeline, ..self })
+        Ok(self)
+    }
+
+    /// Applies the background, and then the crop, the trim, the padding and the zoom or size.
+    fn with_picture(mut self, view: &View) -> Result<Self> {
+        let zoom = view.zoom.unwrap_or(self.zoom);
+        if zoom == 0 {
+            return Err(Error::new("the zoom must be 1 or more"));
+        }
+        if let Some(background) = view.background {
+            self.canvas.background = background.normalized();
+        }
+        let mut kept = Framing::cropped(self.canvas.size, view.crop)?;
+        if view.trim {
+            kept = self.art_within(kept)?.unwrap_or(kept);
+        }
+        let (framing, zoom) = Framing::new(kept, view, zoom, self.canvas.background)?;
+        let zoomed = |side: u32| u64::from(side) * u64::from(zoom);
+        limits::picture(zoomed(framing.size.width), zoomed(framing.size.height))?;
+        self.zoom = zoom;
+        self.framing = Some(framing).filter(|framing| !framing.changes_nothing(self.canvas.size));
+        Ok(self)
+    }
+
+    /// The smallest rectangle that holds all that any frame draws within `area`, unless they draw nothing there.
+    fn art_within(&self, area: Rect) -> Result<Option<Rect>> {
+        let mut bare = self.clone();
+        bare.canvas.background = Rgba::CLEAR;
+        let mut player = bare.player()?.forward_only();
+        let mut art = Rect::EMPTY;
+        for frame in self.extent().range.clone() {
+            let (picture, changed) = player.show(frame)?;
+            let changed = changed.intersection(area);
+            if !art.contains(changed) {
+                art = art.union(picture.content(changed));
+            }
+            if art == area {
+                break;
+            }
+        }
+        Ok(Some(art).filter(|art| !art.is_empty()))
     }
 
     /// The name of the sequence that it plays; `default` for a scene.
@@ -128,28 +175,27 @@ impl Animation {
 
     /// About the most memory that its art holds, in bytes.
     pub fn art_bytes(&self) -> usize {
-        self.cells().iter().map(|cell| 8 * cell.size.area()).sum()
-    }
-
-    pub(super) fn cells(&self) -> &[Cell] {
-        match &self.source {
-            Source::Scene(scene) => &scene.0.assets.cells,
-            Source::Sheet(sheet_preview) => &sheet_preview.cells,
-        }
+        // Four bytes a pixel for the image that was decoded, and four for the cell that is cut from it.
+        self.source.cells().iter().map(|cell| 8 * cell.size.area()).sum()
     }
 
     /// The size of its frames, after zoom.
     pub fn size(&self) -> Size {
-        self.backing.size.times(self.zoom)
+        self.framed_size().times(self.zoom)
     }
 
-    /// How many times larger than the canvas its frames are.
+    /// The size of the pictures that encoders are given.
+    pub(super) fn framed_size(&self) -> Size {
+        self.framing.as_ref().map_or(self.canvas.size, |framing| framing.size)
+    }
+
+    /// The whole-number enlargement that comes last.
     pub fn zoom(&self) -> u32 {
         self.zoom
     }
 
     pub(crate) fn background(&self) -> Rgba {
-        self.backing.background
+        self.canvas.background
     }
 
     /// The numbers of its frames, and how many a full run has.
@@ -173,10 +219,31 @@ impl Animation {
 
     /// The scene that it shows, unless it shows a sheet.
     pub fn scene(&self) -> Option<&Scene> {
-        match &self.source {
-            Source::Scene(scene) => Some(scene),
-            Source::Sheet(_) => None,
+        self.source.scene()
+    }
+
+    /// The frame of the scene or the sheet that a frame of the output shows.
+    pub(super) fn source_frame(&self, frame: usize) -> usize {
+        match self.sampled_rate {
+            Some(rate) => rate.frames(self.timeline.absolute_start(frame)) as usize,
+            None => frame,
         }
+    }
+}
+
+/// A frame for each moment at which any of a sheet's sequences moves on, looping them to fill `length`.
+fn steps_for(preview: &SheetPreview, length: Length) -> Result<Timeline> {
+    let mut starts = vec![Time::ZERO];
+    let mut now = Time::ZERO;
+    loop {
+        let next = preview.next_change(now);
+        now = match length {
+            Length::Time(end) if now < end => next.min(end),
+            Length::Frames(frames) if starts.len() as u64 <= frames => next,
+            _ => return Ok(Timeline::uneven(starts)),
+        };
+        limits::FRAMES.check(starts.len() as u64)?;
+        starts.push(now);
     }
 }
 

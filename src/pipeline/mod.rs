@@ -2,22 +2,24 @@
 
 mod animation;
 mod cursor;
-mod forward;
+mod framing;
 mod input;
+mod painter;
 mod pass;
 mod planning;
 mod player;
 mod render;
+mod resample;
 mod scheduler;
+mod source;
 mod view;
 
 #[cfg(test)]
 mod tests;
 
 pub use animation::Animation;
-pub(crate) use forward::Forward;
 pub use input::Input;
+pub use planning::RenderPlan;
 pub use player::Player;
-pub(crate) use render::Job;
-pub use render::Written;
-pub use view::{FrameRange, Length, View};
+pub use render::{OnProgress, Written};
+pub use view::{FrameRange, Length, Resize, View};

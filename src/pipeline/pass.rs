@@ -1,61 +1,72 @@
 //! One pass over an animation's frames, on every thread.
 //!
-//! A worker takes a run of consecutive frames, draws and encodes it, and hands in what must be done in order. Only a
-//! few runs may be out at once, so memory does not grow with the length.
+//! A worker takes a chunk of consecutive frames, draws and encodes it, and hands in what must be done in order. Only a
+//! few chunks may be out at once, so memory does not grow with the length.
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, Condvar, Mutex, PoisonError},
+    sync::{Condvar, Mutex, PoisonError},
 };
 
 use super::{
-    cursor::{Canvas, FrameContent, FrameCursor},
+    OnProgress, RenderPlan,
+    cursor::FrameContent,
+    painter::Painter,
     scheduler::{Chunk, Scheduler},
 };
 use crate::{
-    base::{Error, Raster, Result, lock, unlock},
-    draw::Plan,
-    encode::{Change, Commit, Encoder, Frame, Needs, Setup},
+    base::{Error, Result, lock, unlock},
+    encode::{Change, Commit, Encoder, Frame, FrameChoice, Needs, Setup},
 };
 
-#[derive(Clone, Copy)]
+/// One in hand, and one finished that waits for a slower worker's.
+const CHUNKS_PER_WORKER: usize = 2;
+
 pub(super) struct Pass<'a> {
-    pub plan: &'a Plan,
+    pub plan: &'a RenderPlan,
     pub setup: &'a Setup,
     pub encoders: &'a [&'a dyn Encoder],
-    /// Which frames to draw. The time of one that is left out goes to the one before it.
-    pub shows: &'a (dyn Fn(usize) -> bool + Sync),
-    /// Whether neighbours with equal draw lists share a slot.
-    pub merges: bool,
-    /// The most shots in a run.
-    pub longest_run: usize,
-    /// Told how many more frames are done. An error stops the pass.
-    pub progress: &'a (dyn Fn(usize) -> Result<()> + Sync),
+    /// The frames that all of the encoders want.
+    pub choice: FrameChoice,
+    pub progress: &'a OnProgress<'a>,
 }
 
-/// Finished runs that wait for earlier ones.
+/// What is left to do for a chunk that has been encoded.
+struct EncodedChunk<'a> {
+    commits: Vec<Commit<'a>>,
+    /// How many frames of the animation it stands for.
+    frames: usize,
+}
+
+/// What the workers share.
 #[derive(Default)]
-struct Queue<'a> {
-    waiting: BTreeMap<usize, (Vec<Commit<'a>>, usize)>,
-    /// How many runs have been taken, and how many committed.
+struct ChunkQueue<'a> {
+    /// Chunks that wait for earlier ones, by number.
+    waiting: BTreeMap<usize, EncodedChunk<'a>>,
+    /// How many chunks workers have taken.
     taken: usize,
+    /// How many have been committed, which is also the number of the next that may be.
     committed: usize,
+    /// Set when any worker leaves, whether because nothing is left or because it failed.
     stopped: bool,
     failure: Option<Error>,
 }
 
 impl<'a> Pass<'a> {
-    pub fn run(&self, cursor: FrameCursor) -> Result<()> {
-        let scheduler = Mutex::new(Scheduler::new(self, cursor)?);
-        let (queue, room) = (Mutex::new(Queue::default()), Condvar::new());
+    pub fn run(&self) -> Result<()> {
+        let scheduler = Mutex::new(Scheduler::new(self)?);
+        let queue = Mutex::new(ChunkQueue::default());
+        let room = Condvar::new();
         let work = || {
-            let _wake_others_even_on_panic = Stop(&queue, &room);
+            let _stop_others_even_on_panic = StopOnDrop { queue: &queue, room: &room };
             if let Err(error) = self.work(&scheduler, &queue, &room) {
                 lock(&queue).failure.get_or_insert(error);
             }
         };
         rayon::in_place_scope(|scope| {
-            (1..self.workers()).for_each(|_| scope.spawn(|_| work()));
+            for _ in 1..self.workers() {
+                scope.spawn(|_| work());
+            }
             work();
         });
         unlock(queue).failure.map_or(Ok(()), Err)
@@ -69,88 +80,81 @@ impl<'a> Pass<'a> {
         self.encoders.iter().map(|encoder| encoder.needs()).max().unwrap_or(Needs::Nothing)
     }
 
-    fn work(&self, scheduler: &Mutex<Scheduler>, queue: &Mutex<Queue<'a>>, room: &Condvar) -> Result<()> {
-        let mut canvases: Vec<Canvas> = (0..=self.needs() as usize).map(|_| Canvas::default()).collect();
-        loop {
-            let is_full = |queue: &mut Queue| !queue.stopped && queue.taken >= queue.committed + 2 * self.workers();
-            let mut state = room.wait_while(lock(queue), is_full).unwrap_or_else(PoisonError::into_inner);
-            if state.stopped {
-                return Ok(());
-            }
-            state.taken += 1;
-            drop(state);
-            let Some(run) = lock(scheduler).deal()? else { return Ok(()) };
-            let frames = run.contents.iter().map(|(_, slot)| slot.frames.len()).sum();
-            let commits = self.encode(&run, &mut canvases)?;
-            lock(queue).waiting.insert(run.number, (commits, frames));
-            // Whoever finds the oldest run commits it. No other can be found until that is done.
-            while let Some((commits, frames)) = Self::oldest(queue) {
-                commits.into_iter().try_for_each(|commit| commit())?;
-                (self.progress)(frames)?;
+    fn work(&self, scheduler: &Mutex<Scheduler>, queue: &Mutex<ChunkQueue<'a>>, room: &Condvar) -> Result<()> {
+        // To keep the previous picture, two painters take turns.
+        let mut painters = vec![Painter::default()];
+        if self.needs() == Needs::Previous {
+            painters.push(Painter::default());
+        }
+        while self.wait_for_room(queue, room) {
+            let Some(chunk) = lock(scheduler).next_chunk()? else { break };
+            let encoded = self.encode(&chunk, &mut painters)?;
+            lock(queue).waiting.insert(chunk.number, encoded);
+            // Whoever finds the oldest chunk commits it. No other can be found until that is done.
+            while let Some(oldest) = take_oldest(queue) {
+                for commit in oldest.commits {
+                    commit()?;
+                }
+                (self.progress)(oldest.frames)?;
                 lock(queue).committed += 1;
                 room.notify_all();
             }
         }
+        Ok(())
     }
 
-    fn oldest(queue: &Mutex<Queue<'a>>) -> Option<(Vec<Commit<'a>>, usize)> {
-        let queue = &mut *lock(queue);
-        queue.waiting.remove(&queue.committed)
+    /// Waits until another chunk may be taken, and counts it as taken. False if the pass has stopped.
+    fn wait_for_room(&self, queue: &Mutex<ChunkQueue<'a>>, room: &Condvar) -> bool {
+        let most_out = CHUNKS_PER_WORKER * self.workers();
+        let is_full = |queue: &mut ChunkQueue| !queue.stopped && queue.taken >= queue.committed + most_out;
+        let mut queue = room.wait_while(lock(queue), is_full).unwrap_or_else(PoisonError::into_inner);
+        queue.taken += 1;
+        !queue.stopped
     }
 
-    fn encode(&self, run: &Chunk, canvases: &mut [Canvas]) -> Result<Vec<Commit<'a>>> {
-        let needs = self.needs();
-        let mut show = |content: &FrameContent| {
-            canvases.rotate_left(1);
-            canvases[0].show(content, self.plan)
-        };
-        let change = |(from, before): (&FrameContent, &Arc<Raster>), (to, after): (&FrameContent, &Arc<Raster>)| {
-            Change::between(
-                before,
-                after,
-                from.damage(to, self.setup.canvas),
-                needs >= Needs::Previous && self.setup.has_alpha,
-            )
+    fn encode(&self, chunk: &Chunk, painters: &mut [Painter]) -> Result<EncodedChunk<'a>> {
+        let mut paint = |content: &FrameContent| {
+            painters.rotate_left(1);
+            painters[0].paint(content, self.plan)
         };
         let mut commits = Vec::new();
-        let mut previous = run.before.as_ref().map(|content| (content, show(content)));
-        let mut ahead: Option<(Arc<Raster>, Change)> = None;
-        for (index, (content, slot)) in run.contents.iter().enumerate() {
-            let (picture, from_previous) =
-                ahead.take().map(|(picture, change)| (picture, Some(change))).unwrap_or_else(|| {
-                    let picture = show(content);
-                    let from_previous =
-                        previous.as_ref().map(|(from, before)| change((from, before), (content, &picture)));
-                    (picture, from_previous)
-                });
-            ahead = run.after.as_ref().map(|after| {
-                let next = run.contents.get(index + 1).map_or(after, |(next, _)| next);
-                let next_picture = show(next);
-                let to_next = change((content, &picture), (next, &next_picture));
-                (next_picture, to_next)
+        let mut previous = chunk.before.as_ref().map(|content| (content, paint(content)));
+        for (content, slot) in &chunk.frames {
+            let picture = paint(content);
+            let change = previous.as_ref().map(|(old_content, old_picture)| {
+                let damage = self.plan.damage(old_content, content);
+                Change::between(old_picture, &picture, damage, self.setup.has_alpha)
             });
-            let previous_frame = previous.as_ref().map(|(_, before)| &**before).zip(from_previous.as_ref());
-            let frame = Frame {
-                picture: &picture,
-                slot,
-                previous: previous_frame,
-                next: ahead.as_ref().map(|(_, change)| change),
-            };
+            let old_picture = previous.as_ref().map(|(_, picture)| &**picture);
+            let frame = Frame { picture: &picture, slot, previous: old_picture.zip(change.as_ref()) };
             for encoder in self.encoders {
                 commits.push(encoder.encode(&frame)?);
             }
-            previous = (needs >= Needs::Previous).then_some((content, picture));
+            if self.needs() == Needs::Previous {
+                previous = Some((content, picture));
+            }
         }
-        Ok(commits)
+        let frames = chunk.frames.iter().map(|(_, slot)| slot.frames.len()).sum();
+        Ok(EncodedChunk { commits, frames })
     }
 }
 
-/// Stops the other workers from taking more when one leaves, whether because nothing is left or because it failed.
-struct Stop<'a, 'b>(&'b Mutex<Queue<'a>>, &'b Condvar);
+/// The chunk that is next in order, if it has been encoded.
+fn take_oldest<'a>(queue: &Mutex<ChunkQueue<'a>>) -> Option<EncodedChunk<'a>> {
+    let mut queue = lock(queue);
+    let next = queue.committed;
+    queue.waiting.remove(&next)
+}
 
-impl Drop for Stop<'_, '_> {
+/// Stops the other workers from taking more when one leaves.
+struct StopOnDrop<'a, 'b> {
+    queue: &'b Mutex<ChunkQueue<'a>>,
+    room: &'b Condvar,
+}
+
+impl Drop for StopOnDrop<'_, '_> {
     fn drop(&mut self) {
-        lock(self.0).stopped = true;
-        self.1.notify_all();
+        lock(self.queue).stopped = true;
+        self.room.notify_all();
     }
 }

@@ -4,44 +4,98 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{Animation, cursor::FrameCursor};
+use super::{Animation, cursor::FrameCursor, source::DrawSource};
 use crate::{
     base::Result,
-    draw::{DrawList, Plan, Survey},
-    sim::Simulation,
+    draw::{DrawList, DrawPlan, Survey},
+    encode::{Settings, Setup},
 };
 
+/// With fewer sprites than this in all frames together, a survey is over before another thread could help.
+const WORTH_SHARING: usize = 20_000;
+/// Each part of a survey is half as long as the one before, so more would gain nothing.
+const MOST_PARTS: usize = 4;
+
+/// An animation with all settled that does not depend on formats or settings, ready to be written any number of times.
+pub struct RenderPlan {
+    pub(super) animation: Animation,
+    pub(super) drawing: DrawPlan,
+    /// As near the first frame as it can be.
+    pub(super) start: FrameCursor,
+}
+
 impl Animation {
-    /// The plan, and a projector that is as near the first frame as it can be.
-    pub(super) fn plan(&self) -> Result<(Plan, FrameCursor)> {
-        let (whole, range) = (self.backing.size.rect(), self.extent().range.clone());
-        let mut cursor = FrameCursor::new(self)?;
-        let surround = if self.backing.clip == whole { DrawList::default() } else { cursor.list_within(0, whole)? };
-        let first = if self.backing.trails { 0 } else { range.start };
-        let mut survey = Survey::new(self.backing, self.cells());
-        survey.add(&cursor.list(first)?);
-        let at_first = cursor.clone();
-        survey.absorb(self.survey(cursor, first + 1..range.end)?);
-        Ok((survey.plan(&surround, self.level), at_first))
+    /// Simulates the whole animation once, and prepares its art for drawing.
+    pub fn plan(&self) -> Result<RenderPlan> {
+        let canvas = self.canvas;
+        let mut source = self.source.clone();
+        let whole = canvas.size.rect();
+        let outside_clip = if canvas.clip == whole { DrawList::default() } else { source.list(0, whole)? };
+
+        let drawn = self.drawn_frames();
+        let first = self.drawn_frame(drawn.start);
+        let mut survey = Survey::new(canvas, self.source.cells());
+        survey.add(&source.list(first, canvas.clip)?);
+        let start = FrameCursor::new(source.clone());
+        for part in self.survey_in_parts(source, drawn.start + 1..drawn.end)? {
+            survey.absorb(part);
+        }
+        Ok(RenderPlan { animation: self.clone(), drawing: survey.plan(&outside_clip, self.level), start })
     }
 
-    /// Making lists costs more than simulating, so another thread simulates ahead and takes the later frames.
-    fn survey(&self, cursor: FrameCursor, frames: Range<usize>) -> Result<Survey<'_>> {
-        let (threads, sprites) = (rayon::current_num_threads(), cursor.simulation().map_or(1, Simulation::population));
-        let parts = if frames.len() * sprites < 20_000 { 1 } else { threads.min(4).min(frames.len()) };
-        // A part starts later than the one before, by half of what that one takes, and so is half as long.
-        let cuts: Vec<usize> =
-            (0..=parts).rev().map(|left| frames.end - frames.len() * ((1 << left) - 1) / ((1 << parts) - 1)).collect();
-        let of_part = |(mut cursor, cut): (FrameCursor, &[usize])| {
-            let mut survey = Survey::new(self.backing, self.cells());
-            (cut[0]..cut[1]).try_for_each(|frame| cursor.list(frame).map(|list| survey.add(&list)))?;
+    /// The frames that must be drawn: those of the output or, with trails, all of the source's up to the last of those.
+    fn drawn_frames(&self) -> Range<usize> {
+        let written = self.extent().range.clone();
+        if self.canvas.trails { 0..self.source_frame(written.end - 1) + 1 } else { written }
+    }
+
+    /// The source's frame for one of [`drawn_frames`](Self::drawn_frames).
+    fn drawn_frame(&self, frame: usize) -> usize {
+        if self.canvas.trails { frame } else { self.source_frame(frame) }
+    }
+
+    /// Making lists costs more than simulating, so other threads simulate ahead and take the later frames.
+    fn survey_in_parts(&self, source: DrawSource, frames: Range<usize>) -> Result<Vec<Survey<'_>>> {
+        let is_worth_sharing = frames.len() * source.sprite_count() >= WORTH_SHARING;
+        let threads = if is_worth_sharing { rayon::current_num_threads() } else { 1 };
+        let parts = halving_parts(frames, threads.min(MOST_PARTS));
+        let survey_part = |(mut source, part): (DrawSource, Range<usize>)| {
+            let mut survey = Survey::new(self.canvas, self.source.cells());
+            for frame in part {
+                survey.add(&source.list(self.drawn_frame(frame), self.canvas.clip)?);
+            }
             Ok(survey)
         };
+        // Collected in two steps, so that of several errors the earliest is given.
         let surveys: Vec<Result<Survey>> =
-            (vec![cursor; parts], cuts.par_windows(2)).into_par_iter().map(of_part).collect();
-        surveys.into_iter().try_fold(Survey::new(self.backing, self.cells()), |mut whole, part| {
-            whole.absorb(part?);
-            Ok(whole)
-        })
+            (vec![source; parts.len()], parts).into_par_iter().map(survey_part).collect();
+        surveys.into_iter().collect()
+    }
+}
+
+/// Cuts frames into parts, each half as long as the one before: its thread must first simulate its way there.
+fn halving_parts(frames: Range<usize>, count: usize) -> Vec<Range<usize>> {
+    let shares = |parts: usize| (1 << parts) - 1;
+    let start_of_last = |parts: usize| frames.end - frames.len() * shares(parts) / shares(count);
+    (1..=count).rev().map(|left| start_of_last(left)..start_of_last(left - 1)).collect()
+}
+
+impl RenderPlan {
+    /// What encoders know before the first frame.
+    pub(crate) fn setup(&self, settings: Settings) -> Setup {
+        let animation = &self.animation;
+        let framing = animation.framing.as_ref();
+        let keeps_colors = framing.is_none_or(|framing| !framing.shrinks());
+        Setup {
+            canvas: animation.framed_size(),
+            zoom: animation.zoom,
+            timeline: animation.timeline.clone(),
+            palette: self.drawing.palette().filter(|_| keeps_colors).cloned(),
+            has_alpha: self.drawing.has_alpha || framing.is_some_and(|framing| framing.adds_alpha()),
+            background: animation.canvas.background,
+            settings,
+            name: animation.name.clone(),
+            level: animation.level,
+        }
     }
 }

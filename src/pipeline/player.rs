@@ -3,118 +3,149 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
-    Animation,
-    cursor::{Canvas, FrameCursor},
+    Animation, RenderPlan,
+    cursor::{FrameContent, FrameCursor},
+    painter::Painter,
 };
 use crate::{
-    base::{Error, Pixmap, Raster, Result},
-    draw::Plan,
+    base::{Error, Pixmap, Raster, Rect, Result},
     sim::Simulation,
 };
 
-/// What the points to come back to may hold in all.
-const BOOKMARK_BYTES: usize = 64 << 20;
-const MOST_BOOKMARKS: usize = 256;
+/// What the checkpoints may hold in all.
+const CHECKPOINT_BYTES: usize = 64 << 20;
+const MOST_CHECKPOINTS: usize = 256;
+/// Frames between checkpoints, until there are too many: about a second's worth.
+const FIRST_SPACING: usize = 32;
+/// About what a sprite and its actions take.
+const SPRITE_BYTES: usize = 600;
 
 /// Draws any frame of an animation, with the same pixels as a render.
 ///
-/// Going forward repaints only what changed. Going back resumes from a point that it kept on the way.
+/// Going forward repaints only what changed. Going back resumes from a checkpoint that it kept on the way.
 pub struct Player {
-    animation: Animation,
-    plan: Plan,
-    canvas: Canvas,
+    plan: RenderPlan,
+    painter: Painter,
     cursor: FrameCursor,
-    /// The frame that `cursor` is at.
+    /// The frame that `cursor` is at, and what that frame shows.
     at: usize,
-    bookmarks: BTreeMap<usize, FrameCursor>,
+    content: FrameContent,
+    /// What the painter painted last.
+    painted: Option<FrameContent>,
+    /// Cursors by frame. There is one at the first frame, and at each multiple of `spacing` that was passed.
+    checkpoints: BTreeMap<usize, FrameCursor>,
     spacing: usize,
 }
 
 impl Animation {
     /// Prepares to draw single frames.
     pub fn player(&self) -> Result<Player> {
-        let (plan, cursor) = self.plan()?;
+        let plan = self.plan()?;
         let at = self.extent().range.start;
-        let bookmarks = BTreeMap::from([(at, cursor.clone())]);
-        Ok(Player { animation: self.clone(), plan, canvas: Canvas::default(), cursor, at, bookmarks, spacing: 32 })
+        let mut cursor = plan.start.clone();
+        let content = cursor.content(at, &plan)?;
+        let checkpoints = BTreeMap::from([(at, cursor.clone())]);
+        let painter = Painter::default();
+        Ok(Player { plan, painter, cursor, at, content, painted: None, checkpoints, spacing: FIRST_SPACING })
     }
 }
 
 impl Player {
+    /// The same player for a caller that never goes back, and so has no use for checkpoints.
+    pub(crate) fn forward_only(self) -> Self {
+        Self { spacing: usize::MAX, ..self }
+    }
+
     /// The pixels of a frame, after zoom.
     pub fn frame(&mut self, frame: usize) -> Result<Pixmap> {
         let picture = self.raster(frame)?;
-        Ok(picture.to_pixmap(picture.size().rect(), self.animation.zoom))
+        Ok(picture.to_pixmap(picture.size().rect(), self.plan.animation.zoom))
     }
 
-    /// A frame as it was drawn, before zoom.
+    /// A frame as it was drawn, before zoom. Drop it before asking for the next, or it must be copied.
     pub(crate) fn raster(&mut self, frame: usize) -> Result<Arc<Raster>> {
+        Ok(self.show(frame)?.0)
+    }
+
+    /// The same, with a rectangle outside which it is like the frame that was drawn last.
+    pub(crate) fn show(&mut self, frame: usize) -> Result<(Arc<Raster>, Rect)> {
         self.seek(frame)?;
-        Ok(self.canvas.show(&self.cursor.content(frame, &self.plan)?, &self.plan))
+        let picture = self.painter.paint(&self.content, &self.plan);
+        let changed = match self.painted.replace(self.content.clone()) {
+            Some(last) => self.plan.damage(&last, &self.content).rects().fold(Rect::EMPTY, Rect::union),
+            None => picture.size().rect(),
+        };
+        Ok((picture, changed))
     }
 
     /// The cell that a sheet's sequence shows in a frame; `None` for a scene.
     #[cfg(feature = "preview")]
     pub(crate) fn shown_cell(&self, frame: usize) -> Option<crate::draw::ShownCell> {
-        let super::animation::Source::Sheet(sheet_preview) = &self.animation.source else { return None };
-        Some(sheet_preview.shown_cell(self.animation.timeline.absolute_start(frame)))
+        let super::source::DrawSource::Sheet { preview, timeline } = &self.cursor.source else { return None };
+        Some(preview.shown_cell(timeline.absolute_start(frame)))
     }
 
     /// The names of a scene's sprites that draw on a pixel of the canvas, topmost first.
     #[cfg(feature = "preview")]
     pub(crate) fn sprites_at(&mut self, frame: usize, x: u32, y: u32) -> Result<Vec<String>> {
-        let canvas = self.animation.backing.size;
-        if x >= canvas.width || y >= canvas.height {
+        let canvas = self.plan.animation.canvas;
+        if x >= canvas.size.width || y >= canvas.size.height {
             return Ok(Vec::new());
         }
         self.seek(frame)?;
-        let list = self.cursor.list(frame)?;
-        let Some(simulation) = self.cursor.simulation() else { return Ok(Vec::new()) };
-        let sprites = crate::draw::sprites_at(&list, self.animation.cells(), x, y);
+        let source = &mut self.cursor.source;
+        let list = source.list(self.plan.animation.source_frame(frame), canvas.clip)?;
+        let Some(simulation) = source.simulation() else { return Ok(Vec::new()) };
+        let sprites = crate::draw::sprites_at(&list, source.cells(), x, y);
         Ok(sprites.into_iter().map(|sprite| simulation.name_of(sprite)).collect())
     }
 
     /// The state of a scene at a frame; `None` for a sheet.
     pub fn simulation(&mut self, frame: usize) -> Result<Option<&Simulation>> {
         self.seek(frame)?;
-        Ok(self.cursor.simulation())
+        Ok(self.cursor.source.simulation())
     }
 
     /// Goes to a frame without drawing it. After going to the last frame once, any frame is quick to reach.
     pub fn seek(&mut self, frame: usize) -> Result<()> {
-        let range = &self.animation.extent().range;
+        let range = &self.plan.animation.extent().range;
         if !range.contains(&frame) {
-            return Err(Error::new(format!(
-                "there is no frame {frame}: they run from {} to {}",
-                range.start,
-                range.end - 1
-            )));
+            let last = range.end - 1;
+            return Err(Error::new(format!("there is no frame {frame}: they run from {} to {last}", range.start)));
         }
-        if let Some((&at, cursor)) =
-            self.bookmarks.range(..=frame).next_back().filter(|&(&at, _)| frame < self.at || at > self.at)
+        if let Some((&nearest, cursor)) = self.checkpoints.range(..=frame).next_back()
+            && (frame < self.at || nearest > self.at)
         {
-            (self.at, self.cursor) = (at, cursor.clone());
+            self.cursor = cursor.clone();
+            self.move_to(nearest)?;
         }
         while self.at < frame {
-            self.at = (self.at + 1).next_multiple_of(self.spacing).min(frame);
-            self.cursor.content(self.at, &self.plan)?;
-            if self.at.is_multiple_of(self.spacing) {
-                self.bookmark();
+            let next_checkpoint = (self.at + 1).next_multiple_of(self.spacing);
+            self.move_to(next_checkpoint.min(frame))?;
+            if self.at == next_checkpoint {
+                self.keep_checkpoint();
             }
         }
         Ok(())
     }
 
+    fn move_to(&mut self, frame: usize) -> Result<()> {
+        self.at = frame;
+        self.content = self.cursor.content(frame, &self.plan)?;
+        Ok(())
+    }
+
     /// Keeps this point, and thins out the others if there are too many.
-    fn bookmark(&mut self) {
-        self.bookmarks.insert(self.at, self.cursor.clone());
-        let sprites = self.cursor.simulation().map_or(0, Simulation::population);
-        let bytes =
-            600 * sprites + if self.animation.backing.trails { 4 * self.animation.backing.size.area() } else { 0 };
-        if self.bookmarks.len() > (BOOKMARK_BYTES / bytes.max(1)).clamp(2, MOST_BOOKMARKS) {
+    fn keep_checkpoint(&mut self) {
+        self.checkpoints.insert(self.at, self.cursor.clone());
+        let canvas = self.plan.animation.canvas;
+        let trail_bytes = if canvas.trails { 4 * canvas.size.area() } else { 0 };
+        let bytes_each = SPRITE_BYTES * self.cursor.source.sprite_count() + trail_bytes;
+        let most = (CHECKPOINT_BYTES / bytes_each.max(1)).clamp(2, MOST_CHECKPOINTS);
+        if self.checkpoints.len() > most {
             self.spacing *= 2;
-            let first = self.animation.extent().range.start;
-            self.bookmarks.retain(|&at, _| at == first || at.is_multiple_of(self.spacing));
+            let first = self.plan.animation.extent().range.start;
+            self.checkpoints.retain(|&at, _| at == first || at.is_multiple_of(self.spacing));
         }
     }
 }

@@ -1,14 +1,22 @@
 //! Writes an animation to its outputs.
 
-use std::{fmt, path::Path};
+use std::{
+    fmt,
+    io::Write,
+    path::Path,
+    sync::{Arc, Mutex},
+};
 
-use super::{Animation, cursor::FrameCursor, pass::Pass, scheduler::LONGEST_RUN};
+use super::{Animation, RenderPlan, cursor::FrameContent, painter::Painter, pass::Pass};
 use crate::{
-    base::{Result, Size, Time, words},
-    draw::Plan,
-    encode::{self, Encoder, Finished, GifClock, Sampler, Settings, Setup},
+    base::{ByteSize, Diagnostic, ErrorKind, Raster, Result, Size, Time, lock, words},
+    draw::ArtColors,
+    encode::{self, Encoder, FrameChoice, FrameSupply, Settings, Setup, Writer},
     output::{Claims, Format, Output, Staged},
 };
+
+/// Told each time that so many more frames are done, from any thread. An error stops the render.
+pub type OnProgress<'a> = dyn Fn(usize) -> Result<()> + Sync + 'a;
 
 /// What a render wrote to one output. `Display` gives it as one line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,110 +48,127 @@ impl Animation {
         Ok(self.render(&[output], Settings::default(), &|_| Ok(()))?.swap_remove(0))
     }
 
+    /// Encodes it for any writer, as [`RenderPlan::write_to`] does.
+    pub fn write_to(&self, writer: impl Write, format: Format, settings: Settings) -> Result<Written> {
+        self.plan()?.write_to(writer, format, settings)
+    }
+
+    /// Writes several outputs from one drawing of the frames, as [`RenderPlan::render`] does.
+    pub fn render(&self, outputs: &[Output], settings: Settings, progress: &OnProgress) -> Result<Vec<Written>> {
+        self.plan()?.render(outputs, settings, progress)
+    }
+}
+
+impl RenderPlan {
+    /// Encodes the animation in memory, and then gives it to `writer`. To stream it, use [`Output::stream`].
+    pub fn write_to(&self, mut writer: impl Write, format: Format, settings: Settings) -> Result<Written> {
+        let bytes = Arc::new(Mutex::new(Vec::new()));
+        let output = Output::stream(bytes.clone(), format)?;
+        let written = self.render(&[output], settings, &|_| Ok(()))?.swap_remove(0);
+        writer.write_all(&lock(&bytes))?;
+        Ok(written)
+    }
+
     /// Writes several outputs from one drawing of the frames. Either all of them appear or none does.
     ///
-    /// It replaces whatever is at their paths, so check those with [`Claims`] first. `progress` is told each time that
-    /// so many more frames are done, and can stop the render with an error.
-    pub fn render(
+    /// It replaces whatever is at their paths, so check those with [`Claims`] first.
+    pub fn render(&self, outputs: &[Output], settings: Settings, progress: &OnProgress) -> Result<Vec<Written>> {
+        let setup = self.setup(settings);
+        let supply = PlannedFrames { plan: self, setup: &setup, progress };
+        let mut writers = Vec::new();
+        for output in outputs {
+            writers.push(encode::open(output, &setup, &supply)?);
+        }
+        self.write(writers, &setup, progress)
+    }
+
+    /// Gives each writer the frames that it asks for, and puts all that they wrote in place.
+    pub(crate) fn write(
         &self,
-        outputs: &[Output],
-        settings: Settings,
-        progress: &(dyn Fn(usize) -> Result<()> + Sync),
+        writers: Vec<Box<dyn Writer + '_>>,
+        setup: &Setup,
+        progress: &OnProgress,
     ) -> Result<Vec<Written>> {
-        let job = Job::new(self, settings)?;
-        let (setup, clock) = (&job.setup, GifClock::new(&self.timeline));
-        let gif_shows = |frame| clock.shows(&self.timeline, frame);
-        let sampler = Sampler::new(setup);
-        if sampler.wants_any() && outputs.iter().any(|output| output.format == Format::Gif) {
-            // Samples come in pairs, and are so few that each pair is a thread's fair share.
-            Pass {
-                shows: &|frame| sampler.wants(frame),
-                merges: false,
-                longest_run: 2,
-                ..job.pass(&[&sampler], &|_| Ok(()))
+        let quiet = |_| progress(0);
+        for (index, (choice, encoders)) in shared_passes(&writers).into_iter().enumerate() {
+            let progress: &OnProgress = if index == 0 { progress } else { &quiet };
+            Pass { plan: self, setup, encoders: &encoders, choice, progress }.run()?;
+        }
+
+        let mut files = Vec::new();
+        let mut written = Vec::new();
+        for writer in writers {
+            let finished = writer.finish()?;
+            check_size(finished.bytes, setup.settings)?;
+            files.extend(finished.files);
+            written.push(Written {
+                frames: self.animation.extent().range.len(),
+                stored_frames: finished.frames,
+                size: self.animation.size(),
+                duration: self.animation.duration(),
+                bytes: finished.bytes,
+                exact: finished.exact,
+                losses: finished.losses,
+            });
+        }
+        Staged::commit_all(files)?;
+        Ok(written)
+    }
+}
+
+/// Refuses an output that is over the limit on size, which only a format that can lose nothing may be.
+fn check_size(bytes: u64, settings: Settings) -> Result<()> {
+    let Some(limit) = settings.max_size.filter(|limit| bytes > limit.0) else { return Ok(()) };
+    let message = format!("this format is lossless, and takes {}, which is over {limit}", ByteSize(bytes));
+    let hint = format!(
+        "write .gif, .mp4 or .webm, which can give something up; or give a smaller {} or a shorter {}",
+        words::option("size"),
+        words::option("duration")
+    );
+    Err(Diagnostic::new(message).with_hint(hint).with_kind(ErrorKind::Limit).into())
+}
+
+/// The passes that some writers need, in order. Writers that want the same frames share one.
+fn shared_passes<'a>(writers: &'a [Box<dyn Writer + '_>]) -> Vec<(FrameChoice, Vec<&'a dyn Encoder>)> {
+    let mut passes: Vec<(FrameChoice, Vec<&dyn Encoder>)> = Vec::new();
+    let rounds = writers.iter().map(|writer| writer.passes()).max().unwrap_or(0);
+    for round in 0..rounds {
+        let first_of_round = passes.len();
+        for writer in writers.iter().filter(|writer| round < writer.passes()) {
+            let choice = writer.frames();
+            match passes[first_of_round..].iter_mut().find(|(other, _)| *other == choice) {
+                Some((_, encoders)) => encoders.push(&**writer),
+                None => passes.push((choice, vec![&**writer])),
             }
-            .run(job.cursor.clone())?;
         }
-        let writers = outputs.iter().map(|output| encode::open(output, setup, &sampler)).collect::<Result<Vec<_>>>()?;
-
-        // A GIF that drops frames has other neighbours than the rest, and so a pass of its own.
-        let (mut dropping, mut others): (Vec<&dyn Encoder>, Vec<&dyn Encoder>) = Default::default();
-        for (output, writer) in outputs.iter().zip(&writers) {
-            if output.format == Format::Gif && clock.samples { &mut dropping } else { &mut others }.push(&**writer);
-        }
-        if !dropping.is_empty() {
-            let progress = if others.is_empty() { progress } else { &|_| Ok(()) };
-            Pass { shows: &gif_shows, ..job.pass(&dropping, progress) }.run(job.cursor.clone())?;
-        }
-        if !others.is_empty() {
-            job.run(&others, progress)?;
-        }
-        // Video has no count of plays, so it takes the frames again for each.
-        let videos =
-            outputs.iter().zip(&writers).filter(|(output, _)| matches!(output.format, Format::Mp4 | Format::Webm));
-        let videos: Vec<&dyn Encoder> = videos.map(|(_, writer)| &**writer as _).collect();
-        if let Some(plays) = settings.plays.filter(|_| !videos.is_empty()) {
-            (1..plays.get()).try_for_each(|_| job.run(&videos, &|_| Ok(())))?;
-        }
-
-        let mut finished = writers.into_iter().map(|writer| writer.finish()).collect::<Result<Vec<_>>>()?;
-        Staged::commit_all(finished.iter_mut().flat_map(|finished| finished.files.drain(..)))?;
-        let (frames, size, duration) = (self.extent().range.len(), self.size(), self.duration());
-        let written = |Finished { frames: stored_frames, bytes, exact, losses, .. }| Written {
-            frames,
-            stored_frames,
-            size,
-            duration,
-            bytes,
-            exact,
-            losses,
-        };
-        Ok(finished.into_iter().map(written).collect())
     }
+    passes
 }
 
-/// An animation that has been planned, ready for any encoders.
-pub(crate) struct Job {
-    plan: Plan,
-    cursor: FrameCursor,
-    pub setup: Setup,
+/// Draws frames for a format that looks at some before it writes any.
+struct PlannedFrames<'a> {
+    plan: &'a RenderPlan,
+    setup: &'a Setup,
+    progress: &'a OnProgress<'a>,
 }
 
-impl Job {
-    pub fn new(animation: &Animation, settings: Settings) -> Result<Self> {
-        let (plan, cursor) = animation.plan()?;
-        let setup = Setup {
-            canvas: animation.backing.size,
-            zoom: animation.zoom,
-            timeline: animation.timeline.clone(),
-            palette: plan.palette().cloned(),
-            has_alpha: plan.has_alpha,
-            settings,
-            name: animation.name.clone(),
-            level: animation.level,
-        };
-        Ok(Self { plan, cursor, setup })
+impl FrameSupply for PlannedFrames<'_> {
+    fn feed(&self, encoder: &dyn Encoder) -> Result<()> {
+        // These frames are not progress, but the caller may still want to stop.
+        let progress = |_| (self.progress)(0);
+        Pass { plan: self.plan, setup: self.setup, encoders: &[encoder], choice: encoder.frames(), progress: &progress }
+            .run()
     }
 
-    /// Gives every frame to each of `encoders`.
-    pub fn run(&self, encoders: &[&dyn Encoder], progress: &(dyn Fn(usize) -> Result<()> + Sync)) -> Result<()> {
-        self.pass(encoders, progress).run(self.cursor.clone())
+    fn backdrop(&self) -> Raster {
+        let backdrop = FrameContent::Drawn(Arc::new(self.plan.drawing.backdrop()));
+        let picture = Painter::default().paint(&backdrop, self.plan);
+        drop(backdrop);
+        Arc::unwrap_or_clone(picture)
     }
 
-    fn pass<'a>(
-        &'a self,
-        encoders: &'a [&'a dyn Encoder],
-        progress: &'a (dyn Fn(usize) -> Result<()> + Sync),
-    ) -> Pass<'a> {
-        Pass {
-            plan: &self.plan,
-            setup: &self.setup,
-            encoders,
-            shows: &|_| true,
-            merges: !self.setup.settings.keep_duplicates,
-            longest_run: LONGEST_RUN,
-            progress,
-        }
+    fn art_colors(&self) -> ArtColors {
+        self.plan.drawing.art_colors()
     }
 }
 
@@ -153,15 +178,13 @@ impl fmt::Display for Written {
         if self.stored_frames != self.frames {
             write!(f, " ({} stored)", self.stored_frames)?;
         }
-        write!(f, ", {}, {}, ", self.size, self.duration)?;
-        match self.bytes {
-            ..10_000 => write!(f, "{} bytes", self.bytes),
-            10_000..1_000_000 => write!(f, "{:.1} kB", self.bytes as f64 / 1e3),
-            _ => write!(f, "{:.2} MB", self.bytes as f64 / 1e6),
-        }?;
+        write!(f, ", {}, {}, {}", self.size, self.duration, ByteSize(self.bytes))?;
         if self.exact {
             write!(f, ", exact colours")?;
         }
-        self.losses.iter().try_for_each(|cost| write!(f, "; {cost}"))
+        for loss in &self.losses {
+            write!(f, "; {loss}")?;
+        }
+        Ok(())
     }
 }

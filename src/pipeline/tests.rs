@@ -178,7 +178,10 @@ fn fast_drawing_agrees_with_the_reference() {
     let pixels = Cell::new(0);
     let ties = Cell::new(0);
     each_scene(180, |seed, scene, animation| {
-        assert!(seed % 2 == 1 || animation.plan().unwrap().0.palette().is_some(), "seed {seed} left the palette path");
+        assert!(
+            seed % 2 == 1 || animation.plan().unwrap().drawing.palette().is_some(),
+            "seed {seed} left the palette path"
+        );
         let tied = assert_agrees_with_reference(scene, &animation, &format!("seed {seed}"));
         ties.set(ties.get() + tied);
         pixels.set(pixels.get() + animation.extent().total * animation.size().area());
@@ -224,14 +227,16 @@ fn a_gif_shows_the_frames_that_were_drawn() {
         let (gif, exact) = rendered(&animation, Format::Gif, 2);
         assert!(exact || seed % 2 == 1, "seed {seed}");
         let stored = GifDecoder::new(std::io::Cursor::new(gif)).unwrap().into_frames().collect_frames().unwrap();
-        assert!(
-            !exact || seed % 2 == 1 || stored.windows(2).all(|pair| pair[0].buffer() != pair[1].buffer()),
-            "seed {seed} kept a duplicate"
-        );
-        let shown: Vec<_> = stored
+        // Over transparency, a frame may be stored as two images, of which the second only erases.
+        let is_opaque = stored.iter().all(|frame| frame.buffer().pixels().all(|pixel| pixel[3] == 255));
+        let has_duplicate = stored.windows(2).any(|pair| pair[0].buffer() == pair[1].buffer());
+        assert!(!(has_duplicate && is_opaque && seed % 2 == 0), "seed {seed} kept a duplicate");
+        let halves: Vec<_> = stored
             .iter()
-            .flat_map(|frame| vec![frame.buffer(); frame.delay().numer_denom_ms().0 as usize / 40])
+            .flat_map(|frame| vec![frame.buffer(); frame.delay().numer_denom_ms().0 as usize / 20])
             .collect();
+        assert!(halves.chunks(2).all(|halves| halves[0] == halves[1]), "seed {seed} changed within a frame");
+        let shown: Vec<_> = halves.into_iter().step_by(2).collect();
         let drawn = rendered(&animation, Format::Rgba, 1).0;
         assert_eq!(shown.len(), animation.extent().total, "seed {seed}");
         let pixels = shown.iter().flat_map(|frame| frame.pixels()).zip(bytemuck::cast_slice::<u8, Rgba>(&drawn));

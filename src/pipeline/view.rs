@@ -2,19 +2,43 @@
 
 use std::{ops::Range, str::FromStr};
 
-use crate::base::{Diagnostic, Rate, Result, Rgba, Time};
+use crate::base::{Diagnostic, NonExhaustive, Rate, Rect, Result, Rgba, Size, Time};
 
 /// Changes to how an input is shown. The default changes nothing.
+///
+/// The picture is cropped, trimmed and padded, in that order, and then zoomed or resized.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct View {
     /// Only these frames, with the same pixels as in a full run.
     pub range: Option<FrameRange>,
     /// The length of a full run. A sheet's sequence loops to fill it.
     pub duration: Option<Length>,
-    /// A whole-number enlargement.
-    pub zoom: Option<u32>,
+    /// For a scene, the rate at which the output samples it. The simulation keeps its own rate.
+    pub fps: Option<Rate>,
     /// The colour behind everything.
     pub background: Option<Rgba>,
+    /// Keeps only this part of the canvas.
+    pub crop: Option<Rect>,
+    /// Keeps only the box that holds the art of all the frames.
+    pub trim: bool,
+    /// Adds this many pixels of background on each side.
+    pub pad: u32,
+    /// A whole-number enlargement.
+    pub zoom: Option<u32>,
+    /// Another size, in place of any zoom.
+    pub resize: Option<Resize>,
+    #[doc(hidden)]
+    pub non_exhaustive: NonExhaustive,
+}
+
+/// A change of size that is more than a whole-number zoom. Shrinking averages areas.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Resize {
+    /// To this share of each side, above 0 and up to 1.
+    Shrink(f64),
+    /// Exactly this size, with the art centred: enlarged by the largest whole number that fits, or else shrunk.
+    Fit(Size),
 }
 
 /// The frames from `first` to `last`, both included.
@@ -70,11 +94,10 @@ impl FromStr for Length {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let time = Time::parse(text, Rate::default())?;
-        Ok(if text.trim().ends_with(['f', 'F']) {
-            Self::Frames(Rate::default().frames(time))
-        } else {
-            Self::Time(time)
-        })
+        // Any rate will do: frames are turned into time at it, and back again.
+        let rate = Rate::default();
+        let time = Time::parse(text, rate)?;
+        let is_in_frames = text.trim().ends_with(['f', 'F']);
+        Ok(if is_in_frames { Self::Frames(rate.frames(time)) } else { Self::Time(time) })
     }
 }

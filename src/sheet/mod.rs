@@ -11,6 +11,7 @@ mod guess;
 mod keys;
 mod lint;
 mod load;
+mod memory;
 mod order;
 mod read;
 mod select;

@@ -30,24 +30,84 @@ fn heroes(count: u32) -> String {
     )
 }
 
-/// For each stored frame, whether it is interlaced, and the bytes of its image data.
-fn stored(rendered: &Rendered) -> Vec<(bool, usize)> {
+/// Each stored image, not decoded.
+fn images(rendered: &Rendered) -> Vec<gif::Frame<'static>> {
     let mut options = gif::DecodeOptions::new();
     options.skip_frame_decoding(true);
-    let frames = options.read_info(&rendered.gif[..]).unwrap().into_iter().map(Result::unwrap);
-    frames.map(|frame| (frame.interlaced, frame.buffer.len())).collect()
+    options.read_info(&rendered.gif[..]).unwrap().into_iter().map(Result::unwrap).collect()
+}
+
+/// The most table entries that a decoder which never stops counting them, as stb_image does not, would reach.
+fn most_entries(data: &[u8]) -> usize {
+    let code_size = usize::from(data[0]);
+    let clear = 1 << code_size;
+    let bit = |at: usize| usize::from(data[1 + at / 8] >> (at % 8) & 1);
+    let mut at = 0;
+    let mut width = code_size + 1;
+    let mut entries = 0;
+    let mut most = 0;
+    loop {
+        let code: usize = (0..width).map(|place| bit(at + place) << place).sum();
+        at += width;
+        if code == clear + 1 {
+            return most;
+        } else if code == clear {
+            // The first code after a clear defines nothing.
+            entries = clear + 1;
+            width = code_size + 1;
+        } else {
+            entries += 1;
+            most = most.max(entries);
+            width += usize::from(entries == 1 << width && width < 12);
+        }
+    }
 }
 
 #[test]
-fn a_crowd_is_interlaced_and_bands_of_scenery_are_not() {
-    let crowd = stored(&rendered_exactly(&heroes(400)));
-    assert!(crowd[1..].iter().all(|&(interlaced, _)| interlaced));
-    let pan = "[[sprites]]\nsheet = 'land'\ntile = 'x'\nactions = [{ type = 'move', velocity = [3, 0] }]";
-    assert!(stored(&rendered_exactly(pan)).iter().all(|&(interlaced, _)| !interlaced));
+fn no_table_is_kept_for_more_codes_than_stb_image_allows() {
+    let mut random = fastrand::Rng::with_seed(6);
+    let noise = RgbaImage::from_fn(300, 200, |_, _| [random.u8(..200), 9, 9, 255].into());
+    let pan = "size = [300, 200]\nfps = 25\nframes = 12\nsheets.a.file = 'a.png'
+        [[sprites]]\nsheet = 'a'\ntile = 'x'\nactions = [{ type = 'move', velocity = [1, 0] }]";
+    for rendered in [rendered_exactly(&heroes(900)), render(pan, &[("a.png", &noise)], Settings::default())] {
+        let most = images(&rendered).iter().map(|image| most_entries(&image.buffer)).max().unwrap();
+        assert!((4097..=8192).contains(&most), "{most}");
+    }
+}
+
+#[test]
+fn scenery_under_a_transparent_sky_is_stored_about_once() {
+    for fps in [10, 25, 30] {
+        let toml = format!(
+            "size = [160, 90]\nfps = {fps}\nframes = 30\nsheets.land.file = 'land.png'
+            [[sprites]]\nsheet = 'land'\nposition = [0, 30]
+            [[sprites]]\ncolor = 'red'\nsize = [6, 6]\nactions = [{{ type = 'move', velocity = [3, 1] }}]"
+        );
+        let rendered = render(&toml, &[("land.png", &speckled(160, 60, 10))], Settings::default());
+        let scenery = images(&rendered)[0].buffer.len();
+        assert!(rendered.gif.len() < 2 * scenery + 30 * 60, "{fps} fps: {} for {scenery}", rendered.gif.len());
+        assert!(rendered.delays().iter().all(|&delay| delay >= 2));
+
+        // Each frame may begin up to a centisecond late, and shows unchanged from then until it ends.
+        let shown = rendered.each_centisecond();
+        assert_eq!(shown.len(), 3000 / fps);
+        let start = |frame: usize| (frame * 100 + fps / 2) / fps;
+        for (frame, drawn) in rendered.drawn.iter().enumerate() {
+            assert!(shown[start(frame) + 1..start(frame + 1)].iter().all(|shown| shown == drawn), "{fps} fps, {frame}");
+        }
+    }
+}
+
+#[test]
+fn a_small_sprite_that_fades_takes_a_small_palette() {
+    let fade = "actions = [{ type = 'tween', to = { opacity = 0 }, duration = '1s' }]";
+    let sprites = format!("[[sprites]]\nsheet = 'land'\n[[sprites]]\ncolor = 'gold'\nsize = [9, 9]\n{fade}");
+    let images = images(&rendered_exactly(&sprites));
+    assert!(images[1..].iter().all(|image| image.palette.as_ref().is_none_or(|palette| palette.len() <= 3 * 8)));
 }
 
 #[test]
 fn still_scenery_between_sprites_is_not_stored_again() {
-    let frames = stored(&rendered_exactly(&format!("[[sprites]]\nsheet = 'land'\n{}", heroes(6))));
-    assert!(frames[1..].iter().all(|&(_, bytes)| bytes * 8 < frames[0].1), "{frames:?}");
+    let images = images(&rendered_exactly(&format!("[[sprites]]\nsheet = 'land'\n{}", heroes(6))));
+    assert!(images[1..].iter().all(|image| image.buffer.len() * 8 < images[0].buffer.len()));
 }

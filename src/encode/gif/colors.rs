@@ -1,42 +1,54 @@
-//! Turns a frame that was drawn in colour into indices: exactly if it can, and otherwise steadily.
+//! Turns a drawn frame into indices: exactly if it can, and otherwise steadily.
 
 use std::sync::Arc;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
+use rustc_hash::FxHashSet;
 
 use super::{
-    indices::{Indices, Repaint, Stretch},
-    nearest::{Cubes, Nearest, distance},
-    quantize::{Histogram, quantize},
+    indices::{Indices, Repaint},
+    local_palette::GlobalEntries,
+    reduced::ReducedColors,
 };
 use crate::{
-    base::{Palette, Raster, Rgba, any_soft},
+    base::{Palette, Raster, Rgba},
     encode::delta::is_shown,
 };
 
-/// How one frame's indices are to be read, and what was lost in making them.
+/// How one frame's indices are to be read.
 #[derive(Default)]
-pub(super) struct Coloring {
+pub(super) struct FramePalette {
     /// Its own palette, in place of the file's.
     pub local: Option<Vec<Rgba>>,
-    /// All 256 indices are colours.
+    /// All 256 indices are colours, where index 0 is otherwise transparent.
     pub no_transparent: bool,
-    pub reduced: bool,
-    pub cut_alpha: bool,
+    /// Some pixels have only a near colour.
+    pub is_reduced: bool,
 }
 
-pub(super) enum Colors {
-    /// Frames come as indices. The file's palette has them in another order: this is each one's place in it.
-    Indexed { palette: Arc<Palette>, entries: Vec<u8> },
-    /// As far as is known, what each frame repaints fits a palette. Frames use this one where they can.
-    Exact(Box<Palette>),
-    /// One palette for every frame, so that a colour is always shown the same way. If `restless`, some frames repaint
-    /// nearly everything, and may have their own, since nothing in them is still enough to show the difference.
-    Reduced { nearest: Nearest, dither: bool, restless: bool },
+/// How the frames of a GIF get their indices.
+pub(super) enum ColorMode {
+    /// Frames are drawn in indices. The file's palette has them in another order: `entries` has each one's place in it.
+    Indexed {
+        palette: Arc<Palette>,
+        entries: Vec<u8>,
+    },
+    /// What most frames repaint fits a palette. They use the file's where they can.
+    Exact(Box<ExactColors>),
+    Reduced(Box<ReducedColors>),
+}
+
+pub(super) struct ExactColors {
+    /// The file's palette. Wherever one of these colours is on screen, it is exact.
+    pub global: Palette,
+    /// Colours that are flat wherever they show.
+    pub flat: FxHashSet<Rgba>,
+    pub level: Level,
 }
 
 pub(super) static IN_ORDER: [u8; 256] = {
-    let (mut entries, mut index) = ([0; 256], 0);
+    let mut entries = [0; 256];
+    let mut index = 0;
     while index < 256 {
         entries[index] = index as u8;
         index += 1;
@@ -46,197 +58,122 @@ pub(super) static IN_ORDER: [u8; 256] = {
 
 /// A pixel as a GIF can hold it: opaque, or transparent.
 #[inline(always)]
-pub(super) fn flat(pixel: Rgba) -> Rgba {
-    Rgba::from_bits(if is_shown(pixel) { pixel.bits() | 0xff00_0000 } else { 0 })
+pub(super) fn one_bit_alpha(pixel: Rgba) -> Rgba {
+    const OPAQUE: u32 = 0xff00_0000;
+    Rgba::from_bits(if is_shown(pixel) { pixel.bits() | OPAQUE } else { 0 })
 }
 
-impl Colors {
+impl ColorMode {
     /// The file's palette.
     pub fn global(&self) -> Vec<Rgba> {
+        let mut colors = self.colors(&FramePalette::default()).to_vec();
+        if let Self::Indexed { palette, entries } = self {
+            for (&entry, &color) in entries.iter().zip(palette.colors()) {
+                colors[usize::from(entry)] = color;
+            }
+        }
+        colors
+    }
+
+    /// The colour of each of a frame's indices.
+    pub fn colors<'a>(&'a self, frame: &'a FramePalette) -> &'a [Rgba] {
+        match (self, &frame.local) {
+            (_, Some(local)) => local,
+            (Self::Indexed { palette, .. }, None) => palette.colors(),
+            (Self::Exact(exact), None) => exact.global.colors(),
+            (Self::Reduced(reduced), None) => reduced.colors(),
+        }
+    }
+
+    /// The place of each of a frame's indices in the palette that is stored for it.
+    pub fn entries(&self, frame: &FramePalette) -> &[u8] {
         match self {
-            Self::Indexed { palette, entries } => {
-                let mut colors = palette.colors().to_vec();
-                entries.iter().zip(palette.colors()).for_each(|(&entry, &color)| colors[usize::from(entry)] = color);
-                colors
-            }
-            Self::Exact(palette) => palette.colors().into(),
-            Self::Reduced { nearest, .. } => nearest.colors().into(),
+            Self::Indexed { entries, .. } => entries,
+            _ => &IN_ORDER[..self.colors(frame).len()],
         }
     }
 
-    /// The place of each of a frame's indices in the palette that it uses.
-    pub fn entries(&self, coloring: &Coloring) -> &[u8] {
-        match (self, &coloring.local) {
-            (_, Some(local)) => &IN_ORDER[..local.len()],
-            (Self::Indexed { entries, .. }, _) => entries,
-            (Self::Exact(palette), _) => &IN_ORDER[..palette.colors().len()],
-            (Self::Reduced { nearest, .. }, _) => &IN_ORDER[..nearest.colors().len()],
+    /// With `needs_transparent`, one of the indices must be transparent, whether or not any pixel has it.
+    pub fn index(&self, repaint: &Repaint, indices: &mut Indices, needs_transparent: bool) -> FramePalette {
+        match (self, repaint.picture) {
+            (_, Raster::Indexed(picture, _)) => {
+                indices.copy_from(repaint, picture);
+                FramePalette::default()
+            }
+            (Self::Exact(exact), _) => exact.index(repaint, indices, needs_transparent),
+            (Self::Reduced(reduced), Raster::Rgba(picture)) => FramePalette {
+                local: reduced.index(repaint, picture, indices),
+                no_transparent: false,
+                is_reduced: true,
+            },
+            (Self::Indexed { .. }, _) => unreachable!("the frames of a render have one pixel type"),
         }
     }
+}
 
-    /// With `erases`, the frame must have a transparent index, or some viewers would erase to black.
-    pub fn index(&self, repaint: &Repaint, indices: &mut Indices, has_alpha: bool, erases: bool) -> Coloring {
-        let coloring = match self {
-            Self::Indexed { .. } => {
-                repaint.picture.indices().into_iter().for_each(|picture| indices.take_indexed(repaint, picture));
-                return Coloring::default();
-            }
-            Self::Exact(global) => exactly(repaint, global, indices)
-                .filter(|exact| !(erases && exact.no_transparent))
-                .unwrap_or_else(|| afresh(repaint, indices)),
-            Self::Reduced { nearest, restless: true, .. } if is_fading(repaint, nearest) => afresh(repaint, indices),
-            Self::Reduced { nearest, dither, restless } => {
-                let coloring = dispatch!(Level::new(), _ => approximately(repaint, nearest, *dither, indices));
-                if *restless {
-                    // What is on screen may have come from another palette.
-                    indices.keep_only_changes();
-                }
-                coloring
-            }
+impl ExactColors {
+    fn index(&self, repaint: &Repaint, indices: &mut Indices, needs_transparent: bool) -> FramePalette {
+        // An unchanged pixel may be painted again only in a colour that is sure to be on screen exactly.
+        let in_global = |color| self.global.find(color);
+        if index_with(repaint, indices, |color, is_changed| in_global(color).or((!is_changed).then_some(0))) {
+            return FramePalette::default();
+        }
+        let mut local = Palette::with_clear();
+        let in_local = |color, is_changed| match is_changed {
+            true => local.add(color),
+            false => in_global(color).and_then(|_| local.find(color)).or(Some(0)),
         };
-        Coloring {
-            cut_alpha: has_alpha && repaint.stretches(Raster::rgba).any(|stretch| any_soft(stretch.new)),
-            ..coloring
+        if index_with(repaint, indices, in_local) {
+            return FramePalette { local: Some(local.colors().into()), ..FramePalette::default() };
         }
+        if !needs_transparent && let Some(local) = index_without_transparency(repaint, indices) {
+            return FramePalette { local: Some(local), no_transparent: true, is_reduced: false };
+        }
+        index_with(repaint, indices, |color, _| in_global(color).or(Some(0)));
+        indices.drop_unchanged(repaint, None);
+        let Self { global, flat, level } = self;
+        let global = GlobalEntries {
+            colors: global.colors(),
+            flat,
+            serves_flat: &[false; 256],
+            backdrop: None,
+            size: 255,
+            level: *level,
+        };
+        FramePalette { local: global.complete(repaint, indices), no_transparent: false, is_reduced: true }
     }
 }
 
-/// Indexes a repaint without loss, if its colours fit one palette.
-fn exactly(repaint: &Repaint, global: &Palette, indices: &mut Indices) -> Option<Coloring> {
-    let mut palette = global.clone();
-    if index_changes(repaint, &mut palette, indices).is_some() {
-        return Some(Coloring {
-            local: (palette.colors().len() > global.colors().len()).then(|| palette.colors().into()),
-            ..Coloring::default()
-        });
-    }
-    palette = Palette::with_clear();
-    if global.colors().len() > 1 && index_changes(repaint, &mut palette, indices).is_some() {
-        return Some(Coloring { local: Some(palette.colors().into()), ..Coloring::default() });
-    }
-    without_transparency(repaint, indices)
-}
-
-/// 256 colours leave no index for transparency, so every pixel of the rectangle must be one of them.
-pub(super) fn without_transparency(repaint: &Repaint, indices: &mut Indices) -> Option<Coloring> {
+/// Indexes a rectangle of exactly 256 colours, which leave no index for transparency, and gives those colours.
+pub(super) fn index_without_transparency(repaint: &Repaint, indices: &mut Indices) -> Option<Vec<Rgba>> {
     let mut palette = Palette::default();
-    index_changes(&Repaint::whole(repaint.picture, repaint.rect), &mut palette, indices)?;
-    let coloring = Coloring { local: Some(palette.colors().into()), no_transparent: true, ..Coloring::default() };
-    palette.find(Rgba::CLEAR).is_none().then_some(coloring)
+    let whole = Repaint::whole(repaint.picture, repaint.rect);
+    let fits = index_with(&whole, indices, |color, _| palette.add(color).filter(|_| color != Rgba::CLEAR));
+    fits.then(|| palette.colors().into())
 }
 
-/// Adds the colours of the pixels that changed to `palette`, and indexes every pixel that it then can.
-pub(super) fn index_changes(repaint: &Repaint, palette: &mut Palette, indices: &mut Indices) -> Option<()> {
-    indices.reset(repaint.rect.size().area(), repaint.before.is_some());
+/// Gives each pixel that may have changed the index that `index_of` has for its colour and for whether it did change.
+/// Stops, and is false, as soon as there is none.
+pub(super) fn index_with(
+    repaint: &Repaint,
+    indices: &mut Indices,
+    mut index_of: impl FnMut(Rgba, bool) -> Option<u8>,
+) -> bool {
+    indices.reset(repaint);
     for stretch in repaint.stretches(Raster::rgba) {
-        indices.note_changes(&stretch, flat);
+        indices.note_changes(&stretch, one_bit_alpha);
+        // Sprite art is mostly runs. Index 0 may only mean that the last pixel was unchanged, so it is not kept.
         let mut last = None;
         for (place, &pixel) in stretch.place.zip(stretch.new) {
             indices.all[place] = match last {
                 Some((same, index)) if same == pixel => index,
                 _ => {
-                    let changed = indices.changes.get(place) != Some(&0);
-                    let index = if changed { Some(palette.add(flat(pixel))?) } else { palette.find(flat(pixel)) };
-                    last = index.map(|index| (pixel, index));
-                    index.unwrap_or(0)
+                    let Some(index) = index_of(one_bit_alpha(pixel), indices.is_changed(place)) else { return false };
+                    last = (index != 0 || !is_shown(pixel)).then_some((pixel, index));
+                    index
                 }
             };
         }
     }
-    Some(())
-}
-
-/// Indexes a repaint with the file's palette. Pixels that it serves badly get entries that this frame does not need.
-#[inline(always)]
-fn approximately(repaint: &Repaint, global: &Nearest, dither: bool, indices: &mut Indices) -> Coloring {
-    indices.reset(repaint.rect.size().area(), repaint.before.is_some());
-    let mut strays = Vec::new();
-    for stretch in repaint.stretches(Raster::rgba) {
-        indices.note_changes(&stretch, flat);
-        if global.index(stretch.new, &mut indices.all[stretch.place.clone()]) {
-            strays.extend(unindexed(&stretch, indices));
-        }
-        if dither {
-            global.dither(stretch.new, stretch.at, &mut indices.all[stretch.place]);
-        }
-    }
-    let local = (!strays.is_empty()).then(|| house_strays(&strays, global.colors(), indices));
-    Coloring { local, reduced: true, ..Coloring::default() }
-}
-
-/// A few thousand of the pixels that a frame repaints, if it repaints nearly all that it shows.
-pub(super) fn sweeping_changes(repaint: &Repaint) -> Option<Vec<Rgba>> {
-    let (new, old) = (repaint.picture.rgba()?.pixels(), repaint.before?.0.rgba()?.pixels());
-    let pairs = new.iter().zip(old).step_by((new.len() / 4096) | 1).map(|(&new, &old)| (flat(new), flat(old)));
-    let shown: Vec<(Rgba, Rgba)> = pairs.filter(|(new, _)| new.a != 0).collect();
-    let changed: Vec<Rgba> = shown.iter().filter(|(new, old)| new != old).map(|&(new, _)| new).collect();
-    (changed.len() * 4 > shown.len() * 3).then_some(changed)
-}
-
-/// Whether a frame repaints nearly everything from a small corner of the file's palette, and looks the worse for it.
-fn is_fading(repaint: &Repaint, global: &Nearest) -> bool {
-    let Some(changed) = sweeping_changes(repaint) else { return false };
-    let (mut used, mut error) = ([false; 256], 0);
-    for &color in &changed {
-        let entry = usize::from(global.of(color));
-        used[entry] = true;
-        error += distance(global.colors()[entry], color) as usize;
-    }
-    used.iter().filter(|&&used| used).count() < 192 && error > 12 * changed.len()
-}
-
-/// Indexes a repaint with a palette made for it alone.
-fn afresh(repaint: &Repaint, indices: &mut Indices) -> Coloring {
-    indices.reset(repaint.rect.size().area(), repaint.before.is_some());
-    let mut pixels = Vec::new();
-    for stretch in repaint.stretches(Raster::rgba) {
-        indices.note_changes(&stretch, flat);
-        pixels.extend(unindexed(&stretch, indices));
-    }
-    Coloring { local: Some(house_strays(&pixels, &[], indices)), reduced: true, ..Coloring::default() }
-}
-
-/// The pixels of a stretch that must be painted and have no index yet, each with its place.
-fn unindexed(stretch: &Stretch<Rgba>, indices: &Indices) -> impl Iterator<Item = (u32, Rgba)> {
-    let pixels = stretch.place.clone().zip(stretch.new);
-    let waiting = pixels.filter(|&(place, &pixel)| {
-        indices.all[place] == 0 && indices.changes.get(place) != Some(&0) && is_shown(pixel)
-    });
-    waiting.map(|(place, &pixel)| (place as u32, flat(pixel)))
-}
-
-/// A palette like `global` that also serves `strays`, whose indices it fills in.
-fn house_strays(strays: &[(u32, Rgba)], global: &[Rgba], indices: &mut Indices) -> Vec<Rgba> {
-    // Repainting an unchanged pixel from another palette could shift its colour.
-    indices.keep_only_changes();
-    let indices = &mut indices.all;
-    let mut uses = [0usize; 256];
-    indices.iter().for_each(|&index| uses[usize::from(index)] += 1);
-    let mut by_use: Vec<usize> = (1..256).collect();
-    by_use.sort_by_key(|&index| uses[index]);
-    // Entries in use are given up only where they serve fewer pixels than the newcomers will.
-    let spare =
-        by_use.iter().zip(1..).take_while(|&(&index, taken)| uses[index] * taken * 4 < strays.len()).count().max(1);
-    let mut histogram = Histogram::default();
-    strays.iter().step_by(strays.len().div_ceil(1 << 16).max(1)).for_each(|&(_, color)| histogram.add(color));
-
-    let mut colors = global.to_vec();
-    colors.resize(256, Rgba::new(0, 0, 0, 255));
-    let old = colors.clone();
-    let newcomers = quantize(&histogram, spare, false).colors;
-    by_use.iter().zip(&newcomers).for_each(|(&index, &color)| colors[index] = color);
-    let closest = |color: Rgba| (1..=255).min_by_key(|&index| distance(colors[usize::from(index)], color)).unwrap_or(1);
-    if by_use[..newcomers.len()].iter().any(|&index| uses[index] > 0) {
-        let moved: [u8; 256] = std::array::from_fn(|index| {
-            if index == 0 || colors[index] == old[index] { index as u8 } else { closest(old[index]) }
-        });
-        indices.iter_mut().for_each(|index| *index = moved[usize::from(*index)]);
-    }
-    if strays.len() < 1024 {
-        strays.iter().for_each(|&(place, color)| indices[place as usize] = closest(color));
-    } else {
-        let nearest = Nearest::new(&colors[1..], u32::MAX, Cubes::default());
-        strays.iter().for_each(|&(place, color)| indices[place as usize] = nearest.of(color));
-    }
-    colors
+    true
 }

@@ -4,133 +4,118 @@ use std::borrow::Cow;
 
 use gif::{DisposalMethod, Encoder, Repeat};
 
-use super::{colors::Coloring, lzw::Lzw, sides};
+use super::{clock::SHORTEST_DELAY, image::GifImage};
 use crate::{
-    base::{Error, InFile, Rect, Result, Rgba},
+    base::{Error, InFile, Result, Rgba},
     encode::{Finished, Setup},
-    output::{Sink, mark},
+    output::{Sink, signature},
 };
 
-/// One frame, compressed.
-pub(super) struct Image {
-    pub rect: Rect,
-    pub data: Vec<u8>,
-    pub coloring: Coloring,
-    pub interlaced: bool,
-    /// Its rectangle is made transparent after it has shown.
-    pub clears: bool,
-    /// It looks the same as the frame before.
-    pub repeats: bool,
-}
-
-impl Image {
-    /// One transparent pixel.
-    pub fn nothing() -> Self {
-        Self {
-            rect: Rect::new(0, 0, 1, 1),
-            data: Lzw::ONE_ZERO.into(),
-            coloring: Coloring::default(),
-            interlaced: false,
-            clears: false,
-            repeats: false,
-        }
-    }
-}
+/// What begins an extension block that is a comment.
+const COMMENT: [u8; 2] = [0x21, 0xfe];
+/// A comment ends with an empty block, and the file with a trailer.
+const BYTES_AFTER_SIGNATURE: usize = 2;
 
 pub(super) struct GifFile {
     encoder: Encoder<Sink>,
     merges: bool,
     /// The last image and its delay, which grows for as long as repeats follow.
-    held: Option<(Image, u64)>,
-    frames: usize,
-    reduced: bool,
-    cut_alpha: bool,
+    held: Option<(GifImage, u64)>,
+    /// Centiseconds that the image before that one took from it.
+    borrowed: u64,
+    /// How many images are written.
+    images: usize,
+    any_reduced: bool,
+    any_soft_alpha: bool,
 }
 
 impl GifFile {
     pub fn new(sink: Sink, setup: &Setup, palette: &[Rgba]) -> Result<Self> {
-        let ([.., width, height], name) = (sides(setup.size().rect()), sink.name().to_owned());
-        let mut encoder = Encoder::new(sink, width, height, &rgb(palette)).map_err(plain).in_file(&name)?;
+        let name = sink.name().to_owned();
+        // The limit on a picture's size keeps its sides within 16 bits.
+        let size = setup.size();
+        let encoder = Encoder::new(sink, size.width as u16, size.height as u16, &rgb(palette));
+        let mut encoder = encoder.map_err(plain).in_file(&name)?;
         // The stored count is of repeats, and there is no way to store none.
-        match setup.settings.plays.map(|plays| plays.get() - 1) {
-            Some(0) => {}
-            repeats => {
-                encoder.set_repeat(repeats.map_or(Repeat::Infinite, Repeat::Finite)).map_err(plain).in_file(&name)?
-            }
+        let repeat = match setup.settings.plays.map(|plays| plays.get() - 1) {
+            None => Some(Repeat::Infinite),
+            Some(0) => None,
+            Some(repeats) => Some(Repeat::Finite(repeats)),
+        };
+        if let Some(repeat) = repeat {
+            encoder.set_repeat(repeat).map_err(plain).in_file(&name)?;
         }
-        Ok(Self {
-            encoder,
-            merges: !setup.settings.keep_duplicates,
-            held: None,
-            frames: 0,
-            reduced: false,
-            cut_alpha: false,
-        })
+        let merges = !setup.settings.keep_duplicates;
+        Ok(Self { encoder, merges, held: None, borrowed: 0, images: 0, any_reduced: false, any_soft_alpha: false })
     }
 
-    pub fn push(&mut self, image: Image, delay: u64) -> Result<()> {
-        self.reduced |= image.coloring.reduced;
-        self.cut_alpha |= image.coloring.cut_alpha;
+    pub fn push(&mut self, image: GifImage, delay: u64) -> Result<()> {
+        self.any_reduced |= image.palette.is_reduced;
+        self.any_soft_alpha |= image.had_soft_alpha;
         match &mut self.held {
-            Some((held, total)) if image.repeats && self.merges => {
-                *total += delay;
-                // A repeat that clears is the whole picture, so it can stand in for the one that it repeats.
-                if image.clears {
-                    *held = image;
-                }
-                Ok(())
+            Some((_, held_for)) if image.repeats && self.merges => *held_for += delay,
+            _ => {
+                self.write_held()?;
+                self.held = Some((image, delay));
             }
-            held => held.replace((image, delay)).map_or(Ok(()), |(image, delay)| self.write(&image, delay)),
         }
+        Ok(())
     }
 
-    fn write(&mut self, image: &Image, mut delay: u64) -> Result<()> {
-        let [left, top, width, height] = sides(image.rect);
+    fn write_held(&mut self) -> Result<()> {
+        let Some((image, delay)) = self.held.take() else { return Ok(()) };
+        let delay = delay - std::mem::take(&mut self.borrowed);
+        let Some(eraser) = &image.eraser else { return self.write(&image, delay) };
+        self.borrowed = (2 * SHORTEST_DELAY).saturating_sub(delay);
+        self.write(&image, delay + self.borrowed - SHORTEST_DELAY)?;
+        self.write(eraser, SHORTEST_DELAY)
+    }
+
+    fn write(&mut self, image: &GifImage, mut delay: u64) -> Result<()> {
         // A delay too long to store is shared among copies.
         for copies_left in (1..=delay.div_ceil(u16::MAX.into())).rev() {
             let share = delay / copies_left;
             delay -= share;
+            let clears = image.clears && copies_left == 1;
             let frame = gif::Frame {
                 delay: share as u16,
-                dispose: if image.clears && copies_left == 1 {
-                    DisposalMethod::Background
-                } else {
-                    DisposalMethod::Keep
-                },
-                transparent: (!image.coloring.no_transparent).then_some(0),
-                palette: image.coloring.local.as_deref().map(rgb),
-                interlaced: image.interlaced,
+                dispose: if clears { DisposalMethod::Background } else { DisposalMethod::Keep },
+                transparent: (!image.palette.no_transparent).then_some(0),
+                palette: image.palette.local.as_deref().map(rgb),
+                interlaced: image.is_interlaced,
                 buffer: Cow::Borrowed(&image.data),
-                left,
-                top,
-                width,
-                height,
+                left: image.rect.left as u16,
+                top: image.rect.top as u16,
+                width: image.rect.size().width as u16,
+                height: image.rect.size().height as u16,
                 ..gif::Frame::default()
             };
             self.encoder.write_lzw_pre_encoded_frame(&frame).map_err(plain).in_file(self.encoder.get_ref().name())?;
-            self.frames += 1;
+            self.images += 1;
         }
         Ok(())
     }
 
     pub fn finish(mut self) -> Result<Finished> {
-        self.held.take().map_or(Ok(()), |(image, delay)| self.write(&image, delay))?;
-        // A comment, and then the trailer that the encoder adds.
+        self.write_held()?;
         let sink = self.encoder.get_mut();
-        sink.put(&[0x21, 0xfe, mark::LENGTH as u8])?;
-        let mark = sink.mark(2)?;
-        sink.put(&[mark.as_bytes(), &[0]].concat())?;
+        sink.put(&COMMENT)?;
+        sink.put(&[signature::LENGTH as u8])?;
+        let signature = sink.signature(BYTES_AFTER_SIGNATURE)?;
+        sink.put(signature.as_bytes())?;
+        sink.put(&[0])?;
         let name = sink.name().to_owned();
         let sink = self.encoder.into_inner().map_err(plain).in_file(&name)?;
-        let losses = [(self.reduced, "colours reduced to fit GIF's 256"), (self.cut_alpha, "soft alpha cut at 128")];
-        let losses: Vec<String> = losses.into_iter().filter(|(paid, _)| *paid).map(|(_, cost)| cost.into()).collect();
-        Ok(Finished {
-            frames: self.frames,
-            bytes: sink.length(),
-            files: vec![sink.finish()?],
-            exact: !self.reduced,
-            losses,
-        })
+
+        let mut losses = Vec::new();
+        if self.any_reduced {
+            losses.push("colours reduced to fit GIF's 256".into());
+        }
+        if self.any_soft_alpha {
+            losses.push("soft alpha cut at 128".into());
+        }
+        let bytes = sink.length();
+        Ok(Finished { frames: self.images, bytes, files: vec![sink.finish()?], exact: !self.any_reduced, losses })
     }
 }
 

@@ -2,16 +2,28 @@
 
 use std::ops::Range;
 
-use super::gaps::skip_gaps;
-use crate::base::{Pixmap, Raster, Rect, Region, push_zoomed};
+use bytemuck::Pod;
+
+use crate::base::{Pixmap, Raster, Rect, Region};
 
 /// What a frame must paint.
 #[derive(Clone, Copy)]
 pub(super) struct Repaint<'a> {
     pub picture: &'a Raster,
     pub rect: Rect,
-    /// What is on screen already, and where it may differ; `None` if everything is painted.
-    pub before: Option<(&'a Raster, &'a Region)>,
+    /// What is on screen already; `None` if nothing is, within `rect`.
+    pub screen: Option<Screen<'a>>,
+}
+
+/// What is on screen before a frame is painted.
+#[derive(Clone, Copy)]
+pub(super) struct Screen<'a> {
+    /// The frame before.
+    pub picture: &'a Raster,
+    /// The part of that frame which has been made transparent since.
+    pub cleared: Rect,
+    /// Outside this, the screen is right already. It includes `cleared`.
+    pub damage: &'a Region,
 }
 
 /// Part of a row that may have changed.
@@ -21,140 +33,149 @@ pub(super) struct Stretch<'a, P> {
     /// Its place among the rectangle's pixels.
     pub place: Range<usize>,
     pub new: &'a [P],
+    /// The same pixels of the frame before.
     pub old: Option<&'a [P]>,
+    /// Those of `old` that are no longer on screen.
+    pub cleared: Range<usize>,
 }
 
 impl<'a> Repaint<'a> {
     pub fn whole(picture: &'a Raster, rect: Rect) -> Self {
-        Self { picture, rect, before: None }
+        Self { picture, rect, screen: None }
     }
 
-    /// The parts that may have changed, given how to get the pixels of a raster.
-    pub fn stretches<P>(
+    /// The parts that may have changed, row by row, given how to get the pixels of a raster.
+    pub fn stretches<P: Pod + PartialEq>(
         &self,
-        pixels: fn(&Raster) -> Option<&Pixmap<P>>,
-    ) -> impl Iterator<Item = Stretch<'a, P>> + use<'a, P>
-    where
-        P: bytemuck::Pod + PartialEq,
-    {
-        let Self { picture, rect, before } = *self;
-        let (new, old) = (pixels(picture), before.and_then(|(raster, _)| pixels(raster)));
-        rect.rows().flat_map(move |y| {
-            let damaged = before.into_iter().flat_map(move |(_, damage)| damage.spans(y, rect.columns()));
-            damaged.chain(before.is_none().then(|| rect.columns())).filter_map(move |columns| {
-                let start = (y - rect.rows().start) * rect.columns().len() + columns.start - rect.columns().start;
-                let (at, place) = ([columns.start, y], start..start + columns.len());
-                Some(Stretch {
-                    at,
-                    place,
-                    new: &new?.row(y)[columns.clone()],
-                    old: old.map(|old| &old.row(y)[columns]),
-                })
+        pixels_of: fn(&Raster) -> Option<&Pixmap<P>>,
+    ) -> impl Iterator<Item = Stretch<'a, P>> + use<'a, P> {
+        let Self { picture, rect, screen } = *self;
+        let new = pixels_of(picture);
+        let old = screen.and_then(|screen| pixels_of(screen.picture));
+        let cleared = screen.map_or(Rect::EMPTY, |screen| screen.cleared);
+        let stretch = move |y: usize, columns: Range<usize>| {
+            let start = (y - rect.rows().start) * rect.columns().len() + columns.start - rect.columns().start;
+            let row = Rect::new(columns.start as i32, y as i32, columns.len() as u32, 1);
+            let gone = row.intersection(cleared);
+            Some(Stretch {
+                at: [columns.start, y],
+                place: start..start + columns.len(),
+                new: &new?.row(y)[columns.clone()],
+                old: old.map(|old| &old.row(y)[columns]),
+                cleared: if gone.is_empty() { 0..0 } else { gone.shifted(-row.left, 0).columns() },
             })
+        };
+        rect.rows().flat_map(move |y| {
+            let damaged = screen.into_iter().flat_map(move |screen| screen.damage.spans(y, rect.columns()));
+            let whole_row = screen.is_none().then(|| rect.columns());
+            damaged.chain(whole_row).filter_map(move |columns| stretch(y, columns))
         })
+    }
+
+    /// The pixel of the canvas at a place in the rectangle.
+    #[inline]
+    pub fn pixel_at(&self, place: usize) -> (u32, u32) {
+        let width = self.rect.size().width;
+        (self.rect.left as u32 + place as u32 % width, self.rect.top as u32 + place as u32 / width)
     }
 }
 
 /// A rectangle's indices, row by row. Index 0 is transparent, and leaves the screen as it is.
 #[derive(Default)]
 pub(super) struct Indices {
-    /// The index of each pixel that changed, and of any other where it is known.
+    /// The index of each pixel that changed, and of any other that may be painted again.
     pub all: Vec<u8>,
-    /// Zero wherever a pixel is unchanged. Empty if there is no choice of which pixels to paint.
+    /// 1 for each pixel that must be painted, and 0 for the others. Empty if the screen is blank, so that all must.
     pub changes: Vec<u8>,
-    zoomed: Vec<u8>,
-    interlaced: Vec<u8>,
 }
 
 impl Indices {
-    /// Makes every pixel transparent and, if `compared`, unchanged.
-    pub fn reset(&mut self, area: usize, compared: bool) {
-        for (plane, length) in [(&mut self.all, area), (&mut self.changes, if compared { area } else { 0 })] {
-            plane.clear();
-            plane.resize(length, 0);
+    /// Makes every pixel of a repaint transparent and unchanged.
+    pub fn reset(&mut self, repaint: &Repaint) {
+        self.all.clear();
+        self.all.resize(repaint.rect.size().area(), 0);
+        self.reset_changes(repaint);
+    }
+
+    fn reset_changes(&mut self, repaint: &Repaint) {
+        self.changes.clear();
+        if repaint.screen.is_some() {
+            self.changes.resize(self.all.len(), 0);
         }
     }
 
     /// Takes a frame that was drawn in indices.
-    pub fn take_indexed(&mut self, repaint: &Repaint, picture: &Pixmap<u8>) {
+    pub fn copy_from(&mut self, repaint: &Repaint, picture: &Pixmap<u8>) {
         self.all.clear();
-        repaint.rect.rows().for_each(|y| self.all.extend_from_slice(&picture.row(y)[repaint.rect.columns()]));
-        self.changes.clear();
-        if repaint.before.is_some() {
-            self.changes.resize(self.all.len(), 0);
-            repaint.stretches(Raster::indices).for_each(|stretch| self.note_changes(&stretch, |index| index));
+        for y in repaint.rect.rows() {
+            self.all.extend_from_slice(&picture.row(y)[repaint.rect.columns()]);
+        }
+        self.reset_changes(repaint);
+        for stretch in repaint.stretches(Raster::indices) {
+            self.note_changes(&stretch, |index| index);
         }
     }
 
-    /// Marks the pixels of a stretch that are `seen` to differ from what was there.
+    /// Marks the pixels of a stretch that differ from the screen, once each is `as_stored`.
     #[inline(always)]
-    pub fn note_changes<P: Copy + PartialEq>(&mut self, stretch: &Stretch<P>, seen: impl Fn(P) -> P) {
-        if let Some(old) = stretch.old {
-            let changes = self.changes[stretch.place.clone()].iter_mut().zip(stretch.new.iter().zip(old));
-            changes.for_each(|(change, (&new, &old))| *change = u8::from(seen(new) != seen(old)));
+    pub fn note_changes<P: Pod + PartialEq>(&mut self, stretch: &Stretch<P>, as_stored: impl Fn(P) -> P) {
+        let Some(old) = stretch.old else { return };
+        let changes = &mut self.changes[stretch.place.clone()];
+        for (change, (&new, &old)) in changes.iter_mut().zip(stretch.new.iter().zip(old)) {
+            *change = u8::from(as_stored(new) != as_stored(old));
+        }
+        let cleared = stretch.cleared.clone();
+        for (change, &new) in changes[cleared.clone()].iter_mut().zip(&stretch.new[cleared]) {
+            *change = u8::from(as_stored(new) != P::zeroed());
         }
     }
 
-    /// Leaves every unchanged pixel transparent.
-    pub fn keep_only_changes(&mut self) {
-        self.all.iter_mut().zip(&self.changes).for_each(|(index, change)| *index *= change);
-        self.changes.clear();
+    #[inline(always)]
+    pub fn is_changed(&self, place: usize) -> bool {
+        self.changes.get(place) != Some(&0)
     }
 
-    /// Skips the gaps where that pays.
-    pub fn settle(&mut self, habit: Habit) {
-        if !self.changes.is_empty() {
-            // A table that is kept learns whole sprites, and so has more to lose from gaps in them.
-            skip_gaps(&mut self.all, &self.changes, if habit == Habit::Interlaced { 12 } else { 3 });
+    /// Leaves each unchanged pixel transparent, unless it shows the `backdrop`, which is always painted the same way.
+    #[inline(always)]
+    pub fn drop_unchanged(&mut self, repaint: &Repaint, backdrop: Option<&Raster>) {
+        if repaint.screen.is_none() {
+            return;
         }
-    }
-
-    /// The pixels in the order in which they are stored.
-    pub fn laid_out(&mut self, width: usize, layout: Layout) -> &[u8] {
-        let zoom = layout.zoom as usize;
-        let mut pixels = &self.all;
-        if zoom > 1 {
-            self.zoomed.clear();
-            pixels.chunks(width).for_each(|row| push_zoomed(&mut self.zoomed, row, layout.zoom));
-            pixels = &self.zoomed;
-        }
-        if layout.habit == Habit::Interlaced {
-            self.interlaced.clear();
-            for (first, step) in [(0, 8), (4, 8), (2, 4), (1, 2)] {
-                pixels
-                    .chunks(width * zoom)
-                    .skip(first)
-                    .step_by(step)
-                    .for_each(|row| self.interlaced.extend_from_slice(row));
+        match (repaint.picture, backdrop) {
+            (Raster::Rgba(_), Some(Raster::Rgba(backdrop))) => {
+                for stretch in repaint.stretches(Raster::rgba) {
+                    self.keep_changes_and_backdrop(
+                        stretch.place,
+                        stretch.new,
+                        &backdrop.row(stretch.at[1])[stretch.at[0]..],
+                    );
+                }
             }
-            pixels = &self.interlaced;
+            // Indices are known outside the stretches too.
+            (Raster::Indexed(picture, _), Some(Raster::Indexed(backdrop, _))) => {
+                let columns = repaint.rect.columns();
+                for (y, start) in repaint.rect.rows().zip((0..).step_by(columns.len())) {
+                    let place = start..start + columns.len();
+                    self.keep_changes_and_backdrop(
+                        place,
+                        &picture.row(y)[columns.clone()],
+                        &backdrop.row(y)[columns.clone()],
+                    );
+                }
+            }
+            _ => {
+                for (index, change) in self.all.iter_mut().zip(&self.changes) {
+                    *index &= change.wrapping_neg();
+                }
+            }
         }
-        pixels
     }
-}
 
-/// How a rectangle's pixels are stored.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Layout {
-    pub zoom: u32,
-    pub habit: Habit,
-    /// Whether much of it is transparent because nothing is there.
-    pub is_cutout: bool,
-}
-
-/// How long a table of strings is kept. Which way is best depends on the scene, so each is tried on a sample.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Habit {
-    /// For as long as it does as well as it did while learning.
-    #[default]
-    Watchful,
-    /// Until its codes would need 12 bits. Where bands of scenery have little in common, that saves up to 7%.
-    Brief,
-    /// Every eighth row comes first, and teaches a table that serves the rest. With sprites scattered over the frame
-    /// that saves a tenth; with layers from top to bottom it costs a fifth.
-    Interlaced,
-}
-
-impl Habit {
-    pub const ALL: [Self; 3] = [Self::Watchful, Self::Brief, Self::Interlaced];
+    #[inline(always)]
+    fn keep_changes_and_backdrop<P: PartialEq>(&mut self, place: Range<usize>, new: &[P], backdrop: &[P]) {
+        let indices = self.all[place.clone()].iter_mut().zip(&self.changes[place]);
+        for ((index, change), (new, still)) in indices.zip(new.iter().zip(backdrop)) {
+            *index &= (change | u8::from(new == still)).wrapping_neg();
+        }
+    }
 }

@@ -2,150 +2,239 @@
 //!
 //! Pixels are first parsed into symbols. Only then are they packed, at the narrowest code size that they allow.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, dispatch};
 
 use super::{
-    automaton::{Automaton, BATCH, MOST_INDICES},
-    indices::{Habit, Layout},
+    bands::BandParser,
     pack::pack,
-    table::{CODES, Table},
+    table::{ExactParser, StringTable},
 };
 
-/// From this many codes on, each window of codes is weighed against the table's average, to see whether to clear it.
-const MATURE: usize = 3072;
+/// The most strings that a table holds, with the indices and the two control codes.
+pub(super) const TABLE_SIZE: usize = 4096;
+/// The width of a code once the table is over half full.
+pub(super) const WIDEST_CODE: usize = 12;
+/// stb_image, which raylib and many engines use, counts codes as if the table never filled, and gives up at 8,192.
+/// This leaves room for the 258 that it counts first.
+pub(super) const MOST_CODES_BETWEEN_CLEARS: usize = 7930;
+
+/// A table is not judged until it has this many strings.
+const JUDGED_FROM: usize = 3072;
+/// After that, it is judged each time that it has given this many more codes.
 const WINDOW: usize = 256;
+/// The codes of a young table are narrower than 12 bits, by about this many bits in all.
+const BITS_SAVED_WHILE_YOUNG: usize = 3300;
+/// A table that does this badly against its youth, in percent, is cleared if enough pixels are left to repay that.
+const STALE_PERCENT: usize = 80;
+/// One that does this badly is cleared however few are left.
+const USELESS_PERCENT: usize = 50;
+/// In [`detail`], a change of colour counts for as much as this many pixels.
+const EDGE_WEIGHT: usize = 64;
+/// Pixels with less detail than this each, about an edge in every seven, are scenery and not noise.
+const NOISE_DETAIL: usize = 10;
+
+/// When a table of strings is cleared.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum ClearStrategy {
+    /// When it no longer does as well as it did while learning.
+    #[default]
+    WhenStale,
+    /// Before its codes would need 12 bits. Where bands of scenery have little in common, that saves up to 10%.
+    HalfFull,
+    /// As late as decoders allow, which suits a picture that is alike all over, such as a crowd.
+    Late,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct LzwOptions {
+    pub clearing: ClearStrategy,
+    /// Whether a string may end early so that the next begins with a long run.
+    pub looks_ahead: bool,
+    pub level: Level,
+}
+
+/// Something that cuts pixels into the strings of a growing table.
+pub(super) trait StringParser {
+    /// Forgets every string. The first `reserved` symbols are indices, and the clear and end codes.
+    fn reset(&mut self, reserved: usize);
+
+    /// Adds the symbols of up to `count` strings from `at` on, and says where it got to.
+    fn parse(&mut self, pixels: &[u8], at: usize, count: usize, symbols: &mut Vec<u16>) -> usize;
+}
 
 /// Kept between frames, to save allocating it.
 #[derive(Default)]
 pub(super) struct Lzw {
-    table: Table,
+    table: Option<StringTable>,
+    bands: Option<BandParser>,
     symbols: Vec<u16>,
-    automaton: Option<Automaton>,
 }
 
 impl Lzw {
-    /// The data of an image that is one pixel of index 0.
-    pub const ONE_ZERO: [u8; 3] = [2, 0x44, 0x01];
-
     /// The minimum code size, then the codes. `entries` gives each index's place in the palette.
-    pub fn compress(&mut self, pixels: &[u8], entries: &[u8], layout: Layout) -> Vec<u8> {
-        // The clear and end codes, and at most this many indices, come before the first string.
-        let reserved = entries.len().max(4).next_power_of_two() + 2;
-        self.symbols.clear();
-        let (mut at, mut tables) = (0, Vec::new());
-        while at < pixels.len() {
-            let first = self.symbols.len();
-            at += self.parse_until_stale(&pixels[at..], reserved, layout);
-            tables.push(first..self.symbols.len());
+    pub fn compress(&mut self, pixels: &[u8], entries: &[u8], options: LzwOptions) -> Vec<u8> {
+        if options.clearing == ClearStrategy::Late && BandParser::suits(pixels, entries.len(), options.level) {
+            let reserved = reserved_symbols(entries);
+            let tables = self.bands.get_or_insert_default().parse(pixels, reserved, &mut self.symbols, options.level);
+            return pack(&self.symbols, &tables, reserved, entries, options.level);
         }
-        pack(&self.symbols, &tables, reserved, entries)
+        let mut table = self.table.take().unwrap_or_default();
+        let mut parser = ExactParser { table: &mut table, looks_ahead: options.looks_ahead };
+        let data = self.compress_with(&mut parser, pixels, entries, options);
+        self.table = Some(table);
+        data
     }
 
-    /// Parses with a new table for as long as that pays, and says how many pixels it took.
-    fn parse_until_stale(&mut self, pixels: &[u8], reserved: usize, layout: Layout) -> usize {
-        let (habit, looks_ahead) = (layout.habit, layout.zoom > 1 || layout.is_cutout);
-        self.table.reset(reserved);
-        let first = self.symbols.len();
-        let mut codes = if habit == Habit::Brief { CODES / 2 } else { MATURE } - reserved;
-        let mut at = self.table.parse(pixels, 0, codes, looks_ahead, &mut self.symbols);
-        let mut learnt = if at < pixels.len() { detail(&pixels[..at]) } else { 0 };
-        if habit == Habit::Brief && has_detail(&pixels[at..], learnt / 8) {
+    /// The same, with strings of the caller's choosing.
+    pub fn compress_with(
+        &mut self,
+        parser: &mut dyn StringParser,
+        pixels: &[u8],
+        entries: &[u8],
+        options: LzwOptions,
+    ) -> Vec<u8> {
+        let reserved = reserved_symbols(entries);
+        self.symbols.clear();
+        let mut tables: Vec<Range<usize>> = Vec::new();
+        let mut at = 0;
+        while at < pixels.len() {
+            let first = self.symbols.len();
+            parser.reset(reserved);
+            at = match options.clearing {
+                ClearStrategy::Late => parser.parse(pixels, at, MOST_CODES_BETWEEN_CLEARS, &mut self.symbols),
+                ClearStrategy::HalfFull => {
+                    self.parse_to_size(parser, pixels, at, TABLE_SIZE / 2 - reserved, options.level)
+                }
+                ClearStrategy::WhenStale => self.parse_until_stale(parser, pixels, at, reserved, options.level),
+            };
+            tables.push(first..self.symbols.len());
+        }
+        pack(&self.symbols, &tables, reserved, entries, options.level)
+    }
+
+    /// Parses `codes` strings, and the rest too if that is too little to repay a new table. Says where it got to.
+    fn parse_to_size(
+        &mut self,
+        parser: &mut dyn StringParser,
+        pixels: &[u8],
+        start: usize,
+        codes: usize,
+        level: Level,
+    ) -> usize {
+        let at = parser.parse(pixels, start, codes, &mut self.symbols);
+        if at == pixels.len() || has_detail(&pixels[at..], detail(&pixels[start..at], level) / 8, level) {
             return at;
         }
-        let (mut trend, mut automated) = (None, false);
-        while at < pixels.len() {
-            let (from, symbols, was_full) = (at, self.symbols.len(), codes + reserved >= CODES);
-            match (pixels[from..].first_chunk(), self.automaton.as_mut().filter(|_| automated)) {
-                (Some(batch), Some(automaton)) => {
-                    automaton.parse(batch, &mut self.symbols);
-                    at += BATCH;
-                }
-                _ => at = self.table.parse(pixels, from, WINDOW, looks_ahead, &mut self.symbols),
+        parser.parse(pixels, at, codes / 2, &mut self.symbols)
+    }
+
+    /// Parses for as long as the table earns its wide codes, and says where it got to.
+    fn parse_until_stale(
+        &mut self,
+        parser: &mut dyn StringParser,
+        pixels: &[u8],
+        start: usize,
+        reserved: usize,
+        level: Level,
+    ) -> usize {
+        let mut codes = JUDGED_FROM - reserved;
+        let mut at = parser.parse(pixels, start, codes, &mut self.symbols);
+        if at == pixels.len() {
+            return at;
+        }
+        // What the table covered while it was learning, and the bits that this took.
+        let mut young_detail = detail(&pixels[start..at], level);
+        let mut young_bits = codes * WIDEST_CODE - BITS_SAVED_WHILE_YOUNG;
+        let mut trend = None;
+        while at < pixels.len() && codes + WINDOW <= MOST_CODES_BETWEEN_CLEARS {
+            let from = at;
+            at = parser.parse(pixels, from, WINDOW, &mut self.symbols);
+            let window_detail = detail(&pixels[from..at], level);
+            if codes + reserved < TABLE_SIZE {
+                young_detail += window_detail;
+                young_bits += WINDOW * WIDEST_CODE;
             }
-            let lately = detail(&pixels[from..at]);
-            if !was_full {
-                (codes, learnt) = (codes + WINDOW, learnt + lately);
-            }
-            // In percent: how well the table does now, against how it did while learning, when codes were narrower.
-            let now = lately * (codes * 12 - 3300) * 100 / (learnt * (self.symbols.len() - symbols) * 12);
-            let usual = *trend.insert(trend.map_or(now, |trend: usize| (trend * 3 + now) / 4));
-            let stale = match (habit == Habit::Interlaced, codes + reserved >= CODES) {
-                // The first rows were a fair sample of the rest, so the table is likely to stay good.
-                (true, _) => usual < 60,
-                (false, false) => now < 80,
-                // Only noise is alike enough from top to bottom for a full table to keep up.
-                (false, true) => now < 80 || usual < 100 || lately < 10 * (at - from),
-            };
-            if stale && (now < 50 || has_detail(&pixels[at..], learnt / 16)) {
+            codes += WINDOW;
+
+            // Detail for each bit now, as a percentage of the same while learning; and that, smoothed.
+            let percent = 100 * window_detail * young_bits / (young_detail * WINDOW * WIDEST_CODE);
+            let usual_percent = *trend.insert(trend.map_or(percent, |trend: usize| (3 * trend + percent) / 4));
+            // Only noise is alike enough from top to bottom for a full table to keep up.
+            let is_noise = window_detail >= NOISE_DETAIL * (at - from);
+            let is_outgrown = codes + reserved >= TABLE_SIZE && (usual_percent < 100 || !is_noise);
+            let is_stale = percent < STALE_PERCENT || is_outgrown;
+            if is_stale && (percent < USELESS_PERCENT || has_detail(&pixels[at..], young_detail / 16, level)) {
                 break;
-            }
-            // A table that is here to stay, on strings short enough that crossing runs in one step gains little.
-            let settled =
-                self.table.is_full() && (habit == Habit::Interlaced || self.symbols.len() > first + CODES + 2 * WINDOW);
-            if settled && !automated && reserved <= MOST_INDICES + 2 && at < 20 * (self.symbols.len() - first) {
-                self.automaton.get_or_insert_default().learn(reserved - 2, self.table.strings());
-                automated = true;
             }
         }
         at
     }
 }
 
-/// How much there is to say about these pixels: mostly, how often the colour changes.
-fn detail(pixels: &[u8]) -> usize {
-    let after = pixels.get(1..).unwrap_or_default();
-    let mut edges = 0;
-    dispatch!(Level::new(), _ => {
-        for (a, b) in pixels.chunks(128).zip(after.chunks(128)) {
-            edges += usize::from(a.iter().zip(b).fold(0u8, |edges, (a, b)| edges + u8::from(a != b)));
-        }
-    });
-    pixels.len() + 64 * edges
+/// The indices come first, padded to a power of two that is at least 4, and then the clear and end codes.
+fn reserved_symbols(entries: &[u8]) -> usize {
+    entries.len().max(4).next_power_of_two() + 2
 }
 
-/// Whether enough is left to repay learning a new table.
-fn has_detail(pixels: &[u8], mut enough: usize) -> bool {
+/// How much there is to say about these pixels: mostly, how often the colour changes.
+fn detail(pixels: &[u8], level: Level) -> usize {
+    pixels.len() + EDGE_WEIGHT * count_edges(pixels, level)
+}
+
+/// How many pixels are unlike the next.
+pub(super) fn count_edges(pixels: &[u8], level: Level) -> usize {
+    /// Few enough that a byte can count them, which is what vectorises well.
+    const GROUP: usize = 128;
+    let following = pixels.get(1..).unwrap_or_default();
+    let mut edges = 0;
+    dispatch!(level, _ => {
+        for (group, following) in pixels.chunks(GROUP).zip(following.chunks(GROUP)) {
+            edges += usize::from(group.iter().zip(following).fold(0u8, |edges, (a, b)| edges + u8::from(a != b)));
+        }
+    });
+    edges
+}
+
+/// Whether the pixels have at least `enough` detail. It stops as soon as it knows.
+fn has_detail(pixels: &[u8], enough: usize, level: Level) -> bool {
+    let mut found = 0;
     pixels.chunks(2048).any(|chunk| {
-        enough = enough.saturating_sub(detail(chunk));
-        enough == 0
+        found += detail(chunk, level);
+        found >= enough
     })
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{
-        super::{colors::IN_ORDER, indices::Indices},
-        *,
-    };
+    use super::{super::colors::IN_ORDER, *};
 
     #[test]
-    fn another_decoder_reads_back_every_layout_and_code_size() {
-        let (mut random, mut lzw, mut indices) = (fastrand::Rng::with_seed(2), Lzw::default(), Indices::default());
-        for case in 0..108 {
-            let (colors, longest_run) = ([2, 5, 17, 64, 65, 256][case % 6], [2, 6, 400][case / 6 % 3]);
-            let layout =
-                Layout { zoom: 1 + case as u32 / 54, habit: Habit::ALL[case / 18 % 3], is_cutout: random.bool() };
-            let (width, height) = (random.usize(1..400), random.usize(16..200));
-            let runs = std::iter::repeat_with(|| vec![random.usize(..colors) as u8; random.usize(1..longest_run)]);
-            indices.all = runs.flatten().take(width * height).collect();
-            let expected = indices.laid_out(width, Layout { habit: Habit::Watchful, ..layout }).to_vec();
+    fn another_decoder_reads_back_every_strategy_and_code_size() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let mut lzw = Lzw::default();
+        let strategies = [ClearStrategy::WhenStale, ClearStrategy::HalfFull, ClearStrategy::Late];
+        for clearing in strategies {
+            for colors in [2, 5, 17, 64, 65, 256] {
+                for longest_run in [2, 6, 400] {
+                    let width = random.u16(1..700);
+                    let height = random.u16(16..400);
+                    let run = || vec![random.usize(..colors) as u8; random.usize(1..longest_run)];
+                    let area = usize::from(width) * usize::from(height);
+                    let pixels: Vec<u8> = std::iter::repeat_with(run).flatten().take(area).collect();
 
-            let buffer = lzw.compress(indices.laid_out(width, layout), &IN_ORDER[..colors], layout).into();
-            let [width, height] = [width, height].map(|side| side as u16 * layout.zoom as u16);
-            let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[0; 768]).unwrap();
-            let frame = gif::Frame {
-                width,
-                height,
-                buffer,
-                interlaced: layout.habit == Habit::Interlaced,
-                ..gif::Frame::default()
-            };
-            encoder.write_lzw_pre_encoded_frame(&frame).unwrap();
-            let file = encoder.into_inner().unwrap();
-            assert!(
-                *gif::Decoder::new(&file[..]).unwrap().read_next_frame().unwrap().unwrap().buffer == expected,
-                "case {case}"
-            );
+                    let options = LzwOptions { clearing, looks_ahead: random.bool(), level: Level::new() };
+                    let buffer = lzw.compress(&pixels, &IN_ORDER[..colors], options).into();
+                    let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[0; 768]).unwrap();
+                    let frame = gif::Frame { width, height, buffer, ..gif::Frame::default() };
+                    encoder.write_lzw_pre_encoded_frame(&frame).unwrap();
+                    let file = encoder.into_inner().unwrap();
+                    let mut decoder = gif::Decoder::new(&file[..]).unwrap();
+                    let decoded = decoder.read_next_frame().unwrap().unwrap();
+                    assert!(*decoded.buffer == pixels, "{clearing:?}, {colors} colours, runs under {longest_run}");
+                }
+            }
         }
     }
 }

@@ -1,104 +1,80 @@
 //! GIF.
 //!
-//! A frame repaints only what changed. To make a pixel transparent again, the frame before must ask to be cleared; it
-//! is then written whole, and so is the frame after it. That keeps each frame a function of its two neighbours.
+//! Before any frame is written, a few are sampled to choose the palette and the way of compressing (`sampler`), and an
+//! animation with transparency is looked through to plan what each frame erases (`disposal`). After that, a frame
+//! repaints only what changed, and its bytes depend only on it, the frame before, and those plans.
 
-mod automaton;
+mod bands;
 mod clock;
 mod colors;
+mod disposal;
 mod file;
+mod fit;
+mod flat;
 mod gaps;
+mod histogram;
+mod image;
 mod indices;
+mod local_palette;
+mod lossy;
 mod lzw;
 mod nearest;
 mod pack;
+mod quality;
 mod quantize;
+mod reduced;
 mod sampler;
+mod strategy;
 mod table;
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
-pub(crate) use clock::GifClock;
-pub(crate) use sampler::Sampler;
-
-use self::{
-    colors::Colors,
-    file::{GifFile, Image},
-    indices::{Habit, Indices, Layout, Repaint},
-    lzw::Lzw,
-};
-use super::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer};
+use self::{file::GifFile, image::ImageEncoder, quality::Loss, strategy::GifSource};
+use super::{Commit, Encoder, Finished, Frame, FrameChoice, FrameSupply, Needs, Setup, Writer};
 use crate::{
-    base::{Rect, Result, lock, unlock},
+    base::{Result, lock, unlock, words},
     output::{Sink, Target},
 };
 
-pub(super) struct Gif {
-    setup: Setup,
-    clock: GifClock,
-    colors: Colors,
-    habit: Habit,
+/// Begins a GIF, after looking at the frames that its settings call for.
+pub(super) fn open(target: &Target, setup: &Setup, supply: &dyn FrameSupply) -> Result<Box<dyn Writer>> {
+    let sink = Sink::open(target, false)?;
+    let source = GifSource::new(setup, supply)?;
+    let loss = setup.settings.quality.map_or(Loss::NONE, Loss::of_quality);
+    Ok(match setup.settings.max_size {
+        Some(limit) => Box::new(fit::within(limit, loss, sink, &source)?),
+        None => Box::new(Gif::new(sink, source.at_loss(loss)?)?),
+    })
+}
+
+struct Gif {
+    images: Arc<ImageEncoder>,
     file: Mutex<GifFile>,
-    /// Buffers that are costly to make anew for each frame.
-    spare: Mutex<Vec<(Indices, Lzw)>>,
 }
 
 impl Gif {
-    pub fn new(target: &Target, setup: &Setup, samples: &Sampler) -> Result<Self> {
-        let colors = samples.colors(setup);
-        let file = GifFile::new(Sink::open(target, false)?, setup, &colors.global())?;
-        Ok(Self {
-            setup: setup.clone(),
-            clock: GifClock::new(&setup.timeline),
-            colors,
-            habit: samples.best_habit(),
-            file: Mutex::new(file),
-            spare: Mutex::default(),
-        })
-    }
-
-    fn image(&self, frame: &Frame) -> Image {
-        let clears = frame.next.is_some_and(|next| next.erases);
-        let repeats = frame.previous.is_some_and(|(_, change)| change.rect.is_empty());
-        let content = || frame.picture.content(self.setup.canvas.rect());
-        let repaint = match frame.previous.filter(|(_, change)| !(change.erases || (clears && repeats))) {
-            None => Repaint::whole(frame.picture, content()),
-            Some((before, change)) => {
-                let rect = if clears { content() } else { change.rect };
-                Repaint { picture: frame.picture, rect, before: Some((before, &change.damage)) }
-            }
-        };
-        if repaint.rect.is_empty() {
-            return Image { repeats, ..Image::nothing() };
-        }
-        let (mut indices, mut lzw) = lock(&self.spare).pop().unwrap_or_default();
-        let erases = clears || (frame.previous.is_none() && repaint.rect != self.setup.canvas.rect());
-        let coloring = self.colors.index(&repaint, &mut indices, self.setup.has_alpha, erases);
-        let size = repaint.rect.size();
-        // The first frame is unlike the samples: it has all of the scenery.
-        let interlaced = self.habit == Habit::Interlaced && frame.previous.is_some() && size.height >= 16;
-        let habit = if self.habit == Habit::Interlaced && !interlaced { Habit::Watchful } else { self.habit };
-        indices.settle(habit);
-        let is_cutout = self.setup.has_alpha && repaint.before.is_none();
-        let layout = Layout { zoom: self.setup.zoom, habit, is_cutout };
-        let data = lzw.compress(indices.laid_out(size.width as usize, layout), self.colors.entries(&coloring), layout);
-        lock(&self.spare).push((indices, lzw));
-        Image { rect: repaint.rect.times(self.setup.zoom), data, coloring, interlaced, clears, repeats }
+    fn new(sink: Sink, images: Arc<ImageEncoder>) -> Result<Self> {
+        let file = GifFile::new(sink, &images.setup, &images.colors.global())?;
+        Ok(Self { images, file: Mutex::new(file) })
     }
 }
 
 impl Encoder for Gif {
     fn needs(&self) -> Needs {
-        if self.setup.has_alpha { Needs::BothNeighbours } else { Needs::Previous }
+        Needs::Previous
     }
 
     fn bytes_per_pixel(&self) -> usize {
         1
     }
 
+    fn frames(&self) -> FrameChoice {
+        self.images.clock.frames()
+    }
+
     fn encode<'a>(&'a self, frame: &Frame) -> Result<Commit<'a>> {
-        let image = self.image(frame);
-        let delay = self.clock.centiseconds(frame.slot.end) - self.clock.centiseconds(frame.slot.start);
+        let image = self.images.image(frame);
+        let delay = self.images.clock.delay(frame.slot);
         Ok(Box::new(move || lock(&self.file).push(image, delay)))
     }
 }
@@ -106,18 +82,24 @@ impl Encoder for Gif {
 impl Writer for Gif {
     fn finish(self: Box<Self>) -> Result<Finished> {
         let mut finished = unlock(self.file).finish()?;
-        let dropped = self.clock.dropped(&self.setup.timeline);
-        if dropped > 0 {
-            finished.losses.push(format!("{} dropped for GIF's 50 fps", crate::base::words::count(dropped, "frame")));
+        let ImageEncoder { loss, clock, setup, .. } = &*self.images;
+        if *loss != Loss::NONE {
+            finished.exact = false;
+            finished.losses.push(format!("quality {}", loss.quality()));
         }
-        if let Some(last) = finished.losses.last_mut() {
+        if clock.too_brief > 0 {
+            finished.losses.push(format!("{} dropped for GIF's 50 fps", words::count(clock.too_brief, "frame")));
+        }
+        if clock.thinned > 0 {
+            let rate = clock.shown.len() as f64 / setup.timeline.duration().seconds();
+            finished
+                .losses
+                .push(format!("{} dropped to fit, leaving {rate:.1} fps", words::count(clock.thinned, "frame")));
+        }
+        // What the user asked to lose needs no advice.
+        if let Some(last) = finished.losses.last_mut().filter(|_| *loss == Loss::NONE && clock.thinned == 0) {
             last.push_str(" (.apng and .webp keep everything)");
         }
         Ok(finished)
     }
-}
-
-/// A rectangle's sides as GIF stores them. The limit on a picture's size keeps them in range.
-fn sides(rect: Rect) -> [u16; 4] {
-    [rect.left as u32, rect.top as u32, rect.size().width, rect.size().height].map(|side| side as u16)
 }

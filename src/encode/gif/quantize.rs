@@ -1,213 +1,340 @@
 //! Chooses a palette for more colours than fit: splits by variance, then refines by k-means.
 //!
-//! Sums are integers and floats are only added, multiplied and compared in a fixed order, so every machine agrees.
+//! Plain k-means serves the largest areas and neglects a small sprite. Here a colour counts for less than its area,
+//! and for more the worse it is served, and flat colours get entries of their own.
+//!
+//! Floats are only added, multiplied, divided, rooted and compared, in a fixed order, so every machine agrees.
+
+use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
+use super::{
+    flat::FLAT_TOLERANCE,
+    histogram::{ColorCount, histogram},
+};
 use crate::base::Rgba;
 
 /// How many of the entries nearest its own a colour may move to in one pass.
-const NEIGHBOURS: usize = 16;
-const PASSES: usize = 8;
-/// How many points a thread takes at a time.
+const NEIGHBORS: usize = 16;
+/// Passes of k-means before flat colours are given entries, and after.
+const FIRST_PASSES: usize = 3;
+const LAST_PASSES: usize = 5;
+/// Moving a centre this much too far reaches in a few passes what plain k-means creeps toward.
+const OVERSHOOT: f32 = 0.7;
+/// A colour whose error is this many times the mean counts double. That costs 0.1 dB, and gains 1.5 in the worst spot.
+const DOUBLING_ERROR: f32 = 3.0;
+/// How many colours a thread takes at a time.
 const CHUNK: usize = 2048;
+/// A flat colour gets its own entry sooner than it must, since the entry that serves it may yet move.
+const ANCHOR_BEYOND: f32 = FLAT_TOLERANCE as f32 / 2.0;
+/// Flat colours may take no more than one entry in this many, so that the rest of the picture keeps the others.
+const ANCHOR_SHARE: usize = 2;
 
-/// Colours counted in bins of 6 bits a channel, each with the exact sum of what fell in it.
-pub(super) struct Histogram {
-    /// For each bin, its place in `bins` plus one.
-    places: Vec<u32>,
-    bins: Vec<Sum>,
+type Color3 = [f32; 3];
+
+/// What a palette is chosen for.
+pub(super) struct PaletteRequest<'a> {
+    /// A fair sample of the pixels to be served. Not empty.
+    pub pixels: &'a [Rgba],
+    /// Colours that must be matched closely however few their pixels, the most important first.
+    pub flat: &'a [Rgba],
+    /// Entries that the palette has already.
+    pub given: &'a [Rgba],
+    /// How many entries there may be: more than are given, and at most 255.
+    pub size: usize,
+    /// Whether other threads may help, which they may not while they are encoding frames.
+    pub in_parallel: bool,
+    pub level: Level,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Sum {
-    count: u32,
-    channels: [u32; 3],
-}
-
-impl Sum {
-    #[inline]
-    fn add(&mut self, other: &Self) {
-        self.count += other.count;
-        (0..3).for_each(|channel| self.channels[channel] += other.channels[channel]);
-    }
-
-    fn mean(&self) -> [f32; 3] {
-        self.channels.map(|sum| sum as f32 / self.count.max(1) as f32)
-    }
-
-    /// Its count times its mean's squared length. The error of a group is a constant less this.
-    fn mass(&self) -> f64 {
-        self.channels.iter().map(|&sum| f64::from(sum) * f64::from(sum)).sum::<f64>() / f64::from(self.count.max(1))
-    }
-}
-
-impl Default for Histogram {
-    fn default() -> Self {
-        Self { places: vec![0; 1 << 18], bins: Vec::new() }
-    }
-}
-
-impl Histogram {
-    /// Counts a pixel. The sums hold 16 million.
-    #[inline]
-    pub fn add(&mut self, color: Rgba) {
-        let channels = [color.r, color.g, color.b].map(u32::from);
-        let place = &mut self.places[channels.iter().fold(0, |bin, channel| bin << 6 | channel >> 2) as usize];
-        if *place == 0 {
-            self.bins.push(Sum::default());
-            *place = self.bins.len() as u32;
-        }
-        self.bins[*place as usize - 1].add(&Sum { count: 1, channels });
-    }
-}
-
-pub(super) struct Reduced {
+pub(super) struct Quantized {
+    /// The given entries, and then the new ones.
     pub colors: Vec<Rgba>,
-    /// The greatest squared distance from a counted colour to its entry.
+    /// The greatest squared distance from a sampled colour to its entry.
     pub worst: u32,
 }
 
+/// A colour of the histogram, and the centre that serves it.
 #[derive(Clone, Copy)]
-struct Point {
-    sum: Sum,
-    mean: [f32; 3],
-    entry: u8,
+struct Member {
+    color: Color3,
+    weight: f32,
+    center: u8,
+    /// The squared distance to that centre.
+    error: f32,
 }
 
-/// Up to `most` colours that stand well for those counted. Without `in_parallel`, it keeps to this thread.
-pub(super) fn quantize(histogram: &Histogram, most: usize, in_parallel: bool) -> Reduced {
-    let grain = if in_parallel { 1 } else { usize::MAX };
-    let mut points: Vec<Point> = histogram.bins.iter().map(|&sum| Point { sum, mean: sum.mean(), entry: 0 }).collect();
-    let mut centres = vec![[0.0; 3]; split(&mut points, most)];
-    recentre(&points, &mut centres);
-    let (mut neighbours, mut worst) = (Vec::new(), 0.0);
-    for pass in 0..PASSES {
-        if pass % 4 == 0 {
-            neighbours =
-                centres.par_iter().with_min_len(grain).map(|&centre| nearest_centres(&centres, centre)).collect();
+/// A palette entry in the making.
+#[derive(Clone, Copy)]
+struct Center {
+    color: Color3,
+    /// The total weight of its members.
+    weight: f32,
+    is_fixed: bool,
+}
+
+pub(super) fn quantize(request: &PaletteRequest) -> Quantized {
+    let mut members: Vec<Member> = histogram(request.pixels).into_iter().map(Member::new).collect();
+    let mut centers: Vec<Center> = request.given.iter().map(|&color| Center::fixed(color)).collect();
+    for group in split(&mut members, request.size - centers.len()) {
+        let mut sum = WeightedSum::default();
+        for member in &mut members[group] {
+            member.center = centers.len() as u8;
+            sum.add(member.color, member.weight);
         }
-        let by_channel = |around: &[u8; NEIGHBOURS]| {
-            [0, 1, 2].map(|channel| around.map(|index| centres[usize::from(index)][channel]))
-        };
-        let places: Vec<_> = neighbours.iter().map(by_channel).collect();
-        let chunks = points.par_chunks_mut(CHUNK).with_min_len(grain);
-        worst = chunks
-            .map(|points| dispatch!(Level::new(), _ => reassign(points, &places, &neighbours)))
-            .reduce(|| 0.0, f32::max);
-        let before = centres.clone();
-        recentre(&points, &mut centres);
-        // Overshooting reaches in a few passes what plain k-means creeps toward.
-        let overshoot = if pass + 2 < PASSES { 0.8 } else { 0.0 };
-        centres
-            .as_flattened_mut()
-            .iter_mut()
-            .zip(before.as_flattened())
-            .for_each(|(now, before)| *now += (*now - before) * overshoot);
+        centers.push(Center { color: sum.mean(), weight: sum.weight, is_fixed: false });
     }
-    let colors = centres
-        .into_iter()
-        .map(|centre| centre.map(|channel| (channel + 0.5) as u8))
-        .map(|[r, g, b]| Rgba::new(r, g, b, 255));
-    Reduced { colors: colors.collect(), worst: worst as u32 }
+    refine(&mut members, &mut centers, FIRST_PASSES, request);
+    anchor_flat_colors(&mut members, &mut centers, request);
+    refine(&mut members, &mut centers, LAST_PASSES, request);
+
+    let rounded = |center: &Center| {
+        let [r, g, b] = center.color.map(|level| (level + 0.5) as u8);
+        Rgba::new(r, g, b, 255)
+    };
+    let worst = members.iter().map(|member| member.error as u32).max().unwrap_or(0);
+    Quantized { colors: centers.iter().map(rounded).collect(), worst }
+}
+
+impl Member {
+    fn new(ColorCount { color, count }: ColorCount) -> Self {
+        // The count to the power of 3/4: a sky 10,000 times as large as a sprite counts 1,000 times as much.
+        let root = (count as f32).sqrt();
+        Self { color, weight: root * root.sqrt(), center: 0, error: 0.0 }
+    }
+}
+
+impl Center {
+    fn fixed(color: Rgba) -> Self {
+        Self { color: [color.r, color.g, color.b].map(f32::from), weight: 0.0, is_fixed: true }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct WeightedSum {
+    color: Color3,
+    weight: f32,
+}
+
+impl WeightedSum {
+    #[inline]
+    fn add(&mut self, color: Color3, weight: f32) {
+        self.absorb(&Self { color: color.map(|level| level * weight), weight });
+    }
+
+    #[inline]
+    fn absorb(&mut self, other: &Self) {
+        self.color = std::array::from_fn(|channel| self.color[channel] + other.color[channel]);
+        self.weight += other.weight;
+    }
+
+    fn mean(&self) -> Color3 {
+        self.color.map(|sum| sum / self.weight)
+    }
+}
+
+#[inline(always)]
+fn squared_distance(a: Color3, b: Color3) -> f32 {
+    let [r, g, b] = [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
+    r * r + g * g + b * b
+}
+
+/// The weighted squared error that is added when two groups share one centre (Ward's criterion).
+fn merging_cost(a: Color3, a_weight: f32, b: Color3, b_weight: f32) -> f32 {
+    squared_distance(a, b) * a_weight * b_weight / (a_weight + b_weight).max(f32::MIN_POSITIVE)
 }
 
 /// The best way to halve a group.
 #[derive(Clone, Copy, Default)]
-struct Cut {
-    gain: f64,
+struct Split {
+    /// The error that it takes away; 0 if the group cannot be halved.
+    gain: f32,
     channel: usize,
-    /// The last level that goes in the lower half.
+    /// The last level of that channel that goes in the lower half.
     level: usize,
 }
 
-/// Halves whichever group gains most until there are `most`, numbers the points by group, and says how many there are.
-fn split(points: &mut [Point], most: usize) -> usize {
-    let mut groups = vec![(0..points.len(), best_cut(points))];
+/// Sorts members into at most `most` groups, by halving whichever gains most.
+fn split(members: &mut [Member], most: usize) -> Vec<Range<usize>> {
+    let mut groups = vec![(0..members.len(), best_split(members))];
     while groups.len() < most {
-        let best = (0..groups.len()).max_by(|&a, &b| groups[a].1.gain.total_cmp(&groups[b].1.gain));
-        let Some((range, cut)) = best.filter(|&best| groups[best].1.gain > 0.0).map(|best| groups.swap_remove(best))
-        else {
-            break;
-        };
-        let mut middle = range.start;
-        for index in range.clone() {
-            let is_lower = level(&points[index], cut.channel) <= cut.level;
-            points.swap(index, middle);
+        let gain = |group: usize| groups[group].1.gain;
+        let best = (0..groups.len()).max_by(|&a, &b| gain(a).total_cmp(&gain(b)));
+        let Some(best) = best.filter(|&best| gain(best) > 0.0) else { break };
+        let (group, split) = groups.swap_remove(best);
+        let mut middle = group.start;
+        for index in group.clone() {
+            let is_lower = members[index].color[split.channel] as usize <= split.level;
+            // Swapping either way needs no branch, and does no harm.
+            members.swap(index, middle);
             middle += usize::from(is_lower);
         }
-        groups.extend([range.start..middle, middle..range.end].map(|half| (half.clone(), best_cut(&points[half]))));
+        for half in [group.start..middle, middle..group.end] {
+            groups.push((half.clone(), best_split(&members[half])));
+        }
     }
-    for (entry, (range, _)) in groups.iter().enumerate() {
-        points[range.clone()].iter_mut().for_each(|point| point.entry = entry as u8);
-    }
-    groups.len()
+    groups.into_iter().map(|(group, _)| group).collect()
 }
 
-#[inline]
-fn level(point: &Point, channel: usize) -> usize {
-    usize::from(point.mean[channel] as u8 >> 2)
-}
-
-fn best_cut(points: &[Point]) -> Cut {
-    let (mut levels, mut whole) = ([[Sum::default(); 64]; 3], Sum::default());
-    for point in points {
-        whole.add(&point.sum);
-        (0..3).for_each(|channel| levels[channel][level(point, channel)].add(&point.sum));
+fn best_split(members: &[Member]) -> Split {
+    let mut by_level = [[WeightedSum::default(); 256]; 3];
+    let mut lowest = [255; 3];
+    let mut highest = [0; 3];
+    for member in members {
+        for channel in 0..3 {
+            let level = usize::from(member.color[channel] as u8);
+            by_level[channel][level].add(member.color, member.weight);
+            lowest[channel] = level.min(lowest[channel]);
+            highest[channel] = level.max(highest[channel]);
+        }
     }
-    let mut best = Cut::default();
-    for (channel, sums) in levels.iter().enumerate() {
-        let mut lower = Sum::default();
-        for (level, sum) in sums.iter().enumerate().filter(|(_, sum)| sum.count > 0) {
-            lower.add(sum);
-            let upper = Sum {
-                count: whole.count - lower.count,
-                channels: [0, 1, 2].map(|c| whole.channels[c] - lower.channels[c]),
-            };
-            let gain = lower.mass() + upper.mass() - whole.mass();
-            if upper.count > 0 && gain > best.gain {
-                best = Cut { gain, channel, level };
+    let mut best = Split::default();
+    for (channel, sums) in by_level.iter().enumerate() {
+        // Summed from each end, since a small half would be lost in subtracting the other from the whole.
+        let mut from_level = *sums;
+        for level in (lowest[channel]..highest[channel]).rev() {
+            let above = from_level[level + 1];
+            from_level[level].absorb(&above);
+        }
+        let mut lower = WeightedSum::default();
+        for level in lowest[channel]..highest[channel] {
+            lower.absorb(&sums[level]);
+            let upper = from_level[level + 1];
+            let gain = merging_cost(lower.mean(), lower.weight, upper.mean(), upper.weight);
+            if gain > best.gain {
+                best = Split { gain, channel, level };
             }
         }
     }
     best
 }
 
-fn recentre(points: &[Point], centres: &mut [[f32; 3]]) {
-    let mut sums = [Sum::default(); 256];
-    points.iter().for_each(|point| sums[usize::from(point.entry)].add(&point.sum));
-    for (centre, sum) in centres.iter_mut().zip(sums).filter(|(_, sum)| sum.count > 0) {
-        *centre = sum.mean();
+/// Gives an entry to each flat colour that has none near, in place of the centre that is missed least.
+fn anchor_flat_colors(members: &mut [Member], centers: &mut Vec<Center>, request: &PaletteRequest) {
+    let mut room = (request.size - request.given.len()).div_ceil(ANCHOR_SHARE);
+    // Each centre's place is taken at most once, so one look-up finds where its members go.
+    let mut heirs: [u8; 256] = std::array::from_fn(|center| center as u8);
+    let mut dispensable = None;
+    for &color in request.flat {
+        let anchor = Center::fixed(color);
+        let is_near = |center: &Center| (0..3).all(|c| (center.color[c] - anchor.color[c]).abs() <= ANCHOR_BEYOND);
+        if room == 0 || centers.iter().any(is_near) {
+            continue;
+        }
+        room -= 1;
+        if centers.len() < request.size {
+            centers.push(anchor);
+        } else if let Some((center, heir)) = dispensable.get_or_insert_with(|| dispensable_centers(centers)).pop() {
+            centers[center] = anchor;
+            heirs[center] = heir as u8;
+        }
+    }
+    for member in members {
+        member.center = heirs[usize::from(member.center)];
     }
 }
 
-/// A squared distance with an index in its low bits, so that the least of them names the nearest.
-#[inline(always)]
-fn ranked(a: [f32; 3], b: [f32; 3], index: u8) -> i32 {
-    let [r, g, b] = [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
-    (r * r + g * g + b * b).to_bits() as i32 & !255 | i32::from(index)
+/// Centres that can give up their members to another, with that other, the cheapest last. No heir is given up.
+fn dispensable_centers(centers: &[Center]) -> Vec<(usize, usize)> {
+    let mut merges = Vec::new();
+    for (index, center) in centers.iter().enumerate().filter(|(_, center)| !center.is_fixed) {
+        let others = (0..centers.len()).filter(|&other| other != index);
+        let distance = |&other: &usize| squared_distance(center.color, centers[other].color).to_bits();
+        if let Some(heir) = others.min_by_key(distance) {
+            let distance = squared_distance(center.color, centers[heir].color);
+            merges.push((distance * center.weight.sqrt(), index, heir));
+        }
+    }
+    merges.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut is_spoken_for = [false; 256];
+    let mut chosen = Vec::new();
+    for (_, center, heir) in merges {
+        if !is_spoken_for[center] && !is_spoken_for[heir] {
+            is_spoken_for[center] = true;
+            is_spoken_for[heir] = true;
+            chosen.push((center, heir));
+        }
+    }
+    chosen.reverse();
+    chosen
 }
 
-fn nearest_centres(centres: &[[f32; 3]], centre: [f32; 3]) -> [u8; NEIGHBOURS] {
-    let mut ranks: Vec<i32> = centres.iter().zip(0..=255).map(|(&other, index)| ranked(other, centre, index)).collect();
-    if ranks.len() > NEIGHBOURS {
-        ranks.select_nth_unstable(NEIGHBOURS);
+/// Passes of k-means. The members' errors are left as they were before the centres last moved.
+fn refine(members: &mut [Member], centers: &mut [Center], passes: usize, request: &PaletteRequest) {
+    let least_share = if request.in_parallel { 1 } else { usize::MAX };
+    let neighbors: Vec<[u8; NEIGHBORS]> =
+        centers.par_iter().with_min_len(least_share).map(|center| nearest_centers(centers, center.color)).collect();
+    for pass in 0..passes {
+        let neighborhoods: Vec<Neighborhood> = neighbors.iter().map(|&of| Neighborhood::new(of, centers)).collect();
+        let reassign_chunk = |chunk: &mut [Member]| dispatch!(request.level, _ => reassign(chunk, &neighborhoods));
+        members.par_chunks_mut(CHUNK).with_min_len(least_share).for_each(reassign_chunk);
+        let overshoot = if pass + 2 < passes { OVERSHOOT } else { 0.0 };
+        move_centers(members, centers, overshoot);
+    }
+}
+
+/// Moves each centre toward its members, and most toward those that it serves worst.
+fn move_centers(members: &[Member], centers: &mut [Center], overshoot: f32) {
+    let mut total_error = 0.0;
+    let mut total_weight = 0.0;
+    for member in members {
+        total_error += member.error * member.weight;
+        total_weight += member.weight;
+    }
+    let doubling_error = (DOUBLING_ERROR * total_error / total_weight).max(1.0);
+    let mut sums = [WeightedSum::default(); 256];
+    for member in members {
+        sums[usize::from(member.center)].add(member.color, member.weight * (doubling_error + member.error));
+    }
+    for (center, sum) in centers.iter_mut().zip(sums) {
+        center.weight = sum.weight / doubling_error;
+        if !center.is_fixed && sum.weight > 0.0 {
+            for (level, mean) in center.color.iter_mut().zip(sum.mean()) {
+                *level = mean + (mean - *level) * overshoot;
+            }
+        }
+    }
+}
+
+/// A squared distance with an index in its low bits, so that the least of several names the nearest.
+#[inline(always)]
+fn ranked(a: Color3, b: Color3, index: u8) -> i32 {
+    squared_distance(a, b).to_bits() as i32 & !0xff | i32::from(index)
+}
+
+fn nearest_centers(centers: &[Center], color: Color3) -> [u8; NEIGHBORS] {
+    let mut ranks: Vec<i32> = centers.iter().zip(0..).map(|(other, index)| ranked(other.color, color, index)).collect();
+    if ranks.len() > NEIGHBORS {
+        ranks.select_nth_unstable(NEIGHBORS);
     }
     std::array::from_fn(|place| ranks[place % ranks.len()] as u8)
 }
 
-/// Moves each point to the nearest centre around its own, and gives the greatest squared distance left.
-///
-/// For each centre, `neighbours` has the centres around it, and `places` has their channels.
-#[inline(always)]
-fn reassign(points: &mut [Point], places: &[[[f32; NEIGHBOURS]; 3]], neighbours: &[[u8; NEIGHBOURS]]) -> f32 {
-    let mut worst = 0;
-    for point in points {
-        let ([r, g, b], around) = (&places[usize::from(point.entry)], &neighbours[usize::from(point.entry)]);
-        let nearest =
-            (0..NEIGHBOURS).fold(i32::MAX, |best, n| best.min(ranked([r[n], g[n], b[n]], point.mean, around[n])));
-        (point.entry, worst) = (nearest as u8, worst.max(nearest));
+/// The centres around one centre, channel by channel, so that a member is measured against all of them at once.
+struct Neighborhood {
+    centers: [u8; NEIGHBORS],
+    channels: [[f32; NEIGHBORS]; 3],
+}
+
+impl Neighborhood {
+    fn new(indices: [u8; NEIGHBORS], centers: &[Center]) -> Self {
+        let channel = |channel: usize| indices.map(|index| centers[usize::from(index)].color[channel]);
+        Self { centers: indices, channels: [0, 1, 2].map(channel) }
     }
-    f32::from_bits(worst as u32)
+}
+
+/// Moves each member to the nearest centre around its own.
+#[inline(always)]
+fn reassign(members: &mut [Member], neighborhoods: &[Neighborhood]) {
+    for member in members {
+        let Neighborhood { centers, channels: [r, g, b] } = &neighborhoods[usize::from(member.center)];
+        let mut nearest = i32::MAX;
+        for n in 0..NEIGHBORS {
+            nearest = nearest.min(ranked([r[n], g[n], b[n]], member.color, centers[n]));
+        }
+        member.center = nearest as u8;
+        member.error = f32::from_bits(nearest as u32);
+    }
 }

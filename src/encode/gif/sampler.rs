@@ -1,204 +1,227 @@
-//! A look at a few frames, from which a GIF's palette is chosen.
+//! A look at a few frames, and at the art itself, from which a GIF's palette is chosen.
 
-use std::sync::Mutex;
+use std::{cmp::Reverse, sync::Arc};
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    GifClock,
-    colors::{Colors, IN_ORDER, flat, index_changes, sweeping_changes, without_transparency},
-    indices::{Habit, Indices, Layout, Repaint},
-    lzw::Lzw,
-    nearest::{Cubes, Nearest},
-    quantize::{Histogram, quantize},
+    clock::GifClock,
+    colors::{ColorMode, ExactColors, index_with, index_without_transparency, one_bit_alpha},
+    flat::flat_areas,
+    indices::{Indices, Repaint, Screen},
+    reduced::ReducedColors,
 };
 use crate::{
-    base::{Palette, Pixmap, Raster, Result, Rgba, lock},
-    encode::{Commit, Encoder, Frame, Needs, Setup},
+    base::{Palette, Pixmap, Raster, Rect, Result, Rgba},
+    encode::{Frame, FrameSupply, Setup},
 };
 
-const SAMPLES: usize = 8;
-/// Pixels taken from each sampled frame.
-const PIXELS: usize = 1 << 16;
-/// A colour this near its palette entry (as a squared distance) is never thought badly served.
-const NEAR_ENOUGH: u32 = 300;
+/// How many frames are sampled, evenly spaced. Whatever shows only between them is sampled from its art.
+const SAMPLED_FRAMES: usize = 8;
+/// Pixels taken from each for the palette.
+const PIXELS_PER_FRAME: usize = 1 << 15;
+/// Pixels looked at in what each repaints.
+const PROBES_PER_REPAINT: usize = 1024;
 /// Ordering an exact palette saves under 1%: not worth it for one this small, or worth simulating further than this.
 const SMALL_PALETTE: usize = 32;
 const FRAMES_FOR_ORDER: usize = 256;
-/// Each [`Habit`] is tried on one sample of an animation with this many frames, and on two of one with this many.
-const FRAMES_FOR_TRIALS: [usize; 2] = [12, 64];
-/// Image data of fewer bytes than this never fills half a table, so habits make no difference to it.
-const SMALL_IMAGE: usize = 2500;
+/// A frame with more colours than this, twice what fits, is painted or blended art, and not an exact scene by chance.
+const RICH_COLORS: usize = 512;
 
-pub(crate) struct Sampler {
-    /// Each sampled frame, after the one before it, which shows what it repaints.
-    pairs: Vec<[usize; 2]>,
-    /// Those of the pairs on which habits are tried.
-    trials: Vec<[usize; 2]>,
-    zoom: u32,
-    found: Mutex<Findings>,
+/// What the samples showed.
+pub(super) enum Samples {
+    /// The frames are drawn in indices. For each index, how many of the samples repaint it.
+    Indexed([u8; 256]),
+    /// What frames repaint fits a palette, apart from a passing effect at most.
+    Exact {
+        global: Box<Palette>,
+        flat: Vec<Rgba>,
+    },
+    Reduced(ColorSamples),
 }
 
-struct Findings {
-    /// For frames in indices: how many samples repaint each.
-    repainted: [u8; 256],
-    /// The bytes of the trials, for each habit.
-    sizes: [usize; 3],
-    /// For frames in colour.
-    histogram: Option<Histogram>,
-    /// Whether every repaint fitted a palette.
+/// What a palette is chosen from, when there are too many colours.
+pub(super) struct ColorSamples {
+    /// Opaque pixels from all over the animation. Not empty.
+    pub pixels: Vec<Rgba>,
+    /// Flat colours, the most important first.
+    pub flat: Vec<Rgba>,
+    /// For each sampled frame, some of the pixels that it repaints.
+    pub repainted: Vec<Vec<Rgba>>,
+    pub backdrop: Arc<Raster>,
+}
+
+/// What one frame that was drawn in colour showed.
+struct FrameColors {
+    pixels: Vec<Rgba>,
+    flat: Vec<Rgba>,
+    repainted: Vec<Rgba>,
+    /// Every colour that it repaints, if they fit beside a transparent entry.
+    exact: Option<Palette>,
+    /// Whether they fit a palette at all.
     fits: bool,
-    /// Whether any repainted nearly everything.
-    restless: bool,
-    /// Their colours, for as long as they all fit one.
-    shared: Option<Palette>,
+    /// Whether the whole picture has many more colours than fit.
+    is_rich: bool,
 }
 
-impl Sampler {
-    /// Spreads the samples over the frames that the GIF will show.
-    pub fn new(setup: &Setup) -> Self {
-        let (clock, timeline) = (GifClock::new(&setup.timeline), &setup.timeline);
-        let colors = setup.palette.as_ref().map(|palette| palette.colors().len());
-        let reach = colors.map_or(usize::MAX, |colors| if colors > SMALL_PALETTE { FRAMES_FOR_ORDER } else { SAMPLES });
-        let shown: Vec<usize> =
-            timeline.extent.range.clone().filter(|&frame| clock.shows(timeline, frame)).take(reach).collect();
-        let pair = |sample: usize| {
-            let pick = sample * (shown.len() - 1) / (SAMPLES - 1);
-            [shown[pick.saturating_sub(1)], shown[pick]]
+impl Samples {
+    pub fn take(setup: &Setup, clock: &GifClock, supply: &dyn FrameSupply) -> Result<Self> {
+        let spread_over = |frames: usize| {
+            let last = frames.min(clock.shown.len()) - 1;
+            let mut positions: Vec<usize> = (0..SAMPLED_FRAMES).map(|n| n * last / (SAMPLED_FRAMES - 1)).collect();
+            positions.dedup();
+            positions.into_iter().map(|position| clock.sample(position)).collect::<Vec<_>>()
         };
-        let trials = FRAMES_FOR_TRIALS.iter().filter(|&&frames| timeline.extent.range.len() >= frames);
-        let trials: Vec<_> = trials.zip([3, 6]).map(|(_, sample)| pair(sample)).collect();
-        let pairs = if colors.is_some_and(|colors| colors <= SMALL_PALETTE) {
-            trials.clone()
-        } else {
-            (0..SAMPLES).map(pair).collect()
+        let Some(palette) = &setup.palette else {
+            let frames = supply.sample(spread_over(usize::MAX), &FrameColors::of)?;
+            return Ok(Self::of_colors(frames, supply));
         };
-        let found = Findings {
-            repainted: [0; 256],
-            sizes: [0; 3],
-            histogram: None,
-            fits: true,
-            restless: false,
-            shared: Some(Palette::with_clear()),
-        };
-        Self { pairs, trials, zoom: setup.zoom, found: Mutex::new(found) }
-    }
-
-    /// Whether it needs any frame drawn.
-    pub fn wants_any(&self) -> bool {
-        !self.pairs.is_empty()
-    }
-
-    pub fn wants(&self, frame: usize) -> bool {
-        self.pairs.as_flattened().contains(&frame)
-    }
-
-    pub(super) fn best_habit(&self) -> Habit {
-        let [watchful, brief, interlaced] = lock(&self.found).sizes;
-        // A sample is a rough guide, and a wrong choice of interlacing costs the most.
-        let scores = [watchful, brief, interlaced + interlaced / 100];
-        Habit::ALL.into_iter().zip(scores).min_by_key(|&(_, score)| score).unwrap_or_default().0
-    }
-
-    pub(super) fn colors(&self, setup: &Setup) -> Colors {
-        let found = lock(&self.found);
-        if let Some(palette) = setup.palette.clone() {
-            // With the colours that get repainted first, most frames need fewer bits for an index.
-            let mut order: Vec<usize> = (1..palette.colors().len()).collect();
-            order.sort_by_key(|&index| std::cmp::Reverse(found.repainted[index]));
-            let mut entries = vec![0; palette.colors().len()];
-            order.into_iter().zip(1..=255).for_each(|(index, entry)| entries[index] = entry);
-            return Colors::Indexed { palette, entries };
+        let mut counts = [0; 256];
+        if palette.colors().len() > SMALL_PALETTE {
+            for is_repainted in supply.sample(spread_over(FRAMES_FOR_ORDER), &repainted_indices)? {
+                for (count, is_repainted) in counts.iter_mut().zip(is_repainted) {
+                    *count += u8::from(is_repainted);
+                }
+            }
         }
-        let Some(histogram) = found.histogram.as_ref().filter(|_| !found.fits) else {
-            return Colors::Exact(Box::new(found.shared.clone().unwrap_or_else(Palette::with_clear)));
-        };
-        let (reduced, cubes) = rayon::join(|| quantize(histogram, 255, true), Cubes::default);
-        Colors::Reduced {
-            nearest: Nearest::new(&reduced.colors, (2 * reduced.worst).max(NEAR_ENOUGH), cubes),
-            dither: setup.settings.dither,
-            restless: found.restless,
+        Ok(Self::Indexed(counts))
+    }
+
+    fn of_colors(frames: Vec<FrameColors>, supply: &dyn FrameSupply) -> Self {
+        let art = supply.art_colors();
+        let mut listed = FxHashSet::default();
+        let flat = frames.iter().flat_map(|frame| &frame.flat).chain(&art.flat);
+        let flat = flat.copied().filter(|&color| listed.insert(color)).collect();
+
+        // A passing effect, such as a cross-fade, should not cost the rest of an animation its exactness.
+        let overflowing = frames.iter().filter(|frame| !frame.fits).count();
+        let rich = frames.iter().filter(|frame| frame.is_rich).count();
+        let stays_rich = rich > 1 && (overflowing > 0 || art.has_painting);
+        if frames[0].fits && overflowing <= 1 && !stays_rich {
+            return Self::Exact { global: Box::new(commonest_colors(&frames)), flat };
         }
-    }
-
-    fn sample_indices(&self, repaint: &Repaint, picture: &Pixmap<u8>, colors: usize, frame: usize) -> Commit<'_> {
-        let mut repainted = [false; 256];
-        for stretch in repaint.stretches(Raster::indices) {
-            let pairs =
-                stretch.new.chunks(16).zip(stretch.old.unwrap_or_default().chunks(16)).filter(|(new, old)| new != old);
-            let indices =
-                pairs.flat_map(|(new, old)| new.iter().zip(old).map(|(&new, &old)| if new == old { 0 } else { new }));
-            indices.for_each(|index| repainted[usize::from(index)] = true);
+        let mut pixels = art.sampled;
+        let mut repainted = Vec::new();
+        for frame in frames {
+            pixels.extend(frame.pixels);
+            pixels.extend(&frame.repainted);
+            repainted.push(frame.repainted);
         }
-        let is_tried = self.trials.iter().any(|&[_, tried]| tried == frame) && !repaint.rect.is_empty();
-        let sizes = if is_tried { self.try_habits(repaint, picture, colors) } else { [0; 3] };
-        Box::new(move || {
-            let mut found = lock(&self.found);
-            found.sizes.iter_mut().zip(sizes).for_each(|(total, size)| *total += size);
-            found.repainted.iter_mut().zip(repainted).for_each(|(count, seen)| *count += u8::from(seen));
-            Ok(())
-        })
+        if pixels.is_empty() {
+            pixels.push(Rgba::WHITE);
+        }
+        Self::Reduced(ColorSamples { pixels, flat, repainted, backdrop: Arc::new(supply.backdrop()) })
     }
 
-    /// The bytes that a repaint takes with each habit.
-    fn try_habits(&self, repaint: &Repaint, picture: &Pixmap<u8>, colors: usize) -> [usize; 3] {
-        let (mut indices, mut lzw, mut small) = (Indices::default(), Lzw::default(), None);
-        Habit::ALL.map(|habit| {
-            let (width, layout) = (repaint.rect.columns().len(), Layout { zoom: self.zoom, habit, is_cutout: false });
-            let size = small.unwrap_or_else(|| {
-                indices.take_indexed(repaint, picture);
-                indices.settle(habit);
-                lzw.compress(indices.laid_out(width, layout), &IN_ORDER[..colors], layout).len()
-            });
-            small = Some(size).filter(|&size| size < SMALL_IMAGE);
-            size
-        })
-    }
-
-    fn sample_colors(&self, repaint: &Repaint, picture: &Pixmap) -> Commit<'_> {
-        // Jumps of uneven length cannot fall in step with a pattern in the art.
-        let groups = picture.pixels().chunks(picture.size().area().div_ceil(PIXELS)).zip(0u32..);
-        let taken = groups
-            .map(|(group, n)| group[((u64::from(n.wrapping_mul(0x9e37_79b1)) * group.len() as u64) >> 32) as usize]);
-        let taken: Vec<Rgba> = taken.map(flat).filter(|pixel| pixel.a != 0).collect();
-        let (mut own, mut indices) = (Palette::with_clear(), Indices::default());
-        let own = index_changes(repaint, &mut own, &mut indices).map(|()| own);
-        let restless = sweeping_changes(repaint).is_some();
-        let fits = own.is_some() || without_transparency(repaint, &mut indices).is_some();
-        Box::new(move || {
-            let mut found = lock(&self.found);
-            let histogram = found.histogram.get_or_insert_default();
-            taken.into_iter().for_each(|pixel| histogram.add(pixel));
-            found.fits &= fits;
-            found.restless |= restless;
-            found.shared = found.shared.take().zip(own).and_then(|(mut shared, own)| {
-                own.colors().iter().try_for_each(|&color| shared.add(color).map(drop)).map(|()| shared)
-            });
-            Ok(())
-        })
+    /// `size` is how many colours a palette may have, where they must be reduced.
+    pub fn color_mode(&self, size: usize, setup: &Setup) -> ColorMode {
+        match self {
+            Self::Indexed(counts) => {
+                let palette = setup.palette.clone().unwrap_or_default();
+                // With the colours that get repainted first, most frames need fewer bits for an index.
+                let mut order: Vec<usize> = (1..palette.colors().len()).collect();
+                order.sort_by_key(|&index| Reverse(counts[index]));
+                let mut entries = vec![0; palette.colors().len()];
+                for (index, entry) in order.into_iter().zip(1..=255) {
+                    entries[index] = entry;
+                }
+                ColorMode::Indexed { palette, entries }
+            }
+            Self::Exact { global, flat } => {
+                let flat = flat.iter().copied().collect();
+                ColorMode::Exact(Box::new(ExactColors { global: (**global).clone(), flat, level: setup.level }))
+            }
+            Self::Reduced(samples) => ColorMode::Reduced(Box::new(ReducedColors::new(samples, size, setup))),
+        }
     }
 }
 
-impl Encoder for Sampler {
-    fn needs(&self) -> Needs {
-        Needs::Previous
-    }
-
-    fn bytes_per_pixel(&self) -> usize {
-        0
-    }
-
-    fn encode<'a>(&'a self, frame: &Frame) -> Result<Commit<'a>> {
-        let repaint = match frame.previous.filter(|(_, change)| !change.erases) {
-            Some((before, change)) => {
-                Repaint { picture: frame.picture, rect: change.rect, before: Some((before, &change.damage)) }
+/// A palette of the colours that most samples repaint. Those of a single sample, but for the first, would seldom serve.
+fn commonest_colors(frames: &[FrameColors]) -> Palette {
+    let mut counts: FxHashMap<Rgba, usize> = FxHashMap::default();
+    let mut colors = Vec::new();
+    for (number, frame) in frames.iter().enumerate() {
+        for &color in frame.exact.iter().flat_map(Palette::colors) {
+            let count = counts.entry(color).or_default();
+            *count += 1;
+            if number == 0 || (*count == 2 && !colors.contains(&color)) {
+                colors.push(color);
             }
-            None => Repaint::whole(frame.picture, frame.picture.size().rect()),
-        };
-        Ok(match frame.picture {
-            _ if self.pairs.iter().all(|&[_, sampled]| sampled != frame.slot.frames.start) => Box::new(|| Ok(())),
-            Raster::Indexed(picture, palette) => {
-                self.sample_indices(&repaint, picture, palette.colors().len(), frame.slot.frames.start)
-            }
-            Raster::Rgba(picture) => self.sample_colors(&repaint, picture),
-        })
+        }
     }
+    colors.truncate(256);
+    colors.sort_by_key(|color| Reverse(counts[color]));
+    let mut palette = Palette::with_clear();
+    for color in colors {
+        palette.add(color);
+    }
+    palette
+}
+
+/// What a frame would repaint if nothing had to be erased.
+fn repaint_of<'a>(frame: &Frame<'a>) -> Repaint<'a> {
+    match frame.previous {
+        Some((picture, change)) => {
+            let screen = Screen { picture, cleared: Rect::EMPTY, damage: &change.damage };
+            Repaint { picture: frame.picture, rect: change.rect, screen: Some(screen) }
+        }
+        None => Repaint::whole(frame.picture, frame.picture.size().rect()),
+    }
+}
+
+/// For each index, whether a frame changes some pixel to it.
+fn repainted_indices(frame: &Frame) -> [bool; 256] {
+    /// Most groups of this many pixels are unchanged, and are passed over in one comparison.
+    const GROUP: usize = 16;
+    let mut is_repainted = [false; 256];
+    for stretch in repaint_of(frame).stretches(Raster::indices) {
+        let groups = stretch.new.chunks(GROUP).zip(stretch.old.unwrap_or_default().chunks(GROUP));
+        for (new, old) in groups.filter(|(new, old)| new != old) {
+            for (&new, &old) in new.iter().zip(old) {
+                is_repainted[usize::from(new)] |= new != old;
+            }
+        }
+    }
+    is_repainted
+}
+
+impl FrameColors {
+    fn of(frame: &Frame) -> Self {
+        let none = Pixmap::default();
+        let picture = frame.picture.rgba().unwrap_or(&none);
+        let repaint = repaint_of(frame);
+        let mut indices = Indices::default();
+        let mut exact = Palette::with_clear();
+        let fits_with_transparent =
+            index_with(&repaint, &mut indices, |color, is_changed| if is_changed { exact.add(color) } else { Some(0) });
+
+        let pixels = scattered_pixels(picture);
+        let mut distinct = FxHashSet::default();
+        let is_rich = pixels.iter().any(|&pixel| distinct.insert(pixel) && distinct.len() > RICH_COLORS);
+        let old_picture = frame.previous.and_then(|(old, _)| old.rgba());
+        let places = (0..repaint.rect.size().area()).step_by(repaint.rect.size().scattered_step(PROBES_PER_REPAINT));
+        let changed = places
+            .map(|place| repaint.pixel_at(place))
+            .filter(|&at| old_picture.is_none_or(|old| old[at] != picture[at]));
+        Self {
+            pixels,
+            flat: flat_areas(&repaint, |_, _| true),
+            repainted: changed.map(|at| one_bit_alpha(picture[at])).filter(|pixel| pixel.a != 0).collect(),
+            fits: fits_with_transparent || index_without_transparency(&repaint, &mut indices).is_some(),
+            exact: fits_with_transparent.then_some(exact),
+            is_rich,
+        }
+    }
+}
+
+/// Opaque pixels from all over a picture.
+fn scattered_pixels(picture: &Pixmap) -> Vec<Rgba> {
+    /// 2³² divided by the golden ratio. Its multiples never fall in step with a pattern in the art.
+    const GOLDEN: u32 = 0x9e37_79b1;
+    let groups = picture.pixels().chunks(picture.size().area().div_ceil(PIXELS_PER_FRAME));
+    let pick = |(group, number): (&[Rgba], u32)| {
+        let offset = (u64::from(number.wrapping_mul(GOLDEN)) * group.len() as u64) >> 32;
+        one_bit_alpha(group[offset as usize])
+    };
+    groups.zip(0..).map(pick).filter(|pixel| pixel.a != 0).collect()
 }

@@ -1,10 +1,19 @@
 //! LZW's table of strings, which crosses a run of one colour in a single step.
 
-pub(super) const CODES: usize = 4096;
-const SLOT_BITS: u32 = 15;
+use super::lzw::{StringParser, TABLE_SIZE};
 
+/// The hash table has eight slots for each string, so that a search seldom looks at a second.
+const SLOT_BITS: u32 = 15;
+/// A run at least this long is looked up whole, and not pixel by pixel.
+const LONG_RUN: usize = 8;
+/// A string that ends in a run at least this long may be better ended before it.
+const RUN_WORTH_A_LOOK: usize = 5;
+
+/// A random odd number for each index, from Knuth's 64-bit linear congruential generator.
 static SCRAMBLE: [u32; 256] = {
-    let (mut table, mut state, mut index) = ([0; 256], 1u64, 0);
+    let mut table = [0; 256];
+    let mut state = 1u64;
+    let mut index = 0;
     while index < 256 {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         table[index] = (state >> 32) as u32 | 1;
@@ -13,8 +22,8 @@ static SCRAMBLE: [u32; 256] = {
     table
 };
 
-pub(super) struct Table {
-    /// An open hash table of `prefix << 20 | pixel << 12 | symbol`.
+pub(super) struct StringTable {
+    /// An open hash table of `prefix << 20 | pixel << 12 | symbol`, or 0 where it is vacant.
     ///
     /// A string's slot comes from a hash of its pixels, not from its prefix, so the processor can fetch the slots of
     /// the next pixels without waiting for this one's. That is a fifth quicker on pixel art.
@@ -27,121 +36,134 @@ pub(super) struct Table {
     next: u32,
 }
 
-impl Default for Table {
+impl Default for StringTable {
     fn default() -> Self {
         Self { slots: bytemuck::zeroed_box(), runs: Box::new([const { Vec::new() }; 256]), longest: [0; 256], next: 0 }
     }
 }
 
-impl Table {
-    pub fn is_full(&self) -> bool {
-        self.next == CODES as u32
-    }
+/// Takes the longest string that is exactly the pixels, or nearly always the longest if it `looks_ahead`.
+pub(super) struct ExactParser<'a> {
+    pub table: &'a mut StringTable,
+    pub looks_ahead: bool,
+}
 
-    /// Each string as its prefix, its last pixel and its symbol.
-    pub fn strings(&self) -> impl Iterator<Item = (usize, usize, u16)> {
-        let filled = self.slots.iter().filter(|&&slot| slot != 0);
-        filled.map(|&slot| (slot as usize >> 20, slot as usize >> 12 & 255, slot as u16 & 0xfff))
-    }
-
-    /// Forgets every string. The first `reserved` symbols are indices, and the clear and end codes.
-    pub fn reset(&mut self, reserved: usize) {
-        self.slots.fill(0);
-        for (index, runs) in self.runs.iter_mut().enumerate().take(reserved - 2) {
+impl StringParser for ExactParser<'_> {
+    fn reset(&mut self, reserved: usize) {
+        let table = &mut *self.table;
+        table.slots.fill(0);
+        for (index, runs) in table.runs.iter_mut().enumerate().take(reserved - 2) {
             runs.clear();
             runs.push((index as u32, SCRAMBLE[index]));
-            self.longest[index] = index as u32;
+            table.longest[index] = index as u32;
         }
-        self.next = reserved as u32;
+        table.next = reserved as u32;
     }
 
-    /// Parses up to `count` strings from `at` on, and says where it got to. Looking ahead pays where runs are long.
+    fn parse(&mut self, pixels: &[u8], at: usize, count: usize, symbols: &mut Vec<u16>) -> usize {
+        self.table.parse(pixels, at, count, self.looks_ahead, symbols)
+    }
+}
+
+impl StringTable {
     #[inline(never)]
-    pub fn parse(
-        &mut self,
-        pixels: &[u8],
-        mut at: usize,
-        count: usize,
-        looks_ahead: bool,
-        out: &mut Vec<u16>,
-    ) -> usize {
+    fn parse(&mut self, pixels: &[u8], mut at: usize, count: usize, looks_ahead: bool, out: &mut Vec<u16>) -> usize {
+        // Copies of these two stay in registers, where the originals would be stored after each string.
         let mut symbols = std::mem::take(out);
-        let (mut next, mut ahead) = (self.next, None);
+        let mut next = self.next;
+        let mut found_ahead = None;
         for _ in 0..count {
-            let mut found = self.extended(pixels, ahead.take().unwrap_or_else(|| self.first_run(pixels, at)));
-            if looks_ahead && pixels.get(found.end - 1..found.end + 4).is_some_and(|run| *run == [run[0]; 5]) {
-                (found, ahead) = self.before_run(pixels, at, found);
+            let start = found_ahead.take().unwrap_or_else(|| self.first_run(pixels, at));
+            let mut found = self.extended(pixels, start);
+            if looks_ahead && begins_run::<RUN_WORTH_A_LOOK>(pixels, found.end - 1) {
+                (found, found_ahead) = self.before_run(pixels, at, found);
             }
             symbols.push(found.symbol as u16);
             at = found.end;
             let Some(&pixel) = pixels.get(at) else { break };
-            if next < CODES as u32 {
-                if let Some(slot) = found.vacancy {
-                    self.slots[slot] = found.symbol << 20 | u32::from(pixel) << 12 | next;
-                    if self.longest[usize::from(pixel)] == found.symbol {
-                        self.longest[usize::from(pixel)] = next;
-                        self.runs[usize::from(pixel)].push((next, hashed(found.hash, pixel)));
-                    }
-                }
+            if next < TABLE_SIZE as u32 {
+                self.learn(found, pixel, next);
                 next += 1;
             }
         }
-        (*out, self.next) = (symbols, next);
+        *out = symbols;
+        self.next = next;
         at
     }
 
+    /// Gives `symbol` to the string that is longer than `found` by `pixel`, unless the table has that already.
     #[inline(always)]
-    fn longest_match(&self, pixels: &[u8], at: usize) -> Match {
+    fn learn(&mut self, found: StringMatch, pixel: u8, symbol: u32) {
+        let Some(slot) = found.vacancy else { return };
+        self.slots[slot] = found.symbol << 20 | u32::from(pixel) << 12 | symbol;
+        if self.longest[usize::from(pixel)] == found.symbol {
+            self.longest[usize::from(pixel)] = symbol;
+            self.runs[usize::from(pixel)].push((symbol, hashed(found.hash, pixel)));
+        }
+    }
+
+    #[inline(always)]
+    fn longest_match(&self, pixels: &[u8], at: usize) -> StringMatch {
         self.extended(pixels, self.first_run(pixels, at))
     }
 
     /// The pixel at `at`, or as much of a long run from there as the table has.
     #[inline(always)]
-    fn first_run(&self, pixels: &[u8], at: usize) -> Match {
+    fn first_run(&self, pixels: &[u8], at: usize) -> StringMatch {
         let first = pixels[at];
-        if pixels.get(at..at + 8) != Some(&[first; 8]) {
-            return Match { symbol: first.into(), hash: SCRAMBLE[usize::from(first)], end: at + 1, vacancy: None };
+        if !begins_run::<LONG_RUN>(pixels, at) {
+            return StringMatch {
+                symbol: first.into(),
+                hash: SCRAMBLE[usize::from(first)],
+                end: at + 1,
+                vacancy: None,
+            };
         }
         let runs = &self.runs[usize::from(first)];
         let extra = run_length(&pixels[at + 1..], first, runs.len() - 1);
         let (symbol, hash) = runs[extra];
-        Match { symbol, hash, end: at + 1 + extra, vacancy: None }
+        StringMatch { symbol, hash, end: at + 1 + extra, vacancy: None }
     }
 
     /// A match, made as long as the table allows.
     #[inline(always)]
-    fn extended(&self, pixels: &[u8], Match { mut symbol, mut hash, mut end, .. }: Match) -> Match {
+    fn extended(&self, pixels: &[u8], StringMatch { mut symbol, mut hash, mut end, .. }: StringMatch) -> StringMatch {
         while let Some(&pixel) = pixels.get(end) {
             let longer = hashed(hash, pixel);
-            let (key, mut slot) = (symbol << 8 | u32::from(pixel), (longer >> (32 - SLOT_BITS)) as usize);
+            let key = symbol << 8 | u32::from(pixel);
+            let mut slot = (longer >> (32 - SLOT_BITS)) as usize;
             while self.slots[slot] != 0 && self.slots[slot] >> 12 != key {
                 slot = (slot + 1) % self.slots.len();
             }
-            match self.slots[slot] {
-                0 => return Match { symbol, hash, end, vacancy: Some(slot) },
-                entry => (symbol, hash, end) = (entry & 0xfff, longer, end + 1),
+            if self.slots[slot] == 0 {
+                return StringMatch { symbol, hash, end, vacancy: Some(slot) };
             }
+            symbol = self.slots[slot] % TABLE_SIZE as u32;
+            hash = longer;
+            end += 1;
         }
-        Match { symbol, hash, end, vacancy: None }
+        StringMatch { symbol, hash, end, vacancy: None }
     }
 
     /// Ends a match before the run that it stopped in, if the next then reaches further. Zoomed art gets 3% smaller.
     ///
     /// Also gives the next match, as far as it looked.
     #[inline(never)]
-    fn before_run(&self, pixels: &[u8], at: usize, found: Match) -> (Match, Option<Match>) {
+    fn before_run(&self, pixels: &[u8], at: usize, found: StringMatch) -> (StringMatch, Option<StringMatch>) {
         let color = pixels[found.end];
         if run_length(&pixels[at..found.end], color, usize::MAX) == found.end - at {
             return (found, None);
         }
         let run = found.end - pixels[..found.end].iter().rev().take_while(|&&pixel| pixel == color).count();
-        let (early, late) = (self.longest_match(pixels, run), self.longest_match(pixels, found.end));
+        let early = self.longest_match(pixels, run);
+        let late = self.longest_match(pixels, found.end);
         if early.end > late.end { (self.longest_match(&pixels[..run], at), Some(early)) } else { (found, Some(late)) }
     }
 }
 
+/// A string of the table that the pixels begin with.
 #[derive(Clone, Copy)]
-struct Match {
+struct StringMatch {
     symbol: u32,
     hash: u32,
     /// The first pixel after it.
@@ -156,9 +178,15 @@ fn hashed(hash: u32, pixel: u8) -> u32 {
     hash.wrapping_mul(5).wrapping_add(SCRAMBLE[usize::from(pixel)])
 }
 
+/// Whether `LENGTH` pixels from `at` on are all alike.
+#[inline(always)]
+fn begins_run<const LENGTH: usize>(pixels: &[u8], at: usize) -> bool {
+    pixels[at..].first_chunk::<LENGTH>().is_some_and(|run| *run == [run[0]; LENGTH])
+}
+
 /// How many pixels at the start are `index`, up to `most`.
 #[inline(always)]
-fn run_length(pixels: &[u8], index: u8, most: usize) -> usize {
+pub(super) fn run_length(pixels: &[u8], index: u8, most: usize) -> usize {
     let (words, rest) = pixels.as_chunks::<16>();
     let mut length = 0;
     for word in words {

@@ -96,8 +96,8 @@ impl Container for ApngContainer {
     fn finish(mut self, frames: usize) -> Result<Sink> {
         self.sink.patch(self.control_offset, &animation_control(frames, self.plays))?;
         self.sink.put(&before_mark())?;
-        let mark = self.sink.mark(AFTER_MARK)?;
-        self.sink.put(&ending(mark))?;
+        let signature = self.sink.signature(AFTER_MARK)?;
+        self.sink.put(&ending(signature))?;
         Ok(self.sink)
     }
 }

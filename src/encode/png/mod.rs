@@ -81,12 +81,12 @@ fn header(size: Size, color_type: PngColorType, palette: Option<&Palette>) -> Ve
 
 /// The length and name of the signature's chunk. They are written first, since the signature covers them.
 fn before_mark() -> Vec<u8> {
-    [(crate::output::mark::LENGTH as u32).to_be_bytes(), *MARK_CHUNK].concat()
+    [(crate::output::signature::LENGTH as u32).to_be_bytes(), *MARK_CHUNK].concat()
 }
 
 /// The signature, and the rest of the file.
-fn ending(mark: String) -> Vec<u8> {
-    let mut ending = mark.into_bytes();
+fn ending(signature: String) -> Vec<u8> {
+    let mut ending = signature.into_bytes();
     ending.extend(png_chunk::checksum(MARK_CHUNK, &[&ending]).to_be_bytes());
     png_chunk::push(&mut ending, b"IEND", &[]);
     ending

@@ -8,7 +8,7 @@ use super::{AFTER_MARK, Effort, FRAMING_BYTES, PngColorType, before_mark, compre
 use crate::{
     base::{Error, Palette, Pixmap, Raster, Result, png_chunk},
     encode::patch::FramePatch,
-    output::mark,
+    output::signature,
 };
 
 /// [`encode_pixmap`] for a picture that is not part of a render, and so has no instruction set chosen for it.
@@ -43,6 +43,6 @@ pub(super) fn encode(picture: &Raster, zoom: u32, has_alpha: bool, effort: Effor
     file.reserve(data.len() + FRAMING_BYTES);
     png_chunk::push(&mut file, b"IDAT", &[&data]);
     file.extend(before_mark());
-    file.extend(ending(mark::after_bytes(&file, AFTER_MARK)));
+    file.extend(ending(signature::after_bytes(&file, AFTER_MARK)));
     file
 }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     base::{Diagnostic, Result, words},
-    output::{Sink, Target, mark},
+    output::{Sink, Target, signature},
 };
 
 /// libwebp, which nearly every viewer uses, is made for no more.
@@ -24,8 +24,8 @@ const LENGTH_OFFSET: u64 = 4;
 const CHUNK_HEADER: u64 = 8;
 /// The chunk that holds our signature. No viewer knows it, and so each skips it.
 const MARK_CHUNK: &[u8; 4] = b"spAN";
-const MARK_PADDING: usize = mark::LENGTH % 2;
-const MARK_CHUNK_LENGTH: u64 = CHUNK_HEADER + (mark::LENGTH + MARK_PADDING) as u64;
+const MARK_PADDING: usize = signature::LENGTH % 2;
+const MARK_CHUNK_LENGTH: u64 = CHUNK_HEADER + (signature::LENGTH + MARK_PADDING) as u64;
 
 /// Begins a WebP, which is a still picture if there is one frame.
 pub(super) fn webp(target: &Target, setup: &Setup) -> Result<Box<dyn Writer>> {
@@ -96,9 +96,9 @@ impl Container for WebpContainer {
     fn finish(mut self, _frames: usize) -> Result<Sink> {
         let after_header = self.sink.length() + MARK_CHUNK_LENGTH - CHUNK_HEADER;
         self.sink.patch(LENGTH_OFFSET, &(after_header as u32).to_le_bytes())?;
-        self.sink.put(&[*MARK_CHUNK, (mark::LENGTH as u32).to_le_bytes()].concat())?;
-        let mark = self.sink.mark(MARK_PADDING)?;
-        self.sink.put(&[mark.as_bytes(), &[0; MARK_PADDING]].concat())?;
+        self.sink.put(&[*MARK_CHUNK, (signature::LENGTH as u32).to_le_bytes()].concat())?;
+        let signature = self.sink.signature(MARK_PADDING)?;
+        self.sink.put(&[signature.as_bytes(), &[0; MARK_PADDING]].concat())?;
         Ok(self.sink)
     }
 }

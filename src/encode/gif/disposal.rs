@@ -1,0 +1,238 @@
+//! Plans how pixels become transparent again.
+//!
+//! A GIF image can only paint. To erase, it asks for its whole rectangle to be cleared after it has shown, and the next
+//! image must paint again whatever stays there. If that image erases too, its own rectangle is as large, and so on: a
+//! bird over still scenery would repeat the scenery in every frame. So where it pays, a frame's time is split between
+//! two images. The first paints and is kept. The second paints nothing, and covers only what is about to vanish.
+
+use std::sync::Mutex;
+
+use bytemuck::Pod;
+
+use super::clock::{GifClock, SHORTEST_DELAY};
+use crate::{
+    base::{Pixmap, Raster, Rect, Result, lock, unlock},
+    encode::{Commit, Encoder, Frame, FrameChoice, FrameSupply, Needs, Setup, delta::is_shown},
+};
+
+/// The bytes of an image's control block and descriptor, and of the shortest image data.
+const IMAGE_OVERHEAD: usize = 23;
+/// The cost of repainting is judged by one row in this many.
+const ROW_STEP: usize = 2;
+
+/// Where one frame paints, and what it erases afterward.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Disposal {
+    /// What the frame before left transparent.
+    pub cleared_before: Rect,
+    /// The rectangle of its image. It holds every pixel that must be painted.
+    pub rect: Rect,
+    pub erasure: Erasure,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Erasure {
+    #[default]
+    None,
+    /// The image's own rectangle is cleared.
+    Own,
+    /// A second image takes the end of the frame's time, and clears this.
+    Separate(Rect),
+}
+
+/// The disposal of each frame that is stored, in order of frame.
+#[derive(Default)]
+pub(super) struct DisposalPlan(Vec<(usize, Disposal)>);
+
+impl DisposalPlan {
+    /// Looks through every frame. It is needed only where frames may have transparent pixels.
+    pub fn new(setup: &Setup, clock: &GifClock, supply: &dyn FrameSupply) -> Result<Self> {
+        let survey = DisposalSurvey { setup, clock, planner: Mutex::default() };
+        supply.feed(&survey)?;
+        Ok(unlock(survey.planner).finish(setup))
+    }
+
+    /// `None` for a frame that repeats the one before, and is merged into it.
+    pub fn of(&self, frame: usize) -> Option<Disposal> {
+        let position = self.0.binary_search_by_key(&frame, |&(frame, _)| frame).ok()?;
+        Some(self.0[position].1)
+    }
+}
+
+/// Hands the frames to a planner, in order.
+struct DisposalSurvey<'a> {
+    setup: &'a Setup,
+    clock: &'a GifClock,
+    planner: Mutex<Planner>,
+}
+
+/// What the planner needs to know of a frame.
+struct FrameOutline {
+    number: usize,
+    picture: Raster,
+    /// In centiseconds, with those of any frames that repeat it.
+    delay: u64,
+    /// Around the pixels that it shows and the frame before does not, or not in the same colour.
+    painted: Rect,
+    /// Around the pixels that the frame before shows and it does not.
+    erased: Rect,
+}
+
+impl DisposalSurvey<'_> {
+    fn in_order<'a>(&'a self, step: impl FnOnce(&mut Planner) + Send + 'a) -> Commit<'a> {
+        Box::new(move || {
+            step(&mut lock(&self.planner));
+            Ok(())
+        })
+    }
+}
+
+impl Encoder for DisposalSurvey<'_> {
+    fn needs(&self) -> Needs {
+        Needs::Previous
+    }
+
+    fn bytes_per_pixel(&self) -> usize {
+        if self.setup.palette.is_some() { 1 } else { 4 }
+    }
+
+    fn frames(&self) -> FrameChoice {
+        self.clock.frames()
+    }
+
+    fn encode<'a>(&'a self, frame: &Frame) -> Result<Commit<'a>> {
+        let delay = self.clock.delay(frame.slot);
+        let [painted, erased] = match frame.previous {
+            None => [frame.picture.content(self.setup.canvas.rect()), Rect::EMPTY],
+            Some((_, change)) if change.rect.is_empty() && !self.setup.settings.keep_duplicates => {
+                return Ok(self.in_order(move |planner| planner.lengthen(delay)));
+            }
+            Some((_, change)) if !change.erases => [change.rect, Rect::EMPTY],
+            Some((before, change)) => painted_and_erased(before, frame.picture, change.rect),
+        };
+        let number = frame.slot.frames.start;
+        let outline = FrameOutline { number, picture: frame.picture.clone(), delay, painted, erased };
+        Ok(self.in_order(move |planner| planner.add(outline, self.setup)))
+    }
+}
+
+#[derive(Default)]
+struct Planner {
+    plan: DisposalPlan,
+    /// The first picture, which follows the last when the GIF loops.
+    first: Option<Raster>,
+    /// The latest frame, whose disposal depends on the next.
+    pending: Option<FrameOutline>,
+    /// What the frame before that one clears.
+    cleared: Rect,
+    /// About how many bytes have gone on painting the same pixels again since the last split.
+    wasted: usize,
+}
+
+impl Planner {
+    fn lengthen(&mut self, delay: u64) {
+        if let Some(pending) = &mut self.pending {
+            pending.delay += delay;
+        }
+    }
+
+    fn add(&mut self, mut next: FrameOutline, setup: &Setup) {
+        match self.pending.take() {
+            Some(pending) => self.settle(&pending, &mut next, setup),
+            None => self.first = Some(next.picture.clone()),
+        }
+        self.pending = Some(next);
+    }
+
+    fn finish(mut self, setup: &Setup) -> DisposalPlan {
+        if let Some((last, picture)) = self.pending.take().zip(self.first.take()) {
+            // Not every viewer clears the screen before it starts again. The first frame has no time to lend.
+            let [painted, erased] = painted_and_erased(&last.picture, &picture, setup.canvas.rect());
+            self.settle(&last, &mut FrameOutline { number: 0, picture, delay: 0, painted, erased }, setup);
+        }
+        self.plan
+    }
+
+    /// Decides how a frame makes way for the next, from whose delay it may take a centisecond.
+    fn settle(&mut self, frame: &FrameOutline, next: &mut FrameOutline, setup: &Setup) {
+        let cleared_before = std::mem::take(&mut self.cleared);
+        let painted = frame.painted.union(frame.picture.content(cleared_before));
+        let mut disposal = Disposal { cleared_before, rect: painted, erasure: Erasure::None };
+        if !next.erased.is_empty() {
+            let together = painted.union(next.erased);
+            let repainting = |rect| repainting_bytes(&frame.picture, &next.picture, rect, setup.zoom);
+            if together != next.erased {
+                self.wasted += repainting(together).saturating_sub(repainting(next.erased));
+            }
+            let borrowed = (2 * SHORTEST_DELAY).saturating_sub(frame.delay);
+            let has_time = borrowed == 0 || (borrowed == 1 && next.delay > SHORTEST_DELAY);
+            let pays = self.wasted > blank_image_bytes(next.erased.times(setup.zoom));
+            if has_time && pays && !setup.settings.keep_duplicates {
+                next.delay -= borrowed;
+                disposal.erasure = Erasure::Separate(next.erased);
+                self.cleared = next.erased;
+                self.wasted = 0;
+            } else {
+                disposal.rect = together;
+                disposal.erasure = Erasure::Own;
+                self.cleared = together;
+            }
+        }
+        self.plan.0.push((frame.number, disposal));
+    }
+}
+
+/// About the size of a transparent image. Each LZW code covers one pixel more than the last, and takes about a byte.
+fn blank_image_bytes(rect: Rect) -> usize {
+    IMAGE_OVERHEAD + (2 * rect.size().area()).isqrt() * 7 / 8
+}
+
+/// About the bytes that it takes to paint the pixels of `rect` that two pictures share: half a byte for each change of
+/// colour in each row.
+fn repainting_bytes(before: &Raster, after: &Raster, rect: Rect, zoom: u32) -> usize {
+    fn count<P: Pod + PartialEq>(before: &Pixmap<P>, after: &Pixmap<P>, rect: Rect) -> usize {
+        let mut edges = 0;
+        for y in rect.rows().step_by(ROW_STEP) {
+            let old = &before.row(y)[rect.columns()];
+            let new = &after.row(y)[rect.columns()];
+            let pixels = new[1..].iter().zip(&old[1..]).zip(new);
+            let is_edge = pixels.map(|((&new, &old), &left)| (new == old) & (new != left) & (new != P::zeroed()));
+            edges += is_edge.map(u32::from).sum::<u32>() as usize;
+        }
+        edges * ROW_STEP
+    }
+    let edges = match (before, after) {
+        (Raster::Indexed(before, _), Raster::Indexed(after, _)) => count(before, after, rect),
+        (Raster::Rgba(before), Raster::Rgba(after)) => count(before, after, rect),
+        _ => unreachable!("the frames of a render have one pixel type"),
+    };
+    edges * zoom as usize / 2
+}
+
+/// The rectangles around the pixels within `rect` that `after` must paint, and that must be erased.
+fn painted_and_erased(before: &Raster, after: &Raster, rect: Rect) -> [Rect; 2] {
+    fn find<P: Pod + PartialEq>(
+        before: &Pixmap<P>,
+        after: &Pixmap<P>,
+        rect: Rect,
+        shows: impl Fn(P) -> bool,
+    ) -> [Rect; 2] {
+        let mut masks = [Pixmap::<u8>::blank(rect.size()), Pixmap::blank(rect.size())];
+        let [painted, erased] = &mut masks;
+        for (row, y) in rect.rows().enumerate() {
+            let pixels = before.row(y)[rect.columns()].iter().zip(&after.row(y)[rect.columns()]);
+            for ((painted, erased), (&old, &new)) in
+                painted.row_mut(row).iter_mut().zip(erased.row_mut(row)).zip(pixels)
+            {
+                *painted = u8::from(shows(new) & (new != old));
+                *erased = u8::from(shows(old) & !shows(new));
+            }
+        }
+        masks.map(|mask| mask.content(rect.size().rect()).shifted(rect.left, rect.top))
+    }
+    match (before, after) {
+        (Raster::Indexed(before, _), Raster::Indexed(after, _)) => find(before, after, rect, |index| index != 0),
+        (Raster::Rgba(before), Raster::Rgba(after)) => find(before, after, rect, is_shown),
+        _ => unreachable!("the frames of a render have one pixel type"),
+    }
+}

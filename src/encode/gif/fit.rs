@@ -1,0 +1,273 @@
+//! Finds the best GIF that fits a limit on size.
+//!
+//! The things that can be given up are put in order, as a path from the lossless GIF to the poorest that is still worth
+//! watching. Estimates from a few frames find the place on that path, and a whole encoding checks it.
+
+use std::{
+    io::{self, Write},
+    sync::{Arc, Mutex},
+};
+
+use super::{Gif, image::ImageEncoder, quality::Loss, sampler::Samples, strategy::GifSource};
+use crate::{
+    base::{ByteSize, Diagnostic, Error, ErrorKind, Result, Size, Time, lock, words},
+    encode::{Finished, Writer},
+    output::{Sink, Target},
+};
+
+/// A file is near enough if it takes this share of the limit. The search aims a little under the limit itself.
+const NEAR_ENOUGH: f64 = 0.9;
+const AIM: f64 = 0.96;
+/// An estimate this near its aim ends the search on samples.
+const ESTIMATE_SLACK: f64 = 0.02;
+const MOST_ESTIMATES: usize = 6;
+const MOST_ENCODINGS: usize = 12;
+/// Estimates are rough, so the lossless GIF is tried whole if it is thought to be up to this many times too large.
+const WORTH_TRYING: f64 = 1.25;
+
+/// Up to this loss, a lower quality looks better than a lower frame rate. Specks show sooner in art of a few colours.
+const MILD_LOSS_IN_PAINTINGS: Loss = Loss(0.5);
+const MILD_LOSS_IN_PIXEL_ART: Loss = Loss(0.25);
+const WORST_LOSS: Loss = Loss(0.99);
+/// Hand-drawn animation moves well at this many frames a second, and can still be followed at this many.
+const SMOOTH_RATE: u64 = 12;
+const LOWEST_RATE: u64 = 8;
+/// A step along the path that leaves more than this share of the bytes is not taken.
+const LEAST_SAVING: f64 = 0.97;
+
+/// What a GIF gives up.
+#[derive(Clone, Copy, PartialEq)]
+struct Sacrifice {
+    loss: Loss,
+    /// How many frames it keeps.
+    frames: usize,
+}
+
+/// One step along the path.
+#[derive(Clone, Copy)]
+enum Concession {
+    Quality(Loss),
+    FrameRate(u64),
+}
+
+/// A size, estimated or measured, at a position on the path. Each step is 1 long.
+#[derive(Clone, Copy)]
+struct SizeAt {
+    position: f64,
+    bytes: f64,
+}
+
+struct SizeSearch<'a> {
+    source: &'a GifSource<'a>,
+    limit: u64,
+    /// The ends of the steps that have been taken, after the start.
+    corners: Vec<Sacrifice>,
+    /// The steps that are still to be tried, the next last.
+    concessions: Vec<Concession>,
+    estimates: Vec<SizeAt>,
+    /// The encoder that was estimated last, and its position. It is often the one that is wanted.
+    latest: Option<(f64, Arc<ImageEncoder>)>,
+}
+
+/// A whole GIF. Its bytes are kept only as far as the limit.
+struct Encoding {
+    bytes: Vec<u8>,
+    finished: Finished,
+}
+
+/// Writes the best GIF that fits `limit` and loses at least `least_loss`.
+pub(super) fn within(limit: ByteSize, least_loss: Loss, mut sink: Sink, source: &GifSource) -> Result<Finished> {
+    let mut search = SizeSearch::new(source, limit.0, least_loss)?;
+    let Encoding { bytes, mut finished } = search.run()?.map_err(|error| error.in_file(sink.name()))?;
+    sink.put(&bytes)?;
+    finished.files = vec![sink.finish()?];
+    Ok(finished)
+}
+
+impl<'a> SizeSearch<'a> {
+    fn new(source: &'a GifSource<'a>, limit: u64, least_loss: Loss) -> Result<Self> {
+        let first = source.at_loss(least_loss)?;
+        let is_painting = matches!(source.samples, Samples::Reduced(_));
+        let mild_loss = if is_painting { MILD_LOSS_IN_PAINTINGS } else { MILD_LOSS_IN_PIXEL_ART };
+        let concessions = vec![
+            Concession::FrameRate(LOWEST_RATE),
+            Concession::Quality(WORST_LOSS),
+            Concession::FrameRate(SMOOTH_RATE),
+            Concession::Quality(mild_loss),
+        ];
+        Ok(Self {
+            source,
+            limit,
+            corners: vec![Sacrifice { loss: first.loss, frames: first.clock.shown.len() }],
+            concessions,
+            estimates: vec![SizeAt { position: 0.0, bytes: source.estimate(&first)? }],
+            latest: Some((0.0, first)),
+        })
+    }
+
+    /// The outer error is a failure to encode, and the inner one says that nothing fits.
+    fn run(&mut self) -> Result<Result<Encoding>> {
+        let limit = self.limit as f64;
+        let mut measured: Vec<SizeAt> = Vec::new();
+        let mut best: Option<(f64, Encoding)> = None;
+        // How many times as large the last whole encoding was as its estimate.
+        let mut correction = 1.0;
+        while measured.len() < MOST_ENCODINGS {
+            let is_measured = |position: f64| measured.iter().any(|size| size.position == position);
+            let position = if !is_measured(0.0) && self.estimates[0].bytes * correction <= limit * WORTH_TRYING {
+                0.0
+            } else if best.as_ref().is_some_and(|(_, best)| best.finished.bytes as f64 >= limit * NEAR_ENOUGH) {
+                break;
+            } else if let Some(between) = interpolate(&measured, limit * AIM) {
+                between
+            } else {
+                self.estimated_position(limit * AIM / correction)?
+            };
+            if is_measured(position) {
+                break;
+            }
+            let estimate = self.estimate_at(position)?;
+            let encoding = self.encode(position)?;
+            let bytes = encoding.finished.bytes as f64;
+            measured.push(SizeAt { position, bytes });
+            correction = bytes / estimate;
+            if bytes <= limit && position == 0.0 {
+                return Ok(Ok(encoding));
+            }
+            if bytes <= limit && best.as_ref().is_none_or(|(best, _)| position < *best) {
+                best = Some((position, encoding));
+            }
+        }
+        let smallest = measured.iter().map(|size| size.bytes as u64).min().unwrap_or(0);
+        Ok(best.map(|(_, encoding)| encoding).ok_or_else(|| self.refusal(smallest)))
+    }
+
+    /// Where estimates put a file of `bytes`; the end of the path if even that is larger.
+    fn estimated_position(&mut self, bytes: f64) -> Result<f64> {
+        while self.estimates.iter().all(|estimate| estimate.bytes > bytes) {
+            if !self.take_step()? {
+                return Ok((self.corners.len() - 1) as f64);
+            }
+        }
+        let mut position = 0.0;
+        for _ in 0..MOST_ESTIMATES {
+            let Some(between) = interpolate(&self.estimates, bytes) else { break };
+            position = between;
+            if (self.estimate_at(position)? / bytes - 1.0).abs() <= ESTIMATE_SLACK {
+                break;
+            }
+        }
+        Ok(position)
+    }
+
+    /// Lengthens the path by the next concession that saves anything. False if there is none.
+    fn take_step(&mut self) -> Result<bool> {
+        let end = self.corners.len() - 1;
+        let from = self.corners[end];
+        let bytes_before = self.estimate_at(end as f64)?;
+        while let Some(concession) = self.concessions.pop() {
+            let to = match concession {
+                Concession::Quality(loss) => Sacrifice { loss: Loss(loss.0.max(from.loss.0)), ..from },
+                Concession::FrameRate(rate) => {
+                    let frames = self.source.lossless.setup.timeline.duration().covering(Time::new(1, rate));
+                    Sacrifice { frames: from.frames.min(frames.max(2) as usize), ..from }
+                }
+            };
+            if to == from {
+                continue;
+            }
+            self.corners.push(to);
+            if self.estimate_at((end + 1) as f64)? <= bytes_before * LEAST_SAVING {
+                return Ok(true);
+            }
+            self.corners.pop();
+            self.estimates.pop();
+            self.latest = None;
+        }
+        Ok(false)
+    }
+
+    fn estimate_at(&mut self, position: f64) -> Result<f64> {
+        if let Some(known) = self.estimates.iter().find(|estimate| estimate.position == position) {
+            return Ok(known.bytes);
+        }
+        let encoder = self.encoder_at(position)?;
+        let bytes = self.source.estimate(&encoder)?;
+        self.estimates.push(SizeAt { position, bytes });
+        Ok(bytes)
+    }
+
+    fn encoder_at(&mut self, position: f64) -> Result<Arc<ImageEncoder>> {
+        if let Some((_, encoder)) = self.latest.as_ref().filter(|(latest, _)| *latest == position) {
+            return Ok(encoder.clone());
+        }
+        let from = self.corners[position.floor() as usize];
+        let to = self.corners[position.ceil() as usize];
+        let between = |from: f64, to: f64| from + (to - from) * position.fract();
+        let frames = between(from.frames as f64, to.frames as f64).round() as usize;
+        let encoder = self.source.encoder(Loss(between(from.loss.0, to.loss.0)), frames)?;
+        self.latest = Some((position, encoder.clone()));
+        Ok(encoder)
+    }
+
+    fn encode(&mut self, position: f64) -> Result<Encoding> {
+        let buffer = Arc::new(Mutex::new(CappedBuffer { bytes: Vec::new(), limit: self.limit }));
+        let sink = Sink::open(&Target::Stream(buffer.clone()), false)?;
+        let gif = Box::new(Gif::new(sink, self.encoder_at(position)?)?);
+        self.source.supply.feed(&*gif)?;
+        let finished = gif.finish()?;
+        Ok(Encoding { bytes: std::mem::take(&mut lock(&buffer).bytes), finished })
+    }
+
+    /// Says that the poorest GIF takes `smallest` bytes, and what would fit.
+    fn refusal(&self, smallest: u64) -> Error {
+        /// Advice is for this share of the limit, since it is only an estimate.
+        const MARGIN: f64 = 0.8;
+        let setup = &self.source.lossless.setup;
+        let share = MARGIN * self.limit as f64 / smallest as f64;
+        // Shrinking keeps the detail and makes new colours, so bytes fall about as the sides do, not as the area.
+        let side = |length: u32| (f64::from(length) * share.sqrt() * share.sqrt().sqrt()).max(1.0) as u32;
+        let size = Size::new(side(setup.size().width), side(setup.size().height));
+        let mut hint = format!("try {} {size}", words::option("size"));
+        let millis = (setup.timeline.duration().millis() * share) as u64;
+        if millis * LOWEST_RATE >= 2000 {
+            hint += &format!(", or {} {millis}ms", words::option("duration"));
+        }
+        let message = format!(
+            "no GIF worth watching fits in {}: at the lowest quality and frame rate, it takes {}",
+            ByteSize(self.limit),
+            ByteSize(smallest),
+        );
+        Diagnostic::new(message).with_hint(hint).with_kind(ErrorKind::Limit).into()
+    }
+}
+
+/// The position of a file of `bytes`, between the nearest that is larger and the nearest that is not; if there are both.
+fn interpolate(sizes: &[SizeAt], bytes: f64) -> Option<f64> {
+    let by_position = |a: &&SizeAt, b: &&SizeAt| a.position.total_cmp(&b.position);
+    let after = sizes.iter().filter(|size| size.bytes <= bytes).min_by(by_position)?;
+    let before = sizes.iter().filter(|size| size.position < after.position).max_by(by_position)?;
+    // Sizes fall steeply at first, and their reciprocals rise about evenly.
+    let share = (1.0 / bytes - 1.0 / before.bytes) / (1.0 / after.bytes - 1.0 / before.bytes);
+    // Always some way from both, so that a step in the curve cannot stall the search.
+    Some(before.position + (after.position - before.position) * share.clamp(0.05, 0.95))
+}
+
+/// Keeps what is written to it, unless that passes a limit.
+struct CappedBuffer {
+    bytes: Vec<u8>,
+    limit: u64,
+}
+
+impl Write for CappedBuffer {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.bytes.len() as u64 <= self.limit {
+            self.bytes.extend_from_slice(bytes);
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
