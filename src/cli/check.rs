@@ -16,6 +16,9 @@ Examples:
 
 Exit status: 0 if all is well, 1 if there are warnings, 2 if there are errors.";
 
+/// The engines whose own files are read, as the names of their formats have them.
+const ENGINES: [&str; 3] = ["GameMaker", "Godot", "Unity"];
+
 /// Validate scenes and sheets without drawing, and look for mistakes in the art
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -67,8 +70,18 @@ fn check(
     seamless: bool,
 ) -> Result<(InputFacts, Vec<Diagnostic>)> {
     let input = found.open(options, files)?;
+    let mut facts = InputFacts::of(&input);
     let warnings = match &input {
-        Input::Sheet(sheet, _) => input.animations(&View::default()).and_then(|_| sheet.lint())?,
+        Input::Sheet(sheet, _) => {
+            input.animations(&View::default())?;
+            let mut warnings = sheet.lint()?;
+            // A game blinks its sprites, and runs at 60 frames a second, on purpose.
+            if !found.is_named && ENGINES.iter().any(|engine| sheet.format().contains(engine)) {
+                let lints = warnings.split_off(sheet.warnings().len());
+                facts.notes.extend(lints.iter().map(|lint| lint.message().to_owned()));
+            }
+            warnings
+        }
         Input::Scene(scene) => {
             // This simulates the whole scene, and so also finds a limit that it outgrows.
             let breaks = scene.loop_breaks(scene.frames()?)?;
@@ -83,5 +96,5 @@ fn check(
             warnings
         }
     };
-    Ok((InputFacts::of(&input), warnings))
+    Ok((facts, warnings))
 }

@@ -185,9 +185,9 @@ fn kind_of(message: &str) -> String {
     let unquoted: String = message.split('`').step_by(2).collect();
     let is_about_a_sheet = unquoted.starts_with("sheet ");
     let general = unquoted.split(": ").nth(usize::from(is_about_a_sheet)).unwrap_or(&unquoted);
-    let mut words = general.split([' ', ',']).filter(|word| !word.contains(|letter: char| letter.is_ascii_digit()));
+    let words = general.split([' ', ',']).filter(|word| !word.contains(|letter: char| letter.is_ascii_digit()));
     let mut kind = String::new();
-    for word in &mut words {
+    for word in words {
         // "1 cell" is of a kind with "2 cells".
         kind.push_str(word.trim_end_matches('s'));
     }
@@ -218,6 +218,7 @@ fn skipped_line(reason: SkipReason, paths: &[PathBuf]) -> String {
         SkipReason::EarlierOutput => count("earlier output"),
         SkipReason::Cache => format!("{} of an engine or a build tool: {names}", count("folder")),
         SkipReason::RepeatedFolder => format!("{} that would repeat the search: {names}", count("link")),
+        SkipReason::NotJson => format!("{} without any JSON: {names}", count(".json file")),
         SkipReason::Unread { format, advice } => format!("{} ({names}): {advice}", count(format)),
         _ => format!("{}: {names}", count("file")),
     }

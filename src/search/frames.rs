@@ -12,17 +12,19 @@ use crate::{
     sheet::{Art, Cell, NumberedName, Sheet, open_still},
 };
 
+/// Words that say outright what a folder holds.
+const ANIMATION_WORDS: &str = "anim animated animation";
 /// Words for what moves.
-const MOTION_WORDS: &str = "anim animated animation appear attack atk blast blink bounce burn cast charge climb crouch \
+const MOTION_WORDS: &str = "appear attack atk blast blink bounce burn cast charge climb crouch \
     dash dead death die dying disappear explode explosion fall flame flap flicker fly frame glow hit hurt idle jump \
-    kick land lava move punch roll rotate run shoot slash sleep slide smoke spawn sparkle spin splash stand swim swing \
+    kick landing lava move punch roll rotate run shoot slash sleep slide smoke spawn sparkle spin splash stand swim swing \
     talk throw walk waterfall wave";
 /// Words for pictures that are numbered because they come in sets. They outweigh a word for motion: `icon_attack_1`.
 const SET_WORDS: &str = "avatar backdrop background bg button card digit face faceset font glyph icon layer level map \
-    number page portrait screen screenshot sheet spritesheet strip terrain tile tilemap tileset v variant";
-/// Words for scenery, which is numbered by variant unless a word for motion says otherwise: `tree_fall_1`.
-const SCENERY_WORDS: &str = "block brick building bush cliff cloud decor decoration dirt floor flower grass ground \
-    hill house item mountain plant platform prop road rock stone tree wall";
+    mask number page portrait screen screenshot sheet slot strip terrain tile tilemap tileset v variant";
+/// Words for scenery, which is numbered by variant unless a word for motion follows: `tree_fall_1`.
+const SCENERY_WORDS: &str = "barrel block box brick building bush cliff cloud crate decor decoration dirt floor \
+    flower grass ground hill house item mountain plant platform prop road rock stone tree wall";
 /// A word of this many letters is also known at the end of a longer one, as in `herowalk`.
 const LEAST_JOINED_LETTERS: usize = 4;
 
@@ -30,6 +32,8 @@ const LEAST_JOINED_LETTERS: usize = 4;
 const SAMPLED_PAIRS: usize = 3;
 /// Neighbouring frames have at least this share of their pixels in the same colours.
 const LEAST_SHARED_COLOR: f64 = 0.6;
+/// Two pictures that look alike are more often variants than frames.
+const LEAST_UNNAMED_FRAMES: usize = 3;
 /// Opaque images, or images of several sizes, are more often a set than an animation if there are fewer than this.
 const LEAST_UNUSUAL_FRAMES: usize = 8;
 /// Opaque frames differ from their neighbours in less than this share of their pixels. Tiles differ in more.
@@ -117,16 +121,8 @@ impl<'a> FrameRun<'a> {
         if own == ["tile"] && has_any(&folder, MOTION_WORDS) {
             return Some(true);
         }
-        for words in [own, folder] {
-            if has_any(&words, SET_WORDS) {
-                return Some(false);
-            } else if has_any(&words, MOTION_WORDS) {
-                return Some(true);
-            } else if has_any(&words, SCENERY_WORDS) {
-                return Some(false);
-            }
-        }
-        None
+        let is_animation_folder = has_any(&folder, ANIMATION_WORDS);
+        verdict_of_words(&own).or(is_animation_folder.then_some(true)).or_else(|| verdict_of_words(&folder))
     }
 
     /// One frame may look like a grid by chance, as when a blast has flown apart, so most of a sample must.
@@ -141,6 +137,22 @@ impl<'a> FrameRun<'a> {
         let differ_in_size = cells.iter().any(|cell| cell.size != cells[0].size);
         2 * strips > sample.len() || (differ_in_size && 2 * strips == sample.len())
     }
+}
+
+/// Whether the words of one name speak of an animation, or of something else.
+fn verdict_of_words(words: &[String]) -> Option<bool> {
+    if has_any(words, SET_WORDS) {
+        return Some(false);
+    }
+    for word in words.chunks(1).rev() {
+        if has_any(word, MOTION_WORDS) || has_any(word, ANIMATION_WORDS) {
+            return Some(true);
+        }
+        if has_any(word, SCENERY_WORDS) {
+            return Some(false);
+        }
+    }
+    None
 }
 
 /// The words of a name in lower case: `hero`, `walk` and `left` for `HeroWalk_left`.
@@ -196,7 +208,7 @@ fn look_alike(cells: &[Cell]) -> bool {
     // Trimmed frames grow and shrink a little at a time: here, by up to a quarter.
     let is_near = |a: u32, b: u32| 4 * a.abs_diff(b) <= a.max(b);
     let fits = |a: Size, b: Size| a == b || (is_long && is_near(a.width, b.width) && is_near(a.height, b.height));
-    if !cells.windows(2).all(|pair| fits(pair[0].size, pair[1].size)) {
+    if cells.len() < LEAST_UNNAMED_FRAMES || !cells.windows(2).all(|pair| fits(pair[0].size, pair[1].size)) {
         return false;
     }
     let mut sampled = 0;

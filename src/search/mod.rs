@@ -74,6 +74,8 @@ pub enum SkipReason {
     Cache,
     /// It is a link to a folder that is searched already, or that holds the one being searched.
     RepeatedFolder,
+    /// It is named as JSON, but is empty or plainly other text, and no image has its name.
+    NotJson,
     /// It is in a format that is known but not read.
     Unread {
         /// What one such file is called.
@@ -158,20 +160,31 @@ impl Search {
 
     /// The scenes and sheets among these files. It notes those in formats that are not read.
     fn inputs_among(&mut self, paths: Vec<PathBuf>, files: &Files) -> Vec<PathBuf> {
-        let class_of = |path: &PathBuf| classify(path, &files.for_another_load()).unwrap_or(FileClass::Sheet);
-        let classes: Vec<FileClass> = paths.par_iter().map(class_of).collect();
+        let class_of = |path: &PathBuf| classify(path, &files.for_another_load()).ok();
+        let classes: Vec<Option<FileClass>> = paths.par_iter().map(class_of).collect();
         let mut inputs = Vec::new();
         for (path, class) in paths.into_iter().zip(classes) {
             match class {
-                FileClass::Sheet => inputs.push(path),
-                FileClass::Unread(format) => {
+                None if is_stray_text(&path, files) => self.skipped.push((path, SkipReason::NotJson)),
+                None | Some(FileClass::Sheet) => inputs.push(path),
+                Some(FileClass::Unread(format)) => {
                     self.skipped.push((path, SkipReason::Unread { format: format.name, advice: format.advice }));
                 }
-                FileClass::Other => {}
+                Some(FileClass::Other) => {}
             }
         }
         inputs
     }
+}
+
+/// Whether a `.json` file that does not parse was never an atlas, as a placeholder or a script was not.
+fn is_stray_text(path: &Path, files: &Files) -> bool {
+    let files = files.for_another_load();
+    let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+    let has_image = ["png", "webp", "jpg"].iter().any(|ending| files.exists(&path.with_extension(ending)));
+    // A Git LFS pointer cannot be read, and so is reported.
+    let is_other_text = |text: &str| text.trim_start().chars().next().is_none_or(char::is_alphabetic);
+    is_json && !has_image && files.read_text(path).is_ok_and(|text| is_other_text(&text.body))
 }
 
 fn path_order(a: &Path, b: &Path) -> std::cmp::Ordering {

@@ -141,6 +141,11 @@ impl Sheet {
         &self.notes
     }
 
+    /// What is wrong with the file without stopping it from loading. [`lint`](Self::lint) begins with these.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
     /// The keys that would cut its image the same way, one to a line; empty if it is no grid.
     pub(crate) fn grid_keys(&self) -> String {
         self.grid.map(|grid| grid.to_string()).unwrap_or_default()

@@ -104,11 +104,12 @@ fn strips_tiles_sizes_and_unlike_pictures_are_not_frames() {
     folder.strip("art/Attack_2.png", 4, COLORS[0]);
     folder.frames("art/tile_#.png", 1..=3);
     folder.frames("art/tiles/#.png", 1..=3);
+    folder.frames("art/RunwayTree#.png", 1..=3);
     folder.frames("art/logo#.png", [16, 32]);
     for (number, color) in COLORS.into_iter().enumerate() {
         folder.strip(&format!("art/gem{number}.png"), 1, color);
     }
-    assert_has(&folder.check("art -r", 0), "found 2 animations in 2 inputs, and 11 stills");
+    assert_has(&folder.check("art -r", 0), "found 2 animations in 2 inputs, and 14 stills");
 }
 
 #[test]
@@ -145,10 +146,31 @@ fn caches_and_formats_that_are_not_read_are_named() {
     folder.write("ProjectSettings/ProjectVersion.txt", "");
     folder.write("coin/coin.yy", "{}");
     folder.write("art/title.psd", "8BPS");
+    folder.write("empty.json", "");
+    folder.write("script.json", "callback({})");
     let text = folder.render(". -r -o out/{path}.gif");
     assert_eq!(folder.files("out"), ["art/Library/shelf.gif", "art/layers/sky.gif", "scene.gif"]);
     assert_has(&text, "skipped 3 folders of an engine or a build tool");
     assert_has(&text, "skipped 1 Photoshop document");
+    assert_has(&text, "skipped 2 .json files without any JSON");
+    folder.strip("empty.png", 1, COLORS[0]);
+    assert_has(&folder.check(". -r", 2), "this file is empty");
+}
+
+#[test]
+fn a_search_only_notes_what_an_engine_plays_on_purpose() {
+    let folder = Folder::new();
+    folder.strip("art/spark.png", 1, COLORS[0]);
+    let frame = r#"{"duration": 1.0, "texture": ExtResource("1")}"#;
+    let resource = format!(
+        r#"[gd_resource type="SpriteFrames" format=3]
+[ext_resource type="Texture2D" path="spark.png" id="1"]
+[resource]
+animations = [{{"frames": [{frame}, {frame}], "loop": true, "name": &"fast", "speed": 60.0}}]"#
+    );
+    folder.write("art/spark.tres", resource);
+    assert_has(&folder.check("art/spark.tres", 1), "steps under 20 ms");
+    assert_has(&folder.check("art -r", 0), "steps under 20 ms");
 }
 
 #[cfg(unix)]
