@@ -19,12 +19,18 @@ const SEAM: f64 = 0.4;
 /// Bands beside one that is this many times as long as they are together are only specks.
 const BAND_PER_SPECKS: usize = 3;
 
+pub(super) fn is_drawn(pixel: Rgba, background: Rgba) -> bool {
+    pixel != background && pixel.a >= FAINT
+}
+
 /// An image seen along one axis, as lines of pixels across it.
 pub(super) struct Axis {
     /// For each line, how many of its pixels are drawn.
     drawn: Vec<u32>,
     /// For each line, how many of those touch a drawn pixel in the line before.
     joined: Vec<u32>,
+    /// The average of `joined`, over the lines that have something drawn.
+    usually_joined: f64,
     /// The runs of lines that have something drawn.
     pub bands: Vec<Range<usize>>,
 }
@@ -34,13 +40,13 @@ impl Axis {
     pub fn both(art: &Art, size: Size, background: Rgba) -> [Self; 2] {
         let [mut across, mut down] = [size.width, size.height].map(|length| {
             let zeros = vec![0; length as usize];
-            Self { drawn: zeros.clone(), joined: zeros, bands: Vec::new() }
+            Self { drawn: zeros.clone(), joined: zeros, usually_joined: 0.0, bands: Vec::new() }
         });
         let rect = art.rect();
-        let is_drawn = |pixel: &Rgba| u32::from(*pixel != background && pixel.a >= FAINT);
         let mut above = vec![0; rect.columns().len()];
         for (index, y) in rect.rows().enumerate() {
-            let row: Vec<u32> = art.pixels().row(index).iter().map(is_drawn).collect();
+            let row: Vec<u32> =
+                art.pixels().row(index).iter().map(|&pixel| is_drawn(pixel, background).into()).collect();
             for (sum, drawn) in across.drawn[rect.columns()].iter_mut().zip(&row) {
                 *sum += drawn;
             }
@@ -65,6 +71,9 @@ impl Axis {
             }
             start += run.len();
         }
+        let drawn_lines: usize = self.bands.iter().map(Range::len).sum();
+        self.usually_joined =
+            self.joined.iter().map(|&count| f64::from(count)).sum::<f64>() / drawn_lines.max(1) as f64;
     }
 
     pub fn length(&self) -> usize {
@@ -74,6 +83,26 @@ impl Axis {
     /// From the first drawn line to the last.
     fn extent(&self) -> Range<usize> {
         self.bands.first().map_or(0, |band| band.start)..self.bands.last().map_or(0, |band| band.end)
+    }
+
+    /// How much art the cuts between cells of this side pass through: 0 for none, and 1 for as much as any line would.
+    pub fn crossing(&self, side: usize) -> f64 {
+        let extent = self.extent();
+        let cuts = (side..extent.end).step_by(side).filter(|&cut| cut > extent.start);
+        let crossed: Vec<f64> = cuts.map(|cut| f64::from(self.joined[cut])).collect();
+        let total: f64 = crossed.iter().sum();
+        if total == 0.0 { 0.0 } else { total / crossed.len() as f64 / self.usually_joined }
+    }
+
+    /// For each line of a cell of this side, how many pixels are drawn there in all the cells together.
+    pub fn folded(&self, side: usize) -> Vec<u64> {
+        let mut sums = vec![0; side];
+        for cell in self.drawn.chunks(side) {
+            for (sum, &drawn) in sums.iter_mut().zip(cell) {
+                *sum += u64::from(drawn);
+            }
+        }
+        sums
     }
 
     /// Whether it is one band, give or take some specks, with no seam in it.
@@ -127,8 +156,7 @@ impl Axis {
     /// joined. Smallest first; the whole length is always the last.
     pub fn likely_sides(&self) -> Vec<usize> {
         let extent = self.extent();
-        let drawn_lines: usize = self.bands.iter().map(Range::len).sum();
-        let usual = self.joined.iter().map(|&count| f64::from(count)).sum::<f64>() / drawn_lines.max(1) as f64;
+        let usual = self.usually_joined;
         let is_likely = |&side: &usize| {
             if !self.length().is_multiple_of(side) || side >= extent.end {
                 return false;

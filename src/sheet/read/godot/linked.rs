@@ -84,6 +84,11 @@ impl<'a> LinkedFiles<'a> {
         if let Some(file) = self.opened.get(&external.id()) {
             return Ok(Some(file.clone()));
         }
+        // A model that a scene instances holds no sprites, so it need not even be there.
+        let written = external.section().attributes.word("path").unwrap_or_default();
+        if matches!(extension(written.as_ref()).as_str(), "glb" | "gltf" | "blend" | "fbx" | "dae") {
+            return Ok(None);
+        }
         let path = self.paths.locate(&external.file, external.section())?;
         if !matches!(extension(&path).as_str(), "tres" | "tscn") {
             return Ok(None);
