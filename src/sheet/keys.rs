@@ -4,7 +4,7 @@ use std::{path::Path, str::FromStr};
 
 use super::Direction;
 use crate::{
-    base::{Rate, Rgba, Size, Text, Time},
+    base::{NonExhaustive, Rate, Rgba, Size, Text, Time},
     keys::{At, Count, Key, Keys, List, Named, Node, PerAxis, Reader, Schema, json, table},
 };
 
@@ -156,6 +156,8 @@ pub struct SheetOptions {
     pub fps: Option<Rate>,
     /// The order in which the steps play.
     pub direction: Option<Direction>,
+    #[doc(hidden)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl SheetOptions {

@@ -109,10 +109,9 @@ fn the_images_beside_it_settle_a_doubt() {
     let path = folder.path().join("hit.png");
     let two_pieces = |x: u32, y: u32| inside(y, 32, 6) && matches!(x % 24, 4..14 | 16..18);
     std::fs::write(&path, png([48, 32], [0; 4], two_pieces)).unwrap();
-    let mut options = SheetOptions::default();
     let files = Files::new();
-    assert_refused(Sheet::open(&path, &options, &files), "pass `cell` 24x32");
-    options.still_if_unsure = true;
+    assert_refused(Sheet::open(&path, &SheetOptions::default(), &files), "pass `cell` 24x32");
+    let options = SheetOptions { still_if_unsure: true, ..SheetOptions::default() };
     assert_chosen(Sheet::open(&path, &options, &files), 1, "in doubt");
 
     for name in ["idle.png", "run.png"] {
