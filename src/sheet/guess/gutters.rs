@@ -60,3 +60,18 @@ pub(super) fn spaced(axes: &[Axis; 2]) -> Option<(Size, usize)> {
         Some((cell([width, height]), gap))
     })
 }
+
+/// Whether a long cell may as well be several square ones: sprites that touch, or a sprite and blank cells.
+pub(super) fn may_be_several(axes: &[Axis; 2], cell: Size) -> bool {
+    let short = cell.width.min(cell.height) as usize;
+    let long = cell.width.max(cell.height) as usize;
+    let along = &axes[usize::from(cell.height > cell.width)];
+    long > short && long.is_multiple_of(short) && (long > STRIP_RATIO * short || along.spares_bands(short))
+}
+
+/// Whether a more usual size than this one lines the art up better, though it does not divide the image.
+pub(super) fn may_be_cropped([across, down]: &[Axis; 2], cell: Size) -> bool {
+    let width = cell.width as usize;
+    let height = cell.height as usize;
+    rounder_side(across, width, height).or(rounder_side(down, height, width)).is_some()
+}

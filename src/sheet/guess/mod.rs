@@ -164,7 +164,11 @@ impl<'a> ImageEvidence<'a> {
             return GridFinding::Doubt(Vec::new());
         }
         let ranked = self.ranked.get_or_init(|| RankedCells::of(self.art, self.size, axes));
-        match ranked.sure().filter(|&cell| self.passes_check(of_cells(cell))) {
+        match ranked.sure().filter(|&cell| {
+            !gutters::may_be_several(axes, cell)
+                && !gutters::may_be_cropped(axes, cell)
+                && self.passes_check(of_cells(cell))
+        }) {
             Some(cell) => GridFinding::Cell(cell, "how alike its cells are"),
             // A name that gives the size of the whole image is that of a cursor or an icon.
             None if named == Some(self.size) => GridFinding::OnePicture,

@@ -4,7 +4,7 @@ use super::{
     STRIP_RATIO, USUAL_UNIT,
     axis::Axis,
     cell, gapless,
-    gutters::{rounder_side, spaced},
+    gutters::{may_be_cropped, rounder_side, spaced},
     of_cells,
 };
 use crate::{
@@ -49,7 +49,8 @@ pub(super) fn likely_grids(axes: &[Axis; 2], size: Size, scored: &[Size]) -> Vec
         }
     }
     sizes.extend(squares.map(|side| [side, side]));
-    let cells = scored.iter().copied().chain(sizes.into_iter().map(cell));
+    let uncropped = scored.iter().copied().filter(|&cell| !may_be_cropped(axes, cell));
+    let cells = uncropped.chain(sizes.into_iter().map(cell));
     options.extend(cells.filter(|&cell| cell != size).map(of_cells));
     options
 }
