@@ -79,7 +79,8 @@ enum FileRole {
 impl Inventory {
     pub fn of(root: &Path, open_ignored: OpenIgnored) -> Self {
         let Listing { files, unsearched, errors } = Listing::of(root);
-        let roles: Vec<FileRole> = files.par_iter().map(|file| role_of(file, root, open_ignored)).collect();
+        let shared = Files::new();
+        let roles: Vec<FileRole> = files.par_iter().map(|file| role_of(file, root, open_ignored, &shared)).collect();
         let unsearched = unsearched.iter().map(|folder| without_dot(folder).into()).collect();
         let mut inventory = Self { unsearched, errors, ..Self::default() };
         for (file, role) in files.iter().zip(roles) {
@@ -191,7 +192,7 @@ impl Inventory {
     }
 }
 
-fn role_of(file: &ListedFile, root: &Path, open_ignored: OpenIgnored) -> FileRole {
+fn role_of(file: &ListedFile, root: &Path, open_ignored: OpenIgnored, files: &Files) -> FileRole {
     let path = &file.path;
     // A link that leads nowhere is a source that cannot be read, but a pipe must never be opened.
     let is_special = path.exists() && !path.is_file();
@@ -210,7 +211,7 @@ fn role_of(file: &ListedFile, root: &Path, open_ignored: OpenIgnored) -> FileRol
         return FileRole::Unopened;
     }
     // A file that does not parse is kept, so that it is reported.
-    if path.is_file() && is_input(path).unwrap_or(file.visibility == Visibility::Visible) {
+    if path.is_file() && is_input(path, files).unwrap_or(file.visibility == Visibility::Visible) {
         FileRole::Source { has_goldens: false }
     } else {
         FileRole::Unrelated
@@ -230,5 +231,6 @@ fn has_goldens(source: &Path) -> bool {
         }
     };
     !goldens.is_empty()
-        && (goldens.iter().any(|golden| stored::may_be_golden(golden)) || is_input(source).unwrap_or(true))
+        && (goldens.iter().any(|golden| stored::may_be_golden(golden))
+            || is_input(source, &Files::new()).unwrap_or(true))
 }

@@ -24,7 +24,13 @@ pub(super) fn open_sheet(
     files: &Files,
 ) -> Result<(Sheet, SheetOptions)> {
     let error = match Sheet::open(path, options, files) {
-        Ok(sheet) => return Ok((sheet, options.clone())),
+        Ok(sheet) => {
+            let Some(cell) = folder.and_then(|folder| cell_before_slicing(path, &sheet, folder)) else {
+                return Ok((sheet, options.clone()));
+            };
+            let options = SheetOptions { cell: Some(cell), ..options.clone() };
+            return Ok((Sheet::open(path, &options, files)?, options));
+        }
         Err(error) => error,
     };
     let speaks_of_cells = options.cell.or(options.grid).or(options.margin).or(options.spacing).is_some();
@@ -38,6 +44,14 @@ pub(super) fn open_sheet(
     }
     let sheet = Sheet::open(path, &options, files).map_err(|_| error)?;
     Ok((sheet, options))
+}
+
+/// The cell size of the goldens of a sliced image, if they show it as a grid or whole, and not by its slices.
+fn cell_before_slicing(path: &Path, sheet: &Sheet, folder: &Path) -> Option<Size> {
+    let is_sliced = sheet.format() == Sheet::SLICED_IMAGE && Sheet::is_picture_file(path);
+    let name = Sheet::DEFAULT_SEQUENCE;
+    let was_plain = is_sliced && sheet.sequence(name).is_none() && folder.join(name).with_extension("png").is_file();
+    if was_plain { recorded_cell_size(folder) } else { None }
 }
 
 fn recorded_cell_size(folder: &Path) -> Option<Size> {

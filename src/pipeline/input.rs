@@ -89,7 +89,8 @@ impl Input {
 /// A file's `name` without its ending; of a glob or a numbered pattern, the part before that.
 fn file_stem<'a>(path: &'a Path, name: &'a str) -> &'a str {
     let lower_case = name.to_lowercase();
-    let has_two_endings = [".sheet.toml", ".atlas.txt"].iter().any(|ending| lower_case.ends_with(ending));
+    let has_two_endings =
+        [".sheet.toml", ".atlas.txt", ".sprite.gmx"].iter().any(|ending| lower_case.ends_with(ending));
     let stem = name.rsplitn(if has_two_endings { 3 } else { 2 }, '.').last().unwrap_or(name);
     if path.exists() {
         return stem;

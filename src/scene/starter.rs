@@ -64,6 +64,9 @@ pub fn starter_scene(sheet: Option<&Path>, options: &SheetOptions) -> Result<Str
     let width = if is_sprite { widest * 4 } else { widest };
     let height = if is_sprite { tallest * 2 } else { tallest };
 
+    // In a scene, only its `.meta` slices an image.
+    let is_sliced = sheet.format() == Sheet::SLICED_IMAGE && Sheet::is_picture_file(path);
+    let file = if is_sliced { path.with_added_extension("meta") } else { path.into() };
     let keys = sheet_keys(path, &sheet, options) + &sequence_key(&sheet, &sequence, options);
     let name = quoted(&sequence.name);
     let names = words::list(sheet.sequences().iter().map(|sequence| quoted(&sequence.name)), MOST_NAMES);
@@ -88,7 +91,7 @@ actions = [{{ type = "move", velocity = ["{speed}/s", 0], edge = "wrap" }}]
 "##,
         intro = PLAIN.lines().next().unwrap_or_default(),
         zoom = (OUTPUT_SIDE / width.max(height)).clamp(1, MOST_ZOOM),
-        file = quoted(&path.to_string_lossy().replace('\\', "/")),
+        file = quoted(&file.to_string_lossy().replace('\\', "/")),
         x = width / 2,
         y = height / 2,
         speed = (width + widest) / SECONDS,

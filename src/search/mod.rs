@@ -197,8 +197,8 @@ pub(crate) fn without_dot(path: &Path) -> &Path {
 }
 
 /// Whether a search should take this file for a scene or a sheet.
-pub(crate) fn is_input(path: &Path) -> Result<bool> {
-    Ok(classify(path, &Files::new())? == FileClass::Sheet)
+pub(crate) fn is_input(path: &Path, files: &Files) -> Result<bool> {
+    Ok(classify(path, &files.for_another_load())? == FileClass::Sheet)
 }
 
 /// Here a scene counts as a sheet.

@@ -73,7 +73,7 @@ fn a_limit_is_nearly_filled_and_never_passed_and_the_duration_is_kept() {
             let rendered = scene(at_most(limit));
             let context = format!("{percent}%: {}", rendered.written);
             assert!((limit * 9 / 10..=limit).contains(&rendered.gif.len()), "{limit}, {context}");
-            assert_eq!(rendered.delays().iter().sum::<u32>(), default.delays().iter().sum(), "{context}");
+            assert_eq!(rendered.delays().iter().sum::<u32>(), default.delays().iter().sum::<u32>(), "{context}");
             assert!(context.contains("quality") || context.contains("dropped to fit"), "{context}");
         }
     }

@@ -7,10 +7,8 @@ mod lossy;
 mod size;
 mod timing;
 
-use std::sync::{Arc, Mutex};
-
 use image::{AnimationDecoder, RgbaImage, codecs::gif::GifDecoder};
-use spriteanim::{Animation, Format, Output, Scene, Settings, View, Written};
+use spriteanim::{Animation, Format, Scene, Settings, View, Written};
 
 /// A scene rendered both as a GIF and as the frames that were drawn.
 struct Rendered {
@@ -24,11 +22,12 @@ fn render(toml: &str, art: &[(&str, &RgbaImage)], settings: Settings) -> Rendere
     art.iter().for_each(|(name, image)| image.save(folder.path().join(name)).unwrap());
     let scene = Scene::parse(toml, folder.path().join("scene.toml")).unwrap();
     let animation = Animation::of_scene(&scene, &View::default()).unwrap();
-    let [gif, raw] = [(); 2].map(|()| Arc::new(Mutex::new(Vec::new())));
-    let outputs =
-        [Output::stream(gif.clone(), Format::Gif).unwrap(), Output::stream(raw.clone(), Format::Rgba).unwrap()];
-    let written = animation.render(&outputs, settings, &|_| Ok(())).unwrap().swap_remove(0);
-    let (size, gif, raw) = (animation.size(), gif.lock().unwrap().clone(), raw.lock().unwrap());
+    let plan = animation.plan().unwrap();
+    let mut gif = Vec::new();
+    let written = plan.write_to(&mut gif, Format::Gif, settings).unwrap();
+    let mut raw = Vec::new();
+    plan.write_to(&mut raw, Format::Rgba, Settings::default()).unwrap();
+    let size = animation.size();
     let drawn =
         raw.chunks(4 * size.area()).map(|bytes| RgbaImage::from_raw(size.width, size.height, bytes.into()).unwrap());
     Rendered { gif, written, drawn: drawn.collect() }

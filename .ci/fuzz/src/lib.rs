@@ -20,6 +20,7 @@ static FOLDER: LazyLock<TempDir> = LazyLock::new(|| {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("page.png"), include_bytes!("../beside/page.png")).unwrap();
     fs::write(folder.path().join("page.png.meta"), include_bytes!("../beside/page.png.meta")).unwrap();
+    fs::write(folder.path().join("spritemap1.json"), include_bytes!("../beside/spritemap1.json")).unwrap();
     fs::write(folder.path().join("sliced.png"), include_bytes!("../beside/page.png")).unwrap();
     fs::write(folder.path().join("dot.toml"), include_bytes!("../beside/dot.toml")).unwrap();
     folder

@@ -63,6 +63,11 @@ pub(super) struct ReadRequest<'a> {
 /// Reads a file with the reader that its name calls for.
 pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
     if folder::is_folder_or_glob(request.path, request.files) {
+        // Adobe Animate exports a folder, whose images are not frames.
+        let animation = request.files.resolve(request.path, "Animation.json")?;
+        if request.files.length(&animation).is_some() {
+            return read(&ReadRequest { path: &animation, ..*request });
+        }
         return folder::read(request.path, request.files);
     }
     let ReadRequest { path, files, .. } = *request;
@@ -147,11 +152,7 @@ impl Descriptor {
     fn of(path: &Path) -> Option<Self> {
         let inner_extension = extension(&path.with_extension(""));
         Some(match extension(path).as_str() {
-            "json" => Self {
-                values: json::values,
-                classify: |text| json::is_sheet(text).map(FileClass::sheet_if),
-                read: json::read,
-            },
+            "json" => Self { values: json::values, classify: json::classify, read: json::read },
             "xml" => Self {
                 values: xml_tree::values,
                 classify: |text| xml::is_sheet(text).map(FileClass::sheet_if),

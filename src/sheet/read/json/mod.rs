@@ -82,10 +82,6 @@ pub(super) fn classify(text: &Text) -> Result<FileClass> {
     })
 }
 
-pub(super) fn is_sheet(text: &Text) -> Result<bool> {
-    Ok(classify(text)? == FileClass::Sheet)
-}
-
 pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
     match JsonFormat::of(text)? {
         JsonFormat::Animate => animate::read(text, files),
