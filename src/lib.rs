@@ -38,6 +38,8 @@
 //! rayon pool.
 
 #![forbid(unsafe_code)]
+// The optional modules are the only users of some helpers in the core. The full build finds those that nothing uses.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // In the order in which data flows: each module imports only from those above it.
 mod base;
@@ -61,13 +63,16 @@ mod encode;
 
 mod pipeline;
 
+#[cfg(feature = "search")]
 mod search;
 
+#[cfg(feature = "golden")]
 pub mod golden;
 
 #[cfg(feature = "preview")]
 mod preview;
 
+#[cfg(feature = "reports")]
 mod gallery;
 
 #[doc(hidden)]
@@ -77,12 +82,14 @@ pub use base::{
 };
 pub use base::{Disk, FileKind, FileSource, MemoryFiles, ReadSeek};
 pub use encode::{Quality, Settings};
+#[cfg(feature = "reports")]
 pub use gallery::{Card, Gallery};
 pub use output::{Claims, Extent, Format, Names, Output, Template, discard_unfinished_files, write_whole};
 pub use pipeline::{Animation, FrameRange, Input, Length, OnProgress, Player, RenderPlan, Resize, View, Written};
 #[cfg(feature = "preview")]
 pub use preview::{Preview, Watcher};
 pub use scene::{Scene, scene_schema, sheet_schema, starter_scene};
+#[cfg(feature = "search")]
 pub use search::{Found, Search, SkipReason};
 pub use sheet::{Art, Cell, ColorKey, Colors, Direction, Layer, Sequence, Sheet, SheetOptions, Step};
 pub use sim::{Event, LoopBreak, Simulation, SpriteState};

@@ -4,6 +4,8 @@ use std::{fmt, str::FromStr};
 
 use bytemuck::{Pod, Zeroable};
 
+use super::color_names::COLOR_NAMES;
+
 /// An sRGB colour with straight (not premultiplied) alpha.
 #[derive(Clone, Copy, Debug, Default, Eq, Pod, Zeroable)]
 #[repr(C)]
@@ -120,10 +122,15 @@ impl FromStr for Rgba {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
+        let name = text.trim().to_ascii_lowercase();
+        if let Ok(position) = COLOR_NAMES.binary_search_by_key(&name.as_str(), |&(name, _)| name) {
+            let [_, r, g, b] = COLOR_NAMES[position].1.to_be_bytes();
+            return Ok(Self::new(r, g, b, 255));
+        }
         if let Ok(color) = csscolorparser::parse(text) {
             return Ok(color.to_rgba8().into());
         }
-        let names = csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str());
+        let names = COLOR_NAMES.iter().map(|&(name, _)| name);
         let advice = match super::words::nearest(text, names.chain(["transparent"])) {
             Some(name) => format!("did you mean \"{name}\"?"),
             None => "write it like \"#f80\", \"#ff880080\" or \"black\"".into(),

@@ -158,6 +158,12 @@ impl Error {
         Diagnostic::new(message).into()
     }
 
+    /// For a file or a format that needs a cargo feature which is off.
+    #[cfg(not(all(feature = "video", feature = "unity")))]
+    pub(crate) fn without_feature(feature: &str) -> Self {
+        Self::new(format!("this needs spriteanim to be built with its `{feature}` feature"))
+    }
+
     /// Succeeds if there are no diagnostics.
     pub(crate) fn unless_empty(diagnostics: Vec<Diagnostic>) -> Result<()> {
         if diagnostics.is_empty() { Ok(()) } else { Err(Self { diagnostics }) }

@@ -2,6 +2,7 @@
 
 mod byte_size;
 mod color;
+mod color_names;
 mod error;
 mod files;
 mod geometry;

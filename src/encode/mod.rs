@@ -14,6 +14,7 @@ mod raw;
 mod settings;
 mod supply;
 mod timeline;
+#[cfg(feature = "video")]
 mod video;
 mod webp;
 
@@ -149,7 +150,10 @@ pub(crate) fn open(output: &Output, setup: &Setup, supply: &dyn FrameSupply) -> 
             Box::new(png::PngFrames::new(&output.target, setup, png::Effort::Thorough)?)
         }
         Format::Apng => apng(&output.target, setup, Vec::new())?,
+        #[cfg(feature = "video")]
         Format::Mp4 | Format::Webm => video::open(output, setup, supply)?,
+        #[cfg(not(feature = "video"))]
+        Format::Mp4 | Format::Webm => return Err(crate::base::Error::without_feature("video")),
         Format::Sheet => Box::new(baked::Baked::new(output, setup)?),
         Format::Webp => webp::webp(&output.target, setup)?,
         Format::Rgba => Box::new(raw::Raw::new(&output.target, setup)?),

@@ -90,7 +90,7 @@ impl Gallery {
         let link = |output: &Output| match &output.target {
             Target::File { path, .. } => Some((output.format, self.url(path))),
             Target::Frames(pattern) => Some((output.format, self.url(&pattern.folder) + "/")),
-            Target::Stream(_) => None,
+            Target::Stream(_) | Target::Memory(_) => None,
         };
         let card = Card {
             name: if animation.scene().is_some() { "scene" } else { animation.name() }.into(),

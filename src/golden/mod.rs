@@ -69,6 +69,7 @@ mod schedule;
 mod diff;
 mod test;
 
+#[cfg(feature = "reports")]
 mod report;
 
 use std::path::Path;

@@ -56,7 +56,7 @@ impl Claims {
     /// Whether another output has a file that this one would write, or with `counts_inputs`, whether the run reads one.
     pub fn is_taken(&mut self, output: &Output, extent: &Extent, counts_inputs: bool) -> bool {
         let mut paths = match &output.target {
-            Target::Stream(_) => Vec::new(),
+            Target::Stream(_) | Target::Memory(_) => Vec::new(),
             Target::File { path, .. } => vec![path.clone()],
             Target::Frames(pattern) => extent.range.clone().map(|frame| pattern.path(frame, extent.total)).collect(),
         };
@@ -71,7 +71,7 @@ impl Claims {
     pub fn claim(&mut self, output: &Output, extent: &Extent) -> Result<()> {
         let mut foreign = Vec::new();
         match &output.target {
-            Target::Stream(_) => return self.claim_stream(),
+            Target::Stream(_) | Target::Memory(_) => return self.claim_stream(),
             Target::File { path, chosen } => {
                 self.claim_path(path, USE_FIELDS)?;
                 if *chosen && is_foreign(path) {

@@ -68,9 +68,12 @@ pub(crate) enum Target {
     },
     Frames(FramePattern),
     Stream(SharedWriter),
+    /// Unlike a stream, memory can be revised, so it needs no temporary file.
+    Memory(SharedBytes),
 }
 
 type SharedWriter = Arc<Mutex<dyn Write + Send>>;
+type SharedBytes = Arc<Mutex<Vec<u8>>>;
 
 impl Output {
     /// The output that a path asks for: a file, a folder (`frames/`) or a pattern (`x_%03d.png`).
@@ -118,12 +121,17 @@ impl Output {
         Ok(Self { format, target: Target::Stream(writer) })
     }
 
+    /// An output that fills an empty buffer.
+    pub(crate) fn memory(bytes: SharedBytes, format: Format) -> Result<Self> {
+        Ok(Self { target: Target::Memory(bytes.clone()), ..Self::stream(bytes, format)? })
+    }
+
     /// The file, or the folder or pattern of the frames; `None` for a stream.
     pub fn path(&self) -> Option<&Path> {
         match &self.target {
             Target::File { path, .. } => Some(path),
             Target::Frames(pattern) => Some(&pattern.written),
-            Target::Stream(_) => None,
+            Target::Stream(_) | Target::Memory(_) => None,
         }
     }
 

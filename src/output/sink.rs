@@ -10,10 +10,12 @@ use std::{
 
 use crc32fast::Hasher;
 
-use super::{Program, SharedWriter, Staged, Target, paths, signature};
+use super::{Program, SharedBytes, SharedWriter, Staged, Target, paths, signature};
 use crate::base::{Error, InFile, Result, lock};
 
 const WRITE_BUFFER_BYTES: usize = 64 << 10;
+/// What errors call an output that has no path.
+const STREAM_NAME: &str = "the output stream";
 
 /// Writes a file, and any missing folders above it. It appears whole or not at all.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -29,6 +31,8 @@ pub(crate) struct Sink {
     /// Written first, if there is one.
     file: Option<BufWriter<File>>,
     stream: Option<SharedWriter>,
+    /// The stream again, if it is a buffer in memory.
+    memory: Option<SharedBytes>,
     staged: Staged,
     /// Of everything so far; `None` once that has been changed behind its back.
     checksum: Option<Hasher>,
@@ -48,8 +52,20 @@ impl Sink {
     pub fn open(target: &Target, revised: bool) -> Result<Self> {
         match target {
             Target::File { path, .. } => Self::file(path, revised),
-            Target::Stream(stream) => Self::stream(Path::new("the output stream"), stream.clone(), revised),
+            Target::Stream(stream) => Self::stream(Path::new(STREAM_NAME), stream.clone(), revised),
+            Target::Memory(bytes) => {
+                Ok(Self { memory: Some(bytes.clone()), ..Self::new(Path::new(STREAM_NAME), None, Some(bytes.clone())) })
+            }
             Target::Frames(pattern) => Err(Error::new("this format is written as one file").in_file(&pattern.written)),
+        }
+    }
+
+    /// A sink that has a file whatever its target, for another program to write.
+    #[cfg(feature = "video")]
+    pub fn with_file(target: &Target) -> Result<Self> {
+        match target {
+            Target::Memory(bytes) => Self::stream(Path::new(STREAM_NAME), bytes.clone(), true),
+            _ => Self::open(target, true),
         }
     }
 
@@ -62,7 +78,7 @@ impl Sink {
             Some((staged, file)) => (staged, Some(BufWriter::with_capacity(WRITE_BUFFER_BYTES, file))),
             None => (Staged::none(), None),
         };
-        Self { name: name.into(), file, stream, staged, checksum: Some(Hasher::new()), length: 0 }
+        Self { name: name.into(), file, stream, memory: None, staged, checksum: Some(Hasher::new()), length: 0 }
     }
 
     /// Appends bytes.
@@ -91,6 +107,12 @@ impl Sink {
 
     /// Overwrites bytes that were written earlier, such as a count in a header. The sink must be a `revised` one.
     pub fn patch(&mut self, offset: u64, bytes: &[u8]) -> Result<()> {
+        if let Some(memory) = &self.memory {
+            let mut memory = lock(memory);
+            memory[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+            self.checksum = Some(signature::checksum(&memory[..])?);
+            return Ok(());
+        }
         self.revise(|file| file.seek(SeekFrom::Start(offset)).and_then(|_| file.write_all(bytes)))
     }
 

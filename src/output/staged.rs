@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs::{self, File, TryLockError},
+    hash::{BuildHasher, RandomState},
     io,
     path::{Path, PathBuf},
     process::{Child, Command, ExitStatus},
@@ -140,15 +141,17 @@ impl Staged {
         Self::make(&folder, create_file).in_file(&folder)
     }
 
-    fn make<T>(folder: &Path, create: impl FnMut(&Path) -> io::Result<T>) -> Result<(Self, T)> {
+    fn make<T>(folder: &Path, create: impl FnOnce(&Path) -> io::Result<T>) -> Result<(Self, T)> {
         let refusal = |error: io::Error| {
             let problem = Diagnostic::new(format!("cannot write in {}: {error}", super::resolve(folder).display()));
             Error::from(problem.with_hint("choose a folder that you may write in"))
         };
         fs::create_dir_all(folder).map_err(refusal)?;
         let mut paths = lock(&UNFINISHED);
-        let made = tempfile::Builder::new().prefix(".spriteanim-").suffix(".tmp").make_in(folder, create);
-        let (made, path) = made.and_then(|made| made.keep().map_err(|error| error.error)).map_err(refusal)?;
+        // Creating fails if the name is taken, so a clash, which 64 random bits rule out in practice, harms nothing.
+        let random = RandomState::new().hash_one(folder);
+        let path = std::path::absolute(folder.join(format!(".spriteanim-{random:016x}.tmp"))).map_err(refusal)?;
+        let made = create(&path).map_err(refusal)?;
         paths.insert(path.clone(), None);
         Ok((Self { temporary: Some(path), moves: Vec::new(), stale: None }, made))
     }

@@ -63,7 +63,7 @@ impl RenderPlan {
     /// Encodes the animation in memory, and then gives it to `writer`. To stream it, use [`Output::stream`].
     pub fn write_to(&self, mut writer: impl Write, format: Format, settings: Settings) -> Result<Written> {
         let bytes = Arc::new(Mutex::new(Vec::new()));
-        let output = Output::stream(bytes.clone(), format)?;
+        let output = Output::memory(bytes.clone(), format)?;
         let written = self.render(&[output], settings, &|_| Ok(()))?.swap_remove(0);
         writer.write_all(&lock(&bytes))?;
         Ok(written)

@@ -1,9 +1,10 @@
-//! LZW for pictures whose strings are short, such as crowds.
+//! LZW for pictures whose strings are short, such as crowds and paintings.
 //!
-//! Ordinary LZW mispredicts a branch at the end of every string. Here a pixel is one look-up in a direct table, with no
-//! branch. Each look-up waits for the last, so several bands of the picture are parsed side by side.
+//! Ordinary LZW mispredicts a branch at the end of every string. Here a pixel is one look-up, with no branch. Each
+//! look-up waits for the last, so several bands of the picture are parsed side by side. That is a third quicker on a
+//! crowd, and nearly four times as quick on a painting.
 
-use std::ops::Range;
+use std::{hint::select_unpredictable, ops::Range};
 
 use fearless_simd::{Level, dispatch};
 
@@ -11,122 +12,154 @@ use super::lzw::{MOST_CODES_BETWEEN_CLEARS, TABLE_SIZE, count_edges};
 
 /// How many bands are parsed side by side. Each has its own table.
 const BANDS: usize = 4;
-/// With more indices than this, the tables outgrow the processor's cache.
-const MOST_INDICES: usize = 64;
 /// In a smaller picture, each band would spend too much of itself on learning.
-const LEAST_PIXELS: usize = 1 << 17;
+const LEAST_PIXELS: usize = 1 << 15;
 /// Where runs of one colour are longer than this, crossing each in one step is quicker.
 const LONGEST_MEAN_RUN: usize = 12;
 /// Pixels parsed in each band between looks at whether its table is due to be cleared.
 const BATCH: usize = 128;
-/// Room for the symbols of one table, as a power of two so that an index into it needs no check.
-const ROOM: usize = MOST_CODES_BETWEEN_CLEARS.next_power_of_two();
 
-/// For each index and each string, the symbol of the string that is longer by that index; 0 if there is none.
-type Extensions = [[u16; TABLE_SIZE]; MOST_INDICES];
+/// Up to this many indices, each string and index have a slot of their own. More would outgrow the processor's cache.
+const MOST_DIRECT_INDICES: usize = 64;
+const DIRECT_SLOTS: usize = MOST_DIRECT_INDICES * TABLE_SIZE;
+/// With more, 16 of them share each slot. The first to come keeps it, which loses a few strings in a hundred.
+const SHARED_SLOTS: usize = 16 * TABLE_SIZE;
+/// A number for each index to mix with a string's symbol: its low four bits on top, and bits that vary below them.
+static SLOT_MIX: [u16; 256] = {
+    let mut mix = [0; 256];
+    let mut index = 0;
+    while index < 256 {
+        mix[index] = ((index % 16) * TABLE_SIZE + index * 2531 % TABLE_SIZE) as u16;
+        index += 1;
+    }
+    mix
+};
 
 pub(super) struct BandParser {
-    extensions: Box<[Extensions; BANDS]>,
-    /// The symbols that each band has given since its table was cleared.
-    symbols: Box<[[u16; ROOM]; BANDS]>,
+    /// For each band, and each string and index, the symbol of the string that is longer by that index.
+    slots: Box<[[u16; DIRECT_SLOTS]; BANDS]>,
+    /// The symbols that each band has given since its table was cleared. Any `u16` is a valid position.
+    symbols: Box<[[u16; 1 << 16]; BANDS]>,
 }
 
 impl Default for BandParser {
     fn default() -> Self {
-        Self { extensions: bytemuck::zeroed_box(), symbols: bytemuck::zeroed_box() }
+        Self { slots: bytemuck::zeroed_box(), symbols: bytemuck::zeroed_box() }
     }
 }
 
 /// Where the parsing of one band stands.
 #[derive(Clone, Copy, Default)]
 struct BandState {
-    /// The string that has been matched so far.
-    string: usize,
-    /// How many symbols it has given since its table was cleared.
-    count: usize,
+    /// The symbol of the string that has been matched so far.
+    string: u16,
+    /// The next symbol to be defined, counting on past the end of the table. The next one given is stored there too.
+    next: u16,
 }
 
 impl BandParser {
-    pub fn suits(pixels: &[u8], indices: usize, level: Level) -> bool {
-        indices <= MOST_INDICES
-            && pixels.len() >= LEAST_PIXELS
-            && count_edges(pixels, level) * LONGEST_MEAN_RUN >= pixels.len()
+    pub fn suits(pixels: &[u8], level: Level) -> bool {
+        pixels.len() >= LEAST_PIXELS && count_edges(pixels, level) * LONGEST_MEAN_RUN >= pixels.len()
     }
 
     /// Replaces `symbols`, and gives the part of them that belongs to each table, in the order of the pixels.
     pub fn parse(&mut self, pixels: &[u8], reserved: usize, symbols: &mut Vec<u16>, level: Level) -> Vec<Range<usize>> {
+        symbols.clear();
+        if reserved - 2 <= MOST_DIRECT_INDICES {
+            dispatch!(level, _ => self.parse_bands::<true>(pixels, reserved, symbols))
+        } else {
+            dispatch!(level, _ => self.parse_bands::<false>(pixels, reserved, symbols))
+        }
+    }
+
+    #[inline(always)]
+    fn parse_bands<const DIRECT: bool>(
+        &mut self,
+        pixels: &[u8],
+        reserved: usize,
+        symbols: &mut Vec<u16>,
+    ) -> Vec<Range<usize>> {
         let length = pixels.len() / BANDS;
         let bands: [&[u8]; BANDS] = std::array::from_fn(|band| &pixels[band * length..][..length]);
-        // For each index of a new string's symbol, that symbol; or 0 once the table is full.
-        let new_symbols: Box<[u16; ROOM]> = Box::new(std::array::from_fn(|count| match reserved + count {
-            symbol @ ..TABLE_SIZE => symbol as u16,
-            _ => 0,
-        }));
+        // Room must be left for a batch, the pixels that do not divide among the bands, and the last string.
+        let clear_from = reserved + MOST_CODES_BETWEEN_CLEARS - BATCH - BANDS - 2;
         let mut tables: [Vec<Range<usize>>; BANDS] = Default::default();
-        let mut states = [BandState::default(); BANDS];
-        symbols.clear();
+        let mut states: [BandState; BANDS] =
+            std::array::from_fn(|band| self.begin::<DIRECT>(band, bands[band][0], reserved));
 
-        let mut at = 0;
+        let mut at = 1;
         while at < length {
-            // A band that begins a new table takes its first pixel as it is, so all the bands take one step singly.
-            for (band, state) in states.iter_mut().enumerate() {
-                if at > 0 && state.count + BATCH + BANDS + 2 <= MOST_CODES_BETWEEN_CLEARS {
-                    self.step(band, state, bands[band][at], &new_symbols);
-                    continue;
-                }
-                if at > 0 {
-                    tables[band].push(self.flush(band, *state, symbols));
-                }
-                self.extensions[band][..reserved - 2].as_flattened_mut().fill(0);
-                *state = BandState { string: bands[band][at].into(), count: 0 };
-            }
-            let batch = at + 1..length.min(at + 1 + BATCH);
+            let batch = at..length.min(at + BATCH);
             at = batch.end;
-            states =
-                dispatch!(level, _ => self.parse_batch(states, bands.map(|band| &band[batch.clone()]), &new_symbols));
+            let [first, second, third, fourth] = bands.map(|band| &band[batch.clone()]);
+            for (((&a, &b), &c), &d) in first.iter().zip(second).zip(third).zip(fourth) {
+                for (band, pixel) in [a, b, c, d].into_iter().enumerate() {
+                    states[band] = self.step::<DIRECT>(band, states[band], pixel);
+                }
+            }
+            if at == length || states.iter().all(|state| usize::from(state.next) < clear_from) {
+                continue;
+            }
+            // A new table takes its first pixel as it is, so the other bands take one step to keep up.
+            for band in 0..BANDS {
+                states[band] = if usize::from(states[band].next) >= clear_from {
+                    tables[band].push(self.flush(band, states[band], reserved, symbols));
+                    self.begin::<DIRECT>(band, bands[band][at], reserved)
+                } else {
+                    self.step::<DIRECT>(band, states[band], bands[band][at])
+                };
+            }
+            at += 1;
         }
         for &pixel in &pixels[BANDS * length..] {
-            self.step(BANDS - 1, &mut states[BANDS - 1], pixel, &new_symbols);
+            states[BANDS - 1] = self.step::<DIRECT>(BANDS - 1, states[BANDS - 1], pixel);
         }
         for (band, state) in states.into_iter().enumerate() {
-            tables[band].push(self.flush(band, state, symbols));
+            tables[band].push(self.flush(band, state, reserved, symbols));
         }
         tables.concat()
     }
 
-    #[inline(always)]
-    fn parse_batch(
-        &mut self,
-        mut states: [BandState; BANDS],
-        [first, second, third, fourth]: [&[u8]; BANDS],
-        new_symbols: &[u16; ROOM],
-    ) -> [BandState; BANDS] {
-        for (((&a, &b), &c), &d) in first.iter().zip(second).zip(third).zip(fourth) {
-            for (band, pixel) in [a, b, c, d].into_iter().enumerate() {
-                self.step(band, &mut states[band], pixel, new_symbols);
-            }
+    /// Clears a band's table, and begins a string with `pixel`.
+    fn begin<const DIRECT: bool>(&mut self, band: usize, pixel: u8, reserved: usize) -> BandState {
+        if DIRECT {
+            self.slots[band][..(reserved - 2) * TABLE_SIZE].fill(u16::MAX);
+        } else {
+            self.slots[band][..SHARED_SLOTS].fill(0);
         }
-        states
+        BandState { string: pixel.into(), next: reserved as u16 }
     }
 
     /// Takes one pixel: lengthens the string, or else gives its symbol, learns the longer one, and begins anew.
     #[inline(always)]
-    fn step(&mut self, band: usize, state: &mut BandState, pixel: u8, new_symbols: &[u16; ROOM]) {
-        let extension = &mut self.extensions[band][usize::from(pixel) % MOST_INDICES][state.string % TABLE_SIZE];
-        let known = *extension;
-        let ends = known == 0;
-        // Both are written whether or not the string ends, and count only if it does.
-        self.symbols[band][state.count % ROOM] = state.string as u16;
-        *extension = std::hint::select_unpredictable(ends, new_symbols[state.count % ROOM], known);
-        state.count += usize::from(ends);
-        state.string = std::hint::select_unpredictable(ends, pixel.into(), known.into());
+    fn step<const DIRECT: bool>(&mut self, band: usize, BandState { string, next }: BandState, pixel: u8) -> BandState {
+        const SYMBOLS: u16 = TABLE_SIZE as u16;
+        let longer;
+        let ends;
+        if DIRECT {
+            // A value past the table is vacant, so a full table needs no test of its own.
+            let slot = &mut self.slots[band][(usize::from(pixel) * TABLE_SIZE + usize::from(string)) % DIRECT_SLOTS];
+            longer = *slot;
+            ends = longer >= SYMBOLS;
+            *slot = select_unpredictable(ends, next, longer);
+        } else {
+            // Above its symbol, a slot has the index's high four bits, which tell its 16 sharers apart. 0 is vacant.
+            let slot = &mut self.slots[band][usize::from(string ^ SLOT_MIX[usize::from(pixel)])];
+            let tag = u16::from(pixel / 16) * SYMBOLS;
+            longer = *slot ^ tag;
+            ends = longer.wrapping_sub(1) >= SYMBOLS - 1;
+            *slot = select_unpredictable((*slot == 0) & (next < SYMBOLS), next | tag, *slot);
+        }
+        // It is written whether or not the string ends, and counts only if it does.
+        self.symbols[band][usize::from(next)] = string;
+        BandState { string: select_unpredictable(ends, pixel.into(), longer), next: next + u16::from(ends) }
     }
 
     /// Appends a band's symbols, with that of the string that it is in, and says where they are.
-    fn flush(&self, band: usize, state: BandState, symbols: &mut Vec<u16>) -> Range<usize> {
+    fn flush(&self, band: usize, state: BandState, reserved: usize, symbols: &mut Vec<u16>) -> Range<usize> {
         let start = symbols.len();
-        symbols.extend_from_slice(&self.symbols[band][..state.count]);
-        symbols.push(state.string as u16);
+        symbols.extend_from_slice(&self.symbols[band][reserved..usize::from(state.next)]);
+        symbols.push(state.string);
         start..symbols.len()
     }
 }

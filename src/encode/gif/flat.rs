@@ -12,8 +12,8 @@ pub(super) const FLAT_TOLERANCE: u8 = 8;
 const FLAT_SIDE: usize = 4;
 /// More flat colours than this that need help are an enlarged painting, of which only the larger areas count.
 const MOST_FLAT_COLORS: usize = 32;
-/// Such an area is met in this many probes, and so has about 128 pixels.
-const LARGE_AREA: u32 = 32;
+/// In pixels.
+const LARGE_AREA: usize = 128;
 
 pub(super) fn is_within_tolerance(a: Rgba, b: Rgba) -> bool {
     a.r.abs_diff(b.r).max(a.g.abs_diff(b.g)).max(a.b.abs_diff(b.b)) <= FLAT_TOLERANCE
@@ -25,31 +25,30 @@ pub(super) fn is_within_tolerance(a: Rgba, b: Rgba) -> bool {
 #[inline(always)]
 pub(super) fn flat_areas(repaint: &Repaint, needs_help: impl Fn(Rgba, usize) -> bool) -> Vec<Rgba> {
     let Some(picture) = repaint.picture.rgba() else { return Vec::new() };
-    let mut probes: FxHashMap<Rgba, u32> = FxHashMap::default();
-    for stretch in repaint.stretches(Raster::rgba) {
-        // The probes of each row start one pixel later than those of the row above, so no flat area falls between.
-        let [x, y] = stretch.at;
-        let skip = (y + FLAT_SIDE - x % FLAT_SIDE) % FLAT_SIDE;
-        let (groups, _) = stretch.new.get(skip..).unwrap_or_default().as_chunks::<FLAT_SIDE>();
-        let mut last_served = Rgba::CLEAR;
-        for (number, group) in groups.iter().enumerate() {
-            if group[0] == last_served || *group != [group[0]; FLAT_SIDE] {
+    let mut areas: FxHashMap<Rgba, usize> = FxHashMap::default();
+    let mut starts = Vec::new();
+    // Every flat area crosses one of these rows.
+    for stretch in repaint.stretches(Raster::rgba).filter(|stretch| stretch.at[1] % FLAT_SIDE == 0) {
+        mark_run_starts(stretch.new, &mut starts);
+        for offset in positions_of_ones(&starts) {
+            let run = &stretch.new[offset..];
+            let color = one_bit_alpha(run[0]);
+            if color == Rgba::CLEAR || !needs_help(color, stretch.place.start + offset) {
                 continue;
             }
-            let color = one_bit_alpha(group[0]);
-            let offset = skip + number * FLAT_SIDE;
-            if color == Rgba::CLEAR || !needs_help(color, stretch.place.start + offset) {
-                last_served = group[0];
-            } else if is_tall_enough(picture, group, x + offset, y) {
-                *probes.entry(color).or_default() += 1;
+            let length = run.iter().take_while(|&&pixel| pixel == run[0]).count();
+            let [x, y] = stretch.at;
+            let mut squares = x + offset..=x + offset + length - FLAT_SIDE;
+            if squares.any(|x| is_tall_enough(picture, &[run[0]; FLAT_SIDE], x, y)) {
+                *areas.entry(color).or_default() += length * FLAT_SIDE;
             }
         }
     }
-    let mut found: Vec<(Rgba, u32)> = probes.into_iter().collect();
+    let mut found: Vec<(Rgba, usize)> = areas.into_iter().collect();
     if found.len() > MOST_FLAT_COLORS {
-        found.retain(|&(_, probes)| probes >= LARGE_AREA);
+        found.retain(|&(_, area)| area >= LARGE_AREA);
     }
-    found.sort_unstable_by_key(|&(color, probes)| (std::cmp::Reverse(probes), color.bits()));
+    found.sort_unstable_by_key(|&(color, area)| (std::cmp::Reverse(area), color.bits()));
     found.into_iter().map(|(color, _)| color).collect()
 }
 
@@ -59,4 +58,22 @@ fn is_tall_enough(picture: &Pixmap, run: &[Rgba; FLAT_SIDE], x: usize, y: usize)
     let above = (0..y).rev().take(FLAT_SIDE - 1).take_while(repeats).count();
     let below = (y + 1..picture.size().height as usize).take(FLAT_SIDE - 1).take_while(repeats).count();
     above + 1 + below >= FLAT_SIDE
+}
+
+/// Sets a 1 for each pixel that begins a run of at least [`FLAT_SIDE`], and a 0 for the others. It vectorises.
+#[inline(always)]
+fn mark_run_starts(pixels: &[Rgba], starts: &mut Vec<u8>) {
+    starts.clear();
+    let Some(first) = pixels.first_chunk::<FLAT_SIDE>() else { return };
+    starts.push(u8::from(*first == [first[0]; FLAT_SIDE]));
+    let is_start =
+        |five: &[Rgba]| (five[0] != five[1]) & (five[1] == five[2]) & (five[1] == five[3]) & (five[1] == five[4]);
+    starts.extend(pixels.windows(FLAT_SIDE + 1).map(|five| u8::from(is_start(five))));
+}
+
+/// Passes over zeros eight at a time.
+#[inline(always)]
+fn positions_of_ones(flags: &[u8]) -> impl Iterator<Item = usize> {
+    let groups = flags.chunks(8).enumerate().filter(|(_, group)| *group != [0; 8]);
+    groups.flat_map(|(number, group)| (8 * number..).zip(group).filter(|&(_, &flag)| flag == 1).map(|(at, _)| at))
 }

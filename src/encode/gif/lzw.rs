@@ -75,7 +75,7 @@ pub(super) struct Lzw {
 impl Lzw {
     /// The minimum code size, then the codes. `entries` gives each index's place in the palette.
     pub fn compress(&mut self, pixels: &[u8], entries: &[u8], options: LzwOptions) -> Vec<u8> {
-        if options.clearing == ClearStrategy::Late && BandParser::suits(pixels, entries.len(), options.level) {
+        if options.clearing == ClearStrategy::Late && BandParser::suits(pixels, options.level) {
             let reserved = reserved_symbols(entries);
             let tables = self.bands.get_or_insert_default().parse(pixels, reserved, &mut self.symbols, options.level);
             return pack(&self.symbols, &tables, reserved, entries, options.level);

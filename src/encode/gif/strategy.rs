@@ -17,7 +17,7 @@ use crate::{
     encode::{Frame, FrameSupply, Setup},
 };
 
-/// The ways of compressing that are tried: the default, and those that suit crowds, bands of scenery, and sprites
+/// The ways of compressing that are tried: the default, and those that suit crowds and paintings, bands of scenery, and sprites
 /// scattered over still scenery.
 const CANDIDATES: [Compression; 4] = [
     Compression { clearing: ClearStrategy::WhenStale, gaps: GapPolicy::SkipDetailed, interlaces: false },
@@ -25,8 +25,10 @@ const CANDIDATES: [Compression; 4] = [
     Compression { clearing: ClearStrategy::HalfFull, gaps: GapPolicy::SkipDetailed, interlaces: false },
     Compression { clearing: ClearStrategy::Late, gaps: GapPolicy::SkipDetailed, interlaces: true },
 ];
-/// The way for crowds is a third quicker, and is taken even if it is this much larger.
+/// The way for crowds is much quicker, and is taken even if it is this much larger.
 const CROWD_ALLOWANCE_PERCENT: usize = 1;
+/// A sample is a rough guide, and interlacing costs the most where it is wrong, so it must win by this much.
+const INTERLACING_DOUBT_PERCENT: usize = 2;
 /// Trials are on frames among the first this many.
 const TRIAL_REACH: usize = 256;
 /// They are tried on one frame of an animation that has this many, and on two of one that has this many.
@@ -143,9 +145,7 @@ fn plan_disposal(setup: &Setup, clock: &GifClock, supply: &dyn FrameSupply) -> R
 /// The way of compressing that makes a frame or two smallest.
 fn best_compression(encoder: &ImageEncoder, supply: &dyn FrameSupply) -> Result<Compression> {
     let frames = encoder.clock.shown.len();
-    // Where colours are reduced, frames are costly and noisy, and the default is as good as any.
-    let is_reduced = matches!(*encoder.colors, ColorMode::Reduced(_));
-    let trials = FRAMES_FOR_TRIALS.iter().filter(|&&least| frames >= least && !is_reduced).count();
+    let trials = FRAMES_FOR_TRIALS.iter().filter(|&&least| frames >= least).count();
     // Early frames, so that a long scene need not be simulated far.
     let samples = (1..=trials).map(|trial| encoder.clock.sample(frames.min(TRIAL_REACH) * trial * 3 / 7)).collect();
     let sizes = supply.sample(samples, &|frame| trial_sizes(encoder, frame))?;
@@ -162,10 +162,10 @@ fn trial_sizes(encoder: &ImageEncoder, frame: &Frame) -> [usize; CANDIDATES.len(
     }
     let for_crowds = size_with(1);
     sizes[1] = for_crowds - for_crowds * CROWD_ALLOWANCE_PERCENT / 100;
-    if sizes[1] >= sizes[0] {
-        for (candidate, size) in sizes.iter_mut().enumerate().skip(2) {
-            *size = size_with(candidate);
-        }
+    // The others never suit reduced colours.
+    if sizes[1] >= sizes[0] && !matches!(*encoder.colors, ColorMode::Reduced(_)) {
+        sizes[2] = size_with(2);
+        sizes[3] = size_with(3) * (100 + INTERLACING_DOUBT_PERCENT) / 100;
     }
     sizes
 }

@@ -110,7 +110,7 @@ impl Video {
             "-f rawvideo -pixel_format {layout} -video_size {size} -framerate {ticks}/{seconds} -i pipe:0 \
              {TAGS} -pix_fmt {layout} -fflags +bitexact {quality} {codec}"
         );
-        let ffmpeg = Mutex::new(Ffmpeg::start(&options, Sink::open(&output.target, true)?)?);
+        let ffmpeg = Mutex::new(Ffmpeg::start(&options, Sink::with_file(&output.target)?)?);
         let flattened = AtomicBool::new(false);
         Ok(Self { setup: setup.clone(), format, size, keeps_alpha, bit_rate, clock, pictures, flattened, ffmpeg })
     }

@@ -28,6 +28,7 @@ mod project;
 mod region;
 mod still;
 mod text;
+#[cfg_attr(not(feature = "unity"), path = "without_unity.rs")]
 pub(super) mod unity;
 mod xml;
 mod xml_tree;
