@@ -32,9 +32,11 @@ pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
     let input = Input::open(&args.input, &args.sheet.options_for([args.input.as_path()])?, &Files::new())?;
     terminal.say_choices(&args.input, &terminal::notes(&input));
     let lines = match &input {
-        Input::Sheet(sheet, options) if args.json => vec![sheet_json(sheet, &sheet.choose_each(options)?)?.to_string()],
+        Input::Sheet(sheet, options) if args.json => {
+            vec![sheet_json(sheet, &sheet.choose_each_or_rows(options)?)?.to_string()]
+        }
         Input::Sheet(sheet, options) => {
-            sheet_lines(&args.input.to_string_lossy(), sheet, &sheet.choose_each(options)?)?
+            sheet_lines(&args.input.to_string_lossy(), sheet, &sheet.choose_each_or_rows(options)?)?
         }
         Input::Scene(scene) if args.json => vec![scene_json(scene)?.to_string()],
         Input::Scene(scene) => scene_lines(&args.input.to_string_lossy(), scene)?,

@@ -23,20 +23,22 @@ pub(super) fn open_sheet(
     folder: Option<&Path>,
     files: &Files,
 ) -> Result<(Sheet, SheetOptions)> {
-    let error = match Sheet::open(path, options, files) {
+    let opened = Sheet::open(path, options, files);
+    let speaks_of_cells = options.cell.or(options.grid).or(options.margin).or(options.spacing).is_some();
+    if speaks_of_cells || !Sheet::is_picture_file(path) {
+        return Ok((opened?, options.clone()));
+    }
+    let error = match opened {
         Ok(sheet) => {
-            let Some(cell) = folder.and_then(|folder| cell_before_slicing(path, &sheet, folder)) else {
-                return Ok((sheet, options.clone()));
-            };
-            let options = SheetOptions { cell: Some(cell), ..options.clone() };
-            return Ok((Sheet::open(path, &options, files)?, options));
+            if let Some(cell) = folder.and_then(|folder| cell_before_slicing(path, &sheet, folder)) {
+                let options = SheetOptions { cell: Some(cell), ..options.clone() };
+                return Ok((Sheet::open(path, &options, files)?, options));
+            }
+            let whole = folder.and_then(|folder| whole_like_its_goldens(&sheet, path, options, folder, files));
+            return Ok(whole.unwrap_or((sheet, options.clone())));
         }
         Err(error) => error,
     };
-    let speaks_of_cells = options.cell.or(options.grid).or(options.margin).or(options.spacing).is_some();
-    if speaks_of_cells || !Sheet::is_picture_file(path) {
-        return Err(error);
-    }
     let mut options = options.clone();
     match folder.and_then(recorded_cell_size) {
         Some(cell) => options.cell = Some(cell),
@@ -52,6 +54,21 @@ fn cell_before_slicing(path: &Path, sheet: &Sheet, folder: &Path) -> Option<Size
     let name = Sheet::DEFAULT_SEQUENCE;
     let was_plain = is_sliced && sheet.sequence(name).is_none() && folder.join(name).with_extension("png").is_file();
     if was_plain { recorded_cell_size(folder) } else { None }
+}
+
+/// The uncut image, if `sheet` cuts it though its goldens show it as one picture.
+fn whole_like_its_goldens(
+    sheet: &Sheet,
+    path: &Path,
+    options: &SheetOptions,
+    folder: &Path,
+    files: &Files,
+) -> Option<(Sheet, SheetOptions)> {
+    let [first, _, ..] = sheet.cells() else { return None };
+    let recorded = recorded_cell_size(folder).filter(|&recorded| recorded != first.size)?;
+    let options = SheetOptions { grid: Some(Size::new(1, 1)), ..options.clone() };
+    let whole = Sheet::open(path, &options, files).ok()?;
+    (whole.cells()[0].size == recorded).then_some((whole, options))
 }
 
 fn recorded_cell_size(folder: &Path) -> Option<Size> {

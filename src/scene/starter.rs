@@ -50,7 +50,7 @@ actions = [{ type = "tween", by = { position = [0, 8] }, duration = "1s", ease =
 pub fn starter_scene(sheet: Option<&Path>, options: &SheetOptions) -> Result<String> {
     let Some(path) = sheet else { return Ok(PLAIN.into()) };
     let sheet = Sheet::open(path, options, &Files::new())?;
-    let sequence = sheet.choose_each(options)?.swap_remove(0);
+    let sequence = sheet.choose_each_or_rows(options)?.swap_remove(0);
     sheet.decode(sequence.steps.iter().map(|step| step.cell))?;
     let mut widest = 1;
     let mut tallest = 1;

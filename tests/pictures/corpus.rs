@@ -232,18 +232,18 @@ fn the_magenta_key_equals_real_alpha() {
 #[ignore = "needs the corpus"]
 fn a_grid_is_either_found_or_listed() {
     let cases = [
-        ("bmp-characters", "--cell 32x32"),
-        ("caveman-with-gifs", "--cell 97x71"),
-        ("fractional-cell", "--grid 5x5"),
-        ("lpc", "--cell 64x64"),
-        ("magenta-spacing", "--cell 16x16 --spacing 1"),
+        ("bmp-characters", "`cell` 32x32"),
+        ("caveman-with-gifs", "`cell` 97x71"),
+        ("fractional-cell", "`grid` 5x5"),
+        ("lpc", "`cell` 64x64"),
+        ("magenta-spacing", "`cell` 16x16 `spacing` 1"),
         // Cells of 32 with a border of 1 each.
-        ("margin-spacing", "--cell 34x34"),
-        ("rpgmaker-2000", "--cell 24x32"),
-        ("strip-lizard", "--cell 16x20"),
-        ("strip-robot", "--cell 16x18"),
-        ("strip-spaceman", "--cell 8x8"),
-        ("trailing-empty", "--cell 291x178"),
+        ("margin-spacing", "`cell` 34x34"),
+        ("rpgmaker-2000", "`cell` 24x32"),
+        ("strip-lizard", "`cell` 16x20"),
+        ("strip-robot", "`cell` 16x18"),
+        ("strip-spaceman", "`cell` 8x8"),
+        ("trailing-empty", "`cell` 291x178"),
     ];
     for (case, option) in cases {
         let path = entries(&corpus("grid").join(case)).into_iter().find(|path| path.is_file()).unwrap();

@@ -164,11 +164,7 @@ impl Descriptor {
                 classify: |text| cocos::is_sheet(text).map(FileClass::sheet_if),
                 read: cocos::read,
             },
-            "tres" | "tscn" => Self {
-                values: godot::values,
-                classify: |text| godot::is_sheet(text).map(FileClass::sheet_if),
-                read: godot::read,
-            },
+            "tres" | "tscn" => Self { values: godot::values, classify: godot::classify, read: godot::read },
             "atlas" | "pack" => Self {
                 values: libgdx::values,
                 classify: |text| libgdx::is_sheet(text).map(FileClass::sheet_if),

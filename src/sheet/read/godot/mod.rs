@@ -43,10 +43,6 @@ const BINARY_ANIMATIONS: UnreadFormat = UnreadFormat {
     advice: "in Godot, save its animations and their libraries as .tres",
 };
 
-pub(super) fn is_sheet(text: &Text) -> Result<bool> {
-    Ok(classify(text)? == FileClass::Sheet)
-}
-
 pub(super) fn classify(text: &Text) -> Result<FileClass> {
     let file = Rc::new(Resources::parse(text)?);
     let frames: Vec<_> = sprite_frames::textures(&file)?.into_iter().flatten().collect();
