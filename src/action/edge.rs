@@ -49,6 +49,7 @@ impl Barriers {
     pub fn effects(&self) -> Effects {
         Effects {
             removes: self.keys.edge.is_some_and(|rules| rules.0.contains(&EdgeRule::Remove)),
+            may_end_otherwise: self.keys.edge.is_some_and(|rules| rules.0.contains(&EdgeRule::Stop)),
             watches: self.against.clone(),
             bytes_per_copy: (self.against.len() * size_of::<u64>()) as u64,
             ..Effects::default()

@@ -45,6 +45,8 @@ pub(crate) trait Action: Send + Sync {
 pub(crate) struct Effects {
     /// Whether it can remove its sprite.
     pub removes: bool,
+    /// Whether it can stop its sprite at an edge, or begin a sequence that finishes.
+    pub may_end_otherwise: bool,
     /// The template that it spawns and, for an emitter, the longest that the period can be.
     pub spawns: Option<(DefId, Option<Time>)>,
     /// The sprite that it steers toward.

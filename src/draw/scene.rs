@@ -15,12 +15,9 @@ use crate::{
 /// What the simulation's current frame draws within `clip`.
 pub(crate) fn scene_list(simulation: &Simulation, clip: Rect) -> DrawList {
     let sprites = simulation.live();
-    let mut items = Vec::with_capacity(sprites.count());
-    for sprite in sprites.iter() {
+    let mut items = Vec::with_capacity(simulation.shown().len());
+    for sprite in simulation.shown() {
         let placement = sprites.place(sprite);
-        if !placement.visible {
-            continue;
-        }
         let image = SpriteImage {
             sprite,
             placement: &placement,

@@ -37,6 +37,11 @@ impl SpriteBudget {
         Ok(())
     }
 
+    /// The number of live sprites.
+    pub fn live(&self) -> usize {
+        self.live as usize
+    }
+
     /// Stops counting copies that have been removed.
     pub fn remove(&mut self, def: &SpriteDef, copies: u64) {
         self.live -= copies;

@@ -121,6 +121,7 @@ impl World {
                 Response::Restart => self.restart_action(index, reaction.action, scene, subscriptions),
                 Response::End => self.end_action(index, reaction.action, scene, subscriptions),
             }
+            self.note_changes(index, subscriptions);
         }
         self.targets.clear();
         Ok(!due.is_empty())

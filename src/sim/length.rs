@@ -2,7 +2,9 @@
 
 use super::{
     Simulation,
+    agenda::Task,
     runner::{ActionRun, RunState},
+    shortcuts::LoopProbe,
 };
 use crate::{
     action::{Scheduled, Trigger},
@@ -15,6 +17,9 @@ use crate::{
 const LIMIT_SECONDS: u64 = 60;
 /// How many sprites an error names, so that it fits on a line or two.
 const MOST_NAMES: usize = 8;
+
+/// Comes before every other task.
+const FIRST_TASK: Task = Task { sprite: SpriteIndex { def: 0, slot: 0 }, action: 0 };
 
 /// Whether an action, a sequence or a sprite will yet come to an end.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,13 +39,25 @@ impl Scene {
         let limit = self.rate().frames(Time::new(LIMIT_SECONDS, 1)).max(1) as usize;
         self.check_growth(limit)?;
         let first = Simulation::new(self)?;
+        let overdue = first.defs_sure_to_run_past(limit);
+        if !overdue.is_empty() {
+            return Err(first.too_long(&first, overdue));
+        }
         let mut now = first.clone();
         let mut last_ending = None;
+        // What differed or had an ending ahead in one frame mostly does in the next, so each search resumes there.
+        let mut differing = 0;
+        let mut unfinished = Some(FIRST_TASK);
+        let mut probe = LoopProbe::default();
         // An event may always fire again, so an ending counts as the last only after as long again without one.
         for frame in 1..=2 * limit {
             now.step()?;
-            if frame <= limit && now.differences(&first).next().is_none() {
-                return Ok(frame);
+            if frame <= limit {
+                let mut defs = self.0.defs.ids_from(differing).chain(self.0.defs.ids());
+                match defs.find(|&def| now.differences_of_def(&first, def).next().is_some()) {
+                    Some(def) => differing = def,
+                    None => return Ok(frame),
+                }
             }
             if now.world.ended {
                 if frame > limit {
@@ -48,8 +65,16 @@ impl Scene {
                 }
                 last_ending = Some(frame);
             }
-            if last_ending.is_some() && now.indices().all(|index| now.will_end(index) == WillEnd::Never) {
-                break;
+            // Once nothing has an ending ahead, nothing can begin that has one.
+            unfinished =
+                unfinished.and_then(|last| now.unfinished_from(last).or_else(|| now.unfinished_from(FIRST_TASK)));
+            if unfinished.is_none() {
+                if last_ending.is_some() {
+                    break;
+                }
+                if let Some(causes) = probe.rules_out_a_loop(&now, &first, limit)? {
+                    return Err(now.too_long(&first, causes));
+                }
             }
             if frame == limit {
                 if now.indices().any(|index| now.will_end(index) == WillEnd::Surely) {
@@ -66,7 +91,7 @@ impl Scene {
 
 impl Simulation {
     /// Every live sprite, and the camera.
-    fn indices(&self) -> impl Iterator<Item = SpriteIndex> {
+    pub(super) fn indices(&self) -> impl Iterator<Item = SpriteIndex> {
         let copies = &self.live().copies;
         copies.ids().flat_map(|def| (0..copies[def].len()).map(move |slot| SpriteIndex { def, slot }))
     }
@@ -79,6 +104,29 @@ impl Simulation {
         }
         let actions = self.world.runs_of(index, scene).iter().zip(&scene.defs[index.def].actions);
         actions.map(|(run, scheduled)| action_will_end(run, scheduled)).max().unwrap_or(WillEnd::Never)
+    }
+
+    /// The first action or sequence from `start` on that may have an ending ahead.
+    fn unfinished_from(&self, start: Task) -> Option<Task> {
+        let scene = &self.scene.0;
+        for def in scene.defs.ids_from(start.sprite.def) {
+            let first_slot = if def == start.sprite.def { start.sprite.slot } else { 0 };
+            for slot in first_slot..self.live().copies[def].len() {
+                let sprite = SpriteIndex { def, slot };
+                let first_action = if sprite == start.sprite { start.action } else { 0 };
+                let runs = self.world.runs_of(sprite, scene);
+                let may_end = |&action: &usize| {
+                    action_will_end(&runs[action], &scene.defs[def].actions[action]) != WillEnd::Never
+                };
+                if let Some(action) = (first_action..runs.len()).find(may_end) {
+                    return Some(Task { sprite, action });
+                }
+                if self.live()[sprite].playback.is_some_and(|playback| playback.will_finish(&scene.assets)) {
+                    return Some(Task { sprite, action: Task::SEQUENCE });
+                }
+            }
+        }
+        None
     }
 
     /// The definition of each sprite that may have an ending ahead.
@@ -107,7 +155,8 @@ fn action_will_end(run: &ActionRun, scheduled: &Scheduled) -> WillEnd {
         // The chain never ends, but what it spawns or removes may.
         _ if scheduled.recurs => {
             let effects = scheduled.action.effects();
-            let may_end = effects.removes || effects.spawns.is_some() || scheduled.until.is_some() || can_restart;
+            let has_event = scheduled.until.is_some() || can_restart;
+            let may_end = effects.removes || effects.spawns.is_some() || effects.may_end_otherwise || has_event;
             if may_end { WillEnd::Perhaps } else { WillEnd::Never }
         }
         RunState::Due(_) | RunState::Running { end: Some(_), .. } => WillEnd::Surely,

@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use super::{Simulation, runner::RunState};
+use super::{
+    Simulation,
+    runner::{ActionRun, RunState},
+};
 use crate::{
     base::{Area, Result, Vec2},
     scene::Scene,
@@ -81,7 +84,7 @@ impl Simulation {
     }
 
     /// A change in the number of a definition's copies, or else the difference in each copy.
-    fn differences_of_def<'a>(
+    pub(super) fn differences_of_def<'a>(
         &'a self,
         first: &'a Self,
         def: DefId,
@@ -98,7 +101,7 @@ impl Simulation {
         in_number.into_iter().chain(in_copies)
     }
 
-    fn difference(&self, first: &Self, index: SpriteIndex) -> Option<LoopDifference> {
+    pub(super) fn difference(&self, first: &Self, index: SpriteIndex) -> Option<LoopDifference> {
         let now = &self.live()[index];
         let then = &first.live()[index];
         // The camera's movement matters only by what it does to the sprites.
@@ -117,7 +120,7 @@ impl Simulation {
         if !look_alike(now, then) {
             return Some(LoopDifference::Look);
         }
-        if !all_near(&self.phases(index), &first.phases(index)) {
+        if !self.actions_alike(first, index) {
             return Some(LoopDifference::Actions);
         }
         None
@@ -143,29 +146,41 @@ impl Simulation {
         self.view(&placement).area(placement.upright.bounds(sprite.cell_area()))
     }
 
-    /// The numbers that decide what a sprite's actions will do, with every time counted from this frame.
-    fn phases(&self, index: SpriteIndex) -> Vec<f64> {
+    /// Whether a sprite's actions will go on as they did from `first`.
+    fn actions_alike(&self, first: &Self, index: SpriteIndex) -> bool {
+        let scene = &self.scene.0;
+        let mut phase_now = Vec::new();
+        let mut phase_then = Vec::new();
+        for (now, then) in self.world.runs_of(index, scene).iter().zip(first.world.runs_of(index, scene)) {
+            self.phase(now, index, &mut phase_now);
+            first.phase(then, index, &mut phase_then);
+            if !all_near(&phase_now, &phase_then) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Fills `phase` with the numbers that decide what an action will do, with every time counted from this frame.
+    fn phase(&self, run: &ActionRun, index: SpriteIndex, phase: &mut Vec<f64>) {
         // These are negative so that no wait can be mistaken for them.
         const NOT_SCHEDULED: f64 = -1.0;
         const RUNNING: f64 = -2.0;
 
         let frame = self.world.frame;
         let frames_until = |other: u64| other as f64 - frame as f64;
-        let mut phases = Vec::new();
-        for run in self.world.runs_of(index, &self.scene.0) {
-            phases.push(f64::from(run.spent));
-            phases.push(f64::from(run.repeats));
-            match &run.state {
-                RunState::Idle => phases.push(NOT_SCHEDULED),
-                RunState::Due(due) => phases.push(frames_until(due.frame)),
-                RunState::Running { action, end } => {
-                    phases.push(RUNNING);
-                    phases.push(end.map_or(NOT_SCHEDULED, |end| frames_until(end.frame)));
-                    action.phase(&self.live()[index], frame, self.scene.rate(), &mut phases);
-                }
+        phase.clear();
+        phase.push(f64::from(run.spent));
+        phase.push(f64::from(run.repeats));
+        match &run.state {
+            RunState::Idle => phase.push(NOT_SCHEDULED),
+            RunState::Due(due) => phase.push(frames_until(due.frame)),
+            RunState::Running { action, end } => {
+                phase.push(RUNNING);
+                phase.push(end.map_or(NOT_SCHEDULED, |end| frames_until(end.frame)));
+                action.phase(&self.live()[index], frame, self.scene.rate(), phase);
             }
         }
-        phases
     }
 }
 

@@ -1,5 +1,6 @@
 //! A [`Scene`] in; one plain state for each frame out. No pixels are involved.
 
+mod agenda;
 mod budget;
 mod camera;
 mod events;
@@ -10,6 +11,8 @@ mod length;
 mod looping;
 mod report;
 mod runner;
+mod shortcuts;
+mod shown;
 mod subscriptions;
 mod view;
 mod world;
@@ -105,7 +108,12 @@ impl Simulation {
 
     /// How much there is to simulate in a frame: the live sprites, and one for the camera.
     pub(crate) fn population(&self) -> usize {
-        self.live().count() + 1
+        self.world.budget.live() + 1
+    }
+
+    /// The sprites that may draw something, in file order.
+    pub(crate) fn shown(&self) -> impl ExactSizeIterator<Item = &Sprite> {
+        self.world.shown.list.iter().map(|&index| &self.world.sprites[index])
     }
 
     /// The live sprites.

@@ -3,6 +3,7 @@
 use std::{collections::VecDeque, ops::Range};
 
 use super::{
+    agenda::{Agenda, Alarm, Task},
     camera::Camera,
     events::{EventKind, SpriteEvent},
     hits::Hit,
@@ -24,6 +25,8 @@ pub(super) struct ActionRun {
     pub spent: bool,
     /// How many times a `repeat` with `times` has gone back so far.
     pub repeats: u32,
+    /// The frame of the alarm that is to wake it. Any other alarm for it is out of date.
+    alarm: u64,
 }
 
 /// An exact time, and the frame that holds it. Chains add the times, so that flooring never accumulates.
@@ -74,13 +77,20 @@ struct Runner<'a> {
     camera: &'a mut Camera,
     touches: &'a mut Vec<Hit>,
     ended: &'a mut bool,
-    any_removed: &'a mut bool,
+    removed: &'a mut Vec<SpriteIndex>,
+    agenda: &'a mut Agenda,
 }
 
 impl World {
     #[inline]
     fn runner<'a>(&'a mut self, index: SpriteIndex, scene: &'a SceneData, subscriptions: &Subscriptions) -> Runner<'a> {
         let actions = &scene.defs[index.def].actions[..];
+        let sprite = &mut self.sprites[index];
+        if sprite.acted_in != self.frame {
+            sprite.acted_in = self.frame;
+            sprite.previous = sprite.position;
+            sprite.travel = Vec2::ZERO;
+        }
         let actor = Actor {
             sprites: &mut self.sprites,
             index,
@@ -101,7 +111,8 @@ impl World {
             camera: &mut self.camera,
             touches: &mut self.contacts.touches,
             ended: &mut self.ended,
-            any_removed: &mut self.any_removed,
+            removed: &mut self.removed,
+            agenda: &mut self.agenda,
         }
     }
 
@@ -125,18 +136,38 @@ impl World {
         runner.face_first_move();
     }
 
-    /// Runs a sprite's actions for one frame, in the order of its list.
+    /// Adds to this frame's tasks the actions whose alarms are set for it.
+    pub fn ring_alarms(&mut self, scene: &SceneData) {
+        while let Some(Alarm { frame, sprite, action }) = self.agenda.take_alarm(self.frame) {
+            let Some(sprite) = self.sprites.index_of(sprite) else { continue };
+            if self.runs_of(sprite, scene)[action].alarm == frame {
+                self.agenda.next.push(Task { sprite, action });
+            }
+        }
+    }
+
+    /// Does one sprite's tasks for this frame, and begins the actions that follow any that end.
     #[inline]
-    pub fn tick_actions(&mut self, index: SpriteIndex, scene: &SceneData, subscriptions: &Subscriptions) {
-        if scene.defs[index.def].actions.is_empty() {
+    pub fn tick_actions(&mut self, tasks: &[Task], scene: &SceneData, subscriptions: &Subscriptions) {
+        if tasks[0].action == Task::SEQUENCE {
             return;
         }
-        let mut runner = self.runner(index, scene, subscriptions);
-        let sprite = runner.actor.sprite();
-        sprite.previous = sprite.position;
-        sprite.travel = Vec2::ZERO;
-        for action in 0..runner.runs.len() {
-            runner.tick(action);
+        let mut runner = self.runner(tasks[0].sprite, scene, subscriptions);
+        // The actions before this one have had their turn.
+        let mut next = 0;
+        for task in tasks {
+            if task.action < next || task.action == Task::SEQUENCE {
+                continue;
+            }
+            next = task.action;
+            loop {
+                runner.tick(next);
+                runner.put_on_agenda(next);
+                next += 1;
+                if !runner.is_next_in_chain(next) {
+                    break;
+                }
+            }
         }
         runner.face_travel();
     }
@@ -204,6 +235,36 @@ impl Runner<'_> {
         let start = self.actor.sample(&scheduled.delay).map_or(when, |delay| when + delay);
         self.runs[action].state = RunState::Due(self.instant(start));
         self.runs[action].spent = scheduled.once;
+        self.put_on_agenda(action);
+    }
+
+    /// Makes sure that an action is ticked in the next frame in which it has work to do.
+    #[inline]
+    fn put_on_agenda(&mut self, action: usize) {
+        let run = &mut self.runs[action];
+        let frame = match &run.state {
+            RunState::Idle => return,
+            RunState::Due(due) => due.frame,
+            RunState::Running { action, end } => action.next_work().min(end.map_or(u64::MAX, |end| end.frame)),
+        };
+        let now = self.actor.frame;
+        if frame <= now + 1 {
+            self.agenda.next.push(Task { sprite: self.actor.index, action });
+            return;
+        }
+        // An alarm that comes sooner will do, since the action is put back on the agenda then.
+        let has_alarm = (now + 1..=frame).contains(&run.alarm);
+        if !has_alarm && frame != u64::MAX {
+            run.alarm = frame;
+            self.agenda.set_alarm(Alarm { frame, sprite: self.actor.sprite().id, action });
+        }
+    }
+
+    /// Whether there is such an action, and it has just become due because the one before it ended.
+    #[inline]
+    fn is_next_in_chain(&self, action: usize) -> bool {
+        let is_due = |run: &ActionRun| matches!(run.state, RunState::Due(due) if due.frame <= self.actor.frame);
+        self.runs.get(action).is_some_and(is_due) && self.follows_previous(action)
     }
 
     #[inline]
@@ -371,7 +432,7 @@ impl Runner<'_> {
             }
             ActionRequest::Remove => {
                 self.actor.sprite().removed = true;
-                *self.any_removed = true;
+                self.removed.push(self.actor.index);
                 *self.ended = true;
             }
             ActionRequest::Cue(cue) => self.emit(EventKind::Cue(cue)),

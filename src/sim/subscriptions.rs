@@ -47,8 +47,8 @@ pub(super) struct Subscriptions {
     pub covers: Vec<Listener>,
     /// The pairs of definitions whose hits matter, each once and with the lower first.
     pub hit_pairs: Vec<(DefId, DefId)>,
-    /// The definitions that keep in step with a parent.
-    pub layers: Vec<DefId>,
+    /// For each definition, those that keep in step with it.
+    pub layers: PerDef<Vec<DefId>>,
 }
 
 impl Subscriptions {
@@ -58,9 +58,14 @@ impl Subscriptions {
             listeners: scene.defs.map(|_| Vec::new()),
             covers: Vec::new(),
             hit_pairs: Vec::new(),
-            layers: scene.defs.ids().filter(|&def| scene.defs[def].in_step.is_some()).collect(),
+            layers: scene.defs.map(|_| Vec::new()),
         };
         for def in scene.defs.ids() {
+            let mut lineage = std::iter::successors(Some(def), |&def| scene.defs[def].parent);
+            if let Some(leader) = scene.defs[def].in_step.as_ref().and_then(|in_step| lineage.nth(in_step.generations))
+            {
+                subscriptions.layers[leader].push(def);
+            }
             for action in 0..scene.defs[def].actions.len() {
                 subscriptions.add(Listener { def, action, response: Response::End }, scene);
                 subscriptions.add(Listener { def, action, response: Response::Restart }, scene);

@@ -3,10 +3,12 @@
 use std::collections::VecDeque;
 
 use super::{
+    agenda::{Agenda, sort_and_dedup},
     budget::SpriteBudget,
     camera::Camera,
     events::{Contacts, EventKind, SpriteEvent},
     runner::ActionRun,
+    shown::{ShownSprites, add_descendants},
     subscriptions::Subscriptions,
 };
 use crate::{
@@ -49,13 +51,17 @@ pub(super) struct World {
     pub spawns: VecDeque<PendingSpawn>,
     /// What the action that is running has asked for. Empty between actions.
     pub requests: Vec<ActionRequest>,
-    /// Whether a sprite is marked as removed, and not yet dropped.
-    pub any_removed: bool,
+    /// The sprites that are marked as removed, and not yet dropped.
+    pub removed: Vec<SpriteIndex>,
+    pub agenda: Agenda,
+    pub shown: ShownSprites,
+    /// The definitions that have layers, and may have changed step since those were brought into step.
+    stale_leaders: Vec<DefId>,
     /// Empty between frames.
     pub targets: TargetIndex,
     /// How many copies of each definition have been made.
     copies_made: PerDef<u32>,
-    budget: SpriteBudget,
+    pub budget: SpriteBudget,
 }
 
 impl World {
@@ -84,17 +90,34 @@ impl World {
     pub fn step(&mut self, scene: &SceneData, subscriptions: &Subscriptions) -> Result<()> {
         self.frame += 1;
         self.ended = false;
-        for def in scene.defs.ids() {
+        self.ring_alarms(scene);
+        let tasks = self.agenda.take_tasks();
+        for of_def in tasks.chunk_by(|a, b| a.sprite.def == b.sprite.def) {
+            let def = of_def[0].sprite.def;
             self.index_targets_of(def, scene);
-            for slot in 0..self.sprites.copies[def].len() {
-                let index = SpriteIndex { def, slot };
-                self.tick_actions(index, scene, subscriptions);
+            for of_sprite in of_def.chunk_by(|a, b| a.sprite == b.sprite) {
+                let index = of_sprite[0].sprite;
+                self.tick_actions(of_sprite, scene, subscriptions);
                 self.tick_playback(index, &scene.assets, subscriptions);
+                self.note_changes(index, subscriptions);
             }
             self.forget_positions_of(def, scene);
         }
         self.targets.clear();
         self.finish_frame(scene, subscriptions)
+    }
+
+    /// Takes note of a sprite that has just appeared or acted, which are the only ways in which one changes.
+    #[inline]
+    pub fn note_changes(&mut self, index: SpriteIndex, subscriptions: &Subscriptions) {
+        let sprite = &mut self.sprites[index];
+        self.shown.note(index, sprite);
+        if sprite.playback.is_some_and(|playback| !playback.finished) {
+            self.agenda.visit(index);
+        }
+        if !subscriptions.layers[index.def].is_empty() && self.stale_leaders.last() != Some(&index.def) {
+            self.stale_leaders.push(index.def);
+        }
     }
 
     /// Notes where the sprites that `def` pursues are, so that all its copies see them in the same place.
@@ -146,7 +169,8 @@ impl World {
             self.apply_changes(scene, subscriptions)?;
             self.contacts.forget_parted(&self.sprites, &scene.assets);
         }
-        if std::mem::take(&mut self.any_removed) {
+        self.shown.update(&self.sprites, scene);
+        if !self.removed.is_empty() {
             self.drop_removed(scene, subscriptions);
         }
         self.contacts.touches.clear();
@@ -159,7 +183,9 @@ impl World {
     /// Brings up to date all that depends on what actions have just done.
     fn apply_changes(&mut self, scene: &SceneData, subscriptions: &Subscriptions) -> Result<()> {
         self.spawn_pending(scene, subscriptions)?;
-        for &def in &subscriptions.layers {
+        let mut leaders = std::mem::take(&mut self.stale_leaders);
+        sort_and_dedup(&mut leaders);
+        for &def in leaders.iter().flat_map(|&leader| &subscriptions.layers[leader]) {
             if let Some(in_step) = &scene.defs[def].in_step {
                 self.keep_in_step(def, in_step, &scene.assets);
             }
@@ -178,6 +204,7 @@ impl World {
                 self.index_targets_of(def, scene);
                 for &index in copies {
                     self.start_actions(index, scene, subscriptions);
+                    self.note_changes(index, subscriptions);
                 }
                 self.forget_positions_of(def, scene);
             }
@@ -276,32 +303,25 @@ impl World {
 
     /// Drops the sprites that are marked as removed, and their descendants.
     fn drop_removed(&mut self, scene: &SceneData, subscriptions: &Subscriptions) {
-        self.mark_orphans();
-        for (def_id, def) in scene.defs.sprites.iter().enumerate() {
+        let mut dropped = std::mem::take(&mut self.removed);
+        add_descendants(&mut dropped, &self.sprites, scene);
+        for of_def in dropped.chunk_by(|a, b| a.def == b.def) {
+            let def_id = of_def[0].def;
+            let def = &scene.defs[def_id];
             let copies = &mut self.sprites.copies[def_id];
-            if subscriptions.is_watched(def_id) {
-                for sprite in copies.iter().filter(|sprite| sprite.removed) {
+            for index in of_def {
+                let sprite = &mut copies[index.slot];
+                sprite.removed = true;
+                if subscriptions.is_watched(def_id) {
                     self.pending_events.push(SpriteEvent { sprite: sprite.id, kind: EventKind::Remove });
                 }
             }
             let mut run_owners = copies.iter().flat_map(|sprite| std::iter::repeat_n(sprite, def.actions.len()));
             self.runs[def_id].retain(|_| run_owners.next().is_some_and(|owner| !owner.removed));
-            let count_before = copies.len();
             copies.retain(|sprite| !sprite.removed);
-            self.budget.remove(def, (count_before - copies.len()) as u64);
+            self.budget.remove(def, of_def.len() as u64);
         }
-    }
-
-    /// Marks as removed each sprite that has a removed ancestor.
-    fn mark_orphans(&mut self) {
-        let mut orphans = Vec::new();
-        for child in self.sprites.iter().filter(|sprite| sprite.parent.is_some()) {
-            if self.sprites.lineage(child).any(|relative| relative.removed) {
-                orphans.extend(self.sprites.index_of(child.id));
-            }
-        }
-        for index in orphans {
-            self.sprites[index].removed = true;
-        }
+        self.agenda.forget(&dropped, &self.sprites);
+        self.shown.forget(&dropped);
     }
 }

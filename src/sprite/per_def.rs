@@ -21,7 +21,12 @@ pub(crate) struct PerDef<T> {
 impl<T> PerDef<T> {
     /// Every id, in the order in which their owners act.
     pub fn ids(&self) -> impl Iterator<Item = DefId> + use<T> {
-        (0..self.sprites.len()).chain([CAMERA])
+        self.ids_from(0)
+    }
+
+    /// The same, from `first` on.
+    pub fn ids_from(&self, first: DefId) -> impl Iterator<Item = DefId> + use<T> {
+        (first..self.sprites.len()).chain([CAMERA])
     }
 
     /// Every value, in the order of [`ids`](Self::ids).

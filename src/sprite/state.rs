@@ -46,6 +46,8 @@ pub(crate) struct Sprite {
     pub position: Vec2,
     /// Its position before this tick.
     pub previous: Vec2,
+    /// The last frame in which it acted, which is the one that `previous` and `travel` are for.
+    pub acted_in: u64,
     /// How far it has travelled in this tick. Wrapping round an edge is not travel.
     pub travel: Vec2,
     /// How far from its position it is drawn, in whole pixels: the sum of its `shake` actions.
@@ -81,6 +83,8 @@ pub(crate) struct Sprite {
     /// Set by the `torus` edge rule. Boxed to keep the many sprites without one small.
     pub torus: Option<Box<Torus>>,
     pub visible: bool,
+    /// Whether it was visible and had some opacity when it last acted.
+    pub shows: bool,
     /// `None` is solid while visible.
     pub solid: Option<bool>,
     /// It will be dropped at the end of this frame.
@@ -96,6 +100,7 @@ impl Sprite {
             seed,
             position: Vec2::ZERO,
             previous: Vec2::ZERO,
+            acted_in: 0,
             travel: Vec2::ZERO,
             shake: Vec2::ZERO,
             orientation: Orientation::default(),
@@ -119,6 +124,7 @@ impl Sprite {
             hitbox: Hitbox::Box,
             torus: None,
             visible: true,
+            shows: false,
             solid: None,
             removed: false,
         }

@@ -95,3 +95,32 @@ fn spawning_that_may_stay_within_the_limit_is_not_refused_beforehand() {
         assert!(!is_foreseen("every = '1f'", removal, "") && !is_foreseen("every = '1f'", "", removal), "{removal}");
     }
 }
+
+/// Visiting every sprite in every frame would take 5,000,000,000 ticks.
+#[test]
+fn sprites_that_wait_or_have_finished_cost_nothing() {
+    let show = "{ type = 'set', visible = true, when = { from = '1f', by = '5f' } }";
+    let hide = "{ type = 'wait', duration = '2f', when = 'then' }, { type = 'toggle', when = 'then' }";
+    let mut simulation = start(&format!("{DOT}\ncount = 30_000\nvisible = false\nactions = [{show}, {hide}]")).unwrap();
+    simulation.advance_to(149_997).unwrap();
+    let visible: Vec<String> = simulation.sprites().filter(|dot| dot.visible).map(|dot| dot.name).collect();
+    assert_eq!(visible, ["rectangle-0#29999"]);
+}
+
+/// Simulating as far as the limit would take 300,000,000 ticks.
+#[test]
+fn a_crowd_that_neither_ends_nor_loops_is_refused_without_being_simulated() {
+    let length = |sprites: String| {
+        let toml = format!("size = [99, 99]\nfps = 1000\n{sprites}");
+        spriteanim::Scene::parse(&toml, "crowd.toml").unwrap().frames()
+    };
+    let crowd = |action: &str| format!("{DOT}\nname = 'crowd'\ncount = 5000\nactions = [{{ {action} }}]\n");
+    let bouncing = crowd("type = 'move', velocity = [{ min = 1, max = 9 }, 1], edge = 'bounce'");
+    assert_refused(length(bouncing), "because of `crowd`");
+    assert_refused(length(crowd("type = 'move', velocity = [1, 0], duration = '61s'")), "because of `crowd`");
+
+    let swaying = crowd("type = 'move', velocity = [1, 0], turn_every.x = '3f'");
+    let stray = format!("{DOT}\nname = 'stray'\nactions = [{{ type = 'move', velocity = [1, 0] }}]");
+    assert_refused(length(swaying.clone() + &stray), "because of `stray`");
+    assert_eq!(length(swaying).unwrap(), 6);
+}

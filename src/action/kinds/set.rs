@@ -101,6 +101,10 @@ impl Action for Set {
     }
 
     fn effects(&self) -> Effects {
-        Effects { watches: self.follow.flatten().into_iter().collect(), ..Effects::default() }
+        Effects {
+            may_end_otherwise: self.changes.keys.play.is_some(),
+            watches: self.follow.flatten().into_iter().collect(),
+            ..Effects::default()
+        }
     }
 }
