@@ -84,6 +84,7 @@ pub use base::{Disk, FileKind, FileSource, MemoryFiles, ReadSeek};
 pub use encode::{Quality, Settings};
 #[cfg(feature = "reports")]
 pub use gallery::{Card, Gallery};
+pub use keys::Setting;
 pub use output::{Claims, Extent, Format, Names, Output, Template, discard_unfinished_files, write_whole};
 pub use pipeline::{Animation, FrameRange, Input, Length, OnProgress, Player, RenderPlan, Resize, View, Written};
 #[cfg(feature = "preview")]

@@ -6,6 +6,7 @@ use spriteanim::{Diagnostic, Files, Found, Input, Result, SheetOptions, View, wo
 use crate::{
     digest::{Digest, InputFacts},
     options::{InputArgs, SheetArgs},
+    set::SetArgs,
     terminal::{Status, Terminal},
 };
 
@@ -30,13 +31,15 @@ pub struct CheckArgs {
     r#loop: bool,
     #[command(flatten)]
     sheet: SheetArgs,
+    #[command(flatten)]
+    set: SetArgs,
 }
 
 pub fn run(args: &CheckArgs, terminal: &Terminal) -> Result<Status> {
     let files = Files::new();
     let mut digest = Digest::default();
     let inputs = args.inputs.search(&args.sheet.options(), &files, |_| false, &mut digest);
-    let options = args.sheet.options_for(inputs.iter().map(|found| found.path.as_path()))?;
+    let options = args.set.added_to(args.sheet.options_for(inputs.iter().map(|found| found.path.as_path()))?);
     let check = |found: &Found| check(found, &options, &files.for_another_load(), args.r#loop);
     let results: Vec<_> = inputs.par_iter().with_max_len(1).map(check).collect();
     for (found, result) in inputs.iter().zip(results) {

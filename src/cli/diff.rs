@@ -6,6 +6,7 @@ use spriteanim::{Rect, Result, golden::Diff};
 
 use crate::{
     options::{SheetArgs, ViewArgs, rectangle},
+    set::SetArgs,
     terminal::{Status, Terminal},
     verdicts::{ReportArgs, ToleranceArgs},
 };
@@ -44,6 +45,8 @@ pub struct Args {
     view: ViewArgs,
     #[command(flatten)]
     sheet: SheetArgs,
+    #[command(flatten)]
+    set: SetArgs,
 }
 
 pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
@@ -53,7 +56,7 @@ pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
         ignore: args.ignore.clone(),
         offset: args.offset,
         view: args.view.view(),
-        sheets: args.sheet.options_for(paths.iter().map(PathBuf::as_path))?,
+        sheets: args.set.added_to(args.sheet.options_for(paths.iter().map(PathBuf::as_path))?),
         recursive: args.recursive,
     };
     args.reports.run(&paths, terminal, |progress| diff.run_with(&args.a, &args.b, progress))

@@ -7,6 +7,7 @@ use spriteanim::{Files, Input, Result, Scene, Sequence, Sheet, Time, words};
 
 use crate::{
     options::SheetArgs,
+    set::SetArgs,
     terminal::{self, Status, Terminal, printable},
 };
 
@@ -26,10 +27,13 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     sheet: SheetArgs,
+    #[command(flatten)]
+    set: SetArgs,
 }
 
 pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
-    let input = Input::open(&args.input, &args.sheet.options_for([args.input.as_path()])?, &Files::new())?;
+    let options = args.set.added_to(args.sheet.options_for([args.input.as_path()])?);
+    let input = Input::open(&args.input, &options, &Files::new())?;
     terminal.say_choices(&args.input, &terminal::notes(&input));
     let lines = match &input {
         Input::Sheet(sheet, options) if args.json => {

@@ -13,6 +13,7 @@ mod naming;
 mod options;
 mod preview;
 mod render;
+mod set;
 mod terminal;
 mod test;
 mod trace;

@@ -6,6 +6,7 @@ use spriteanim::{Error, Files, Input, Preview, Result};
 
 use crate::{
     options::{SheetArgs, ViewArgs},
+    set::SetArgs,
     terminal::{self, Status, Terminal},
 };
 
@@ -32,10 +33,12 @@ pub struct Args {
     view: ViewArgs,
     #[command(flatten)]
     sheet: SheetArgs,
+    #[command(flatten)]
+    set: SetArgs,
 }
 
 pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
-    let options = args.sheet.options_for([args.input.as_path()])?;
+    let options = args.set.added_to(args.sheet.options_for([args.input.as_path()])?);
     // A mistyped name is not worth a page. A glob is no file either, but loads.
     if !args.input.exists() {
         Input::open(&args.input, &options, &Files::new())?;

@@ -14,6 +14,7 @@ use crate::{
     destination::Destination,
     digest::Digest,
     options::{FramingArgs, InputArgs, SheetArgs, ViewArgs, refuse_for_scenes},
+    set::SetArgs,
     terminal::{Status, Terminal},
     watch,
 };
@@ -80,6 +81,8 @@ pub struct RenderArgs {
     framing: FramingArgs,
     #[command(flatten)]
     sheet: SheetArgs,
+    #[command(flatten)]
+    set: SetArgs,
 }
 
 impl RenderArgs {
@@ -122,7 +125,7 @@ fn once(args: &RenderArgs, terminal: &Terminal, seen: &mut Seen) -> Result<Statu
         skips_stills: args.skip_stills || args.has_default_destinations(),
         gallery: args.report.as_ref().map(Gallery::new),
         files,
-        options,
+        options: args.set.added_to(options),
         view,
         board: args.board,
         settings: Settings {

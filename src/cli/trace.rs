@@ -7,10 +7,10 @@ use std::{
 
 use serde::Serialize;
 use spriteanim::{
-    Animation, Diagnostic, Event, FrameRange, Input, Length, Result, Scene, Simulation, SpriteState, Vec2, View,
+    Animation, Diagnostic, Event, Files, FrameRange, Input, Length, Result, Scene, Simulation, SpriteState, Vec2, View,
 };
 
-use crate::terminal::Status;
+use crate::{set::SetArgs, terminal::Status};
 
 /// A trace can run to gigabytes, so it is written in pieces as large as a pipe holds.
 const BUFFER_BYTES: usize = 1 << 16;
@@ -35,6 +35,8 @@ pub struct TraceArgs {
     /// Only the sprites whose box holds this point of the canvas (before zoom), topmost first
     #[arg(long, value_name = "X,Y", value_parser = parse_point, allow_hyphen_values = true)]
     at: Option<Vec2>,
+    #[command(flatten)]
+    set: SetArgs,
 }
 
 fn parse_point(text: &str) -> Result<Vec2, &'static str> {
@@ -97,7 +99,7 @@ pub fn run(args: &TraceArgs) -> Result<Status> {
             Diagnostic::new("only a scene can be traced").with_hint("`spriteanim info` lists a sheet's steps");
         return Err(problem.in_file(&args.scene).into());
     }
-    let scene = Scene::open(&args.scene)?;
+    let scene = Scene::open_with_settings(&args.scene, &args.set.settings, &Files::new())?;
     let view = View { range: args.range, duration: args.duration, ..View::default() };
     let frames = Animation::of_scene(&scene, &view)?.extent().range.clone();
     let mut simulation = Simulation::with_all_events(&scene)?;

@@ -131,6 +131,9 @@ impl From<Outcome> for Tested {
 
 impl Tester<'_> {
     fn test_source(&self, path: &Path, left_behind: Option<&LostGoldens>, tally: &mut Tally) -> Result<()> {
+        if !self.test.sheets.settings.is_empty() {
+            return Err(Error::new("a test takes no settings, since a golden records what the files say"));
+        }
         let place = match left_behind {
             Some(lost) => self.follow_rename(path, lost, tally)?,
             None => layout::golden_of(path),

@@ -3,23 +3,27 @@
 //! One declaration, made with [`table!`] or [`keywords!`], gives a type its parser, its spelling advice and its JSON
 //! Schema. Serde would stop at the first error and lose the place inside a value that has several forms.
 
+mod document;
+mod overlay;
 mod random;
 mod series;
+mod setting;
+mod sources;
 mod table;
 mod values;
 
 use std::fmt::Display;
 
+pub(crate) use document::Document;
 pub(crate) use random::{RandomRange, Rectangle, Sample, Seed};
 pub(crate) use serde_json::{Value as Schema, json};
+pub use setting::Setting;
+pub(crate) use sources::Sources;
 pub(crate) use table::{KeySet, Keys, keywords, table};
-use toml::{
-    Spanned,
-    de::{DeTable, DeValue},
-};
+use toml::{Spanned, de::DeValue};
 pub(crate) use values::{Acceleration, At, Count, List, Named, PerAxis, Period, Share, Speed};
 
-use crate::base::{Diagnostic, Error, InFile, Rate, Result, Span, Text, limits};
+use crate::base::{Diagnostic, Error, Rate, Result, Span, Text};
 
 /// A type that a TOML value can be read as.
 pub(crate) trait Key: Sized {
@@ -98,57 +102,10 @@ impl<'a> Node<'a> {
     }
 }
 
-/// A parsed TOML file.
-pub(crate) struct Document<'a>(Spanned<DeValue<'a>>);
-
-impl<'a> Document<'a> {
-    pub fn parse(text: &'a Text) -> Result<Self> {
-        check_tokens(&text.body).in_file(&text.path)?;
-        match DeTable::parse(&text.body) {
-            Ok(table) => Ok(Self(Spanned::new(0..0, DeValue::Table(table.into_inner())))),
-            Err(error) => Err(syntax_error(error.message(), text, error.span().unwrap_or(0..0)).into()),
-        }
-    }
-
-    pub fn root(&self) -> Node<'_> {
-        Node { spanned: &self.0, slot: Seed::default() }
-    }
-}
-
-/// The parser takes up to hundreds of bytes for each token, so those of a long file are counted first.
-fn check_tokens(toml: &str) -> Result<(), String> {
-    // No token is shorter than a byte.
-    if toml.len() as u64 <= limits::TOKENS.most {
-        return Ok(());
-    }
-    limits::TOKENS.check(toml_parser::Source::new(toml).lex().count() as u64)
-}
-
-/// The parser's complaint, with the likely cause where that is hard to see.
-fn syntax_error(message: &str, text: &Text, span: Span) -> Diagnostic {
-    // The parser's own limit is a little above ours, and no valid file comes near either.
-    let too_deep = limits::NESTING.refusal("this");
-    let problem = Diagnostic::new(if message.contains("recurs") { &too_deep } else { message }).at(text, span.clone());
-    // The parser may point just past the cause, or just before it.
-    const BYTES_BEFORE: usize = 2;
-    const BYTES_AFTER: usize = 1;
-    let rest = &text.body[text.body.floor_char_boundary(span.start.saturating_sub(BYTES_BEFORE))..];
-    let near = &rest[..rest.ceil_char_boundary(BYTES_BEFORE + span.len() + BYTES_AFTER)];
-    let causes: [(&[char], _); 3] = [
-        (&['\\'], "`\\` begins an escape between double quotes: write a path with `/`, or in 'single quotes'"),
-        (&['“', '”', '‘', '’'], "these quotes are curly: type straight ones"),
-        (&['\u{a0}'], "there is a no-break space here, as text copied from a page may have: type a plain one"),
-    ];
-    match causes.into_iter().find(|(characters, _)| near.contains(*characters)) {
-        Some((_, advice)) => problem.with_hint(advice),
-        None => problem,
-    }
-}
-
 /// What reading a file's keys needs to know, and the problems found so far.
 pub(crate) struct Reader {
-    /// The file that is being read.
-    pub text: Text,
+    /// The texts that are being read.
+    pub sources: Sources,
     /// Turns frames into seconds, and speeds per second into speeds per frame.
     pub rate: Rate,
     /// How many random ranges have been read.
@@ -166,7 +123,11 @@ impl Reader {
     const MOST_PROBLEMS: usize = 100;
 
     pub fn new(text: &Text, rate: Rate) -> Self {
-        Self { text: text.clone(), rate, ranges: 0, last_copy: Some(0), unfit: Vec::new(), problems: Vec::new() }
+        Self::of(&Sources::single(text), rate)
+    }
+
+    pub fn of(sources: &Sources, rate: Rate) -> Self {
+        Self { sources: sources.clone(), rate, ranges: 0, last_copy: Some(0), unfit: Vec::new(), problems: Vec::new() }
     }
 
     /// Reports a problem, and returns `None` for the value that could not be made.
@@ -222,7 +183,7 @@ impl Reader {
     pub fn report(&mut self, span: Span, problem: Diagnostic) {
         if self.problems.len() < Self::MOST_PROBLEMS {
             let start = span.start;
-            let placed = if problem.path().is_some() { problem } else { problem.at(&self.text, span) };
+            let placed = if problem.path().is_some() { problem } else { self.sources.place(problem, span) };
             // A file that many sheets share, such as a Git LFS pointer, is named once.
             let is_same = |(_, listed): &(usize, Diagnostic)| {
                 listed.path() == placed.path() && listed.message() == placed.message()
@@ -241,6 +202,6 @@ impl Reader {
     pub fn finish<T>(mut self, value: Option<T>) -> Result<T> {
         self.problems.sort_by_key(|(start, _)| *start);
         Error::unless_empty(self.problems.into_iter().map(|(_, problem)| problem).collect())?;
-        value.ok_or_else(|| Error::new("the file is incomplete").in_file(&self.text.path))
+        value.ok_or_else(|| Error::new("the file is incomplete").in_file(&self.sources.main.path))
     }
 }

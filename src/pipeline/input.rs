@@ -20,10 +20,11 @@ pub enum Input {
 }
 
 impl Input {
-    /// Loads a scene or a sheet, recording in `files` every path that it reads or misses. `options` are for sheets.
+    /// Loads a scene or a sheet, recording in `files` every path that it reads or misses. `options` are for sheets,
+    /// but for their `settings`.
     pub fn open(path: &Path, options: &SheetOptions, files: &Files) -> Result<Self> {
         if Self::is_scene(path) {
-            Scene::open_with(path, files).map(Self::Scene)
+            Scene::open_with_settings(path, &options.settings, files).map(Self::Scene)
         } else {
             Ok(Self::Sheet(Sheet::open(path, options, files)?, options.clone()))
         }

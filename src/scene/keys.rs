@@ -4,13 +4,15 @@ use crate::{
     action::{ActionEntry, CameraZoom, unfit_words},
     base::{Rate, Rgba, Time},
     keys::{At, Count, Key, KeySet, Keys, Named, Node, RandomRange, Reader, Rectangle, Schema, json, table},
-    sheet::SheetKeys,
+    sheet::{SheetFileKeys, SheetKeys},
     sprite::{Axes, ChangeKeys},
 };
 
 table! {
     /// The top level of a scene file.
     struct SceneKeys {
+        /// A scene whose keys this one takes, where it does not give its own.
+        extends: String,
         /// The canvas, [width, height].
         size: At<[Count; 2]>,
         /// The rate of the simulation and the output: 30, 12.5 or "30000/1001".
@@ -171,13 +173,13 @@ pub fn scene_schema() -> String {
 
 /// The JSON Schema of a `NAME.sheet.toml`.
 pub fn sheet_schema() -> String {
-    document::<SheetKeys>("spriteanim sheet", "file")
+    document::<SheetFileKeys>("spriteanim sheet", "file")
 }
 
 fn document<T: KeySet>(title: &str, required: &str) -> String {
     let mut schema = Keys::<T>::schema();
     schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     schema["title"] = title.into();
-    schema["required"] = json!([required]);
+    schema["anyOf"] = json!([{ "required": [required] }, { "required": ["extends"] }]);
     format!("{schema:#}")
 }

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     action::{Scope, SpriteDirectory},
     base::{Area, Files, Rate, Result, Rgba, Size, Text, limits},
-    keys::{At, Document, Key, Keys, Named, Node, Reader, Sample, Seed},
+    keys::{At, Key, Keys, Named, Node, Reader, Sample, Seed, Setting, Sources},
     sheet::{self, SheetKeys},
     sprite::{Assets, Draws},
 };
@@ -26,38 +26,46 @@ impl Scene {
 
     /// Loads a scene file, recording in `files` every path that it reads or misses, even if it fails.
     pub fn open_with(path: &Path, files: &Files) -> Result<Self> {
-        Self::read(&files.read_text(path)?, files)
+        Self::open_with_settings(path, &[], files)
+    }
+
+    /// The same as [`open_with`](Self::open_with), with some of the file's keys set to other values.
+    pub fn open_with_settings(path: &Path, settings: &[Setting], files: &Files) -> Result<Self> {
+        Self::read(&files.read_text(path)?, settings, files)
     }
 
     /// Loads a scene from text. `path` is its name in errors, and the place from which its own paths count.
     pub fn parse(toml: &str, path: impl AsRef<Path>) -> Result<Self> {
         limits::TEXT.check(toml.len() as u64)?;
-        Self::read(&Text { path: path.as_ref().into(), body: Arc::new(toml.into()) }, &Files::new())
+        Self::read(&Text { path: path.as_ref().into(), body: Arc::new(toml.into()) }, &[], &Files::new())
     }
 
     /// The files that a scene names, found without loading them. Animations aside, since they stand by themselves.
     pub(crate) fn still_images(path: &Path) -> Vec<PathBuf> {
         let files = Files::new();
         let Ok(text) = files.read_text(path) else { return Vec::new() };
-        let Ok(document) = Document::parse(&text) else { return Vec::new() };
+        let Ok(sources) = Sources::gather(&text, &[], &files) else { return Vec::new() };
+        let Ok(document) = sources.parse() else { return Vec::new() };
         let sheets = document.root().get("sheets").and_then(Node::entries);
         let mut images = Vec::new();
         for (_, sheet) in sheets.into_iter().flatten() {
-            let Some(name) = sheet.get("file").and_then(|file| file.value().as_str()) else { continue };
+            let Some(file) = sheet.get("file") else { continue };
+            let Some(name) = file.value().as_str() else { continue };
             let is_animation = [".gif", ".webp", ".apng"].iter().any(|ending| name.to_lowercase().ends_with(ending));
-            if !is_animation && let Some(folder) = path.parent() {
-                images.extend(files.resolve(folder, name).ok());
+            if !is_animation {
+                images.extend(sources.resolve(&At { value: name.into(), span: file.span() }, &files).ok());
             }
         }
         images
     }
 
-    fn read(text: &Text, files: &Files) -> Result<Self> {
-        let document = Document::parse(text)?;
+    fn read(text: &Text, settings: &[Setting], files: &Files) -> Result<Self> {
+        let sources = Sources::gather(text, settings, files)?;
+        let document = sources.parse()?;
         let root = document.root();
         // Other keys are read in terms of the rate. Its own errors are reported with theirs.
-        let rate = root.get("fps").and_then(|fps| Rate::read(fps, &mut Reader::new(text, Rate::default())));
-        let mut reader = Reader::new(text, rate.unwrap_or_default());
+        let rate = root.get("fps").and_then(|fps| Rate::read(fps, &mut Reader::of(&sources, Rate::default())));
+        let mut reader = Reader::of(&sources, rate.unwrap_or_default());
         let scene = Keys::read(root, &mut reader).and_then(|keys| scene_data(keys, root, files, &mut reader));
         let scene = reader.finish(scene)?;
         scene.assets.decode(files).map_err(|error| error.in_file(&text.path))?;
@@ -84,7 +92,7 @@ fn scene_data(mut keys: Keys<SceneKeys>, root: Node, files: &Files, reader: &mut
     let defs = builder::defs(sprites, &mut camera.keys, &seeds, &mut scope);
     let camera = camera_rules(&camera, defs.as_ref().map(|defs| &defs.camera), seed, &directory, reader);
     Some(SceneData {
-        source: reader.text.clone(),
+        source: reader.sources.main.clone(),
         files: files.clone(),
         size: size?,
         rate: reader.rate,

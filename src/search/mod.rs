@@ -213,5 +213,7 @@ fn classify(path: &Path, files: &Files) -> Result<FileClass> {
         .root()
         .entries()
         .is_some_and(|mut entries| entries.all(|(key, _)| scene_key_names().contains(&key.value)));
-    Ok(FileClass::sheet_if(has("sprites") || has("sheets") || (has("size") && has_only_our_keys)))
+    let base = document.root().get("extends").and_then(|base| base.value().as_str());
+    let has_base = base.is_some_and(|base| Input::is_scene(base.as_ref()));
+    Ok(FileClass::sheet_if(has_base || has("sprites") || has("sheets") || (has("size") && has_only_our_keys)))
 }

@@ -7,7 +7,7 @@ use std::{
 
 use rayon::prelude::*;
 
-use super::{ColorKey, cost::Cost};
+use super::{ColorKey, cost::Cost, swap::ColorSwaps};
 use crate::base::{Pixmap, Rect, Result, Rgba, Size, Time};
 
 /// A cell's pixels: upright, and trimmed to what is not transparent.
@@ -159,6 +159,19 @@ impl Cell {
     /// The whole untrimmed picture.
     pub fn to_pixmap(&self) -> Result<Pixmap> {
         Ok(self.art()?.cropped(self.size.rect()))
+    }
+
+    /// The same cell with some of its colours swapped.
+    pub(super) fn swapped(&self, swaps: Arc<ColorSwaps>) -> Self {
+        let size = self.size;
+        let plain = self.art.clone();
+        let swapped = self.with_art(move || {
+            let plain = force(&plain)?;
+            let mut pixels = plain.pixels().clone();
+            swaps.apply(&mut pixels);
+            Ok(Art::new(pixels, plain.rect.left, plain.rect.top, size))
+        });
+        Self { cost: self.cost_of_copy(size), ..swapped }
     }
 
     /// The same cell with one colour made transparent. The corner is that of the sheet's `first` cell.

@@ -4,8 +4,8 @@
 
 use super::{Cell, Sheet, grid::GridLayout, keys::SequenceKeys};
 use crate::{
-    base::{Diagnostic, Result, Text},
-    keys::{Keys, Named, Reader},
+    base::{Diagnostic, Result},
+    keys::{Keys, Named, Reader, Sources},
 };
 
 /// Up to this many pixels are decoded even for input that is known to be wrong, so that one run finds every error.
@@ -29,8 +29,8 @@ impl Draft {
         Self { sheet, layout, sheet_files: Vec::new(), trims_a_line: false, foreseen: None }
     }
 
-    /// Takes note of a sequence that will be asked for, whose keys stand in `text`.
-    pub fn foresee(&mut self, keys: &SequenceKeys, text: &Text) {
+    /// Takes note of a sequence that will be asked for, whose keys stand in `sources`.
+    pub fn foresee(&mut self, keys: &SequenceKeys, sources: &Sources) {
         let Some(layout) = &self.layout else { return };
         for (axis, (kind, line)) in [("column", &keys.column), ("row", &keys.row)].into_iter().enumerate() {
             let Some(line) = line else { continue };
@@ -38,7 +38,7 @@ impl Draft {
             self.trims_a_line |= keys.frames.is_none();
             if line.value as usize >= room {
                 let message = format!("there is no {kind} {}: the image has room for {room}", line.value);
-                self.foreseen.get_or_insert_with(|| Diagnostic::new(message).at(text, line.span()));
+                self.foreseen.get_or_insert_with(|| sources.place(Diagnostic::new(message), line.span()));
             }
         }
     }

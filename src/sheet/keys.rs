@@ -2,10 +2,10 @@
 
 use std::{path::Path, str::FromStr};
 
-use super::Direction;
+use super::{Direction, swap::ColorSwaps};
 use crate::{
     base::{NonExhaustive, Rate, Rgba, Size, Text, Time},
-    keys::{At, Count, Key, Keys, List, Named, Node, PerAxis, Reader, Schema, json, table},
+    keys::{At, Count, Key, Keys, List, Named, Node, PerAxis, Reader, Schema, Setting, json, table},
 };
 
 table! {
@@ -22,6 +22,8 @@ table! {
         spacing: PerAxis<u32>,
         /// A colour to make transparent, or "corner" for the top-left pixel's.
         color_key: ColorKey,
+        /// Swaps colours: { "#from" = "#to" }.
+        colors: ColorSwaps,
         /// The Aseprite layers or groups to draw, in place of the visible ones.
         layers: List<String>,
         /// Aseprite layers or groups to leave out.
@@ -30,6 +32,17 @@ table! {
         sequences: Named<Keys<SequenceKeys>>,
     }
 }
+
+table! {
+    /// The key that only a `NAME.sheet.toml` has.
+    struct ExtendsKey {
+        /// A sheet file whose keys this one takes, where it does not give its own.
+        extends: String,
+    }
+}
+
+/// The keys of a `NAME.sheet.toml`.
+pub(crate) type SheetFileKeys = (SheetKeys, ExtendsKey);
 
 table! {
     struct SequenceKeys {
@@ -156,6 +169,8 @@ pub struct SheetOptions {
     pub fps: Option<Rate>,
     /// The order in which the steps play.
     pub direction: Option<Direction>,
+    /// Keys to lay over a `NAME.sheet.toml`, or over a scene where these options open one.
+    pub settings: Vec<Setting>,
     #[doc(hidden)]
     pub non_exhaustive: NonExhaustive,
 }

@@ -6,14 +6,15 @@ use std::{
 };
 
 use super::{
-    Cell, Sheet, SheetKeys, SheetOptions,
+    Cell, Sheet, SheetFileKeys, SheetKeys, SheetOptions,
     draft::{self, Draft},
     grid::{CellGrid, GridCut},
     read::{self, ReadRequest, unity},
+    swap::ColorSwaps,
 };
 use crate::{
     base::{Error, Files, Rate, Result, limits},
-    keys::{At, Document, Key, Keys, List, Reader},
+    keys::{At, Key, Keys, List, Reader, Sources},
 };
 
 impl Sheet {
@@ -25,12 +26,17 @@ impl Sheet {
     /// Pixels are decoded later, when they are first needed, and a large image is read only then.
     pub fn open(path: &Path, options: &SheetOptions, files: &Files) -> Result<Self> {
         let load = || {
+            if let Some(setting) = options.settings.first().filter(|_| !Self::is_keys_file(path)) {
+                return Err(Error::new(format!(
+                    "only a scene or a NAME.sheet.toml has keys to set, such as `{setting}`"
+                )));
+            }
             if let Some(strips) = super::strips::open(path, options, files)? {
                 return Ok(strips);
             }
             let mut loader = Loader { files, rate: Rate::default(), chain: Vec::new(), guess_grid: Some(options) };
             let mut draft = loader.load(path, &[&options.sheet_keys()])?;
-            draft.foresee(&options.sequence_keys(), &SheetOptions::reader().text);
+            draft.foresee(&options.sequence_keys(), &SheetOptions::reader().sources);
             match draft.foreseen.take() {
                 Some(problem) if draft::are_slow(draft.image_to_see().as_slice()) => Err(problem.into()),
                 _ => draft.finish(),
@@ -124,18 +130,12 @@ impl Loader<'_> {
         reader.exclusive(keys.span.clone(), &[("cell", keys.cell.is_some()), ("grid", keys.grid.is_some())]);
         let file = keys.file.as_ref().filter(|file| !file.trim().is_empty());
         let file = file.or_else(|| keys.missing(reader, "a sheet needs a `file`"))?;
-        if file.contains(char::is_control) {
-            return reader.refuse(
-                file.span(),
-                "`\\` begins an escape between double quotes: write this path with `/`, or in 'single quotes'",
-            );
-        }
-        let path = self.files.resolve(reader.text.path.parent().unwrap_or(Path::new("")), file);
+        let path = reader.sources.resolve(file, self.files);
         let draft = path.and_then(|path| self.load(&path, &[outer, &[&keys.keys]].concat()));
         // A misspelt `cell` would make every frame number wrong as well.
         let mut draft = reader.accept(file.span(), draft).filter(|_| !keys.faulty)?;
         for (_, sequence) in keys.sequences.iter().flat_map(|sequences| &sequences.0) {
-            draft.foresee(sequence, &reader.text);
+            draft.foresee(sequence, &reader.sources);
         }
         Some(draft)
     }
@@ -151,10 +151,13 @@ impl Loader<'_> {
         }
         self.chain.push(identity);
         limits::NESTING.check(self.chain.len() as u64)?;
-        self.guess_grid = None;
-        let mut reader = Reader::new(&text, self.rate);
-        let keys = Keys::read(Document::parse(&text)?.root(), &mut reader);
-        let Some(keys) = keys else { return reader.finish(None) };
+        // Settings are for the file that was opened, and not for those that it names.
+        let settings = self.guess_grid.take().map_or(&[][..], |options| &options.settings);
+        let sources = Sources::gather(&text, settings, self.files)?;
+        let mut reader = Reader::of(&sources, self.rate);
+        let keys = Keys::<SheetFileKeys>::read(sources.parse()?.root(), &mut reader);
+        let Some(Keys { keys: (keys, _), span, faulty }) = keys else { return reader.finish(None) };
+        let keys = Keys { keys, span, faulty };
         let Some(mut draft) = self.follow(&keys, tables, &mut reader) else { return reader.finish(None) };
         draft.add_sheet_file(keys.keys.sequences, reader);
         Ok(draft)
@@ -192,6 +195,10 @@ impl Loader<'_> {
         }
         if let Some(key) = tables.iter().find_map(|keys| keys.color_key) {
             sheet.cells = Arc::new(sheet.cells.iter().map(|cell| cell.keyed(key, &sheet.cells[0])).collect());
+        }
+        if let Some(swaps) = ColorSwaps::combined(tables.iter().filter_map(|keys| keys.colors.as_ref())) {
+            let swaps = Arc::new(swaps);
+            sheet.cells = Arc::new(sheet.cells.iter().map(|cell| cell.swapped(swaps.clone())).collect());
         }
         let layout = self.grid(path, &mut sheet, tables)?.map(|grid| grid.over(&sheet)).transpose()?;
         Ok(Draft::new(sheet, layout))

@@ -17,6 +17,7 @@ mod read;
 mod select;
 mod sequence;
 mod strips;
+mod swap;
 
 use std::{
     collections::{HashMap, HashSet},
@@ -26,7 +27,7 @@ use std::{
 pub use cell::{Art, Cell};
 pub use colors::Colors;
 pub use keys::{ColorKey, SheetOptions};
-pub(crate) use keys::{FrameItem, Plays, SheetKeys};
+pub(crate) use keys::{FrameItem, Plays, SheetFileKeys, SheetKeys};
 pub(crate) use load::load_all;
 pub(crate) use read::{
     FileClass, Frames, NumberedName, PngIndex, PngStream, images, names_frames, open_still, pattern_stem,

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     base::{Area, Result, Vec2},
     scene::Scene,
-    sprite::{CAMERA, DefId, Sprite, SpriteId, SpriteIndex},
+    sprite::{CAMERA, DefId, Faces, Sprite, SpriteId, SpriteIndex},
 };
 
 /// Numbers this near count as equal, since a sum of steps such as 0.1 never comes back exactly.
@@ -114,10 +114,14 @@ impl Simulation {
         if index.def == CAMERA && self.world.camera.follow != first.world.camera.follow {
             return Some(LoopDifference::Actions);
         }
-        if now.playback != then.playback || now.picture != then.picture {
+        // In frame 0 a sprite already faces the way that it is about to go, and `travel` is that first move. One that
+        // comes back to the same state from another side is about to turn the same way.
+        let takes_heading = then.heading_clips.is_some() && then.travel != Vec2::ZERO && now.heading != then.heading;
+        let takes_side = then.faces != Faces::None && then.travel.x != 0.0;
+        if !takes_heading && (now.playback != then.playback || now.picture != then.picture) {
             return Some(LoopDifference::Step);
         }
-        if !look_alike(now, then) {
+        if !look_alike(now, then) || (!takes_side && now.mirrored != then.mirrored) {
             return Some(LoopDifference::Look);
         }
         if !self.actions_alike(first, index) {
@@ -184,7 +188,7 @@ impl Simulation {
     }
 }
 
-/// Whether two sprites are the same in all but their places, pictures and actions.
+/// Whether two sprites are the same in all but their places, pictures, facing and actions.
 fn look_alike(a: &Sprite, b: &Sprite) -> bool {
     near(a.scale.x, b.scale.x)
         && near(a.scale.y, b.scale.y)
@@ -197,7 +201,6 @@ fn look_alike(a: &Sprite, b: &Sprite) -> bool {
         && a.visible == b.visible
         && a.solid == b.solid
         && a.flip == b.flip
-        && a.mirrored == b.mirrored
         && a.anchor == b.anchor
         && a.pivot == b.pivot
 }

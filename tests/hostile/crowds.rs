@@ -124,3 +124,10 @@ fn a_crowd_that_neither_ends_nor_loops_is_refused_without_being_simulated() {
     assert_refused(length(swaying.clone() + &stray), "because of `stray`");
     assert_eq!(length(swaying).unwrap(), 6);
 }
+
+#[test]
+fn toml_that_would_take_gigabytes_is_refused_before_it_is_parsed() {
+    let list_of = |item: &str, count| Folder::new().scene(&format!("x = [{}]", item.repeat(count)));
+    assert_refused(list_of("{a.b=1},", 250_001), "500000 tables");
+    assert_refused(list_of(&("[".repeat(50) + &"]".repeat(50) + ","), 110_000), "bytes of memory to parse");
+}

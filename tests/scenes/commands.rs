@@ -56,6 +56,14 @@ fn trace_prints_one_object_a_frame() {
 }
 
 #[test]
+fn trace_gives_the_camera_and_takes_settings() {
+    let line =
+        parsed(&output(&project(), "trace gull.toml --range 0 --set camera.zoom=2 --set sprites.gull.rotation=30"));
+    assert_eq!((&line["camera"]["x"], &line["camera"]["zoom"]), (&json!(0.0), &json!(2.0)));
+    assert_eq!(line["sprites"][0]["rotation"], json!(30.0));
+}
+
+#[test]
 fn trace_at_keeps_the_sprites_under_a_point_topmost_first() {
     let under = |point| {
         let line = parsed(&output(&project(), &format!("trace gull.toml --range 2 --at {point}")));
@@ -108,7 +116,7 @@ fn init_writes_a_scene_that_renders_and_never_overwrites() {
 #[test]
 fn schema_and_completions_describe_the_program() {
     let schema = parsed(&output(&project(), "schema"));
-    assert_eq!(schema["required"], json!(["size"]));
+    assert_eq!(schema["anyOf"], json!([{ "required": ["size"] }, { "required": ["extends"] }]));
     let actions =
         schema["properties"]["sprites"]["items"]["properties"]["actions"]["items"]["anyOf"].as_array().unwrap();
     assert!(actions.iter().any(|action| action["properties"]["type"]["const"] == "thrust"));

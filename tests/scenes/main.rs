@@ -15,6 +15,7 @@ mod limits;
 mod looks;
 mod movement;
 mod recordings;
+mod reuse;
 mod saved_files;
 mod sheets;
 mod stage;

@@ -123,6 +123,8 @@ fn a_chain_repeats_without_a_gap() {
     let endless = doing(&format!("{there}, {back}, {{ type = 'repeat', when = 'then' }}"));
     assert_eq!(xs(&endless), [0.0, 1.0, 2.0, 0.0, 1.0, 2.0, 0.0, 1.0]);
     assert_eq!(endless.frames().unwrap(), 3);
+    let patrol = square("a", "faces = 'left'", &format!("{there}, {back}, {{ type = 'repeat', when = 'then' }}"));
+    assert_eq!(scene(&patrol).frames().unwrap(), 3);
 
     let after = "{ type = 'set', position = [9, 0], when = 'then' }";
     let twice = doing(&format!("{there}, {back}, {{ type = 'repeat', times = 2, when = 'then' }}, {after}"));

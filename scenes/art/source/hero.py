@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from pixels import Art, Point, ellipse, line, outline, parse, parse_strip, recolour, save, shift
+from pixels import Art, Point, ellipse, extend, line, outline, parse, parse_strip, recolour, save, shift
 
 HEAD = parse("""
     .B.......B......
@@ -200,4 +200,5 @@ def draw() -> None:
     rows = [[layers(pose) for pose in poses] for poses in (IDLE, WALK, ATTACK)]
     save("hero", (32, 32), [[body | cloak | sword for body, cloak, sword in row] for row in rows], SEQUENCES)
     for index, name in enumerate(("body", "cloak", "sword")):
-        save(f"hero-{name}", (32, 32), [[frame[index] for frame in row] for row in rows], SEQUENCES)
+        save(f"hero-{name}", (32, 32), [[frame[index] for frame in row] for row in rows])
+        extend(f"hero-{name}", "hero")

@@ -108,5 +108,11 @@ def save(name: str, cell: Point, rows: Sequence[Sequence[Art]], sequences: dict[
         (OUT / f"{name}.sheet.toml").write_text("\n".join(lines) + "\n", encoding="utf-8", newline="\n")
 
 
+def extend(name: str, base: str) -> None:
+    """Write a NAME.sheet.toml that cuts and plays NAME.png as the sheet `base` does its own picture."""
+    text = f'extends = "{base}.sheet.toml"\nfile = "{name}.png"\n'
+    (OUT / f"{name}.sheet.toml").write_text(text, encoding="utf-8", newline="\n")
+
+
 def save_backdrop(name: str, art: Art) -> None:
     save(name, (WIDTH, HEIGHT), [[wrap(art)]])

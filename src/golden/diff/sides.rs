@@ -26,10 +26,18 @@ impl Diff {
         let stills = [is_still(0), is_still(1)];
         let has_still = stills.contains(&true);
         let has_sheet = played.iter().any(Option::is_none);
-        let has_options = self.sheets != SheetOptions::default();
+        // Settings are for the sides that have keys. If neither has, opening one as a sheet says so.
+        let has_keys = |path: &Path| Input::is_scene(path) || Sheet::is_keys_file(path);
+        let settings_apply = paths.into_iter().any(has_keys);
+        let has_options = SheetOptions { settings: Vec::new(), ..self.sheets.clone() } != SheetOptions::default()
+            || (!settings_apply && !self.sheets.settings.is_empty());
         let uncut = SheetOptions { cell: None, grid: None, margin: None, spacing: None, ..self.sheets.clone() };
 
-        let open_sheet = |path, options| Sheet::open(path, options, files).map(|sheet| Side::Sheet(Arc::new(sheet)));
+        let open_sheet = |path, options: &SheetOptions| {
+            let mut options = options.clone();
+            options.settings.retain(|_| has_keys(path) || !settings_apply);
+            Sheet::open(path, &options, files).map(|sheet| Side::Sheet(Arc::new(sheet)))
+        };
         let settle = |footage: Option<Footage>, path, is_still: bool| {
             let Some(footage) = footage else {
                 // Beside a still picture, options that cut are meant for the picture.
@@ -56,7 +64,8 @@ impl Diff {
     /// `None` for what can only be a sheet.
     fn play(&self, path: &Path, files: &Files) -> Result<Option<Footage>> {
         if Input::is_scene(path) {
-            Footage::of_scene(&Scene::open_with(path, files)?, &self.whole_view()).map(Some)
+            Footage::of_scene(&Scene::open_with_settings(path, &self.sheets.settings, files)?, &self.whole_view())
+                .map(Some)
         } else if sheet::names_frames(path) {
             Footage::of_stills(path, files).map(Some)
         } else if Sheet::is_picture_file(path) {
