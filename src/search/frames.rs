@@ -15,10 +15,10 @@ use crate::{
 /// Words that say outright what a folder holds.
 const ANIMATION_WORDS: &str = "anim animated animation";
 /// Words for what moves.
-const MOTION_WORDS: &str = "appear attack atk blast blink bounce burn cast charge climb crouch \
-    dash dead death die dying disappear explode explosion fall flame flap flicker fly frame glow hit hurt idle jump \
-    kick landing lava move punch roll rotate run shoot slash sleep slide smoke spawn sparkle spin splash stand swim swing \
-    talk throw walk waterfall wave";
+const MOTION_WORDS: &str = "appear attack atk blast blink bounce burn cast charge climb crouch dash dead death die \
+    dying disappear explode explosion fall flame flap flicker fly frame glow hit hurt idle jump kick landing lava \
+    move punch roll rotate run shoot slash sleep slide smoke spawn sparkle spin splash stand swim swing talk throw \
+    walk waterfall wave";
 /// Words for pictures that are numbered because they come in sets. They outweigh a word for motion: `icon_attack_1`.
 const SET_WORDS: &str = "avatar backdrop background bg button card digit face faceset font glyph icon layer level map \
     mask number page portrait screen screenshot sheet slot strip terrain tile tilemap tileset v variant";
