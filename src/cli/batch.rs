@@ -72,7 +72,7 @@ struct InputResult {
 }
 
 /// Is told each time that so many more frames are done.
-type OnProgress<'a> = &'a (dyn Fn(usize) -> Result<()> + Sync);
+type FrameCounter<'a> = &'a (dyn Fn(usize) -> Result<()> + Sync);
 
 impl Batch {
     /// A bad input does not stop the others, but a clash of paths that no other name would settle stops everything.
@@ -206,7 +206,7 @@ impl Batch {
         }
     }
 
-    fn render(&self, found: &Found, plan: InputPlan, progress: OnProgress) -> Result<InputResult> {
+    fn render(&self, found: &Found, plan: InputPlan, progress: FrameCounter) -> Result<InputResult> {
         let mut result = InputResult { facts: Some(plan.facts), ..InputResult::default() };
         if plan.jobs.is_empty() {
             result.cards.extend(plan.thumbnail);
@@ -254,7 +254,7 @@ impl Batch {
         &self,
         animation: &Animation,
         job: &RenderJob,
-        progress: OnProgress,
+        progress: FrameCounter,
     ) -> Result<(Vec<Written>, Option<Card>)> {
         let Some(gallery) = &self.gallery else {
             return Ok((animation.render(&job.outputs, self.settings, progress)?, None));

@@ -20,7 +20,7 @@ use crate::{
     base::{Error, Files, words},
     output::{resolve, signature},
     pipeline::Input,
-    search::{FrameRun, frame_runs, is_input, parts_of, without_dot},
+    search::{NumberedImages, frame_runs, is_input, parts_of, without_dot},
     sheet::Sheet,
 };
 
@@ -108,7 +108,7 @@ impl Inventory {
     pub fn with_loose_frames(mut self) -> Self {
         let files = Files::new();
         let by_path: HashMap<&Path, &FoundSource> = self.sources.iter().map(|source| (&*source.path, source)).collect();
-        let source_of = |run: &FrameRun| {
+        let source_of = |run: &NumberedImages| {
             let has_goldens = has_goldens(&run.pattern);
             let is_one_source = has_goldens
                 || (run.frames.iter().all(|frame| !by_path[frame].has_goldens)

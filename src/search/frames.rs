@@ -44,7 +44,7 @@ const COLOR_BITS: usize = 3;
 const LEAST_STRIP_SQUARES: u32 = 3;
 
 /// Two or more images in one folder whose names differ only in a number at the end.
-pub(crate) struct FrameRun<'a> {
+pub(crate) struct NumberedImages<'a> {
     /// The path that opens them as one sheet, such as `art/run_%d.png`.
     pub pattern: PathBuf,
     /// In order of number.
@@ -56,7 +56,7 @@ pub(crate) struct FrameRun<'a> {
 }
 
 /// The numbered images among `paths`, which may or may not be animations.
-pub(crate) fn frame_runs<'a>(paths: impl Iterator<Item = &'a Path>) -> Vec<FrameRun<'a>> {
+pub(crate) fn frame_runs<'a>(paths: impl Iterator<Item = &'a Path>) -> Vec<NumberedImages<'a>> {
     let mut groups: BTreeMap<_, Vec<(NumberedName, &Path)>> = BTreeMap::new();
     for path in paths {
         if let Some(name) = NumberedName::of(path) {
@@ -67,13 +67,13 @@ pub(crate) fn frame_runs<'a>(paths: impl Iterator<Item = &'a Path>) -> Vec<Frame
     for mut group in groups.into_values() {
         group.sort_by_key(|(name, _)| name.number);
         if !repeats_a_number(&group) {
-            runs.extend(FrameRun::new(&group));
+            runs.extend(NumberedImages::new(&group));
             continue;
         }
         // `Run_1.png` and `run_1.png` begin two runs.
         group.sort_by_key(|(name, _)| name.pattern());
         let spellings = group.chunk_by(|a, b| a.0.pattern() == b.0.pattern());
-        runs.extend(spellings.filter(|spelling| !repeats_a_number(spelling)).filter_map(FrameRun::new));
+        runs.extend(spellings.filter(|spelling| !repeats_a_number(spelling)).filter_map(NumberedImages::new));
     }
     runs
 }
@@ -82,7 +82,7 @@ fn repeats_a_number(sorted: &[(NumberedName, &Path)]) -> bool {
     sorted.windows(2).any(|pair| pair[0].0.number == pair[1].0.number)
 }
 
-impl<'a> FrameRun<'a> {
+impl<'a> NumberedImages<'a> {
     fn new(sorted: &[(NumberedName, &'a Path)]) -> Option<Self> {
         let [(first, path), .., (last, _)] = sorted else { return None };
         Some(Self {

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use self::walk::FolderWalk;
 pub(crate) use self::{
-    frames::{FrameRun, frame_runs},
+    frames::{NumberedImages, frame_runs},
     owners::parts_of,
     walk::is_cache,
 };
