@@ -69,10 +69,10 @@ fn no_table_is_kept_for_more_codes_than_stb_image_allows() {
     let noise = RgbaImage::from_fn(300, 200, |_, _| [random.u8(..200), 9, 9, 255].into());
     let pan = "size = [300, 200]\nfps = 25\nframes = 12\nsheets.a.file = 'a.png'
         [[sprites]]\nsheet = 'a'\ntile = 'x'\nactions = [{ type = 'move', velocity = [1, 0] }]";
-    for rendered in [rendered_exactly(&heroes(900)), render(pan, &[("a.png", &noise)], Settings::default())] {
-        let most = images(&rendered).iter().map(|image| most_entries(&image.buffer)).max().unwrap();
-        assert!((4097..=8192).contains(&most), "{most}");
-    }
+    let scenes = [rendered_exactly(&heroes(900)), render(pan, &[("a.png", &noise)], Settings::default())];
+    let most = scenes.iter().flat_map(images).map(|image| most_entries(&image.buffer)).max().unwrap();
+    // Some table must have been kept well past full, or the test would show nothing.
+    assert!((7000..=8192).contains(&most), "{most}");
 }
 
 #[test]

@@ -123,11 +123,18 @@ impl ExactColors {
             true => local.add(color),
             false => in_global(color).and_then(|_| local.find(color)).or(Some(0)),
         };
-        if index_with(repaint, indices, in_local) {
-            return FramePalette { local: Some(local.colors().into()), ..FramePalette::default() };
+        let fits = index_with(repaint, indices, in_local);
+        // A palette is padded to a power of two, so the transparent entry may double it, or be the one too many.
+        let changed_colors = if fits { local.colors().len() - 1 } else { 256 };
+        if changed_colors.is_power_of_two() && !needs_transparent {
+            let mut opaque = Indices::default();
+            if let Some(local) = index_without_transparency(repaint, &mut opaque, changed_colors) {
+                *indices = opaque;
+                return FramePalette { local: Some(local), no_transparent: true, is_reduced: false };
+            }
         }
-        if !needs_transparent && let Some(local) = index_without_transparency(repaint, indices) {
-            return FramePalette { local: Some(local), no_transparent: true, is_reduced: false };
+        if fits {
+            return FramePalette { local: Some(local.colors().into()), ..FramePalette::default() };
         }
         index_with(repaint, indices, |color, _| in_global(color).or(Some(0)));
         indices.drop_unchanged(repaint, None);
@@ -144,11 +151,13 @@ impl ExactColors {
     }
 }
 
-/// Indexes a rectangle of exactly 256 colours, which leave no index for transparency, and gives those colours.
-pub(super) fn index_without_transparency(repaint: &Repaint, indices: &mut Indices) -> Option<Vec<Rgba>> {
+/// Indexes every pixel of the rectangle, if they are all opaque and have at `most` so many colours, and gives those.
+pub(super) fn index_without_transparency(repaint: &Repaint, indices: &mut Indices, most: usize) -> Option<Vec<Rgba>> {
     let mut palette = Palette::default();
     let whole = Repaint::whole(repaint.picture, repaint.rect);
-    let fits = index_with(&whole, indices, |color, _| palette.add(color).filter(|_| color != Rgba::CLEAR));
+    let fits = index_with(&whole, indices, |color, _| {
+        palette.add(color).filter(|&index| color != Rgba::CLEAR && usize::from(index) < most)
+    });
     fits.then(|| palette.colors().into())
 }
 

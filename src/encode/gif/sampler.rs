@@ -22,9 +22,12 @@ const SAMPLED_FRAMES: usize = 8;
 const PIXELS_PER_FRAME: usize = 1 << 15;
 /// Pixels looked at in what each repaints.
 const PROBES_PER_REPAINT: usize = 1024;
-/// Ordering an exact palette saves under 1%: not worth it for one this small, or worth simulating further than this.
-const SMALL_PALETTE: usize = 32;
+/// Ordering an exact palette saves a few bytes a frame. That is not worth sampling for fewer frames than the first of
+/// these, nor simulating further than the second.
+const FEWEST_FRAMES_FOR_ORDER: usize = 16;
 const FRAMES_FOR_ORDER: usize = 256;
+/// A palette this large gains however short the animation.
+const LARGE_PALETTE: usize = 32;
 /// A frame with more colours than this, twice what fits, is painted or blended art, and not an exact scene by chance.
 const RICH_COLORS: usize = 512;
 
@@ -77,7 +80,7 @@ impl Samples {
             return Ok(Self::of_colors(frames, supply));
         };
         let mut counts = [0; 256];
-        if palette.colors().len() > SMALL_PALETTE {
+        if palette.colors().len() > LARGE_PALETTE || clock.shown.len() >= FEWEST_FRAMES_FOR_ORDER {
             for is_repainted in supply.sample(spread_over(FRAMES_FOR_ORDER), &repainted_indices)? {
                 for (count, is_repainted) in counts.iter_mut().zip(is_repainted) {
                     *count += u8::from(is_repainted);
@@ -207,7 +210,7 @@ impl FrameColors {
             pixels,
             flat: flat_areas(&repaint, |_, _| true),
             repainted: changed.map(|at| one_bit_alpha(picture[at])).filter(|pixel| pixel.a != 0).collect(),
-            fits: fits_with_transparent || index_without_transparency(&repaint, &mut indices).is_some(),
+            fits: fits_with_transparent || index_without_transparency(&repaint, &mut indices, 256).is_some(),
             exact: fits_with_transparent.then_some(exact),
             is_rich,
         }
