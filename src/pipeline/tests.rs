@@ -102,7 +102,7 @@ fn random_scene(seed: u64, folder: &TempDir) -> Scene {
             &["z = -1", "z = 2"],
             &["anchor = 'center'", "anchor = [0.3, 1]"],
             &["flip = 'x'", "flip = 'y'", "flip = 'xy'", "faces = 'left'"],
-            &["scale = 2", "scale = [3, 1]", "scale = 0.5", "scale = 0.31", "scale = [0.2, 1]", "scale = [-1.5, 1.3]"],
+            &["scale = 2", "scale = [3, 1]", "scale = 0.53", "scale = 0.31", "scale = [0.2, 1]", "scale = [-1.5, 1.3]"],
             &["rotation = 90", "rotation = 180", "rotation = 270", "rotation = { min = 0, max = 360 }"],
             &["tint = '#f84'"],
             &["parallax = 0", "parallax = [0.5, 1]"],
@@ -182,7 +182,7 @@ fn fast_drawing_agrees_with_the_reference() {
             seed % 2 == 1 || animation.plan().unwrap().drawing.palette().is_some(),
             "seed {seed} left the palette path"
         );
-        let tied = assert_agrees_with_reference(scene, &animation, &format!("seed {seed}"));
+        let tied = assert_agrees_with_reference(scene, &animation, &format!("seed {seed}:\n{}", scene.0.source.body));
         ties.set(ties.get() + tied);
         pixels.set(pixels.get() + animation.extent().total * animation.size().area());
     });

@@ -9,13 +9,13 @@ const FEW_ALARMS: usize = 1024;
 
 /// An action to tick. Tasks sort in the order in which they run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Task {
+pub(super) struct TickTask {
     pub sprite: SpriteIndex,
     /// Its place in the sprite's list, or [`SEQUENCE`](Self::SEQUENCE).
     pub action: usize,
 }
 
-impl Task {
+impl TickTask {
     /// No action: the sprite is visited only so that its sequence moves on.
     pub const SEQUENCE: usize = usize::MAX;
 }
@@ -32,7 +32,7 @@ pub(super) struct Alarm {
 #[derive(Clone, Default)]
 pub(super) struct Agenda {
     /// For the next frame, in any order and perhaps more than once.
-    pub next: Vec<Task>,
+    pub next: Vec<TickTask>,
     /// For later frames, the earliest first.
     alarms: BinaryHeap<Reverse<Alarm>>,
     /// How many alarms there were when those of removed sprites were last dropped.
@@ -51,7 +51,7 @@ impl Agenda {
     }
 
     /// Takes the next frame's tasks: in order, and each once.
-    pub fn take_tasks(&mut self) -> Vec<Task> {
+    pub fn take_tasks(&mut self) -> Vec<TickTask> {
         sort_and_dedup(&mut self.next);
         let room = Vec::with_capacity(self.next.len());
         std::mem::replace(&mut self.next, room)
@@ -61,7 +61,7 @@ impl Agenda {
     #[inline]
     pub fn visit(&mut self, sprite: SpriteIndex) {
         if self.next.last().is_none_or(|task| task.sprite != sprite) {
-            self.next.push(Task { sprite, action: Task::SEQUENCE });
+            self.next.push(TickTask { sprite, action: TickTask::SEQUENCE });
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::{
     Simulation,
-    agenda::Task,
+    agenda::TickTask,
     runner::{ActionRun, RunState},
     shortcuts::LoopProbe,
 };
@@ -19,7 +19,7 @@ const LIMIT_SECONDS: u64 = 60;
 const MOST_NAMES: usize = 8;
 
 /// Comes before every other task.
-const FIRST_TASK: Task = Task { sprite: SpriteIndex { def: 0, slot: 0 }, action: 0 };
+const FIRST_TASK: TickTask = TickTask { sprite: SpriteIndex { def: 0, slot: 0 }, action: 0 };
 
 /// Whether an action, a sequence or a sprite will yet come to an end.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -107,7 +107,7 @@ impl Simulation {
     }
 
     /// The first action or sequence from `start` on that may have an ending ahead.
-    fn unfinished_from(&self, start: Task) -> Option<Task> {
+    fn unfinished_from(&self, start: TickTask) -> Option<TickTask> {
         let scene = &self.scene.0;
         for def in scene.defs.ids_from(start.sprite.def) {
             let first_slot = if def == start.sprite.def { start.sprite.slot } else { 0 };
@@ -119,10 +119,10 @@ impl Simulation {
                     action_will_end(&runs[action], &scene.defs[def].actions[action]) != WillEnd::Never
                 };
                 if let Some(action) = (first_action..runs.len()).find(may_end) {
-                    return Some(Task { sprite, action });
+                    return Some(TickTask { sprite, action });
                 }
                 if self.live()[sprite].playback.is_some_and(|playback| playback.will_finish(&scene.assets)) {
-                    return Some(Task { sprite, action: Task::SEQUENCE });
+                    return Some(TickTask { sprite, action: TickTask::SEQUENCE });
                 }
             }
         }

@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, ops::Range};
 
 use super::{
-    agenda::{Agenda, Alarm, Task},
+    agenda::{Agenda, Alarm, TickTask},
     camera::Camera,
     events::{EventKind, SpriteEvent},
     hits::Hit,
@@ -141,22 +141,22 @@ impl World {
         while let Some(Alarm { frame, sprite, action }) = self.agenda.take_alarm(self.frame) {
             let Some(sprite) = self.sprites.index_of(sprite) else { continue };
             if self.runs_of(sprite, scene)[action].alarm == frame {
-                self.agenda.next.push(Task { sprite, action });
+                self.agenda.next.push(TickTask { sprite, action });
             }
         }
     }
 
     /// Does one sprite's tasks for this frame, and begins the actions that follow any that end.
     #[inline]
-    pub fn tick_actions(&mut self, tasks: &[Task], scene: &SceneData, subscriptions: &Subscriptions) {
-        if tasks[0].action == Task::SEQUENCE {
+    pub fn tick_actions(&mut self, tasks: &[TickTask], scene: &SceneData, subscriptions: &Subscriptions) {
+        if tasks[0].action == TickTask::SEQUENCE {
             return;
         }
         let mut runner = self.runner(tasks[0].sprite, scene, subscriptions);
         // The actions before this one have had their turn.
         let mut next = 0;
         for task in tasks {
-            if task.action < next || task.action == Task::SEQUENCE {
+            if task.action < next || task.action == TickTask::SEQUENCE {
                 continue;
             }
             next = task.action;
@@ -249,7 +249,7 @@ impl Runner<'_> {
         };
         let now = self.actor.frame;
         if frame <= now + 1 {
-            self.agenda.next.push(Task { sprite: self.actor.index, action });
+            self.agenda.next.push(TickTask { sprite: self.actor.index, action });
             return;
         }
         // An alarm that comes sooner will do, since the action is put back on the agenda then.

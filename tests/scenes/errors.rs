@@ -136,3 +136,25 @@ fn characters_that_look_right_are_pointed_out() {
     assert_refused(try_scene("background = “red”"), &["curly"]);
     assert_refused(try_scene("zoom\u{a0}= 2"), &["no-break space"]);
 }
+
+#[test]
+fn a_file_that_two_sheets_cannot_read_is_named_once() {
+    let pointer = format!("version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 12\n", "0".repeat(64));
+    let scene = "size = [4, 4]\nsheets = { a.file = 'art.png', b.file = 'art.png' }";
+    let error = Folder::new().with("art.png", pointer).load(scene).unwrap_err();
+    assert_eq!(error.diagnostics().len(), 1, "{error}");
+}
+
+#[test]
+fn playing_a_tag_that_was_not_exported_says_so() {
+    let export = r#"{
+        "frames": { "hero #run 0.png": { "frame": { "x": 0, "y": 0, "w": 1, "h": 1 }, "duration": 100 } },
+        "meta": { "app": "https://www.aseprite.org/", "image": "hero.png", "frameTags": [
+            { "name": "idle", "from": 0, "to": 0, "direction": "forward" },
+            { "name": "run", "from": 1, "to": 1, "direction": "forward" }
+        ] }
+    }"#;
+    let folder = Folder::new().with_picture("hero.png", "r").with("hero.json", export);
+    let scene = "size = [1, 1]\nsheets.hero.file = 'hero.json'\nsprites = [{ sheet = 'hero', play = 'idle' }]";
+    assert_refused(folder.load(scene), &["cannot be played", "`idle`"]);
+}
