@@ -102,7 +102,7 @@ fn random_scene(seed: u64, folder: &TempDir) -> Scene {
             &["z = -1", "z = 2"],
             &["anchor = 'center'", "anchor = [0.3, 1]"],
             &["flip = 'x'", "flip = 'y'", "flip = 'xy'", "faces = 'left'"],
-            &["scale = 2", "scale = [3, 1]", "scale = 0.53", "scale = 0.31", "scale = [0.2, 1]", "scale = [-1.5, 1.3]"],
+            &["scale = 2", "scale = [3, 1]", "scale = 0.5", "scale = 0.31", "scale = [0.2, 1]", "scale = [-1.5, 1.3]"],
             &["rotation = 90", "rotation = 180", "rotation = 270", "rotation = { min = 0, max = 360 }"],
             &["tint = '#f84'"],
             &["parallax = 0", "parallax = [0.5, 1]"],
@@ -186,7 +186,8 @@ fn fast_drawing_agrees_with_the_reference() {
         ties.set(ties.get() + tied);
         pixels.set(pixels.get() + animation.extent().total * animation.size().area());
     });
-    assert!(ties.get() * 100 < pixels.get(), "{ties:?} of {pixels:?} pixels were not checked");
+    // At a scale of one half, every pixel of a sprite is a tie.
+    assert!(ties.get() * 50 < pixels.get(), "{ties:?} of {pixels:?} pixels were not checked");
 }
 
 #[test]
