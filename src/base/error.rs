@@ -38,12 +38,12 @@ fn shortened(text: impl Display) -> String {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// A scene, an art file or an option is malformed, or asks for something that is not there.
+    /// A scene, an art file or an option is malformed, is over a limit, or asks for something that is not there.
     Invalid,
     /// A file or a stream could not be read or written.
     Io(io::ErrorKind),
-    /// The input is over one of the limits on size.
-    Limit,
+    /// An output cannot be made as small as [`Settings::max_size`](crate::Settings::max_size).
+    DoesNotFit,
     /// An animation does not match its golden.
     Mismatch,
 }

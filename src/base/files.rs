@@ -211,7 +211,7 @@ impl Files {
 
     fn read_within(&self, path: &Path, limit: Limit) -> Result<Vec<u8>> {
         let file = self.open(path)?;
-        let too_large = |why| Diagnostic::new(why).with_kind(ErrorKind::Limit).in_file(path);
+        let too_large = |why| Diagnostic::new(why).in_file(path);
         let length = self.length(path).unwrap_or(0);
         limit.check(length).map_err(too_large)?;
         let mut bytes = Vec::new();

@@ -16,7 +16,8 @@ pub fn ask_for_huge_pages() {
         let Some(room) = room.get_mut(room.as_ptr().align_offset(HUGE_PAGE).saturating_add(HUGE_PAGE / 2)..) else {
             return;
         };
-        let (length, start) = (room.len(), std::ptr::NonNull::from(room).cast());
+        let length = room.len();
+        let start = std::ptr::NonNull::from(room).cast();
         // SAFETY: the range is within `block`, and this advice changes neither its contents nor who may use it.
         #[expect(unsafe_code, reason = "no crate gives this advice for the heap without it")]
         let _ = unsafe { nix::sys::mman::madvise(start, length, nix::sys::mman::MmapAdvise::MADV_HUGEPAGE) };

@@ -90,7 +90,8 @@ fn scene_json(scene: &Scene) -> Result<Value> {
 }
 
 fn scene_lines(name: &str, scene: &Scene) -> Result<Vec<String>> {
-    let (frames, rate) = (scene.frames()?, scene.rate());
+    let frames = scene.frames()?;
+    let rate = scene.rate();
     let fps = (rate.per_second() * 1000.0).round() / 1000.0;
     let mut lines = vec![
         format!("{name}: a scene"),
@@ -106,7 +107,8 @@ fn scene_lines(name: &str, scene: &Scene) -> Result<Vec<String>> {
 }
 
 fn sheet_lines(name: &str, sheet: &Sheet, sequences: &[Sequence]) -> Result<Vec<String>> {
-    let (cells, colors) = (sheet.cells(), sheet.colors()?);
+    let cells = sheet.cells();
+    let colors = sheet.colors()?;
     let sizes = span(cells.iter().map(|cell| cell.size), |size| (size.area(), size.width));
     let mut lines = vec![format!("{name}: {}", sheet.format()), format!("  cells      {}, {sizes}", cells.len())];
     if cells.iter().enumerate().any(|(index, cell)| cell.name != index.to_string()) {

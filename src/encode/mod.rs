@@ -24,7 +24,7 @@ use fearless_simd::Level;
 
 pub(crate) use delta::Change;
 pub use settings::{Quality, Settings};
-pub(crate) use supply::{FrameChoice, FrameSupply, Sample};
+pub(crate) use supply::{FrameChoice, FrameSupply, SampledFrame};
 pub(crate) use timeline::{Slot, Timeline};
 
 pub(crate) use self::png::{apng, png_bytes};

@@ -15,12 +15,12 @@ pub(crate) enum FrameChoice {
     /// These, in order, and the first frame among them. The time of a frame that is left out goes to the one before.
     Only(Arc<[usize]>),
     /// These, in order, each by itself.
-    Samples(Arc<[Sample]>),
+    Samples(Arc<[SampledFrame]>),
 }
 
 /// A frame to look at, and the one that shows before it, if any. That is not before the frame of the last sample.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Sample {
+pub(crate) struct SampledFrame {
     pub previous: Option<usize>,
     pub frame: usize,
 }
@@ -49,7 +49,7 @@ pub(crate) trait FrameSupply {
 
 impl dyn FrameSupply + '_ {
     /// What `look` makes of each sample, in order. It runs on many threads.
-    pub fn sample<T: Send>(&self, samples: Vec<Sample>, look: &(dyn Fn(&Frame) -> T + Sync)) -> Result<Vec<T>> {
+    pub fn sample<T: Send>(&self, samples: Vec<SampledFrame>, look: &(dyn Fn(&Frame) -> T + Sync)) -> Result<Vec<T>> {
         let sampler = Sampler { samples: samples.into(), look, found: Mutex::default() };
         self.feed(&sampler)?;
         Ok(unlock(sampler.found))
@@ -57,7 +57,7 @@ impl dyn FrameSupply + '_ {
 }
 
 struct Sampler<'a, T> {
-    samples: Arc<[Sample]>,
+    samples: Arc<[SampledFrame]>,
     look: &'a (dyn Fn(&Frame) -> T + Sync),
     found: Mutex<Vec<T>>,
 }

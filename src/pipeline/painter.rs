@@ -10,14 +10,14 @@ use crate::{
 
 /// Keeps its pictures from call to call. A picture that a caller still holds is copied before it is painted over.
 #[derive(Default)]
-pub(super) struct Painter {
+pub(super) struct FramePainter {
     /// The canvas, and the list that it shows.
     canvas: Option<(Arc<Raster>, Arc<DrawList>)>,
     /// The canvas after cropping, padding and resizing, if the animation has any of those.
     framed: Option<Arc<Raster>>,
 }
 
-impl Painter {
+impl FramePainter {
     /// The picture as encoders take it: framed, and not yet zoomed.
     pub fn paint(&mut self, content: &FrameContent, plan: &RenderPlan) -> Arc<Raster> {
         let (canvas, damage) = match content {

@@ -11,7 +11,7 @@ use std::{
 use super::{
     OnProgress, RenderPlan,
     cursor::FrameContent,
-    painter::Painter,
+    painter::FramePainter,
     scheduler::{Chunk, Scheduler},
 };
 use crate::{
@@ -82,9 +82,9 @@ impl<'a> Pass<'a> {
 
     fn work(&self, scheduler: &Mutex<Scheduler>, queue: &Mutex<ChunkQueue<'a>>, room: &Condvar) -> Result<()> {
         // To keep the previous picture, two painters take turns.
-        let mut painters = vec![Painter::default()];
+        let mut painters = vec![FramePainter::default()];
         if self.needs() == Needs::Previous {
-            painters.push(Painter::default());
+            painters.push(FramePainter::default());
         }
         while self.wait_for_room(queue, room) {
             let Some(chunk) = lock(scheduler).next_chunk()? else { break };
@@ -112,7 +112,7 @@ impl<'a> Pass<'a> {
         !queue.stopped
     }
 
-    fn encode(&self, chunk: &Chunk, painters: &mut [Painter]) -> Result<EncodedChunk<'a>> {
+    fn encode(&self, chunk: &Chunk, painters: &mut [FramePainter]) -> Result<EncodedChunk<'a>> {
         let mut paint = |content: &FrameContent| {
             painters.rotate_left(1);
             painters[0].paint(content, self.plan)

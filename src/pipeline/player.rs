@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use super::{
     Animation, RenderPlan,
     cursor::{FrameContent, FrameCursor},
-    painter::Painter,
+    painter::FramePainter,
 };
 use crate::{
     base::{Error, Pixmap, Raster, Rect, Result},
@@ -25,7 +25,7 @@ const SPRITE_BYTES: usize = 600;
 /// Going forward repaints only what changed. Going back resumes from a checkpoint that it kept on the way.
 pub struct Player {
     plan: RenderPlan,
-    painter: Painter,
+    painter: FramePainter,
     cursor: FrameCursor,
     /// The frame that `cursor` is at, and what that frame shows.
     at: usize,
@@ -45,7 +45,7 @@ impl Animation {
         let mut cursor = plan.start.clone();
         let content = cursor.content(at, &plan)?;
         let checkpoints = BTreeMap::from([(at, cursor.clone())]);
-        let painter = Painter::default();
+        let painter = FramePainter::default();
         Ok(Player { plan, painter, cursor, at, content, painted: None, checkpoints, spacing: FIRST_SPACING })
     }
 }

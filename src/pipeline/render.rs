@@ -7,7 +7,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use super::{Animation, RenderPlan, cursor::FrameContent, painter::Painter, pass::Pass};
+use super::{Animation, RenderPlan, cursor::FrameContent, painter::FramePainter, pass::Pass};
 use crate::{
     base::{ByteSize, Diagnostic, ErrorKind, Raster, Result, Size, Time, lock, words},
     draw::ArtColors,
@@ -125,7 +125,7 @@ fn check_size(bytes: u64, settings: Settings) -> Result<()> {
         words::option("size"),
         words::option("duration")
     );
-    Err(Diagnostic::new(message).with_hint(hint).with_kind(ErrorKind::Limit).into())
+    Err(Diagnostic::new(message).with_hint(hint).with_kind(ErrorKind::DoesNotFit).into())
 }
 
 /// The passes that some writers need, in order. Writers that want the same frames share one.
@@ -162,7 +162,7 @@ impl FrameSupply for PlannedFrames<'_> {
 
     fn backdrop(&self) -> Raster {
         let backdrop = FrameContent::Drawn(Arc::new(self.plan.drawing.backdrop()));
-        let picture = Painter::default().paint(&backdrop, self.plan);
+        let picture = FramePainter::default().paint(&backdrop, self.plan);
         drop(backdrop);
         Arc::unwrap_or_clone(picture)
     }

@@ -6,7 +6,7 @@ use super::framing::Framing;
 use crate::base::{Pixmap, Raster, Rect, Rgba};
 
 /// Red, green and blue, each times alpha so that what is transparent lends no colour, and then alpha.
-type Premultiplied = [u32; 4];
+type PremultipliedSum = [u32; 4];
 
 /// One axis of a shrink from `from` pixels to `to`. Lengths along it are counted in `to`ths of a source pixel.
 #[derive(Clone, Copy)]
@@ -39,11 +39,11 @@ pub(super) fn shrink(canvas: &Raster, framing: &Framing, part: Rect, picture: &m
     let columns = (part.left - target.left) as u32..(part.right - target.left) as u32;
     let sources = across.sources(columns.clone());
 
-    let mut sums = vec![Premultiplied::default(); sources.len()];
+    let mut sums = vec![PremultipliedSum::default(); sources.len()];
     let mut row = vec![framing.background; sources.len()];
     let mut buffer = Vec::new();
     for y in part.rows() {
-        sums.fill(Premultiplied::default());
+        sums.fill(PremultipliedSum::default());
         for (source_y, weight) in down.weights(y as u32 - target.top as u32) {
             let wanted = Rect::new(sources.start as i32, source_y as i32, sources.len() as u32, 1);
             read_row(canvas, framing, wanted.shifted(window.left, window.top), &mut row, &mut buffer);
@@ -74,7 +74,7 @@ fn read_row(canvas: &Raster, framing: &Framing, wanted: Rect, row: &mut [Rgba], 
 }
 
 /// The sums cannot overflow: 255 × 255 × the longest side is under 2³².
-fn add_row(sums: &mut [Premultiplied], row: &[Rgba], weight: u32) {
+fn add_row(sums: &mut [PremultipliedSum], row: &[Rgba], weight: u32) {
     for (sum, pixel) in sums.iter_mut().zip(row) {
         let alpha = u32::from(pixel.a) * weight;
         for (sum, level) in sum.iter_mut().zip([pixel.r, pixel.g, pixel.b, 1]) {

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     base::Result,
-    encode::{FrameChoice, Needs, Sample, Slot},
+    encode::{FrameChoice, Needs, SampledFrame, Slot},
 };
 
 /// What one chunk may hold, in contents and in encoded frames, unless a single frame is larger.
@@ -57,7 +57,7 @@ impl<'a> Scheduler<'a> {
     }
 
     /// Samples are few, so each is a chunk by itself.
-    fn sample(&mut self, sample: &Sample) -> Result<Chunk> {
+    fn sample(&mut self, sample: &SampledFrame) -> Result<Chunk> {
         let Pass { plan, setup, .. } = *self.pass;
         let before = sample.previous.map(|previous| self.cursor.content(previous, plan)).transpose()?;
         let content = self.cursor.content(sample.frame, plan)?;

@@ -94,7 +94,7 @@ fn nothing_is_written_where_nothing_fits() {
     for format in [Format::Gif, Format::Apng] {
         let mut bytes = Vec::new();
         let error = animation.write_to(&mut bytes, format, at_most(3000)).unwrap_err();
-        assert_eq!(error.kind(), ErrorKind::Limit);
+        assert_eq!(error.kind(), ErrorKind::DoesNotFit);
         assert!(bytes.is_empty() && error.to_string().contains("`size`"), "{error}");
     }
 }

@@ -3,6 +3,7 @@
 mod baked;
 #[cfg(unix)]
 mod faults;
+mod framing;
 mod gallery;
 mod kinds;
 mod names;

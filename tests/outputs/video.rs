@@ -39,8 +39,8 @@ fn odd_sizes_keep_their_colours_tags_and_alpha() {
     let folder = Folder::new();
     folder.atlas("hero", [100; 3], &["run"]);
     let lines = folder.render("hero.json -o x.mp4 -o x.webm");
-    assert_eq!((lines.matches("made black").count(), lines.matches("padded to 18x10").count()), (1, 1), "{lines}");
-    for (name, width, height) in [("x.mp4", 18, 10), ("x.webm", 17, 9)] {
+    assert_eq!((lines.matches("made black").count(), lines.matches("padded to 48x48").count()), (1, 1), "{lines}");
+    for (name, width, height) in [("x.mp4", 48, 48), ("x.webm", 17, 9)] {
         let stream = probe(&folder, name).0;
         let keys = ["width", "height", "pix_fmt", "color_range", "color_space", "color_transfer", "color_primaries"];
         assert_eq!(
@@ -57,6 +57,37 @@ fn odd_sizes_keep_their_colours_tags_and_alpha() {
     }
     let place = |name: &[u8]| folder.read("x.mp4").windows(4).position(|window| window == name).unwrap();
     assert!(place(b"moov") < place(b"mdat"));
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn an_mp4_is_padded_to_even_sides_of_at_least_48() {
+    let folder = Folder::new();
+    folder.atlas("hero", [100; 3], &["run"]);
+    folder.render("hero.json -o x.mp4 --zoom 3 --background white");
+    let stream = probe(&folder, "x.mp4").0;
+    assert_eq!([&stream["width"], &stream["height"]], [52, 48]);
+    folder.render("hero.json -o x.mp4 --background white");
+    assert!(pixels(&folder, "x.mp4", 40).into_iter().all(|pixel| is_near(pixel, [255; 4])));
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_video_meets_a_limit_by_its_bit_rate() {
+    let folder = Folder::new();
+    let quest = Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes/quest.toml");
+    let render = |options: &str| {
+        let mut command = folder.command(&format!("--zoom 1 --range 0-59 {options}"));
+        said(command.arg(&quest).output().unwrap(), 0)
+    };
+    for name in ["x.mp4", "x.webm"] {
+        render(&format!("-o {name}"));
+        let limit = folder.read(name).len() / 2;
+        assert_has(&render(&format!("-o {name} --max-size {limit}")), "kbit/s to fit");
+        assert!(folder.read(name).len() <= limit, "{name}");
+        assert_eq!(probe(&folder, name).0["nb_read_frames"], "60");
+    }
+    folder.refuse("scene.toml -o y.mp4 --max-size 100", "no video fits");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     base::Time,
-    encode::{FrameChoice, Sample, Slot, Timeline},
+    encode::{FrameChoice, SampledFrame, Slot, Timeline},
 };
 
 /// In centiseconds. Browsers play a shorter delay as 10.
@@ -56,8 +56,8 @@ impl GifClock {
     }
 
     /// The frame at a position in `shown`, with the one that shows before it.
-    pub fn sample(&self, position: usize) -> Sample {
-        Sample { previous: position.checked_sub(1).map(|before| self.shown[before]), frame: self.shown[position] }
+    pub fn sample(&self, position: usize) -> SampledFrame {
+        SampledFrame { previous: position.checked_sub(1).map(|before| self.shown[before]), frame: self.shown[position] }
     }
 
     /// In centiseconds.

@@ -17,7 +17,7 @@ use crate::{
 
 /// How one frame's indices are to be read.
 #[derive(Default)]
-pub(super) struct FramePalette {
+pub(super) struct ImagePalette {
     /// Its own palette, in place of the file's.
     pub local: Option<Vec<Rgba>>,
     /// All 256 indices are colours, where index 0 is otherwise transparent.
@@ -66,7 +66,7 @@ pub(super) fn one_bit_alpha(pixel: Rgba) -> Rgba {
 impl ColorMode {
     /// The file's palette.
     pub fn global(&self) -> Vec<Rgba> {
-        let mut colors = self.colors(&FramePalette::default()).to_vec();
+        let mut colors = self.colors(&ImagePalette::default()).to_vec();
         if let Self::Indexed { palette, entries } = self {
             for (&entry, &color) in entries.iter().zip(palette.colors()) {
                 colors[usize::from(entry)] = color;
@@ -76,7 +76,7 @@ impl ColorMode {
     }
 
     /// The colour of each of a frame's indices.
-    pub fn colors<'a>(&'a self, frame: &'a FramePalette) -> &'a [Rgba] {
+    pub fn colors<'a>(&'a self, frame: &'a ImagePalette) -> &'a [Rgba] {
         match (self, &frame.local) {
             (_, Some(local)) => local,
             (Self::Indexed { palette, .. }, None) => palette.colors(),
@@ -86,7 +86,7 @@ impl ColorMode {
     }
 
     /// The place of each of a frame's indices in the palette that is stored for it.
-    pub fn entries(&self, frame: &FramePalette) -> &[u8] {
+    pub fn entries(&self, frame: &ImagePalette) -> &[u8] {
         match self {
             Self::Indexed { entries, .. } => entries,
             _ => &IN_ORDER[..self.colors(frame).len()],
@@ -94,14 +94,14 @@ impl ColorMode {
     }
 
     /// With `needs_transparent`, one of the indices must be transparent, whether or not any pixel has it.
-    pub fn index(&self, repaint: &Repaint, indices: &mut Indices, needs_transparent: bool) -> FramePalette {
+    pub fn index(&self, repaint: &Repaint, indices: &mut Indices, needs_transparent: bool) -> ImagePalette {
         match (self, repaint.picture) {
             (_, Raster::Indexed(picture, _)) => {
                 indices.copy_from(repaint, picture);
-                FramePalette::default()
+                ImagePalette::default()
             }
             (Self::Exact(exact), _) => exact.index(repaint, indices, needs_transparent),
-            (Self::Reduced(reduced), Raster::Rgba(picture)) => FramePalette {
+            (Self::Reduced(reduced), Raster::Rgba(picture)) => ImagePalette {
                 local: reduced.index(repaint, picture, indices),
                 no_transparent: false,
                 is_reduced: true,
@@ -112,11 +112,11 @@ impl ColorMode {
 }
 
 impl ExactColors {
-    fn index(&self, repaint: &Repaint, indices: &mut Indices, needs_transparent: bool) -> FramePalette {
+    fn index(&self, repaint: &Repaint, indices: &mut Indices, needs_transparent: bool) -> ImagePalette {
         // An unchanged pixel may be painted again only in a colour that is sure to be on screen exactly.
         let in_global = |color| self.global.find(color);
         if index_with(repaint, indices, |color, is_changed| in_global(color).or((!is_changed).then_some(0))) {
-            return FramePalette::default();
+            return ImagePalette::default();
         }
         let mut local = Palette::with_clear();
         let in_local = |color, is_changed| match is_changed {
@@ -130,11 +130,11 @@ impl ExactColors {
             let mut opaque = Indices::default();
             if let Some(local) = index_without_transparency(repaint, &mut opaque, changed_colors) {
                 *indices = opaque;
-                return FramePalette { local: Some(local), no_transparent: true, is_reduced: false };
+                return ImagePalette { local: Some(local), no_transparent: true, is_reduced: false };
             }
         }
         if fits {
-            return FramePalette { local: Some(local.colors().into()), ..FramePalette::default() };
+            return ImagePalette { local: Some(local.colors().into()), ..ImagePalette::default() };
         }
         index_with(repaint, indices, |color, _| in_global(color).or(Some(0)));
         indices.drop_unchanged(repaint, None);
@@ -147,7 +147,7 @@ impl ExactColors {
             size: 255,
             level: *level,
         };
-        FramePalette { local: global.complete(repaint, indices), no_transparent: false, is_reduced: true }
+        ImagePalette { local: global.complete(repaint, indices), no_transparent: false, is_reduced: true }
     }
 }
 

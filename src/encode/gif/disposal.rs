@@ -22,7 +22,7 @@ const ROW_STEP: usize = 2;
 
 /// Where one frame paints, and what it erases afterward.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Disposal {
+pub(super) struct DisposalChoice {
     /// What the frame before left transparent.
     pub cleared_before: Rect,
     /// The rectangle of its image. It holds every pixel that must be painted.
@@ -42,7 +42,7 @@ pub(super) enum Erasure {
 
 /// The disposal of each frame that is stored, in order of frame.
 #[derive(Default)]
-pub(super) struct DisposalPlan(Vec<(usize, Disposal)>);
+pub(super) struct DisposalPlan(Vec<(usize, DisposalChoice)>);
 
 impl DisposalPlan {
     /// Looks through every frame. It is needed only where frames may have transparent pixels.
@@ -53,7 +53,7 @@ impl DisposalPlan {
     }
 
     /// `None` for a frame that repeats the one before, and is merged into it.
-    pub fn of(&self, frame: usize) -> Option<Disposal> {
+    pub fn of(&self, frame: usize) -> Option<DisposalChoice> {
         let position = self.0.binary_search_by_key(&frame, |&(frame, _)| frame).ok()?;
         Some(self.0[position].1)
     }
@@ -157,7 +157,7 @@ impl Planner {
     fn settle(&mut self, frame: &FrameOutline, next: &mut FrameOutline, setup: &Setup) {
         let cleared_before = std::mem::take(&mut self.cleared);
         let painted = frame.painted.union(frame.picture.content(cleared_before));
-        let mut disposal = Disposal { cleared_before, rect: painted, erasure: Erasure::None };
+        let mut disposal = DisposalChoice { cleared_before, rect: painted, erasure: Erasure::None };
         if !next.erased.is_empty() {
             let together = painted.union(next.erased);
             let repainting = |rect| repainting_bytes(&frame.picture, &next.picture, rect, setup.zoom);

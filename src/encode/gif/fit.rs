@@ -238,7 +238,7 @@ impl<'a> SizeSearch<'a> {
             ByteSize(self.limit),
             ByteSize(smallest),
         );
-        Diagnostic::new(message).with_hint(hint).with_kind(ErrorKind::Limit).into()
+        Diagnostic::new(message).with_hint(hint).with_kind(ErrorKind::DoesNotFit).into()
     }
 }
 

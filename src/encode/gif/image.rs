@@ -6,8 +6,8 @@ use bytemuck::Pod;
 
 use super::{
     clock::GifClock,
-    colors::{ColorMode, FramePalette},
-    disposal::{Disposal, DisposalPlan, Erasure},
+    colors::{ColorMode, ImagePalette},
+    disposal::{DisposalChoice, DisposalPlan, Erasure},
     gaps::{GapPolicy, skip_gaps},
     indices::{Indices, Repaint, Screen},
     lossy::{LossyParser, TrueColor, true_colors},
@@ -31,7 +31,7 @@ pub(super) struct GifImage {
     pub rect: Rect,
     /// The minimum code size, then the LZW codes.
     pub data: Vec<u8>,
-    pub palette: FramePalette,
+    pub palette: ImagePalette,
     pub is_interlaced: bool,
     /// Its rectangle is made transparent after it has shown.
     pub clears: bool,
@@ -98,11 +98,11 @@ impl ImageEncoder {
     pub fn image_with(&self, frame: &Frame, compression: Compression) -> GifImage {
         let change = frame.previous.map(|(_, change)| change);
         let repeats = change.is_some_and(|change| change.rect.is_empty());
-        let Disposal { cleared_before, rect, erasure } = match &self.disposal {
+        let DisposalChoice { cleared_before, rect, erasure } = match &self.disposal {
             Some(plan) => plan.of(frame.slot.frames.start).unwrap_or_default(),
             None => {
                 let rect = change.map_or(self.setup.canvas.rect(), |change| change.rect);
-                Disposal { rect, ..Disposal::default() }
+                DisposalChoice { rect, ..DisposalChoice::default() }
             }
         };
         let mut damage = change.map(|change| change.damage.clone());

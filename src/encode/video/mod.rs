@@ -59,7 +59,7 @@ pub(super) fn open(output: &Output, setup: &Setup, supply: &dyn FrameSupply) -> 
         if lower < LOWEST_RATE || attempts == MOST_ATTEMPTS {
             let problem = Diagnostic::new(format!("no video fits in {limit}: the smallest takes {}", ByteSize(bytes)));
             let hint = format!("give a smaller {} or a shorter {}", words::option("size"), words::option("duration"));
-            return Err(problem.with_hint(hint).with_kind(ErrorKind::Limit).in_file(encoded.sink.name()).into());
+            return Err(problem.with_hint(hint).with_kind(ErrorKind::DoesNotFit).in_file(encoded.sink.name()).into());
         }
     }
 }

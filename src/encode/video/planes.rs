@@ -20,7 +20,8 @@ pub(super) fn convert(mut picture: Pixmap, size: Size, keeps_alpha: bool) -> Vec
             *pixel = Rgba::new(r, g, b, 255);
         }
     }
-    let (width, height) = (size.width as usize, size.height as usize);
+    let width = size.width as usize;
+    let height = size.height as usize;
     let row = |y: usize| picture.row(y.min(picture.size().height as usize - 1));
     let mut planes = Vec::with_capacity(size.area() * 5 / 2);
     for y in 0..height {
@@ -71,7 +72,8 @@ mod tests {
             let color = Rgba::new(random.u8(..), random.u8(..), random.u8(..), 255);
             let [r, g, b, _] = color.channels().map(|channel| f64::from(channel) / 255.0);
             let y = 0.2126 * r + 0.7152 * g + 0.0722 * b;
-            let (u, v) = (128.0 + 224.0 * (b - y) / 1.8556, 128.0 + 224.0 * (r - y) / 1.5748);
+            let u = 128.0 + 224.0 * (b - y) / 1.8556;
+            let v = 128.0 + 224.0 * (r - y) / 1.5748;
             let planes = convert(Pixmap::from_fn(Size::new(1, 1), |_, _| color), Size::new(1, 1), false);
             let mut pairs = planes.iter().zip([16.0 + 219.0 * y, u, v]);
             assert!(pairs.all(|(&ours, exact)| (f64::from(ours) - exact).abs() < 0.51), "{color}: {planes:?}");
