@@ -11,7 +11,7 @@ use std::{
 use super::{Gif, image::ImageEncoder, quality::Loss, sampler::Samples, strategy::GifSource};
 use crate::{
     base::{ByteSize, Diagnostic, Error, ErrorKind, Result, Size, Time, lock, words},
-    encode::{Finished, Writer},
+    encode::{Finished, Setup, Writer},
     output::{Sink, Target},
 };
 
@@ -34,6 +34,11 @@ const SMOOTH_RATE: u64 = 12;
 const LOWEST_RATE: u64 = 8;
 /// A step along the path that leaves more than this share of the bytes is not taken.
 const LEAST_SAVING: f64 = 0.97;
+
+/// Advice on what would fit is for this share of the limit, since it is only an estimate.
+const ADVICE_MARGIN: f64 = 0.8;
+/// Shrinking makes new colours, which can take this many times the bytes.
+const COST_OF_AVERAGING: f64 = 1.6;
 
 /// What a GIF gives up.
 #[derive(Clone, Copy, PartialEq)]
@@ -139,7 +144,10 @@ impl<'a> SizeSearch<'a> {
             }
         }
         let smallest = measured.iter().map(|size| size.bytes as u64).min().unwrap_or(0);
-        Ok(best.map(|(_, encoding)| encoding).ok_or_else(|| self.refusal(smallest)))
+        match best {
+            Some((_, encoding)) => Ok(Ok(encoding)),
+            None => Ok(Err(self.refusal(smallest)?)),
+        }
     }
 
     /// Where estimates put a file of `bytes`; the end of the path if even that is larger.
@@ -220,17 +228,18 @@ impl<'a> SizeSearch<'a> {
     }
 
     /// Says that the poorest GIF takes `smallest` bytes, and what would fit.
-    fn refusal(&self, smallest: u64) -> Error {
-        /// Advice is for this share of the limit, since it is only an estimate.
-        const MARGIN: f64 = 0.8;
+    fn refusal(&self, smallest: u64) -> Result<Error> {
         let setup = &self.source.lossless.setup;
-        let share = MARGIN * self.limit as f64 / smallest as f64;
-        // Shrinking keeps the detail and makes new colours, so bytes fall about as the sides do, not as the area.
-        let side = |length: u32| (f64::from(length) * share.sqrt() * share.sqrt().sqrt()).max(1.0) as u32;
-        let size = Size::new(side(setup.size().width), side(setup.size().height));
+        let room = ADVICE_MARGIN * self.limit as f64;
+        let size = smaller_size(setup, room / smallest as f64);
         let mut hint = format!("try {} {size}", words::option("size"));
-        let millis = (setup.timeline.duration().millis() * share) as u64;
-        if millis * LOWEST_RATE >= 2000 {
+
+        // The first frame costs the same however short the rest is.
+        let first_frame = self.source.lossless_size()?.first_frame;
+        let share_of_time = (room - first_frame) / (smallest as f64 - first_frame);
+        let millis = (setup.timeline.duration().millis() * share_of_time) as u64;
+        let has_two_frames = millis * LOWEST_RATE >= 2000;
+        if first_frame < room && has_two_frames {
             hint += &format!(", or {} {millis}ms", words::option("duration"));
         }
         let message = format!(
@@ -238,8 +247,22 @@ impl<'a> SizeSearch<'a> {
             ByteSize(self.limit),
             ByteSize(smallest),
         );
-        Diagnostic::new(message).with_hint(hint).with_kind(ErrorKind::DoesNotFit).into()
+        Ok(Diagnostic::new(message).with_hint(hint).with_kind(ErrorKind::DoesNotFit).into())
     }
+}
+
+/// A size at which the file should take `share` of its bytes.
+fn smaller_size(setup: &Setup, share: f64) -> Size {
+    // Bytes fall faster than the sides and slower than the area, since the detail stays: as the sides to the power of
+    // 4/3. Square roots give the same advice on every machine.
+    let scale = |share: f64| share.sqrt() * share.sqrt().sqrt();
+    let zoom = (f64::from(setup.zoom) * scale(share)) as u32;
+    if zoom >= 1 {
+        return setup.canvas.times(zoom);
+    }
+    let shrunk = scale(share / COST_OF_AVERAGING).min(1.0 / f64::from(setup.zoom));
+    let side = |length: u32| (f64::from(length) * shrunk).max(1.0) as u32;
+    Size::new(side(setup.size().width), side(setup.size().height))
 }
 
 /// The position of a file of `bytes`, between the nearest that is larger and the nearest that is not; if there are both.

@@ -54,8 +54,8 @@ pub(super) struct GifSource<'a> {
 
 /// In bytes.
 #[derive(Clone, Copy)]
-struct SizeEstimate {
-    first_frame: f64,
+pub(super) struct SizeEstimate {
+    pub first_frame: f64,
     whole: f64,
 }
 
@@ -110,7 +110,7 @@ impl<'a> GifSource<'a> {
         Ok(if is_lossless { self.lossless_size()? } else { self.sampled_size(encoder)? }.whole)
     }
 
-    fn lossless_size(&self) -> Result<SizeEstimate> {
+    pub fn lossless_size(&self) -> Result<SizeEstimate> {
         let size = self.lossless_size.get().map_or_else(|| self.sampled_size(&self.lossless), Ok)?;
         self.lossless_size.set(Some(size));
         Ok(size)
