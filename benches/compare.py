@@ -29,10 +29,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import fidelity
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFile, ImageSequence
+
+import fidelity
 
 VIPS = """import pyvips, sys
 raw, w, h, n, fps, out, save = sys.argv[1], *map(int, sys.argv[2:6]), *sys.argv[6:8]
@@ -107,8 +108,10 @@ def peers(job: Job, kind: str, out: Path) -> dict[str, Command]:
             "gifski-fast": [*gifski, "--fast", *pngs],
             "gifski-100": [*gifski, "-Q", 100, *pngs],
             "imagemagick": [
-                *["convert", "-delay", f"1x{job.fps}", "-dispose", "background", *pngs, "-coalesce"],
-                *["-layers", "OptimizePlus", "-layers", "OptimizeTransparency", "+map", out],
+                *f"convert -delay 1x{job.fps} -dispose background".split(),
+                *pngs,
+                *["-coalesce", "-layers", "OptimizePlus", "-layers", "OptimizeTransparency", "+map"],
+                out,
             ],
         },
         "png": {

@@ -97,6 +97,46 @@ def camera(folder: Path, share: float) -> list[str]:
     return scene(folder, (960, 540), 1000 * share, pan + layers + movers(10, 960, 540))
 
 
+def framed(*options: str) -> Workload:
+    return lambda folder, share: [*camera(folder, share), *options]
+
+
+def size_limit(folder: Path, share: float) -> list[str]:
+    return [*rotation("filter = 'smooth'")(folder, share), "--max-size", f"{int(40_000 * share)}kB"]
+
+
+def camera_zoom(folder: Path, share: float) -> list[str]:
+    tween = "{ type = 'tween', to = { zoom = 3 }, duration = '2s', yoyo = true, loop = true }"
+    return scene(folder, (960, 540), 300 * share, f"camera.actions = [{tween}]\n" + BACKDROP + movers(50, 960, 540))
+
+
+def captions(folder: Path, share: float) -> list[str]:
+    """One after another, for a frame each."""
+    count = int(5000 * share)
+    show = "{{ type = 'set', visible = true, delay = {0} }}, {{ type = 'remove', delay = {1} }}"
+    caption = "[[sprites]]\ntext = 'Caption {0}'\nvisible = false\nactions = [" + show + "]\n"
+    return scene(folder, (240, 135), count, "".join(caption.format(n, n + 1) for n in range(count)))
+
+
+def large_map(folder: Path, share: float) -> list[str]:
+    """The view and the length stay the same, and only the map grows."""
+    side = int(2000 * share**0.5)
+    tiles = ",".join(str(1 + n * 7 % 31 % 8) for n in range(side * side))
+    (folder / "map.tmx").write_text(
+        f'<map orientation="orthogonal" width="{side}" height="{side}" tilewidth="32" tileheight="32">'
+        f'<tileset firstgid="1" tilewidth="32" tileheight="32"><image source="{ART}/hero.png"/></tileset>'
+        f'<layer name="ground" width="{side}" height="{side}"><data encoding="csv">{tiles}</data></layer></map>'
+    )
+    pan = "sheets.map.file = 'map.tmx'\ncamera.actions = [{ type = 'move', velocity = [3, 2] }]\n"
+    return scene(folder, (640, 360), 100, pan + "[[sprites]]\nsheet = 'map'\n")
+
+
+def nested(folder: Path, share: float) -> list[str]:
+    scene(folder, (640, 360), 1000 * share, BACKDROP + movers(20, 640, 360))
+    (folder / "scene.toml").rename(folder / "shot.toml")
+    return scene(folder, (640, 360), 1000 * share, "sheets.shot.file = 'shot.toml'\n[[sprites]]\nsheet = 'shot'\n")
+
+
 def atlas(*arguments: str) -> Workload:
     def write(folder: Path, share: float) -> list[str]:
         count, cell = int(5000 * share), 112
@@ -151,6 +191,16 @@ def previews(folder: Path, share: float) -> list[str]:
     return ["render", ".", "--recursive", "--cell", "32", "--zoom", "4", "-o", "out/{name}.gif"]
 
 
+def git_review(folder: Path, share: float) -> list[str]:
+    """One changed sheet among many."""
+    previews(folder, share * 10)
+    git = ["git", "-c", "user.name=bench", "-c", "user.email=bench@example.com"]
+    for command in "init --quiet", "add .", "commit --quiet --message art":
+        subprocess.run([*git, *command.split()], cwd=folder, check=True)
+    Image.open(ART / "hero.png").transpose(Image.Transpose.FLIP_LEFT_RIGHT).save(folder / "0.png")
+    return ["diff", "--git", "HEAD"]
+
+
 WORKLOADS: dict[str, Workload] = {
     "4k-gif": large("out.gif"),
     "4k-apng": large("out.png"),
@@ -166,6 +216,13 @@ WORKLOADS: dict[str, Workload] = {
     "rotation-smooth": rotation("filter = 'smooth'"),
     "trails": trails,
     "camera": camera,
+    "camera-zoom": camera_zoom,
+    "trim": framed("--trim", "--pad", "8"),
+    "shrink": framed("--size", "320x180"),
+    "max-size": size_limit,
+    "5000-captions": captions,
+    "map": large_map,
+    "nested-scene": nested,
     "atlas-all": atlas("render", "-o", "out.gif"),
     "atlas-sequence": atlas("render", "--sequence", "move7", "-o", "out.gif"),
     "atlas-info": atlas("info"),
@@ -174,10 +231,21 @@ WORKLOADS: dict[str, Workload] = {
     "aseprite-ten": aseprite("render", "--frames", "20-29", "-o", "out.gif"),
     "1000-goldens": goldens,
     "400-previews": previews,
+    "git-review": git_review,
 }
 
 
-COMMANDS = ["render", "info", "check", "trace", "test --update", "test", "diff"]
+# Each command, and which of a workload's options it takes. `render` takes them all.
+SHEET_OPTIONS = ["--sequence", "--frames", "--cell"]
+COMMANDS: dict[str, list[str] | None] = {
+    "render": None,
+    "info": SHEET_OPTIONS,
+    "check": SHEET_OPTIONS,
+    "trace": ["--range"],
+    "test --update": ["--sequence", "--cell"],
+    "test": ["--sequence", "--cell"],
+    "diff": [*SHEET_OPTIONS, "--range", "--zoom"],
+}
 LIBRARY_CALLS = ["open", "save", "in order", "seeking"]
 
 
@@ -201,17 +269,26 @@ def measure(workload: Workload, share: float) -> str:
         return "{:8.3f} s {:6.2f} cpu {:5.0f} MB".format(*run(folder, workload(Path(folder), share)))
 
 
+def chosen(options: list[str], names: list[str] | None) -> list[str]:
+    """The options with these names, each with its value; all of them for `None`."""
+    if names is None:
+        return options
+    return [word for at, name in enumerate(options) if name in names for word in options[at : at + 2]]
+
+
 def measure_everything(workload: Workload, share: float, library: Path) -> str:
     with tempfile.TemporaryDirectory() as folder:
-        source = [*workload(Path(folder), share), ""][1]
-        if not Path(folder, source).is_file():
+        arguments = workload(Path(folder), share)
+        if len(arguments) < 2 or not Path(folder, arguments[1]).is_file():
             return "many inputs"
+        _, source, *options = arguments
         cells = []
-        for command in COMMANDS:
+        for command, names in COMMANDS.items():
             if command == "trace" and not Path(folder, "scene.toml").exists():
                 cells.append("-")
                 continue
-            seconds, _, peak = run(folder, [*command.split(), *[source] * (2 if command == "diff" else 1)])
+            inputs = [source, source] if command == "diff" else [source]
+            seconds, _, peak = run(folder, [*command.split(), *inputs, *chosen(options, names)])
             cells.append(f"{seconds:.2f} {peak:4.0f}M")
         said = subprocess.run([library, source], check=True, cwd=folder, stdout=subprocess.PIPE, text=True).stdout
         return columns(cells + [f"{float(seconds):.2f}" for seconds in said.split()])
@@ -228,7 +305,7 @@ if __name__ == "__main__":
     parser.add_argument("--everything", type=Path, metavar="LIBRARY")
     args = parser.parse_args()
     BINARY = str(args.binary.resolve())
-    print(f"{'':23}{columns(COMMANDS + LIBRARY_CALLS)}" if args.everything else f"{'a tenth':>48}{'in full':>33}")
+    print(f"{'':23}{columns([*COMMANDS, *LIBRARY_CALLS])}" if args.everything else f"{'a tenth':>48}{'in full':>33}")
     for title in args.names or WORKLOADS:
         if args.everything:
             for share in 0.1, 1:
