@@ -166,7 +166,7 @@ impl Claims {
         if !self.claim_parents(&identity) {
             return refuse("is inside another output, which is a file", ELSEWHERE);
         }
-        let is_discarded = identity == "/dev/null";
+        let is_discarded = identity == "/dev/null" || paths::is_windows_null(path);
         if !is_discarded && !self.outputs.insert(identity) {
             return refuse("would be written twice", if_twice);
         }

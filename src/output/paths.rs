@@ -53,8 +53,13 @@ pub(super) fn file_descriptor(path: &Path) -> Option<u32> {
     })
 }
 
+/// Whether this is `NUL`, the `/dev/null` of Windows. It has no metadata, but all its spellings have one absolute path.
+pub(super) fn is_windows_null(path: &Path) -> bool {
+    cfg!(windows) && std::path::absolute(path).is_ok_and(|path| path.as_os_str().eq_ignore_ascii_case(r"\\.\NUL"))
+}
+
 /// Whether a path is a pipe, a device or a file that is open already. These are written to, and never replaced.
 pub(super) fn is_stream(path: &Path) -> bool {
     let is_special = path.metadata().is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir());
-    is_special || file_descriptor(path).is_some()
+    is_special || is_windows_null(path) || file_descriptor(path).is_some()
 }

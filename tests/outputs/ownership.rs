@@ -166,6 +166,17 @@ fn a_file_that_the_shell_opened_keeps_what_it_had() {
 }
 
 #[test]
+fn the_null_device_takes_any_number_of_outputs() {
+    let folder = Folder::new();
+    let null = if cfg!(windows) { "NUL" } else { "/dev/null" };
+    for format in ["gif", "apng", "webp", "rgba"] {
+        folder.render(&format!("scene.toml --format {format} -o {null} -o {}", null.to_lowercase()));
+    }
+    folder.render(&format!("scene.toml --report {null}"));
+    assert_eq!(folder.files(""), ["scene.toml"]);
+}
+
+#[test]
 fn the_format_of_standard_output_does_not_go_into_a_file_named_for_another() {
     let folder = Folder::new();
     assert_eq!(folder.stdout("scene.toml -o - --format rgba -o also.gif").len(), 6 * 8 * 2 * 4);
