@@ -114,7 +114,7 @@ impl Batch {
         }
         let status = digest.say(terminal);
         if unwritten_stills > 0 && !self.destinations.is_empty() {
-            let advice = if self.has_default_destinations { "; -o '{path}.gif' writes stills too" } else { "" };
+            let advice = if self.has_default_destinations { "; -o \"{path}.gif\" writes stills too" } else { "" };
             terminal.say(format_args!("skipped {}{advice}", words::count(unwritten_stills, "still")));
         }
         if let Some(mut gallery) = self.gallery {

@@ -38,7 +38,7 @@ pub struct CheckArgs {
 pub fn run(args: &CheckArgs, terminal: &Terminal) -> Result<Status> {
     let files = Files::new();
     let mut digest = Digest::default();
-    let inputs = args.inputs.search(&args.sheet.options(), &files, |_| false, &mut digest);
+    let inputs = args.inputs.expanded(&files)?.search(&args.sheet.options(), &files, |_| false, &mut digest);
     let options = args.set.added_to(args.sheet.options_for(inputs.iter().map(|found| found.path.as_path()))?);
     let check = |found: &Found| check(found, &options, &files.for_another_load(), args.r#loop);
     let results: Vec<_> = inputs.par_iter().with_max_len(1).map(check).collect();

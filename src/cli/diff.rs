@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use spriteanim::{Rect, Result, golden::Diff};
 
 use crate::{
+    inputs,
     options::{SheetArgs, ViewArgs, rectangle},
     set::SetArgs,
     terminal::{Status, Terminal},
@@ -50,7 +51,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
-    let paths = [args.a.clone(), args.b.clone()];
+    let paths = [inputs::expand_one(&args.a)?, inputs::expand_one(&args.b)?];
+    let [expected, actual] = &paths;
     let diff = Diff {
         tolerance: args.tolerance.tolerance(),
         ignore: args.ignore.clone(),
@@ -59,5 +61,5 @@ pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
         sheets: args.set.added_to(args.sheet.options_for(paths.iter().map(PathBuf::as_path))?),
         recursive: args.recursive,
     };
-    args.reports.run(&paths, terminal, |progress| diff.run_with(&args.a, &args.b, progress))
+    args.reports.run(&paths, terminal, |progress| diff.run_with(expected, actual, progress))
 }

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use spriteanim::{Files, Input, Result, Scene, Sequence, Sheet, Time, words};
 
 use crate::{
+    inputs,
     options::SheetArgs,
     set::SetArgs,
     terminal::{self, Status, Terminal, printable},
@@ -32,18 +33,19 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
-    let options = args.set.added_to(args.sheet.options_for([args.input.as_path()])?);
-    let input = Input::open(&args.input, &options, &Files::new())?;
-    terminal.say_choices(&args.input, &terminal::notes(&input));
+    let path = inputs::expand_one(&args.input)?;
+    let options = args.set.added_to(args.sheet.options_for([path.as_path()])?);
+    let input = Input::open(&path, &options, &Files::new())?;
+    terminal.say_choices(&path, &terminal::notes(&input));
     let lines = match &input {
         Input::Sheet(sheet, options) if args.json => {
             vec![sheet_json(sheet, &sheet.choose_each_or_rows(options)?)?.to_string()]
         }
         Input::Sheet(sheet, options) => {
-            sheet_lines(&args.input.to_string_lossy(), sheet, &sheet.choose_each_or_rows(options)?)?
+            sheet_lines(&path.to_string_lossy(), sheet, &sheet.choose_each_or_rows(options)?)?
         }
         Input::Scene(scene) if args.json => vec![scene_json(scene)?.to_string()],
-        Input::Scene(scene) => scene_lines(&args.input.to_string_lossy(), scene)?,
+        Input::Scene(scene) => scene_lines(&path.to_string_lossy(), scene)?,
     };
     let mut out = std::io::stdout().lock();
     lines.iter().try_for_each(|line| writeln!(out, "{}", if args.json { line.clone() } else { printable(line) }))?;

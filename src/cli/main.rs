@@ -8,6 +8,7 @@ mod digest;
 mod heap;
 mod info;
 mod init;
+mod inputs;
 mod man;
 mod naming;
 mod options;
@@ -45,7 +46,7 @@ struct Cli {
 const EXAMPLES: &str = "\
 Examples:
   spriteanim render scene.toml -o out.gif
-  spriteanim render hero.aseprite -o 'previews/{sequence}.gif' --zoom 4
+  spriteanim render hero.aseprite -o \"previews/{sequence}.gif\" --zoom 4
   spriteanim preview scene.toml
   spriteanim test scenes/ --report report.html
 

@@ -7,7 +7,7 @@ use spriteanim::{
     SheetOptions, Size, SkipReason, View,
 };
 
-use crate::digest::Digest;
+use crate::{digest::Digest, inputs};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Sheets")]
@@ -33,7 +33,7 @@ pub struct SheetArgs {
     /// Leave out this Aseprite layer or group; may repeat
     #[arg(long, value_name = "NAME")]
     hide_layer: Vec<String>,
-    /// Play this sequence, a grid's row such as row0, or all that match a glob such as 'run_*'; may repeat
+    /// Play this sequence, a grid's row such as row0, or all that match a glob such as "run_*"; may repeat
     #[arg(long, value_name = "NAME")]
     sequence: Vec<String>,
     /// Play these cells: numbers, ranges, names or globs, such as 0,4-7,run_*
@@ -177,6 +177,11 @@ pub struct InputArgs {
 }
 
 impl InputArgs {
+    /// The same, with its wildcards expanded. The folders that are listed are recorded in `files`.
+    pub fn expanded(&self, files: &Files) -> Result<Self> {
+        Ok(Self { inputs: inputs::expand_all(&self.inputs, files)?, recursive: self.recursive })
+    }
+
     /// The folders that are searched.
     pub fn folders(&self) -> impl Iterator<Item = &PathBuf> {
         self.inputs.iter().filter(|path| self.recursive && path.is_dir())

@@ -5,6 +5,7 @@ use std::{io::Write, path::PathBuf};
 use spriteanim::{Error, Files, Input, Preview, Result};
 
 use crate::{
+    inputs,
     options::{SheetArgs, ViewArgs},
     set::SetArgs,
     terminal::{self, Status, Terminal},
@@ -38,10 +39,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
-    let options = args.set.added_to(args.sheet.options_for([args.input.as_path()])?);
+    let path = inputs::expand_one(&args.input)?;
+    let options = args.set.added_to(args.sheet.options_for([path.as_path()])?);
     // A mistyped name is not worth a page. A glob is no file either, but loads.
-    if !args.input.exists() {
-        Input::open(&args.input, &options, &Files::new())?;
+    if !path.exists() {
+        Input::open(&path, &options, &Files::new())?;
     }
     let preview = Preview::bind(args.port.unwrap_or(0))?;
     writeln!(std::io::stdout(), "{}", preview.url())?;
@@ -53,12 +55,12 @@ pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
     let mut verb = "loaded";
     let report = |load: Result<&Input, &Error>| match load {
         Ok(input) => {
-            terminal.say_choices(&args.input, &terminal::notes(input));
-            terminal.say(format_args!("{verb} {}", args.input.display()));
+            terminal.say_choices(&path, &terminal::notes(input));
+            terminal.say(format_args!("{verb} {}", path.display()));
             verb = "reloaded";
         }
         Err(error) => _ = terminal.fail(error),
     };
-    let Err(error) = preview.run(&args.input, &options, &args.view.view(), report);
+    let Err(error) = preview.run(&path, &options, &args.view.view(), report);
     Err(error)
 }

@@ -26,9 +26,9 @@ Examples:
   spriteanim render scene.toml -o store.gif --max-size 3MB
   spriteanim render hero.aseprite -o emoji.gif --trim --size 128x128 --max-size 256kB
   spriteanim render scene.toml -o out.gif --watch
-  spriteanim render hero.aseprite -o 'previews/{sequence}.gif' --zoom 4
+  spriteanim render hero.aseprite -o \"previews/{sequence}.gif\" --zoom 4
   spriteanim render hero.png --cell 32x32 --frames 8-15 --fps 12 -o run.gif
-  spriteanim render art/ --recursive -o 'previews/{path}/{sequence}.gif'
+  spriteanim render art/ --recursive -o \"previews/{path}/{sequence}.gif\"
   spriteanim render art/ --recursive --report index.html
   spriteanim render scene.toml --format sheet -o baked.png";
 
@@ -101,8 +101,13 @@ pub fn run(args: &RenderArgs, terminal: &Terminal) -> Result<Status> {
 
 /// One whole run.
 fn once(args: &RenderArgs, terminal: &Terminal, seen: &mut Seen) -> Result<Status> {
-    seen.inputs.extend(args.inputs.inputs.iter().cloned());
-    seen.searched.extend(args.inputs.folders().cloned());
+    let listed = Files::new();
+    let named = args.inputs.expanded(&listed);
+    // Even if nothing matches yet, a new file in these folders may.
+    seen.inputs.extend(listed.paths());
+    let named = named?;
+    seen.inputs.extend(named.inputs.iter().cloned());
+    seen.searched.extend(named.folders().cloned());
     let destinations = destinations(args)?;
     if args.board && !destinations.is_empty() && destinations.iter().all(Destination::is_per_sequence) {
         let problem = Diagnostic::new("--board puts every sequence in one output, and {sequence} gives each its own");
@@ -111,7 +116,7 @@ fn once(args: &RenderArgs, terminal: &Terminal, seen: &mut Seen) -> Result<Statu
     let files = Files::new();
     let mut digest = Digest::default();
     let is_output = |path: &Path| destinations.iter().any(|destination| destination.wrote(path));
-    let inputs = args.inputs.search(&args.sheet.options(), &files, is_output, &mut digest);
+    let inputs = named.search(&args.sheet.options(), &files, is_output, &mut digest);
     if args.board && !args.inputs.recursive && inputs.iter().all(|found| Input::is_scene(&found.path)) {
         return Err(Diagnostic::new("--board shows the sequences of a sheet, and this is a scene").into());
     }

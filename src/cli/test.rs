@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use spriteanim::{
-    Result,
+    Files, Result,
     golden::{Omission, Shard, Test},
 };
 
 use crate::{
+    inputs,
     options::SheetArgs,
     terminal::{Status, Terminal},
     verdicts::{ReportArgs, ToleranceArgs},
@@ -57,6 +58,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
+    let paths = inputs::expand_all(&args.paths, &Files::new())?;
     let test = Test {
         tolerance: args.tolerance.tolerance(),
         update: args.update,
@@ -64,10 +66,10 @@ pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
         force: args.force,
         recursive: args.recursive,
         shard: args.shard,
-        sheets: args.sheet.options_for(args.paths.iter().map(PathBuf::as_path))?,
+        sheets: args.sheet.options_for(paths.iter().map(PathBuf::as_path))?,
     };
-    args.reports.run(&args.paths, terminal, |progress| {
-        let run = test.run_with(&args.paths, progress);
+    args.reports.run(&paths, terminal, |progress| {
+        let run = test.run_with(&paths, progress);
         for untested in run.untested() {
             if args.prune && untested.reason == Omission::NotAGolden {
                 terminal.say(format_args!("left {}: spriteanim did not write it", untested.path.display()));

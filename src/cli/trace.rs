@@ -10,7 +10,7 @@ use spriteanim::{
     Animation, Diagnostic, Event, Files, FrameRange, Input, Length, Result, Scene, Simulation, SpriteState, Vec2, View,
 };
 
-use crate::{set::SetArgs, terminal::Status};
+use crate::{inputs, set::SetArgs, terminal::Status};
 
 /// A trace can run to gigabytes, so it is written in pieces as large as a pipe holds.
 const BUFFER_BYTES: usize = 1 << 16;
@@ -94,12 +94,13 @@ struct TracedEvent<'a> {
 }
 
 pub fn run(args: &TraceArgs) -> Result<Status> {
-    if !Input::is_scene(&args.scene) {
+    let path = inputs::expand_one(&args.scene)?;
+    if !Input::is_scene(&path) {
         let problem =
             Diagnostic::new("only a scene can be traced").with_hint("`spriteanim info` lists a sheet's steps");
-        return Err(problem.in_file(&args.scene).into());
+        return Err(problem.in_file(&path).into());
     }
-    let scene = Scene::open_with_settings(&args.scene, &args.set.settings, &Files::new())?;
+    let scene = Scene::open_with_settings(&path, &args.set.settings, &Files::new())?;
     let view = View { range: args.range, duration: args.duration, ..View::default() };
     let frames = Animation::of_scene(&scene, &view)?.extent().range.clone();
     let mut simulation = Simulation::with_all_events(&scene)?;

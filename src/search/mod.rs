@@ -3,6 +3,7 @@
 mod frames;
 mod owners;
 mod walk;
+mod wildcards;
 
 use std::{
     collections::HashSet,

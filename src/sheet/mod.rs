@@ -30,7 +30,8 @@ pub use keys::{ColorKey, SheetOptions};
 pub(crate) use keys::{FrameItem, Plays, SheetFileKeys, SheetKeys};
 pub(crate) use load::load_all;
 pub(crate) use read::{
-    FileClass, Frames, NumberedName, PngIndex, PngStream, images, names_frames, open_still, pattern_stem,
+    FileClass, Frames, NumberedName, PngIndex, PngStream, glob, has_wildcards, images, is_animated, names_frames,
+    open_still, pattern_stem,
 };
 pub use sequence::{Direction, Sequence, Step};
 

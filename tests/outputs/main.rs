@@ -11,6 +11,7 @@ mod ownership;
 mod search;
 mod sheet_options;
 mod video;
+mod wildcards;
 
 use std::{
     fs,

@@ -1,6 +1,9 @@
 //! A folder, a glob or a numbered pattern of images, each one frame.
 
-use std::path::{Path, PathBuf};
+use std::{
+    ffi::OsStr,
+    path::{Path, PathBuf},
+};
 
 use super::{IMAGE, animated, glob, names, numbered, picture};
 use crate::{
@@ -22,8 +25,12 @@ pub(in crate::sheet) fn is_folder_or_glob(path: &Path, files: &Files) -> bool {
     match files.kind(path) {
         Some(kind) => kind == FileKind::Folder,
         None if numbered::pattern_stem(path).is_some() => true,
-        None => path.file_name().is_some_and(|name| name.to_string_lossy().contains(WILDCARDS)),
+        None => path.file_name().is_some_and(has_wildcards),
     }
+}
+
+pub(crate) fn has_wildcards(name: &OsStr) -> bool {
+    name.to_string_lossy().contains(WILDCARDS)
 }
 
 /// The one cell of a still image; `None` for an animation, or a file that cannot be read.
@@ -33,7 +40,7 @@ pub(crate) fn open_still(path: &Path, files: &Files) -> Option<Cell> {
 }
 
 /// Whether this is an image with several frames.
-pub(in crate::sheet) fn is_animated(path: &Path, files: &Files) -> bool {
+pub(crate) fn is_animated(path: &Path, files: &Files) -> bool {
     animated::open(path, files).is_ok_and(|sheet| sheet.format != IMAGE)
 }
 
@@ -78,7 +85,7 @@ pub(crate) fn images(path: &Path, files: &Files) -> Result<Vec<PathBuf>> {
         (Some(folder), Some(name)) if !files.is_folder(path) => (folder, name.to_string_lossy()),
         _ => (path, "*".into()),
     };
-    if !files.is_folder(folder) && folder.to_string_lossy().contains(WILDCARDS) {
+    if !files.is_folder(folder) && has_wildcards(folder.as_os_str()) {
         return Err(Error::new("only the last part of a path may be a glob, as in `frames/run_*.png`"));
     }
     // The matcher folds only ASCII letters.

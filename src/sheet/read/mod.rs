@@ -37,12 +37,12 @@ use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet};
 
-pub(super) use self::folder::{is_animated, is_folder_or_glob};
+pub(super) use self::folder::is_folder_or_glob;
 use self::game_maker::{gmx, yy};
 pub(crate) use self::{
     animated::{Frames, PngIndex, PngStream},
     class::{FileClass, UnreadFormat},
-    folder::{images, names_frames, open_still},
+    folder::{has_wildcards, images, is_animated, names_frames, open_still},
     numbered::{NumberedName, pattern_stem},
 };
 use super::Sheet;
@@ -209,7 +209,7 @@ pub(super) fn without_image_extension(name: &str) -> &str {
 }
 
 /// A matcher of names.
-pub(super) fn glob(pattern: &str) -> Result<GlobSet> {
+pub(crate) fn glob(pattern: &str) -> Result<GlobSet> {
     limits::NESTING.check(pattern.matches('{').count() as u64)?;
     // A set returns an error where a single glob would panic, on a pattern that is too long.
     GlobBuilder::new(pattern).build().and_then(|glob| GlobSet::new([glob])).map_err(Error::new)
