@@ -79,3 +79,16 @@ fn other_resources_and_sprites_with_no_images_are_errors() {
     assert!(error(r#"{"resourceType": "GMSprite", "type": 2}"#).contains("Spine skeleton"));
     assert!(error(&new_sprite("1", 0)).contains("b.png"));
 }
+
+#[test]
+fn numbers_may_have_points_or_quotes() {
+    let text = new_sprite("\"15\"", 0).replace("Type\": 0", "Type\": 0.0");
+    assert_eq!(timed_steps(&project().write(SPRITE, text).open(SPRITE).unwrap())[0], (0, (1, 15)));
+}
+
+#[test]
+fn a_sprite_that_ends_before_its_type_is_a_broken_sprite() {
+    for start in [r#"{"$GMSprite": "", "#, r#"{"frames": [{"resourceType": "GMSpriteFrame",},"#] {
+        assert!(project().write(SPRITE, start).error(SPRITE).contains("EOF"), "{start}");
+    }
+}

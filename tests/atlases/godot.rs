@@ -46,6 +46,16 @@ fn a_missing_project_is_worked_around_aloud() {
 }
 
 #[test]
+fn paths_may_be_typed_as_on_windows_even_with_no_project() {
+    for written in [r"res://ART\\Page.png", r"res://moved\\Beside.png"] {
+        let folder = Folder::new();
+        folder.image("art/page.png", &gradient(2, 2)).image("hero/beside.png", &gradient(2, 2));
+        folder.write("hero/a.tres", frames(&format!("[ext_resource path=\"{written}\" id=1]"), "ExtResource(1)"));
+        assert!(pictures(&folder.open("hero/a.tres").unwrap()) == [gradient(2, 2)], "{written}");
+    }
+}
+
+#[test]
 fn a_scene_with_several_sprites_names_sequences_after_their_nodes() {
     let mut scene = String::from("[gd_scene format=3]\n[ext_resource path=\"a.png\" id=\"1\"]\n");
     for node in ["Body", "Hat"] {

@@ -1,7 +1,7 @@
 //! Unity's clips and sliced images.
 
 use image::{Rgba, RgbaImage};
-use spriteanim::{Files, Scene, Sheet, SheetOptions};
+use spriteanim::{Error, Files, Scene, Sheet, SheetOptions};
 
 use crate::{Folder, lints, names, pictures, sequences, timed_steps};
 
@@ -183,4 +183,43 @@ ScriptedImporter:
     let sheet = folder.write(CLIP, clip(&curve("", &[("0", id)]), "1", true)).open(CLIP).unwrap();
     assert_eq!(pictures(&sheet), pictures(&folder.open("Assets/a.ase").unwrap())[1..]);
     assert_eq!(sheet.cells()[0].pivot, Some([2.0, 4.0]));
+}
+
+#[test]
+fn a_meta_is_found_however_it_was_saved() {
+    let meta = sliced_meta("", [5, 6]);
+    let utf_16: Vec<u8> = format!("\u{feff}{meta}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (name, contents) in
+        [(META, meta.replace('\n', "\r").into_bytes()), (META, utf_16), ("Assets/Art/Hero.PNG.meta", meta.into_bytes())]
+    {
+        let folder = project();
+        std::fs::remove_file(folder.0.path().join(META)).unwrap();
+        folder.write(name, contents).write(CLIP, clip(&curve("", &[("0", 6)]), "1", true));
+        assert_eq!(names(&folder.open(CLIP).unwrap()), ["hero_1"], "{name}");
+    }
+}
+
+#[test]
+fn a_damaged_meta_blanks_only_its_own_sprites() {
+    let folder = project();
+    // A script has put `\n` where a line should end.
+    let damaged = "guid: 12\nTextureImporter:\n  width: 4\\n  height: 6\n";
+    folder.write("Assets/other.png", "").write("Assets/other.png.meta", damaged);
+    let text = clip(&curve("", &[("0", 5), ("0.5", 6)]), "1", true);
+    let sheet = folder.write(CLIP, text.replacen(GUID, "12", 1)).open(CLIP).unwrap();
+    assert_eq!(names(&sheet), ["0", "hero_1"]);
+    assert!(sheet.notes()[0].contains("`other.png.meta` cannot be read"));
+    assert!(Error::from(sheet.lint().unwrap().remove(0)).to_string().contains("other.png.meta:3:"));
+    assert!(folder.write(CLIP, text.replace(GUID, "12")).error(CLIP).contains("other.png.meta:3:"));
+}
+
+#[test]
+fn a_clip_that_was_cut_short_is_never_taken_in_silence() {
+    let text = clip(&curve("", &[("0", 5), ("0.5", 6)]), "1", true);
+    let before = |key: &str| &text[..text.find(key).unwrap()];
+    assert!(project().write(CLIP, before("attribute")).error(CLIP).contains("`attribute` is missing"));
+    for key in ["m_SampleRate", "m_LoopTime"] {
+        let sheet = project().write(CLIP, before(key)).open(CLIP).unwrap();
+        assert!(sheet.notes()[0].contains("cut short"), "{key}");
+    }
 }

@@ -113,6 +113,12 @@ fn createjs_rows_choose_their_images() {
 }
 
 #[test]
+fn createjs_numbers_may_be_in_quotes() {
+    let file = json!({"images": ["a.png"], "frames": {"width": "1", "height": "1"}, "framerate": "10"});
+    assert_eq!(described(&open(&[("hero.json", file)], &[("a.png", "rg")]).unwrap()), ["default r100 g100"]);
+}
+
+#[test]
 fn createjs_faults_and_excess_are_refused() {
     for (frames, animation, words) in [
         (json!([[0, 0, 1, 1]]), json!([0, 1e15]), "limit of 1000000 steps"),

@@ -1,7 +1,8 @@
 //! Finds the files of a game project by the ids that its engine gives them, which stay the same when files move.
 
 use std::{
-    collections::HashSet,
+    cell::LazyCell,
+    collections::{HashMap, HashSet},
     path::{Path, PathBuf},
 };
 
@@ -37,19 +38,29 @@ impl IdScheme {
             if folder != project && entries.iter().any(|entry| (self.hides_its_folder)(entry)) {
                 continue;
             }
-            for entry in entries.into_iter().filter(|entry| !is_hidden(entry)) {
-                if files.is_folder(&entry) {
-                    folders.push(entry);
-                } else if let Some((id, owner)) = (self.declared_in)(&entry, files) {
-                    // A sidecar may outlive its file.
+            let by_lowercase: LazyCell<HashMap<String, &PathBuf>, _> =
+                LazyCell::new(|| entries.iter().map(|entry| (lowercase(entry), entry)).collect());
+            for entry in entries.iter().filter(|entry| !is_hidden(entry)) {
+                if files.is_folder(entry) {
+                    folders.push(entry.clone());
+                } else if let Some((id, owner)) = (self.declared_in)(entry, files) {
+                    // A sidecar may outlive its file, or keep its old letter case after a rename on Windows.
                     if files.exists(&owner) {
                         index.entry(id).or_insert(owner);
+                    } else if let Some(&renamed) = by_lowercase.get(&lowercase(&owner))
+                        && files.exists(renamed)
+                    {
+                        index.entry(id).or_insert_with(|| renamed.clone());
                     }
                 }
             }
         }
         index
     }
+}
+
+fn lowercase(path: &Path) -> String {
+    path.to_string_lossy().to_lowercase()
 }
 
 fn is_hidden(path: &Path) -> bool {

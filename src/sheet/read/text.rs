@@ -13,6 +13,11 @@ pub(super) fn read(path: &Path, files: &Files) -> Result<Text> {
     Ok(text)
 }
 
+/// The text in the first `bytes` of a file, if it can be opened.
+pub(super) fn start(path: &Path, bytes: usize, files: &Files) -> Option<String> {
+    Some(encoding_rs::UTF_8.decode(&files.start(path, bytes)?).0.into_owned())
+}
+
 /// How many of the `marks` there are in `body`.
 ///
 /// A parsed value takes many times the memory of its text. Counting the marks that come before values tells how many

@@ -159,3 +159,13 @@ fn libraries_and_scenes_are_followed_into_other_files() {
     assert!(endless.unwrap_err().to_string().contains("levels of nesting"));
     assert!(folder.error("moves.tres").contains("open a scene that plays it"));
 }
+
+#[test]
+fn scenes_that_inherit_each_other_are_an_error() {
+    let inheriting = |base: &str| {
+        let text = scene(3, &animation("", &[("S:frame", "0, 0.5", "0, 1", 1)]), "");
+        text.replace("gone.gd", base).replace("type=\"Node2D\"", "instance=ExtResource(3)")
+    };
+    let error = project().write("a.tscn", inheriting("b.tscn")).write("b.tscn", inheriting("a.tscn")).error("a.tscn");
+    assert!(error.contains("inherit or instance itself"), "{error}");
+}

@@ -11,13 +11,15 @@ use crate::{
         Sheet, Step,
         read::{
             FileClass, UnreadFormat,
-            json::syntax::{self, Entries},
+            json::syntax::{self, Entries, JsonNumber},
             picture, text,
         },
     },
 };
 
 const SPRITE_TYPE: &str = "GMSprite";
+/// Every sprite has one of these near its start, so that one which was cut short is still known for a sprite.
+const SPRITE_MARKS: [&str; 3] = ["\"GMSprite\"", "\"$GMSprite\"", "\"GMSpriteFrame\""];
 
 /// Where a project keeps its game speed, and the speed if that file gives none: from 2.3 on, and before.
 const OPTIONS_FILES: [(&str, f64); 2] =
@@ -41,14 +43,14 @@ struct YyHeader {
 #[serde(default, rename_all = "camelCase")]
 struct YySprite {
     /// 0 for a bitmap, 2 for a Spine skeleton, and others for vectors.
-    r#type: u32,
+    r#type: JsonNumber,
     frames: Vec<YyFrame>,
     /// From 2.3 on, this takes the place of the keys below.
     sequence: Option<YySequence>,
-    playback_speed: f64,
-    playback_speed_type: u32,
-    xorig: f64,
-    yorig: f64,
+    playback_speed: JsonNumber,
+    playback_speed_type: JsonNumber,
+    xorig: JsonNumber,
+    yorig: JsonNumber,
 }
 
 /// A frame, whose image is named after it.
@@ -63,11 +65,11 @@ struct YyFrame {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct YySequence {
-    playback_speed: f64,
+    playback_speed: JsonNumber,
     /// 0 if the speed is in frames a second, and 1 if it is in frames for each frame of the game.
-    playback_speed_type: u32,
-    xorigin: f64,
-    yorigin: f64,
+    playback_speed_type: JsonNumber,
+    xorigin: JsonNumber,
+    yorigin: JsonNumber,
     tracks: Vec<YyTrack>,
 }
 
@@ -86,8 +88,8 @@ struct YyKeyframes {
 #[serde(rename_all = "PascalCase")]
 struct YyKeyframe {
     /// When it begins, and how long it lasts, in frames.
-    key: f64,
-    length: f64,
+    key: JsonNumber,
+    length: JsonNumber,
     channels: Entries<YyChannel>,
 }
 
@@ -107,7 +109,7 @@ impl YySprite {
     /// `None` for any other resource.
     fn parse(text: &Text) -> Result<Option<Self>> {
         // Most resources need no parsing to tell, and some options files are not JSON.
-        if !text.body.contains(&format!("\"{SPRITE_TYPE}\"")) {
+        if !SPRITE_MARKS.iter().any(|mark| text.body.contains(mark)) {
             return Ok(None);
         }
         let header: YyHeader = syntax::parse(text)?;
@@ -116,7 +118,7 @@ impl YySprite {
     }
 
     fn class(&self) -> FileClass {
-        match self.r#type {
+        match self.r#type.0 as u32 {
             0 => FileClass::sheet_if(!self.frames.is_empty()),
             2 => FileClass::Unread(UnreadFormat::SPINE),
             _ => FileClass::Unread(VECTOR_SPRITE),
@@ -161,7 +163,7 @@ pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
     for step in &steps {
         limits::HOLD.check(step.hold.seconds() as u64)?;
     }
-    let origin = [sequence.xorigin, sequence.yorigin];
+    let origin = [sequence.xorigin.0, sequence.yorigin.0];
     GameMakerSprite { name: picture::name(&text.path), images, origin, steps, notes }.into_sheet(files)
 }
 
@@ -170,12 +172,12 @@ fn keyed_steps(sequence: &YySequence, frames: &[YyFrame], period: Time) -> Vec<S
     let Some(track) = sequence.tracks.first() else { return Vec::new() };
     let cell_of: HashMap<&str, usize> = frames.iter().map(YyFrame::name).zip(0..).collect();
     let mut keyframes: Vec<&YyKeyframe> = track.keyframes.keyframes.iter().collect();
-    keyframes.sort_by(|a, b| a.key.total_cmp(&b.key));
+    keyframes.sort_by(|a, b| a.key.0.total_cmp(&b.key.0));
     let mut steps = Vec::new();
     for keyframe in keyframes {
         let frame = keyframe.channels.0.first().and_then(|(_, channel)| channel.id.as_ref());
         let Some(&cell) = frame.and_then(|frame| cell_of.get(frame.name())) else { continue };
-        let hold = period.times(text::exact(keyframe.length).unwrap_or_default());
+        let hold = period.times(text::exact(keyframe.length.0).unwrap_or_default());
         if hold > Time::ZERO {
             steps.push(Step { cell, hold });
         }
@@ -185,8 +187,8 @@ fn keyed_steps(sequence: &YySequence, frames: &[YyFrame], period: Time) -> Vec<S
 
 /// How long one frame of the sprite in `folder` lasts.
 fn period(sequence: &YySequence, folder: &Path, files: &Files, notes: &mut Vec<String>) -> Result<Time> {
-    let mut per_second = sequence.playback_speed;
-    if sequence.playback_speed_type == 1 && per_second > 0.0 {
+    let mut per_second = sequence.playback_speed.0;
+    if sequence.playback_speed_type.0 == 1.0 && per_second > 0.0 {
         per_second *= game_speed(folder, files)?.unwrap_or_else(|| {
             notes.push(format!("the project's options are missing, so its game speed is taken as {USUAL_GAME_SPEED}"));
             USUAL_GAME_SPEED

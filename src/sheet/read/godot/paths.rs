@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{resources::Resources, syntax::Section};
 use crate::{
     base::{Files, Result},
-    sheet::read::{extension, project::IdScheme},
+    sheet::read::{extension, project::IdScheme, text},
 };
 
 const PROJECT_FILE: &str = "project.godot";
@@ -75,7 +75,7 @@ impl<'a> ResourcePaths<'a> {
             return Ok(path);
         }
         // Outside a project, a resource has often been copied together with its images.
-        let beside = files.resolve(folder, written.rsplit('/').next().unwrap_or_default())?;
+        let beside = files.resolve(folder, written.rsplit(['/', '\\']).next().unwrap_or_default())?;
         if self.project.is_none() && self.guessed_root.is_none() && files.exists(&beside) {
             self.say("there is no project.godot above this file, so its images are taken from beside it");
             return Ok(beside);
@@ -97,7 +97,8 @@ impl<'a> ResourcePaths<'a> {
 
 /// The nearest folder from `folder` upward that holds the file `name`.
 fn nearest_holding(name: &str, folder: &Path, files: &Files) -> Option<PathBuf> {
-    files.identity(folder).ancestors().find(|folder| files.exists(&folder.join(name))).map(PathBuf::from)
+    let holds_it = |folder: &&Path| files.resolve(folder, name).is_ok_and(|path| files.exists(&path));
+    files.identity(folder).ancestors().find(holds_it).map(PathBuf::from)
 }
 
 fn has_uid(path: &Path, uid: &str, files: &Files) -> bool {
@@ -116,8 +117,7 @@ fn declared_uid(path: &Path, files: &Files) -> Option<(String, PathBuf)> {
         "tres" | "tscn" => false,
         _ => return None,
     };
-    let start = files.start(path, HEADER_BYTES)?;
-    let start = String::from_utf8_lossy(&start);
+    let start = text::start(path, HEADER_BYTES, files)?;
     // Later lines of a resource have the uids of the files that it uses.
     let header = if is_sidecar { &start } else { start.split(']').next()? };
     let (uid, _) = header[header.find(UID_PREFIX)?..].split_once('"')?;

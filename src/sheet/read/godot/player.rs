@@ -13,9 +13,9 @@ use super::{
     syntax::{Section, Variant},
     timeline::{self, BoundAnimation, PosedStep},
     track::{KeyedAnimation, LoopMode},
-    tree::{SceneTree, TreeNode, is_sprite_class, joined},
+    tree::{SceneTree, TreeNode, check_scene_depth, is_sprite_class, joined},
 };
-use crate::base::{Result, Time, limits, words};
+use crate::base::{Result, Time, words};
 
 const PLAYER_CLASS: &str = "AnimationPlayer";
 /// The animation that holds the editor's resting values.
@@ -185,7 +185,7 @@ fn add_player_paths(
     depth: u64,
     paths: &mut Vec<String>,
 ) -> Result<()> {
-    limits::NESTING.check(depth)?;
+    check_scene_depth(depth)?;
     tree.spend(file.sections.len())?;
     let nodes = || file.sections.iter().filter(|section| section.kind == "node");
     let has_sprites = nodes().any(|node| node.attributes.word("type").is_some_and(is_sprite_class));

@@ -9,7 +9,7 @@ use super::{
     linked::{LinkedFiles, SectionRef, ValueRef},
     resources::Resources,
 };
-use crate::base::{Result, limits};
+use crate::base::{Error, Result, limits};
 
 /// A node, as all the scenes that speak of it leave it.
 pub(super) struct TreeNode {
@@ -85,7 +85,7 @@ impl<'a> SceneTree<'a> {
         let mut file = self.scene.clone();
         let mut inner_path = path;
         for depth in 0.. {
-            limits::NESTING.check(depth)?;
+            check_scene_depth(depth)?;
             if let Some(&number) = file.nodes.get(inner_path) {
                 node.sections.push(SectionRef { file: file.clone(), number });
                 if !inner_path.is_empty() {
@@ -152,6 +152,11 @@ impl<'a> SceneTree<'a> {
         }
         Ok(None)
     }
+}
+
+/// Refuses to go through too many scenes that are inside one another, which is also how a cycle ends.
+pub(super) fn check_scene_depth(depth: u64) -> Result<()> {
+    limits::NESTING.check(depth).map_err(|why| Error::new(format!("{why}; does a scene inherit or instance itself?")))
 }
 
 /// A path, its parent's, and so on up to the root's.

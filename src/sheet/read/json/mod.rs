@@ -11,6 +11,7 @@ mod web;
 use std::fmt::Display;
 
 use serde::de::IgnoredAny;
+use serde_json_lenient::Value;
 
 use self::syntax::Entries;
 pub(super) use self::{
@@ -60,7 +61,7 @@ impl JsonFormat {
         let frames = &root["frames"];
         Ok(if first_animation["key"].is_string() && !first_animation["frames"].is_null() {
             Self::PhaserAnimations
-        } else if root["images"][0].is_string() && (frames[0].is_array() || frames["width"].is_number()) {
+        } else if root["images"][0].is_string() && (frames[0].is_array() || is_scalar(&frames["width"])) {
             Self::CreateJs
         } else if root["bones"].is_array() && (root["skeleton"].is_object() || root["slots"].is_array()) {
             Self::Skeleton(UnreadFormat::SPINE)
@@ -70,6 +71,11 @@ impl JsonFormat {
             Self::Other
         })
     }
+}
+
+/// Whether it is a number, or text that may be one. In an atlas, a frame with the name `width` is an object.
+fn is_scalar(value: &Value) -> bool {
+    value.is_number() || value.is_string()
 }
 
 /// What a search should take the file for.

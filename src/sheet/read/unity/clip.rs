@@ -7,6 +7,7 @@ use crate::{
 };
 
 const SPRITE_ATTRIBUTE: &str = "m_Sprite";
+const SETTINGS: &str = "m_AnimationClipSettings";
 const DEFAULT_SAMPLE_RATE: f64 = 60.0;
 /// A time this near to a sample, in samples, is on it. Unity keeps times as `f32`, and adds up their errors.
 const SAMPLE_TOLERANCE: f64 = 0.01;
@@ -25,6 +26,8 @@ pub(super) struct UnityClip {
     /// One for each object whose sprite it sets. None is empty.
     pub curves: Vec<SpriteCurve>,
     pub loops: bool,
+    /// Whether it has the settings that Unity always writes after the curves.
+    pub has_settings: bool,
     /// The other properties that it animates, sorted and without repeats.
     pub other_properties: Vec<String>,
 }
@@ -46,7 +49,8 @@ pub(super) struct SpriteReference {
 
 /// Whether it is worth parsing. The clips of 3D models are often very long.
 pub(super) fn mentions_a_sprite(text: &Text) -> bool {
-    text.body.contains(SPRITE_ATTRIBUTE)
+    // A curve's keys come before its attribute, which a file that was cut short may lack.
+    text.body.contains(SPRITE_ATTRIBUTE) || text.body.contains("value: {fileID")
 }
 
 impl UnityClip {
@@ -57,7 +61,7 @@ impl UnityClip {
         let mut curves = Vec::new();
         let mut other_properties = Vec::new();
         for curve in clip.list("m_PPtrCurves") {
-            if curve.word("attribute") != SPRITE_ATTRIBUTE {
+            if curve.require("attribute")?.scalar() != SPRITE_ATTRIBUTE {
                 other_properties.push(property(curve));
                 continue;
             }
@@ -74,7 +78,8 @@ impl UnityClip {
         }
         other_properties.sort();
         other_properties.dedup();
-        Ok(Self { curves, loops: timing.loops, other_properties })
+        let has_settings = clip.get(SETTINGS).is_some_and(|settings| settings.get("m_LoopTime").is_some());
+        Ok(Self { curves, loops: timing.loops, has_settings, other_properties })
     }
 }
 
@@ -101,7 +106,7 @@ impl ClipTiming {
         let sample =
             text::period(rate).ok_or_else(|| clip.get("m_SampleRate").unwrap_or(clip).error("expected more than 0"))?;
         let mut timing = Self { sample, start: Time::ZERO, stop: None, loops: false };
-        if let Some(settings) = clip.get("m_AnimationClipSettings") {
+        if let Some(settings) = clip.get(SETTINGS) {
             timing.loops = settings.word("m_LoopTime") == "1";
             let time = |key| settings.get(key).map(|seconds| timing.time(seconds)).transpose();
             let start = time("m_StartTime")?.unwrap_or_default();

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::{
     base::Files,
-    sheet::read::{extension, project::IdScheme},
+    sheet::read::{extension, project::IdScheme, text},
 };
 
 /// A GUID is on the second line of its `.meta`.
@@ -51,8 +51,7 @@ fn declared_guid(path: &Path, files: &Files) -> Option<(String, PathBuf)> {
     if extension(path) != "meta" {
         return None;
     }
-    let start = files.start(path, HEADER_BYTES)?;
-    let start = String::from_utf8_lossy(&start);
-    let guid = start.lines().find_map(|line| line.strip_prefix("guid:"))?;
+    let start = text::start(path, HEADER_BYTES, files)?;
+    let guid = start.split(['\r', '\n']).find_map(|line| line.strip_prefix("guid:"))?;
     Some((guid.trim().to_ascii_lowercase(), path.with_extension("")))
 }

@@ -68,7 +68,9 @@ impl MetaSprite {
 impl ImageMeta {
     /// Reads the `.meta` of an image, once for all the clips that use it.
     pub fn of(image: &Path, files: &Files) -> Result<Arc<Self>> {
-        let path = image.with_added_extension("meta");
+        // Its name may differ from the image's in letter case.
+        let name = format!("{}.meta", image.file_name().unwrap_or_default().display());
+        let path = files.resolve(image.parent().unwrap_or(Path::new("")), &name)?;
         files.record(&path);
         files.shared(&path, "Unity meta", |files| Self::parse(&text::read(&path, files)?, image).map(Arc::new))
     }

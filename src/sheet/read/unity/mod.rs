@@ -48,14 +48,13 @@ pub(super) fn classify_clip(path: &Path, files: &Files) -> Result<FileClass> {
     if clip.curves.is_empty() {
         return Ok(FileClass::Other);
     }
-    let sprites = ClipSprites::find(&clip, path, files)?;
-    Ok(sprites.why_unread().map_or(FileClass::Sheet, FileClass::Unread))
+    let sprites = ClipSprites::find(&clip, path, files);
+    Ok(sprites.why_unread()?.map_or(FileClass::Sheet, FileClass::Unread))
 }
 
 fn begins_as_yaml(path: &Path, files: &Files) -> bool {
     // Enough for a byte-order mark and `%YAML` in UTF-16.
-    let start = files.start(path, 12).unwrap_or_default();
-    encoding_rs::UTF_8.decode(&start).0.starts_with("%YAML")
+    text::start(path, 12, files).is_some_and(|start| start.starts_with("%YAML"))
 }
 
 /// A sequence for each object whose sprite a clip sets. The cells are its sprites, in order of first use.
@@ -66,8 +65,8 @@ pub(super) fn read_clip(path: &Path, files: &Files) -> Result<Sheet> {
         let hint = "only a Unity clip that sets the Sprite of a Sprite Renderer or an Image is a sheet";
         return Err(Diagnostic::new("this clip animates no sprite").with_hint(hint).into());
     };
-    let sprites = ClipSprites::find(&clip, path, files)?;
-    match sprites.why_unread() {
+    let sprites = ClipSprites::find(&clip, path, files);
+    match sprites.why_unread()? {
         Some(BROKEN_CLIP) if !sprites.folders.is_project => {
             let hint = "keep the clip in its project's `Assets` folder, or beside its images and their `.meta` files";
             return Err(Diagnostic::new("cannot find the sprites of this clip").with_hint(hint).into());
@@ -168,9 +167,18 @@ fn say_what_is_left_out(atlas: &mut Atlas, clip: &UnityClip, sprites: &ClipSprit
     if scales.len() > 1 {
         atlas.say("the clip's images differ in Pixels Per Unit; their pixels are shown as stored");
     }
+    if !clip.has_settings {
+        let hint = "restore the clip, or save it again in Unity";
+        atlas.warn("the clip does not say whether it loops, so it may have been cut short; it plays once", hint);
+    }
     if sprites.has_missing {
         let hint = "restore their images and `.meta` files, or set them again in Unity";
         atlas.warn("some of the clip's sprites are not in the project, so their steps are blank", hint);
+    }
+    for (image, error) in &sprites.damaged {
+        let name = image.file_name().unwrap_or_default().display();
+        atlas.say(format!("`{name}.meta` cannot be read, so the steps that show its sprites are blank"));
+        atlas.sheet.warnings.extend_from_slice(error.diagnostics());
     }
     if sprites.has_other_art {
         let hint = "export them as PNG, and use those in the clip";

@@ -1,7 +1,7 @@
 //! Finds the sprites that a clip refers to.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -12,7 +12,7 @@ use super::{
     meta::ImageMeta,
 };
 use crate::{
-    base::{Files, Result},
+    base::{Error, Files, Result},
     sheet::{
         Sheet,
         read::{UnreadFormat, is_aseprite},
@@ -36,6 +36,8 @@ pub(super) struct ClipSprites<'a> {
     pub has_missing: bool,
     /// Whether any is in an asset that is not an image.
     pub has_other_art: bool,
+    /// The images whose `.meta` files cannot be read, each with the reason.
+    pub damaged: BTreeMap<PathBuf, Error>,
 }
 
 /// A sprite in an image.
@@ -47,21 +49,32 @@ pub(super) struct FoundSprite {
 }
 
 impl<'a> ClipSprites<'a> {
-    pub fn find(clip: &'a UnityClip, path: &Path, files: &Files) -> Result<Self> {
-        let folders = AssetFolders::around(path, files);
-        let mut sprites = Self { folders, found: HashMap::new(), has_missing: false, has_other_art: false };
+    pub fn find(clip: &'a UnityClip, path: &Path, files: &Files) -> Self {
+        let mut sprites = Self {
+            folders: AssetFolders::around(path, files),
+            found: HashMap::new(),
+            has_missing: false,
+            has_other_art: false,
+            damaged: BTreeMap::new(),
+        };
         for (reference, _) in clip.curves.iter().flat_map(|curve| &curve.steps) {
             if let Some(reference) = reference.as_ref().filter(|reference| !sprites.found.contains_key(reference)) {
-                sprites.look_up(reference, files)?;
+                sprites.look_up(reference, files);
             }
         }
-        Ok(sprites)
+        sprites
     }
 
-    fn look_up(&mut self, reference: &'a SpriteReference, files: &Files) -> Result<()> {
+    fn look_up(&mut self, reference: &'a SpriteReference, files: &Files) {
         match self.folders.find(&reference.guid, files) {
             Some(image) if Sheet::is_picture_file(&image) || is_aseprite(&image) => {
-                let meta = ImageMeta::of(&image, files)?;
+                let meta = match ImageMeta::of(&image, files) {
+                    Ok(meta) => meta,
+                    Err(error) => {
+                        self.damaged.insert(image, error);
+                        return;
+                    }
+                };
                 match meta.sprite_number(reference.file_id) {
                     Some(number) => {
                         self.found.insert(reference, FoundSprite { image, meta, number });
@@ -73,11 +86,16 @@ impl<'a> ClipSprites<'a> {
             Some(_) => self.has_other_art = true,
             None => self.has_missing = true,
         }
-        Ok(())
     }
 
-    /// Why there is nothing to show, if there is not.
-    pub fn why_unread(&self) -> Option<UnreadFormat> {
-        self.found.is_empty().then_some(if self.has_other_art { CLIP_OF_OTHER_ART } else { BROKEN_CLIP })
+    /// Why there is nothing to show, if there is not. It is an error if a damaged `.meta` may be the reason.
+    pub fn why_unread(&self) -> Result<Option<UnreadFormat>> {
+        if !self.found.is_empty() {
+            return Ok(None);
+        }
+        if let Some(error) = self.damaged.values().next() {
+            return Err(error.clone());
+        }
+        Ok(Some(if self.has_other_art { CLIP_OF_OTHER_ART } else { BROKEN_CLIP }))
     }
 }

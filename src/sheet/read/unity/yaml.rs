@@ -41,7 +41,7 @@ impl YamlNode<'_> {
     }
 
     pub fn require(&self, key: &str) -> Result<&Self> {
-        self.get(key).ok_or_else(|| self.error(format!("this needs a `{key}`")))
+        self.get(key).ok_or_else(|| self.error(format!("`{key}` is missing from this")))
     }
 
     /// The scalar at `key`; empty if there is none.
