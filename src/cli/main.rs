@@ -56,8 +56,8 @@ Exit status: 0 for success, 1 for a difference or a failed check, 2 for an error
 enum Command {
     Render(render::RenderArgs),
     Preview(preview::Args),
-    Test(test::Args),
-    Diff(diff::Args),
+    Test(test::TestArgs),
+    Diff(diff::DiffArgs),
     Trace(trace::TraceArgs),
     Info(info::Args),
     Check(check::CheckArgs),

@@ -30,7 +30,7 @@ nothing to test; 2 for an error.";
 /// Compare scenes and sheets with their golden images, and say what changed
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct TestArgs {
     /// Scenes, sheets, or folders to search for scenes and for sheets that have goldens
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
@@ -57,7 +57,7 @@ pub struct Args {
     sheet: SheetArgs,
 }
 
-pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
+pub fn run(args: &TestArgs, terminal: &Terminal) -> Result<Status> {
     let paths = inputs::expand_all(&args.paths, &Files::new())?;
     let test = Test {
         tolerance: args.tolerance.tolerance(),
@@ -67,6 +67,7 @@ pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
         recursive: args.recursive,
         shard: args.shard,
         sheets: args.sheet.options_for(paths.iter().map(PathBuf::as_path))?,
+        ..Test::default()
     };
     args.reports.run(&paths, terminal, |progress| {
         let run = test.run_with(&paths, progress);
@@ -75,6 +76,6 @@ pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
                 terminal.say(format_args!("left {}: spriteanim did not write it", untested.path.display()));
             }
         }
-        run
+        Ok(run)
     })
 }

@@ -1,6 +1,6 @@
 //! What `test` and `diff` share: tolerances, reports, and telling the outcomes.
 
-use std::{io::Write, path::PathBuf};
+use std::{env, fs::OpenOptions, io::Write, path::PathBuf};
 
 use indicatif::ProgressBar;
 use spriteanim::{
@@ -24,7 +24,7 @@ pub struct ToleranceArgs {
 
 impl ToleranceArgs {
     pub fn tolerance(&self) -> Tolerance {
-        Tolerance { channel: self.tolerance, pixels: self.max_pixels }
+        Tolerance { channel: self.tolerance, pixels: self.max_pixels, ..Tolerance::default() }
     }
 }
 
@@ -34,6 +34,9 @@ pub struct ReportArgs {
     /// Write a page that plays the expected and actual frames, and their difference
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
+    /// Write a table for a pull request, and beside it a small animation of each change
+    #[arg(long, value_name = "FILE.md")]
+    markdown: Option<PathBuf>,
     /// Write JUnit XML
     #[arg(long, value_name = "FILE.xml")]
     junit: Option<PathBuf>,
@@ -42,9 +45,9 @@ pub struct ReportArgs {
     json: bool,
 }
 
-struct Bar(ProgressBar);
+struct FrameBar(ProgressBar);
 
-impl Progress for Bar {
+impl Progress for FrameBar {
     fn expect(&self, frames: usize) {
         self.0.inc_length(frames as u64);
     }
@@ -60,11 +63,11 @@ impl ReportArgs {
         &self,
         named: &[PathBuf],
         terminal: &Terminal,
-        compare: impl FnOnce(&dyn Progress) -> Run,
+        compare: impl FnOnce(&dyn Progress) -> Result<Run>,
     ) -> Result<Status> {
         // The other files that the inputs read are known only afterwards.
         self.claim(named.iter().cloned())?;
-        let run = compare(&Bar(terminal.progress(0)));
+        let run = compare(&FrameBar(terminal.progress(0)))?;
         let mut status = Status::Success;
         for outcome in run.outcomes() {
             status = status.max(tell(outcome, terminal));
@@ -81,8 +84,8 @@ impl ReportArgs {
     /// Prints what other programs read.
     fn print(&self, run: &Run) -> Result<()> {
         let mut annotations = String::new();
-        if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
-            let workspace = std::env::var_os("GITHUB_WORKSPACE").unwrap_or(".".into());
+        if is_in_actions() {
+            let workspace = env::var_os("GITHUB_WORKSPACE").unwrap_or(".".into());
             annotations = run.to_annotations(workspace.as_ref());
         }
         if self.json {
@@ -105,12 +108,20 @@ impl ReportArgs {
             write_whole(path, run.to_html()?.as_bytes())?;
             terminal.say(format_args!("wrote {}", path.display()));
         }
+        if let Some(path) = &self.markdown {
+            run.write_markdown(path)?;
+            terminal.say(format_args!("wrote {}", path.display()));
+            // The job's summary cannot show files of the job, so it goes without the pictures.
+            if let Some(summary) = env::var_os("GITHUB_STEP_SUMMARY").filter(|_| is_in_actions()) {
+                writeln!(OpenOptions::new().create(true).append(true).open(summary)?, "\n{}", run.to_markdown())?;
+            }
+        }
         Ok(())
     }
 
     fn claim(&self, inputs: impl Iterator<Item = PathBuf>) -> Result<()> {
         let mut claims = Claims::new(false);
-        if self.report.is_some() || self.junit.is_some() {
+        if self.report.is_some() || self.junit.is_some() || self.markdown.is_some() {
             claims.protect(inputs);
         }
         if let Some(path) = &self.report {
@@ -119,8 +130,15 @@ impl ReportArgs {
         if let Some(path) = &self.junit {
             claims.claim_report(path, &["xml"])?;
         }
+        if let Some(path) = &self.markdown {
+            claims.claim_report(path, &["md", "markdown"])?;
+        }
         Ok(())
     }
+}
+
+fn is_in_actions() -> bool {
+    env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
 }
 
 fn tell(outcome: &Outcome, terminal: &Terminal) -> Status {

@@ -8,11 +8,11 @@ use std::{
 };
 
 use super::{
-    footage::Footage,
     layout,
     outcome::{Outcome, Verdict, slashed},
-    record::{CHUNK, Record},
+    record::{CHUNK, Record, Snapshot},
     sequence_record::SequenceRecord,
+    source::FrameSource,
     stored,
 };
 use crate::{
@@ -76,14 +76,14 @@ impl GoldenKeeper {
         })
     }
 
-    /// Writes the golden of a scene, or of a sequence.
-    pub fn write(&self, golden: &Path, actual: &Footage, sequence: Option<&SequenceRecord>) -> Result<()> {
+    /// Writes the golden of a scene, of a sequence, or of a program's frames.
+    pub fn write(&self, golden: &Path, actual: &FrameSource, sequence: Option<&SequenceRecord>) -> Result<()> {
         if let Some(Objection { reason, remedy }) = self.objection(golden) {
             let problem = Diagnostic::new(format!("{} was not replaced: {reason}", slashed(golden)));
             return Err(problem.with_hint(remedy).into());
         }
         let animation = actual.animation().ok_or_else(|| Error::new("only a scene or a sheet has a golden"))?;
-        let record = Record::new(&actual.pictures, actual.snapshot()?.unwrap_or_default(), sequence)?;
+        let record = Record::new(&actual.pictures, actual.snapshot()?.unwrap_or_else(Snapshot::of_program), sequence)?;
         // The header keeps the play count even if an optimiser strips the record.
         let plays = sequence.and_then(|sequence| NonZeroU16::new(sequence.ending.plays?.try_into().ok()?));
         let plan = animation.plan()?;

@@ -6,8 +6,8 @@
 //! spriteanim::golden::check("scenes/walk.toml").unwrap();
 //! ```
 //!
-//! [`Test`] and [`Diff`] have the options of the two commands. Each gives a [`Run`], which holds an [`Outcome`] for
-//! each comparison and writes the reports.
+//! [`check_frames`] does the same for frames that an engine has drawn. [`Test`] and [`Diff`] have the options of the two commands.
+//! Each gives a [`Run`], which holds an [`Outcome`] for each comparison and writes the reports.
 //!
 //! ```
 //! use spriteanim::golden::{Test, Verdict};
@@ -26,6 +26,8 @@
 //! ```
 
 // In the order in which data flows.
+mod sides;
+
 mod timing;
 
 mod cells;
@@ -36,16 +38,14 @@ mod record;
 
 mod stored;
 
-mod footage;
+mod source;
 
-mod reel;
+mod reader;
 
+mod mismatch;
 mod pixels;
 
-mod pair;
-
-mod lag;
-mod sprites;
+mod comparison;
 
 mod causes;
 
@@ -74,30 +74,27 @@ mod report;
 
 use std::path::Path;
 
+pub use comparison::Progress;
 pub use diff::Diff;
+pub use mismatch::Mismatch;
 pub use outcome::{Outcome, Verdict};
-pub use pair::{Mismatch, Progress};
 pub use pixels::Tolerance;
 pub use run::Run;
 pub use test::{Shard, Test};
 pub use untested::{Omission, Untested};
 
-use crate::base::{Diagnostic, Error, ErrorKind, Result};
+use crate::base::{Pixmap, Result, Time};
 
 /// Compares a scene, a sheet or a folder of them with its goldens, exactly. The error says what changed.
 ///
 /// It never writes: make and refresh goldens with `spriteanim test --update`, or with [`Test`].
 pub fn check(path: impl AsRef<Path>) -> Result<()> {
-    let run = Test::default().run(&[path]);
-    let mut problems = Vec::new();
-    for outcome in run.outcomes().iter().filter(|outcome| !outcome.verdict.passes()) {
-        match &outcome.error {
-            Some(error) => problems.extend_from_slice(error.diagnostics()),
-            None => {
-                let problem = Diagnostic::new(format!("{}: {}", outcome.name, outcome.lines().join("; ")));
-                problems.push(problem.with_kind(ErrorKind::Mismatch));
-            }
-        }
-    }
-    Error::unless_empty(problems)
+    Test::default().run(&[path]).to_result()
+}
+
+/// Compares a program's own frames with a golden, exactly. The error says what changed.
+///
+/// It never writes: [`Test::run_frames`] makes the golden, and has tolerances and reports.
+pub fn check_frames(golden: impl AsRef<Path>, frames: impl IntoIterator<Item = (Pixmap, Time)>) -> Result<()> {
+    Test::default().run_frames(golden, frames).to_result()
 }

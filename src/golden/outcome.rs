@@ -7,7 +7,8 @@ use std::{
 
 use super::{
     causes,
-    pair::{Mismatch, Pair, Progress},
+    comparison::{Comparison, Progress},
+    mismatch::Mismatch,
 };
 use crate::base::{Error, Result};
 
@@ -19,6 +20,10 @@ pub enum Verdict {
     Error,
     /// The two sides differ.
     Changed,
+    /// Only the newer of two revisions has it.
+    Added,
+    /// Only the older one has it.
+    Removed,
     /// There is no golden, no other side, or nothing to test.
     Missing,
     /// A golden has no source.
@@ -27,7 +32,7 @@ pub enum Verdict {
     Created,
     /// A golden that differed was written again.
     Updated,
-    /// A golden was moved, to follow a source that was renamed.
+    /// A golden was moved to follow its source, or an input has another path in the newer revision and is the same.
     Moved,
     /// An orphan was deleted.
     Pruned,
@@ -102,12 +107,12 @@ impl Outcome {
         }
     }
 
-    /// The outcome of comparing a pair.
-    pub(super) fn judged(self, pair: &Pair, progress: &dyn Progress) -> Result<Self> {
-        let Some(mismatch) = pair.compare(progress)? else { return Ok(self) };
+    /// Compares, and explains any difference.
+    pub(super) fn judged(self, comparison: &Comparison, progress: &dyn Progress) -> Result<Self> {
+        let Some(mismatch) = comparison.compare(progress)? else { return Ok(self) };
         Ok(Self {
             verdict: Verdict::Changed,
-            causes: causes::explain(pair, &mismatch)?,
+            causes: causes::explain(comparison, &mismatch)?,
             mismatch: Some(mismatch),
             ..self
         })

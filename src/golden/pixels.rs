@@ -1,6 +1,7 @@
 //! Compares two pictures.
 
-use crate::base::{Raster, Rect, Rgba};
+use super::sides::Sides;
+use crate::base::{NonExhaustive, Raster, Rect, Rgba};
 
 /// How far two frames may differ and still match. The default allows nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -9,6 +10,8 @@ pub struct Tolerance {
     pub channel: u8,
     /// How many pixels of each frame may be off.
     pub pixels: u64,
+    #[doc(hidden)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 /// What a comparison forgives.
@@ -21,7 +24,7 @@ pub(super) struct Rules {
 
 /// The pixels that are off.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Off {
+pub(super) struct OffPixels {
     pub count: u64,
     pub region: Rect,
     /// The largest difference on any channel.
@@ -30,21 +33,33 @@ pub(super) struct Off {
 
 impl Rules {
     /// Compares a rectangle that lies within both pictures.
-    pub fn compare(&self, pictures: [&Raster; 2], within: Rect) -> Off {
+    pub fn compare(&self, pictures: Sides<&Raster>, within: Rect) -> OffPixels {
         self.compare_each(pictures, within, |_, _| {})
     }
 
-    pub fn allows(&self, off: Off) -> bool {
+    pub fn allows(&self, off: OffPixels) -> bool {
         off.count <= self.tolerance.pixels
+    }
+
+    /// Whether the pixel at `(x, y)` is off, given its colours.
+    #[inline]
+    pub fn is_off(&self, Sides { expected, actual }: Sides<Rgba>, x: usize, y: usize) -> bool {
+        expected != actual
+            && distance(expected, actual) > self.tolerance.channel
+            && !self.ignores(Rect::new(x as i32, y as i32, 1, 1))
+    }
+
+    pub fn ignores(&self, pixel: Rect) -> bool {
+        self.ignore.iter().any(|ignored| ignored.contains(pixel))
     }
 
     /// Compares, and gives `found` the place of each pixel that is off.
     pub fn compare_each(
         &self,
-        [expected, actual]: [&Raster; 2],
+        Sides { expected, actual }: Sides<&Raster>,
         within: Rect,
         mut found: impl FnMut(usize, usize),
-    ) -> Off {
+    ) -> OffPixels {
         // With one palette, equal indices are equal colours, and are quicker to compare.
         let indices = match (expected, actual) {
             (Raster::Indexed(expected, expected_palette), Raster::Indexed(actual, actual_palette)) => {
@@ -52,7 +67,7 @@ impl Rules {
             }
             _ => None,
         };
-        let mut off = Off::default();
+        let mut off = OffPixels::default();
         let mut expected_buffer = Vec::new();
         let mut actual_buffer = Vec::new();
         for y in within.rows() {
@@ -67,15 +82,10 @@ impl Rules {
                 continue;
             }
             for (x, (&expected, &actual)) in within.columns().zip(expected_row.iter().zip(actual_row)) {
-                if expected == actual {
-                    continue;
-                }
-                let distance = distance(expected, actual);
-                let pixel = Rect::new(x as i32, y as i32, 1, 1);
-                if distance > self.tolerance.channel && !self.ignore.iter().any(|ignored| ignored.contains(pixel)) {
+                if self.is_off(Sides { expected, actual }, x, y) {
                     off.count += 1;
-                    off.region = off.region.union(pixel);
-                    off.furthest = off.furthest.max(distance);
+                    off.region = off.region.union(Rect::new(x as i32, y as i32, 1, 1));
+                    off.furthest = off.furthest.max(distance(expected, actual));
                     found(x, y);
                 }
             }

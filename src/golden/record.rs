@@ -20,8 +20,9 @@ use crate::{
     encode::Timeline,
     pipeline::Animation,
     scene::Scene,
-    sheet::{Sequence, Sheet},
+    sheet::{Cell, Sequence, Sheet},
     sim::{Simulation, SpriteState},
+    sprite::{Draws, Sprite},
 };
 
 /// Ancillary, private, and safe to copy, so that optimisers may keep it.
@@ -37,7 +38,7 @@ const MOST_POSES: usize = 20_000;
 pub(super) const MOST_POSES_IN_A_FRAME: usize = 1_000;
 const MOST_CELLS: usize = 2_000;
 const MOST_HOLDS: usize = 10_000;
-/// No more than this is unpacked. A cast that would pass it is left out.
+/// No more than this is unpacked. A snapshot that would pass it is left out.
 const MOST_TEXT: usize = 3 << 20;
 
 /// Runs of frames that last alike: a numerator and denominator of seconds, and a count.
@@ -99,22 +100,32 @@ pub(super) struct Snapshot {
     /// For each pose, its [`COLOR_KEYS`] as places in `words`. A golden may lack them.
     #[serde(default)]
     colors: Vec<Vec<[i32; 3]>>,
+    /// For each pose, its blend mode as a place in `words`, and the checksum of its text or else 0. A golden may lack them.
+    #[serde(default)]
+    styles: Vec<Vec<(i32, u32)>>,
     /// A scene's background, if it is known.
     pub background: Option<String>,
     /// Each sheet's name and cells. A sequence's sheet has no name.
     pub sheets: Vec<(String, Vec<CellNote>)>,
     /// The names of the cells that a sequence plays.
     pub steps: Vec<String>,
+    /// Whether the frames came from a program, so that the golden has no source among the files.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_from_program: bool,
 }
 
 impl Snapshot {
-    pub fn of_sequence(sheet: &Sheet, sequence: &Sequence) -> Result<Self> {
+    pub fn of_program() -> Self {
+        Self { is_from_program: true, ..Self::default() }
+    }
+
+    pub fn of_sequence(cells: &[Cell], sequence: &Sequence) -> Result<Self> {
         let played = sequence.cycle().into_iter().take(MOST_CELLS).map(|step| step.cell);
         let played: Vec<usize> = played.collect();
-        let cells = BTreeSet::from_iter(&played).into_iter().map(|&cell| CellNote::of(&sheet.cells()[cell]));
+        let notes = BTreeSet::from_iter(&played).into_iter().map(|&cell| CellNote::of(&cells[cell]));
         Ok(Self {
-            sheets: vec![(String::new(), cells.collect::<Result<_>>()?)],
-            steps: played.iter().map(|&cell| sheet.cells()[cell].name.clone()).collect(),
+            sheets: vec![(String::new(), notes.collect::<Result<_>>()?)],
+            steps: played.iter().map(|&cell| cells[cell].name.clone()).collect(),
             ..Self::default()
         })
     }
@@ -136,9 +147,10 @@ impl Snapshot {
         simulation = Simulation::new(scene)?;
         for frame in (0..frames).step_by(snapshot.every) {
             simulation.advance_to(frame)?;
-            let mut sprites: Vec<SpriteState> = simulation.sprites().filter(|sprite| sprite.visible).collect();
+            let states = simulation.sprites().zip(simulation.live().iter());
+            let mut sprites: Vec<(SpriteState, &Sprite)> = states.filter(|(state, _)| state.visible).collect();
             // A crowd of copies must not push out the sprites that have names of their own.
-            sprites.sort_by_key(|sprite| sprite.name.contains('#'));
+            sprites.sort_by_key(|(state, _)| state.name.contains('#'));
             sprites.truncate(MOST_POSES_IN_A_FRAME);
             let mut word = |word: &str| {
                 *places.entry(word.to_string()).or_insert_with(|| {
@@ -146,7 +158,7 @@ impl Snapshot {
                     snapshot.words.len() as i32 - 1
                 })
             };
-            let rows = sprites.iter().map(|sprite| {
+            let rows = sprites.iter().map(|(sprite, _)| {
                 let cell = || sheets.get(sprite.sheet?)?.cells().get(sprite.cell?);
                 let whole = |value: f64| (value + 0.5).floor() as i32;
                 bytemuck::cast(Pose {
@@ -162,8 +174,16 @@ impl Snapshot {
                 })
             });
             snapshot.poses.push(rows.collect());
-            let colors = sprites.iter().map(|sprite| [sprite.color, sprite.tint, sprite.flash]);
+            let colors = sprites.iter().map(|(sprite, _)| [sprite.color, sprite.tint, sprite.flash]);
             snapshot.colors.push(colors.map(|colors| colors.map(|color| word(&color.to_string()))).collect());
+            let mut styles = Vec::new();
+            for (_, sprite) in &sprites {
+                let is_text = scene.0.defs[sprite.id.def()].draws == Draws::Text;
+                let text =
+                    if is_text { CellNote::of(&scene.0.assets.cells[sprite.picture.cell as usize])?.art } else { 0 };
+                styles.push((word(&sprite.look.blend.to_string()), text));
+            }
+            snapshot.styles.push(styles);
         }
 
         let share = MOST_CELLS / sheets.len().max(1);
@@ -189,6 +209,18 @@ impl Snapshot {
     /// The [`COLOR_KEYS`] of one of a frame's poses, if it has them.
     pub fn colors(&self, frame: usize, pose: usize) -> Option<[&str; 3]> {
         Some(self.colors.get(frame.checked_div(self.every)?)?.get(pose)?.map(|place| self.word(place)))
+    }
+
+    /// The blend mode of one of a frame's poses, and the checksum of its text, if it has them.
+    pub fn style(&self, frame: usize, pose: usize) -> Option<(&str, u32)> {
+        let &(blend, text) = self.styles.get(frame.checked_div(self.every)?)?.get(pose)?;
+        Some((self.word(blend), text))
+    }
+
+    /// The cell of a sequence that has this name.
+    pub fn sequence_cell(&self, name: &str) -> Option<&CellNote> {
+        let (_, cells) = self.sheets.first()?;
+        cells.iter().find(|cell| cell.name == name)
     }
 
     /// For each sprite, a checksum of where it is and what it shows in every frame that has poses.

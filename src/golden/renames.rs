@@ -8,7 +8,7 @@ use std::{
 
 use rayon::prelude::*;
 
-use super::{cells::CellNote, footage::Footage, layout, opening, sequence_record::KeptOptions, stored};
+use super::{cells::CellNote, layout, opening, sequence_record::KeptOptions, source::FrameSource, stored};
 use crate::{
     base::{Files, Result},
     pipeline::{Input, View},
@@ -29,9 +29,9 @@ pub(super) struct LostGoldens {
 
 /// Enough of a scene or a sheet to know it again.
 #[derive(Clone, Default)]
-struct ContentKeys {
+pub(super) struct ContentKeys {
     /// A checksum of each cell of a sheet that is not blank, or of each sprite's course through a scene.
-    checksums: HashSet<u32>,
+    pub checksums: HashSet<u32>,
     /// The names and sizes of a sheet's cells, which outlast a repaint.
     outline: BTreeSet<(String, [u32; 2])>,
     /// The file names of the goldens of a sheet's sequences.
@@ -46,10 +46,10 @@ impl ContentKeys {
         self.outline.insert((cell.name.clone(), cell.size));
     }
 
-    fn of_source(path: &Path, options: &SheetOptions, files: &Files) -> Result<Self> {
+    pub fn of_source(path: &Path, options: &SheetOptions, files: &Files) -> Result<Self> {
         let mut keys = Self::default();
         if Input::is_scene(path) {
-            let snapshot = Footage::of_scene(&Scene::open_with(path, files)?, &View::default())?.snapshot()?;
+            let snapshot = FrameSource::of_scene(&Scene::open_with(path, files)?, &View::default())?.snapshot()?;
             keys.checksums = snapshot.unwrap_or_default().sprite_checksums();
         } else {
             let (sheet, _) = opening::open_sheet(path, options, None, files)?;
@@ -205,6 +205,6 @@ fn likenesses<'a>(
     likenesses
 }
 
-fn same_extension(a: &Path, b: &Path) -> bool {
+pub(super) fn same_extension(a: &Path, b: &Path) -> bool {
     a.extension().unwrap_or_default().eq_ignore_ascii_case(b.extension().unwrap_or_default())
 }

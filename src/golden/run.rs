@@ -10,13 +10,13 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
+    comparison::Comparison,
     outcome::{Outcome, Verdict},
-    pair::Pair,
     untested::Untested,
 };
-use crate::base::{Files, lock, unlock, words};
+use crate::base::{Diagnostic, Error, ErrorKind, Files, lock, unlock, words};
 
-/// How many failures keep their art loaded, for the report to show.
+/// How many comparisons keep their art loaded, for the report to show.
 const MOST_REPLAYS: usize = 40;
 
 /// An input to work on, or the failure that the search for it ended in.
@@ -27,9 +27,18 @@ pub struct Run {
     pub(super) command: &'static str,
     outcomes: Vec<Outcome>,
     untested: Vec<Untested>,
-    /// The sides of the first few that changed, by their place among the outcomes.
-    pub(super) replays: BTreeMap<usize, Pair>,
+    /// The first few comparisons that have something to show, by their place among the outcomes.
+    pub(super) replays: BTreeMap<usize, Comparison>,
     paths: BTreeSet<PathBuf>,
+}
+
+/// The lowest are kept: the worst verdicts, and among those the first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct ReplayRank {
+    verdict: Verdict,
+    input: usize,
+    /// The outcome's place among those of its input.
+    part: usize,
 }
 
 /// Takes the outcomes of one input, in order.
@@ -39,14 +48,26 @@ pub(super) struct Tally<'a> {
     /// The input's place among the tasks.
     input: usize,
     outcomes: Vec<Outcome>,
-    replays: &'a Mutex<BTreeMap<(usize, usize), Pair>>,
+    replays: &'a Mutex<BTreeMap<ReplayRank, Comparison>>,
 }
 
 impl Tally<'_> {
-    pub fn add(&mut self, outcome: Outcome, pair: Option<Pair>) {
-        if let Some(pair) = pair.filter(|_| outcome.verdict == Verdict::Changed) {
+    /// The outcomes so far. They may be reworded, but their number stays.
+    pub fn outcomes_mut(&mut self) -> &mut [Outcome] {
+        &mut self.outcomes
+    }
+
+    /// Has one outcome stand for all those so far, which have passed and so have nothing to show.
+    pub fn replace_outcomes(&mut self, outcome: Outcome) {
+        self.outcomes = vec![outcome];
+    }
+
+    /// Adds an outcome, and the comparison that a report should show for it.
+    pub fn add(&mut self, outcome: Outcome, replay: Option<Comparison>) {
+        if let Some(replay) = replay {
             let mut replays = lock(self.replays);
-            replays.insert((self.input, self.outcomes.len()), pair);
+            replays
+                .insert(ReplayRank { verdict: outcome.verdict, input: self.input, part: self.outcomes.len() }, replay);
             if replays.len() > MOST_REPLAYS {
                 replays.pop_last();
             }
@@ -86,7 +107,8 @@ impl Run {
             paths.insert(outcome.path.clone());
             paths.extend(outcome.expected.clone());
         }
-        let replays = unlock(replays).into_iter().map(|((input, part), pair)| (firsts[input] + part, pair)).collect();
+        let replays =
+            unlock(replays).into_iter().map(|(rank, replay)| (firsts[rank.input] + rank.part, replay)).collect();
         Self { command, outcomes, untested, replays, paths }
     }
 
@@ -113,6 +135,22 @@ impl Run {
         self.outcomes.iter().all(|outcome| outcome.verdict.passes())
     }
 
+    /// Succeeds if it [`passed`](Self::passed). Otherwise the error says what changed, with the kind
+    /// [`ErrorKind::Mismatch`], or what could not be read.
+    pub fn to_result(&self) -> crate::Result<()> {
+        let mut problems = Vec::new();
+        for outcome in self.outcomes.iter().filter(|outcome| !outcome.verdict.passes()) {
+            match &outcome.error {
+                Some(error) => problems.extend_from_slice(error.diagnostics()),
+                None => {
+                    let problem = Diagnostic::new(format!("{}: {}", outcome.name, outcome.lines().join("; ")));
+                    problems.push(problem.with_kind(ErrorKind::Mismatch));
+                }
+            }
+        }
+        Error::unless_empty(problems)
+    }
+
     /// The inputs and goldens, none of which a report may replace.
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
         self.paths.iter().cloned()
@@ -135,7 +173,7 @@ impl fmt::Display for Run {
             _ => format!("{count} {verdict}"),
         });
         if self.outcomes.is_empty() {
-            f.write_str("nothing in this shard")?;
+            f.write_str(if self.command == "test" { "nothing in this shard" } else { "no scene or sheet changed" })?;
         } else {
             f.write_str(&words::list(counts, usize::MAX))?;
         }

@@ -148,6 +148,10 @@ impl TestSchedule {
             if self.claims.is_input(&stray) {
                 continue;
             }
+            if stored::is_from_program(&stray) {
+                self.untested.push(Untested::new(&stray, Omission::FromProgram));
+                continue;
+            }
             let source = layout::source_of(&stray);
             let is_orphan = if Input::is_scene(&source) {
                 source.parent().is_some_and(|folder| tested_folders.contains(folder)) || stored::may_be_golden(&stray)

@@ -14,6 +14,14 @@ use crate::{
 /// We write the record after the palette, and so its name is within this many bytes of the start.
 const HEADER_BYTES: usize = 1200;
 
+/// An empty private chunk in the pictures of a Markdown summary.
+pub(super) const REVIEW_CHUNK: [u8; 4] = *b"spRv";
+
+/// Whether we wrote this file beside a Markdown summary, so that it is neither art nor anyone else's.
+pub(super) fn is_review_picture(path: &Path, files: &Files) -> bool {
+    PngIndex::read(path, REVIEW_CHUNK, files).is_ok_and(|index| index.is_some_and(|index| index.extra.is_some()))
+}
+
 /// Whether a file is a PNG with our record in it, even if the rest is damaged. Only these are ours to change.
 pub(super) fn has_record(path: &Path) -> bool {
     let files = Files::new();
@@ -33,6 +41,11 @@ pub(super) fn may_be_golden(path: &Path) -> bool {
 
 pub(super) fn record(path: &Path) -> Option<Record> {
     Record::read(PngIndex::read(path, CHUNK, &Files::new()).ok()??.extra?)
+}
+
+/// Whether it is the golden of a program's own frames.
+pub(super) fn is_from_program(path: &Path) -> bool {
+    record(path).and_then(|record| record.snapshot()).is_some_and(|snapshot| snapshot.is_from_program)
 }
 
 pub(super) fn sequence_record(path: &Path) -> Option<SequenceRecord> {

@@ -5,30 +5,30 @@ use std::{
     num::NonZeroUsize,
     path::{Path, PathBuf},
     str::FromStr,
-    sync::Arc,
 };
 
 use rayon::prelude::*;
 
 use super::{
-    footage::Footage,
+    comparison::{Comparison, Progress},
     keeper::GoldenKeeper,
     layout, opening,
     outcome::{Outcome, Verdict, slashed},
-    pair::{Pair, Progress},
     pixels::{Rules, Tolerance},
     renames::LostGoldens,
     run::{Run, Tally},
     schedule::Subject,
     sequence_record::{Ending, KeptOptions, SequenceRecord},
+    sides::{Side, Sides},
+    source::{FrameOrigin, FrameSource},
     stored,
     untested::{Omission, Untested},
 };
 use crate::{
-    base::{Diagnostic, Error, Files, Result, words},
+    base::{Diagnostic, Error, Files, NonExhaustive, Pixmap, Result, Time, words},
     encode::Timeline,
-    output::resolve,
-    pipeline::{Input, View},
+    output::{Claims, resolve},
+    pipeline::{Animation, Input, View},
     scene::Scene,
     sheet::{Sequence, SheetOptions},
 };
@@ -51,6 +51,8 @@ pub struct Test {
     pub shard: Option<Shard>,
     /// How to open sheets, and which of their sequences to test. Goldens remember how their sheet was opened.
     pub sheets: SheetOptions,
+    #[doc(hidden)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 /// One of several equal shares of a test, written `2/4`.
@@ -105,6 +107,22 @@ impl Test {
         tester.keeper.finish();
         run.with_untested(schedule.untested)
     }
+
+    /// Tests a program's own frames, each with the time for which it shows, against the golden at this path.
+    ///
+    /// Of the options, `tolerance`, `update` and `force` apply. Frames of several sizes are centred on one canvas.
+    pub fn run_frames(&self, golden: impl AsRef<Path>, frames: impl IntoIterator<Item = (Pixmap, Time)>) -> Run {
+        let golden = golden.as_ref();
+        let task = match Animation::of_frames(frames, &View::default()) {
+            Ok(animation) => Ok(FrameSource::drawn(animation, FrameOrigin::Pictures)),
+            Err(error) => Err(Box::new(Outcome::new(golden, None, None).stopped(error))),
+        };
+        let tester = Tester { test: self, keeper: GoldenKeeper::new(Claims::new(false), self.force), progress: &() };
+        Run::of("test", &[task], |actual, tally| {
+            let tested = tester.test_golden(Outcome::new(golden, None, Some(golden)), golden, actual, None);
+            tally.add(tested.outcome, tested.replay);
+        })
+    }
 }
 
 /// A test under way.
@@ -117,15 +135,15 @@ struct Tester<'a> {
 /// How the comparison with one golden went.
 struct Tested {
     outcome: Outcome,
-    /// The two sides, if their pictures differ.
-    pair: Option<Pair>,
+    /// What a report should show.
+    replay: Option<Comparison>,
     /// The golden could not say whether the sequence ends in the same way.
     lacks_play_count: bool,
 }
 
 impl From<Outcome> for Tested {
     fn from(outcome: Outcome) -> Self {
-        Self { outcome, pair: None, lacks_play_count: false }
+        Self { outcome, replay: None, lacks_play_count: false }
     }
 }
 
@@ -141,9 +159,9 @@ impl Tester<'_> {
         if !Input::is_scene(path) {
             return self.test_sheet(path, &place, tally);
         }
-        let actual = Footage::of_scene(&Scene::open_with(path, &tally.files)?, &View::default())?;
+        let actual = FrameSource::of_scene(&Scene::open_with(path, &tally.files)?, &View::default())?;
         let tested = self.test_golden(Outcome::new(path, None, Some(&place)), &place, &actual, None);
-        tally.add(tested.outcome, tested.pair);
+        tally.add(tested.outcome, tested.replay);
         Ok(())
     }
 
@@ -179,7 +197,6 @@ impl Tester<'_> {
         if self.test.update {
             refuse_unrepeatable(path, &options, has_new_options)?;
         }
-        let sheet = Arc::new(sheet);
 
         // Names are settled among all the sequences, whichever are tested.
         let other_cells = layout::other_cells(&sheet);
@@ -200,7 +217,7 @@ impl Tester<'_> {
         let test = |sequence: &Sequence| {
             let golden = golden_of(&sequence.name);
             let outcome = Outcome::new(path, Some(&sequence.name), Some(&golden));
-            let actual = match Footage::of_sequence(&sheet, sequence, &View::default(), true) {
+            let actual = match FrameSource::of_sequence(&sheet, sequence, &View::default(), true) {
                 Ok(actual) => actual,
                 Err(error) => return Tested::from(outcome.stopped(error)),
             };
@@ -218,7 +235,7 @@ impl Tester<'_> {
             if tested.lacks_play_count {
                 tally.untested.push(Untested::new(&golden_of(&sequence.name), Omission::NoPlayCount));
             }
-            tally.add(tested.outcome, tested.pair);
+            tally.add(tested.outcome, tested.replay);
         }
         // Goldens that are still under a source's old name have all been reported already.
         if !options.chooses_cells() && folder == layout::golden_of(path) {
@@ -246,7 +263,7 @@ impl Tester<'_> {
         &self,
         outcome: Outcome,
         golden: &Path,
-        actual: &Footage,
+        actual: &FrameSource,
         sequence: Option<(&SequenceRecord, bool)>,
     ) -> Tested {
         let mut tested = if golden.symlink_metadata().is_err() {
@@ -274,19 +291,24 @@ impl Tester<'_> {
         }
         outcome.notes.clear();
         outcome.error = None;
-        Tested::from(match outcome.verdict {
+        let replay = match outcome.verdict {
+            Verdict::Missing | Verdict::Error => Comparison::one_sided(actual, Side::Actual).ok(),
+            _ => tested.replay,
+        };
+        let outcome = match outcome.verdict {
             Verdict::Missing => outcome.because(Verdict::Created, format!("wrote {}", slashed(golden))),
             Verdict::Error => outcome.because(Verdict::Updated, "the golden could not be read"),
             Verdict::Passed => outcome.because(Verdict::Updated, "its pictures matched, but its record was incomplete"),
             _ => Outcome { verdict: Verdict::Updated, ..outcome },
-        })
+        };
+        Tested { replay, ..outcome.into() }
     }
 
-    fn compare(&self, mut outcome: Outcome, golden: &Path, actual: &Footage) -> Result<Tested> {
+    fn compare(&self, mut outcome: Outcome, golden: &Path, actual: &FrameSource) -> Result<Tested> {
         if golden.exists() && !golden.is_file() {
             return Err(Error::new("this golden is not a plain file").in_file(golden));
         }
-        let mut expected = Footage::of_file(golden, &Files::new()).map_err(|error| unreadable(golden, error))?;
+        let mut expected = FrameSource::of_file(golden, &Files::new()).map_err(|error| unreadable(golden, error))?;
         if !expected.timed {
             let [update, force] = ["update", "force"].map(words::option);
             outcome.notes.push(format!(
@@ -297,9 +319,14 @@ impl Tester<'_> {
             expected.timed = true;
         }
         let rules = Rules { tolerance: self.test.tolerance, ignore: Vec::new() };
-        let pair = Pair::new([expected, actual.clone()], rules, None, 0)?;
-        let mut tested = Tested::from(outcome.judged(&pair, self.progress)?);
-        tested.pair = tested.outcome.mismatch.is_some().then_some(pair);
+        let mut comparison = Comparison::new(Sides { expected, actual: actual.clone() }, rules)?;
+        let mut tested = Tested::from(outcome.judged(&comparison, self.progress)?);
+        // A report is written after the golden has been replaced.
+        if tested.outcome.mismatch.is_some()
+            && (!self.test.update || comparison.sources.expected.keep_in_memory().is_ok())
+        {
+            tested.replay = Some(comparison);
+        }
         Ok(tested)
     }
 }

@@ -2,6 +2,7 @@
 
 use num_integer::gcd;
 
+use super::sides::Sides;
 use crate::{
     base::{Time, limits},
     encode::Timeline,
@@ -124,14 +125,14 @@ pub(super) fn of_ticks(ended: &[u64], tick: Time) -> Timeline {
 }
 
 /// Two different times in words that differ too.
-pub(super) fn told_apart(times: [Time; 2]) -> [String; 2] {
+pub(super) fn told_apart(times: Sides<Time>) -> Sides<String> {
     let rounded = times.map(|time| time.to_string());
-    if rounded[0] != rounded[1] {
+    if !rounded.are_equal() {
         return rounded;
     }
     for places in 2..=MOST_PLACES {
         let texts = times.map(|time| format!("{:.places$} ms", time.millis()));
-        if texts[0] != texts[1] {
+        if !texts.are_equal() {
             return texts;
         }
     }

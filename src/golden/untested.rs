@@ -22,6 +22,8 @@ pub enum Omission {
     Ignored,
     /// An image in a folder named `golden` is neither a golden nor any input's art.
     NotAGolden,
+    /// A golden holds a program's frames, and only that program can test it.
+    FromProgram,
     /// A folder is a link to somewhere else, or another checkout.
     NotSearched,
     /// The options chose only some of a sheet's cells.
@@ -47,6 +49,7 @@ impl Omission {
             Self::NoGoldens => "no-goldens",
             Self::Ignored => "ignored",
             Self::NotAGolden => "not-a-golden",
+            Self::FromProgram => "from-program",
             Self::NotSearched => "not-searched",
             Self::PartlyChosen => "partly-chosen",
             Self::NoPlayCount => "no-play-count",
@@ -61,6 +64,7 @@ impl Omission {
             Self::NoGoldens => ["sheet has no goldens", "sheets have no goldens"],
             Self::Ignored => ["input is left out by .gitignore", "inputs are left out by .gitignore"],
             Self::NotAGolden => ["image in golden/ is not a golden", "images in golden/ are not goldens"],
+            Self::FromProgram => ["golden is of a program's frames", "goldens are of a program's frames"],
             Self::NotSearched => {
                 ["linked folder or checkout was not searched", "linked folders or checkouts were not searched"]
             }

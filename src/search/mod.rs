@@ -203,7 +203,7 @@ pub(crate) fn is_input(path: &Path, files: &Files) -> Result<bool> {
 }
 
 /// Here a scene counts as a sheet.
-fn classify(path: &Path, files: &Files) -> Result<FileClass> {
+pub(crate) fn classify(path: &Path, files: &Files) -> Result<FileClass> {
     if !Input::is_scene(path) {
         return Sheet::classify(path, files);
     }

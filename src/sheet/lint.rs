@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::Range};
 
 use num_integer::gcd;
 
-use super::{Art, Cell, Sequence, Sheet, read::names::stems_and_numbers};
+use super::{Art, Cell, Sequence, Sheet, read::names::stems_and_numbers, slips::PixelArt};
 use crate::base::{Diagnostic, Result, Time, words};
 
 /// How many findings of one kind are named.
@@ -28,7 +28,7 @@ impl Sheet {
     pub fn lint(&self) -> Result<Vec<Diagnostic>> {
         self.decode(0..self.cells.len())?;
         let art = self.cells.iter().map(Cell::art).collect::<Result<Vec<_>>>()?;
-        let lints = [
+        let mut lints = vec![
             grouped(
                 "art continues from one cell into the next",
                 self.cut_art(&art),
@@ -50,6 +50,18 @@ impl Sheet {
                 "a GIF will skip some of them; hold each for 20 ms or more, or write APNG or WebP",
             ),
         ];
+        if let Some(pixel_art) = PixelArt::of(self, &art) {
+            lints.extend([
+                grouped("nearly invisible pixels", pixel_art.faint_pixels(), "erase them, or make them opaque"),
+                grouped("a lone pixel", Vec::from_iter(pixel_art.lone_pixel()), "erase it, unless it is a spark"),
+                grouped("colours that look the same", pixel_art.twin_colors(), "replace the first with the second"),
+                grouped(
+                    "one frame leaves the baseline of the others",
+                    pixel_art.cells_off_baseline(),
+                    "move it back, unless the sprite should hop",
+                ),
+            ]);
+        }
         Ok(self.warnings.iter().cloned().chain(lints.into_iter().flatten()).collect())
     }
 

@@ -16,6 +16,7 @@ mod order;
 mod read;
 mod select;
 mod sequence;
+mod slips;
 mod strips;
 mod swap;
 
@@ -30,7 +31,7 @@ pub use keys::{ColorKey, SheetOptions};
 pub(crate) use keys::{FrameItem, Plays, SheetFileKeys, SheetKeys};
 pub(crate) use load::load_all;
 pub(crate) use read::{
-    FileClass, Frames, NumberedName, PngIndex, PngStream, glob, has_wildcards, images, is_animated, names_frames,
+    FileClass, FrameDecoder, NumberedName, PngIndex, glob, has_wildcards, images, is_animated, names_frames,
     open_still, pattern_stem,
 };
 pub use sequence::{Direction, Sequence, Step};

@@ -67,7 +67,7 @@ fn a_change_that_was_forgiven_is_no_cause() {
     let project = bird();
     project.write("b.sheet.toml", "file = 'bird.png'\ncell = [4, 4]").run("test --recursive --update", 0);
     project.paint("bird.png", (1, 1), [16, 60, 90, 255]).paint("bird.png", (13, 2), [1, 2, 3, 255]);
-    project.run("test --tolerance 1", 1).says("sheet bird: cell 3 changed").says("- cell 3 changed").lacks("cells");
+    project.run("test --tolerance 1", 1).says("sheet bird: cell 3 changed").says("- cell 3 has 1 stray").lacks("cells");
 }
 
 #[test]

@@ -74,7 +74,7 @@ fn the_goldens_of_a_renamed_sheet_follow_it() {
         assert_eq!(project.files(), before);
         project.run(command, 0).ends_with("2 moved, 3 passed");
         assert!(!project.path("golden/player.sheet.toml").exists());
-        project.paint("people/art.png", (1, 1), [1; 4]).run("test", 1).says("cell 0 changed");
+        project.paint("people/art.png", (1, 1), [1; 4]).run("test", 1).says("cell 0 has 1 stray");
     }
 }
 
@@ -85,7 +85,7 @@ fn a_source_that_was_renamed_and_changed_shows_its_change() {
     project.rename("a.toml", "b.toml").replace("b.toml", "#c86432", "red");
     project
         .run("test --prune", 1)
-        .says("cell 0 changed")
+        .says("cell 0 has 1 stray")
         .says("gull has color")
         .ends_with("2 changed, 3 moved, 1 passed");
 }
@@ -161,7 +161,7 @@ fn goldens_keep_the_options_that_opened_their_sheet() {
     project.image("grid.png", &strip()).run(&format!("test grid.png {options} --update"), 0);
     project.run("test", 0).ends_with("1 passed");
     project.rename("grid.png", "moved.png").run("test --update", 0).ends_with("1 moved, 1 passed");
-    project.paint("moved.png", (9, 3), [1; 4]).run("test", 1).says("cell 3 changed");
+    project.paint("moved.png", (9, 3), [1; 4]).run("test", 1).says("cell 3 has 1 stray");
     project.run("test --update", 0);
     project.run(&format!("test moved.png {options} --update"), 0).ends_with("1 passed");
 }

@@ -75,7 +75,7 @@ fn pictures_are_sheets_when_options_cut_them() {
     let project = Project::new();
     project.image("a.png", &strip()).image("b.png", &strip()).paint("b.png", (9, 2), [1; 4]);
     project.run("diff a.png b.png", 1).says("1x1 at 9,2");
-    project.run("diff a.png b.png --cell 4x4", 1).says("cell 2 changed");
+    project.run("diff a.png b.png --cell 4x4", 1).says("cell 2 has 1 stray pixel at 1,2");
     project.run("render a.png --cell 4x4 -o a.gif -o frames/", 0);
     project.run("diff a.png a.gif --cell 4x4", 0);
     project.run("diff a.png frames --cell 4x4", 0);

@@ -1,9 +1,11 @@
 //! `test` and `diff`, through the program.
 
+mod art;
 mod causes;
 mod coverage;
 mod diff;
 mod files;
+mod git;
 mod keeping;
 mod loose_frames;
 mod random_trees;
@@ -94,7 +96,7 @@ impl Project {
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_spriteanim"));
         command.args(arguments.split(' ')).current_dir(&self.0).env("NO_COLOR", "1");
-        command.env_remove("GITHUB_ACTIONS").env_remove("GITHUB_WORKSPACE");
+        command.env_remove("GITHUB_ACTIONS").env_remove("GITHUB_WORKSPACE").env_remove("GITHUB_STEP_SUMMARY");
         command
     }
 

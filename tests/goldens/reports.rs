@@ -1,10 +1,11 @@
-//! The page, JUnit, JSON and annotations.
+//! The page, Markdown, JUnit, JSON and annotations.
 
 use std::process::Command;
 
+use image::{AnimationDecoder, codecs::png::PngDecoder};
 use serde_json::json;
 
-use crate::{GULL, Project};
+use crate::{GULL, Project, strip};
 
 const NAME: &str = "</script><script>document.title='run'</script>&%0A";
 
@@ -93,10 +94,72 @@ fn the_page_for_10_000_bad_frames_is_small() {
 }
 
 #[test]
+fn a_summary_has_a_picture_of_each_change_and_keeps_names_as_text() {
+    let project = failing();
+    project.write("@all ![x](www.x.y) `#1`.toml", GULL).write("job.md", "earlier\n");
+    let mut command = project.command("test --markdown review/summary.md");
+    command.env("GITHUB_ACTIONS", "true").env("GITHUB_STEP_SUMMARY", "job.md").output().unwrap();
+    let summary = project.text("review/summary.md");
+    assert!(
+        summary.contains("| changed | <code>a.toml</code> |") && summary.contains("](summary-1.png) |"),
+        "{summary}"
+    );
+    assert!(summary.contains("1 px further right from frame 12"));
+    for markup in ["<script", "@all", "![x]", "www.", "`"] {
+        assert!(!summary.contains(markup), "{markup} in {summary}");
+    }
+    let job = project.text("job.md");
+    assert!(job.starts_with("earlier\n") && job.contains("from frame 12") && !job.contains("summary-1.png"));
+
+    let decoder = PngDecoder::new(std::io::Cursor::new(project.read("review/summary-1.png"))).unwrap();
+    let frames = decoder.apng().unwrap().into_frames().collect_frames().unwrap();
+    let marked = |frame: &image::Frame| frame.buffer().pixels().filter(|pixel| pixel.0 == [255, 45, 110, 255]).count();
+    // From frame 12, four pixels are off, and each is drawn 8 times as wide and high.
+    assert_eq!(Vec::from_iter(frames.iter().map(marked)), [[0; 12].as_slice(), &[4 * 64; 8]].concat());
+
+    project.run("test ok.toml --markdown review/summary.md", 0);
+    assert!(!project.path("review/summary-1.png").exists());
+    project
+        .image("review/summary-1.png", &strip())
+        .run("test a.toml --markdown review/summary.md", 2)
+        .says("would be lost");
+    assert_eq!(image::open(project.path("review/summary-1.png")).unwrap().into_rgba8(), strip());
+}
+
+#[test]
 #[ignore = "needs Node, `npm ci` and Chromium"]
 fn the_page_works_in_a_browser() {
     let project = failing();
-    project.run("test --report r.html", 1);
+    project.run("test --report gull.html", 1);
+    project.run("diff golden/a.png a.toml --ignore 12,0,4,8 --tolerance 3 --report forgiving.html", 1);
+    project
+        .write("short.toml", GULL.replace("frames = 20", "frames = 15"))
+        .run("diff ok.toml short.toml --report short.html", 1);
+    project.run("test a.toml --update --report updated.html", 0);
+
+    // A dot that is only there in some stretches of frames.
+    let dot = |place: &str, from: usize, to: usize| {
+        let actions =
+            format!("{{ type = 'set', visible = true, delay = '{from}f' }}, {{ type = 'remove', delay = '{to}f' }}");
+        format!(
+            "[[sprites]]\ncolor = 'white'\nsize = [1, 1]\nposition = {place}\nvisible = false\nactions = [{actions}]\n"
+        )
+    };
+    let screen = "size = [640, 360]\nframes = 4\nbackground = 'navy'\n";
+    let dots = [screen, &dot("[639, 359]", 1, 2), &dot("[201, 101]", 2, 3)].concat();
+    project
+        .write("screen.toml", screen)
+        .write("dots.toml", dots)
+        .run("diff screen.toml dots.toml --report large.html", 1);
+    let long = GULL.replace("frames = 20", "frames = 10000");
+    let stretches = [long.clone(), dot("[0, 0]", 100, 5100), dot("[0, 0]", 6000, 6001), dot("[0, 0]", 9000, 9001)];
+    project
+        .write("long.toml", long)
+        .write("bad.toml", stretches.concat())
+        .run("diff long.toml bad.toml --report long.html", 1);
+    project.image("a.png", &strip()).image("b.png", &strip()).paint("b.png", (9, 2), [1; 4]);
+    project.run("diff a.png b.png --cell 4x4 --report sheets.html", 1);
+
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser/golden-report.mjs");
-    assert!(Command::new("node").arg(script).arg(project.path("r.html")).arg(NAME).status().unwrap().success());
+    assert!(Command::new("node").arg(script).arg(project.path("")).arg(NAME).status().unwrap().success());
 }

@@ -55,7 +55,7 @@ fn a_changed_cell_outside_every_sequence_fails() {
     let project = heroes();
     project.paint("new/page.png", (16, 3), [1, 2, 3, 255]);
     for command in ["test", DIFF] {
-        project.run(command, 1).says("cell portrait changed").lacks("hero.json: run");
+        project.run(command, 1).says("cell portrait has 1 stray").lacks("hero.json: run");
     }
 }
 

@@ -1,25 +1,33 @@
 //! Compares any two inputs, or two trees of them.
 
+mod git;
+mod inputs;
+mod names;
 mod sheets;
-mod sides;
 mod trees;
 
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use self::{sides::Side, trees::InputTree};
+use self::{
+    inputs::{DiffInput, InputFile},
+    trees::InputTree,
+};
 use super::{
-    footage::Footage,
+    causes,
+    comparison::{Alignment, ComparisonSetup, Progress},
     outcome::Outcome,
-    pair::{Pair, Progress},
     pixels::{Rules, Tolerance},
+    reader::FrameReader,
     run::{Run, Tally},
     sequence_record::Ending,
+    sides::Sides,
+    source::FrameSource,
     untested::{Omission, Untested},
 };
 use crate::{
-    base::{Files, Rect, Result, words},
+    base::{Files, NonExhaustive, Rate, Rect, Result, words},
     pipeline::View,
     sheet::{self, SheetOptions},
 };
@@ -36,7 +44,13 @@ pub struct Diff {
     pub ignore: Vec<Rect>,
     /// How many frames later than the first input the second is.
     pub offset: i64,
+    /// How far right and down the second input's picture is from the first's. Only where they overlap is compared.
+    pub shift: Option<[i32; 2]>,
+    /// The rate at which still frames were captured. The other input is sampled at it.
+    pub capture_fps: Option<Rate>,
     /// Its range applies to both inputs, and the rest to those that are drawn: scenes and sheets.
+    ///
+    /// If neither is drawn, its zoom enlarges the smaller.
     pub view: View,
     /// How to open sheets, and what to play.
     pub sheets: SheetOptions,
@@ -44,6 +58,8 @@ pub struct Diff {
     ///
     /// Without it, they are taken for frames, unless one of them holds more than frames.
     pub recursive: bool,
+    #[doc(hidden)]
+    pub non_exhaustive: NonExhaustive,
 }
 
 impl Diff {
@@ -62,9 +78,8 @@ impl Diff {
                 left_out.extend(tree.other_than_frames(&stills_in(path)));
             }
         }
-        let lines_up_frames = self.view.range.is_some() || self.offset != 0;
         let (tasks, untested) = match &trees {
-            [Some(expected), Some(actual)] if self.recursive || !(left_out.is_empty() || lines_up_frames) => {
+            [Some(expected), Some(actual)] if self.recursive || !(left_out.is_empty() || self.lines_up_frames()) => {
                 left_out.clear();
                 trees::pairs(expected, actual)
             }
@@ -79,44 +94,92 @@ impl Diff {
                 let names = words::list(left_out.iter().map(|path| path.display()), MOST_NAMES);
                 outcome.notes.push(format!("leaving out what is not a frame: {names}"));
             }
-            if let Err(error) = self.diff([expected, actual], outcome.clone(), tally, progress) {
+            let files = tally.files.clone();
+            let inputs = Sides { expected, actual }.map(|path| InputFile { path, files: &files });
+            if let Err(error) = self.diff(inputs, outcome.clone(), true, tally, progress) {
                 tally.add(outcome.stopped(error), None);
             }
         });
         run.with_untested(untested)
     }
 
-    fn diff(&self, paths: [&Path; 2], mut outcome: Outcome, tally: &mut Tally, progress: &dyn Progress) -> Result<()> {
-        let sides = self.open(paths, &tally.files)?;
-        for side in &sides {
-            if let Side::Sheet(sheet) = side {
-                outcome.notes.extend_from_slice(sheet.notes());
-            }
+    /// Adds the outcomes of one pair of inputs. With `may_be_capture`, a cause may name the options that line them up.
+    fn diff(
+        &self,
+        files: Sides<InputFile>,
+        mut outcome: Outcome,
+        may_be_capture: bool,
+        tally: &mut Tally,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        let mut inputs = self.open(files)?;
+        for sheet in [&inputs.expected, &inputs.actual].into_iter().filter_map(DiffInput::sheet) {
+            outcome.notes.extend_from_slice(sheet.notes());
         }
         outcome.notes.dedup();
         let mut changed_ending = None;
-        if let [Side::Sheet(expected), Side::Sheet(actual)] = &sides {
-            if !self.sheets.chooses_cells() && self.view.range.is_none() && self.offset == 0 {
-                return self.diff_sheets(expected, actual, outcome, tally, progress);
+        let sheets = inputs.as_ref().map(DiffInput::sheet).both();
+        let centered = sheets.is_some() || inputs.any(|input| input.source().is_some_and(FrameSource::is_golden));
+        if let Some(sheets) = sheets {
+            let named = names::name_alike(sheets)?;
+            if !self.sheets.chooses_cells() && !self.lines_up_frames() && self.shift.is_none() {
+                return self.diff_sheets(named.as_ref(), outcome, tally, progress);
             }
-            tally.untested.push(Untested::new(paths[1], Omission::PartlyChosen));
-            let expected = Ending::of(&expected.choose(&self.sheets)?);
-            changed_ending = Ending::of(&actual.choose(&self.sheets)?).change_from(&expected);
+            tally.untested.push(Untested::new(files.actual.path, Omission::PartlyChosen));
+            let sequences = sheets.map(|sheet| sheet.choose(&self.sheets)).transpose()?;
+            changed_ending = Ending::of(&sequences.actual).change_from(&Ending::of(&sequences.expected));
+            let sources = Sides::from_fn(|side| named[side].source(&sequences[side], &self.whole_view()));
+            inputs = sources.transpose()?.map(DiffInput::from);
         }
-        let is_golden = |side: &Side| matches!(side, Side::Footage(footage) if footage.has_record());
-        let centered = sides.iter().all(|side| matches!(side, Side::Sheet(_))) || sides.iter().any(is_golden);
-        let [expected, actual] = sides.map(|side| match side {
-            Side::Footage(footage) => Ok(*footage),
-            Side::Sheet(sheet) => {
-                Footage::of_sequence(&sheet, &sheet.choose(&self.sheets)?, &self.whole_view(), centered)
-            }
-        });
-        let pair = Pair::new([expected?, actual?], self.rules(), self.view.range, self.offset)?;
-        let mut outcome = outcome.judged(&pair, progress)?;
-        let pair = outcome.mismatch.is_some().then_some(pair);
+        let mut sources = inputs.map(|input| self.source_of(input, centered)).transpose()?;
+        self.zoom_stored(&mut sources)?;
+        let are_stills = sources.all(|source| !source.timed && source.pictures.extent.total == 1);
+        let alignment = Alignment {
+            range: self.view.range,
+            offset: self.offset,
+            shift: self.shift,
+            capture_rate: self.capture_fps,
+            is_adjustable: may_be_capture,
+        };
+        let comparison = ComparisonSetup { sources, rules: self.rules(), alignment }.line_up()?;
+        let mut outcome = outcome.judged(&comparison, progress)?;
+        if are_stills && outcome.mismatch.is_some() && self.ignore.is_empty() && self.shift.is_none() {
+            outcome.causes = self.grid_causes(files).unwrap_or(outcome.causes);
+        }
+        let replay = outcome.mismatch.is_some().then_some(comparison);
         outcome.add_change(changed_ending);
-        tally.add(outcome, pair);
+        tally.add(outcome, replay);
         Ok(())
+    }
+
+    fn source_of(&self, input: DiffInput, centered: bool) -> Result<FrameSource> {
+        match input {
+            DiffInput::Frames(source) => Ok(*source),
+            DiffInput::Sheet(sheet) => {
+                FrameSource::of_sequence(&sheet, &sheet.choose(&self.sheets)?, &self.whole_view(), centered)
+            }
+        }
+    }
+
+    /// Gives the zoom to the smaller side, if neither is drawn.
+    fn zoom_stored(&self, sources: &mut Sides<FrameSource>) -> Result<()> {
+        let Some(zoom) = self.view.zoom.filter(|&zoom| zoom > 1 && !sources.any(FrameSource::is_drawn)) else {
+            return Ok(());
+        };
+        let first_size = |source: &FrameSource| -> Result<_> {
+            let mut reader = FrameReader::new(source)?;
+            reader.advance_to(0)?;
+            Ok(reader.picture().size())
+        };
+        if let Some(side) = causes::zoomed_side(sources, sources.as_ref().map(first_size).transpose()?) {
+            sources[side].zoom = zoom;
+        }
+        Ok(())
+    }
+
+    /// Whether the options speak of frame numbers.
+    fn lines_up_frames(&self) -> bool {
+        self.view.range.is_some() || self.offset != 0 || self.capture_fps.is_some()
     }
 
     fn rules(&self) -> Rules {
@@ -132,7 +195,7 @@ impl Diff {
 fn stills_in(folder: &Path) -> Vec<PathBuf> {
     let files = Files::new();
     let is_animated =
-        |image: &Path| Footage::of_file(image, &files).is_ok_and(|footage| footage.pictures.extent.total > 1);
+        |image: &Path| FrameSource::of_file(image, &files).is_ok_and(|source| source.pictures.extent.total > 1);
     let images = sheet::images(folder, &files).unwrap_or_default();
     images.into_par_iter().filter(|image| !is_animated(image)).collect()
 }

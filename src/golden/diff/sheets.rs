@@ -1,90 +1,170 @@
 //! Compares two sheets cell by cell, and then sequence by sequence.
 
-use std::{collections::HashMap, sync::Arc};
+use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::Diff;
+use super::{
+    Diff,
+    inputs::InputFile,
+    names::{self, NamedSheet},
+};
 use crate::{
-    base::{Raster, Result},
+    base::{Raster, Result, Time},
     golden::{
-        causes,
+        causes::{self, PictureKind, PictureSet},
         cells::{self, CellNote},
-        footage::Footage,
+        comparison::{Comparison, Progress},
         layout,
         outcome::{Outcome, Verdict},
-        pair::{Pair, Progress},
         run::Tally,
         sequence_record::Ending,
+        sides::{Side, Sides},
     },
-    sheet::{Sequence, Sheet},
+    pipeline::View,
+    sheet::{Cell, Sequence, Sheet, SheetOptions},
 };
+
+/// How long a report shows each changed cell.
+const CELL_MILLIS: u64 = 600;
+
+/// How the cells of two sheets differ.
+struct CellChanges {
+    causes: Vec<String>,
+    /// The numbers of the cells whose art, size or pivot changed.
+    changed: Vec<Sides<usize>>,
+}
 
 impl Diff {
     /// One outcome for the cells, and one for each sequence.
     pub(super) fn diff_sheets(
         &self,
-        expected: &Arc<Sheet>,
-        actual: &Arc<Sheet>,
+        sheets: Sides<&NamedSheet>,
         whole: Outcome,
         tally: &mut Tally,
         progress: &dyn Progress,
     ) -> Result<()> {
         let part = |name: &str| Outcome::new(&whole.path, Some(name), whole.expected.as_deref());
-        let causes = causes::shortened(self.cell_changes(expected, actual)?);
+        let CellChanges { causes, changed } = self.cell_changes(sheets)?;
         let verdict = if causes.is_empty() { Verdict::Passed } else { Verdict::Changed };
-        tally.add(Outcome { verdict, causes, notes: whole.notes.clone(), ..part("cells") }, None);
+        let replay = if changed.is_empty() { None } else { self.replay_of_cells(sheets, &changed).ok() };
+        tally.add(Outcome { verdict, causes, notes: whole.notes.clone(), ..part("cells") }, replay);
 
-        let mut expected_sequences = expected.choose_each(&self.sheets)?;
-        let mut actual_sequences = actual.choose_each(&self.sheets)?;
-        if let Some((expected, actual)) = layout::other_cells(expected).zip(layout::other_cells(actual)) {
-            expected_sequences.push(expected);
-            actual_sequences.push(actual);
-        }
-        let mut unmatched: HashMap<&str, &Sequence> =
-            expected_sequences.iter().map(|sequence| (sequence.name.as_str(), sequence)).collect();
-        let mut pairs = Vec::new();
-        for sequence in &actual_sequences {
-            pairs.push((unmatched.remove(sequence.name.as_str()), sequence));
-        }
-        let compare = |(counterpart, sequence): (Option<&Sequence>, &Sequence)| {
-            let outcome = part(&sequence.name);
-            let Some(counterpart) = counterpart else {
-                return Ok((outcome.because(Verdict::Changed, format!("sequence {} is new", sequence.name)), None));
+        let compare = |sequences: Sides<Option<Sequence>>| -> Result<_> {
+            let side = if sequences.actual.is_some() { Side::Actual } else { Side::Expected };
+            let name = sequences[side].as_ref().map_or("", |sequence| &sequence.name);
+            let sources = Sides::from_fn(|side| Some(sheets[side].source(sequences[side].as_ref()?, &self.view)));
+            let sources = sources.map(Option::transpose).transpose()?;
+            let (Some(sequences), Some(both)) = (sequences.as_ref().map(Option::as_ref).both(), sources.clone().both())
+            else {
+                let cause = format!("sequence {name} is {}", if side == Side::Actual { "new" } else { "gone" });
+                let replay = sources[side].as_ref().and_then(|source| Comparison::one_sided(source, side).ok());
+                return Ok((part(name).because(Verdict::Changed, cause), replay));
             };
-            let expected = Footage::of_sequence(expected, counterpart, &self.view, true)?;
-            let actual = Footage::of_sequence(actual, sequence, &self.view, true)?;
-            let pair = Pair::new([expected, actual], self.rules(), None, 0)?;
-            let mut outcome = outcome.judged(&pair, progress)?;
-            outcome.add_change(Ending::of(sequence).change_from(&Ending::of(counterpart)));
-            let pair = outcome.mismatch.is_some().then_some(pair);
-            Ok((outcome, pair))
+            let comparison = Comparison::new(both, self.rules())?;
+            let mut outcome = part(name).judged(&comparison, progress)?;
+            outcome.add_change(Ending::of(sequences.actual).change_from(&Ending::of(sequences.expected)));
+            let replay = outcome.mismatch.is_some().then_some(comparison);
+            Ok((outcome, replay))
         };
-        for compared in pairs.into_par_iter().with_max_len(1).map(compare).collect::<Vec<Result<_>>>() {
-            let (outcome, pair) = compared?;
-            tally.add(outcome, pair);
-        }
-        for gone in expected_sequences.iter().filter(|sequence| unmatched.contains_key(sequence.name.as_str())) {
-            tally.add(part(&gone.name).because(Verdict::Changed, format!("sequence {} is gone", gone.name)), None);
+        for compared in self.pair_sequences(sheets)?.into_par_iter().with_max_len(1).map(compare).collect::<Vec<_>>() {
+            let (outcome, replay) = compared?;
+            tally.add(outcome, replay);
         }
         Ok(())
     }
 
-    fn cell_changes(&self, expected: &Sheet, actual: &Sheet) -> Result<Vec<String>> {
-        let notes = |sheet: &Sheet| {
-            sheet.decode(0..sheet.cells().len())?;
-            sheet.cells().iter().map(CellNote::of).collect::<Result<Vec<_>>>()
-        };
+    /// The sequences by name, in the actual side's order, and then those that are gone.
+    fn pair_sequences(&self, sheets: Sides<&NamedSheet>) -> Result<Vec<Sides<Option<Sequence>>>> {
+        let Sides { mut expected, mut actual } =
+            sheets.map(|named| named.sheet.choose_each(&self.sheets)).transpose()?;
+        let is_renamed = sheets.actual.is_renamed;
+        // Without tags, an export's only sequence is called after its cells.
+        if let ([expected], [actual], true) = (&mut expected[..], &actual[..], is_renamed)
+            && (expected.name == Sheet::DEFAULT_SEQUENCE || actual.name == Sheet::DEFAULT_SEQUENCE)
+        {
+            expected.name.clone_from(&actual.name);
+        }
+        let have_same_cells = !is_renamed || sheets.map(|named| named.cells.len()).are_equal();
+        if let Some(others) = sheets.map(|named| layout::other_cells(named.sheet)).both().filter(|_| have_same_cells) {
+            expected.push(others.expected);
+            actual.push(others.actual);
+        }
+        let places: HashMap<String, usize> = expected.iter().map(|sequence| sequence.name.clone()).zip(0..).collect();
+        let mut unmatched: Vec<Option<Sequence>> = expected.into_iter().map(Some).collect();
+        let mut pairs = Vec::new();
+        for sequence in actual {
+            let expected = places.get(&sequence.name).and_then(|&place| unmatched[place].take());
+            pairs.push(Sides { expected, actual: Some(sequence) });
+        }
+        pairs.extend(unmatched.into_iter().flatten().map(|gone| Sides { expected: Some(gone), actual: None }));
+        Ok(pairs)
+    }
+
+    fn cell_changes(&self, sheets: Sides<&NamedSheet>) -> Result<CellChanges> {
+        let numbers: Sides<Vec<usize>> =
+            sheets.map(|named| (0..named.cells.len()).filter(|number| !named.spare.contains(number)).collect());
+        let cells: Sides<Vec<Cell>> =
+            Sides::from_fn(|side| numbers[side].iter().map(|&number| sheets[side].cells[number].clone()).collect());
+        let notes = cells.as_ref().map(|cells| CellNote::of_all(cells)).transpose()?;
+        let cells_at = |places: Sides<usize>| Sides::from_fn(|side| &cells[side][places[side]]);
+        let picture = |cell: &Cell| Raster::Rgba(cell.decoded().cropped(cell.size.rect()));
         let rules = self.rules();
-        let art_differs = |expected_place: usize, actual_place: usize| {
-            let cells = [&expected.cells()[expected_place], &actual.cells()[actual_place]];
-            if cells[0].decoded() == cells[1].decoded() {
-                return false;
-            }
-            let whole = cells[0].size.rect();
-            let pictures = cells.map(|cell| Raster::Rgba(cell.decoded().cropped(whole)));
-            !rules.allows(rules.compare(pictures.each_ref(), whole))
+        let art_differs = |places: Sides<usize>| {
+            let cells = cells_at(places);
+            !cells.map(Cell::decoded).are_equal()
+                && !rules.allows(rules.compare(cells.map(picture).as_ref(), cells.actual.size.rect()))
         };
-        Ok(cells::changes(&notes(expected)?, &notes(actual)?, art_differs))
+
+        let pairs = cells::pairs(notes.as_ref().map(Vec::as_slice));
+        let mut changed = Vec::new();
+        for &places in &pairs {
+            if !CellNote::have_one_box(Sides::from_fn(|side| &notes[side][places[side]])) || art_differs(places) {
+                changed.push(Sides::from_fn(|side| numbers[side][places[side]]));
+            }
+        }
+        let mut set = PictureSet::new(PictureKind::Cell, &rules);
+        if !changed.is_empty() {
+            for cells in pairs.into_iter().map(cells_at).filter(|cells| cells.expected.size == cells.actual.size) {
+                // A cell for which there is no room is simply said to have changed.
+                set.add(cells.actual.name.clone(), cells.map(picture).as_ref());
+            }
+        }
+        let art = set.explain();
+        let is_unexplained = |places| !art.explained.contains(&cells_at(places).actual.name) && art_differs(places);
+        let others = cells::changes(notes.as_ref().map(Vec::as_slice), is_unexplained);
+        Ok(CellChanges { causes: causes::shortened([art.sentences, others].concat()), changed })
+    }
+
+    /// Plays the cells that changed, one after another.
+    fn replay_of_cells(&self, sheets: Sides<&NamedSheet>, changed: &[Sides<usize>]) -> Result<Comparison> {
+        let source = |side: Side| {
+            let mut sequence = sheets[side].sheet.sequence_of("cells", changed.iter().map(|numbers| numbers[side]));
+            for step in &mut sequence.steps {
+                step.hold = Time::from_millis(CELL_MILLIS);
+            }
+            sheets[side].source(&sequence, &View::default())
+        };
+        Comparison::new(Sides::from_fn(source).transpose()?, self.rules())
+    }
+
+    /// The causes, cell by cell, if two pictures of one size differ and the expected one is plainly a grid.
+    pub(super) fn grid_causes(&self, files: Sides<InputFile>) -> Option<Vec<String>> {
+        let expected =
+            files.expected.open_sheet(&SheetOptions::default()).ok().filter(|sheet| sheet.cells().len() > 1)?;
+        let cell = expected.cells()[0].size;
+        let has_same_cells =
+            |sheet: &Sheet| sheet.cells().len() == expected.cells().len() && sheet.cells()[0].size == cell;
+        // The very mistake may hide the grid of the actual one.
+        let cut_alike = SheetOptions { cell: Some(cell), ..SheetOptions::default() };
+        let is_cut_alike =
+            files.expected.open_sheet(&cut_alike).is_ok_and(|cut| cut.grid_keys() == expected.grid_keys());
+        let options = if is_cut_alike { cut_alike } else { SheetOptions::default() };
+        let actual = files.actual.open_sheet(&options).ok().filter(has_same_cells)?;
+        if !is_cut_alike && actual.grid_keys() != expected.grid_keys() {
+            return None;
+        }
+        let sheets = names::name_alike(Sides { expected: &expected, actual: &actual }).ok()?;
+        Some(self.cell_changes(sheets.as_ref()).ok()?.causes).filter(|causes| !causes.is_empty())
     }
 }

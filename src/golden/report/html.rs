@@ -46,9 +46,9 @@ impl Run {
             outcomes.partition(|(_, outcome)| outcome.verdict == Verdict::Passed);
         others.sort_by_key(|(_, outcome)| outcome.verdict);
         let cases = others.into_par_iter().with_max_len(1).map(|(place, outcome)| {
-            let replay = self.replays.get(&place).zip(outcome.mismatch.as_ref());
+            let replay = self.replays.get(&place).zip(self.mismatch_of(place));
             // A frame that no comparison needed may not decode, and that must not cost the whole page.
-            let clip = replay.and_then(|(pair, mismatch)| clip::json(pair, mismatch, budget).ok());
+            let clip = replay.and_then(|(comparison, mismatch)| clip::json(comparison, &mismatch, budget).ok());
             Case { outcome, expected: outcome.expected.as_deref().map(slashed), clip }
         });
         let passed = passed.into_iter().map(|(_, outcome)| outcome).collect();

@@ -1,7 +1,9 @@
-//! A run as JSON, JUnit XML, GitHub annotations or a page.
+//! A run as JSON, JUnit XML, GitHub annotations, Markdown or a page.
 
 mod clip;
 mod html;
+mod markdown;
+mod review_picture;
 
 use std::path::{Component, Path};
 
@@ -9,16 +11,27 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use serde_json::{Value, json};
 
 use super::{
+    mismatch::Mismatch,
     outcome::{Outcome, Verdict, slashed},
-    pair::Mismatch,
+    pixels::{OffPixels, Rules},
     run::Run,
+    sides::Sides,
 };
 use crate::{
-    base::{Diagnostic, Error, Rect, Result},
+    base::{Diagnostic, Error, Pixmap, Raster, Rect, Result, Rgba},
     output::{resolve, resolve_folders},
 };
 
+/// The colour of a pixel that is off.
+const OFF_COLOR: Rgba = Rgba::new(255, 45, 110, 255);
+
 impl Run {
+    /// Where the sides of an outcome's replay differ. Changed cells and one-sided replays have yet to be compared.
+    fn mismatch_of(&self, place: usize) -> Option<Mismatch> {
+        let replay = self.replays.get(&place)?;
+        self.outcomes()[place].mismatch.clone().or_else(|| replay.compare(&()).ok()?)
+    }
+
     /// One JSON object: whether it `passed`, a list of `results`, and a list of what was `untested`.
     pub fn to_json(&self) -> String {
         let results: Vec<Value> = self.outcomes().iter().map(outcome_json).collect();
@@ -68,6 +81,17 @@ impl Run {
         };
         self.outcomes().iter().filter(|outcome| !outcome.verdict.passes()).map(annotation).collect()
     }
+}
+
+/// A picture that is [`OFF_COLOR`] where the two differ or only one reaches, and what is off where both do.
+fn off_mask(pictures: Sides<&Raster>, rules: &Rules) -> (Pixmap, OffPixels) {
+    let Sides { expected, actual } = pictures.map(|picture| picture.size().rect());
+    let shared = expected.intersection(actual);
+    let is_shared = |x, y| x < shared.size().width && y < shared.size().height;
+    let mut mask =
+        Pixmap::from_fn(expected.union(actual).size(), |x, y| if is_shared(x, y) { Rgba::CLEAR } else { OFF_COLOR });
+    let off = rules.compare_each(pictures, shared, |x, y| mask[(x as u32, y as u32)] = OFF_COLOR);
+    (mask, off)
 }
 
 /// `art.hero_json` for `art/hero.json`. JUnit's readers take what follows the last dot for a class, and the rest for

@@ -40,7 +40,7 @@ use globset::{GlobBuilder, GlobSet};
 pub(super) use self::folder::is_folder_or_glob;
 use self::game_maker::{gmx, yy};
 pub(crate) use self::{
-    animated::{Frames, PngIndex, PngStream},
+    animated::{FrameDecoder, PngIndex},
     class::{FileClass, UnreadFormat},
     folder::{has_wildcards, images, is_animated, names_frames, open_still},
     numbered::{NumberedName, pattern_stem},
@@ -133,6 +133,15 @@ impl Sheet {
     /// Whether a search of a folder should take this file for a sheet.
     pub(crate) fn recognizes(path: &Path) -> Result<bool> {
         Ok(Self::classify(path, &Files::new())? == FileClass::Sheet)
+    }
+
+    /// Whether this is the name of a file that describes frames in other files.
+    pub(crate) fn is_descriptor_file(path: &Path) -> bool {
+        Descriptor::of(path).is_some() || extension(path) == "anim" || Self::is_keys_file(path)
+    }
+
+    pub(crate) fn is_aseprite_file(path: &Path) -> bool {
+        is_aseprite(path)
     }
 
     /// Whether this is the name of an image, still or animated.

@@ -9,7 +9,6 @@ mod contents;
 mod cursor;
 mod decoder;
 mod gif;
-mod golden;
 mod read_ahead;
 mod subimage_pixels;
 mod webp;
@@ -20,11 +19,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-pub(crate) use self::{
-    apng::PngIndex,
-    decoder::FrameDecoder,
-    golden::{Frames, PngStream},
-};
+pub(crate) use self::{apng::PngIndex, decoder::FrameDecoder};
 use self::{contents::AnimationContents, cursor::FileCursor};
 use super::{IMAGE, picture, still};
 use crate::{

@@ -1,7 +1,13 @@
 //! Notices when both sides show the same pictures, only at other times.
 
-use super::pair::{Mismatch, Pair, Screens};
-use crate::base::{Result, Time};
+use crate::{
+    base::{Result, Time},
+    golden::{
+        comparison::{Comparison, ReaderPair},
+        mismatch::Mismatch,
+        sides::{Side, Sides},
+    },
+};
 
 /// How many pixels are looked at on each side, at most, and in how many moments.
 const MOST_PIXELS: usize = 64 << 20;
@@ -25,15 +31,15 @@ struct Lag {
     is_late: bool,
 }
 
-pub(super) fn describe(pair: &Pair, mismatch: &Mismatch) -> Result<Option<String>> {
+pub(super) fn describe(comparison: &Comparison, mismatch: &Mismatch) -> Result<Option<String>> {
     let first = mismatch.first_frame();
-    let [expected, actual] = new_pictures(pair, first)?;
+    let Sides { expected, actual } = new_pictures(comparison, first)?;
     let lined_up = |ahead: usize| lags(&expected, &actual, [0, ahead]).or_else(|| lags(&expected, &actual, [ahead, 0]));
     let Some(lags) = (0..=FURTHEST_AHEAD).find_map(lined_up) else { return Ok(None) };
     let mut lags = lags.into_iter().skip_while(|lag| lag.by == Time::ZERO);
     let Some(lag) = lags.next() else { return Ok(None) };
 
-    let amount = match pair.tick.and_then(|tick| lag.by.divided_by(tick)).map(Time::fraction) {
+    let amount = match comparison.tick.and_then(|tick| lag.by.divided_by(tick)).map(Time::fraction) {
         Some((1, 1)) => "one tick".into(),
         Some((ticks, 1)) => format!("{ticks} ticks"),
         _ if lag.by.millis() < LEAST_WRITTEN_MILLIS => format!("under {LEAST_WRITTEN_MILLIS} ms"),
@@ -48,21 +54,21 @@ pub(super) fn describe(pair: &Pair, mismatch: &Mismatch) -> Result<Option<String
 }
 
 /// What each side shows from just before frame `first` on.
-fn new_pictures(pair: &Pair, first: usize) -> Result<[Vec<NewPicture>; 2]> {
-    let mut screens = Screens::new(pair)?;
-    let mut sides: [Vec<NewPicture>; 2] = Default::default();
+fn new_pictures(comparison: &Comparison, first: usize) -> Result<Sides<Vec<NewPicture>>> {
+    let mut readers = ReaderPair::new(comparison)?;
+    let mut sides: Sides<Vec<NewPicture>> = Default::default();
     let mut pixels = 0;
-    for moment in pair.moments().skip_while(|moment| moment.frames.end < first).take(MOST_MOMENTS) {
-        if screens.show(&moment)?.is_empty() {
+    for moment in comparison.moments().skip_while(|moment| moment.frames.end < first).take(MOST_MOMENTS) {
+        if readers.show(&moment)?.is_empty() {
             continue;
         }
-        for (side, picture) in sides.iter_mut().zip(screens.pictures()) {
-            let fingerprint = pair.rules.fingerprint(picture);
-            if side.last().is_none_or(|last| last.fingerprint != fingerprint) {
-                side.push(NewPicture { fingerprint, start: moment.start });
+        for side in Side::BOTH {
+            let fingerprint = comparison.rules().fingerprint(readers.pictures()[side]);
+            if sides[side].last().is_none_or(|last| last.fingerprint != fingerprint) {
+                sides[side].push(NewPicture { fingerprint, start: moment.start });
             }
         }
-        pixels += screens.pictures()[0].size().area();
+        pixels += readers.pictures().expected.size().area();
         if pixels > MOST_PIXELS {
             break;
         }

@@ -2,13 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{
-    cells::{self, CellNote, Groups},
-    pair::Mismatch,
-    pixels,
-    record::{COLOR_KEYS, MOST_POSES_IN_A_FRAME, Pose, Snapshot},
+use crate::{
+    base::{Rect, words},
+    golden::{
+        cells::{self, CellNote, Groups},
+        mismatch::Mismatch,
+        pixels,
+        record::{COLOR_KEYS, MOST_POSES_IN_A_FRAME, Pose, Snapshot},
+        sides::Sides,
+    },
 };
-use crate::base::{Rect, words};
 
 /// How many steps of a sequence a cause lists.
 const MOST_STEPS: usize = 12;
@@ -24,6 +27,15 @@ pub(super) struct Evidence<'a> {
     pub tolerance: u8,
     /// Whether the timing differs, which makes pixels differ whatever the cells look like.
     pub is_retimed: bool,
+    /// The cells of a sequence whose new art has a cause already.
+    pub explained_cells: &'a HashSet<String>,
+}
+
+/// What two snapshots say.
+pub(super) struct SnapshotCauses {
+    pub of_cells: Vec<String>,
+    /// These include the background.
+    pub of_sprites: Vec<String>,
 }
 
 /// A pose with its words looked up, so that poses of the two sides can be compared.
@@ -46,6 +58,9 @@ struct PosedSprite<'a> {
     appearance: Appearance<'a>,
     /// Its [`COLOR_KEYS`], if they were recorded.
     colors: Option<[&'a str; 3]>,
+    /// These too may not have been recorded.
+    blend: Option<&'a str>,
+    text_checksum: Option<u32>,
 }
 
 /// The first difference that was seen in a sprite.
@@ -62,15 +77,15 @@ type CellName<'a> = (&'a str, &'a str);
 
 impl<'a> Evidence<'a> {
     /// The causes. `frames` gives each side's number for a reported frame, if frames pair up.
-    pub fn causes(&self, frames: impl Fn(usize) -> Option<[usize; 2]>) -> Vec<String> {
+    pub fn causes(&self, frames: impl Fn(usize) -> Option<Sides<usize>>) -> SnapshotCauses {
         let mut changes: Vec<SpriteChange> = Vec::new();
         let mut places: HashMap<&str, usize> = HashMap::new();
         let mut suspects = HashSet::new();
         let longest = self.expected.frames().max(self.actual.frames());
         for frame in self.mismatch.bad.iter().flat_map(|bad| bad.start..bad.end.min(longest)) {
-            let Some([expected_frame, actual_frame]) = frames(frame) else { continue };
-            let Some(expected) = sprites_in(self.expected, expected_frame) else { continue };
-            let Some(actual) = sprites_in(self.actual, actual_frame) else { continue };
+            let Some(frames) = frames(frame) else { continue };
+            let Some(expected) = sprites_in(self.expected, frames.expected) else { continue };
+            let Some(actual) = sprites_in(self.actual, frames.actual) else { continue };
             for (name, said) in self.differences(&expected, &actual, &mut suspects) {
                 let place = *places.entry(name).or_insert(changes.len());
                 match changes.get_mut(place) {
@@ -87,11 +102,11 @@ impl<'a> Evidence<'a> {
             let later = if varies { " (this varies later)" } else { "" };
             groups.add(name, format!("{said} {since} frame {frame}{later}"));
         }
-        let mut causes = Vec::from_iter(self.background_change());
-        causes.extend(self.cell_changes(&suspects));
-        causes.extend(self.step_change());
-        causes.extend(groups.sentences(["", ""]));
-        causes
+        let mut of_cells = self.cell_changes(&suspects);
+        of_cells.extend(self.step_change());
+        let mut of_sprites = Vec::from_iter(self.background_change());
+        of_sprites.extend(groups.sentences(["", ""]));
+        SnapshotCauses { of_cells, of_sprites }
     }
 
     /// What differs in one frame, by sprite. It adds to `suspects` the cells whose art could be to blame.
@@ -111,9 +126,9 @@ impl<'a> Evidence<'a> {
                 continue;
             }
             let said = match counterpart {
-                Some(counterpart) => {
-                    self.pose_change(counterpart, sprite).or_else(|| self.recoloring(counterpart, sprite))
-                }
+                Some(counterpart) => restyling(counterpart, sprite)
+                    .or_else(|| self.pose_change(counterpart, sprite))
+                    .or_else(|| self.recoloring(counterpart, sprite)),
                 None => is_complete.then(|| "appeared".into()),
             };
             // Only a checksum of the art is kept, so a change to it may be one that was forgiven.
@@ -202,11 +217,13 @@ impl<'a> Evidence<'a> {
             let is_suspect = |cell: &&CellNote| self.actual.every != 1 || suspects.contains(&(sheet, &cell.name));
             let expected: Vec<CellNote> = expected.iter().filter(is_suspect).cloned().collect();
             let actual: Vec<CellNote> = actual.iter().filter(is_suspect).cloned().collect();
-            let art_differs = |expected_place: usize, actual_place: usize| {
-                let cell = &actual[actual_place];
-                expected[expected_place].art != cell.art && !self.may_be_forgiven((sheet, &cell.name), suspects)
+            let art_differs = |places: Sides<usize>| {
+                let cell = &actual[places.actual];
+                expected[places.expected].art != cell.art
+                    && !self.explained_cells.contains(&cell.name)
+                    && !self.may_be_forgiven((sheet, &cell.name), suspects)
             };
-            for said in cells::changes(&expected, &actual, art_differs) {
+            for said in cells::changes(Sides { expected: &expected, actual: &actual }, art_differs) {
                 causes.push(if sheet.is_empty() { said } else { format!("sheet {sheet}: {said}") });
             }
         }
@@ -242,6 +259,17 @@ impl<'a> Evidence<'a> {
     }
 }
 
+/// A change of text or of blend mode. A text's size follows from it, so this comes before any change of pose.
+fn restyling(expected: &PosedSprite, actual: &PosedSprite) -> Option<String> {
+    let checksums = [expected.text_checksum?, actual.text_checksum?];
+    if checksums[0] != checksums[1] && !checksums.contains(&0) {
+        return Some("{has} another text".into());
+    }
+    let expected = expected.blend?;
+    let actual = actual.blend?;
+    (expected != actual).then(|| format!("{{has}} blend {actual}, not {expected},"))
+}
+
 /// The sprites of a frame, if it has poses.
 fn sprites_in(snapshot: &Snapshot, frame: usize) -> Option<Vec<PosedSprite<'_>>> {
     let sprite = |(place, pose): (usize, &Pose)| PosedSprite {
@@ -257,6 +285,8 @@ fn sprites_in(snapshot: &Snapshot, frame: usize) -> Option<Vec<PosedSprite<'_>>>
             z: pose.z,
         },
         colors: snapshot.colors(frame, place),
+        blend: snapshot.style(frame, place).map(|(blend, _)| blend),
+        text_checksum: snapshot.style(frame, place).map(|(_, checksum)| checksum),
     };
     Some(snapshot.poses(frame)?.iter().enumerate().map(sprite).collect())
 }

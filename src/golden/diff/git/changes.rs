@@ -1,0 +1,130 @@
+//! Finds the scenes and sheets that a set of changed files can affect.
+
+use std::{
+    collections::{BTreeSet, HashSet},
+    path::{Path, PathBuf},
+};
+
+use rayon::prelude::*;
+
+use crate::{
+    base::{Files, words},
+    golden::{sides::Sides, stored},
+    output::resolve_folders,
+    pipeline::Input,
+    search::classify,
+    sheet::{FileClass, Sheet, SheetOptions},
+};
+
+/// An input's path in each revision that has it.
+pub(super) type InputPaths = Sides<Option<PathBuf>>;
+
+/// The files that differ between two revisions.
+pub(super) struct ChangedFiles<'a> {
+    pub revisions: Sides<&'a Files>,
+    /// Absolute, as are all the paths that are kept here.
+    paths: HashSet<PathBuf>,
+    /// The folders that gained or lost one of them.
+    folders: HashSet<PathBuf>,
+    /// Their names and those of the folders, by which most other files are ruled out without asking the disk.
+    names: HashSet<String>,
+}
+
+/// An input that a change reaches.
+struct AffectedInput {
+    paths: InputPaths,
+    /// The changed images that it describes as a sheet. Repacking changes them, and nothing that the sheet shows.
+    pages: Vec<PathBuf>,
+}
+
+impl<'a> ChangedFiles<'a> {
+    /// `moved_in_or_out` are the changed files that only one revision has.
+    pub fn new(revisions: Sides<&'a Files>, paths: HashSet<PathBuf>, moved_in_or_out: &[PathBuf]) -> Self {
+        let folders: HashSet<PathBuf> =
+            moved_in_or_out.iter().filter_map(|path| path.parent()).map(Into::into).collect();
+        let names = paths.iter().chain(&folders).map(|path| folded_name(path)).collect();
+        Self { revisions, paths, folders, names }
+    }
+
+    /// The inputs among `changed` files, and among `unchanged` ones those that read a changed file, in natural order.
+    pub fn affected_inputs(&self, changed: &[PathBuf], unchanged: &[PathBuf]) -> Vec<InputPaths> {
+        let direct = changed.par_iter().filter_map(|path| self.changed_input(path));
+        let indirect = unchanged.par_iter().filter_map(|path| self.dependent_input(path));
+        let affected: Vec<AffectedInput> = direct.chain(indirect).collect();
+        let pages: BTreeSet<PathBuf> = affected.iter().flat_map(|input| input.pages.clone()).collect();
+        let mut inputs: Vec<InputPaths> = affected.into_iter().map(|input| input.paths).collect();
+        inputs.retain(|paths| !pages.contains(&resolve_folders(newest(paths))));
+        inputs.sort_by(|a, b| words::natural_order(&newest(a).to_string_lossy(), &newest(b).to_string_lossy()));
+        inputs
+    }
+
+    fn changed_input(&self, path: &Path) -> Option<AffectedInput> {
+        let classes = self.revisions.map(|files| {
+            let files = files.for_another_load();
+            (may_be_input(path) && files.length(path).is_some()).then(|| classify(path, &files))
+        });
+        // A file that does not parse is reported, unless it is plainly something else in the other revision.
+        let is_sheet = |class: &Option<_>| matches!(class, Some(Ok(FileClass::Sheet)));
+        let is_other = |class: &Option<_>| matches!(class, Some(Ok(_))) && !is_sheet(class);
+        let is_input =
+            classes.any(is_sheet) || (matches!(classes.actual, Some(Err(_))) && !is_other(&classes.expected));
+        if !is_input || stored::is_review_picture(path, &self.revisions.actual.for_another_load()) {
+            return None;
+        }
+        let paths = classes.as_ref().map(|class| (class.is_some() && !is_other(class)).then(|| path.to_path_buf()));
+        let mut pages = Vec::new();
+        if !Input::is_scene(path) && !Sheet::is_picture_file(path) {
+            for files in [self.revisions.expected, self.revisions.actual] {
+                pages.extend(self.changes_read_by(path, files).into_iter().filter(|read| Sheet::is_picture_file(read)));
+            }
+        }
+        Some(AffectedInput { paths, pages })
+    }
+
+    /// Loading is the same in both revisions up to the first changed file, so trying one of them is enough.
+    fn dependent_input(&self, path: &Path) -> Option<AffectedInput> {
+        let files = self.revisions.actual;
+        let mut read = self.changes_read_by(path, files);
+        if read.is_empty() || !matches!(classify(path, &files.for_another_load()), Ok(FileClass::Sheet)) {
+            return None;
+        }
+        read.extend(self.changes_read_by(path, self.revisions.expected));
+        read.retain(|read| Sheet::is_picture_file(read) && !Input::is_scene(path));
+        Some(AffectedInput { paths: Sides::from_fn(|_| Some(path.into())), pages: read })
+    }
+
+    /// The changed files and folders that loading an input reads or looks for.
+    fn changes_read_by(&self, path: &Path, files: &Files) -> Vec<PathBuf> {
+        let files = files.for_another_load();
+        // One that fails is reported when it is compared.
+        let _ = Input::open(path, &SheetOptions::default(), &files);
+        let mut changes = Vec::new();
+        for read in files.paths() {
+            if !self.names.contains(&folded_name(&read)) && read.file_name().is_some() && !read.is_symlink() {
+                continue;
+            }
+            let spellings = [resolve_folders(&read), files.identity(&read)];
+            changes.extend(spellings.into_iter().find(|read| self.paths.contains(read) || self.folders.contains(read)));
+        }
+        changes
+    }
+}
+
+/// The path by which an input is reported.
+pub(super) fn newest(paths: &InputPaths) -> &Path {
+    paths.actual.as_deref().or(paths.expected.as_deref()).unwrap_or(Path::new(""))
+}
+
+/// Whether a file's name is that of a scene or a sheet.
+fn may_be_input(path: &Path) -> bool {
+    Sheet::is_picture_file(path) || Sheet::is_aseprite_file(path) || may_read_others(path)
+}
+
+/// Whether a file's name is that of a scene, or of a sheet whose art is in other files.
+pub(super) fn may_read_others(path: &Path) -> bool {
+    Input::is_scene(path) || Sheet::is_descriptor_file(path)
+}
+
+fn folded_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+}

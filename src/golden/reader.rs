@@ -1,0 +1,145 @@
+//! Plays a frame source forward, holding one picture at a time.
+
+use std::{
+    path::PathBuf,
+    sync::{Arc, LazyLock},
+};
+
+use bytemuck::Pod;
+
+use super::source::{FrameSource, PixelSource};
+use crate::{
+    base::{Files, Pixmap, Raster, Rect, Result, limits, push_zoomed},
+    pipeline::Player,
+    sheet::FrameDecoder,
+};
+
+/// Below this many pixels, handing one side to another thread costs more than it saves.
+const SHARED_AREA: usize = 1 << 15;
+
+/// A [`FrameSource`] at one of its pictures.
+pub(super) struct FrameReader {
+    stream: PixelStream,
+    zoom: u32,
+    /// The current picture after the zoom, unless that is 1.
+    enlarged: Option<Raster>,
+    /// The picture after the current one.
+    next: usize,
+}
+
+/// A [`PixelSource`] and its current picture, which is `None` before the first.
+enum PixelStream {
+    Drawn { player: Box<Player>, picture: Option<Arc<Raster>> },
+    Stored { paths: Arc<[PathBuf]>, files: Files, decoder: Option<Box<FrameDecoder>> },
+}
+
+impl FrameReader {
+    pub fn new(source: &FrameSource) -> Result<Self> {
+        let stream = match &source.pixels {
+            PixelSource::Drawn(animation) => {
+                PixelStream::Drawn { player: Box::new(animation.player()?.forward_only()), picture: None }
+            }
+            PixelSource::Stored(paths, files) => {
+                PixelStream::Stored { paths: paths.clone(), files: files.clone(), decoder: None }
+            }
+        };
+        Ok(Self { stream, zoom: source.zoom, enlarged: None, next: 0 })
+    }
+
+    /// Whether going to this picture is work enough for a thread. An animated file finds its own help.
+    pub fn needs_thread_for(&self, picture: usize) -> bool {
+        let is_one_file = matches!(&self.stream, PixelStream::Stored { paths, .. } if paths.len() == 1);
+        self.next <= picture && self.picture().size().area() >= SHARED_AREA && !is_one_file
+    }
+
+    /// Goes forward to a picture. Nothing changed outside the rectangle that it gives.
+    pub fn advance_to(&mut self, picture: usize) -> Result<Rect> {
+        if picture < self.next {
+            return Ok(Rect::EMPTY);
+        }
+        let changed = self.stream.advance(picture, picture + 1 - self.next)?;
+        self.next = picture + 1;
+        if self.zoom > 1
+            && let Some(small) = self.stream.picture()
+        {
+            enlarge(small, changed, self.zoom, &mut self.enlarged)?;
+        }
+        Ok(changed.times(self.zoom))
+    }
+
+    /// The current picture, which is empty before the first.
+    pub fn picture(&self) -> &Raster {
+        static NONE_YET: LazyLock<Raster> = LazyLock::new(|| Raster::Rgba(Pixmap::default()));
+        self.enlarged.as_ref().or(self.stream.picture()).unwrap_or(&NONE_YET)
+    }
+}
+
+impl PixelStream {
+    /// Goes to the picture `target`, which is `steps` on from the current one.
+    fn advance(&mut self, target: usize, steps: usize) -> Result<Rect> {
+        match self {
+            Self::Drawn { player, picture } => {
+                // Letting go of the last picture lets the player paint over it.
+                *picture = None;
+                let (drawn, changed) = player.show(target)?;
+                *picture = Some(drawn);
+                Ok(changed)
+            }
+            Self::Stored { paths, files, decoder } if paths.len() > 1 => {
+                decoder.insert(Box::new(FrameDecoder::open(&paths[target], files)?)).step()
+            }
+            Self::Stored { paths, files, decoder } => {
+                let decoder = match decoder {
+                    Some(decoder) => decoder,
+                    None => decoder.insert(Box::new(FrameDecoder::open(&paths[0], files)?)),
+                };
+                let mut changed = Rect::EMPTY;
+                for _ in 0..steps {
+                    changed = changed.union(decoder.step()?);
+                }
+                Ok(changed)
+            }
+        }
+    }
+
+    fn picture(&self) -> Option<&Raster> {
+        match self {
+            Self::Drawn { picture, .. } => picture.as_deref(),
+            Self::Stored { decoder, .. } => decoder.as_ref()?.canvas(),
+        }
+    }
+}
+
+/// Brings the enlargement of a picture up to date, given what `changed` in it.
+fn enlarge(small: &Raster, changed: Rect, zoom: u32, large: &mut Option<Raster>) -> Result<()> {
+    let zoomed = |side: u32| u64::from(side) * u64::from(zoom);
+    let size = limits::picture(zoomed(small.size().width), zoomed(small.size().height))?;
+    match (small, large.as_mut().filter(|large| large.size() == size)) {
+        (Raster::Indexed(small, palette), Some(Raster::Indexed(large, large_palette))) => {
+            large_palette.clone_from(palette);
+            copy_zoomed(small, changed, zoom, large);
+        }
+        (Raster::Rgba(small), Some(Raster::Rgba(large))) => copy_zoomed(small, changed, zoom, large),
+        // The first picture, or a still that is unlike the one before.
+        _ => {
+            *large = Some(match small {
+                Raster::Indexed(_, palette) => Raster::Indexed(Pixmap::blank(size), palette.clone()),
+                Raster::Rgba(_) => Raster::Rgba(Pixmap::blank(size)),
+            });
+            return enlarge(small, small.size().rect(), zoom, large);
+        }
+    }
+    Ok(())
+}
+
+fn copy_zoomed<P: Pod + PartialEq>(small: &Pixmap<P>, rect: Rect, zoom: u32, large: &mut Pixmap<P>) {
+    let target = rect.times(zoom);
+    let mut rows = Vec::new();
+    for (y, top) in rect.rows().zip(target.rows().step_by(zoom as usize)) {
+        rows.clear();
+        push_zoomed(&mut rows, &small.row(y)[rect.columns()], zoom);
+        for (y, row) in (top..).zip(rows.chunks(target.columns().len())) {
+            large.row_mut(y)[target.columns()].copy_from_slice(row);
+        }
+    }
+}
