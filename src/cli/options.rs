@@ -133,7 +133,7 @@ fn zoom(text: &str) -> Result<f64, &'static str> {
 
 /// Parses `X,Y,W,H`.
 pub fn rectangle(text: &str) -> Result<Rect, &'static str> {
-    let numbers: Result<Vec<u16>, _> = text.split(',').map(|number| number.trim().parse()).collect();
+    let numbers: Result<Vec<_>, _> = text.split(',').map(|number| number.trim().parse::<u16>()).collect();
     match numbers.as_deref() {
         Ok(&[x, y, width, height]) if width.min(height) > 0 => {
             Ok(Rect::new(x.into(), y.into(), width.into(), height.into()))
