@@ -1,4 +1,4 @@
-# A tag such as v1.2.3 makes a draft release, with an archive for each system.
+# A tag such as v1.2.3 makes a draft release, with a wheel and an archive for each system.
 name: Release
 
 on:
@@ -17,25 +17,38 @@ jobs:
     strategy:
       matrix:
         include:
-          # The oldest runners, so that the programs need no recent C library.
-          - { os: ubuntu-22.04, system: linux-x86_64 }
-          - { os: ubuntu-22.04-arm, system: linux-aarch64 }
-          - { os: macos-15-intel, system: macos-x86_64 }
-          - { os: macos-latest, system: macos-aarch64 }
-          - { os: windows-latest, system: windows-x86_64 }
+          - { os: ubuntu-24.04, system: linux-x86_64, target: x86_64-unknown-linux-gnu }
+          - { os: ubuntu-24.04-arm, system: linux-aarch64, target: aarch64-unknown-linux-gnu }
+          - { os: macos-15-intel, system: macos-x86_64, target: x86_64-apple-darwin }
+          - { os: macos-latest, system: macos-aarch64, target: aarch64-apple-darwin }
+          - { os: windows-latest, system: windows-x86_64, target: x86_64-pc-windows-msvc }
     runs-on: ${{ matrix.os }}
     env:
       NAME: spriteanim-${{ github.ref_name }}-${{ matrix.system }}
+      # So that the program needs no Visual C++ runtime to be installed.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.x"
       - run: rustup toolchain install stable --no-self-update --profile minimal && rustup default stable
-      - name: Build, and check that this very program writes the recorded bytes
-        run: cargo test --locked --release --test same_everywhere
-      - name: Pack it with its man pages and completions
+      - name: Build the wheel
+        uses: PyO3/maturin-action@v1
+        with:
+          target: ${{ matrix.target }}
+          # Linux builds run in a container with glibc 2.17, whatever the runner has.
+          manylinux: "2014"
+          args: --profile dist --out dist
+      - name: Install it, and check that this very program writes the recorded bytes
         run: |
-          program=target/release/spriteanim
+          python -m pip install --no-index --target installed dist/*.whl
+          SPRITEANIM_COMMAND=installed/bin/spriteanim cargo test --locked --target-dir check --test same_everywhere
+      - name: Pack the same program with its man pages and completions
+        run: |
+          program=installed/bin/spriteanim
           test "$($program --version)" = "spriteanim ${GITHUB_REF_NAME#v}"
-          mkdir -p "$NAME/man" "$NAME/completions" dist
+          mkdir -p "$NAME/man" "$NAME/completions"
           cp -R README.md CHANGELOG.md LICENSE-* docs "$NAME"
           $program man > "$NAME/man/spriteanim.1"
           $program --help | sed -n '/^Commands:/,/^$/s/^  \([a-z][a-z]*\) .*/\1/p' | grep -vx help | while read -r command; do
@@ -50,7 +63,7 @@ jobs:
           else
             cp "$program" "$NAME" && tar -czf "dist/$NAME.tar.gz" "$NAME"
           fi
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.system }}
           path: dist/
@@ -61,7 +74,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: sha256sum spriteanim-* > SHA256SUMS
