@@ -27,12 +27,15 @@ pub struct SheetArgs {
     /// Make a colour transparent; `corner` is the top-left pixel's
     #[arg(long, value_name = "COLOUR")]
     color_key: Option<ColorKey>,
-    /// Draw only this Aseprite layer or group; may repeat
+    /// Draw only this layer or group of an Aseprite file or a map; may repeat
     #[arg(long, value_name = "NAME")]
     layer: Vec<String>,
-    /// Leave out this Aseprite layer or group; may repeat
+    /// Leave out this layer or group; may repeat
     #[arg(long, value_name = "NAME")]
     hide_layer: Vec<String>,
+    /// Draw this level of an LDtk project
+    #[arg(long, value_name = "NAME")]
+    level: Option<String>,
     /// Play this sequence, a grid's row such as row0, or all that match a glob such as "run_*"; may repeat
     #[arg(long, value_name = "NAME")]
     sequence: Vec<String>,
@@ -63,6 +66,7 @@ impl SheetArgs {
             color_key: self.color_key,
             layers: self.layer.clone(),
             hide_layers: self.hide_layer.clone(),
+            level: self.level.clone(),
             sequence: self.sequence.first().cloned(),
             more_sequences: self.sequence.iter().skip(1).cloned().collect(),
             frames: self.frames.clone(),

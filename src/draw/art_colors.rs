@@ -18,6 +18,7 @@ const SAMPLES_PER_LOOK: usize = 64;
 const MOST_SAMPLED_LOOKS: usize = 256;
 
 /// A cell's pixels, and the tint and flash with which it is drawn somewhere.
+#[derive(Clone)]
 pub(super) struct PaintedArt {
     pub pixels: Arc<Pixmap>,
     pub paint: Paint,

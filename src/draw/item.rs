@@ -36,10 +36,22 @@ pub(super) enum Shape {
         /// Whether it is mirrored left to right, and top to bottom.
         flip: [bool; 2],
         /// The distance between repeats on each axis, or 0 where it does not tile.
-        period: [u16; 2],
+        period: [u32; 2],
     },
     /// Scaled, rotated, or smoothed between pixels.
     Warped(Box<Warp>),
+    /// The cell has no pixels of its own, and stands for a frame of another scene.
+    Scene(Box<SceneShape>),
+}
+
+/// A frame of a scene that is used as a sheet, and how that picture maps onto the canvas.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct SceneShape {
+    /// Which of the scenes within the one that is being drawn.
+    pub scene: usize,
+    pub frame: usize,
+    /// Never itself a [`Shape::Scene`].
+    pub shape: Shape,
 }
 
 /// What is done to a cell's colours on their way to the canvas.
@@ -95,6 +107,8 @@ pub(super) struct Figure<'a> {
     pub cell: &'a Cell,
     /// Whether the cell is one white pixel, stretched to make a rectangle.
     pub is_dot: bool,
+    /// Whether it is part of a picture that has been settled on whole pixels already, and so must not be moved.
+    pub is_part: bool,
     pub look: &'a Look,
     /// From 0 to 1, with all that it inherits.
     pub opacity: f64,
@@ -110,8 +124,19 @@ impl Item {
     /// `None` if nothing would show.
     #[inline]
     pub fn new(order: DrawOrder, figure: &Figure) -> Option<Self> {
+        Self::with_art(order, figure, figure.cell.decoded().rect())
+    }
+
+    /// The same for a figure whose cell stands for a scene.
+    pub fn of_scene(order: DrawOrder, figure: &Figure, scene: usize, frame: usize) -> Option<Self> {
+        let item = Self::with_art(order, figure, figure.cell.size.rect())?;
+        Some(Self { shape: Shape::Scene(Box::new(SceneShape { scene, frame, shape: item.shape })), ..item })
+    }
+
+    /// `art` is the part of the cell that has pixels.
+    #[inline(always)]
+    fn with_art(order: DrawOrder, figure: &Figure, art: Rect) -> Option<Self> {
         let paint = Paint::new(figure.look, figure.opacity);
-        let art = figure.cell.decoded().rect();
         if paint.tint.a == 0 || art.is_empty() {
             return None;
         }
@@ -126,16 +151,18 @@ impl Item {
     pub fn has_no_gaps(&self, art: Size) -> bool {
         match self.shape {
             Shape::Filled => true,
-            Shape::Placed { period: [x, y], .. } => u32::from(x) <= art.width && u32::from(y) <= art.height,
-            Shape::Warped(_) => false,
+            Shape::Placed { period: [x, y], .. } => x <= art.width && y <= art.height,
+            Shape::Warped(_) | Shape::Scene(_) => false,
         }
     }
+}
 
+impl Shape {
     /// How its cell must be mirrored when it is prepared. A warp does its own mirroring.
     pub fn flip(&self) -> [bool; 2] {
-        match self.shape {
-            Shape::Placed { flip, .. } => flip,
-            Shape::Filled | Shape::Warped(_) => [false; 2],
+        match *self {
+            Self::Placed { flip, .. } => flip,
+            Self::Filled | Self::Warped(_) | Self::Scene(_) => [false; 2],
         }
     }
 }
@@ -143,7 +170,7 @@ impl Item {
 /// Where a [`Shape::Placed`] lies on one axis of the canvas.
 struct PlacedAxis {
     corner: i32,
-    period: u16,
+    period: u32,
     /// The pixels that it may touch.
     extent: Range<i32>,
 }
@@ -158,7 +185,7 @@ impl PlacedAxis {
         let corner = nearest_pixel(start).saturating_add(margin.into());
         if tiles {
             let corner = corner.rem_euclid(side.into()) as i32;
-            return Self { corner, period: side as u16, extent: i32::MIN..i32::MAX };
+            return Self { corner, period: side, extent: i32::MIN..i32::MAX };
         }
         let corner = corner.clamp(-FARTHEST, FARTHEST) as i32;
         Self { corner, period: 0, extent: corner..corner + art.end - art.start }
@@ -169,8 +196,7 @@ impl Figure<'_> {
     /// The bounds and shape of the common case: whole pixels, at most flipped. `None` if this is not that case.
     #[inline]
     fn placed(&self, art: Rect) -> Option<(Rect, Shape)> {
-        let Affine { x: across, y: down, .. } = self.transform;
-        if across.y != 0.0 || down.x != 0.0 || across.x.abs() != 1.0 || down.y.abs() != 1.0 {
+        if !keeps_pixels(&self.transform) {
             return None;
         }
         let size = self.cell.size;
@@ -179,7 +205,7 @@ impl Figure<'_> {
             return None;
         }
 
-        let flip = [across.x < 0.0, down.y < 0.0];
+        let flip = [self.transform.x.x < 0.0, self.transform.y.y < 0.0];
         let tiles = self.look.tile.each();
         let x = PlacedAxis::new(start.x, size.width, art.left..art.right, flip[0], tiles[0]);
         let y = PlacedAxis::new(start.y, size.height, art.top..art.bottom, flip[1], tiles[1]);
@@ -192,7 +218,11 @@ impl Figure<'_> {
     fn transformed(&self, art: Rect) -> Option<(Rect, Shape)> {
         let tiles = self.look.tile.each();
         let is_smooth = self.look.filter == Filter::Smooth;
-        let transform = if is_smooth { self.with_drawable_tiles() } else { self.snapped() };
+        let transform = match self.look.filter {
+            Filter::Smooth => self.with_drawable_tiles(),
+            Filter::Nearest if self.is_part => self.transform,
+            Filter::Nearest => self.snapped(),
+        };
         if !is_smooth && self.is_dot && transform.keeps_axes() && tiles == [false; 2] {
             let bounds = transform.bounds(self.cell.size.rect().into()).rounded();
             return Some((bounds.intersection(self.clip), Shape::Filled));
@@ -237,6 +267,13 @@ impl Figure<'_> {
     }
 }
 
+/// Whether a transform at most flips and shifts.
+#[inline]
+pub(super) fn keeps_pixels(transform: &Affine) -> bool {
+    let Affine { x: across, y: down, .. } = transform;
+    across.y == 0.0 && down.x == 0.0 && across.x.abs() == 1.0 && down.y.abs() == 1.0
+}
+
 /// Every pixel that transformed art may touch.
 fn warped_bounds(transform: &Affine, art: Rect, tiles: [bool; 2], is_smooth: bool) -> Rect {
     /// How far tiles go, in texels. Infinity would make NaN when it met a zero of the transform.
@@ -260,7 +297,7 @@ fn warped_bounds(transform: &Affine, art: Rect, tiles: [bool; 2], is_smooth: boo
 
 /// floor(x + 0.5), without the library call that `floor` is on older processors.
 #[inline]
-fn nearest_pixel(x: f64) -> i64 {
+pub(super) fn nearest_pixel(x: f64) -> i64 {
     let truncated = (x + 0.5) as i64;
     let went_up = truncated as f64 > x + 0.5;
     truncated.saturating_sub(i64::from(went_up))

@@ -6,6 +6,7 @@ mod item;
 mod list;
 mod order;
 mod paint;
+mod parts;
 #[cfg(feature = "preview")]
 mod pick;
 mod plan;
@@ -23,6 +24,7 @@ pub(crate) mod reference;
 
 pub(crate) use art_colors::ArtColors;
 pub(crate) use list::DrawList;
+pub(crate) use paint::SceneFrames;
 #[cfg(feature = "preview")]
 pub(crate) use pick::sprites_at;
 pub(crate) use plan::DrawPlan;

@@ -1,11 +1,13 @@
 //! Draws items onto a canvas.
 
+use std::{any::Any, sync::Arc};
+
 use fearless_simd::{Level, Simd, dispatch};
 use rustc_hash::FxHashMap;
 
 use super::{
     compose::{Pixel, SPARE_PIXELS},
-    item::{Item, Paint, Shape},
+    item::{Item, Paint, SceneShape, Shape},
     prepared::{CellKey, PreparedCell},
     shrink::BoxFilter,
     smooth::BilinearFilter,
@@ -13,9 +15,17 @@ use super::{
 };
 use crate::base::{Pixmap, Rect, Region, Rgba};
 
+/// Gives the frames of a scene that another uses as a sheet.
+pub(crate) trait SceneFrames: Send + Sync {
+    /// The whole canvas at a frame, before the scene's zoom.
+    fn frame(&self, frame: usize) -> Pixmap;
+}
+
 /// Every cell that a render draws, prepared in the canvas's pixel type.
 pub(super) struct PreparedCells<P> {
     pub stamps: FxHashMap<CellKey, PreparedCell<P>>,
+    /// The scenes that its items show, by number. Only a canvas of colours has any.
+    pub scenes: Vec<Arc<dyn SceneFrames>>,
     /// The instruction set to draw with.
     pub level: Level,
 }
@@ -37,6 +47,8 @@ impl<P: Pixel> PreparedCells<P> {
     #[inline(always)]
     fn draw_with<S: Simd>(&self, simd: S, canvas: &mut Pixmap<P>, items: &[Item], region: Option<&Region>) {
         let mut painter = Painter::new(simd, canvas);
+        // The last frame of a scene that was needed, which copies of a sprite are likely to share.
+        let mut scene_frame = None;
         for item in items {
             // One loop serves with or without a region, so that the drawing code is inlined only once.
             let mut parts = region.map(|region| region.within(item.bounds));
@@ -47,15 +59,40 @@ impl<P: Pixel> PreparedCells<P> {
             if next_part.is_none() {
                 continue;
             }
-            let Some(cell) = self.stamps.get(&CellKey::of::<P>(item)) else {
-                continue;
+            let (cell, shape) = match &item.shape {
+                Shape::Scene(shown) => {
+                    // The filter keeps what it has learnt of a cell, and this one's pixels change.
+                    painter.box_filter = BoxFilter::default();
+                    (self.scene_cell(shown, &mut scene_frame), &shown.shape)
+                }
+                shape => (self.stamps.get(&CellKey::of::<P>(item)), shape),
             };
+            let Some(cell) = cell else { continue };
             while let Some(part) = next_part {
-                painter.draw(item, cell, part);
+                painter.draw(item, shape, cell, part);
                 next_part = parts.as_mut().and_then(Iterator::next);
             }
         }
     }
+
+    /// Draws a frame of a scene and prepares it as a cell, unless `last` holds that one.
+    fn scene_cell<'a>(&self, shown: &SceneShape, last: &'a mut Option<SceneCell<P>>) -> Option<&'a PreparedCell<P>> {
+        let key = (shown.scene, shown.frame, shown.shape.flip());
+        if last.as_ref().is_none_or(|last| last.key != key) {
+            let frame = self.scenes.get(shown.scene)?.frame(shown.frame);
+            let pixels: Box<dyn Any> = Box::new(frame);
+            let pixels: Box<Pixmap<P>> = pixels.downcast().ok()?;
+            *last = Some(SceneCell { key, cell: PreparedCell::new(pixels.into(), shown.shape.flip()) });
+        }
+        last.as_ref().map(|last| &last.cell)
+    }
+}
+
+/// A frame of a scene, prepared for drawing.
+struct SceneCell<P> {
+    /// The scene, the frame, and how it is mirrored.
+    key: (usize, usize, [bool; 2]),
+    cell: PreparedCell<P>,
 }
 
 /// A canvas, and the buffers that drawing on it needs.
@@ -86,14 +123,15 @@ impl<'a, S: Simd, P: Pixel> Painter<'a, S, P> {
 
     /// Draws what an item has in `part`, which lies within its bounds.
     #[inline(always)]
-    fn draw(&mut self, item: &Item, cell: &PreparedCell<P>, part: Rect) {
+    fn draw(&mut self, item: &Item, shape: &Shape, cell: &PreparedCell<P>, part: Rect) {
         let paint = if P::PAINTS { item.paint } else { Paint::PLAIN };
-        match &item.shape {
+        match shape {
             Shape::Filled => self.fill(cell.pixels[(0, 0)], part, paint),
             Shape::Placed { corner, period, .. } => self.blit_repeats(cell, *corner, *period, part, paint),
             // A plan with a smooth item in it always draws in colour.
             Shape::Warped(warp) if P::PAINTS && warp.is_smooth() => self.warp_smooth(item, cell, warp, part),
             Shape::Warped(warp) => self.warp_nearest(cell, warp, part, paint),
+            Shape::Scene(_) => {}
         }
     }
 
@@ -109,7 +147,7 @@ impl<'a, S: Simd, P: Pixel> Painter<'a, S, P> {
 
     /// Draws each repeat of a cell that reaches into `part`. A cell that does not tile has one.
     #[inline(always)]
-    fn blit_repeats(&mut self, cell: &PreparedCell<P>, corner: [i32; 2], period: [u16; 2], part: Rect, paint: Paint) {
+    fn blit_repeats(&mut self, cell: &PreparedCell<P>, corner: [i32; 2], period: [u32; 2], part: Rect, paint: Paint) {
         let (left, step_x) = first_repeat(corner[0], period[0], part.left);
         let (top, step_y) = first_repeat(corner[1], period[1], part.top);
         let mut y = top;
@@ -211,12 +249,12 @@ impl<'a, S: Simd, P: Pixel> Painter<'a, S, P> {
 
 /// On one axis, where the last repeat that begins at or before `edge` does begin, and the step to the next.
 #[inline(always)]
-fn first_repeat(corner: i32, period: u16, edge: i32) -> (i32, i32) {
+fn first_repeat(corner: i32, period: u32, edge: i32) -> (i32, i32) {
     /// A step that leaves any canvas, for a cell that does not tile.
-    const NEVER: i32 = 1 << 20;
+    const NEVER: i32 = 1 << 21;
     if period == 0 {
         return (corner, NEVER);
     }
-    let period = i32::from(period);
+    let period = period as i32;
     (edge - (edge - corner).rem_euclid(period), period)
 }

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     DrawList,
-    item::Item,
+    item::{Item, Shape},
     paint::PreparedCells,
     prepared::{CellKey, PreparedCell},
 };
@@ -21,7 +21,7 @@ use crate::{
 pub(crate) fn sprites_at(list: &DrawList, cells: &[Cell], x: u32, y: u32) -> Vec<SpriteId> {
     let pixel = Rect::new(x as i32, y as i32, 1, 1);
     let mut canvas: Pixmap<Rgba> = Pixmap::blank(Size::new(x + 1, y + 1));
-    let mut painter = PreparedCells { stamps: FxHashMap::default(), level: Level::new() };
+    let mut painter = PreparedCells { stamps: FxHashMap::default(), scenes: Vec::new(), level: Level::new() };
     let mut sprites = Vec::new();
     for item in list.items.iter().rev().filter(|item| item.bounds.contains(pixel)) {
         let key = CellKey::of::<Rgba>(item);
@@ -30,7 +30,8 @@ pub(crate) fn sprites_at(list: &DrawList, cells: &[Cell], x: u32, y: u32) -> Vec
 
         canvas[(x, y)] = Rgba::CLEAR;
         painter.draw(&mut canvas, &[Item { bounds: pixel, ..item.clone() }], None);
-        if canvas[(x, y)].a > 0 {
+        // A scene within the scene counts for all its box.
+        if canvas[(x, y)].a > 0 || matches!(item.shape, Shape::Scene(_)) {
             sprites.push(item.order.sprite());
         }
     }

@@ -22,7 +22,7 @@ pub(crate) struct DrawPlan {
     renderer: AnyRenderer,
     /// How many items at the back of every list are already in the backdrop.
     still: usize,
-    looks: Vec<PaintedArt>,
+    pub(super) looks: Vec<PaintedArt>,
     /// Whether any frame may have a pixel that is not opaque.
     pub has_alpha: bool,
 }
@@ -67,7 +67,8 @@ impl Survey<'_> {
             AnyRenderer::Rgba(renderer)
         };
         let looks = self.looks.list.iter().map(|look| PaintedArt { pixels: self.pixels(look), paint: look.paint });
-        DrawPlan { renderer, still: self.still.as_ref().map_or(0, Vec::len), looks: looks.collect(), has_alpha }
+        let looks = looks.chain(self.scene_looks.iter().cloned()).collect();
+        DrawPlan { renderer, still: self.still.as_ref().map_or(0, Vec::len), looks, has_alpha }
     }
 
     fn pixels(&self, key: &CellKey) -> Arc<Pixmap> {
@@ -128,7 +129,7 @@ impl Survey<'_> {
         outside_clip: &DrawList,
         level: Level,
     ) -> Renderer<P> {
-        let cells = PreparedCells { stamps: cells, level };
+        let cells = PreparedCells { stamps: cells, scenes: self.scenes.clone(), level };
         let CanvasSpec { size, clip, .. } = self.canvas;
         let mut backdrop = Pixmap::from_fn(size, |_, _| background);
         if !outside_clip.items.is_empty() {

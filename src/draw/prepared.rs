@@ -45,7 +45,7 @@ impl CellKey {
     #[inline]
     pub fn of<P: Pixel>(item: &Item) -> Self {
         let paint = if P::PAINTS { Paint::PLAIN } else { item.paint };
-        Self { cell: item.cell, flip: item.flip(), paint }
+        Self { cell: item.cell, flip: item.shape.flip(), paint }
     }
 }
 

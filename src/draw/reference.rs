@@ -3,11 +3,13 @@
 //! It shares no code with the fast one. It goes from the state of each sprite to pixels by the rules in
 //! `docs/scenes.md`, a pixel at a time, in floating point.
 
+mod composites;
+
 use crate::{
     base::{Pixmap, Rgba},
     scene::Scene,
     sim::Simulation,
-    sprite::{Assets, Blend, BoxPoint, Filter, Sprite},
+    sprite::{Assets, Blend, BoxPoint, Filter, Look, Sprite},
 };
 
 /// A pixel's centre this near the edge of a texel is a tie, which the manual leaves open.
@@ -85,8 +87,8 @@ pub(crate) fn frames(scene: &Scene, count: usize) -> Vec<Vec<ExpectedPixel>> {
 }
 
 /// One appearance of a sprite on the canvas.
-struct ReferenceLayer<'a> {
-    sprite: &'a Sprite,
+struct ReferenceLayer {
+    look: Look,
     /// The untrimmed cell. A rectangle's is one white texel.
     cell: Pixmap,
     /// With all that it inherits.
@@ -102,7 +104,7 @@ struct ReferenceLayer<'a> {
 }
 
 /// All that the current frame draws, from back to front.
-fn layers(simulation: &Simulation) -> Vec<ReferenceLayer<'_>> {
+fn layers(simulation: &Simulation) -> Vec<ReferenceLayer> {
     let sprites = simulation.live();
     let mut sorted: Vec<&Sprite> = sprites.iter().collect();
     sorted.sort_by(|a, b| a.z.partial_cmp(&b.z).unwrap().then(a.id.cmp(&b.id)));
@@ -113,7 +115,7 @@ fn layers(simulation: &Simulation) -> Vec<ReferenceLayer<'_>> {
         if !lineage.iter().all(|member| member.visible) {
             continue;
         }
-        let cell = simulation.scene().0.assets.cell(sprite.picture.cell).to_pixmap().unwrap();
+        let cell = composites::picture(simulation, sprite);
         let view = simulation.drawing_view(sprite, &sprites.place(sprite));
         let scroll = view.scroll.to_array();
         let zoom = |point: Xy| view.zoom.map_or(point, |zoom| zoom.point(point.into()).to_array());
@@ -127,7 +129,14 @@ fn layers(simulation: &Simulation) -> Vec<ReferenceLayer<'_>> {
         if let Some(torus) = lineage.iter().find_map(|member| member.torus.as_deref()) {
             let corners = [torus.area.low, torus.area.high].map(|corner| add(corner.to_array(), scroll).map(round));
             clips.push(corners.map(|corner| zoom(corner).map(round)));
-            for axis in (0..2).filter(|&axis| torus.axes[axis]) {
+            // Tiles that repeat along an axis cross its seam by themselves.
+            let plain = ReferenceLayer::new(&lineage, cell.clone(), scroll, Vec::new());
+            let tiles_along = |axis: usize| match sprite.look.tile.each() {
+                [true, false] => plain.texel_across[1 - axis].abs() < EPSILON,
+                [false, true] => plain.texel_down[1 - axis].abs() < EPSILON,
+                [both, _] => both,
+            };
+            for axis in (0..2).filter(|&axis| torus.axes[axis] && !tiles_along(axis)) {
                 let lap = torus.area.size()[axis];
                 laps[axis] = vec![-lap, 0.0, lap];
             }
@@ -135,6 +144,10 @@ fn layers(simulation: &Simulation) -> Vec<ReferenceLayer<'_>> {
         for &down in &laps[1] {
             for &across in &laps[0] {
                 let mut layer = ReferenceLayer::new(&lineage, cell.clone(), add(scroll, [across, down]), clips.clone());
+                if let Some(parts) = composites::layers(simulation, sprite, &layer, zoom) {
+                    layers.extend(parts);
+                    continue;
+                }
                 if view.zoom.is_some() {
                     layer.zoom(zoom);
                 }
@@ -199,9 +212,9 @@ fn box_to_world(lineage: &[&Sprite], mut point: Xy) -> Xy {
     add(carried_pivot, subtract(point, upright_pivot))
 }
 
-impl<'a> ReferenceLayer<'a> {
+impl ReferenceLayer {
     /// `lineage` is the sprite and then its ancestors, and `shift` takes the world to the canvas.
-    fn new(lineage: &[&'a Sprite], cell: Pixmap, shift: Xy, clips: Vec<[Xy; 2]>) -> Self {
+    fn new(lineage: &[&Sprite], cell: Pixmap, shift: Xy, clips: Vec<[Xy; 2]>) -> Self {
         let sprite = lineage[0];
         let [width, height] = sprite.picture.size.to_array();
         let anchor = in_cell(sprite, sprite.anchor);
@@ -224,7 +237,16 @@ impl<'a> ReferenceLayer<'a> {
             origin = add(origin, snap);
         }
         let opacity = lineage.iter().map(|member| member.opacity).product();
-        Self { sprite, cell, opacity, origin, texel_across, texel_down, clips, box_corner: box_corner.map(round) }
+        Self {
+            look: sprite.look,
+            cell,
+            opacity,
+            origin,
+            texel_across,
+            texel_down,
+            clips,
+            box_corner: box_corner.map(round),
+        }
     }
 
     /// Takes it through the camera's zoom. With the nearest filter, each upright side then goes to the nearest pixel.
@@ -233,7 +255,7 @@ impl<'a> ReferenceLayer<'a> {
         self.origin = zoom(origin);
         self.texel_across = subtract(zoom(add(origin, self.texel_across)), self.origin);
         self.texel_down = subtract(zoom(add(origin, self.texel_down)), self.origin);
-        if self.sprite.look.filter == Filter::Smooth {
+        if self.look.filter == Filter::Smooth {
             return;
         }
         if [self.texel_across, self.texel_down].iter().any(|[x, y]| (x * y).abs() > EPSILON) {
@@ -246,7 +268,7 @@ impl<'a> ReferenceLayer<'a> {
             let axis = usize::from(texel[1].abs() > texel[0].abs());
             let start = self.origin[axis];
             let end = start + texel[axis] * texels[own_axis];
-            if self.sprite.look.tile.each()[own_axis] {
+            if self.look.tile.each()[own_axis] {
                 self.origin[axis] += round(start.min(end)) - start.min(end);
             } else {
                 self.origin[axis] = round(start);
@@ -261,7 +283,7 @@ impl<'a> ReferenceLayer<'a> {
         if !self.clips.iter().all(is_inside) {
             return;
         }
-        let sample = match self.sprite.look.filter {
+        let sample = match self.look.filter {
             Filter::Nearest => self.nearest(centre),
             Filter::Smooth => self.smooth(centre),
         };
@@ -269,7 +291,7 @@ impl<'a> ReferenceLayer<'a> {
             return;
         }
         let source = self.recolor(sample.color);
-        let mode = self.sprite.look.blend;
+        let mode = self.look.blend;
         let hides_backdrop = source[3] == 255.0 && mode == Blend::Normal && sample.tolerance == 0.0;
         let inherited = if hides_backdrop { 0.0 } else { pixel.tolerance };
         // Where either colour is inexact, the result may round the other way.
@@ -290,7 +312,7 @@ impl<'a> ReferenceLayer<'a> {
         let size = self.cell.size().to_vec2();
         let mut texel = point.map(f64::floor);
         for axis in 0..2 {
-            if self.sprite.look.tile.each()[axis] {
+            if self.look.tile.each()[axis] {
                 texel[axis] = texel[axis].rem_euclid(size[axis]);
             } else if !(0.0..size[axis]).contains(&texel[axis]) {
                 return [0.0; 4];
@@ -335,7 +357,7 @@ impl<'a> ReferenceLayer<'a> {
     fn bilinear_weights(&self, centre: Xy, scale: Xy) -> Vec<(Channels, f64)> {
         let mut point = self.to_cell(centre);
         let mut coverage = 1.0;
-        for axis in (0..2).filter(|&axis| !self.sprite.look.tile.each()[axis]) {
+        for axis in (0..2).filter(|&axis| !self.look.tile.each()[axis]) {
             let side = self.cell.size().to_vec2()[axis];
             let half_pixel = 0.5 / scale[axis];
             let inside = (point[axis] + half_pixel).min(side) - (point[axis] - half_pixel).max(0.0);
@@ -377,7 +399,7 @@ impl<'a> ReferenceLayer<'a> {
 
     /// A colour after the sprite's own colour, tint, opacity and flash. Each step gives whole levels.
     fn recolor(&self, color: Channels) -> Channels {
-        let look = &self.sprite.look;
+        let look = &self.look;
         let mut tint = multiply(channels(look.color), channels(look.tint));
         tint[3] = round(tint[3] * self.opacity);
         let mut color = multiply(color, tint);

@@ -6,11 +6,12 @@ use super::{
     DrawList,
     item::{Figure, Item},
     order::DrawOrder,
+    parts::PartedPicture,
 };
 use crate::{
-    base::{Affine, Area, Rect, Result, Rgba, Size, Time, Vec2, limits},
-    sheet::{Cell, Sequence, Sheet},
-    sprite::{Assets, CellId, Look, in_font, text_cell},
+    base::{Affine, Area, Diagnostic, Rect, Result, Rgba, Size, Time, Vec2, limits, words},
+    sheet::{Cell, Sequence, Sheet, TileMap},
+    sprite::{Assets, CellId, Look, SpriteId, in_font, text_cell},
 };
 
 /// Pixels around each tile of a board.
@@ -27,6 +28,10 @@ pub(crate) struct SheetPreview {
     /// The sheet's cells, which all its sequences share. A board adds a dot for its plates, and then its labels.
     pub cells: Arc<Vec<Cell>>,
     pub size: Size,
+    /// The colour behind everything, which only a map has.
+    pub background: Rgba,
+    /// What each of the first cells shows, if the sheet holds maps.
+    maps: Vec<Arc<TileMap>>,
     /// One for each sequence.
     tracks: Vec<PreviewTrack>,
     /// A board's plates and names, which are the same in every frame.
@@ -58,12 +63,32 @@ impl SheetPreview {
         let mut preview = Self::unplaced(sheet, std::slice::from_ref(sequence))?;
         let extent = preview.extent(&preview.tracks[0]);
         preview.tracks[0].pivot = [extent.left.saturating_neg(), extent.top.saturating_neg()];
-        preview.size = limits::picture(extent.size().width.into(), extent.size().height.into())?;
+        preview.size = limits::picture(extent.size().width.into(), extent.size().height.into()).map_err(|why| {
+            let problem = Diagnostic::new(why);
+            let hint = format!("show part of the map with {}, or through a scene's camera", words::option("crop"));
+            if sheet.maps().is_empty() { problem } else { problem.with_hint(hint) }
+        })?;
         Ok(preview)
+    }
+
+    /// Only `window` of the canvas that [`new`](Self::new) would give. That canvas may be larger than any picture.
+    pub fn cropped(sheet: &Sheet, sequence: &Sequence, window: Rect) -> Result<Option<Self>> {
+        let mut preview = Self::unplaced(sheet, std::slice::from_ref(sequence))?;
+        let extent = preview.extent(&preview.tracks[0]);
+        if window.is_empty() || !extent.size().rect().contains(window) {
+            return Ok(None);
+        }
+        preview.tracks[0].pivot = [-extent.left - window.left, -extent.top - window.top];
+        preview.size = limits::picture(window.size().width.into(), window.size().height.into())?;
+        Ok(Some(preview))
     }
 
     /// One sequence, on a canvas widened to have the pivots at its centre, so that moving them all alike shows too.
     pub fn centered(sheet: &Sheet, sequence: &Sequence) -> Result<Self> {
+        // A map's pivot is its corner, so centring that would only leave three quarters of the canvas empty.
+        if !sheet.maps().is_empty() {
+            return Self::new(sheet, sequence);
+        }
         let mut preview = Self::unplaced(sheet, std::slice::from_ref(sequence))?;
         let extent = preview.extent(&preview.tracks[0]);
         // The centre rounds down, so an odd side has one more pixel after it than before.
@@ -143,7 +168,9 @@ impl SheetPreview {
         sheet.decode(steps().map(|step| step.cell))?;
 
         let tracks = sequences.iter().map(PreviewTrack::new).collect();
-        Ok(Self { cells: sheet.shared_cells(), size: Size::default(), tracks, labels: Vec::new() })
+        let maps = sheet.maps().to_vec();
+        let background = steps().next().and_then(|step| maps.get(step.cell)).map_or(Rgba::CLEAR, |map| map.background);
+        Ok(Self { cells: sheet.shared_cells(), size: Size::default(), background, maps, tracks, labels: Vec::new() })
     }
 
     /// How long the longest sequence takes.
@@ -153,7 +180,12 @@ impl SheetPreview {
 
     /// The first moment after `time` at which any sequence moves to its next step.
     pub fn next_change(&self, time: Time) -> Time {
-        self.tracks.iter().map(|track| track.step_at(time).1).min().unwrap_or(time)
+        let next_of = |track: &PreviewTrack| {
+            let (cell, step_end) = track.step_at(time);
+            let tiles_move = self.maps.get(cell as usize).and_then(|map| map.next_change(time));
+            tiles_move.map_or(step_end, |moment| moment.min(step_end))
+        };
+        self.tracks.iter().map(next_of).min().unwrap_or(time)
     }
 
     /// What is drawn at `time`.
@@ -161,7 +193,21 @@ impl SheetPreview {
         let mut items = self.labels.clone();
         for (index, track) in self.tracks.iter().enumerate() {
             let (id, rect) = self.cell_at(track, time);
-            items.extend(self.item(id, rect, &Look::default(), self.labels.len() + index));
+            let Some(map) = self.maps.get(id as usize) else {
+                items.extend(self.item(id, rect, &Look::default(), self.labels.len() + index));
+                continue;
+            };
+            let picture = PartedPicture {
+                cells: &self.cells,
+                size: rect.size().to_vec2(),
+                transform: Affine::scale_and_shift(Vec2::ONE, Area::from(rect).low),
+                zoom: None,
+                look: &Look::default(),
+                opacity: 1.0,
+                clip: rect.intersection(self.size.rect()),
+                order: DrawOrder::of_sprite(0.0, SpriteId::new(index, 0)),
+            };
+            picture.draw_map(map, id, TileMap::clock(time), None, &mut items);
         }
         DrawList::new(items)
     }
@@ -189,7 +235,8 @@ impl SheetPreview {
         let stretch = if is_dot { rect.size().to_vec2() } else { Vec2::ONE };
         let corner = Area::from(rect).low;
         let transform = Affine::scale_and_shift(stretch, corner);
-        let figure = Figure { id, cell, is_dot, look, opacity: 1.0, transform, corner, clip: self.size.rect() };
+        let clip = self.size.rect();
+        let figure = Figure { id, cell, is_dot, is_part: false, look, opacity: 1.0, transform, corner, clip };
         Item::new(DrawOrder::default().with_part(order as u32), &figure)
     }
 

@@ -1,11 +1,12 @@
 //! What a pass over the draw lists shows: the cells in use, whether anything blends, and what stays still.
 
-use std::hash::Hash;
+use std::{hash::Hash, sync::Arc};
 
 use rustc_hash::FxHashSet;
 
 use super::{
-    DrawList,
+    DrawList, DrawPlan, SceneFrames,
+    art_colors::PaintedArt,
     item::{Item, Paint, Shape},
     prepared::CellKey,
 };
@@ -50,6 +51,9 @@ pub(crate) struct Survey<'a> {
     pub(super) blends: bool,
     /// For each list, a cell that hides the whole background if it is solid; `None` once a list has none.
     pub(super) covers: Option<FxHashSet<CellKey>>,
+    /// The scenes that items show, by number, and the art that those draw.
+    pub(super) scenes: Vec<Arc<dyn SceneFrames>>,
+    pub(super) scene_looks: Vec<PaintedArt>,
 }
 
 /// Distinct values in the order first seen, so that nothing made from them depends on hashing.
@@ -88,7 +92,15 @@ impl<'a> Survey<'a> {
             recolored: 0,
             blends: !matches!(canvas.background.a, 0 | 255),
             covers: Some(FxHashSet::default()),
+            scenes: Vec::new(),
+            scene_looks: Vec::new(),
         }
+    }
+
+    /// Supplies the next of the scenes that are used as sheets, with its own plan.
+    pub fn add_scene(&mut self, frames: Arc<dyn SceneFrames>, plan: &DrawPlan) {
+        self.scenes.push(frames);
+        self.scene_looks.extend_from_slice(&plan.looks);
     }
 
     pub fn add(&mut self, list: &DrawList) {
@@ -126,8 +138,12 @@ impl<'a> Survey<'a> {
 
     #[inline]
     pub(super) fn note(&mut self, item: &Item) {
-        let is_smooth = matches!(&item.shape, Shape::Warped(warp) if warp.is_smooth());
-        self.blends |= !item.paint.covers() || is_smooth;
+        let needs_color = match &item.shape {
+            Shape::Filled | Shape::Placed { .. } => false,
+            Shape::Warped(warp) => warp.is_smooth(),
+            Shape::Scene(_) => true,
+        };
+        self.blends |= !item.paint.covers() || needs_color;
         let is_new = self.note_key(if self.blends { CellKey::of::<Rgba>(item) } else { CellKey::of::<u8>(item) });
         let is_plain = item.paint == Paint::PLAIN;
         // Once items blend, a plain key may also stand for a painted item, and so says nothing of the look.

@@ -17,7 +17,7 @@ impl Figure<'_> {
         let snapped = self.snapped();
         let transform = snapped.then(&zoom.to_affine());
         if !transform.keeps_axes() {
-            return Self { transform, corner: zoom.point(self.corner.map(nearest)), ..self };
+            return Self { transform, corner: without_noise(zoom.point(self.corner.map(nearest))), ..self };
         }
 
         // Each side goes to the nearest pixel by itself, so that figures which shared a side still do, at any zoom.
@@ -41,10 +41,14 @@ impl Figure<'_> {
 
 /// An area after the zoom, with each side on the nearest pixel.
 pub(super) fn whole_pixels(area: Area, zoom: ViewZoom) -> Area {
-    /// Rounding to millionths first makes one side of two that differ only by rounding errors.
-    const PRECISION: f64 = 1e6;
-    let settle = |point: Vec2| zoom.point(point.map(|x| (x * PRECISION).round() / PRECISION)).map(nearest);
+    let settle = |point: Vec2| without_noise(zoom.point(without_noise(point))).map(nearest);
     Area { low: settle(area.low), high: settle(area.high) }
+}
+
+/// Rounds to millionths, so that rounding errors neither part two sides that meet nor decide which way a half goes.
+fn without_noise(point: Vec2) -> Vec2 {
+    const PRECISION: f64 = 1e6;
+    point.map(|x| (x * PRECISION).round() / PRECISION)
 }
 
 fn nearest(x: f64) -> f64 {

@@ -178,7 +178,7 @@ impl Snapshot {
             snapshot.colors.push(colors.map(|colors| colors.map(|color| word(&color.to_string()))).collect());
             let mut styles = Vec::new();
             for (_, sprite) in &sprites {
-                let is_text = scene.0.defs[sprite.id.def()].draws == Draws::Text;
+                let is_text = matches!(scene.0.defs[sprite.id.def()].draws, Draws::Text(_));
                 let text =
                     if is_text { CellNote::of(&scene.0.assets.cells[sprite.picture.cell as usize])?.art } else { 0 };
                 styles.push((word(&sprite.look.blend.to_string()), text));

@@ -76,6 +76,12 @@ impl Animation {
 
     /// One sequence of a sheet: a frame for each step, each with its own duration.
     pub fn of_sequence(sheet: &Sheet, sequence: &Sequence, view: &View) -> Result<Self> {
+        // A map may be too large for a picture until it is cropped.
+        if let Some(crop) = view.crop.filter(|_| !sheet.maps().is_empty())
+            && let Some(preview) = SheetPreview::cropped(sheet, sequence, crop)?
+        {
+            return Self::of_sheet(preview, sheet, &sequence.name, &View { crop: None, ..view.clone() });
+        }
         Self::of_sheet(SheetPreview::new(sheet, sequence)?, sheet, &sequence.name, view)
     }
 
@@ -101,10 +107,11 @@ impl Animation {
     fn of_sheet(preview: SheetPreview, sheet: &Sheet, name: &str, view: &View) -> Result<Self> {
         let length = view.duration.unwrap_or(Length::Time(preview.longest()));
         let timeline = steps_for(&preview, length)?;
-        let size = preview.size;
+        let canvas =
+            CanvasSpec { size: preview.size, background: preview.background, clip: preview.size.rect(), trails: false };
         let animation = Self {
             source: DrawSource::Sheet { preview: Arc::new(preview), timeline: timeline.clone() },
-            canvas: CanvasSpec { size, background: Rgba::CLEAR, clip: size.rect(), trails: false },
+            canvas,
             framing: None,
             zoom: 1,
             timeline,

@@ -4,6 +4,7 @@ mod animation;
 mod cursor;
 mod framing;
 mod input;
+mod nested;
 mod painter;
 mod pass;
 mod planning;

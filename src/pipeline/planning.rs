@@ -1,10 +1,10 @@
 //! Replays an animation's draw lists to make its plan.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use rayon::prelude::*;
 
-use super::{Animation, cursor::FrameCursor, source::DrawSource};
+use super::{Animation, cursor::FrameCursor, nested::NestedPlayer, source::DrawSource};
 use crate::{
     base::Result,
     draw::{DrawList, DrawPlan, Survey},
@@ -39,6 +39,10 @@ impl Animation {
         let start = FrameCursor::new(source.clone());
         for part in self.survey_in_parts(source, drawn.start + 1..drawn.end)? {
             survey.absorb(part);
+        }
+        for scene in self.scene().into_iter().flat_map(|scene| &scene.0.nested) {
+            let player = Arc::new(NestedPlayer::new(scene)?);
+            survey.add_scene(player.clone(), &player.plan.drawing);
         }
         Ok(RenderPlan { animation: self.clone(), drawing: survey.plan(&outside_clip, self.level), start })
     }

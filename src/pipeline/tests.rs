@@ -44,8 +44,38 @@ fn art() -> TempDir {
         });
         image.save(folder.path().join(format!("{name}.png"))).unwrap();
     }
+    for (name, contents) in [("level.tmx", LEVEL), ("font.fnt", FONT), ("shot.toml", SHOT)] {
+        std::fs::write(folder.path().join(name), contents).unwrap();
+    }
     folder
 }
+
+/// Flipped and animated tiles, a layer with parallax, stretched and turned objects, and an image that repeats.
+const LEVEL: &str = r##"<map orientation="orthogonal" width="6" height="3" tilewidth="7" tileheight="9" parallaxoriginx="5">
+  <tileset firstgid="1" tilewidth="7" tileheight="9">
+    <image source="small.png"/>
+    <tile id="1"><animation><frame tileid="1" duration="70"/><frame tileid="3" duration="50"/></animation></tile>
+  </tileset>
+  <imagelayer name="strip" repeatx="1" offsety="3.6" parallaxx="0.25"><image source="small.png"/></imagelayer>
+  <layer width="6" height="3"><data encoding="csv">1,2,0,3,2147483652,1, 0,1073741825,536870915,0,2,4, 3,3,0,1,0,2</data></layer>
+  <layer name="veil" width="2" height="1" opacity="0.5" parallaxy="1.5"><data encoding="csv">4,1</data></layer>
+  <objectgroup tintcolor="#80ff40">
+    <object gid="3" x="11.3" y="20.1" width="15" height="5"/><object gid="2" x="30" y="9" rotation="25"/>
+  </objectgroup>
+</map>"##;
+
+/// Glyphs that overlap each other, and hang out of their line.
+const FONT: &str = "common lineHeight=7
+page id=0 file=small.png
+char id=72 x=0 y=0 width=7 height=9 xoffset=-1 yoffset=-1 xadvance=6
+char id=105 x=9 y=2 width=5 height=6 xoffset=0 yoffset=2 xadvance=5
+char id=32 xadvance=3
+kerning first=72 second=105 amount=-2";
+
+/// At another rate than the scenes that it is in, and with trails.
+const SHOT: &str = "size = [23, 11]\nfps = 20\nframes = 4\nclear = false\nzoom = 2
+sheets.small = { file = 'small.png', grid = [4, 1] }
+sprites = [{ sheet = 'small', actions = [{ type = 'move', velocity = [4, 1] }] }]";
 
 /// Even seeds use only looks that keep a scene on the palette path.
 fn random_scene(seed: u64, folder: &TempDir) -> Scene {
@@ -77,11 +107,16 @@ fn random_scene(seed: u64, folder: &TempDir) -> Scene {
     for name in ["small", "wide", "soft"] {
         writeln!(toml, "sheets.{name} = {{ file = '{name}.png', grid = [4, 1], sequences.all.hold = '2f' }}").unwrap();
     }
+    let hidden = if blends { "strip" } else { "veil" };
+    writeln!(toml, "sheets.level = {{ file = 'level.tmx', hide_layers = '{hidden}' }}").unwrap();
+    toml += "sheets.shot.file = 'shot.toml'\nsheets.looped = { file = 'shot.toml', sequences.default.loop = true }\n";
+    toml += "fonts.own.file = 'font.fnt'\n";
     for index in 0..seed / 2 % 6 {
         writeln!(toml, "[[sprites]]\nname = 'sprite{index}'").unwrap();
         if index > 0 {
             maybe(&mut toml, 6, &["parent = 'sprite0'"]);
         }
+        let start = toml.len();
         maybe(
             &mut toml,
             1,
@@ -92,8 +127,18 @@ fn random_scene(seed: u64, folder: &TempDir) -> Scene {
                 "color = 'gold'\nsize = [37, 5]",
                 "text = 'Hi'",
                 if blends { "sheet = 'soft'" } else { "sheet = 'small'" },
+                "sheet = 'level'",
+                "text = 'Hi Hi iH'\nfont = 'own'\nwidth = 24\nalign = 'right'\ncolor = 'gold'",
+                "text = 'Hi there'\noutline = 'navy'",
+                if blends { "sheet = 'shot'" } else { "sheet = 'level'" },
+                if blends { "sheet = 'looped'" } else { "sheet = 'wide'" },
             ],
         );
+        let is_map = toml[start..].contains("level");
+        let is_text = toml[start..].contains("text");
+        if is_text {
+            maybe(&mut toml, 2, &["reveal = { min = 0, max = 1 }"]);
+        }
         writeln!(toml, "position = [{{ min = -20, max = {width}, step = 0.25 }}, {{ min = -10, max = {height} }}]")
             .unwrap();
         let looks: [&[&str]; _] = [
@@ -116,7 +161,7 @@ fn random_scene(seed: u64, folder: &TempDir) -> Scene {
         if blends {
             maybe(&mut toml, 3, &["opacity = { min = 0, max = 1 }"]);
             maybe(&mut toml, 3, &["blend = 'add'", "blend = 'multiply'", "blend = 'screen'"]);
-            maybe(&mut toml, 3, &["filter = 'smooth'"]);
+            maybe(&mut toml, 3, &[if is_map { "" } else { "filter = 'smooth'" }]);
         }
         maybe(
             &mut toml,
@@ -126,6 +171,7 @@ fn random_scene(seed: u64, folder: &TempDir) -> Scene {
                 "actions = [{ type = 'move', velocity = [{ min = -9, max = 9 }, { min = -4, max = 4 }], edge = 'bounce' }]",
                 "actions = [{ type = 'move', velocity = [11, -5], edge = 'torus' }]",
                 "actions = [{ type = 'shake', amount = [3, 1], duration = '5f' }]",
+                if is_text { "actions = [{ type = 'tween', to = { reveal = 0.1 }, duration = '8f' }]" } else { "" },
                 "actions = [{ type = 'toggle', every = '2f' }, { type = 'set', z = 5, when = '3f' }]",
                 "actions = [{ type = 'tween', by = { rotation = 100, scale = 1 }, duration = '6f' }, { type = 'remove', when = '9f' }]",
             ],

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     action::{Scheduled, Scope, SpriteDirectory},
     base::{Span, limits},
-    keys::{At, Count, Keys, Node, PerAxis, RandomRange, Reader, Sample, Seed},
+    keys::{At, Count, KeySet, Keys, Node, PerAxis, RandomRange, Reader, Sample, Seed},
     sheet::{FrameItem, Sheet},
     sprite::{CAMERA, ChangeKeys, Draws, FixedCell, PerDef, Play, SpriteChanges},
 };
@@ -61,8 +61,13 @@ pub(super) fn defs(
 }
 
 fn sprite_def(SpriteEntry(entry): SpriteEntry, seed: Seed, scope: &mut Scope) -> Option<SpriteDef> {
-    let Keys { keys: (fixed, mut changeable), span, .. } = entry;
+    let Keys { keys: (fixed, (mut changeable, text_keys)), span, .. } = entry;
     let info = scope.owner_info();
+    match (info.draws, text_keys.given().first()) {
+        (_, None) | (Draws::Unknown, _) => {}
+        (Draws::Text(def), _) => scope.assets.typesetter.add_style(def, &text_keys, scope.reader),
+        (_, Some(key)) => return scope.reader.refuse(span, format!("`{key}` is only for a sprite of text")),
+    }
     let actions = Scheduled::list(fixed.actions.unwrap_or_default(), scope);
     let play_parent = changeable.play.take_if(|_| info.in_step);
     let in_step = play_parent.and_then(|play| InStep::new(play.span, scope));
@@ -126,6 +131,8 @@ fn single_def(changes: SpriteChanges, actions: Vec<Scheduled>, seed: Seed, scope
 /// The sequence that a sprite plays without being told. One that the user named counts before `default`.
 fn only_sequence(sheet: &Sheet) -> Option<&str> {
     match sheet.sequences() {
+        // Playing it would give a still scene a length.
+        _ if sheet.is_still_map() => None,
         [only] => Some(&only.name),
         [default, only] if default.name == Sheet::DEFAULT_SEQUENCE => Some(&only.name),
         _ => None,

@@ -19,7 +19,7 @@ pub(super) fn list_sprites(
     let by_name = given_names(entries, reader);
     let mut next_numbers = HashMap::new();
     let mut sprites = Vec::with_capacity(entries.len());
-    for entry in entries {
+    for (def, entry) in entries.iter().enumerate() {
         let keys = entry.fixed();
         let name = match &keys.name {
             Some(name) => name.value.clone(),
@@ -28,7 +28,7 @@ pub(super) fn list_sprites(
         let plays_parent = entry.changeable().play.as_ref().is_some_and(|play| play.is_parent());
         sprites.push(SpriteInfo {
             name,
-            draws: draws(entry, sheets, reader).unwrap_or(Draws::Unknown),
+            draws: draws(def, entry, sheets, reader).unwrap_or(Draws::Unknown),
             template: keys.template.unwrap_or(false),
             parent: None,
             in_step: keys.parent.is_some() && plays_parent,
@@ -82,7 +82,7 @@ fn make_up_name<'a>(
     }
 }
 
-fn draws(entry: &SpriteEntry, sheets: &HashMap<&str, Draws>, reader: &mut Reader) -> Option<Draws> {
+fn draws(def: DefId, entry: &SpriteEntry, sheets: &HashMap<&str, Draws>, reader: &mut Reader) -> Option<Draws> {
     let keys = entry.changeable();
     if let Some(name) = &entry.fixed().sheet {
         sheets.get(name.as_str()).copied().or_else(|| {
@@ -91,7 +91,7 @@ fn draws(entry: &SpriteEntry, sheets: &HashMap<&str, Draws>, reader: &mut Reader
             reader.unknown("sheet", name.borrowed(), known)
         })
     } else if keys.text.is_some() {
-        Some(Draws::Text)
+        Some(Draws::Text(def))
     } else if keys.color.is_some() && keys.size.is_some() {
         Some(Draws::Rectangle)
     } else {

@@ -5,7 +5,7 @@ use crate::{
     base::{Rate, Rgba, Time},
     keys::{At, Count, Key, KeySet, Keys, Named, Node, RandomRange, Reader, Rectangle, Schema, json, table},
     sheet::{SheetFileKeys, SheetKeys},
-    sprite::{Axes, ChangeKeys},
+    sprite::{Axes, ChangeKeys, FontKeys, TextKeys},
 };
 
 table! {
@@ -35,6 +35,8 @@ table! {
         camera: Keys<CameraKeys>,
         /// The art, by name.
         sheets: Named<Keys<SheetKeys>>,
+        /// The fonts, by name.
+        fonts: Named<Keys<FontKeys>>,
         /// What is drawn, from back to front.
         sprites: Vec<SpriteEntry>,
     }
@@ -95,7 +97,7 @@ impl Key for CameraActions {
 }
 
 /// One entry of `[[sprites]]`.
-pub(crate) struct SpriteEntry(pub Keys<(SpriteKeys, Box<ChangeKeys>)>);
+pub(crate) struct SpriteEntry(pub Keys<(SpriteKeys, (Box<ChangeKeys>, TextKeys))>);
 
 impl SpriteEntry {
     /// Its keys that never change.
@@ -105,7 +107,7 @@ impl SpriteEntry {
 
     /// Its keys that `set` can change.
     pub fn changeable(&self) -> &ChangeKeys {
-        &self.0.keys.1
+        &self.0.keys.1.0
     }
 }
 
@@ -120,7 +122,7 @@ impl Key for SpriteEntry {
     }
 
     fn schema() -> Schema {
-        Keys::<(SpriteKeys, Box<ChangeKeys>)>::schema()
+        Keys::<(SpriteKeys, (Box<ChangeKeys>, TextKeys))>::schema()
     }
 }
 

@@ -9,6 +9,7 @@ use std::{
 use super::{
     CameraRules, Scene, SceneData, SpriteDef, builder, directory,
     keys::{CameraKeys, SceneKeys},
+    nested::NestedScenes,
 };
 use crate::{
     action::{Scope, SpriteDirectory},
@@ -31,13 +32,14 @@ impl Scene {
 
     /// The same as [`open_with`](Self::open_with), with some of the file's keys set to other values.
     pub fn open_with_settings(path: &Path, settings: &[Setting], files: &Files) -> Result<Self> {
-        Self::read(&files.read_text(path)?, settings, files)
+        Self::read(&files.read_text(path)?, settings, files, NestedScenes::default())
     }
 
     /// Loads a scene from text. `path` is its name in errors, and the place from which its own paths count.
     pub fn parse(toml: &str, path: impl AsRef<Path>) -> Result<Self> {
         limits::TEXT.check(toml.len() as u64)?;
-        Self::read(&Text { path: path.as_ref().into(), body: Arc::new(toml.into()) }, &[], &Files::new())
+        let text = Text { path: path.as_ref().into(), body: Arc::new(toml.into()) };
+        Self::read(&text, &[], &Files::new(), NestedScenes::default())
     }
 
     /// The files that a scene names, found without loading them. Animations aside, since they stand by themselves.
@@ -59,14 +61,14 @@ impl Scene {
         images
     }
 
-    fn read(text: &Text, settings: &[Setting], files: &Files) -> Result<Self> {
+    pub(super) fn read(text: &Text, settings: &[Setting], files: &Files, nested: NestedScenes) -> Result<Self> {
         let sources = Sources::gather(text, settings, files)?;
         let document = sources.parse()?;
         let root = document.root();
         // Other keys are read in terms of the rate. Its own errors are reported with theirs.
         let rate = root.get("fps").and_then(|fps| Rate::read(fps, &mut Reader::of(&sources, Rate::default())));
         let mut reader = Reader::of(&sources, rate.unwrap_or_default());
-        let scene = Keys::read(root, &mut reader).and_then(|keys| scene_data(keys, root, files, &mut reader));
+        let scene = Keys::read(root, &mut reader).and_then(|keys| scene_data(keys, root, files, nested, &mut reader));
         let scene = reader.finish(scene)?;
         scene.assets.decode(files).map_err(|error| error.in_file(&text.path))?;
         Ok(Self(Arc::new(scene)))
@@ -74,14 +76,23 @@ impl Scene {
 }
 
 /// Checks a scene's keys. It goes on after a mistake, so that all are reported together.
-fn scene_data(mut keys: Keys<SceneKeys>, root: Node, files: &Files, reader: &mut Reader) -> Option<SceneData> {
+fn scene_data(
+    mut keys: Keys<SceneKeys>,
+    root: Node,
+    files: &Files,
+    nested: NestedScenes,
+    reader: &mut Reader,
+) -> Option<SceneData> {
     let zoom = keys.zoom.as_ref().map_or(1, |zoom| zoom.0);
     let size = canvas(&keys, zoom, reader);
     let frames = length(&keys, reader);
     let mut camera = keys.keys.camera.take().unwrap_or_default();
     let sprites = keys.keys.sprites.take().unwrap_or_default();
     let mut assets = Assets::new();
-    let sheets = load_sheets(keys.sheets.as_ref(), &mut assets, files, reader);
+    let sheets = load_sheets(keys.sheets.as_ref(), &mut assets, files, &nested, reader);
+    for (name, font) in keys.fonts.iter().flat_map(|fonts| &fonts.0) {
+        assets.typesetter.add_font(name, font, files, reader);
+    }
     let seed = Seed::default().with(keys.seed.as_ref().map_or(0, |seed| seed.0));
 
     let directory = directory::list_sprites(&sprites, &sheets, reader);
@@ -102,6 +113,7 @@ fn scene_data(mut keys: Keys<SceneKeys>, root: Node, files: &Files, reader: &mut
         clear: keys.clear.unwrap_or(true),
         clip: keys.clip.sample(seed).map(Area::rounded),
         assets,
+        nested: nested.into_scenes(),
         defs: defs?,
         camera,
     })
@@ -136,10 +148,12 @@ fn load_sheets<'a>(
     entries: Option<&'a Named<Keys<SheetKeys>>>,
     assets: &mut Assets,
     files: &Files,
+    nested: &NestedScenes,
     reader: &mut Reader,
 ) -> HashMap<&'a str, Draws> {
     let entries = entries.map_or(&[][..], |entries| &entries.0);
-    let mut sheets = sheet::load_all(entries, files, reader).unwrap_or_default().into_iter();
+    let mut sheets =
+        sheet::load_all(entries, files, &|path| nested.open(path, files), reader).unwrap_or_default().into_iter();
     let mut by_name = HashMap::new();
     for (name, _) in entries {
         let draws = match sheets.next().flatten() {

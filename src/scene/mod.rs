@@ -5,6 +5,7 @@ mod directory;
 mod keys;
 mod layer;
 mod load;
+mod nested;
 mod starter;
 
 use std::sync::Arc;
@@ -45,6 +46,8 @@ pub(crate) struct SceneData {
     /// The only part of the canvas that is repainted after frame 0.
     pub clip: Option<Rect>,
     pub assets: Assets,
+    /// The scenes that it uses as sheets.
+    pub nested: Vec<Scene>,
     /// How each sprite and the camera begin, and their actions.
     pub defs: PerDef<SpriteDef>,
     pub camera: CameraRules,

@@ -10,7 +10,7 @@ use crate::{
 
 table! {
     struct SheetKeys {
-        /// An image, an artist's file, a folder or glob of frames, or a NAME.sheet.toml.
+        /// An image, an artist's file, a map, a folder or glob of frames, a NAME.sheet.toml, or a scene.
         file: At<String>,
         /// Cuts the image into cells of this [width, height].
         cell: At<PerAxis<Count>>,
@@ -24,10 +24,12 @@ table! {
         color_key: ColorKey,
         /// Swaps colours: { "#from" = "#to" }.
         colors: ColorSwaps,
-        /// The Aseprite layers or groups to draw, in place of the visible ones.
+        /// The layers or groups of an Aseprite file or a map to draw, in place of the visible ones.
         layers: List<String>,
-        /// Aseprite layers or groups to leave out.
+        /// Layers or groups to leave out.
         hide_layers: List<String>,
+        /// The level of an LDtk project.
+        level: String,
         /// Named animations. One that the file defines keeps whatever is not given here.
         sequences: Named<Keys<SequenceKeys>>,
     }
@@ -151,10 +153,12 @@ pub struct SheetOptions {
     pub still_if_unsure: bool,
     /// The colour to make transparent.
     pub color_key: Option<ColorKey>,
-    /// The Aseprite layers to draw, in place of the visible ones.
+    /// The layers of an Aseprite file or a map to draw, in place of the visible ones.
     pub layers: Vec<String>,
-    /// Aseprite layers to leave out.
+    /// Layers to leave out.
     pub hide_layers: Vec<String>,
+    /// The level of an LDtk project.
+    pub level: Option<String>,
     /// The sequence to play: its name, or else a glob such as `run_*`.
     pub sequence: Option<String>,
     /// More names or globs, whose sequences come after that one.
@@ -205,6 +209,7 @@ impl SheetOptions {
             color_key: self.color_key,
             layers: list(&self.layers),
             hide_layers: list(&self.hide_layers),
+            level: self.level.clone(),
             ..SheetKeys::default()
         }
     }

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     base::{Error, Files, Rate, Result, limits},
-    keys::{At, Key, Keys, List, Reader, Sources},
+    keys::{At, Key, KeySet, Keys, List, Reader, Sources},
 };
 
 impl Sheet {
@@ -34,7 +34,8 @@ impl Sheet {
             if let Some(strips) = super::strips::open(path, options, files)? {
                 return Ok(strips);
             }
-            let mut loader = Loader { files, rate: Rate::default(), chain: Vec::new(), guess_grid: Some(options) };
+            let mut loader =
+                Loader { files, rate: Rate::default(), chain: Vec::new(), guess_grid: Some(options), open_scene: None };
             let mut draft = loader.load(path, &[&options.sheet_keys()])?;
             draft.foresee(&options.sequence_keys(), &SheetOptions::reader().sources);
             match draft.foreseen.take() {
@@ -54,16 +55,25 @@ impl Sheet {
     }
 }
 
+/// Loads a scene that a sheet's `file` names, and gives the sheet that plays it.
+type OpenScene<'a> = &'a dyn Fn(&Path) -> Result<Sheet>;
+
 /// Loads the sheets of a scene, of which any may fail. It gives `None` where going on would only waste time.
 pub(crate) fn load_all(
     tables: &[(At<String>, Keys<SheetKeys>)],
     files: &Files,
+    open_scene: OpenScene,
     reader: &mut Reader,
 ) -> Option<Vec<Option<Sheet>>> {
     let mut drafts = Vec::new();
     let mut totals = Totals::default();
     for (name, keys) in tables {
-        let draft = Loader { files, rate: reader.rate, chain: Vec::new(), guess_grid: None }.follow(keys, &[], reader);
+        let open_scene = Some(open_scene);
+        let draft = Loader { files, rate: reader.rate, chain: Vec::new(), guess_grid: None, open_scene }.follow(
+            keys,
+            &[],
+            reader,
+        );
         reader.accept(name.span(), totals.add(draft.as_ref().map_or([0; 2], Draft::cells_and_steps)))?;
         drafts.push(draft);
     }
@@ -122,6 +132,8 @@ struct Loader<'a> {
     chain: Vec<PathBuf>,
     /// The options of a file that is shown by itself. Only then may a plain image's grid be guessed.
     guess_grid: Option<&'a SheetOptions>,
+    /// `None` for a file that is shown by itself.
+    open_scene: Option<OpenScene<'a>>,
 }
 
 impl Loader<'_> {
@@ -142,7 +154,8 @@ impl Loader<'_> {
 
     fn load(&mut self, path: &Path, tables: &[&SheetKeys]) -> Result<Draft> {
         if !Sheet::is_keys_file(path) {
-            return self.read_art(path, tables);
+            let is_scene = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+            return if is_scene { self.read_scene(path, tables) } else { self.read_art(path, tables) };
         }
         let text = self.files.read_text(path)?;
         let identity = self.files.identity(path);
@@ -163,6 +176,16 @@ impl Loader<'_> {
         Ok(draft)
     }
 
+    fn read_scene(&self, path: &Path, tables: &[&SheetKeys]) -> Result<Draft> {
+        let open_scene =
+            self.open_scene.ok_or_else(|| Error::new("a scene can be a sheet only within another scene"))?;
+        let mut given = tables.iter().flat_map(|keys| keys.given());
+        if let Some(key) = given.find(|key| !["file", "sequences"].contains(key)) {
+            return Err(Error::new(format!("`{key}` does not apply to a scene")));
+        }
+        Ok(Draft::new(open_scene(path)?, None))
+    }
+
     fn read_art(&self, path: &Path, tables: &[&SheetKeys]) -> Result<Draft> {
         let names = |list: fn(&SheetKeys) -> &Option<List<String>>| tables.iter().find_map(|keys| list(keys).as_ref());
         let layers = names(|keys| &keys.layers);
@@ -173,8 +196,16 @@ impl Loader<'_> {
             layers: layers.map_or(&[], |list| &list.0),
             hide_layers: hide_layers.map_or(&[], |list| &list.0),
         };
-        let mut sheet = read::read(&request)?;
+        let level = tables.iter().find_map(|keys| keys.level.as_deref());
+        if level.is_some() && !read::map::has_levels(path) {
+            return Err(Error::new("only an LDtk project has levels to choose from"));
+        }
+        let is_map = read::map::is_map(path, self.files);
+        let mut sheet = if is_map { read::map::read(&request, level)? } else { read::read(&request)? };
         let is_cut = tables.iter().any(|keys| keys.cell.is_some() || keys.grid.is_some());
+        if is_map && is_cut {
+            return Err(Error::new("a map cannot be cut into cells"));
+        }
         // Slices have no rows or columns, so asking for one calls for a grid.
         let may_slice = self.guess_grid.is_some_and(|options| options.row.is_none() && options.column.is_none());
         if may_slice && !is_cut && sheet.format == read::IMAGE {
@@ -189,7 +220,7 @@ impl Loader<'_> {
         Totals::default().add(sheet.cells_and_steps())?;
         if sheet.layers.is_empty() && (layers.is_some() || hide_layers.is_some()) {
             return Err(Error::new(format!(
-                "only Aseprite files and their exports with split layers have layers to choose from, and this is {}",
+                "only maps, Aseprite files and their exports with split layers have layers to choose from, and this is {}",
                 sheet.format
             )));
         }

@@ -6,11 +6,13 @@ mod colors;
 mod cost;
 mod define;
 mod draft;
+pub(crate) mod font;
 mod grid;
 mod guess;
 mod keys;
 mod lint;
 mod load;
+mod map;
 mod memory;
 mod order;
 mod read;
@@ -30,13 +32,14 @@ pub use colors::Colors;
 pub use keys::{ColorKey, SheetOptions};
 pub(crate) use keys::{FrameItem, Plays, SheetFileKeys, SheetKeys};
 pub(crate) use load::load_all;
+pub(crate) use map::TileMap;
 pub(crate) use read::{
     FileClass, FrameDecoder, NumberedName, PngIndex, glob, has_wildcards, images, is_animated, names_frames,
     open_still, pattern_stem,
 };
 pub use sequence::{Direction, Sequence, Step};
 
-use crate::base::{Diagnostic, Files, Result, Time};
+use crate::base::{Diagnostic, Files, Rate, Result, Size, Time};
 
 /// Pictures, and the orders in which they play. Every file format is read into this.
 ///
@@ -52,6 +55,10 @@ pub struct Sheet {
     unplayable: Option<UnplayableTags>,
     order: order::CellOrder,
     layers: Vec<Layer>,
+    /// What each of the first cells shows, in a file of maps. The other cells are their tiles.
+    maps: Vec<Arc<TileMap>>,
+    /// What its only cell shows, if it is a scene.
+    scene: Option<SceneInSheet>,
     /// Frames that are still in separate layers. Loading puts them together, and leaves `None`.
     split_layers: Option<read::aseprite_json::SplitLayers>,
     /// The name of the file format.
@@ -70,6 +77,15 @@ pub struct Sheet {
     warnings: Vec<Diagnostic>,
 }
 
+/// A scene that another uses as a sheet.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SceneInSheet {
+    /// Its place among the scenes within that other one.
+    pub number: usize,
+    /// Its length; at least 1.
+    pub frames: usize,
+}
+
 /// Tags that a file lists, but whose frames it lacks or does not identify.
 #[derive(Clone, Debug)]
 struct UnplayableTags {
@@ -78,7 +94,7 @@ struct UnplayableTags {
     problem: Diagnostic,
 }
 
-/// A layer of an Aseprite file.
+/// A layer of an Aseprite file or a map.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Layer {
     /// Its name, after those of its groups: `body/arm`.
@@ -96,13 +112,37 @@ impl Sheet {
         Self { format, cells: cells.into(), ..Self::default() }
     }
 
-    /// The cells, in the file's order.
+    /// A sheet that plays a scene once. Its one cell has no pixels, and lasts as long as the scene.
+    pub(crate) fn of_scene(number: usize, size: Size, frames: usize, rate: Rate) -> Self {
+        let mut cell = Cell::new(0, size, || Ok(Art::default()));
+        cell.duration = Some(rate.period() * frames as u64);
+        let mut sheet = Self { scene: Some(SceneInSheet { number, frames }), ..Self::new("a scene", vec![cell]) };
+        sheet.sequences.push(Sequence { plays: Some(1), ..sheet.sequence_of(Self::DEFAULT_SEQUENCE, [0]) });
+        sheet
+    }
+
+    /// The scene that it plays, if it is one.
+    pub(crate) fn scene(&self) -> Option<SceneInSheet> {
+        self.scene
+    }
+
+    /// The cells, in the file's order. A map has one with no pixels for each level, and then one for each tile.
     pub fn cells(&self) -> &[Cell] {
         &self.cells
     }
 
     pub(crate) fn shared_cells(&self) -> Arc<Vec<Cell>> {
         self.cells.clone()
+    }
+
+    /// What each of its first cells shows, if it is a file of maps.
+    pub(crate) fn maps(&self) -> &[Arc<TileMap>] {
+        &self.maps
+    }
+
+    /// Whether it holds maps, and none of their tiles is animated.
+    pub(crate) fn is_still_map(&self) -> bool {
+        !self.maps.is_empty() && self.maps.iter().all(|map| map.timings.is_empty())
     }
 
     fn cells_mut(&mut self) -> &mut Vec<Cell> {
@@ -168,6 +208,11 @@ impl Sheet {
     /// Decodes these cells in parallel, so that [`Cell::art`] cannot fail on them later.
     pub(crate) fn decode(&self, cells: impl IntoIterator<Item = usize>) -> Result<()> {
         let mut cells: Vec<usize> = cells.into_iter().collect();
+        for (number, map) in self.maps.iter().enumerate() {
+            if cells.contains(&number) {
+                cells.extend(map.tile_cells(number));
+            }
+        }
         cells.sort_unstable();
         cells.dedup();
         let cells: Vec<&Cell> = cells.into_iter().map(|cell| &self.cells[cell]).collect();

@@ -1,11 +1,12 @@
 //! Every cell and sequence of a scene, numbered.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
-use super::text_cell;
+use super::{DefId, TextBlock, text::Typesetter};
 use crate::{
     base::{Files, Pixmap, Rate, Result, Rgba, Size, Time},
-    sheet::{Art, Cell, Sheet},
+    keys::{At, Reader},
+    sheet::{Art, Cell, SceneInSheet, Sheet, TileMap},
 };
 
 /// A place in [`Assets::cells`].
@@ -49,9 +50,16 @@ pub(crate) struct SheetEntry {
     pub clips: HashMap<String, ClipId>,
 }
 
+/// What is drawn for a cell that is more than its own pixels.
+pub(crate) enum Composite {
+    Map(Arc<TileMap>),
+    Text(Box<TextBlock>),
+    Scene(SceneInSheet),
+}
+
 /// All the art of a scene.
 pub(crate) struct Assets {
-    /// [`DOT`](Self::DOT), the cells of every sheet, and a cell for each text.
+    /// [`DOT`](Self::DOT), the cells of every sheet, and those of each text.
     pub cells: Vec<Cell>,
     pub clips: Vec<Clip>,
     pub sheets: Vec<SheetEntry>,
@@ -59,8 +67,9 @@ pub(crate) struct Assets {
     wanted_cells: Vec<bool>,
     /// For each clip, whether its cells have been marked as wanted.
     wanted_clips: Vec<bool>,
-    /// The cell of each text, so that the same words are drawn only once.
-    texts: HashMap<String, CellId>,
+    /// For each cell up to the last that has one.
+    composites: Vec<Option<Composite>>,
+    pub typesetter: Typesetter,
 }
 
 impl Assets {
@@ -76,7 +85,8 @@ impl Assets {
             sheets: Vec::new(),
             wanted_cells: vec![true],
             wanted_clips: Vec::new(),
-            texts: HashMap::new(),
+            composites: Vec::new(),
+            typesetter: Typesetter::new(),
         }
     }
 
@@ -100,6 +110,10 @@ impl Assets {
                 next: sequence.next.as_ref().and_then(|next| clips.get(next).copied()),
             });
         }
+        let maps = sheet.maps().iter().cloned().map(Composite::Map);
+        for (id, composite) in (first_cell..).zip(maps.chain(sheet.scene().map(Composite::Scene))) {
+            self.add_composite(id, composite);
+        }
         self.cells.extend_from_slice(sheet.cells());
         self.wanted_cells.resize(self.cells.len(), false);
         self.wanted_clips.resize(self.clips.len(), false);
@@ -107,16 +121,21 @@ impl Assets {
         self.sheets.len() as SheetId - 1
     }
 
-    /// The cell that shows this text in the built-in font.
-    pub fn add_text(&mut self, text: &str) -> Result<CellId, String> {
-        if let Some(&id) = self.texts.get(text) {
-            return Ok(id);
+    /// The cell that shows this text, set as the keys of `sprite` say.
+    pub fn add_text(&mut self, sprite: DefId, text: &At<String>, reader: &mut Reader) -> Option<CellId> {
+        let set = self.typesetter.set(sprite, text, &mut self.cells, reader);
+        self.wanted_cells.resize(self.cells.len(), true);
+        let (id, new_block) = set?;
+        if let Some(block) = new_block {
+            self.add_composite(id, Composite::Text(Box::new(block)));
         }
-        let id = self.cells.len() as CellId;
-        self.cells.push(text_cell(text)?);
-        self.wanted_cells.push(true);
-        self.texts.insert(text.into(), id);
-        Ok(id)
+        Some(id)
+    }
+
+    /// `id` must be later than that of any other composite.
+    fn add_composite(&mut self, id: CellId, composite: Composite) {
+        self.composites.resize_with(id as usize, || None);
+        self.composites.push(Some(composite));
     }
 
     /// Marks cells for decoding.
@@ -144,10 +163,17 @@ impl Assets {
     /// Decodes every wanted cell, so that drawing cannot fail.
     pub fn decode(&self, files: &Files) -> Result<()> {
         // Sheets were counted against the limit on art as they were loaded. Texts were not.
-        let text_pixels: u64 = self.texts.values().map(|&text| self.cell(text).size.area() as u64).sum();
-        files.reserve_art(text_pixels * size_of::<Rgba>() as u64)?;
+        files.reserve_art(self.typesetter.bytes)?;
+        let mut is_wanted = self.wanted_cells.clone();
+        for (id, composite) in self.composites.iter().enumerate().filter(|&(id, _)| self.wanted_cells[id]) {
+            if let Some(Composite::Map(map)) = composite {
+                for tile in map.tile_cells(id) {
+                    is_wanted[tile] = true;
+                }
+            }
+        }
         let mut wanted = Vec::new();
-        for (cell, &is_wanted) in self.cells.iter().zip(&self.wanted_cells) {
+        for (cell, is_wanted) in self.cells.iter().zip(is_wanted) {
             if is_wanted {
                 wanted.push(cell);
             }
@@ -158,6 +184,11 @@ impl Assets {
     #[inline]
     pub fn cell(&self, id: CellId) -> &Cell {
         &self.cells[id as usize]
+    }
+
+    #[inline]
+    pub fn composite(&self, id: CellId) -> Option<&Composite> {
+        self.composites.get(id as usize)?.as_ref()
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    Assets, Axes, Blend, CellId, ClipId, Cue, Filter, SheetId, Sprite,
+    Assets, Axes, Blend, CellId, ClipId, Cue, DefId, Filter, SheetId, Sprite,
     heading::{HeadingClips, Play},
     look::{BoxPoint, Faces, Hitbox},
 };
@@ -25,8 +25,10 @@ table! {
         frame: At<FixedCell>,
         /// The step of the sequence, in playing order, to begin at.
         first_step: At<RandomRange<u32>>,
-        /// Text to draw in the built-in pixel font.
+        /// Text to draw.
         text: At<String>,
+        /// The share of the text's characters that show, from 0 to 1.
+        reveal: At<RandomRange<Share>>,
         /// The colour of a rectangle or of text.
         color: At<Rgba>,
         /// A rectangle's [width, height].
@@ -60,7 +62,7 @@ table! {
         /// How its colours combine with what is behind.
         blend: Blend,
         /// "smooth" also draws between pixels.
-        filter: Filter,
+        filter: At<Filter>,
         /// Repeats it across the canvas.
         tile: Axes,
         /// A canvas rectangle outside which it is not drawn.
@@ -99,7 +101,8 @@ impl Key for FixedCell {
 pub(crate) enum Draws {
     Sheet(SheetId),
     Rectangle,
-    Text,
+    /// Text, set as the keys of this sprite say.
+    Text(DefId),
     /// The camera draws nothing.
     Nothing,
     /// Its sheet failed to load, which has been reported.
@@ -151,6 +154,7 @@ impl SpriteChanges {
     pub fn new(keys: Box<ChangeKeys>, draws: Draws, assets: &mut Assets, reader: &mut Reader) -> Option<Self> {
         report_misplaced_keys(&keys, draws, reader);
         check_sheet_pivots(&keys, draws, assets, reader)?;
+        report_smooth_map(&keys, draws, assets, reader);
         let shown = match (&keys.play, &keys.frame, &keys.text) {
             (Some(_), Some(frame), _) => return reader.refuse(frame.span(), "give `play` or `frame`, not both"),
             (Some(At { value: Play::ByHeading(names), .. }), None, _) => {
@@ -166,7 +170,8 @@ impl SpriteChanges {
                 Some(fixed_cell(frame, sheet, assets, reader)?)
             }
             (None, None, Some(text)) => {
-                let first = reader.accept(text.span(), assets.add_text(text))?;
+                let Draws::Text(sprite) = draws else { return None };
+                let first = assets.add_text(sprite, text, reader)?;
                 Some(Shown::Cell { first, offset: RandomRange::Fixed(0) })
             }
             (None, None, None) => None,
@@ -211,10 +216,11 @@ impl SpriteChanges {
         set(&mut sprite.parallax, keys.parallax.sample(seed).map(Vec2::from));
         set(&mut sprite.picture.size, keys.size.sample(seed).map(|size| size.map(f64::from).into()));
         set(&mut sprite.look.color, keys.color.as_deref().copied());
+        set(&mut sprite.look.reveal, keys.reveal.sample(seed));
         set(&mut sprite.look.tint, keys.tint);
         set(&mut sprite.look.flash, keys.flash.map(Rgba::normalized));
         set(&mut sprite.look.blend, keys.blend);
-        set(&mut sprite.look.filter, keys.filter);
+        set(&mut sprite.look.filter, keys.filter.as_deref().copied());
         set(&mut sprite.look.tile, keys.tile);
         set(&mut sprite.look.clip, keys.clip.sample(seed).map(|clip| Some(clip.rounded())));
 
@@ -243,9 +249,14 @@ fn report_misplaced_keys(keys: &ChangeKeys, draws: Draws, reader: &mut Reader) {
         return;
     }
     if let Some(text) = &keys.text
-        && draws != Draws::Text
+        && !matches!(draws, Draws::Text(_))
     {
         reader.refuse::<()>(text.span(), "`text` is only for a sprite of text");
+    }
+    if let Some(reveal) = &keys.reveal
+        && !matches!(draws, Draws::Text(_))
+    {
+        reader.refuse::<()>(reveal.span(), "`reveal` is only for a sprite of text");
     }
     if let Some(size) = &keys.size
         && draws != Draws::Rectangle
@@ -256,6 +267,15 @@ fn report_misplaced_keys(keys: &ChangeKeys, draws: Draws, reader: &mut Reader) {
         && matches!(draws, Draws::Sheet(_))
     {
         reader.refuse::<()>(color.span(), "`color` is only for a rectangle or text; use `tint`");
+    }
+}
+
+/// Smoothing each tile by itself would open seams between them.
+fn report_smooth_map(keys: &ChangeKeys, draws: Draws, assets: &Assets, reader: &mut Reader) {
+    if let (Some(At { value: Filter::Smooth, span }), Draws::Sheet(sheet)) = (&keys.filter, draws)
+        && !assets.sheet_entry(sheet).sheet.maps().is_empty()
+    {
+        reader.refuse::<()>(span.clone(), "a map cannot be smoothed, but a scene that shows it can, as a sheet");
     }
 }
 

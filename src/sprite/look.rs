@@ -47,6 +47,8 @@ pub(crate) struct Look {
     pub tile: Axes,
     /// The part of the canvas that it may draw on.
     pub clip: Option<Rect>,
+    /// The share of its text's characters that show. A tween may take it a little outside 0 to 1.
+    pub reveal: f64,
 }
 
 impl Default for Look {
@@ -59,6 +61,7 @@ impl Default for Look {
             filter: Filter::Nearest,
             tile: Axes::None,
             clip: None,
+            reveal: 1.0,
         }
     }
 }

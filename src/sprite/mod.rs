@@ -11,7 +11,7 @@ mod sprites;
 mod state;
 mod text;
 
-pub(crate) use assets::{Assets, CellId, ClipId, SheetId};
+pub(crate) use assets::{Assets, CellId, ClipId, Composite, SheetId};
 pub(crate) use changes::{ChangeKeys, Draws, FixedCell, Scale, SpriteChanges};
 pub(crate) use heading::Play;
 #[cfg(test)]
@@ -22,4 +22,4 @@ pub(crate) use per_def::{CAMERA, DefId, PerDef};
 pub(crate) use playback::Cue;
 pub(crate) use sprites::{Placement, SpriteId, SpriteIndex, Sprites};
 pub(crate) use state::{Picture, Sprite, Torus};
-pub(crate) use text::{in_font, text_cell};
+pub(crate) use text::{FontKeys, TextBlock, TextKeys, in_font, text_cell};

@@ -9,6 +9,7 @@ mod damage;
 mod exports;
 mod folders;
 mod grids;
+mod maps;
 mod web_games;
 
 use std::{fs, io::Cursor, path::Path};

@@ -127,7 +127,7 @@ fn only_keys_that_fit_are_taken_or_suggested() {
     assert_refused(camera("{ type = 'set', zoom = 0 }"), &["from 0.001 to 1000"]);
     assert_refused(try_scene(&square("a", "", "{ type = 'set', zoom = 2 }")), &["only the camera"]);
     assert_refused(
-        try_scene(&square("a", "mint = 1\nfoot = 2\ncont = 3", "")),
+        try_scene(&square("a", "mint = 1\nmoot = 2\ncont = 3", "")),
         &["`tint`?", "choose from", "`count`?"],
     );
 }

@@ -33,6 +33,16 @@ pub fn scene(data: &[u8]) {
     }
 }
 
+/// Sets a few words in a font, and draws them.
+pub fn font(data: &[u8]) {
+    const SCENE: &[u8] = b"size = [40, 20]\nframes = 1\nfonts.own.file = 'input.fnt'
+        sprites = [{ text = 'AV A', font = 'own', width = 30, outline = 'red' }]";
+    if stays_in_its_folder(data) {
+        write("input.fnt", data);
+        scene(SCENE);
+    }
+}
+
 /// The same as [`sheet`], for a text file that names images.
 pub fn atlas(name: &str, data: &[u8]) {
     if stays_in_its_folder(data) {

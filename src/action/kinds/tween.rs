@@ -8,7 +8,7 @@ use crate::{
     },
     base::{Rate, Rgba, Time},
     keys::{KeySet, Keys, RandomRange, table},
-    sprite::{Orientation, Scale, Sprite},
+    sprite::{Draws, Orientation, Scale, Sprite},
 };
 
 table! {
@@ -32,6 +32,8 @@ table! {
         rotation: RandomRange<f64>,
         /// From 0 to 1.
         opacity: RandomRange<f64>,
+        /// Only for text: the share of its characters that show.
+        reveal: RandomRange<f64>,
         /// Only for the camera: how much larger it shows the world.
         zoom: RandomRange<f64>,
         /// A colour; only in `to`.
@@ -60,6 +62,7 @@ impl TargetKeys {
             (|sprite| &mut sprite.scale.y, scale.map(|to| to[1])),
             (|sprite| &mut sprite.rotation, rotation),
             (|sprite| &mut sprite.opacity, actor.sample(&self.opacity)),
+            (|sprite| &mut sprite.look.reveal, actor.sample(&self.reveal)),
             (|sprite| &mut sprite.zoom, actor.sample(&self.zoom)),
         ];
         all.into_iter().filter_map(|(field, value)| Some((field, value?)))
@@ -99,6 +102,13 @@ impl FromKeys for Tween {
         }
         if to.opacity.as_ref().is_some_and(|opacity| opacity.least() < 0.0 || opacity.greatest() > 1.0) {
             return scope.reader.refuse(to.span, "`opacity` runs from 0 to 1");
+        }
+        if to.reveal.as_ref().is_some_and(|reveal| reveal.least() < 0.0 || reveal.greatest() > 1.0) {
+            return scope.reader.refuse(to.span, "`reveal` runs from 0 to 1");
+        }
+        let is_not_text = matches!(scope.owner_info().draws, Draws::Sheet(_) | Draws::Rectangle);
+        if is_not_text && (to.reveal.is_some() || by.reveal.is_some()) {
+            return scope.reader.refuse(timing.span.clone(), "`reveal` is only for a sprite of text");
         }
         scope.check_owner(timing.span.clone(), &[absolute, relative].concat())?;
         if to.zoom.as_ref().is_some_and(|zoom| !CameraZoom::allows(zoom)) {

@@ -9,6 +9,7 @@ pub(super) mod aseprite_json;
 mod atlas;
 #[cfg(feature = "binary-plist")]
 mod binary_plist;
+pub(super) mod bmfont;
 mod bytes;
 mod class;
 mod cocos;
@@ -17,6 +18,7 @@ mod game_maker;
 mod godot;
 mod json;
 mod libgdx;
+pub(super) mod map;
 mod mask;
 pub(super) mod names;
 mod numbered;
@@ -37,7 +39,6 @@ use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet};
 
-pub(super) use self::folder::is_folder_or_glob;
 use self::game_maker::{gmx, yy};
 pub(crate) use self::{
     animated::{FrameDecoder, PngIndex},
@@ -45,6 +46,7 @@ pub(crate) use self::{
     folder::{has_wildcards, images, is_animated, names_frames, open_still},
     numbered::{NumberedName, pattern_stem},
 };
+pub(super) use self::{aseprite::blend::LayerBlend, folder::is_folder_or_glob};
 use super::Sheet;
 use crate::base::{Diagnostic, Error, Files, InFile, Result, Text, limits};
 
@@ -110,6 +112,9 @@ impl Sheet {
     pub(crate) fn classify(path: &Path, files: &Files) -> Result<FileClass> {
         if let Some(format) = UnreadFormat::of(path, files) {
             return Ok(FileClass::Unread(format));
+        }
+        if map::is_map(path, files) {
+            return Ok(map::classify(path, files));
         }
         match Descriptor::of(path) {
             Some(_) if is_binary_plist(path, files) => {

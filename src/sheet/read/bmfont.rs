@@ -1,0 +1,183 @@
+//! BMFont files in their three forms, as <https://www.angelcode.com/products/bmfont/doc/file_format.html> has them.
+
+use std::{collections::HashMap, path::Path};
+
+use super::{
+    bytes::{Bytes, damaged},
+    page::{PageRequest, Pages},
+    text::{self, Place},
+    xml_tree::{self, Element},
+};
+use crate::{
+    base::{Diagnostic, Files, Rect, Result, Text, limits},
+    sheet::font::{BitmapFont, BitmapGlyph, BitmapMetrics},
+};
+
+const BINARY_SIGNATURE: &[u8] = b"BMF";
+const BINARY_VERSION: u8 = 3;
+/// No length in a font is beyond what the binary form can hold.
+const LONGEST: f64 = u16::MAX as f64;
+
+/// What a file says.
+#[derive(Default)]
+struct FontFile {
+    metrics: BitmapMetrics,
+    /// The id and the path of each page.
+    pages: Vec<(u32, String)>,
+}
+
+pub(in crate::sheet) fn read(path: &Path, files: &Files) -> Result<BitmapFont> {
+    let mut font = FontFile::default();
+    let mut text = Text { path: path.into(), body: Default::default() };
+    if files.starts_with(path, BINARY_SIGNATURE) {
+        font.read_binary(&files.read(path)?)?;
+    } else if files.starts_with(path, b"wOF") {
+        return Err(Diagnostic::new("this is a web font").with_hint("use its TTF or OTF file").into());
+    } else {
+        text = text::read(path, files)?;
+        limits::VALUES.check(text::count(&text.body, b"<\n"))?;
+        if text.body.trim_start().starts_with('<') {
+            font.read_element(&xml_tree::parse(&text)?)?;
+        } else {
+            font.read_lines(&text)?;
+        }
+    }
+    if font.metrics.glyphs.is_empty() || font.metrics.line_height == 0 {
+        return Err(Diagnostic::new("this is not a font").with_hint("expected a BMFont, TTF or OTF file").into());
+    }
+
+    let mut pages = Pages::new(files);
+    let mut images = HashMap::new();
+    for (id, written) in &font.pages {
+        let single = font.pages.len() == 1;
+        let request =
+            PageRequest { place: Place::File(&text), image: Some(written), size: None, single, premultiplied: false };
+        let (page, _) = pages.find(&request)?;
+        images.insert(*id, pages.image(page).clone());
+    }
+    Ok(BitmapFont::new(font.metrics, images))
+}
+
+impl FontFile {
+    fn read_element(&mut self, element: &Element) -> Result<()> {
+        self.read_record(element.name, &|key| element.attribute(key), &element.place)?;
+        element.children.iter().try_for_each(|child| self.read_element(child))
+    }
+
+    fn read_lines(&mut self, text: &Text) -> Result<()> {
+        let mut start = 0;
+        for line in text.body.split_inclusive('\n') {
+            let place = Place::Span(text, start..start + line.trim_end().len());
+            start += line.len();
+            let (kind, rest) = line.trim().split_once(char::is_whitespace).unwrap_or_default();
+            let pairs = key_value_pairs(rest);
+            let value = |key: &str| pairs.iter().find(|pair| pair.0 == key).map(|pair| pair.1);
+            self.read_record(kind, &value, &place)?;
+        }
+        Ok(())
+    }
+
+    /// Reads a line of the text form, or an element of the XML form, which have the same names and keys.
+    fn read_record<'a>(&mut self, kind: &str, value: &dyn Fn(&str) -> Option<&'a str>, place: &Place) -> Result<()> {
+        let number = |key: &str| match value(key) {
+            Some(written) => place.numbers(key, written).map(|[number]| number),
+            None => Ok(0.0),
+        };
+        let length = |key: &str| number(key).map(|number| number.clamp(-LONGEST, LONGEST).round() as i32);
+        // -1 becomes the highest id.
+        let id = |key: &str| number(key).map(|number| number as i64 as u32);
+        match kind {
+            "info" => self.metrics.size = length("size")?.unsigned_abs(),
+            "common" => {
+                self.metrics.line_height = length("lineHeight")?.unsigned_abs();
+                self.metrics.is_packed = value("packed") == Some("1");
+            }
+            "page" => self.pages.push((id("id")?, value("file").unwrap_or_default().into())),
+            "char" => {
+                let width = length("width")?.unsigned_abs();
+                let height = length("height")?.unsigned_abs();
+                let glyph = BitmapGlyph {
+                    page: id("page")?,
+                    rect: Rect::new(length("x")?, length("y")?, width, height),
+                    channels: id("chnl")?,
+                    corner: [length("xoffset")?, length("yoffset")?],
+                    advance: length("xadvance")?,
+                };
+                self.metrics.glyphs.insert(id("id")?, glyph);
+            }
+            "kerning" => _ = self.metrics.kerning.insert([id("first")?, id("second")?], length("amount")?),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn read_binary(&mut self, file: &[u8]) -> Result<()> {
+        let mut bytes = Bytes::new(file);
+        bytes.skip(BINARY_SIGNATURE.len())?;
+        if bytes.u8()? != BINARY_VERSION {
+            return Err(damaged(format!("only version {BINARY_VERSION} of the binary form is read")));
+        }
+        limits::TEXT.check(file.len() as u64)?;
+        while !bytes.rest().is_empty() {
+            let kind = bytes.u8()?;
+            let length = bytes.u32()?;
+            self.read_block(kind, bytes.part(length as usize)?)?;
+        }
+        Ok(())
+    }
+
+    fn read_block(&mut self, kind: u8, mut block: Bytes) -> Result<()> {
+        const INFO: u8 = 1;
+        const COMMON: u8 = 2;
+        const PAGES: u8 = 3;
+        const CHARACTERS: u8 = 4;
+        const KERNING: u8 = 5;
+        match kind {
+            INFO => self.metrics.size = block.i16()?.unsigned_abs().into(),
+            COMMON => {
+                self.metrics.line_height = block.u16()?.into();
+                // The baseline, the pages' width and height, and their number.
+                block.skip(4 * size_of::<u16>())?;
+                // This byte has one flag, and writers differ on which end its bits count from.
+                self.metrics.is_packed = block.u8()? != 0;
+            }
+            PAGES => {
+                let names = block.rest().split(|&byte| byte == 0).filter(|name| !name.is_empty());
+                self.pages = (0..=u8::MAX.into()).zip(names.map(|name| String::from_utf8_lossy(name).into())).collect();
+            }
+            CHARACTERS => {
+                while !block.rest().is_empty() {
+                    let id = block.u32()?;
+                    let rect =
+                        Rect::new(block.u16()?.into(), block.u16()?.into(), block.u16()?.into(), block.u16()?.into());
+                    let corner = [block.i16()?.into(), block.i16()?.into()];
+                    let advance = block.i16()?.into();
+                    let page = block.u8()?.into();
+                    let channels = block.u8()?.into();
+                    self.metrics.glyphs.insert(id, BitmapGlyph { page, rect, channels, corner, advance });
+                }
+            }
+            KERNING => {
+                while !block.rest().is_empty() {
+                    self.metrics.kerning.insert([block.u32()?, block.u32()?], block.i16()?.into());
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// The pairs in `x=1 face="Noto Serif"`. Nothing in quotes is escaped, so a quote ends a value only before a space.
+fn key_value_pairs(mut rest: &str) -> Vec<(&str, &str)> {
+    let mut pairs = Vec::new();
+    while let Some((before, after)) = rest.split_once('=') {
+        let (value, remainder) = match after.strip_prefix('"') {
+            Some(quoted) => quoted.split_once("\" ").unwrap_or((quoted.trim_end_matches('"'), "")),
+            None => after.split_once(char::is_whitespace).unwrap_or((after, "")),
+        };
+        pairs.push((before.split_whitespace().last().unwrap_or_default(), value));
+        rest = remainder;
+    }
+    pairs
+}

@@ -1,0 +1,330 @@
+//! LDtk projects, as <https://ldtk.io/json> describes them.
+
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use super::{
+    MOST_TILES, bounded,
+    builder::{LevelDraft, MapArt, checked_position},
+    mirror, parse_json,
+};
+use crate::{
+    base::{Affine, Diagnostic, Error, Rect, Result, Vec2, limits, words},
+    sheet::{
+        Layer, Sheet,
+        map::{LayerLook, MapTile, TileFrame, TileStyle},
+        read::{
+            ReadRequest,
+            aseprite::layers::{self, LayerNode},
+            text,
+        },
+    },
+};
+
+/// What the layer of a level's background image is called. It is LDtk's name for that image in an export.
+const BACKDROP_LAYER: &str = "_bg";
+/// How many levels a note names.
+const MOST_NAMES: usize = 8;
+
+#[derive(Deserialize)]
+struct LdtkProject {
+    defs: LdtkDefinitions,
+    #[serde(default)]
+    levels: Vec<LdtkLevel>,
+    /// Where the levels are instead, in a project with several worlds.
+    #[serde(default)]
+    worlds: Vec<LdtkWorld>,
+}
+
+#[derive(Deserialize)]
+struct LdtkWorld {
+    identifier: String,
+    levels: Vec<LdtkLevel>,
+}
+
+#[derive(Deserialize)]
+struct LdtkDefinitions {
+    /// Topmost first.
+    layers: Vec<LdtkLayerDefinition>,
+    tilesets: Vec<LdtkTileset>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct LdtkLayerDefinition {
+    identifier: String,
+    uid: i64,
+    /// 0 moves with the level, and 1 stays with the view.
+    parallax_factor_x: f64,
+    parallax_factor_y: f64,
+    /// Where a tile of another size than the grid's sits in its square, as shares of that.
+    tile_pivot_x: f64,
+    tile_pivot_y: f64,
+    /// Early versions give the tileset only here.
+    #[serde(rename = "tilesetDefUid")]
+    tileset: Option<i64>,
+    #[serde(rename = "autoTilesetDefUid")]
+    auto_tileset: Option<i64>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct LdtkTileset {
+    identifier: String,
+    uid: i64,
+    /// `None` for the editor's built-in icons.
+    rel_path: Option<String>,
+    tile_grid_size: u32,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct LdtkLevel {
+    identifier: String,
+    px_wid: u32,
+    px_hei: u32,
+    #[serde(rename = "__bgColor")]
+    color: Option<String>,
+    bg_rel_path: Option<String>,
+    /// How the background image is fitted.
+    bg_pos: Option<String>,
+    #[serde(default)]
+    bg_pivot_x: f64,
+    #[serde(default)]
+    bg_pivot_y: f64,
+    #[serde(rename = "__bgPos")]
+    backdrop: Option<LdtkBackdrop>,
+    /// The file that has the layers, if they are not here.
+    external_rel_path: Option<String>,
+    /// Topmost first.
+    layer_instances: Option<Vec<LdtkLayer>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct LdtkBackdrop {
+    top_left_px: [f64; 2],
+    scale: [f64; 2],
+    /// The part of the image that shows: x, y, width and height.
+    crop_rect: [f64; 4],
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct LdtkLayer {
+    layer_def_uid: i64,
+    #[serde(rename = "__gridSize")]
+    grid_size: u32,
+    #[serde(rename = "__opacity")]
+    opacity: Option<f64>,
+    #[serde(rename = "__pxTotalOffsetX", default)]
+    offset_x: f64,
+    #[serde(rename = "__pxTotalOffsetY", default)]
+    offset_y: f64,
+    #[serde(rename = "__tilesetDefUid")]
+    tileset: Option<i64>,
+    visible: Option<bool>,
+    #[serde(default)]
+    grid_tiles: Vec<LdtkTile>,
+    #[serde(default)]
+    auto_layer_tiles: Vec<LdtkTile>,
+}
+
+#[derive(Deserialize)]
+struct LdtkTile {
+    #[serde(rename = "px")]
+    position: [i32; 2],
+    /// Its corner in the tileset's image.
+    #[serde(rename = "src")]
+    source: [u16; 2],
+    /// Bit 0 mirrors it left to right, and bit 1 top to bottom.
+    #[serde(rename = "f", default)]
+    flips: u8,
+    #[serde(rename = "a")]
+    opacity: Option<f64>,
+}
+
+pub(super) fn read(request: &ReadRequest, level: Option<&str>) -> Result<Sheet> {
+    let project: LdtkProject = parse_json(&text::read(request.path, request.files)?)?;
+    let mut levels = project.levels;
+    let has_several_worlds = project.worlds.len() > 1;
+    for world in project.worlds {
+        for mut level in world.levels {
+            if has_several_worlds {
+                level.identifier = format!("{}/{}", world.identifier, level.identifier);
+            }
+            levels.push(level);
+        }
+    }
+    let mut reader = LdtkReader { request, definitions: &project.defs, art: MapArt::new(request.files), tile_count: 0 };
+    // A search must know these for the project's, whether or not a level draws them.
+    for path in project.defs.tilesets.iter().filter_map(|tileset| tileset.rel_path.as_ref()) {
+        reader.art.locate(request.path, path)?;
+    }
+    if let Some(wanted) = level {
+        levels = vec![levels.swap_remove(find_level(&levels, wanted)?)];
+    }
+
+    let mut drafts = Vec::new();
+    let mut first_layers = None;
+    for level in levels {
+        let (draft, layers) = reader.level(level)?;
+        first_layers.get_or_insert(layers);
+        drafts.push(draft);
+    }
+    let layers = first_layers.ok_or_else(|| Error::new("this project has no levels"))?;
+    let note = (drafts.len() > 1).then(|| {
+        let names = words::list(drafts.iter().map(|level| &level.name), MOST_NAMES);
+        format!("its levels are {names}; the first shows unless {} chooses another", words::option("level"))
+    });
+    let mut sheet = reader.art.into_sheet("an LDtk project", drafts, layers);
+    sheet.notes.extend(note);
+    Ok(sheet)
+}
+
+/// The place of the level that has this name, with or without its world's, or else this number.
+fn find_level(levels: &[LdtkLevel], wanted: &str) -> Result<usize> {
+    let names = || levels.iter().map(|level| level.identifier.as_str());
+    let is_alike = |name: &str| {
+        let without_world = name.rsplit('/').next().unwrap_or(name);
+        name.eq_ignore_ascii_case(wanted) || without_world.eq_ignore_ascii_case(wanted)
+    };
+    let by_name = names().position(|name| name == wanted).or_else(|| names().position(is_alike));
+    let by_number = wanted.parse().ok().filter(|&number| number < levels.len());
+    let unknown = || Diagnostic::new(format!("there is no level `{wanted}`")).with_hint(words::advice(wanted, names()));
+    by_name.or(by_number).ok_or_else(|| unknown().into())
+}
+
+/// Turns the levels of one project into maps.
+struct LdtkReader<'a> {
+    request: &'a ReadRequest<'a>,
+    definitions: &'a LdtkDefinitions,
+    art: MapArt<'a>,
+    /// In all the levels so far.
+    tile_count: u64,
+}
+
+impl LdtkReader<'_> {
+    /// A level, and which of the project's layers it draws.
+    fn level(&mut self, mut level: LdtkLevel) -> Result<(LevelDraft, Vec<Layer>)> {
+        let mut draft = LevelDraft::named(&level.identifier);
+        if level.layer_instances.is_none()
+            && let Some(external) = &level.external_rel_path
+        {
+            let path = self.art.locate(self.request.path, external)?;
+            level = parse_json(&text::read(&path, self.request.files)?)?;
+        }
+        let size = Vec2::new(level.px_wid.into(), level.px_hei.into());
+        draft.resize(size)?;
+        draft.parallax_origin = size / 2.0;
+        draft.background = level.color.as_deref().map(str::parse).transpose()?;
+
+        let instances: FxHashMap<i64, &LdtkLayer> =
+            level.layer_instances.iter().flatten().map(|layer| (layer.layer_def_uid, layer)).collect();
+        let bottom_first = || self.definitions.layers.iter().rev();
+        self.tile_count += self.definitions.layers.len() as u64;
+        MOST_TILES.check(self.tile_count)?;
+        let mut nodes = vec![LayerNode::new(BACKDROP_LAYER.into(), None)];
+        for definition in bottom_first() {
+            let visible = instances.get(&definition.uid).and_then(|layer| layer.visible).unwrap_or(true);
+            nodes.push(LayerNode { visible, ..LayerNode::new(definition.identifier.clone(), None) });
+        }
+        let nodes: Vec<&LayerNode> = nodes.iter().collect();
+        let chosen = layers::choose(&nodes, self.request.layers, self.request.hide_layers)?;
+
+        if let Some(written) = &level.bg_rel_path {
+            let path = self.art.locate(self.request.path, written)?;
+            if chosen[0].visible {
+                self.add_backdrop(&level, &path, &mut draft)?;
+            }
+        }
+        for (definition, layer) in bottom_first().zip(&chosen[1..]) {
+            if let Some(instance) = instances.get(&definition.uid).filter(|_| layer.visible) {
+                self.add_layer(definition, instance, &mut draft)?;
+            }
+        }
+        Ok((draft, chosen))
+    }
+
+    fn add_backdrop(&mut self, level: &LdtkLevel, path: &Path, draft: &mut LevelDraft) -> Result<()> {
+        let Some(backdrop) = &level.backdrop else { return Ok(()) };
+        let image = self.art.image(path, None)?;
+        let whole = self.art.size_of(image);
+        let is_repeated = level.bg_pos.as_deref() == Some("Repeat");
+        let [left, top, width, height] = backdrop.crop_rect.map(bounded);
+        let scale = Vec2::from(backdrop.scale.map(bounded));
+        // Only the texels that show are cut out, so that the rest does not spill from the level in a scene.
+        let shown = Rect {
+            left: left.floor() as i32,
+            top: top.floor() as i32,
+            right: (left + width).ceil() as i32,
+            bottom: (top + height).ceil() as i32,
+        };
+        let rect = if is_repeated { whole.rect() } else { shown.intersection(whole.rect()) };
+        if rect.is_empty() {
+            return Ok(());
+        }
+        let transform = if is_repeated {
+            let pivot = Vec2::new(bounded(level.bg_pivot_x), bounded(level.bg_pivot_y));
+            Affine::scale_and_shift(Vec2::ONE, (draft.size.to_vec2() - whole.to_vec2()) * pivot)
+        } else {
+            let before_crop = Vec2::new(f64::from(rect.left) - left, f64::from(rect.top) - top);
+            Affine::scale_and_shift(scale, Vec2::from(backdrop.top_left_px.map(bounded)) + before_crop * scale)
+        };
+        let (cell, size) = self.art.tile(image, rect, false)?;
+        let frame = TileFrame { cell, size, transform, end_millis: 0 };
+        let style = draft.add_style(TileStyle::new(vec![frame], 1.0, [is_repeated; 2]))?;
+        draft.add_layer(LayerLook::default(), vec![MapTile { position: [0; 2], style }]);
+        Ok(())
+    }
+
+    fn add_layer(&mut self, definition: &LdtkLayerDefinition, layer: &LdtkLayer, draft: &mut LevelDraft) -> Result<()> {
+        let count = layer.auto_layer_tiles.len() + layer.grid_tiles.len();
+        let uid = layer.tileset.or(definition.tileset).or(definition.auto_tileset);
+        let tileset = self.definitions.tilesets.iter().find(|tileset| Some(tileset.uid) == uid);
+        let Some(tileset) = tileset.filter(|_| count > 0) else { return Ok(()) };
+        let Some(written) = &tileset.rel_path else {
+            self.art.omit(format!("the tiles of `{}` are not drawn: it has no image file", tileset.identifier));
+            return Ok(());
+        };
+        self.tile_count += count as u64;
+        MOST_TILES.check(self.tile_count)?;
+        let image = self.art.image(&self.art.locate(self.request.path, written)?, None)?;
+        let side = u64::from(tileset.tile_grid_size.max(1));
+        let tile_size = limits::picture(side, side)?;
+        let pivot = Vec2::new(bounded(definition.tile_pivot_x), bounded(definition.tile_pivot_y));
+        let corner = (Vec2::splat(layer.grid_size.into()) - tile_size.to_vec2()) * pivot;
+
+        let mut styles = FxHashMap::default();
+        let mut tiles = Vec::with_capacity(count);
+        for tile in layer.auto_layer_tiles.iter().chain(&layer.grid_tiles) {
+            let opacity = tile.opacity.unwrap_or(1.0).clamp(0.0, 1.0);
+            let key = (tile.source, tile.flips, opacity.to_bits());
+            let style = match styles.get(&key) {
+                Some(&style) => style,
+                None => {
+                    let rect = tile_size.rect().shifted(tile.source[0].into(), tile.source[1].into());
+                    let (cell, size) = self.art.tile(image, rect, false)?;
+                    let flips = [tile.flips & 1 != 0, tile.flips & 2 != 0];
+                    let transform = mirror(flips, size.to_vec2()).shifted(corner);
+                    let frame = TileFrame { cell, size, transform, end_millis: 0 };
+                    let style = draft.add_style(TileStyle::new(vec![frame], opacity, [false; 2]))?;
+                    styles.insert(key, style);
+                    style
+                }
+            };
+            tiles
+                .push(MapTile { position: checked_position(tile.position[0].into(), tile.position[1].into())?, style });
+        }
+        let look = LayerLook {
+            offset: Vec2::new(layer.offset_x, layer.offset_y).map(bounded),
+            parallax: Vec2::ONE - Vec2::new(definition.parallax_factor_x, definition.parallax_factor_y).map(bounded),
+            opacity: layer.opacity.unwrap_or(1.0).clamp(0.0, 1.0),
+            ..LayerLook::default()
+        };
+        draft.add_layer(look, tiles);
+        Ok(())
+    }
+}

@@ -1,0 +1,132 @@
+//! Where the squares of a map's grid are, and the order in which their tiles are drawn.
+
+use super::schema::TiledMap;
+use crate::base::{Area, Rect, Vec2, limits};
+
+/// The grid of a map. Lengths are in pixels.
+pub(super) struct MapGrid {
+    pub shape: GridShape,
+    /// The width and height of the box around one square.
+    pub tile: [i64; 2],
+}
+
+/// How a grid's squares fit together.
+pub(super) enum GridShape {
+    Orthogonal {
+        /// 1 if columns, and rows, are drawn in rising order; otherwise -1.
+        directions: [i64; 2],
+    },
+    Isometric {
+        /// Where the top corner of square 0,0 is from the left.
+        origin_x: i64,
+    },
+    /// Every other row or column is shifted by half a square. Diamonds are hexagons whose flat sides have no length.
+    Staggered {
+        /// 0 if columns are shifted, and 1 if rows are.
+        axis: usize,
+        /// 0 if the even ones are shifted, and 1 if the odd.
+        parity: i64,
+        /// From one row or column to the next, along `axis`.
+        step: i64,
+        is_hexagonal: bool,
+    },
+}
+
+impl MapGrid {
+    pub fn new(map: &TiledMap) -> Result<Self, String> {
+        if map.tilewidth == 0 || map.tileheight == 0 {
+            return Err("a map needs a `tilewidth` and a `tileheight` above 0".into());
+        }
+        limits::SIDE.check(map.tilewidth.max(map.tileheight).max(map.hexsidelength).into())?;
+        let mut tile = [map.tilewidth, map.tileheight].map(i64::from);
+        let shape = match map.orientation.as_str() {
+            "orthogonal" | "" => {
+                let across = if map.renderorder.starts_with("left") { -1 } else { 1 };
+                let down = if map.renderorder.ends_with("up") { -1 } else { 1 };
+                GridShape::Orthogonal { directions: [across, down] }
+            }
+            "isometric" => GridShape::Isometric { origin_x: i64::from(map.height) * tile[0] / 2 },
+            "staggered" | "hexagonal" => {
+                // Tiled rounds these down to even numbers.
+                tile = tile.map(|side| side / 2 * 2);
+                let is_hexagonal = map.orientation == "hexagonal";
+                let axis = usize::from(map.staggeraxis != "x");
+                let flat_side = if is_hexagonal { i64::from(map.hexsidelength) } else { 0 };
+                let step = (tile[axis] - flat_side) / 2 + flat_side;
+                GridShape::Staggered { axis, parity: i64::from(map.staggerindex != "even"), step, is_hexagonal }
+            }
+            other => {
+                return Err(format!(
+                    "only orthogonal, isometric, staggered and hexagonal maps are read, not `{other}`"
+                ));
+            }
+        };
+        Ok(Self { shape, tile })
+    }
+
+    /// The bottom left corner of the box around a square, which is where its tile stands.
+    #[inline]
+    pub fn foot(&self, square: [i32; 2]) -> [i64; 2] {
+        let square = square.map(i64::from);
+        let [column, row] = square;
+        let [width, height] = self.tile;
+        match self.shape {
+            GridShape::Orthogonal { .. } => [column * width, (row + 1) * height],
+            GridShape::Isometric { origin_x } => {
+                let left = origin_x + ((column - row - 1) * width + 1).div_euclid(2);
+                let top = ((column + row) * height + 1).div_euclid(2);
+                [left, top + height]
+            }
+            GridShape::Staggered { axis, parity, step, .. } => {
+                let other = 1 - axis;
+                let shift = if square[axis].rem_euclid(2) == parity { self.tile[other] / 2 } else { 0 };
+                let mut corner = [0; 2];
+                corner[axis] = square[axis] * step;
+                corner[other] = square[other] * self.tile[other] + shift;
+                [corner[0], corner[1] + height]
+            }
+        }
+    }
+
+    /// What sorts squares from back to front.
+    #[inline]
+    pub fn depth(&self, square: [i32; 2]) -> [i64; 2] {
+        let [x, y] = self.foot(square);
+        match self.shape {
+            GridShape::Orthogonal { directions: [across, down] } => [y * down, x * across],
+            _ => [y, x],
+        }
+    }
+
+    /// The box around a rectangle of squares.
+    pub fn bounds(&self, squares: Rect) -> Area {
+        let first = [squares.left, squares.top].map(i64::from);
+        let counts = [squares.size().width, squares.size().height].map(i64::from);
+        let [width, height] = self.tile;
+        let mut corner = [first[0] * width, first[1] * height];
+        let mut size = [counts[0] * width, counts[1] * height];
+        match self.shape {
+            GridShape::Orthogonal { .. } => {}
+            GridShape::Isometric { origin_x } => {
+                corner = [origin_x + (first[0] - first[1] - counts[1]) * width / 2, (first[0] + first[1]) * height / 2];
+                size = self.tile.map(|side| (counts[0] + counts[1]) * side / 2);
+            }
+            GridShape::Staggered { axis, step, .. } => {
+                corner[axis] = first[axis] * step;
+                size[axis] = (counts[axis] - 1) * step + self.tile[axis];
+                if counts[axis] > 1 {
+                    size[1 - axis] += self.tile[1 - axis] / 2;
+                }
+            }
+        }
+        Area::new(corner.map(|length| length as f64), size.map(|length| length as f64))
+    }
+
+    /// Where an object's position is. On an isometric map it is measured along the grid, in heights of a tile.
+    pub fn object_point(&self, position: Vec2) -> Vec2 {
+        let GridShape::Isometric { origin_x } = self.shape else { return position };
+        let [width, height] = self.tile.map(|side| side as f64);
+        let squares = position / height;
+        Vec2::new((squares.x - squares.y) * width / 2.0 + origin_x as f64, (squares.x + squares.y) * height / 2.0)
+    }
+}

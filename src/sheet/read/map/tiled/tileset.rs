@@ -1,0 +1,193 @@
+//! Finds the art for a tile's id, and fits it to a square of the grid or to an object.
+
+use std::{collections::HashMap, path::PathBuf};
+
+use super::{
+    grid::{GridShape, MapGrid},
+    schema::{TiledFrame, TiledTile, TiledTileset},
+};
+use crate::{
+    base::{Affine, Rect, Result, Size, Vec2, limits},
+    sheet::{
+        map::TileFrame,
+        read::map::{
+            builder::{ImageId, MapArt},
+            mirror,
+        },
+    },
+};
+
+/// A tile's id in a map, whose top four bits say how it is turned.
+#[derive(Clone, Copy)]
+pub(super) struct GlobalId(pub u32);
+
+impl GlobalId {
+    const FLIPS_X: u32 = 1 << 31;
+    const FLIPS_Y: u32 = 1 << 30;
+    /// On a hexagonal map this turns a tile by 60 degrees instead.
+    const TRANSPOSES: u32 = 1 << 29;
+    /// Only on a hexagonal map.
+    const TURNS_120: u32 = 1 << 28;
+
+    /// The id without its flags. 0 is no tile.
+    pub fn number(self) -> u32 {
+        self.0 % Self::TURNS_120
+    }
+
+    fn has(self, flag: u32) -> bool {
+        self.0 & flag != 0
+    }
+}
+
+/// What a tile is fitted to.
+pub(super) enum TileUse {
+    /// It stands on the bottom left corner of a square.
+    Square,
+    /// It fills an object's box, and turns about the point that the tileset aligns. A side of 0 is the tile's own.
+    Object { position: Vec2, size: Vec2, degrees: f64 },
+}
+
+/// A tileset that has been read.
+pub(super) struct Tileset {
+    keys: TiledTileset,
+    /// The file that its paths count from.
+    file: PathBuf,
+    /// The tiles that have an image or an animation of their own, by id.
+    tiles: HashMap<u32, TiledTile>,
+}
+
+impl Tileset {
+    /// It counts every image among the files in use, since a search must know them for the map's, but opens none.
+    pub fn new(mut keys: TiledTileset, file: PathBuf, art: &MapArt) -> Result<Self> {
+        let mut tiles = HashMap::new();
+        for (key, tile) in std::mem::take(&mut keys.tiles.0) {
+            tiles.insert(key.parse().unwrap_or(tile.id), tile);
+        }
+        for image in tiles.values().map(|tile| &tile.image).chain([&keys.image]).filter(|image| !image.is_empty()) {
+            // A path that is in doubt is reported if a tile needs it.
+            let _ = art.locate(&file, image);
+        }
+        limits::SIDE.check(keys.tilewidth.max(keys.tileheight).max(keys.margin).max(keys.spacing).into())?;
+        Ok(Self { keys, file, tiles })
+    }
+
+    /// The pictures of tile `id`, turned as `flags` say. There are none if the tileset has no such tile.
+    pub fn frames(
+        &self,
+        id: u32,
+        flags: GlobalId,
+        usage: &TileUse,
+        grid: &MapGrid,
+        art: &mut MapArt,
+    ) -> Result<Vec<TileFrame>> {
+        let animation = self.tiles.get(&id).map_or(&[][..], |tile| &tile.animation);
+        let mut steps: Vec<TiledFrame> = animation.iter().copied().filter(|step| step.duration > 0).collect();
+        if steps.is_empty() {
+            steps.push(TiledFrame { tileid: animation.first().map_or(id, |first| first.tileid), duration: 0 });
+        }
+        let is_hexagonal = matches!(grid.shape, GridShape::Staggered { is_hexagonal: true, .. });
+        let is_transposed = flags.has(GlobalId::TRANSPOSES) && !is_hexagonal;
+
+        let mut frames = Vec::new();
+        let mut end_millis = 0;
+        for step in steps {
+            // Every frame is stretched to the size of the tile that the map names.
+            let (Some((_, own)), Some((image, rect))) = (self.source(id, art)?, self.source(step.tileid, art)?) else {
+                art.omit(format!("some tiles are not drawn: the tileset `{}` no longer has them", self.keys.name));
+                return Ok(Vec::new());
+            };
+            let (cell, size) = art.tile(image, rect, is_transposed)?;
+            let (corner, box_size) = self.tile_box(own.size(), usage, grid);
+            let mut transform = fitted(size, corner, box_size, flags, is_transposed);
+            if is_hexagonal {
+                let sixths = u8::from(flags.has(GlobalId::TRANSPOSES)) + 2 * u8::from(flags.has(GlobalId::TURNS_120));
+                let middle = transform.apply(size.to_vec2() / 2.0);
+                transform = transform.then(&Affine::rotation(60.0 * f64::from(sixths), middle));
+            }
+            if let TileUse::Object { position, degrees, .. } = *usage {
+                transform = transform.then(&Affine::rotation(degrees, Vec2::ZERO)).shifted(position);
+            }
+            end_millis += u64::from(step.duration);
+            frames.push(TileFrame { cell, size, transform, end_millis });
+        }
+        Ok(frames)
+    }
+
+    /// The image that has a tile, and where in it; `None` if there is no such tile.
+    fn source(&self, id: u32, art: &mut MapArt) -> Result<Option<(ImageId, Rect)>> {
+        let keys = &self.keys;
+        if let Some(tile) = self.tiles.get(&id).filter(|tile| !tile.image.is_empty()) {
+            let image = art.image(&art.locate(&self.file, &tile.image)?, None)?;
+            let whole = art.size_of(image).rect();
+            let part =
+                Rect::new(tile.x.into(), tile.y.into(), tile.width.into(), tile.height.into()).intersection(whole);
+            return Ok(Some((image, if part.is_empty() { whole } else { part })));
+        }
+        if keys.image.is_empty() || keys.tilewidth == 0 || keys.tileheight == 0 {
+            return Ok(None);
+        }
+        let image = art.image(&art.locate(&self.file, &keys.image)?, keys.transparentcolor.map(|key| key.0))?;
+        // Tiled counts them from the image, whatever size the file says that it has.
+        let fitting =
+            |length: u32, side: u32| (length + keys.spacing).saturating_sub(keys.margin) / (side + keys.spacing);
+        let columns = fitting(art.size_of(image).width, keys.tilewidth);
+        let rows = fitting(art.size_of(image).height, keys.tileheight);
+        if id >= columns * rows {
+            return Ok(None);
+        }
+        let left = keys.margin + id % columns * (keys.tilewidth + keys.spacing);
+        let top = keys.margin + id / columns * (keys.tileheight + keys.spacing);
+        Ok(Some((image, Rect::new(left as i32, top as i32, keys.tilewidth, keys.tileheight))))
+    }
+
+    /// The top left corner and the size of the box that a tile of its `own` size fills, before it is turned.
+    fn tile_box(&self, own: Size, usage: &TileUse, grid: &MapGrid) -> (Vec2, Vec2) {
+        let own = own.to_vec2();
+        let mut size = own;
+        let mut anchor = Vec2::new(0.0, 1.0);
+        match usage {
+            TileUse::Square if self.keys.tilerendersize == "grid" => size = grid.tile.map(|side| side as f64).into(),
+            TileUse::Square => {}
+            TileUse::Object { size: given, .. } => {
+                for axis in (0..2).filter(|&axis| given[axis] != 0.0) {
+                    size[axis] = given[axis];
+                }
+                anchor = self.object_anchor(grid);
+            }
+        }
+        let mut scale = Vec2::new(size.x / own.x, size.y / own.y);
+        let mut filled = size;
+        if self.keys.fillmode == "preserve-aspect-fit" {
+            scale = Vec2::splat(scale.x.min(scale.y));
+            filled = own * scale;
+        }
+        let offset = Vec2::new(self.keys.tileoffset.x.into(), self.keys.tileoffset.y.into());
+        ((size - filled) / 2.0 - size * anchor + offset * scale, filled)
+    }
+
+    /// The point of an object's box that its position places, as shares of the box.
+    fn object_anchor(&self, grid: &MapGrid) -> Vec2 {
+        let alignment = match self.keys.objectalignment.as_str() {
+            "" | "unspecified" if matches!(grid.shape, GridShape::Isometric { .. }) => "bottom",
+            "" | "unspecified" => "bottomleft",
+            given => given,
+        };
+        let share = |low: &str, high: &str| match (alignment.contains(low), alignment.contains(high)) {
+            (true, _) => 0.0,
+            (_, true) => 1.0,
+            _ => 0.5,
+        };
+        Vec2::new(share("left", "right"), share("top", "bottom"))
+    }
+}
+
+/// Takes a cell into a box, flipped. A transposed cell swaps the box's sides, and keeps its bottom left corner.
+fn fitted(cell: Size, mut corner: Vec2, mut size: Vec2, flags: GlobalId, is_transposed: bool) -> Affine {
+    if is_transposed {
+        corner.y += size.y - size.x;
+        size = Vec2::new(size.y, size.x);
+    }
+    let cell = cell.to_vec2();
+    let flipped = mirror([flags.has(GlobalId::FLIPS_X), flags.has(GlobalId::FLIPS_Y)], cell);
+    flipped.then(&Affine::scale_and_shift(Vec2::new(size.x / cell.x, size.y / cell.y), corner))
+}

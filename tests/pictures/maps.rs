@@ -1,0 +1,278 @@
+//! Tiled maps and LDtk levels, shown by themselves.
+
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use flate2::{
+    Compression,
+    write::{GzEncoder, ZlibEncoder},
+};
+use spriteanim::{Animation, Files, Input, MemoryFiles, Pixmap, Rect, Result, Rgba, SheetOptions, View};
+
+use crate::{INKS, png};
+
+const TILESET: &str =
+    r#"<tileset firstgid="1" name="set" tilewidth="2" tileheight="2"><image source="tiles.png"/></tileset>"#;
+
+/// Opens the first of `files`. Beside it is `tiles.png`, whose first tile is `rg/bw` and whose second is all green.
+fn show(files: &[(&str, &str)], options: &SheetOptions, view: &View) -> Result<Animation> {
+    let mut memory = MemoryFiles::new();
+    memory.insert("tiles.png", png("rggg/bwgg"));
+    for (name, contents) in files {
+        memory.insert(name, *contents);
+    }
+    Input::open(Path::new(files[0].0), options, &Files::from_source(memory))?.animation(view)
+}
+
+fn first_frame(animation: Result<Animation>) -> String {
+    let picture = animation.unwrap().player().unwrap().frame(0).unwrap();
+    let letter = |pixel: &Rgba| INKS.iter().find(|ink| ink.1 == pixel.channels()).map_or('?', |ink| ink.0);
+    let rows = picture.pixels().chunks(picture.size().width as usize);
+    rows.map(|row| row.iter().map(letter).collect()).collect::<Vec<String>>().join("/")
+}
+
+fn open(files: &[(&str, &str)]) -> Result<Animation> {
+    show(files, &SheetOptions::default(), &View::default())
+}
+
+/// A map that is two squares wide and one high.
+fn tmx(attributes: &str, layers: &str) -> String {
+    format!(r#"<map width="2" height="1" tilewidth="2" tileheight="2" {attributes}>{TILESET}{layers}</map>"#)
+}
+
+fn layer(attributes: &str, data: &str) -> String {
+    format!(r#"<layer name="ground" width="2" height="1"><data {attributes}>{data}</data></layer>"#)
+}
+
+fn drawn(layers: &str) -> String {
+    first_frame(open(&[("map.tmx", &tmx("", layers))]))
+}
+
+#[track_caller]
+fn assert_refused(animation: Result<Animation>, words: &str) {
+    let text = animation.expect_err("it was accepted").to_string();
+    assert!(text.contains(words), "{text}");
+}
+
+#[test]
+fn every_encoding_gives_the_same_tiles() {
+    let ids = [2, 0, 0, 0, 1, 0, 0, 0];
+    let mut zlib = ZlibEncoder::new(Vec::new(), Compression::default());
+    zlib.write_all(&ids).unwrap();
+    let mut gzip = GzEncoder::new(Vec::new(), Compression::default());
+    gzip.write_all(&ids).unwrap();
+    let mut packings = vec![("", ids.to_vec()), ("zlib", zlib.finish().unwrap()), ("gzip", gzip.finish().unwrap())];
+    if cfg!(feature = "zstd") {
+        // A frame of eight bytes, with one block that is stored as it is.
+        packings.push(("zstd", [&[0x28, 0xB5, 0x2F, 0xFD, 0x20, 8, 0x41, 0, 0][..], &ids].concat()));
+    }
+    for (compression, bytes) in packings {
+        let attributes = format!("encoding='base64' compression='{compression}'");
+        assert_eq!(drawn(&layer(&attributes, &format!("\r\n  {}\r\n", STANDARD.encode(bytes)))), "ggrg/ggbw");
+    }
+    assert_eq!(drawn(&layer("encoding='csv'", "\n2,\r\n1\n")), "ggrg/ggbw");
+    assert_eq!(drawn(&layer("", "<tile gid='2'/><tile gid='1'/>")), "ggrg/ggbw");
+}
+
+#[test]
+fn json_maps_read_external_tilesets_of_either_form() {
+    let json = r##"{"orientation": "orthogonal", "width": 2, "height": 1, "tilewidth": 2, "tileheight": 2,
+        "backgroundcolor": "#0000ff", "tilesets": [{"firstgid": 5, "source": "sets\\SET.tsx"}],
+        "layers": [{"type": "tilelayer", "width": 2, "height": 1, "data": [0, 5]}]}"##;
+    let in_json = r#"{"tilewidth": 2, "tileheight": 2, "image": "../tiles.png"}"#;
+    let in_xml = TILESET.replace("tiles.png", "../tiles.png");
+    for (name, tileset) in [("map.tmj", in_json), ("map.json", &in_xml)] {
+        assert_eq!(first_frame(open(&[(name, json), ("sets/set.tsx", tileset)])), "bbrg/bbbw");
+    }
+}
+
+#[test]
+fn tiles_are_transposed_before_they_are_flipped() {
+    let expected =
+        ["rg../bw..", "rb../gw..", "bw../rg..", "gw../rb..", "gr../wb..", "br../wg..", "wb../gr..", "wg../br.."];
+    for (flags, expected) in (0u32..).zip(expected) {
+        assert_eq!(drawn(&layer("encoding='csv'", &format!("{},0", flags << 29 | 1))), expected, "{flags}");
+    }
+}
+
+#[test]
+fn groups_pass_on_offsets_and_tints_and_offsets_widen_the_picture() {
+    let inner = layer("encoding='csv'", "1,0").replace("name=", "offsetx='-2' name=");
+    assert_eq!(drawn(&format!("<group offsetx='1' tintcolor='#00ff00'>{inner}</group>")), "?g.../?g...");
+}
+
+#[test]
+fn objects_stand_on_their_position_and_may_come_from_templates() {
+    assert_eq!(
+        drawn("<objectgroup><object gid='1' y='2' width='4'/><object width='4' height='2'/></objectgroup>"),
+        "rrgg/bbww"
+    );
+    assert_eq!(drawn("<objectgroup><object gid='1' x='1' rotation='90'/></objectgroup>"), ".br./.wg.");
+    let map = tmx("", "<objectgroup><object template='thing.tx' x='2' y='2'/></objectgroup>");
+    let template = "<template><tileset firstgid='7' source='set.tsx'/><object gid='8'/></template>";
+    assert_eq!(first_frame(open(&[("map.tmx", &map), ("thing.tx", template), ("set.tsx", TILESET)])), "..gg/..gg");
+}
+
+#[test]
+fn an_animated_map_lasts_until_its_tiles_line_up() {
+    let tile = |id: u32, millis: u32| {
+        format!(
+            "<tile id='{id}'><animation><frame tileid='0' duration='{millis}'/><frame tileid='1' duration='{millis}'/></animation></tile>"
+        )
+    };
+    let tiles = format!("{}{}</tileset>", tile(0, 100), tile(1, 150));
+    let map = tmx("", &layer("encoding='csv'", "1,2")).replace("</tileset>", &tiles);
+    let animation = open(&[("map.tmx", &map)]).unwrap();
+    let starts: Vec<f64> = animation.extent().range.clone().map(|frame| animation.start_of(frame).millis()).collect();
+    assert_eq!(starts, [0.0, 100.0, 150.0, 200.0, 300.0, 400.0, 450.0, 500.0]);
+    assert_eq!(animation.duration().millis(), 600.0);
+}
+
+#[test]
+fn a_map_that_is_too_large_for_a_picture_can_be_cropped() {
+    let chunk = |x: u32| format!("<chunk x='{x}' y='0' width='1' height='1'>1</chunk>");
+    let map = tmx("infinite='1'", &layer("encoding='csv'", &(chunk(0) + &chunk(100_000))));
+    assert_refused(open(&[("map.tmx", &map)]), "show part of the map");
+    let view = View { crop: Some(Rect::new(199_999, 0, 3, 2)), ..View::default() };
+    assert_eq!(first_frame(show(&[("map.tmx", &map)], &SheetOptions::default(), &view)), ".rg/.bw");
+}
+
+#[test]
+fn faulty_maps_are_refused_with_the_cause() {
+    let refused = |layers: &str, words| assert_refused(open(&[("map.tmx", &tmx("", layers))]), words);
+    refused(&layer("encoding='csv'", "1"), "layer `ground`: it has 1 tiles, but its size calls for 2");
+    refused(&layer("encoding='csv'", "1,x"), "`x` is not the id of a tile");
+    refused(&layer("encoding='base64' compression='zlib'", "AAAA"), "zlib data is damaged");
+    refused("<layer width='99999' height='99999'><data encoding='csv'>1</data></layer>", "over the limit");
+    refused("<imagelayer opacity='half'/>", "`opacity` must be a number");
+    refused("<imagelayer><image source='sky.png'/></imagelayer>", "sky.png");
+    // Art that nothing draws need not be there.
+    assert_eq!(
+        drawn(
+            "<tileset firstgid='9' source='gone.tsx'/><imagelayer visible='0'><image source='sky.png'/></imagelayer>"
+        ),
+        "..../...."
+    );
+}
+
+const PROJECT: &str = r##"{
+    "defs": {
+        "layers": [{"identifier": "Top", "uid": 1}, {"identifier": "Under", "uid": 2}],
+        "tilesets": [{"identifier": "Set", "uid": 9, "relPath": "tiles.png", "tileGridSize": 2}]
+    },
+    "levels": [
+        {"identifier": "One", "pxWid": 4, "pxHei": 2, "__bgColor": "#0000FF", "layerInstances": [
+            {"layerDefUid": 1, "__gridSize": 2, "__tilesetDefUid": 9, "__pxTotalOffsetX": 1,
+             "gridTiles": [{"px": [0, 0], "src": [0, 0], "f": 3}]},
+            {"layerDefUid": 2, "__gridSize": 2, "__tilesetDefUid": 9, "autoLayerTiles": [{"px": [0, 0], "src": [2, 0], "f": 0}]}
+        ]},
+        {"identifier": "Two", "pxWid": 1, "pxHei": 1, "layerInstances": null, "externalRelPath": "two.ldtkl"}
+    ]
+}"##;
+const SECOND_LEVEL: &str =
+    r##"{"identifier": "Two", "pxWid": 1, "pxHei": 1, "__bgColor": "#FF0000", "layerInstances": []}"##;
+
+#[test]
+fn ldtk_levels_are_chosen_by_name_and_their_first_layer_is_on_top() {
+    let with = |options: SheetOptions| {
+        show(&[("world.ldtk", PROJECT), ("two.ldtkl", SECOND_LEVEL)], &options, &View::default())
+    };
+    let level = |name: &str| with(SheetOptions { level: Some(name.into()), ..SheetOptions::default() });
+    assert_eq!(first_frame(with(SheetOptions::default())), "gwbb/ggrb");
+    assert_eq!(
+        first_frame(with(SheetOptions { hide_layers: vec!["Top".into()], ..SheetOptions::default() })),
+        "ggbb/ggbb"
+    );
+    assert_eq!(first_frame(level("two")), "r");
+    assert_refused(level("Tow"), "there is no level `Tow`");
+}
+
+fn corpus(path: &str) -> PathBuf {
+    let folder = std::env::var_os("SPRITEANIM_CORPUS").expect("set SPRITEANIM_CORPUS to the folder of artists' files");
+    Path::new(&folder).join(path)
+}
+
+/// A real map at a time, over its own background or none.
+fn real(path: &str, options: &SheetOptions, is_bare: bool, millis: f64) -> Pixmap {
+    let view = View { background: is_bare.then_some(Rgba::CLEAR), ..View::default() };
+    let animation = Input::open(&corpus(path), options, &Files::new()).unwrap().animation(&view).unwrap();
+    let frame = animation.extent().range.clone().rfind(|&frame| animation.start_of(frame).millis() <= millis);
+    animation.player().unwrap().frame(frame.unwrap()).unwrap()
+}
+
+/// The places of the pixels that are more than 2 levels from the editor's picture, when both are premultiplied.
+fn wrong_pixels(actual: &Pixmap, answer: &str) -> Vec<(u32, u32)> {
+    let expected = image::open(corpus(answer)).unwrap().to_rgba8();
+    assert_eq!((actual.size().width, actual.size().height), expected.dimensions(), "{answer}");
+    let premultiplied = |[r, g, b, a]: [u8; 4]| [r, g, b, 255].map(|channel| f64::from(channel) * f64::from(a) / 255.0);
+    let mut wrong = Vec::new();
+    for (x, y, expected) in expected.enumerate_pixels() {
+        let mut channels = premultiplied(actual[(x, y)].channels()).into_iter().zip(premultiplied(expected.0));
+        if channels.any(|(actual, expected)| (actual - expected).abs() > 2.0) {
+            wrong.push((x, y));
+        }
+    }
+    wrong
+}
+
+#[test]
+#[ignore = "needs SPRITEANIM_CORPUS"]
+fn real_tiled_maps_equal_the_pictures_of_tmxrasterizer() {
+    for (case, map, millis) in [
+        ("dungeon-animated", "tiles/dungeon.tmx", 0),
+        ("dungeon-animated", "tiles/dungeon.tmx", 250),
+        ("flips-and-tall-tiles", "8_tiles-flips.tmx", 0),
+        ("flips-and-tall-tiles", "oversized_tiles_orthogonal.tmx", 0),
+        ("flips-and-tall-tiles", "test_tile_offset_orthogonal.tmx", 0),
+        ("image-layers", "maps/orthogonal/finite_parallax.tmx", 0),
+        ("image-layers", "maps/orthogonal/group_layers.tmx", 0),
+        ("infinite-json", "orthogonal-infinite.tmj", 0),
+        ("infinite-json", "orthogonal-infinite.tmx", 0),
+        ("isometric-groups", "test_shifted.tmx", 0),
+        ("margin-spacing", "margin.tmx", 0),
+    ] {
+        let actual = real(&format!("tiled/{case}/{map}"), &SheetOptions::default(), true, millis.into());
+        let stem = Path::new(map).file_stem().unwrap().display();
+        let time = if millis > 0 { format!("_{millis}ms") } else { String::new() };
+        assert_eq!(wrong_pixels(&actual, &format!("tiled/{case}/expected/{stem}{time}.png")), [], "{map}");
+    }
+}
+
+#[test]
+#[ignore = "needs SPRITEANIM_CORPUS"]
+fn real_stretched_and_turned_objects_differ_only_at_a_few_edges() {
+    let map = "tiled/sticker-knight/sandbox.tmx";
+    let actual = real(map, &SheetOptions::default(), true, 0.0);
+    let mut wrong = wrong_pixels(&actual, "tiled/sticker-knight/expected/sandbox.png");
+    // tmxrasterizer 1.8 cannot read templates, and draws a marker for each object that has one.
+    for line in std::fs::read_to_string(corpus(map)).unwrap().lines().filter(|line| line.contains("template=")) {
+        let number =
+            |name: &str| -> f64 { line.split(name).nth(1).unwrap().split('"').next().unwrap().parse().unwrap() };
+        let object = Rect::new(number(" x=\"") as i32 - 12, number(" y=\"") as i32 - 160, 142, 174);
+        wrong.retain(|&(x, y)| !object.contains(Rect::new(x as i32, y as i32, 1, 1)));
+    }
+    assert!(wrong.len() < 200, "{} pixels differ", wrong.len());
+}
+
+#[test]
+#[ignore = "needs SPRITEANIM_CORPUS"]
+fn real_ldtk_levels_equal_their_exports() {
+    let without_backdrop = SheetOptions { hide_layers: vec!["_bg".into()], ..SheetOptions::default() };
+    for (answer, is_bare) in [("Tiles", true), ("_composite", false)] {
+        let actual = real("ldtk/platformer/world-simplified.ldtk", &without_backdrop, is_bare, 0.0);
+        assert_eq!(wrong_pixels(&actual, &format!("ldtk/platformer/expected/{answer}.png")), []);
+    }
+    // An export leaves the backdrop unscaled, unlike the editor, so only what the tiles cover is compared.
+    for level in ["West", "East", "Pit", "Treasure_room"] {
+        let options = SheetOptions { level: Some(level.into()), ..without_backdrop.clone() };
+        let tiles = real("ldtk/cavern-external/sample.ldtk", &options, true, 0.0);
+        let mut wrong = wrong_pixels(&tiles, &format!("ldtk/cavern-external/expected/{level}.png"));
+        let covered = tiles.pixels().iter().filter(|pixel| pixel.a == 255).count();
+        assert!(covered > tiles.size().area() / 2, "{level}");
+        wrong.retain(|&place| tiles[place].a == 255);
+        assert_eq!(wrong, [], "{level}");
+    }
+}
