@@ -1,5 +1,5 @@
 #!/bin/sh
-# Renders the cookbook's pictures again. All but the first are kept small, to keep the repository small.
+# Renders the cookbook's pictures again. All but the first two are kept small, to keep the repository small.
 set -eu
 cd "$(dirname "$0")"
 
@@ -9,6 +9,7 @@ render() {
     "${SPRITEANIM:-spriteanim}" render "../../scenes/$scene.toml" -o "$scene.gif" "$@"
 }
 
+render trailer
 render quest
 for scene in birds fountain layers; do render "$scene" --zoom 2; done
 for scene in chase city city-trails edges walk; do render "$scene" --zoom 1; done
