@@ -9,7 +9,7 @@ use crate::base::{Rect, Rgba};
 
 /// Art with more colours than this has no palette, and is not looked at.
 const MOST_COLORS: usize = 64;
-/// A slip is an exception. With more pixels or pairs of colours than this, it is a style.
+/// A slip is an exception. With more pixels than this, it is a style.
 const MOST_SLIPS: usize = 4;
 /// A pixel is nearly invisible at this alpha or less: a tenth.
 const FAINT_ALPHA: u8 = 25;
@@ -23,6 +23,8 @@ const FEWEST_FIGURE_PIXELS: usize = 32;
 const FEWEST_WITNESSES: usize = 3;
 /// Colours this near on every channel look the same.
 const TWIN_DISTANCE: u8 = 2;
+/// With more pairs of such colours than this, the art is finely shaded.
+const MOST_TWINS: usize = 2;
 /// Feet that are further from the others' are in the air.
 const MOST_BASELINE_ERROR: i32 = 3;
 
@@ -105,7 +107,8 @@ impl<'a> PixelArt<'a> {
                 }
             }
         }
-        if twins.len() > MOST_SLIPS {
+        // Near colours in a single picture are most often its anti-aliasing.
+        if twins.len() > MOST_TWINS || self.art.len() == 1 {
             return Vec::new();
         }
         let mut found = Vec::new();

@@ -284,14 +284,15 @@ fn check_finds_slips_that_the_rest_of_the_sheet_does_not_share() {
     }
     assert_eq!(lints(&clean), [""; 0]);
     let raise = |cell: &mut RgbaImage| *cell = RgbaImage::from_fn(SIDE, SIDE, |x, y| cell[(x, (y + 1) % SIDE)]);
-    let slips: [(&dyn Fn(&mut RgbaImage), &str); 4] = [
-        (&|cell| cell[(0, 0)] = Rgba([9, 9, 9, 255]), "a lone pixel: cell 5 at 0,0"),
-        (&|cell| cell[(2, 7)] = Rgba([9, 9, 9, 3]), "nearly invisible pixels: cell 5 at 2,7"),
+    type Slip = fn(&mut RgbaImage);
+    let slips: [(Slip, &str); 4] = [
+        (|cell| cell[(0, 0)] = Rgba([9, 9, 9, 255]), "a lone pixel: cell 5 at 0,0"),
+        (|cell| cell[(2, 7)] = Rgba([9, 9, 9, 3]), "nearly invisible pixels: cell 5 at 2,7"),
         (
-            &|cell| cell[(7, 7)] = Rgba([129, 77, 54, 255]),
+            |cell| cell[(7, 7)] = Rgba([129, 77, 54, 255]),
             "colours that look the same: #814d36 (cell 5 at 7,7) and #804d36",
         ),
-        (&raise, "one frame leaves the baseline of the others: `default` (cell 5 is 1 px higher)"),
+        (raise, "one frame leaves the baseline of the others: `default` (cell 5 is 1 px higher)"),
     ];
     for (slip, lint) in slips {
         let mut art = clean.clone();

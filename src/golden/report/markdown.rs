@@ -54,10 +54,9 @@ impl Run {
                     Diagnostic::new(format!("{} would be lost: it is not a picture of a change", foreign.display()));
                 return Err(problem.with_hint("give the summary another name, or a folder of its own").into());
             }
-            let write = |(place, comparison, mismatch): &(usize, _, _)| {
-                review_picture::write(*comparison, mismatch, &pictures[place])
-            };
-            shown.par_iter().with_max_len(1).try_for_each(write)?;
+            shown.par_iter().with_max_len(1).try_for_each(|(place, comparison, mismatch)| {
+                review_picture::write(comparison, mismatch, &pictures[place])
+            })?;
             for stale in (pictures.len() + 1..).map(picture_path).take_while(|picture| is_ours(picture)) {
                 fs::remove_file(&stale).in_file(&stale)?;
             }
