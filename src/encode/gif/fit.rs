@@ -26,7 +26,7 @@ const MOST_ENCODINGS: usize = 12;
 const WORTH_TRYING: f64 = 1.25;
 
 /// Up to this loss, a lower quality looks better than a lower frame rate. Specks show sooner in art of a few colours.
-const MILD_LOSS_IN_PAINTINGS: Loss = Loss(0.5);
+const MILD_LOSS_IN_PAINTINGS: Loss = Loss(0.75);
 const MILD_LOSS_IN_PIXEL_ART: Loss = Loss(0.25);
 const WORST_LOSS: Loss = Loss(0.99);
 /// Hand-drawn animation moves well at this many frames a second, and can still be followed at this many.
