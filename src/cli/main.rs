@@ -21,9 +21,12 @@ mod trace;
 mod verdicts;
 mod watch;
 
-use std::{io::Write, process::ExitCode};
+use std::{ffi::OsString, io::Write, path::Path, process::ExitCode};
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{
+    ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand,
+    error::{ContextKind, ErrorKind},
+};
 use spriteanim::{Error, Result};
 use terminal::{Status, Terminal};
 
@@ -49,6 +52,8 @@ Examples:
   spriteanim render hero.aseprite -o \"previews/{sequence}.gif\" --zoom 4
   spriteanim preview scene.toml
   spriteanim test scenes/ --report report.html
+
+With a path in place of a command, as in `spriteanim my-game/`, it opens the preview.
 
 Exit status: 0 for success, 1 for a difference or a failed check, 2 for an error.";
 
@@ -84,13 +89,35 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let matches = parse_arguments().unwrap_or_else(|error| error.exit());
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let matches = matches.subcommand().map_or(&matches, |(_, of_command)| of_command);
     spriteanim::words::spell_options_with(|field| format!("--{}", field.replace('_', "-")));
     let terminal = Terminal::new(cli.quiet);
     // These run long on little memory, and would only spread it over a larger heap.
     let wants_huge_pages = !matches!(cli.command, Command::Trace(_) | Command::Preview(_));
-    let status = start_threads(cli.threads, wants_huge_pages).and_then(|()| run(cli.command, &terminal));
+    let status = start_threads(cli.threads, wants_huge_pages).and_then(|()| run(cli.command, matches, &terminal));
     status.unwrap_or_else(|error| terminal.fail(&error)).into()
+}
+
+/// A path in place of a command means `preview`, so that a file or a folder can be dropped on the program.
+fn parse_arguments() -> Result<ArgMatches, clap::Error> {
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    let error = match Cli::command().try_get_matches_from(&arguments) {
+        Err(error) if error.kind() == ErrorKind::InvalidSubcommand => error,
+        parsed => return parsed,
+    };
+    let word = error.get(ContextKind::InvalidSubcommand).map(ToString::to_string).unwrap_or_default();
+    let is_bare_word = !word.contains(['.', '/', '\\']);
+    if is_bare_word && !Path::new(&word).exists() {
+        return Err(error);
+    }
+    arguments.insert(1, "preview".into());
+    // `spriteanim tests scenes/` is a mistyped command, even beside a folder called `tests`.
+    let is_like_a_command = is_bare_word && error.get(ContextKind::SuggestedSubcommand).is_some();
+    Cli::command()
+        .try_get_matches_from(arguments)
+        .map_err(|of_preview| if is_like_a_command && of_preview.use_stderr() { error } else { of_preview })
 }
 
 fn start_threads(threads: Option<u16>, wants_huge_pages: bool) -> Result<()> {
@@ -109,11 +136,11 @@ fn start_threads(threads: Option<u16>, wants_huge_pages: bool) -> Result<()> {
     pool.use_current_thread().build_global().map_err(Error::new)
 }
 
-fn run(command: Command, terminal: &Terminal) -> Result<Status> {
+fn run(command: Command, matches: &ArgMatches, terminal: &Terminal) -> Result<Status> {
     let mut text = Vec::new();
     match command {
         Command::Render(args) => return render::run(&args, terminal),
-        Command::Preview(args) => return preview::run(&args, terminal),
+        Command::Preview(args) => return preview::run(&args, matches, terminal),
         Command::Test(args) => return test::run(&args, terminal),
         Command::Diff(args) => return diff::run(&args, terminal),
         Command::Trace(args) => return trace::run(&args),

@@ -15,6 +15,12 @@ pub(super) struct PreviewClip {
     /// What the list calls it.
     name: String,
     pub animation: Animation,
+    /// What `animation` was made with. Its range is one that the clip has.
+    pub view: View,
+    /// `None` for a scene.
+    pub sequence: Option<Sequence>,
+    /// The name that chooses its sequence; `None` if it is what plays when no name is given.
+    pub chosen_by: Option<String>,
     /// Whether it lacks some of the range of frames that the user asked for.
     is_short: bool,
     /// `None` until a frame is asked for, since a sheet may have hundreds of sequences.
@@ -24,21 +30,24 @@ pub(super) struct PreviewClip {
 /// The clips of an input, of which there is at least one.
 pub(super) fn clips_of(input: &Input, view: &View) -> Result<Vec<PreviewClip>> {
     match input {
-        Input::Scene(_) => Ok(vec![PreviewClip::of_scene(input.animation(view)?)?]),
+        Input::Scene(_) => Ok(vec![PreviewClip::of_scene(input.animation(view)?, view)?]),
         Input::Sheet(sheet, options) => sheet_clips(sheet, options, view),
     }
 }
 
 fn sheet_clips(sheet: &Sheet, options: &SheetOptions, view: &View) -> Result<Vec<PreviewClip>> {
     let sequences = sheet.choose_each_or_rows(options)?;
+    let whole = sheet.choose(options);
     let mut clips = Vec::new();
     for sequence in &sequences {
-        clips.push(PreviewClip::of_sequence(&sequence.name, sheet, sequence, view)?);
+        let needs_no_name = options.sequence.is_none() && whole.as_ref().is_ok_and(|whole| whole == sequence);
+        let chosen_by = (!needs_no_name).then(|| sequence.name.clone());
+        clips.push(PreviewClip { chosen_by, ..PreviewClip::of_sequence(&sequence.name, sheet, sequence, view)? });
     }
 
     let one_shows_all = matches!(&sequences[..], [only] if has_every_cell(only, sheet));
     if !options.chooses_cells() && !one_shows_all {
-        let all_cells = sheet.choose(options).and_then(|all| PreviewClip::of_sequence("all cells", sheet, &all, view));
+        let all_cells = whole.and_then(|all| PreviewClip::of_sequence("all cells", sheet, &all, view));
         match all_cells {
             Ok(clip) => clips.push(clip),
             Err(error) if clips.is_empty() => return Err(error),
@@ -70,11 +79,19 @@ fn overlap(range: FrameRange, total: usize) -> Option<FrameRange> {
 }
 
 impl PreviewClip {
-    fn of_scene(animation: Animation) -> Result<Self> {
+    fn of_scene(animation: Animation, view: &View) -> Result<Self> {
         // Playing a scene through finds any limit that it outgrows, and leaves bookmarks that make seeks quick.
         let mut player = animation.player()?;
         player.seek(animation.extent().range.end - 1)?;
-        Ok(Self { name: animation.name().into(), animation, is_short: false, player: Mutex::new(Some(player)) })
+        Ok(Self {
+            name: animation.name().into(),
+            animation,
+            view: view.clone(),
+            sequence: None,
+            chosen_by: None,
+            is_short: false,
+            player: Mutex::new(Some(player)),
+        })
     }
 
     /// Has the frames of the view's range that the sequence reaches; if it reaches none, it is whole.
@@ -86,7 +103,15 @@ impl PreviewClip {
             own_view.range = overlap(range, animation.extent().total);
             animation = Animation::of_sequence(sheet, sequence, &own_view)?;
         }
-        Ok(Self { name: name.into(), animation, is_short: own_view.range != view.range, player: Mutex::default() })
+        Ok(Self {
+            name: name.into(),
+            animation,
+            is_short: own_view.range != view.range,
+            view: own_view,
+            sequence: Some(sequence.clone()),
+            chosen_by: None,
+            player: Mutex::default(),
+        })
     }
 
     /// Runs a job with this clip's player, on the threads of `pool`.

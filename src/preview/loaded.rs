@@ -1,4 +1,4 @@
-//! One good load of the input, ready to give any of its frames.
+//! One good load of an input, ready to give any of its frames.
 
 use std::{
     fs::File,
@@ -11,21 +11,26 @@ use serde_json::{Value, json};
 
 use super::{
     clips::{PreviewClip, clips_of},
+    download::{DownloadOptions, zoom_of},
     packet::{FrameDetail, frame_packet},
+    state::SharedState,
 };
 use crate::{
-    base::{Error, Result},
-    encode::Settings,
-    output::{Format, Output},
-    pipeline::{Animation, Input, View},
+    base::{Error, Files, Result},
+    output::{Format, Output, safe},
+    pipeline::{Animation, Input, View, Written},
+    search::Found,
+    sheet::Sheet,
 };
 
 /// An input as it was at one save. Requests name its clips by their index.
 pub(super) struct LoadedInput {
+    pub found: Found,
+    pub input: Input,
     /// Never empty.
     clips: Vec<PreviewClip>,
     /// The zoom that the user asked for.
-    zoom: Option<u32>,
+    zoom: Option<f64>,
     /// The threads that draw frames.
     pool: Arc<ThreadPool>,
 }
@@ -36,8 +41,12 @@ pub(super) fn new_pool(threads: usize) -> Result<ThreadPool> {
 }
 
 impl LoadedInput {
-    pub fn new(input: &Input, view: &View, pool: Arc<ThreadPool>) -> Result<Self> {
-        Ok(Self { clips: clips_of(input, view)?, zoom: view.zoom, pool })
+    pub fn new(found: &Found, state: &SharedState, files: &Files) -> Result<Self> {
+        let setup = &state.setup;
+        let input = found.open(&setup.options, files)?;
+        // The page shrinks the picture itself, so that clicks and boxes still meet the pixels that were drawn.
+        let clips = clips_of(&input, &View { resize: None, ..setup.view.clone() })?;
+        Ok(Self { found: found.clone(), input, clips, zoom: zoom_of(&setup.view), pool: state.pool.clone() })
     }
 
     /// The `Loaded` of page/api.js.
@@ -66,18 +75,39 @@ impl LoadedInput {
     }
 
     /// What `render` would write, in a file that has no name. It gives up when `check_wanted` fails.
-    pub fn download(&self, clip: usize, format: Format, check_wanted: impl Fn() -> Result<()> + Sync) -> Result<File> {
-        let animation = self.animation(clip)?;
+    pub fn download(
+        &self,
+        clip: usize,
+        format: Format,
+        options: &DownloadOptions,
+        check_wanted: impl Fn() -> Result<()> + Sync,
+    ) -> Result<(File, Written)> {
+        let clip = self.clip(clip)?;
+        let view = options.applied_to(&clip.view);
         let mut file = tempfile::tempfile()?;
         let output = Output::stream(Arc::new(Mutex::new(file.try_clone()?)), format)?;
         // Threads of its own, and one fewer, so that frames are still drawn meanwhile.
         let threads = (self.pool.current_num_threads() - 1).max(1);
-        new_pool(threads)?.install(|| animation.render(&[output], Settings::default(), &|_| check_wanted()))?;
+        let mut written = new_pool(threads)?.install(|| {
+            let animation = match (&self.input, &clip.sequence) {
+                (Input::Sheet(sheet, _), Some(sequence)) => Animation::of_sequence(sheet, sequence, &view)?,
+                _ => self.input.animation(&view)?,
+            };
+            animation.render(&[output], options.settings(), &|_| check_wanted())
+        })?;
         file.rewind()?;
-        Ok(file)
+        Ok((file, written.swap_remove(0)))
     }
 
-    fn clip(&self, clip: usize) -> Result<&PreviewClip> {
+    /// The name of a downloaded file, without its extension.
+    pub fn download_stem(&self, clip: usize) -> Result<String> {
+        let sequence = self.animation(clip)?.name();
+        let stem = Input::stem(&self.found.path).display().to_string();
+        let is_whole = sequence == Sheet::DEFAULT_SEQUENCE || sequence == stem;
+        Ok(safe(&if is_whole { stem } else { format!("{stem}-{sequence}") }))
+    }
+
+    pub fn clip(&self, clip: usize) -> Result<&PreviewClip> {
         self.clips.get(clip).ok_or_else(|| Error::new(format!("there is no sequence {clip}")))
     }
 }

@@ -3,24 +3,33 @@
 //! | Address | Gives |
 //! |---|---|
 //! | `/`, `/main.js` and so on | the page |
-//! | `/state/REVISION` | the latest load, once it is another than this one |
+//! | `/entries` | what a search found, each with its number |
+//! | `/state/REVISION`, then perhaps `/ENTRY` | the latest load, once there is another revision than this one |
 //! | `/picture`, `/sprites` or `/thumbnail`, then `/REVISION/CLIP/FRAME` | a frame's packet |
 //! | `/pick/REVISION/CLIP/FRAME/X/Y` | the names of the sprites that draw on a pixel |
 //! | `/events/REVISION/CLIP` | the timeline's markers |
-//! | `/gif` or `/apng`, then `/REVISION/CLIP` | a download |
+//! | `/gif` or `/apng`, then `/REVISION/CLIP?OPTIONS` | a download |
+//! | `/commands/REVISION/CLIP?OPTIONS` | the commands that write the same as the downloads |
 
-use std::path::Path;
+use std::{fs::File, sync::Arc};
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
+use serde_json::json;
 use tiny_http::{Header, Response, ResponseBox};
 
-use super::{connection::Connection, markers::timeline_events, packet::FrameDetail, state::SharedState};
+use super::{
+    command::{extension, render_command},
+    connection::Connection,
+    download::DownloadOptions,
+    markers::timeline_events,
+    packet::FrameDetail,
+    state::SharedState,
+};
 use crate::{
     base::{Error, Result},
-    output::{Format, safe},
-    pipeline::Input,
-    sheet::Sheet,
+    output::Format,
+    pipeline::Written,
 };
 
 const NOT_FOUND: u16 = 404;
@@ -43,6 +52,7 @@ const PAGE_FILES: &[(&str, &str, &str)] = &[
     ("markers.js", SCRIPT, include_str!("page/markers.js")),
     ("onion.js", SCRIPT, include_str!("page/onion.js")),
     ("playback.js", SCRIPT, include_str!("page/playback.js")),
+    ("project.js", SCRIPT, include_str!("page/project.js")),
     ("saved.js", SCRIPT, include_str!("page/saved.js")),
     ("shortcuts.js", SCRIPT, include_str!("page/shortcuts.js")),
     ("sidebar.js", SCRIPT, include_str!("page/sidebar.js")),
@@ -51,26 +61,30 @@ const PAGE_FILES: &[(&str, &str, &str)] = &[
     ("timeline.js", SCRIPT, include_str!("page/timeline.js")),
 ];
 
-pub(super) fn route(url: &str, state: &SharedState, connection: &Connection) -> Result<ResponseBox> {
-    let without_query = url.split('?').next().unwrap_or(url);
+pub(super) fn route(url: &str, state: &Arc<SharedState>, connection: &Connection) -> Result<ResponseBox> {
+    let (without_query, query) = url.split_once('?').unwrap_or((url, ""));
     let address = without_query.trim_start_matches('/');
     if let Some(&(_, content_type, text)) = PAGE_FILES.iter().find(|(name, ..)| *name == address) {
         return Ok(response(content_type, text));
     }
+    if address == "entries" {
+        return json(&state.describe_entries());
+    }
 
     let Some((resource, revision, numbers)) = parse_address(address) else { return Ok(not_found()) };
-    if resource == "state" && numbers.is_empty() {
-        return json(&state.describe_next(revision));
+    if resource == "state" && numbers.len() <= 1 {
+        return json(&state.describe_next(revision, numbers.first().copied())?);
     }
     let Some((&clip, numbers)) = numbers.split_first() else { return Ok(not_found()) };
     let Some(loaded) = state.loaded(revision) else { return Ok(refusal(GONE, "the input has been saved since")) };
 
     let packet = |frame, detail| Ok(response("application/octet-stream", loaded.frame(clip, frame, detail)?));
-    let download = |format, extension| {
-        let name = download_name(&state.input, loaded.animation(clip)?.name());
-        let file = loaded.download(clip, format, || connection.check_open())?;
-        Ok(attachment(file, &name, extension))
+    let options = || DownloadOptions::parse(query, &state.setup.view);
+    let download = |format| {
+        let (file, written) = loaded.download(clip, format, &options()?, || connection.check_open())?;
+        Ok(attachment(file, &loaded.download_stem(clip)?, extension(format), &written))
     };
+    let command = |format| render_command(&state.setup, &loaded, clip, &options()?, format);
     match (resource, numbers) {
         ("thumbnail", &[frame]) => packet(frame, FrameDetail::Thumbnail),
         ("picture", &[frame]) => packet(frame, FrameDetail::Picture),
@@ -83,8 +97,9 @@ pub(super) fn route(url: &str, state: &SharedState, connection: &Connection) -> 
             let is_current = || state.loaded(revision).is_some();
             json(&timeline_events(loaded.animation(clip)?, &is_current)?)
         }
-        ("gif", []) => download(Format::Gif, "gif"),
-        ("apng", []) => download(Format::Apng, "png"),
+        ("gif", []) => download(Format::Gif),
+        ("apng", []) => download(Format::Apng),
+        ("commands", []) => json(&json!({ "gif": command(Format::Gif)?, "apng": command(Format::Apng)? })),
         _ => Ok(not_found()),
     }
 }
@@ -98,19 +113,14 @@ fn parse_address(address: &str) -> Option<(&str, u64, Vec<usize>)> {
     Some((resource, revision, numbers))
 }
 
-/// The name of a downloaded file, without its extension.
-fn download_name(input: &Path, sequence: &str) -> String {
-    let stem = Input::stem(input).display().to_string();
-    let name = if sequence == Sheet::DEFAULT_SEQUENCE { stem } else { format!("{stem}-{sequence}") };
-    safe(&name).to_string()
-}
-
-/// An image that the browser saves instead of showing.
-fn attachment(file: std::fs::File, name: &str, extension: &str) -> ResponseBox {
+/// An image that the browser saves instead of showing. A header has the `Written` of page/api.js.
+fn attachment(file: File, name: &str, extension: &str, written: &Written) -> ResponseBox {
+    let facts = json!({ "summary": written.to_string(), "hasLosses": !written.losses.is_empty() }).to_string();
     let escaped_name = utf8_percent_encode(name, NON_ALPHANUMERIC);
     let disposition = format!("attachment; filename*=UTF-8''{escaped_name}.{extension}");
     let mut response = Response::from_file(file).boxed();
     add_header(&mut response, "Content-Disposition", &disposition);
+    add_header(&mut response, "Spriteanim-Written", &utf8_percent_encode(&facts, NON_ALPHANUMERIC).to_string());
     add_header(&mut response, "Content-Type", &format!("image/{extension}"));
     response
 }

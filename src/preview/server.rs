@@ -49,7 +49,7 @@ pub(super) fn start(server: Arc<Server>, state: Arc<SharedState>) -> Result<Runn
     Ok(running)
 }
 
-fn answer(request: Request, state: &SharedState) {
+fn answer(request: Request, state: &Arc<SharedState>) {
     let is_ours = is_from_our_page(&request);
     let only_reads = matches!(request.method(), Method::Get | Method::Head);
     let url = request.url().to_owned();

@@ -4,11 +4,14 @@ use std::{
     collections::{BTreeSet, HashSet},
     fs,
     path::{Path, PathBuf},
-    sync::mpsc::{self, Receiver},
+    sync::mpsc::{self, Receiver, Sender},
     time::{Duration, Instant, SystemTime},
 };
 
-use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, Watcher as _, WatcherKind, event::ModifyKind};
+use notify::{
+    Event, EventKind, EventKindMask, RecommendedWatcher, Watcher as _, WatcherKind,
+    event::{Flag, ModifyKind},
+};
 
 use super::watch_roots::WatchScope;
 use crate::{
@@ -29,6 +32,8 @@ const TIMESTAMP_LAG: Duration = Duration::from_millis(15);
 pub struct Watcher {
     notifier: RecommendedWatcher,
     events: Receiver<notify::Result<Event>>,
+    /// Sends to `events`.
+    waker: WatchWaker,
     scope: WatchScope,
     /// The folders that `notifier` has been given.
     roots: BTreeSet<PathBuf>,
@@ -37,6 +42,17 @@ pub struct Watcher {
     load_began: SystemTime,
     /// Whether something changed before its folder was watched.
     missed_change: bool,
+}
+
+/// Ends a [`Watcher`]'s wait from another thread, as a change would.
+#[derive(Clone)]
+pub(super) struct WatchWaker(Sender<notify::Result<Event>>);
+
+impl WatchWaker {
+    pub fn wake(&self) {
+        // This fails only if the watcher has gone.
+        let _ = self.0.send(Ok(Event::new(EventKind::Other).set_flag(Flag::Rescan)));
+    }
 }
 
 /// Tells the changes that need a new load from those that do not. Each path in it is a [`path_key`].
@@ -48,7 +64,9 @@ struct ChangeFilter {
     /// The folders on the way to all of these, which matter if they are added, removed or replaced.
     ancestors: HashSet<String>,
     /// Whether the program wrote this path itself.
-    is_output: Box<dyn Fn(&Path) -> bool>,
+    is_output: Box<dyn Fn(&Path) -> bool + Send>,
+    /// Whether a save matters, of a file in one of `listed_folders` that is not among `files`.
+    save_matters: fn(&Path) -> bool,
 }
 
 impl Watcher {
@@ -59,13 +77,14 @@ impl Watcher {
 
     fn with_scope(scope: WatchScope) -> Result<Self> {
         let (sender, events) = mpsc::channel();
+        let waker = WatchWaker(sender.clone());
         let config = notify::Config::default().with_event_kinds(EventKindMask::CORE);
         let notifier = RecommendedWatcher::new(sender, config).map_err(cannot_watch)?;
         // Waiting, where later loads count back, keeps files written just before the start from looking new.
         let load_began = SystemTime::now();
         std::thread::sleep(TIMESTAMP_LAG);
         let filter = ChangeFilter::new(&BTreeSet::new(), |_| false);
-        Ok(Self { notifier, events, scope, roots: BTreeSet::new(), filter, load_began, missed_change: false })
+        Ok(Self { notifier, events, waker, scope, roots: BTreeSet::new(), filter, load_began, missed_change: false })
     }
 
     /// From now on, watches just these: files, which need not exist, and folders, whose entries may come and go.
@@ -74,7 +93,7 @@ impl Watcher {
     pub fn follow(
         &mut self,
         paths: impl IntoIterator<Item = PathBuf>,
-        is_output: impl Fn(&Path) -> bool + 'static,
+        is_output: impl Fn(&Path) -> bool + Send + 'static,
     ) -> Result<()> {
         let mut real_paths = BTreeSet::new();
         for path in paths {
@@ -93,6 +112,15 @@ impl Watcher {
             }
         }
         Ok(())
+    }
+
+    /// Until the next [`follow`](Self::follow), a save in one of its folders is a change too, if it `matters`.
+    pub(super) fn follow_saves(&mut self, matters: fn(&Path) -> bool) {
+        self.filter.save_matters = matters;
+    }
+
+    pub(super) fn waker(&self) -> WatchWaker {
+        self.waker.clone()
     }
 
     /// Blocks until something has changed, and the save is over.
@@ -178,7 +206,7 @@ impl Watcher {
 }
 
 impl ChangeFilter {
-    fn new(paths: &BTreeSet<PathBuf>, is_output: impl Fn(&Path) -> bool + 'static) -> Self {
+    fn new(paths: &BTreeSet<PathBuf>, is_output: impl Fn(&Path) -> bool + Send + 'static) -> Self {
         let mut files = HashSet::new();
         let mut listed_folders = HashSet::new();
         let mut ancestors = HashSet::new();
@@ -191,7 +219,7 @@ impl ChangeFilter {
             }
             ancestors.extend(path.ancestors().skip(1).map(path_key));
         }
-        Self { files, listed_folders, ancestors, is_output: Box::new(is_output) }
+        Self { files, listed_folders, ancestors, is_output: Box::new(is_output), save_matters: |_| false }
     }
 
     /// Whether a change to `path` needs a new load. One that `adds_or_removes` it may be a renaming.
@@ -200,12 +228,13 @@ impl ChangeFilter {
         if self.files.contains(&key) {
             return true;
         }
-        if !adds_or_removes {
-            return false;
-        }
         let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
         let is_in_listed_folder = path.parent().is_some_and(|folder| self.listed_folders.contains(&path_key(folder)));
-        let is_input = (is_in_listed_folder && !is_hidden) || self.ancestors.contains(&key);
+        let is_listed = is_in_listed_folder && !is_hidden;
+        if !adds_or_removes {
+            return is_listed && path.is_file() && (self.save_matters)(path);
+        }
+        let is_input = is_listed || self.ancestors.contains(&key);
         is_input && !(self.is_output)(path)
     }
 }

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after, test } from "node:test";
@@ -432,4 +432,77 @@ withPage("reloading the page keeps the sequence, frame, zoom and theme", "art/he
   await page.reload();
   await shows(page, 4, "art/hero.sheet.toml", "--sequence", "walk");
   assert.deepEqual(await look(), before);
+});
+
+withPage("a download takes a zoom, a trim and a limit, and shows its command", "quest.toml", async (page) => {
+  await press(page, "Download options");
+  await page.getByRole("textbox", { name: "Zoom" }).fill("0.5");
+  await page.getByLabel("Trim").check();
+  await page.getByLabel("Size limit").pressSequentially("lots");
+  await page.locator("#outcome").getByText("expected a size").waitFor();
+
+  const options = ["--trim", "--zoom", "0.5"];
+  const limit = String(Math.floor(0.8 * render("quest.toml", "--format", "gif", ...options).length));
+  await page.getByLabel("Size limit").fill(limit);
+  await page.getByText(`spriteanim render quest.toml -o quest.gif ${options.join(" ")} --max-size ${limit}`).waitFor();
+  const [file] = await Promise.all([page.waitForEvent("download", { timeout: 0 }), press(page, "Download GIF")]);
+  assert.ok(readFileSync(await file.path()).equals(render("quest.toml", "--format", "gif", ...options, "--max-size", limit)));
+  await page.locator("#outcome[data-kind=lossy]").getByText("quest.gif: ").waitFor();
+  await press(page, "Download APNG");
+  await page.getByRole("alert").getByText("this format is lossless").waitFor();
+});
+
+withPage("a zoom below 1 shrinks the page's picture, and keeps its pixels", "shapes.toml --zoom 0.5", async (page) => {
+  await goTo(page, 0);
+  await shows(page, 0, "shapes.toml");
+  assert.equal((await page.locator("#picture").boundingBox())?.width, 100);
+  await clickAt(page, "#picture", [130.5 / 200, 80.5 / 100]);
+  await page.getByRole("heading", { name: "stick" }).waitFor();
+});
+
+/** @param {string} color */
+const plainScene = (color) => `size = [4, 4]\nframes = 2\nsprites = [{ color = "${color}", size = [4, 4] }]`;
+mkdirSync("game/levels", { recursive: true });
+for (let number = 0; number < 2000; number++) writeFileSync(`game/levels/level ${number}.toml`, plainScene("red"));
+writeFileSync(`game/${MARKUP.replace("/", "")}.toml`, plainScene("blue"));
+writeFileSync("game/broken.toml", "sprites = [");
+
+withPage("a project is listed and filtered, and follows saves and new files", "game", async (page) => {
+  const chosen = "game/levels/level 1234.toml";
+  await page.getByText("Choose a file").waitFor();
+  assert.equal(await page.locator("#files li").count(), 2002);
+  assert.equal(await page.locator("b, img[src=x]").count(), 0);
+  await page.keyboard.press("s");
+  await page.keyboard.type("1234 LEVEL");
+  await page.keyboard.press("Enter");
+  await shows(page, 0, chosen);
+  writeFileSync(chosen, plainScene("lime"));
+  await shows(page, 0, chosen);
+
+  await page.getByLabel("Filter the files").fill("broken");
+  await page.getByTitle("broken.toml").click();
+  await page.getByRole("alert").getByText("broken.toml:1").waitFor();
+  assert.ok(await page.locator("#picture").isHidden());
+  writeFileSync("game/broken no more.toml", plainScene("gold"));
+  await page.getByTitle("broken no more.toml").waitFor();
+  await page.keyboard.press("j");
+  await shows(page, 0, "game/broken no more.toml");
+  await page.getByRole("alert").waitFor({ state: "hidden" });
+
+  renameSync("game/broken no more.toml", "game/away.txt");
+  await page.getByRole("alert").getByText("no longer in the list").waitFor();
+  renameSync("game/away.txt", "game/broken no more.toml");
+  await page.locator("#picture").waitFor();
+});
+
+withPage("the chosen file outlasts the page, and a server that numbers it anew", "game", async (page, server) => {
+  await page.getByTitle("levels/level 3.toml").click();
+  await goTo(page, 1);
+  await page.reload();
+  await page.getByRole("heading", { name: "level 3.toml" }).waitFor();
+  await server.stop();
+  rmSync("game/broken.toml");
+  writeFileSync("game/levels/level 3.toml", plainScene("teal"));
+  const again = await serve(program, "game", "--port", new URL(server.url).port);
+  await shows(page, 1, "game/levels/level 3.toml").finally(again.stop);
 });

@@ -1,6 +1,8 @@
 //! `preview` and `render --watch`, through the program.
 
 mod browser;
+mod download;
+mod project;
 mod reload;
 mod server;
 mod watch;
@@ -95,7 +97,13 @@ impl Folder {
     }
 
     fn preview(&self, arguments: &str) -> Server {
-        let (mut running, mut url) = (self.start(&format!("preview --no-open {arguments}")), String::new());
+        self.serve(&format!("preview --no-open {arguments}"))
+    }
+
+    /// Starts a command line that opens a preview.
+    fn serve(&self, line: &str) -> Server {
+        let mut running = self.start(line);
+        let mut url = String::new();
         BufReader::new(running.child.stdout.take().unwrap()).read_line(&mut url).unwrap();
         let port = url.strip_prefix("http://127.0.0.1:").and_then(|rest| rest.strip_suffix("/\n")).expect(&url);
         Server { running, port: port.parse().unwrap() }
@@ -162,11 +170,29 @@ impl Server {
 
     /// The first state from now on that `suits`.
     fn state(&self, suits: impl Fn(&Value) -> bool) -> Value {
-        let mut state = self.json("/state/0");
+        self.state_at("", suits)
+    }
+
+    /// The same, for the addresses that have this `ending` after the revision.
+    fn state_at(&self, ending: &str, suits: impl Fn(&Value) -> bool) -> Value {
+        let mut state = self.json(&format!("/state/0{ending}"));
         while !suits(&state) {
-            state = self.json(&format!("/state/{}", state["revision"]));
+            state = self.json(&format!("/state/{}{ending}", state["revision"]));
         }
         state
+    }
+
+    /// The names in the list of a project.
+    fn names(&self) -> Vec<String> {
+        self.state(|_| true);
+        let entries = self.json("/entries");
+        entries.as_array().unwrap().iter().map(|entry| entry["name"].as_str().unwrap().into()).collect()
+    }
+
+    /// Chooses an entry by its name, and gives its first state from now on that `suits`.
+    fn entry(&self, name: &str, suits: impl Fn(&Value) -> bool) -> Value {
+        let place = self.names().iter().position(|listed| listed == name).expect(name);
+        self.state_at(&format!("/{}", self.json("/entries")[place]["number"]), suits)
     }
 
     /// Asks about the latest good load, again if another replaces it meanwhile.

@@ -1,7 +1,17 @@
 // What the server says, and how to ask it.
 
 /**
- * @typedef {{ revision: number, input: string, error: string | null, loaded: Loaded | null }} State
+ * @typedef {object} State
+ * @property {number} revision
+ * @property {string} root The path given on the command line.
+ * @property {number | null} listing The revision of the list of entries; null if there is no list.
+ * @property {number | null} entry The number of the entry that it is about; null if none is chosen.
+ * @property {string} input The path of that entry, or else the root.
+ * @property {string | null} error
+ * @property {Loaded | null} loaded
+ *
+ * @typedef {{ number: number, name: string, isFolder: boolean }} Entry What a search found.
+ * @typedef {{ summary: string, hasLosses: boolean }} Written What a download holds.
  *
  * @typedef {object} Loaded The last good load.
  * @property {number} revision No other load has the same, even of another server.
@@ -72,28 +82,48 @@ export async function bytesOf({ body, headers }) {
 }
 
 /**
- * Tells of every load, and with `null` that the server has gone. A hidden page asks nothing, since a browser has only
- * six connections for all its tabs.
+ * Tells of every load of the chosen entry, and with `null` that the server has gone. A hidden page asks nothing,
+ * since a browser has only six connections for all its tabs.
  *
+ * @param {import("./project.js").Project} project
  * @param {(state: State | null) => void} tell
  */
-export async function follow(tell) {
+export async function follow(project, tell) {
   /** The revision that was told last; 0 for none, and `null` once the server has gone. @type {number | null} */
   let known = 0;
   let asking = new AbortController();
   document.addEventListener("visibilitychange", () => document.hidden && asking.abort());
+  project.onChoose = () => {
+    known = 0;
+    asking.abort();
+  };
   for (;;) {
     if (document.hidden) await new Promise((go) => document.addEventListener("visibilitychange", go, { once: true }));
     asking = new AbortController();
+    const entry = project.number;
     /** @type {State | null} */
-    const state = await getJson(`state/${known ?? 0}`, asking.signal).catch(() => null);
-    if (!state && asking.signal.aborted) continue;
+    const state = await nextState(project, known ?? 0, asking.signal).catch(() => null);
+    if (asking.signal.aborted) continue;
+    // A new list may have brought the chosen entry, or another server's number for it.
+    if (state && entry !== project.number) {
+      known = 0;
+      continue;
+    }
     /** @type {number | null} */
     const revision = state?.revision ?? null;
-    if (revision !== known) tell(state);
+    if (revision !== known) tell(state && project.show(state));
     known = revision;
     if (!state) await new Promise((go) => setTimeout(go, RETRY_DELAY));
   }
+}
+
+/** @param {import("./project.js").Project} project @param {number} known @param {AbortSignal} signal */
+async function nextState(project, known, signal) {
+  const entry = project.number === undefined ? "" : `/${project.number}`;
+  /** @type {State} */
+  const state = await getJson(`state/${known}${entry}`, signal);
+  await project.catchUp(state);
+  return state;
 }
 
 /** A frame, kept in the packet that it came in; packet.rs gives the layout. */

@@ -23,6 +23,9 @@ export function make(tag, ...children) {
   return element;
 }
 
+/** A name that may go on to a new line after each of its separators. @param {string} name */
+export const breakable = (name) => name.split(/(?<=[_/.])/).flatMap((part) => [part, make("wbr")]);
+
 /** Terms and what they stand for, as the children of a `dl`. @param {[string, string][]} rows */
 export const definitions = (rows) => rows.flatMap(([term, value]) => [make("dt", term), make("dd", value)]);
 

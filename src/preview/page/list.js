@@ -2,7 +2,7 @@
 
 import { make } from "./dom.js";
 
-/** @typedef {{ name: string, content: Node[] }} Entry */
+/** @typedef {{ name: string, content: Node[] }} ListRow */
 
 export class FilteredList {
   #list;
@@ -26,7 +26,7 @@ export class FilteredList {
     };
   }
 
-  /** @param {Entry[]} entries @param {(index: number) => void} onChoose */
+  /** @param {ListRow[]} entries @param {(index: number) => void} onChoose */
   fill(entries, onChoose) {
     const items = document.createDocumentFragment();
     this.#rows = entries.map(({ name, content }, index) => {
@@ -38,6 +38,11 @@ export class FilteredList {
     });
     this.#applyFilter();
     this.#list.replaceChildren(items);
+  }
+
+  clearFilter() {
+    this.#filter.value = "";
+    this.#applyFilter();
   }
 
   /** Scrolls only to a new choice, so that the list stays where the user left it. @param {number} chosen */

@@ -6,6 +6,7 @@ import { byId, isOn, short, turn } from "./dom.js";
 import { Downloads } from "./downloads.js";
 import { Markers } from "./markers.js";
 import { Playback } from "./playback.js";
+import { Project } from "./project.js";
 import { loadTheme, loadView, saveTheme, saveView } from "./saved.js";
 import { listenToKeys } from "./shortcuts.js";
 import { Sidebar, frames } from "./sidebar.js";
@@ -47,6 +48,7 @@ let isDrawing = false;
 let isLate = false;
 let isPaused = matchMedia("(prefers-reduced-motion: reduce)").matches;
 
+const project = new Project();
 const sidebar = new Sidebar();
 const timeline = new Timeline(goTo);
 const markers = new Markers(goTo);
@@ -60,17 +62,23 @@ function receive(state) {
   showState(state);
   isServed = Boolean(state?.loaded);
   for (const part of document.querySelectorAll("[data-needs-server]")) part.toggleAttribute("inert", !isServed);
-  if (state?.loaded && state.loaded.revision !== loaded?.revision) useLoad(state.input, state.loaded);
+  if (state) {
+    const isProject = state.listing !== null;
+    // The last picture is of another entry, and must not pass for this one's.
+    document.body.classList.toggle("blank", isProject && !state.loaded);
+    const isOtherEntry = isProject && state.input !== input;
+    if (state.loaded && state.loaded.revision !== loaded?.revision) useLoad(state.input, state.loaded, isOtherEntry);
+  }
   if (!isServed && painted) playback?.seek(painted.frame);
   update();
 }
 
 /**
- * Changes to a new load. It keeps the sequence, the playhead, the loop, the zoom and the selection.
+ * Changes to a new load. One of the same entry keeps the sequence, the playhead, the loop, the zoom and the selection.
  *
- * @param {string} path @param {Loaded} load
+ * @param {string} path @param {Loaded} load @param {boolean} isOtherEntry
  */
-function useLoad(path, load) {
+function useLoad(path, load, isOtherEntry) {
   const cache = new Cache();
   const names = load.spriteNames;
   input = path;
@@ -80,6 +88,13 @@ function useLoad(path, load) {
   else sidebar.listSequences(clips, (index) => act((playback) => playback.change(clips[index])));
   byId("hitboxes").hidden = !names;
 
+  if (playback && isOtherEntry) {
+    selection = undefined;
+    sidebar.list.clearFilter();
+    stage.setZoom(load.zoom ?? "fit");
+    playback.change(clips[0]);
+    return;
+  }
   if (playback) {
     const same = clipNamed(playback.clip.name);
     if (same) playback.reload(same);
@@ -87,6 +102,7 @@ function useLoad(path, load) {
     return;
   }
   playback = new Playback(clips[0], tick);
+  downloads.setZoom(load.zoom);
   const saved = loadView(input);
   if (saved) restoreView(playback, saved);
   else if (load.zoom) stage.setZoom(load.zoom);
@@ -303,8 +319,11 @@ listenToKeys([
   { keys: ["ArrowUp"], what: "Previous sequence", run: () => stepSequence(-1) },
   { keys: ["ArrowDown"], what: "Next sequence", run: () => stepSequence(1) },
   { keys: ["/"], what: "Filter the list", run: () => byId("filter").focus() },
+  { keys: ["K"], what: "Previous file", run: () => project.list.step(-1) },
+  { keys: ["J"], what: "Next file", run: () => project.list.step(1) },
+  { keys: ["S"], what: "Filter the files", run: () => byId("file-filter").focus() },
   { keys: ["Escape"], what: "Select nothing", run: dismiss },
 ]);
 addEventListener("pagehide", () => playback && saveView(input, currentView(playback)));
 document.documentElement.style.colorScheme = loadTheme() ?? "";
-void follow(receive);
+void follow(project, receive);

@@ -19,6 +19,12 @@ export const loadView = (input) => load(`view of ${input}`);
 /** @param {string} input @param {SavedView} view */
 export const saveView = (input, view) => save(`view of ${input}`, view);
 
+/** The name of the entry that was chosen in a folder. @param {string} folder @returns {string | null} */
+export const loadChoice = (folder) => load(`choice in ${folder}`);
+
+/** @param {string} folder @param {string} name */
+export const saveChoice = (folder, name) => save(`choice in ${folder}`, name);
+
 /** @returns {string | null} */
 export const loadTheme = () => load("theme");
 

@@ -46,7 +46,8 @@ function shortcutsOfButtons(part) {
 /** Whether the control that has the focus needs this key itself. @param {KeyboardEvent} event */
 function isForControl({ target, key }) {
   if (target instanceof HTMLSelectElement) return MENU_KEYS.includes(key);
-  return target instanceof HTMLInputElement && ["number", "search"].includes(target.type);
+  if (target instanceof HTMLInputElement && target.type === "checkbox") return key === " ";
+  return target instanceof HTMLInputElement && ["number", "search", "text"].includes(target.type);
 }
 
 /** Brackets need AltGr on many keyboards, which Windows reports as Ctrl and Alt. @param {KeyboardEvent} event */

@@ -1,11 +1,11 @@
 // A scene's sprites or a sheet's sequences, and the facts of the selected sprite.
 
-import { byId, definitions, make, paint, short } from "./dom.js";
+import { breakable, byId, definitions, make, paint, short } from "./dom.js";
 import { FilteredList } from "./list.js";
 
 /** @import { Sprite } from "./api.js" */
 /** @import { Clip } from "./clip.js" */
-/** @import { Entry } from "./list.js" */
+/** @import { ListRow } from "./list.js" */
 /** @typedef {{ clip: Clip, canvas: HTMLCanvasElement, frame?: number, busy?: boolean }} Thumbnail */
 
 /** Thumbnails leave the rest of the browser's connections to the picture. */
@@ -81,7 +81,7 @@ export class Sidebar {
     byId("advice").textContent = sprite ? "" : advice;
   }
 
-  /** @param {string} title @param {Entry[]} entries @param {(index: number) => void} onChoose */
+  /** @param {string} title @param {ListRow[]} entries @param {(index: number) => void} onChoose */
   #fill(title, entries, onChoose) {
     this.#observer.disconnect();
     this.#thumbnails.clear();
@@ -90,9 +90,6 @@ export class Sidebar {
     this.list.fill(entries, onChoose);
   }
 }
-
-/** A name that may go on to a new line after each of its separators. @param {string} name */
-const breakable = (name) => name.split(/(?<=[_/.])/).flatMap((part) => [part, make("wbr")]);
 
 /** @param {number} count */
 export const frames = (count) => `${count} ${count === 1 ? "frame" : "frames"}`;

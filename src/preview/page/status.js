@@ -27,6 +27,8 @@ export function showState(state) {
   showErrors();
 }
 
+export const showLoading = () => setStatus("waiting", "Loading");
+
 /** @param {string | null} text `null` dismisses it. */
 export function showProblem(text) {
   passing = text;

@@ -1,0 +1,69 @@
+//! What the page asks of a download.
+
+use percent_encoding::percent_decode_str;
+
+use crate::{
+    base::{ByteSize, Error, Result},
+    encode::Settings,
+    pipeline::{Resize, View},
+};
+
+/// How a download differs from the picture on the page.
+pub(super) struct DownloadOptions {
+    /// A whole number, or one between 0 and 1. `None` is the input's own.
+    pub zoom: Option<f64>,
+    pub trim: bool,
+    /// The limit, and how the user wrote it.
+    pub max_size: Option<(ByteSize, String)>,
+}
+
+impl DownloadOptions {
+    /// Reads a query such as `zoom=2&trim=true&max-size=256kB`. Without `zoom`, that of `view` holds.
+    pub fn parse(query: &str, view: &View) -> Result<Self> {
+        let mut options = Self { zoom: zoom_of(view), trim: false, max_size: None };
+        for (key, value) in query.split('&').filter_map(|pair| pair.split_once('=')) {
+            let value = percent_decode_str(value).decode_utf8_lossy();
+            match (key, value.trim()) {
+                ("zoom", "") => options.zoom = None,
+                ("zoom", text) => options.zoom = Some(parse_zoom(text)?),
+                ("trim", text) => options.trim = text == "true",
+                ("max-size", "") => {}
+                ("max-size", text) => {
+                    let limit = text.parse().map_err(|why| Error::new(format!("the size limit: {why}")))?;
+                    options.max_size = Some((limit, text.into()));
+                }
+                _ => return Err(Error::new(format!("a download has no option `{key}`"))),
+            }
+        }
+        Ok(options)
+    }
+
+    /// A clip's view, with this zoom and trim.
+    pub fn applied_to(&self, view: &View) -> View {
+        View {
+            zoom: self.zoom.filter(|&zoom| zoom >= 1.0).map(|zoom| zoom as u32),
+            resize: self.zoom.filter(|&zoom| zoom < 1.0).map(Resize::Shrink),
+            trim: self.trim,
+            ..view.clone()
+        }
+    }
+
+    pub fn settings(&self) -> Settings {
+        Settings { max_size: self.max_size.as_ref().map(|(limit, _)| *limit), ..Settings::default() }
+    }
+}
+
+/// By how much a view enlarges or shrinks, if it says.
+pub(super) fn zoom_of(view: &View) -> Option<f64> {
+    match view.resize {
+        Some(Resize::Shrink(scale)) => Some(scale),
+        _ => view.zoom.map(f64::from),
+    }
+}
+
+fn parse_zoom(text: &str) -> Result<f64> {
+    match text.parse::<f64>() {
+        Ok(zoom) if zoom > 0.0 && (zoom < 1.0 || zoom.fract() == 0.0) => Ok(zoom),
+        _ => Err(Error::new("the zoom: expected a whole number, or a number between 0 and 1, such as 0.5")),
+    }
+}
