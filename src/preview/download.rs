@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 
 use crate::{
-    base::{ByteSize, Error, Result},
+    base::{ByteSize, Diagnostic, Error, ErrorKind, Result},
     encode::Settings,
     pipeline::{Resize, View},
 };
@@ -45,6 +45,16 @@ impl DownloadOptions {
             resize: self.zoom.filter(|&zoom| zoom < 1.0).map(Resize::Shrink),
             trim: self.trim,
             ..view.clone()
+        }
+    }
+
+    /// Gives a download that does not fit the advice that can be followed on the page.
+    pub fn explain(&self, error: Error) -> Error {
+        match error.diagnostics() {
+            [problem] if self.max_size.is_some() && error.kind() == ErrorKind::Limit => {
+                Diagnostic::new(problem.message()).with_hint("lower the zoom, trim it, or raise the size limit").into()
+            }
+            _ => error,
         }
     }
 

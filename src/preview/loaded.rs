@@ -93,7 +93,7 @@ impl LoadedInput {
                 (Input::Sheet(sheet, _), Some(sequence)) => Animation::of_sequence(sheet, sequence, &view)?,
                 _ => self.input.animation(&view)?,
             };
-            animation.render(&[output], options.settings(), &|_| check_wanted())
+            animation.render(&[output], options.settings(), &|_| check_wanted()).map_err(|error| options.explain(error))
         })?;
         file.rewind()?;
         Ok((file, written.swap_remove(0)))

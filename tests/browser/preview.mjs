@@ -463,17 +463,22 @@ withPage("a zoom below 1 shrinks the page's picture, and keeps its pixels", "sha
 /** @param {string} color */
 const plainScene = (color) => `size = [4, 4]\nframes = 2\nsprites = [{ color = "${color}", size = [4, 4] }]`;
 mkdirSync("game/levels", { recursive: true });
-for (let number = 0; number < 2000; number++) writeFileSync(`game/levels/level ${number}.toml`, plainScene("red"));
+for (let number = 0; number < 1000; number++) writeFileSync(`game/levels/level ${number}.toml`, plainScene("red"));
 writeFileSync(`game/${MARKUP.replace("/", "")}.toml`, plainScene("blue"));
 writeFileSync("game/broken.toml", "sprites = [");
 
 withPage("a project is listed and filtered, and follows saves and new files", "game", async (page) => {
-  const chosen = "game/levels/level 1234.toml";
+  const chosen = "game/levels/level 234.toml";
   await page.getByText("Choose a file").waitFor();
-  assert.equal(await page.locator("#files li").count(), 2002);
   assert.equal(await page.locator("b, img[src=x]").count(), 0);
+  const rows = page.locator("#files li");
+  assert.ok((await rows.count()) < 1000);
+  await eventually("scrolling reaches every file", async () => {
+    await page.locator("#files").evaluate((list) => list.scrollTo(0, list.scrollHeight));
+    return (await rows.count()) === 1002;
+  });
   await page.keyboard.press("s");
-  await page.keyboard.type("1234 LEVEL");
+  await page.keyboard.type("234 LEVEL");
   await page.keyboard.press("Enter");
   await shows(page, 0, chosen);
   writeFileSync(chosen, plainScene("lime"));

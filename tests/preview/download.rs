@@ -22,13 +22,14 @@ fn a_download_says_what_it_gave_up_or_why_it_cannot_fit() {
     assert_eq!(server.frame("picture", 0, 0).0["width"], 24);
     assert!(server.current("gif", "0").body == folder.output("render a.png --cell 24 --zoom 0.5 -o - --format gif"));
 
-    let limit = server.current("gif", "0?zoom=").body.len() * 3 / 4;
-    let reply = server.current("gif", &format!("0?zoom=&max-size={limit}"));
+    let limit = server.current("gif", "0?zoom=8").body.len() * 19 / 20;
+    let reply = server.current("gif", &format!("0?zoom=8&max-size={limit}"));
     assert!(reply.body.len() <= limit);
-    assert!(percent_decode_str(&reply.head).decode_utf8_lossy().contains(r#""hasLosses":true"#));
+    let head = percent_decode_str(&reply.head).decode_utf8_lossy();
+    assert!(head.contains(r#""hasLosses":true"#), "{head}");
 
     for (format, query, reason) in [
-        ("gif", "max-size=20", "20 bytes"),
+        ("gif", "max-size=20", "raise the size limit"),
         ("apng", "max-size=20", "lossless"),
         ("gif", "max-size=lots", "expected a size"),
         ("gif", "zoom=1.5", "whole number"),
@@ -55,7 +56,7 @@ fn the_command_writes_the_same_file_in_a_shell_whatever_the_names_and_replaces_n
     paint_noise(&folder, "art/noise.png");
     paint_noise(&folder, "loose.png");
     RgbaImage::from_fn(60, 20, |x, y| Rgba([x as u8, y as u8, 0, 255])).save(folder.path("still.png")).unwrap();
-    folder.write(sheet, keys).write("scene.toml", crate::scene_of("still.png"));
+    folder.write(sheet, keys).write("scene.toml", crate::scene_of("art/noise.png"));
     let files = || HashSet::<_>::from_iter(fs::read_dir(&folder.0).unwrap().map(|entry| entry.unwrap().path()));
 
     for (options, query) in

@@ -34,7 +34,7 @@ export class Project {
     if (root !== this.#root) this.#chosen = loadChoice(root);
     this.#root = root;
 
-    const rows = this.#entries.map((entry) => ({ name: entry.name, content: [labelOf(entry)] }));
+    const rows = this.#entries.map((entry) => ({ name: entry.name, content: () => [labelOf(entry)] }));
     this.list.fill(rows, (index) => this.#choose(index));
     byId("file-count").textContent = rows.length.toLocaleString("en");
     byId("project").hidden = listing === null;

@@ -28,7 +28,7 @@ export class Sidebar {
 
   /** @param {string[]} names @param {(index: number) => void} onChoose */
   listSprites(names, onChoose) {
-    const entries = names.map((name) => ({ name, content: [make("span", ...breakable(name))] }));
+    const entries = names.map((name) => ({ name, content: () => [make("span", ...breakable(name))] }));
     this.#fill("Sprites", entries, onChoose);
   }
 
@@ -41,7 +41,7 @@ export class Sidebar {
       const facts = make("small", `${frames(clip.count)} · ${short(clip.duration / 1000)} s`);
       const label = make("span", ...breakable(clip.name), facts);
       if (clip.isShort) label.append(make("small", "shorter than the range"));
-      return { name: clip.name, content: [canvases[index], label] };
+      return { name: clip.name, content: () => [canvases[index], label] };
     });
     this.#fill("Sequences", entries, onChoose);
     canvases.forEach((canvas, index) => {
