@@ -51,7 +51,7 @@ impl DownloadOptions {
     /// Gives a download that does not fit the advice that can be followed on the page.
     pub fn explain(&self, error: Error) -> Error {
         match error.diagnostics() {
-            [problem] if self.max_size.is_some() && error.kind() == ErrorKind::Limit => {
+            [problem] if error.kind() == ErrorKind::DoesNotFit => {
                 Diagnostic::new(problem.message()).with_hint("lower the zoom, trim it, or raise the size limit").into()
             }
             _ => error,

@@ -446,7 +446,8 @@ withPage("a download takes a zoom, a trim and a limit, and shows its command", "
   await page.getByLabel("Size limit").fill(limit);
   await page.getByText(`spriteanim render quest.toml -o quest.gif ${options.join(" ")} --max-size ${limit}`).waitFor();
   const [file] = await Promise.all([page.waitForEvent("download", { timeout: 0 }), press(page, "Download GIF")]);
-  assert.ok(readFileSync(await file.path()).equals(render("quest.toml", "--format", "gif", ...options, "--max-size", limit)));
+  const fitted = render("quest.toml", "--format", "gif", ...options, "--max-size", limit);
+  assert.ok(readFileSync(await file.path()).equals(fitted));
   await page.locator("#outcome[data-kind=lossy]").getByText("quest.gif: ").waitFor();
   await press(page, "Download APNG");
   await page.getByRole("alert").getByText("this format is lossless").waitFor();

@@ -110,7 +110,7 @@ function showOutcome(kind, text) {
   byId("outcome").textContent = text;
 }
 
-/** It is selected too, which shows what was copied, and leaves it ready if the browser refuses. @param {Element} code */
+/** It is selected too, which leaves it ready to copy if the browser refuses. @param {Element} code */
 function copy(code) {
   getSelection()?.selectAllChildren(code);
   navigator.clipboard.writeText(code.textContent ?? "").catch(() => {});

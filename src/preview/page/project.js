@@ -42,7 +42,7 @@ export class Project {
     byId("welcome").textContent = advice;
   }
 
-  /** Marks the entry that a state shows. Gives the state, or an error if the chosen one has gone. @param {State} state */
+  /** Marks a state's entry. Gives the state, or an error if the chosen entry has gone. @param {State} state */
   show(state) {
     const hasGone = state.listing !== null && this.#chosen !== null && this.number === undefined;
     this.list.highlight(hasGone ? -1 : this.#entries.findIndex((entry) => entry.number === state.entry));
