@@ -36,6 +36,23 @@
 //! [`Animation::open`] takes any file that the command line does, and [`Sheet`] gives the cells and sequences of an
 //! artist's file. Nothing here prints, and bad input gives an [`Error`] that shows its place. Work runs on the current
 //! rayon pool.
+//!
+//! No files are needed: [`Animation::of_frames`] takes pixels, [`Animation::write_to`] writes to any stream, and [`Files`]
+//! can read from [`MemoryFiles`] or your own [`FileSource`]. See `examples/in_memory.rs`, and `examples/engine_test.rs`
+//! for comparing an engine's frames with a golden.
+//!
+//! # Features
+//!
+//! The default, `cli`, is the program and all of these. Turn it off to choose among them.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `golden` | the `golden` module: comparing animations with goldens and with each other |
+//! | `reports` | their HTML, JUnit and Markdown reports, and the gallery |
+//! | `search`, `preview` | finding a project's inputs, and the preview server |
+//! | `video` | MP4 and WebM, through ffmpeg |
+//! | `built-in-font` | labels, and text that names no font |
+//! | `all-readers` | `binary-plist`, `jpeg`, `outline-fonts`, `qoi`, `unity`, `webp` and `zstd`, which need crates of their own |
 
 #![forbid(unsafe_code)]
 // The optional modules are the only users of some helpers in the core. The full build finds those that nothing uses.
@@ -75,22 +92,30 @@ mod preview;
 #[cfg(feature = "reports")]
 mod gallery;
 
-#[doc(hidden)]
-pub use base::words;
+/// The plumbing of the `spriteanim` program, for tools that are like it. It may change in any release.
+pub mod app {
+    #[cfg(feature = "reports")]
+    pub use crate::gallery::{Card, Gallery};
+    #[cfg(feature = "preview")]
+    pub use crate::preview::{Preview, Watcher};
+    #[cfg(feature = "search")]
+    pub use crate::search::{Found, Search, SkipReason};
+    #[cfg(feature = "cli")]
+    pub use crate::{
+        base::words,
+        output::{Claims, Names, Template, discard_unfinished_files, write_whole},
+        scene::starter_scene,
+    };
+}
+
 pub use base::{
-    Area, ByteSize, Diagnostic, Error, ErrorKind, Files, Pixmap, Rate, Rect, Result, Rgba, Size, Time, Vec2,
+    Area, ByteSize, Diagnostic, Disk, Error, ErrorKind, FileKind, FileSource, Files, MemoryFiles, Pixmap, Rate,
+    ReadSeek, Rect, Result, Rgba, Size, Time, Vec2,
 };
-pub use base::{Disk, FileKind, FileSource, MemoryFiles, ReadSeek};
 pub use encode::{Quality, Settings};
-#[cfg(feature = "reports")]
-pub use gallery::{Card, Gallery};
 pub use keys::Setting;
-pub use output::{Claims, Extent, Format, Names, Output, Template, discard_unfinished_files, write_whole};
+pub use output::{Extent, Format, Output};
 pub use pipeline::{Animation, FrameRange, Input, Length, OnProgress, Player, RenderPlan, Resize, View, Written};
-#[cfg(feature = "preview")]
-pub use preview::{Preview, Watcher};
-pub use scene::{Scene, scene_schema, sheet_schema, starter_scene};
-#[cfg(feature = "search")]
-pub use search::{Found, Search, SkipReason};
+pub use scene::{Scene, scene_schema, sheet_schema};
 pub use sheet::{Art, Cell, ColorKey, Colors, Direction, Layer, Sequence, Sheet, SheetOptions, Step};
 pub use sim::{Event, LoopBreak, Simulation, SpriteState};

@@ -39,7 +39,7 @@ jobs:
           target: ${{ matrix.target }}
           # Linux builds run in a container with glibc 2.17, whatever the runner has.
           manylinux: "2014"
-          args: --profile dist --out dist
+          args: --release --out dist
       - name: Install it, and check that this very program writes the recorded bytes
         run: |
           python -m pip install --no-index --target installed dist/*.whl

@@ -159,7 +159,7 @@ impl Error {
     }
 
     /// For a file or a format that needs a cargo feature which is off.
-    #[cfg(not(all(feature = "video", feature = "unity")))]
+    #[cfg(not(feature = "cli"))]
     pub(crate) fn without_feature(feature: &str) -> Self {
         Self::new(format!("this needs spriteanim to be built with its `{feature}` feature"))
     }

@@ -162,6 +162,6 @@ mod tests {
         point[1] += 1.0;
         assert_eq!(point, [1.5, -1.0]);
         assert_eq!(point[0], point.x);
-        assert_eq!(serde_json::to_string(&point).unwrap(), "[1.5,-1.0]");
+        assert_eq!(serde_json_lenient::to_string(&point).unwrap(), "[1.5,-1.0]");
     }
 }

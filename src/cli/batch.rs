@@ -8,8 +8,8 @@ use std::{
 
 use rayon::prelude::*;
 use spriteanim::{
-    Animation, Card, Claims, Error, ErrorKind, Files, Found, Gallery, Input, Output, Result, Settings, SheetOptions,
-    View, Written, words,
+    Animation, Error, ErrorKind, Files, Input, Output, Result, Settings, SheetOptions, View, Written,
+    app::{Card, Claims, Found, Gallery, words},
 };
 
 use crate::{

@@ -1,7 +1,10 @@
 //! `check`.
 
 use rayon::prelude::*;
-use spriteanim::{Diagnostic, Files, Found, Input, Result, SheetOptions, View, words};
+use spriteanim::{
+    Diagnostic, Files, Input, Result, SheetOptions, View,
+    app::{Found, words},
+};
 
 use crate::{
     digest::{Digest, InputFacts},

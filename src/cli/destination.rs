@@ -6,7 +6,10 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use spriteanim::{Diagnostic, Format, Found, Names, Output, Result, Template};
+use spriteanim::{
+    Diagnostic, Format, Output, Result,
+    app::{Found, Names, Template},
+};
 
 /// A path with fields to fill in, or standard output.
 pub enum Destination {

@@ -5,7 +5,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use spriteanim::{Diagnostic, Error, Input, SkipReason, Written, words};
+use spriteanim::{
+    Diagnostic, Error, Input, Written,
+    app::{SkipReason, words},
+};
 
 use crate::terminal::{Status, Terminal};
 

@@ -2,8 +2,8 @@
 
 use std::{io::Write, path::PathBuf};
 
-use serde_json::{Value, json};
-use spriteanim::{Files, Input, Result, Scene, Sequence, Sheet, Time, words};
+use serde_json_lenient::{Value, json};
+use spriteanim::{Files, Input, Result, Scene, Sequence, Sheet, Time, app::words};
 
 use crate::{
     inputs,

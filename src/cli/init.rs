@@ -32,7 +32,7 @@ pub struct Args {
 pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
     let path = Path::new("scene.toml");
     let art = args.art.as_deref().map(inputs::expand_one).transpose()?;
-    let scene = spriteanim::starter_scene(art.as_deref(), &args.sheet.options())?;
+    let scene = spriteanim::app::starter_scene(art.as_deref(), &args.sheet.options())?;
     let mut file = std::fs::File::create_new(path).map_err(|error| match error.kind() {
         std::io::ErrorKind::AlreadyExists => {
             Diagnostic::new("scene.toml exists already").with_hint("rename it, or run this in another folder").into()

@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use spriteanim::{Diagnostic, Files, Result, Search, words};
+use spriteanim::{
+    Diagnostic, Files, Result,
+    app::{Search, words},
+};
 
 /// How many matches a message names.
 const MOST_NAMED: usize = 5;

@@ -92,7 +92,7 @@ fn main() -> ExitCode {
     let matches = parse_arguments().unwrap_or_else(|error| error.exit());
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let matches = matches.subcommand().map_or(&matches, |(_, of_command)| of_command);
-    spriteanim::words::spell_options_with(|field| format!("--{}", field.replace('_', "-")));
+    spriteanim::app::words::spell_options_with(|field| format!("--{}", field.replace('_', "-")));
     let terminal = Terminal::new(cli.quiet);
     // These run long on little memory, and would only spread it over a larger heap.
     let wants_huge_pages = !matches!(cli.command, Command::Trace(_) | Command::Preview(_));
@@ -128,7 +128,7 @@ fn start_threads(threads: Option<u16>, wants_huge_pages: bool) -> Result<()> {
         let _ = writeln!(std::io::stderr(), "interrupted");
         std::process::exit(130)
     };
-    ctrlc::set_handler(move || spriteanim::discard_unfinished_files(exit)).map_err(Error::new)?;
+    ctrlc::set_handler(move || spriteanim::app::discard_unfinished_files(exit)).map_err(Error::new)?;
     let threads = threads.map_or(0, usize::from);
     let prepare = move || wants_huge_pages.then(heap::ask_for_huge_pages);
     prepare();

@@ -2,7 +2,10 @@
 
 use std::{collections::HashMap, path::PathBuf};
 
-use spriteanim::{Claims, Extent, Found, Output, Result};
+use spriteanim::{
+    Extent, Output, Result,
+    app::{Claims, Found},
+};
 
 use crate::destination::Destination;
 

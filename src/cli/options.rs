@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use spriteanim::{
-    ColorKey, Diagnostic, Direction, Files, Found, FrameRange, Input, Length, Rate, Rect, Resize, Result, Rgba, Search,
-    SheetOptions, Size, SkipReason, View,
+    ColorKey, Diagnostic, Direction, Files, FrameRange, Input, Length, Rate, Rect, Resize, Result, Rgba, SheetOptions,
+    Size, View,
+    app::{Found, Search, SkipReason},
 };
 
 use crate::{digest::Digest, inputs};

@@ -6,7 +6,10 @@ use std::{
 };
 
 use clap::{ArgMatches, Command};
-use spriteanim::{Error, Files, Input, Preview, Result, Search, words};
+use spriteanim::{
+    Error, Files, Input, Result,
+    app::{Preview, Search, words},
+};
 
 use crate::{
     inputs,

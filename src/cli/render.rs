@@ -6,7 +6,8 @@ use std::{
 };
 
 use spriteanim::{
-    ByteSize, Diagnostic, Files, Format, Gallery, Input, Quality, Result, Settings, SheetOptions, Template, View,
+    ByteSize, Diagnostic, Files, Format, Input, Quality, Result, Settings, SheetOptions, View,
+    app::{Gallery, Template},
 };
 
 use crate::{

@@ -107,7 +107,7 @@ pub fn run(args: &TraceArgs) -> Result<Status> {
     let mut out = BufWriter::with_capacity(BUFFER_BYTES, std::io::stdout().lock());
     for frame in frames {
         simulation.advance_to(frame)?;
-        serde_json::to_writer(&mut out, &trace_frame(&simulation, args.at)).map_err(std::io::Error::from)?;
+        serde_json_lenient::to_writer(&mut out, &trace_frame(&simulation, args.at)).map_err(std::io::Error::from)?;
         out.write_all(b"\n")?;
     }
     out.flush()?;

@@ -4,9 +4,9 @@ use std::{env, fs::OpenOptions, io::Write, path::PathBuf};
 
 use indicatif::ProgressBar;
 use spriteanim::{
-    Claims, Result,
+    Result,
+    app::{Claims, write_whole},
     golden::{Outcome, Progress, Run, Tolerance, Verdict},
-    write_whole,
 };
 
 use crate::terminal::{Status, Terminal};

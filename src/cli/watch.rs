@@ -5,7 +5,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use spriteanim::{Diagnostic, Result, Search, Watcher};
+use spriteanim::{
+    Diagnostic, Result,
+    app::{Search, Watcher},
+};
 
 use crate::{
     batch::Seen,

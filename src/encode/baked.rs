@@ -5,7 +5,7 @@ use std::{
     sync::Mutex,
 };
 
-use serde_json::{Value, json};
+use serde_json_lenient::{Value, json};
 
 use super::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer, png::encode_pixmap};
 use crate::{

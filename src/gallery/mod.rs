@@ -24,7 +24,7 @@ use crate::{
 /// A page of animations, grouped by the input that they came from. Stills, and cells that are in no sequence, are
 /// folded away below them.
 #[derive(Template)]
-#[template(path = "gallery.html")]
+#[template(path = "gallery/page.html", config = "src/askama.toml")]
 pub struct Gallery {
     path: PathBuf,
     animations: Vec<CardGroup>,

@@ -260,9 +260,9 @@ impl Record {
             snapshot.combine(frame, i32::wrapping_sub);
         }
         let holds = Some(Holds::of(timeline)).filter(|holds| holds.0.len() <= MOST_HOLDS);
-        let mut values = vec![serde_json::to_string(&holds).map_err(Error::new)?];
-        values.push(serde_json::to_string(&snapshot).map_err(Error::new)?);
-        values.extend(sequence.map(serde_json::to_string).transpose().map_err(Error::new)?);
+        let mut values = vec![serde_json_lenient::to_string(&holds).map_err(Error::new)?];
+        values.push(serde_json_lenient::to_string(&snapshot).map_err(Error::new)?);
+        values.extend(sequence.map(serde_json_lenient::to_string).transpose().map_err(Error::new)?);
         let mut text = values.join("\n");
         if text.len() > MOST_TEXT {
             values[SNAPSHOT_PLACE] = "null".into();
@@ -297,7 +297,7 @@ impl Record {
     }
 
     fn value<T: DeserializeOwned>(&self, place: usize) -> Option<T> {
-        let mut values = serde_json::Deserializer::from_reader(self.text()?);
+        let mut values = serde_json_lenient::Deserializer::from_reader(self.text()?);
         for _ in 0..place {
             IgnoredAny::deserialize(&mut values).ok()?;
         }

@@ -16,7 +16,7 @@ use std::fmt::Display;
 
 pub(crate) use document::Document;
 pub(crate) use random::{RandomRange, Rectangle, Sample, Seed};
-pub(crate) use serde_json::{Value as Schema, json};
+pub(crate) use serde_json_lenient::{Value as Schema, json};
 pub use setting::Setting;
 pub(crate) use sources::Sources;
 pub(crate) use table::{KeySet, Keys, keywords, table};

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use serde_json::Map;
+use serde_json_lenient::Map;
 
 use super::{Key, Node, Reader, Schema, json};
 use crate::base::Span;
@@ -134,7 +134,7 @@ macro_rules! table {
                 keys.iter().filter(|(_, given)| *given).map(|(name, _)| *name).collect()
             }
 
-            fn describe(properties: &mut serde_json::Map<String, $crate::keys::Schema>) {
+            fn describe(properties: &mut serde_json_lenient::Map<String, $crate::keys::Schema>) {
                 $(
                     let mut schema = <$type as $crate::keys::Key>::schema();
                     schema["description"] = concat!($($doc),+).trim().into();

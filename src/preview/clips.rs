@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use serde_json::{Value, json};
+use serde_json_lenient::{Value, json};
 
 use crate::{
     base::{Result, lock},

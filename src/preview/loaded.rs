@@ -7,7 +7,7 @@ use std::{
 };
 
 use rayon::ThreadPool;
-use serde_json::{Value, json};
+use serde_json_lenient::{Value, json};
 
 use super::{
     clips::{PreviewClip, clips_of},

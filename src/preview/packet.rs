@@ -64,7 +64,7 @@ pub(super) fn frame_packet(player: &mut Player, frame: usize, detail: FrameDetai
     let sprites = if detail == FrameDetail::Sprites { sprites_in(player, frame)? } else { Vec::new() };
 
     let header = PacketHeader { width: size.width, height: size.height, colors: palette.len(), sprites };
-    let mut header = serde_json::to_vec(&header).map_err(Error::new)?;
+    let mut header = serde_json_lenient::to_vec(&header).map_err(Error::new)?;
     header.resize(header.len().next_multiple_of(PALETTE_ALIGNMENT), b' ');
 
     let mut packet = Vec::from((header.len() as u32).to_le_bytes());

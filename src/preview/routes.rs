@@ -15,7 +15,7 @@ use std::{fs::File, sync::Arc};
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
-use serde_json::json;
+use serde_json_lenient::json;
 use tiny_http::{Header, Response, ResponseBox};
 
 use super::{
@@ -126,7 +126,7 @@ fn attachment(file: File, name: &str, extension: &str, written: &Written) -> Res
 }
 
 fn json(value: &impl Serialize) -> Result<ResponseBox> {
-    let bytes = serde_json::to_vec(value).map_err(Error::new)?;
+    let bytes = serde_json_lenient::to_vec(value).map_err(Error::new)?;
     Ok(response("application/json", bytes))
 }
 

@@ -11,7 +11,7 @@ use std::{
 };
 
 use rayon::ThreadPool;
-use serde_json::{Value, json};
+use serde_json_lenient::{Value, json};
 
 use super::{News, PreviewSetup, catalog::Catalog, loaded::LoadedInput, loader::EntryLoader};
 use crate::{

@@ -108,7 +108,7 @@ fn sheet_keys(path: &Path, sheet: &Sheet, options: &SheetOptions) -> String {
     }
     for (key, names) in [("layers", &options.layers), ("hide_layers", &options.hide_layers)] {
         if !names.is_empty() {
-            keys += &format!("{key} = {}\n", serde_json::Value::from(names.clone()));
+            keys += &format!("{key} = {}\n", serde_json_lenient::Value::from(names.clone()));
         }
     }
     keys
@@ -130,5 +130,5 @@ fn sequence_key(sheet: &Sheet, sequence: &Sequence, options: &SheetOptions) -> S
 
 /// Text as a TOML string. JSON's strings, and its lists of strings, are also TOML's.
 fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+    serde_json_lenient::Value::from(text).to_string()
 }

@@ -100,7 +100,12 @@ fn grids_are_free_of_lints_only_with_the_right_cell() {
     for (path, right, wrong) in cases {
         let found = |options| lints(&Sheet::open(&corpus("grid").join(path), &options, &Files::new()).unwrap());
         let wrong = wrong.map(|size| SheetOptions { cell: size.parse().ok(), grid: None, ..right.clone() });
-        surprises.extend(found(right).into_iter().filter(|lint| !lint.contains("look the same")).map(|lint| format!("{path}: {lint}")));
+        surprises.extend(
+            found(right)
+                .into_iter()
+                .filter(|lint| !lint.contains("look the same"))
+                .map(|lint| format!("{path}: {lint}")),
+        );
         if wrong.is_some_and(|wrong| !found(wrong).iter().any(|lint| lint.contains("continues"))) {
             surprises.push(format!("{path}: a wrong cell goes unnoticed"));
         }

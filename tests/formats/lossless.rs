@@ -5,7 +5,10 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use spriteanim::{Claims, Format, Names, Output, Settings, Template, Time};
+use spriteanim::{
+    Format, Output, Settings, Time,
+    app::{Claims, Names, Template},
+};
 
 use crate::{
     Case, cases,

@@ -67,7 +67,8 @@ fn a_brief_dip_to_black_has_many_colours_and_reaches_black() {
 
 #[test]
 fn a_gradient_of_near_colours_uses_the_whole_palette() {
-    let sky = RgbaImage::from_fn(2, 450, |_, y| [y / 3, (y + 1) / 3, (y + 2) / 3, 255].map(|level| level as u8).into());
+    let sky =
+        RgbaImage::from_fn(2, 450, |_, y| [y / 3, (y + 1) / 3, y.div_ceil(3), 255].map(|level| level as u8).into());
     let toml = "size = [2, 450]\nfps = 25\nsheets.sky.file = 'sky.png'\n[[sprites]]\nsheet = 'sky'";
     let rendered = render(toml, &[("sky.png", &sky)], Settings::default());
     assert!(color_count(&rendered.shown()[0]) >= 240, "{}", color_count(&rendered.shown()[0]));

@@ -93,9 +93,7 @@ fn meta(tags: &str) -> Value {
 }
 
 fn sequence(name: &str) -> SheetOptions {
-    let mut options = SheetOptions::default();
-    options.sequence = Some(name.into());
-    options
+    SheetOptions { sequence: Some(name.into()), ..SheetOptions::default() }
 }
 
 #[test]

@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use serde_json::{Value, json};
+use serde_json_lenient::{Value, json};
 
 use super::{off_mask, rect_json};
 use crate::{

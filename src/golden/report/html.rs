@@ -19,10 +19,10 @@ const PAGE_BYTES: usize = 16 << 20;
 const CLIP_BYTES: usize = 4 << 20;
 
 /// Not a template, whose syntax its type comments would clash with.
-const SCRIPT: &str = include_str!("../../../templates/golden-report.js");
+const SCRIPT: &str = include_str!("page.js");
 
 #[derive(Template)]
-#[template(path = "golden-report.html")]
+#[template(path = "golden/report/page.html", config = "src/askama.toml")]
 struct ReportPage<'a> {
     run: &'a Run,
     counts: BTreeMap<Verdict, usize>,

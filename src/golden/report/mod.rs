@@ -8,7 +8,7 @@ mod review_picture;
 use std::path::{Component, Path};
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
-use serde_json::{Value, json};
+use serde_json_lenient::{Value, json};
 
 use super::{
     mismatch::Mismatch,

@@ -2,6 +2,8 @@
 
 mod bitmap;
 mod built_in;
+#[cfg(feature = "built-in-font")]
+mod built_in_glyphs;
 #[cfg(feature = "outline-fonts")]
 mod outline;
 

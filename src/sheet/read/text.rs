@@ -55,7 +55,7 @@ impl Place<'_> {
             Self::Span(_, span) => Some(span.clone()),
             Self::File(_) => None,
             Self::Quoted(text, value) => {
-                let quoted = serde_json::Value::from(*value).to_string();
+                let quoted = serde_json_lenient::Value::from(*value).to_string();
                 text.body.find(&quoted).map(|start| start..start + quoted.len())
             }
         };
