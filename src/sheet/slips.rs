@@ -128,6 +128,11 @@ impl<'a> PixelArt<'a> {
 
     /// In each sequence, the one cell whose feet leave the line that all the others stand on, and whose head goes too.
     pub fn cells_off_baseline(&self) -> Vec<String> {
+        let mut cells_by_rows: FxHashMap<(i32, i32), usize> = FxHashMap::default();
+        for cell in 0..self.art.len() {
+            let rect = self.box_about_pivot(cell);
+            *cells_by_rows.entry((rect.top, rect.bottom)).or_default() += 1;
+        }
         let mut found = Vec::new();
         for sequence in &self.sheet.sequences {
             let cells: BTreeSet<usize> = sequence.steps.iter().map(|step| step.cell).collect();
@@ -144,7 +149,9 @@ impl<'a> PixelArt<'a> {
             // A lifted foot or a swung sword changes the height. A frame that was nudged keeps it.
             let is_nudged = standing.iter().any(|(rect, _)| rect.top + error == odd.top)
                 && standing.iter().all(|(rect, _)| (odd.top - rect.top).signum() == error.signum());
-            if error.abs() <= MOST_BASELINE_ERROR && is_nudged {
+            // A cloak or a hat bobs with its wearer, to the same place in other sequences too.
+            let is_usual = cells_by_rows[&(odd.top, odd.bottom)] > 1;
+            if error.abs() <= MOST_BASELINE_ERROR && is_nudged && !is_usual {
                 let way = if error < 0 { "higher" } else { "lower" };
                 found.push(format!(
                     "`{}` (cell {} is {} px {way})",
