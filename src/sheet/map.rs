@@ -201,9 +201,8 @@ impl TileIndex {
 
     /// Calls `visit` with the numbers of the tiles of each smallest group, among these `groups`, that touches `view`.
     fn visit_groups(&self, level: usize, groups: Range<usize>, view: Rect, visit: &mut impl FnMut(Range<usize>)) {
-        let bounds = &self.levels[level];
-        for group in groups.start..groups.end.min(bounds.len()) {
-            if bounds[group].intersection(view).is_empty() {
+        for (group, bounds) in groups.clone().zip(&self.levels[level][groups.start..]) {
+            if bounds.intersection(view).is_empty() {
                 continue;
             }
             let members = group * GROUP..(group + 1) * GROUP;
