@@ -109,7 +109,7 @@ pub struct ViewArgs {
     #[arg(long, value_name = "TIME")]
     duration: Option<Length>,
     /// Enlarge by a whole number, or shrink by a number below 1
-    #[arg(long, value_name = "N", value_parser = zoom)]
+    #[arg(long, value_name = "N", value_parser = View::parse_zoom)]
     zoom: Option<f64>,
     /// A CSS colour to put behind everything
     #[arg(long, value_name = "COLOUR")]
@@ -118,21 +118,8 @@ pub struct ViewArgs {
 
 impl ViewArgs {
     pub fn view(&self) -> View {
-        View {
-            range: self.range,
-            duration: self.duration,
-            zoom: self.zoom.filter(|&zoom| zoom >= 1.0).map(|zoom| zoom as u32),
-            resize: self.zoom.filter(|&zoom| zoom < 1.0).map(Resize::Shrink),
-            background: self.background,
-            ..View::default()
-        }
-    }
-}
-
-fn zoom(text: &str) -> Result<f64, &'static str> {
-    match text.trim().parse::<f64>() {
-        Ok(zoom) if zoom > 0.0 && (zoom < 1.0 || zoom.fract() == 0.0) => Ok(zoom),
-        _ => Err("expected a whole number, which keeps pixels square, or a number between 0 and 1, such as 0.5"),
+        let view = View { range: self.range, duration: self.duration, background: self.background, ..View::default() };
+        view.with_zoom(self.zoom)
     }
 }
 

@@ -59,6 +59,8 @@ impl SpriteImage<'_> {
     #[inline(always)]
     fn draw(&self, items: &mut Vec<Item>) {
         match self.assets.composite(self.sprite.picture.cell) {
+            // A figure is large, and a crowd would feel the copy that `zoomed_figure` makes.
+            None if self.view.zoom.is_none() => items.extend(Item::new(self.order, &self.figure())),
             None => items.extend(Item::new(self.order, &self.zoomed_figure())),
             Some(composite) => self.draw_composite(composite, items),
         }

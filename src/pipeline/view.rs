@@ -31,6 +31,25 @@ pub struct View {
     pub non_exhaustive: NonExhaustive,
 }
 
+impl View {
+    /// Reads a zoom as people write it, for [`with_zoom`](Self::with_zoom).
+    pub fn parse_zoom(text: &str) -> Result<f64, &'static str> {
+        match text.trim().parse::<f64>() {
+            Ok(zoom) if zoom > 0.0 && (zoom < 1.0 || zoom.fract() == 0.0) => Ok(zoom),
+            _ => Err("expected a whole number, which keeps pixels square, or a number between 0 and 1, such as 0.5"),
+        }
+    }
+
+    /// The same, enlarged by a whole number or shrunk by a number below 1. `None` leaves the input's own zoom.
+    pub fn with_zoom(self, zoom: Option<f64>) -> Self {
+        Self {
+            zoom: zoom.filter(|&zoom| zoom >= 1.0).map(|zoom| zoom as u32),
+            resize: zoom.filter(|&zoom| zoom < 1.0).map(Resize::Shrink),
+            ..self
+        }
+    }
+}
+
 /// A change of size that is more than a whole-number zoom. Shrinking averages areas.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

@@ -40,12 +40,7 @@ impl DownloadOptions {
 
     /// A clip's view, with this zoom and trim.
     pub fn applied_to(&self, view: &View) -> View {
-        View {
-            zoom: self.zoom.filter(|&zoom| zoom >= 1.0).map(|zoom| zoom as u32),
-            resize: self.zoom.filter(|&zoom| zoom < 1.0).map(Resize::Shrink),
-            trim: self.trim,
-            ..view.clone()
-        }
+        View { trim: self.trim, ..view.clone() }.with_zoom(self.zoom)
     }
 
     /// Gives a download that does not fit the advice that can be followed on the page.
@@ -72,8 +67,5 @@ pub(super) fn zoom_of(view: &View) -> Option<f64> {
 }
 
 fn parse_zoom(text: &str) -> Result<f64> {
-    match text.parse::<f64>() {
-        Ok(zoom) if zoom > 0.0 && (zoom < 1.0 || zoom.fract() == 0.0) => Ok(zoom),
-        _ => Err(Error::new("the zoom: expected a whole number, or a number between 0 and 1, such as 0.5")),
-    }
+    View::parse_zoom(text).map_err(|why| Error::new(format!("the zoom: {why}")))
 }
