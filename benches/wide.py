@@ -113,7 +113,7 @@ def camera_zoom(folder: Path, share: float) -> list[str]:
 def captions(folder: Path, share: float) -> list[str]:
     """One after another, for a frame each."""
     count = int(5000 * share)
-    show = "{{ type = 'set', visible = true, delay = {0} }}, {{ type = 'remove', delay = {1} }}"
+    show = "{{ type = 'set', visible = true, delay = '{0}f' }}, {{ type = 'remove', delay = '{1}f' }}"
     caption = "[[sprites]]\ntext = 'Caption {0}'\nvisible = false\nactions = [" + show + "]\n"
     return scene(folder, (240, 135), count, "".join(caption.format(n, n + 1) for n in range(count)))
 

@@ -20,7 +20,7 @@ Examples:
 /// Show the cells, sequences, timing, layers and colours of a sheet or a scene
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct InfoArgs {
     /// A scene or a sheet
     input: PathBuf,
     /// Print JSON
@@ -32,7 +32,7 @@ pub struct Args {
     set: SetArgs,
 }
 
-pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
+pub fn run(args: &InfoArgs, terminal: &Terminal) -> Result<Status> {
     let path = inputs::expand_one(&args.input)?;
     let options = args.set.added_to(args.sheet.options_for([path.as_path()])?);
     let input = Input::open(&path, &options, &Files::new())?;

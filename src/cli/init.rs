@@ -21,7 +21,7 @@ Examples:
 /// Write a commented scene.toml that renders as it stands
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct InitArgs {
     /// A sheet for the scene to show
     #[arg(value_name = "SHEET")]
     art: Option<PathBuf>,
@@ -29,7 +29,7 @@ pub struct Args {
     sheet: SheetArgs,
 }
 
-pub fn run(args: &Args, terminal: &Terminal) -> Result<Status> {
+pub fn run(args: &InitArgs, terminal: &Terminal) -> Result<Status> {
     let path = Path::new("scene.toml");
     let art = args.art.as_deref().map(inputs::expand_one).transpose()?;
     let scene = spriteanim::app::starter_scene(art.as_deref(), &args.sheet.options())?;

@@ -60,13 +60,13 @@ Exit status: 0 for success, 1 for a difference or a failed check, 2 for an error
 #[derive(Subcommand)]
 enum Command {
     Render(render::RenderArgs),
-    Preview(preview::Args),
+    Preview(preview::PreviewArgs),
     Test(test::TestArgs),
     Diff(diff::DiffArgs),
     Trace(trace::TraceArgs),
-    Info(info::Args),
+    Info(info::InfoArgs),
     Check(check::CheckArgs),
-    Init(init::Args),
+    Init(init::InitArgs),
     /// Print the JSON Schema of scene files, for editors
     #[command(after_help = "Example:\n  spriteanim schema > scene.schema.json")]
     Schema {

@@ -29,7 +29,7 @@ Examples:
 /// Play a scene, a sheet or a whole project in the browser, and show every save at once
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Args {
+pub struct PreviewArgs {
     /// A scene, a sheet, a folder of frames, or a project's folder
     input: PathBuf,
     /// List what is in a folder, even if it holds only frames
@@ -49,7 +49,7 @@ pub struct Args {
     set: SetArgs,
 }
 
-pub fn run(args: &Args, matches: &ArgMatches, terminal: &Terminal) -> Result<Status> {
+pub fn run(args: &PreviewArgs, matches: &ArgMatches, terminal: &Terminal) -> Result<Status> {
     let path = inputs::expand_one(&args.input)?;
     let options = args.set.added_to(args.sheet.options_for([path.as_path()])?);
     // A mistyped name is not worth a page. A glob is no file either, but loads.

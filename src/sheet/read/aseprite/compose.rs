@@ -3,7 +3,7 @@
 use std::{borrow::Cow, collections::BTreeMap, io::Read, sync::OnceLock};
 
 use super::document::{
-    AsepriteFile, Cel, ColorDepth, FramePalette, LayerKind, OverhangingCel, PackedBytes, TileMasks, Tileset,
+    AsepriteFile, AsepriteTileset, Cel, ColorDepth, FramePalette, LayerKind, OverhangingCel, PackedBytes, TileMasks,
 };
 use crate::{
     base::{Diagnostic, Files, Pixmap, Rect, Result, Rgba, Size, limits, multiply},
@@ -21,7 +21,7 @@ const OVERHANG_FACTOR: usize = 2;
 
 /// The art of a frame, in a cell of `size`: the canvas stretched by the pixel ratio.
 pub(super) fn art(document: &AsepriteFile, frame: usize, size: Size, files: &Files) -> Result<Art> {
-    let (painter, cels) = FramePainter::of_frame(document, frame, files)?;
+    let (painter, cels) = LayerCompositor::of_frame(document, frame, files)?;
     let rect = painter.drawn_rect(&cels);
     // Each group that is flattened holds a canvas while those inside it are.
     let depths = cels.iter().map(|(cel, _)| document.layers[cel.layer].node.groups.len() as u64);
@@ -42,7 +42,7 @@ pub(super) fn art(document: &AsepriteFile, frame: usize, size: Size, files: &Fil
 
 /// The size that [`art`] works on; nothing for a frame that it will refuse.
 pub(super) fn drawn_size(document: &AsepriteFile, frame: usize, files: &Files) -> Size {
-    let Ok((painter, cels)) = FramePainter::of_frame(document, frame, files) else { return Size::default() };
+    let Ok((painter, cels)) = LayerCompositor::of_frame(document, frame, files) else { return Size::default() };
     stretched(document, painter.drawn_rect(&cels).size())
 }
 
@@ -82,13 +82,13 @@ fn bounds(cels: &[PlacedCel]) -> Rect {
 }
 
 /// Draws cels with the palette of one frame.
-struct FramePainter<'a> {
+struct LayerCompositor<'a> {
     document: &'a AsepriteFile,
     palette: &'a FramePalette,
     files: &'a Files,
 }
 
-impl<'a> FramePainter<'a> {
+impl<'a> LayerCompositor<'a> {
     /// The painter of a frame, and the cels that show in it.
     fn of_frame(document: &'a AsepriteFile, frame: usize, files: &'a Files) -> Result<(Self, Vec<PlacedCel<'a>>)> {
         let frame = &document.frames[frame];
@@ -219,7 +219,7 @@ impl<'a> FramePainter<'a> {
         }))
     }
 
-    fn tileset(&self, cel: &Cel) -> Result<&Tileset> {
+    fn tileset(&self, cel: &Cel) -> Result<&AsepriteTileset> {
         let layer = &self.document.layers[cel.layer];
         let tileset = match layer.kind {
             LayerKind::Tilemap { tileset } => self.document.tilesets.get(&tileset),
@@ -228,7 +228,7 @@ impl<'a> FramePainter<'a> {
         tileset.ok_or_else(|| damaged(format!("layer `{}` has tiles but no tileset", layer.node.path)))
     }
 
-    fn unpack_tiles(&self, tileset: &Tileset) -> Result<Vec<u8>> {
+    fn unpack_tiles(&self, tileset: &AsepriteTileset) -> Result<Vec<u8>> {
         let data = tileset.data.as_ref().ok_or_else(|| {
             Diagnostic::new(format!("tileset `{}` is kept in another file", tileset.name))
                 .with_hint("hide the layers that use it, or export a sprite sheet from Aseprite")

@@ -25,7 +25,7 @@ pub(super) struct AsepriteFile {
     /// Bottom first, with each group before its children.
     pub layers: Vec<AsepriteLayer>,
     pub frames: Vec<AsepriteFrame>,
-    pub tilesets: BTreeMap<u32, Tileset>,
+    pub tilesets: BTreeMap<u32, AsepriteTileset>,
     pub tags: Vec<Tag>,
     /// Only those that have a pivot.
     pub slices: Vec<PivotSlice>,
@@ -122,7 +122,7 @@ pub(super) struct TileMasks {
 }
 
 /// The pictures that tilemaps are made of.
-pub(super) struct Tileset {
+pub(super) struct AsepriteTileset {
     pub name: String,
     pub count: u32,
     pub tile: Size,

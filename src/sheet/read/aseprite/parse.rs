@@ -8,8 +8,8 @@ use std::{
 use super::{
     blend::LayerBlend,
     document::{
-        AsepriteFile, AsepriteFrame, AsepriteLayer, Cel, CelContent, ColorDepth, FramePalette, LayerKind, PackedBytes,
-        PivotKey, PivotSlice, TileMasks, Tileset,
+        AsepriteFile, AsepriteFrame, AsepriteLayer, AsepriteTileset, Cel, CelContent, ColorDepth, FramePalette,
+        LayerKind, PackedBytes, PivotKey, PivotSlice, TileMasks,
     },
     layers::LayerNode,
     tags::Tag,
@@ -364,7 +364,7 @@ impl ChunkParser {
         };
         self.document
             .tilesets
-            .insert(id, Tileset { name, count, tile, zero_is_empty, data, unpacked: OnceLock::new() });
+            .insert(id, AsepriteTileset { name, count, tile, zero_is_empty, data, unpacked: OnceLock::new() });
         Ok(())
     }
 }

@@ -44,7 +44,7 @@ struct Inherited {
 
 /// The moment that a symbol is at.
 #[derive(Clone, Copy)]
-struct Playhead {
+struct SymbolPlayhead {
     frame: u32,
     /// How many frames ago the symbol came on stage.
     age: u32,
@@ -88,7 +88,7 @@ impl<'a> Flattener<'a> {
         if inherited.depth > limits::NESTING.most {
             return Err(format!("{}; does it contain itself?", limits::NESTING.refusal(format!("`{}`", symbol.name))));
         }
-        let playhead = Playhead { frame, age, length: symbol.length };
+        let playhead = SymbolPlayhead { frame, age, length: symbol.length };
         for layer in symbol.layers.iter().rev() {
             self.visit()?;
             if layer.is_mask {
@@ -116,7 +116,7 @@ impl<'a> Flattener<'a> {
         &mut self,
         list: &mut Vec<DisplayObject>,
         layer: &TimelineLayer,
-        playhead: Playhead,
+        playhead: SymbolPlayhead,
         inherited: Inherited,
     ) -> Result<(), String> {
         let Some(keyframe) = layer.keyframe_at(playhead.frame) else { return Ok(()) };
@@ -139,7 +139,7 @@ impl<'a> Flattener<'a> {
         &mut self,
         list: &mut Vec<DisplayObject>,
         instance: &SymbolInstance,
-        parent: Playhead,
+        parent: SymbolPlayhead,
         since_keyframe: u32,
         inherited: Inherited,
     ) -> Result<(), String> {
