@@ -125,13 +125,13 @@ impl Project {
 impl Printed {
     #[track_caller]
     fn says(&self, words: &str) -> &Self {
-        assert!(self.err.contains(words), "no `{words}` in:\n{}", self.err);
+        assert!(has(&self.err, words), "no `{words}` in:\n{}", self.err);
         self
     }
 
     #[track_caller]
     fn lacks(&self, words: &str) -> &Self {
-        assert!(!self.err.contains(words), "`{words}` in:\n{}", self.err);
+        assert!(!has(&self.err, words), "`{words}` in:\n{}", self.err);
         self
     }
 
@@ -168,4 +168,10 @@ fn strip() -> RgbaImage {
     RgbaImage::from_fn(16, 4, |x, y| {
         image::Rgba(if (1..3).contains(&(x % 4)) && y > 0 { [x as u8 * 15, y as u8 * 60, 90, 255] } else { [0; 4] })
     })
+}
+
+/// Whether `text` holds `words`, whichever way this system separates the parts of a path.
+fn has(text: &str, words: &str) -> bool {
+    let with_slashes = |text: &str| text.replace(std::path::MAIN_SEPARATOR, "/");
+    with_slashes(text).contains(&with_slashes(words))
 }
