@@ -29,6 +29,10 @@ pub(crate) const PARSED: Limit = Limit { name: "bytes of memory to parse a TOML 
 pub(crate) const VALUES: Limit = Limit { name: "values in an atlas or an Aseprite file", most: 2_000_000 };
 pub(crate) const ATTRIBUTES: Limit = Limit { name: "attributes in an XML tag", most: 100 };
 pub(crate) const TRIANGLES: Limit = Limit { name: "triangles in a frame", most: 10_000 };
+/// Each takes only 12 bytes.
+pub(crate) const MAP_TILES: Limit = Limit { name: "squares in a map", most: 50_000_000 };
+/// Each is loaded and drawn within the last, on the same stack.
+pub(crate) const SCENE_DEPTH: Limit = Limit { name: "levels of scenes within a scene", most: 16 };
 pub(crate) const NESTING: Limit = Limit { name: "levels of nesting", most: 64 };
 
 impl Limit {

@@ -33,7 +33,34 @@ pub(super) struct PreparedCells<P> {
 impl<P: Pixel> PreparedCells<P> {
     /// Draws the parts of `items` that lie in `region`, or all of them.
     pub fn draw(&self, canvas: &mut Pixmap<P>, items: &[Item], region: Option<&Region>) {
-        dispatch!(self.level, simd => self.draw_with(simd, canvas, items, region));
+        if self.scenes.is_empty() {
+            return self.draw_cells(canvas, items, None, region);
+        }
+        // The last frame of a scene that was needed, which copies of a sprite are likely to share.
+        let mut scene_frame = None;
+        let is_scene = |item: &Item| matches!(item.shape, Shape::Scene(_));
+        for run in items.chunk_by(|a, b| !is_scene(a) && !is_scene(b)) {
+            let Shape::Scene(shown) = &run[0].shape else {
+                self.draw_cells(canvas, run, None, region);
+                continue;
+            };
+            if region.is_none_or(|region| region.within(run[0].bounds).next().is_some()) {
+                self.draw_cells(canvas, run, self.scene_cell(shown, &mut scene_frame), region);
+            }
+        }
+    }
+
+    /// `scene` is the frame that any scene among the items shows. It is drawn beforehand, since this takes much stack
+    /// in an unoptimised build, and scenes may nest deeply.
+    #[inline(never)]
+    fn draw_cells(
+        &self,
+        canvas: &mut Pixmap<P>,
+        items: &[Item],
+        scene: Option<&PreparedCell<P>>,
+        region: Option<&Region>,
+    ) {
+        dispatch!(self.level, simd => self.draw_with(simd, canvas, items, scene, region));
     }
 
     /// Whether nothing behind an item shows within its bounds.
@@ -45,10 +72,15 @@ impl<P: Pixel> PreparedCells<P> {
     }
 
     #[inline(always)]
-    fn draw_with<S: Simd>(&self, simd: S, canvas: &mut Pixmap<P>, items: &[Item], region: Option<&Region>) {
+    fn draw_with<S: Simd>(
+        &self,
+        simd: S,
+        canvas: &mut Pixmap<P>,
+        items: &[Item],
+        scene: Option<&PreparedCell<P>>,
+        region: Option<&Region>,
+    ) {
         let mut painter = Painter::new(simd, canvas);
-        // The last frame of a scene that was needed, which copies of a sprite are likely to share.
-        let mut scene_frame = None;
         for item in items {
             // One loop serves with or without a region, so that the drawing code is inlined only once.
             let mut parts = region.map(|region| region.within(item.bounds));
@@ -60,11 +92,7 @@ impl<P: Pixel> PreparedCells<P> {
                 continue;
             }
             let (cell, shape) = match &item.shape {
-                Shape::Scene(shown) => {
-                    // The filter keeps what it has learnt of a cell, and this one's pixels change.
-                    painter.box_filter = BoxFilter::default();
-                    (self.scene_cell(shown, &mut scene_frame), &shown.shape)
-                }
+                Shape::Scene(shown) => (scene, &shown.shape),
                 shape => (self.stamps.get(&CellKey::of::<P>(item)), shape),
             };
             let Some(cell) = cell else { continue };

@@ -32,7 +32,7 @@ impl NestedScenes {
         if self.chain.contains(&identity) {
             return Err(Error::new(format!("{} leads back to itself", path.display())));
         }
-        limits::NESTING.check(self.chain.len() as u64)?;
+        limits::SCENE_DEPTH.check(self.chain.len() as u64 + 1)?;
         self.total.set(self.total.get() + 1);
         if self.total.get() > MOST_SCENES {
             return Err(Error::new(format!("this is over the limit of {MOST_SCENES} scenes within a scene")));

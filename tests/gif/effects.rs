@@ -66,6 +66,13 @@ fn a_brief_dip_to_black_has_many_colours_and_reaches_black() {
 }
 
 #[test]
+fn pixels_that_reach_black_early_in_a_slow_fade_are_black_at_its_end() {
+    let dip = "[[sprites]]\ncolor = 'black'\nsize = [96, 64]\nopacity = 0
+        actions = [{ type = 'tween', to = { opacity = 1 }, duration = '40f', when = '1f' }]";
+    assert!(over_painting(45, 0, dip).shown()[44].pixels().all(|pixel| pixel.0 == [0, 0, 0, 255]));
+}
+
+#[test]
 fn a_gradient_of_near_colours_uses_the_whole_palette() {
     let sky =
         RgbaImage::from_fn(2, 450, |_, y| [y / 3, (y + 1) / 3, y.div_ceil(3), 255].map(|level| level as u8).into());

@@ -51,6 +51,20 @@ fn it_fades_as_one_picture() {
 }
 
 #[test]
+fn scenes_nest_as_deep_as_the_limit_and_no_further() {
+    let showing = |depth: usize| {
+        let sprite = "{ sheet = 'inner', rotation = 90 }";
+        format!("size = [2, 2]\nframes = 1\nsheets.inner.file = '{depth}.toml'\nsprites = [{sprite}]")
+    };
+    let mut folder = Folder::new().with("1.toml", "size = [2, 2]\nframes = 1\nbackground = 'red'");
+    for depth in 2..=17 {
+        folder = folder.with(&format!("{depth}.toml"), showing(depth - 1));
+    }
+    assert_eq!(draw(&folder.load(&showing(16)).unwrap(), 0).pixels(), [Rgba::new(255, 0, 0, 255); 4]);
+    assert_refused(folder.load(&showing(17)), &["limit of 16 levels"]);
+}
+
+#[test]
 fn circles_floods_and_keys_for_art_are_refused() {
     let naming = |files: &[&str]| {
         let sheets = files.iter().enumerate().map(|(number, file)| format!("sheets.s{number}.file = '{file}'\n"));
@@ -59,12 +73,8 @@ fn circles_floods_and_keys_for_art_are_refused() {
     let circle = Folder::new().with("a.toml", naming(&["b.toml"])).with("b.toml", naming(&["a.toml"]));
     assert_refused(circle.load(&naming(&["a.toml"])), &["leads back to itself"]);
 
-    let mut flood = Folder::new().with("30.toml", naming(&[]));
-    for depth in 0..30 {
-        let next = format!("{}.toml", depth + 1);
-        flood = flood.with(&format!("{depth}.toml"), naming(&[&next, &next]));
-    }
-    assert_refused(flood.load(&naming(&["0.toml"])), &["limit of 1000 scenes"]);
+    let flood = Folder::new().with("a.toml", naming(&["b.toml"; 40])).with("b.toml", naming(&[]));
+    assert_refused(flood.load(&naming(&["a.toml"; 40])), &["limit of 1000 scenes"]);
 
     let cut = Folder::new().with("a.toml", SHOT).load("size = [1, 1]\nsheets.a = { file = 'a.toml', cell = 1 }");
     assert_refused(cut, &["`cell` does not apply to a scene"]);

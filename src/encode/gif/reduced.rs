@@ -57,6 +57,8 @@ struct FrameFit {
     error: u32,
     /// How many entries the sample uses.
     entries: usize,
+    /// Whether over three quarters of the picture changes.
+    is_sweeping: bool,
 }
 
 impl ReducedColors {
@@ -113,7 +115,15 @@ impl ReducedColors {
     /// Indexes the pixels that changed, and gives the frame's own palette if it needs one.
     pub fn index(&self, repaint: &Repaint, picture: &Pixmap, indices: &mut Indices) -> Option<Vec<Rgba>> {
         let mut any_unserved = dispatch!(self.level, _ => self.index_by_table(repaint, indices));
-        if self.needs_own_palette(&self.fit(repaint, picture, indices), picture) {
+        let fit = self.fit(repaint, picture, indices);
+        // At the bottom of a fade, even the pixels that got there a frame early must be the one colour.
+        if fit.is_sweeping
+            && let Some(color) = only_color(picture)
+        {
+            indices.all.fill(1);
+            return Some(vec![Rgba::CLEAR, color]);
+        }
+        if self.needs_own_palette(&fit) {
             self.keep_only_backdrop(repaint, indices);
             any_unserved = true;
         } else {
@@ -182,19 +192,19 @@ impl ReducedColors {
             }
         }
         fit.changed = probes * step + fit.unserved;
+        fit.is_sweeping = fit.changed * 4 > picture.size().area() * 3;
         fit.error = total_error.div_ceil(probes.max(1) as u32);
         fit.entries = is_used.iter().filter(|&&is_used| is_used).count();
         fit
     }
 
-    fn needs_own_palette(&self, fit: &FrameFit, picture: &Pixmap) -> bool {
+    fn needs_own_palette(&self, fit: &FrameFit) -> bool {
         let is_far_worse_than_usual =
             fit.error > self.usual_error * 3 / 2 + NEAR_ENOUGH / 4 || fit.unserved * 4 > fit.changed;
         // Deep in a fade, the whole picture crowds into a corner of the palette. The fewer entries it finds there, the
         // smaller the error that shows: with one entry, black must be black.
-        let is_sweeping = fit.changed * 4 > picture.size().area() * 3;
         let is_cramped = fit.entries * 2 < self.size && fit.error as usize > fit.entries / 8;
-        (fit.changed >= WORTH_A_PALETTE && is_far_worse_than_usual) || (is_sweeping && is_cramped)
+        (fit.changed >= WORTH_A_PALETTE && is_far_worse_than_usual) || (fit.is_sweeping && is_cramped)
     }
 
     /// Takes away the index of each pixel that does not show the backdrop.
@@ -233,4 +243,10 @@ impl ReducedColors {
         }
         true
     }
+}
+
+/// The colour of a picture that is all one, and opaque.
+fn only_color(picture: &Pixmap) -> Option<Rgba> {
+    let first = *picture.pixels().first()?;
+    (first.a == 255 && picture.pixels().iter().all(|&pixel| pixel == first)).then_some(first)
 }

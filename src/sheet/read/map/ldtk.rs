@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::{
-    MOST_TILES, bounded,
+    bounded,
     builder::{LevelDraft, MapArt, checked_position},
     mirror, parse_json,
 };
@@ -225,7 +225,7 @@ impl LdtkReader<'_> {
             level.layer_instances.iter().flatten().map(|layer| (layer.layer_def_uid, layer)).collect();
         let bottom_first = || self.definitions.layers.iter().rev();
         self.tile_count += self.definitions.layers.len() as u64;
-        MOST_TILES.check(self.tile_count)?;
+        limits::MAP_TILES.check(self.tile_count)?;
         let mut nodes = vec![LayerNode::new(BACKDROP_LAYER.into(), None)];
         for definition in bottom_first() {
             let visible = instances.get(&definition.uid).and_then(|layer| layer.visible).unwrap_or(true);
@@ -290,7 +290,7 @@ impl LdtkReader<'_> {
             return Ok(());
         };
         self.tile_count += count as u64;
-        MOST_TILES.check(self.tile_count)?;
+        limits::MAP_TILES.check(self.tile_count)?;
         let image = self.art.image(&self.art.locate(self.request.path, written)?, None)?;
         let side = u64::from(tileset.tile_grid_size.max(1));
         let tile_size = limits::picture(side, side)?;

@@ -10,18 +10,8 @@ use serde::{Deserialize, de::DeserializeOwned};
 
 use super::{FileClass, ReadRequest, UnreadFormat, extension, json::syntax, text};
 use crate::{
-    base::{
-        Affine, ErrorKind, Files, InFile, Result, Text, Vec2,
-        limits::{self, Limit},
-    },
+    base::{Affine, ErrorKind, Files, InFile, Result, Text, Vec2, limits},
     sheet::Sheet,
-};
-
-/// A file's layers may have this many squares between them, since each takes only 12 bytes.
-const MOST_TILES: Limit = {
-    let mut limit = limits::CELLS;
-    limit.most = 50_000_000;
-    limit
 };
 
 const TOO_LARGE: UnreadFormat =

@@ -21,7 +21,7 @@ use self::{
     tileset::{GlobalId, TileUse, Tileset},
 };
 use super::{
-    MOST_TILES, bounded,
+    bounded,
     builder::{LevelDraft, MapArt, checked_position},
     parse_json,
 };
@@ -105,7 +105,7 @@ pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
 /// Reads one of Tiled's files, which is JSON or XML whatever its name.
 fn parse<T: DeserializeOwned>(path: &Path, files: &Files, from_xml: fn(&Element) -> Result<T>) -> Result<T> {
     let text = text::read(path, files)?;
-    if text.body.trim_start().starts_with('{') {
+    if text.body.trim_start().starts_with(['{', '/']) {
         return parse_json(&text);
     }
     limits::VALUES.check(text::count(&text.body, b"<")).in_file(path)?;
@@ -204,7 +204,7 @@ impl TiledReader<'_> {
         let mut add = |data: &TileData, [left, top]: [i32; 2], width: u32, height: u32| -> Result<(), String> {
             let count = u64::from(width) * u64::from(height);
             self.square_count = self.square_count.saturating_add(count);
-            MOST_TILES.check(self.square_count)?;
+            limits::MAP_TILES.check(self.square_count)?;
             checked_position(left.into(), top.into())?;
             let ids = data::ids(data, layer, count as usize)?;
             squares.reserve(ids.iter().filter(|&&id| id != 0).count());
