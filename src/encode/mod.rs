@@ -48,6 +48,8 @@ pub(crate) struct Setup {
     pub settings: Settings,
     /// What to call the animation, where a format names it.
     pub name: String,
+    /// How many of the first frames are quick to reach. Samples that only save bytes are taken from those.
+    pub quick_frames: usize,
     /// The instruction set to encode with.
     pub level: Level,
 }

@@ -15,6 +15,11 @@ use crate::{
 const WORTH_SHARING: usize = 20_000;
 /// Each part of a survey is half as long as the one before, so more would gain nothing.
 const MOST_PARTS: usize = 4;
+/// Simulating this many sprites for one frame each takes about 2 ms, which is cheap enough to reach a sample.
+const QUICK_SPRITE_FRAMES: usize = 50_000;
+/// Even a crowd is sampled over the first of these, and nothing beyond the second.
+const FEWEST_QUICK_FRAMES: usize = 24;
+const MOST_QUICK_FRAMES: usize = 256;
 
 /// An animation with all settled that does not depend on formats or settings, ready to be written any number of times.
 pub struct RenderPlan {
@@ -90,6 +95,7 @@ impl RenderPlan {
         let animation = &self.animation;
         let framing = animation.framing.as_ref();
         let keeps_colors = framing.is_none_or(|framing| !framing.shrinks());
+        let quick_frames = QUICK_SPRITE_FRAMES / self.start.source.sprite_count().max(1);
         Setup {
             canvas: animation.framed_size(),
             zoom: animation.zoom,
@@ -99,6 +105,7 @@ impl RenderPlan {
             background: animation.canvas.background,
             settings,
             name: animation.name.clone(),
+            quick_frames: quick_frames.clamp(FEWEST_QUICK_FRAMES, MOST_QUICK_FRAMES),
             level: animation.level,
         }
     }

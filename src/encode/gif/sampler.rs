@@ -22,10 +22,8 @@ const SAMPLED_FRAMES: usize = 8;
 const PIXELS_PER_FRAME: usize = 1 << 15;
 /// Pixels looked at in what each repaints.
 const PROBES_PER_REPAINT: usize = 1024;
-/// Ordering an exact palette saves a few bytes a frame. That is not worth sampling for fewer frames than the first of
-/// these, nor simulating further than the second.
+/// Ordering an exact palette saves a few bytes a frame. That is not worth sampling for fewer frames than this.
 const FEWEST_FRAMES_FOR_ORDER: usize = 16;
-const FRAMES_FOR_ORDER: usize = 256;
 /// A palette this large gains however short the animation.
 const LARGE_PALETTE: usize = 32;
 /// A frame with more colours than this, twice what fits, is painted or blended art, and not an exact scene by chance.
@@ -81,7 +79,7 @@ impl Samples {
         };
         let mut counts = [0; 256];
         if palette.colors().len() > LARGE_PALETTE || clock.shown.len() >= FEWEST_FRAMES_FOR_ORDER {
-            for is_repainted in supply.sample(spread_over(FRAMES_FOR_ORDER), &repainted_indices)? {
+            for is_repainted in supply.sample(spread_over(setup.quick_frames), &repainted_indices)? {
                 for (count, is_repainted) in counts.iter_mut().zip(is_repainted) {
                     *count += u8::from(is_repainted);
                 }

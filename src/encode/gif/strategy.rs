@@ -29,9 +29,7 @@ const CANDIDATES: [Compression; 4] = [
 const CROWD_ALLOWANCE_PERCENT: usize = 1;
 /// A sample is a rough guide, and interlacing costs the most where it is wrong, so it must win by this much.
 const INTERLACING_DOUBT_PERCENT: usize = 2;
-/// Trials are on frames among the first this many.
-const TRIAL_REACH: usize = 256;
-/// They are tried on one frame of an animation that has this many, and on two of one that has this many.
+/// Trials are on one frame of an animation that has this many, and on two of one that has this many.
 const FRAMES_FOR_TRIALS: [usize; 2] = [12, 64];
 /// Image data of fewer bytes than this never fills half a table, so it does not matter when tables are cleared.
 const SMALL_IMAGE: usize = 2500;
@@ -146,8 +144,8 @@ fn plan_disposal(setup: &Setup, clock: &GifClock, supply: &dyn FrameSupply) -> R
 fn best_compression(encoder: &ImageEncoder, supply: &dyn FrameSupply) -> Result<Compression> {
     let frames = encoder.clock.shown.len();
     let trials = FRAMES_FOR_TRIALS.iter().filter(|&&least| frames >= least).count();
-    // Early frames, so that a long scene need not be simulated far.
-    let samples = (1..=trials).map(|trial| encoder.clock.sample(frames.min(TRIAL_REACH) * trial * 3 / 7)).collect();
+    let reach = frames.min(encoder.setup.quick_frames);
+    let samples = (1..=trials).map(|trial| encoder.clock.sample(reach * trial * 3 / 7)).collect();
     let sizes = supply.sample(samples, &|frame| trial_sizes(encoder, frame))?;
     let total = |&candidate: &usize| sizes.iter().map(|sizes| sizes[candidate]).sum::<usize>();
     Ok(CANDIDATES[(0..CANDIDATES.len()).min_by_key(total).unwrap_or(0)])
