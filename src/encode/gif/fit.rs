@@ -126,7 +126,11 @@ impl<'a> SizeSearch<'a> {
             } else if let Some(between) = interpolate(&measured, limit * AIM) {
                 between
             } else {
-                self.estimated_position(limit * AIM / correction)?
+                let position = self.estimated_position(limit * AIM / correction)?;
+                // A few dropped frames show as jerks, so no step is begun if the end of the last may just fit.
+                let corner = position.floor();
+                let may_fit = !is_measured(corner) && self.estimate_at(corner)? * correction <= limit;
+                if may_fit { corner } else { position }
             };
             if is_measured(position) {
                 break;
