@@ -55,8 +55,6 @@
 //! | `all-readers` | `binary-plist`, `jpeg`, `outline-fonts`, `qoi`, `unity`, `webp` and `zstd`, which need crates of their own |
 
 #![forbid(unsafe_code)]
-// The optional modules are the only users of some helpers in the core. The full build finds those that nothing uses.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // In the order in which data flows: each module imports only from those above it.
 mod base;
@@ -100,7 +98,6 @@ pub mod app {
     pub use crate::preview::{Preview, Watcher};
     #[cfg(feature = "search")]
     pub use crate::search::{Found, Search, SkipReason};
-    #[cfg(feature = "cli")]
     pub use crate::{
         base::words,
         output::{Claims, Names, Template, discard_unfinished_files, write_whole},

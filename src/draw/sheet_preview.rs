@@ -84,6 +84,7 @@ impl SheetPreview {
     }
 
     /// One sequence, on a canvas widened to have the pivots at its centre, so that moving them all alike shows too.
+    #[cfg(feature = "golden")]
     pub fn centered(sheet: &Sheet, sequence: &Sequence) -> Result<Self> {
         // A map's pivot is its corner, so centring that would only leave three quarters of the canvas empty.
         if !sheet.maps().is_empty() {

@@ -27,7 +27,9 @@ pub use settings::{Quality, Settings};
 pub(crate) use supply::{FrameChoice, FrameSupply, SampledFrame};
 pub(crate) use timeline::{Slot, Timeline};
 
-pub(crate) use self::png::{apng, png_bytes};
+pub(crate) use self::png::apng;
+#[cfg(feature = "reports")]
+pub(crate) use self::png::png_bytes;
 use crate::{
     base::{Palette, Raster, Result, Rgba, Size},
     output::{Format, Output, Staged},
@@ -44,6 +46,7 @@ pub(crate) struct Setup {
     pub palette: Option<Arc<Palette>>,
     /// Whether any frame may have a pixel that is not opaque.
     pub has_alpha: bool,
+    #[cfg_attr(not(feature = "video"), expect(dead_code, reason = "only video is padded"))]
     pub background: Rgba,
     pub settings: Settings,
     /// What to call the animation, where a format names it.

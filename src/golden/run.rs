@@ -28,6 +28,7 @@ pub struct Run {
     outcomes: Vec<Outcome>,
     untested: Vec<Untested>,
     /// The first few comparisons that have something to show, by their place among the outcomes.
+    #[cfg_attr(not(feature = "reports"), expect(dead_code, reason = "only reports use it"))]
     pub(super) replays: BTreeMap<usize, Comparison>,
     paths: BTreeSet<PathBuf>,
 }

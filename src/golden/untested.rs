@@ -44,6 +44,7 @@ impl Untested {
 
 impl Omission {
     /// Its name in JSON.
+    #[cfg(feature = "reports")]
     pub(super) fn key(self) -> &'static str {
         match self {
             Self::NoGoldens => "no-goldens",

@@ -5,10 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use toml::{
-    Spanned,
-    de::{DeTable, DeValue},
-};
+use toml::{Spanned, de::DeValue};
 
 use super::{
     At, Document, Key, Reader, Setting,
@@ -125,8 +122,7 @@ fn base_of(chain: &[Text], files: &Files) -> Result<Option<Text>> {
     }
     let bodies: Vec<&str> = chain.iter().map(|text| text.body.as_str()).collect();
     check_size(&bodies).in_file(&text.path)?;
-    let root: DeTable = parse_table(text)?;
-    let document = Document(Spanned::new(0..0, DeValue::Table(root)));
+    let document = Document::parse(text)?;
     let Some(node) = document.root().get("extends") else { return Ok(None) };
 
     let mut reader = Reader::new(text, Rate::default());

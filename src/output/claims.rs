@@ -48,6 +48,7 @@ impl Claims {
     }
 
     /// Whether this is one of the files that the run reads.
+    #[cfg(feature = "golden")]
     pub(crate) fn is_input(&mut self, path: &Path) -> bool {
         let identity = self.identity(path);
         self.inputs.contains(&identity)

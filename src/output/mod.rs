@@ -16,11 +16,16 @@ use std::{
 
 pub use claims::Claims;
 pub(crate) use frames::FramePattern;
-pub(crate) use paths::{resolve, resolve_folders};
+pub(crate) use paths::resolve;
+#[cfg(any(feature = "golden", feature = "preview"))]
+pub(crate) use paths::resolve_folders;
 pub(crate) use sink::Sink;
 pub use sink::write_whole;
+#[cfg(feature = "video")]
+pub(crate) use staged::Program;
+pub(crate) use staged::Staged;
 pub use staged::discard_unfinished_files;
-pub(crate) use staged::{Program, Staged};
+#[cfg(any(feature = "golden", feature = "preview"))]
 pub(crate) use template::safe;
 pub use template::{Names, Template};
 

@@ -26,6 +26,7 @@ pub(crate) fn resolve(path: &Path) -> PathBuf {
 }
 
 /// The same, but a link at the very end is not followed.
+#[cfg(any(feature = "golden", feature = "preview"))]
 pub(crate) fn resolve_folders(path: &Path) -> PathBuf {
     match path.file_name() {
         Some(name) => resolve(&path.with_file_name(".")).join(name),

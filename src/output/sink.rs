@@ -4,13 +4,12 @@ use std::{
     fs::File,
     io::{self, BufWriter, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
-    process::Command,
     sync::{Arc, Mutex},
 };
 
 use crc32fast::Hasher;
 
-use super::{Program, SharedBytes, SharedWriter, Staged, Target, paths, signature};
+use super::{SharedBytes, SharedWriter, Staged, Target, paths, signature};
 use crate::base::{Error, InFile, Result, lock};
 
 const WRITE_BUFFER_BYTES: usize = 64 << 10;
@@ -117,16 +116,19 @@ impl Sink {
     }
 
     /// The file of a `revised` sink, for another program to write. Call [`adopt`](Self::adopt) when it has.
+    #[cfg(feature = "video")]
     pub fn temporary_path(&self) -> &Path {
         self.staged.path()
     }
 
     /// Starts the program that writes [`temporary_path`](Self::temporary_path). It does not outlive the file.
-    pub fn spawn(&self, command: Command) -> io::Result<Program> {
+    #[cfg(feature = "video")]
+    pub fn spawn(&self, command: std::process::Command) -> io::Result<super::Program> {
         self.staged.spawn(command)
     }
 
     /// Takes whatever is now in the file as written.
+    #[cfg(feature = "video")]
     pub fn adopt(&mut self) -> Result<()> {
         self.revise(|_| Ok(()))
     }

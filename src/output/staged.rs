@@ -6,7 +6,7 @@ use std::{
     hash::{BuildHasher, RandomState},
     io,
     path::{Path, PathBuf},
-    process::{Child, Command, ExitStatus},
+    process::Child,
     sync::{Arc, Mutex},
     thread,
     time::Duration,
@@ -53,7 +53,8 @@ pub(crate) struct Program(Arc<Mutex<Child>>);
 
 impl Program {
     /// Waits for it to end. It polls, so that it can be killed meanwhile.
-    pub fn wait(&self) -> io::Result<ExitStatus> {
+    #[cfg(feature = "video")]
+    pub fn wait(&self) -> io::Result<std::process::ExitStatus> {
         loop {
             if let Some(status) = lock(&self.0).try_wait()? {
                 return Ok(status);
@@ -162,7 +163,8 @@ impl Staged {
     }
 
     /// Starts a program that writes the temporary file.
-    pub fn spawn(&self, mut command: Command) -> io::Result<Program> {
+    #[cfg(feature = "video")]
+    pub fn spawn(&self, mut command: std::process::Command) -> io::Result<Program> {
         let mut paths = lock(&UNFINISHED);
         let program = Program(Arc::new(Mutex::new(command.spawn()?)));
         paths.insert(self.path().into(), Some(program.clone()));

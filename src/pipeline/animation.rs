@@ -86,6 +86,7 @@ impl Animation {
     }
 
     /// One sequence of a sheet, with its pivots at the centre of the canvas.
+    #[cfg(feature = "golden")]
     pub(crate) fn of_centered_sequence(sheet: &Sheet, sequence: &Sequence, view: &View) -> Result<Self> {
         Self::of_sheet(SheetPreview::centered(sheet, sequence)?, sheet, &sequence.name, view)
     }
@@ -201,6 +202,7 @@ impl Animation {
         self.zoom
     }
 
+    #[cfg(feature = "golden")]
     pub(crate) fn background(&self) -> Rgba {
         self.canvas.background
     }
@@ -215,6 +217,7 @@ impl Animation {
         self.timeline.start(frame)
     }
 
+    #[cfg(any(feature = "golden", feature = "preview"))]
     pub(crate) fn timeline(&self) -> &Timeline {
         &self.timeline
     }

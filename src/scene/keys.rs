@@ -162,6 +162,7 @@ impl Key for SeedKey {
 }
 
 /// The keys that a scene may have at its top level.
+#[cfg(feature = "search")]
 pub(crate) fn scene_key_names() -> Vec<&'static str> {
     let mut names = Vec::new();
     SceneKeys::names(&mut names);

@@ -1,10 +1,6 @@
 //! Reads a scene file.
 
-use std::{
-    collections::HashMap,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{collections::HashMap, path::Path, sync::Arc};
 
 use super::{
     CameraRules, Scene, SceneData, SpriteDef, builder, directory,
@@ -40,25 +36,6 @@ impl Scene {
         limits::TEXT.check(toml.len() as u64)?;
         let text = Text { path: path.as_ref().into(), body: Arc::new(toml.into()) };
         Self::read(&text, &[], &Files::new(), NestedScenes::default())
-    }
-
-    /// The files that a scene names, found without loading them. Animations aside, since they stand by themselves.
-    pub(crate) fn still_images(path: &Path) -> Vec<PathBuf> {
-        let files = Files::new();
-        let Ok(text) = files.read_text(path) else { return Vec::new() };
-        let Ok(sources) = Sources::gather(&text, &[], &files) else { return Vec::new() };
-        let Ok(document) = sources.parse() else { return Vec::new() };
-        let sheets = document.root().get("sheets").and_then(Node::entries);
-        let mut images = Vec::new();
-        for (_, sheet) in sheets.into_iter().flatten() {
-            let Some(file) = sheet.get("file") else { continue };
-            let Some(name) = file.value().as_str() else { continue };
-            let is_animation = [".gif", ".webp", ".apng"].iter().any(|ending| name.to_lowercase().ends_with(ending));
-            if !is_animation {
-                images.extend(sources.resolve(&At { value: name.into(), span: file.span() }, &files).ok());
-            }
-        }
-        images
     }
 
     pub(super) fn read(text: &Text, settings: &[Setting], files: &Files, nested: NestedScenes) -> Result<Self> {

@@ -10,6 +10,7 @@ mod starter;
 
 use std::sync::Arc;
 
+#[cfg(feature = "search")]
 pub(crate) use keys::scene_key_names;
 pub use keys::{scene_schema, sheet_schema};
 pub(crate) use layer::InStep;

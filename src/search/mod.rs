@@ -12,12 +12,10 @@ use std::{
 
 use rayon::prelude::*;
 
+pub(crate) use self::frames::frame_runs;
 use self::walk::FolderWalk;
-pub(crate) use self::{
-    frames::{NumberedImages, frame_runs},
-    owners::parts_of,
-    walk::is_cache,
-};
+#[cfg(feature = "golden")]
+pub(crate) use self::{frames::NumberedImages, owners::parts_of, walk::is_cache};
 use crate::{
     base::{Error, Files, Result, words},
     keys::Document,
@@ -198,6 +196,7 @@ pub(crate) fn without_dot(path: &Path) -> &Path {
 }
 
 /// Whether a search should take this file for a scene or a sheet.
+#[cfg(any(feature = "golden", feature = "preview"))]
 pub(crate) fn is_input(path: &Path, files: &Files) -> Result<bool> {
     Ok(classify(path, &files.for_another_load())? == FileClass::Sheet)
 }

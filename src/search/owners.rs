@@ -8,9 +8,9 @@ use std::{
 use rayon::prelude::*;
 
 use crate::{
-    base::Files,
+    base::{Files, Result},
+    keys::{At, Node, Sources},
     pipeline::Input,
-    scene::Scene,
     sheet::{Sheet, SheetOptions},
 };
 
@@ -28,7 +28,7 @@ impl InputParts {
         let files = files.for_another_load();
         let mut parts = Self::default();
         let read = if Input::is_scene(path) {
-            Scene::still_images(path)
+            still_images_of_scene(path, &files).unwrap_or_default()
         } else if Sheet::is_picture_file(path) {
             Vec::new()
         } else {
@@ -51,7 +51,25 @@ impl InputParts {
     }
 }
 
+/// The files that a scene's sheets name, found without loading them. Animations are left out: they stand by themselves.
+fn still_images_of_scene(path: &Path, files: &Files) -> Result<Vec<PathBuf>> {
+    let sources = Sources::gather(&files.read_text(path)?, &[], files)?;
+    let document = sources.parse()?;
+    let sheets = document.root().get("sheets").and_then(Node::entries);
+    let mut images = Vec::new();
+    for (_, sheet) in sheets.into_iter().flatten() {
+        let Some(file) = sheet.get("file") else { continue };
+        let Some(name) = file.value().as_str() else { continue };
+        let is_animation = [".gif", ".webp", ".apng"].iter().any(|ending| name.to_lowercase().ends_with(ending));
+        if !is_animation {
+            images.extend(sources.resolve(&At { value: name.into(), span: file.span() }, files).ok());
+        }
+    }
+    Ok(images)
+}
+
 /// The images that a file describes, which make no sense without it, by their resolved paths.
+#[cfg(feature = "golden")]
 pub(crate) fn parts_of(path: &Path, files: &Files) -> Vec<PathBuf> {
     InputParts::of(path, files).images.into_iter().collect()
 }

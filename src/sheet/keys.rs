@@ -181,6 +181,7 @@ pub struct SheetOptions {
 
 impl SheetOptions {
     /// Whether they pick what to play, rather than leave every sequence.
+    #[cfg(any(feature = "golden", feature = "preview"))]
     pub(crate) fn chooses_cells(&self) -> bool {
         self.names_sequences() || self.lists_cells()
     }

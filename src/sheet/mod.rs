@@ -33,10 +33,11 @@ pub use keys::{ColorKey, SheetOptions};
 pub(crate) use keys::{FrameItem, Plays, SheetFileKeys, SheetKeys};
 pub(crate) use load::load_all;
 pub(crate) use map::TileMap;
-pub(crate) use read::{
-    FileClass, FrameDecoder, NumberedName, PngIndex, glob, has_wildcards, images, is_animated, names_frames,
-    open_still, pattern_stem,
-};
+pub(crate) use read::pattern_stem;
+#[cfg(feature = "search")]
+pub(crate) use read::{FileClass, NumberedName, glob, has_wildcards, images, is_animated, open_still};
+#[cfg(feature = "golden")]
+pub(crate) use read::{FrameDecoder, PngIndex, names_frames};
 pub use sequence::{Direction, Sequence, Step};
 
 use crate::base::{Diagnostic, Files, Rate, Result, Size, Time};

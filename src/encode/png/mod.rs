@@ -14,6 +14,7 @@ use fearless_simd::Level;
 pub(crate) use animation::apng;
 pub(super) use frames::PngFrames;
 pub(super) use still::encode_pixmap;
+#[cfg(feature = "reports")]
 pub(crate) use still::png_bytes;
 
 use super::patch::FramePatch;

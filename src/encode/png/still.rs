@@ -12,6 +12,7 @@ use crate::{
 };
 
 /// [`encode_pixmap`] for a picture that is not part of a render, and so has no instruction set chosen for it.
+#[cfg(feature = "reports")]
 pub(crate) fn png_bytes(picture: &Pixmap) -> Result<Vec<u8>> {
     encode_pixmap(picture, Level::new())
 }

@@ -8,7 +8,7 @@ use std::{
 use super::{IMAGE, animated, glob, names, numbered, picture};
 use crate::{
     base::{Diagnostic, Error, FileKind, Files, Result, limits, words},
-    sheet::{Cell, Sheet},
+    sheet::Sheet,
 };
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
@@ -16,6 +16,7 @@ const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
 const MOST_NAMED: usize = 5;
 
 /// Whether `path` is a folder, a glob or a numbered pattern on the disk.
+#[cfg(feature = "golden")]
 pub(crate) fn names_frames(path: &Path) -> bool {
     is_folder_or_glob(path, &Files::new())
 }
@@ -34,7 +35,8 @@ pub(crate) fn has_wildcards(name: &OsStr) -> bool {
 }
 
 /// The one cell of a still image; `None` for an animation, or a file that cannot be read.
-pub(crate) fn open_still(path: &Path, files: &Files) -> Option<Cell> {
+#[cfg(feature = "search")]
+pub(crate) fn open_still(path: &Path, files: &Files) -> Option<crate::sheet::Cell> {
     let sheet = animated::open(path, files).ok()?;
     (sheet.format == IMAGE).then(|| sheet.cells[0].clone())
 }

@@ -40,13 +40,22 @@ use std::path::Path;
 use globset::{GlobBuilder, GlobSet};
 
 use self::game_maker::{gmx, yy};
+#[cfg(feature = "golden")]
 pub(crate) use self::{
     animated::{FrameDecoder, PngIndex},
-    class::{FileClass, UnreadFormat},
-    folder::{has_wildcards, images, is_animated, names_frames, open_still},
-    numbered::{NumberedName, pattern_stem},
+    folder::names_frames,
 };
 pub(super) use self::{aseprite::blend::LayerBlend, folder::is_folder_or_glob};
+pub(crate) use self::{
+    class::{FileClass, UnreadFormat},
+    folder::{images, is_animated},
+    numbered::pattern_stem,
+};
+#[cfg(feature = "search")]
+pub(crate) use self::{
+    folder::{has_wildcards, open_still},
+    numbered::NumberedName,
+};
 use super::Sheet;
 use crate::base::{Diagnostic, Error, Files, InFile, Result, Text, limits};
 
@@ -141,10 +150,12 @@ impl Sheet {
     }
 
     /// Whether this is the name of a file that describes frames in other files.
+    #[cfg(feature = "golden")]
     pub(crate) fn is_descriptor_file(path: &Path) -> bool {
         Descriptor::of(path).is_some() || extension(path) == "anim" || Self::is_keys_file(path)
     }
 
+    #[cfg(feature = "golden")]
     pub(crate) fn is_aseprite_file(path: &Path) -> bool {
         is_aseprite(path)
     }

@@ -19,7 +19,9 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-pub(crate) use self::{apng::PngIndex, decoder::FrameDecoder};
+#[cfg(feature = "golden")]
+pub(crate) use self::apng::PngIndex;
+pub(crate) use self::decoder::FrameDecoder;
 use self::{contents::AnimationContents, cursor::FileCursor};
 use super::{IMAGE, picture, still};
 use crate::{
