@@ -117,11 +117,12 @@ impl World {
             }
         }
         for &(index, reaction) in &due {
+            self.sprites[index].catch_up(self.frame, &scene.assets);
             match reaction.response {
                 Response::Restart => self.restart_action(index, reaction.action, scene, subscriptions),
                 Response::End => self.end_action(index, reaction.action, scene, subscriptions),
             }
-            self.note_changes(index, subscriptions);
+            self.note_changes(index, &scene.assets, subscriptions);
         }
         self.targets.clear();
         Ok(!due.is_empty())

@@ -102,11 +102,11 @@ impl Simulation {
     }
 
     pub(super) fn difference(&self, first: &Self, index: SpriteIndex) -> Option<LoopDifference> {
-        let now = &self.live()[index];
+        let now = &*self.up_to_date(&self.live()[index]);
         let then = &first.live()[index];
         // The camera's movement matters only by what it does to the sprites.
         if index.def != CAMERA {
-            let offset = self.offset_on_canvas(first, index);
+            let offset = self.offset_on_canvas(now, first.box_on_canvas(then));
             if !near(offset.x, 0.0) || !near(offset.y, 0.0) {
                 return Some(LoopDifference::Moved(offset));
             }
@@ -131,10 +131,10 @@ impl Simulation {
     }
 
     /// How far a sprite has moved on the canvas, not counting whole tiles.
-    fn offset_on_canvas(&self, first: &Self, index: SpriteIndex) -> Vec2 {
-        let now = self.box_on_canvas(index);
-        let mut offset = now.low - first.box_on_canvas(index).low;
-        let tiles = self.live()[index].look.tile.each();
+    fn offset_on_canvas(&self, sprite: &Sprite, first_box: Area) -> Vec2 {
+        let now = self.box_on_canvas(sprite);
+        let mut offset = now.low - first_box.low;
+        let tiles = sprite.look.tile.each();
         for axis in 0..2 {
             let period = now.size()[axis];
             if tiles[axis] && period > 0.0 {
@@ -144,8 +144,7 @@ impl Simulation {
         offset
     }
 
-    fn box_on_canvas(&self, index: SpriteIndex) -> Area {
-        let sprite = &self.live()[index];
+    fn box_on_canvas(&self, sprite: &Sprite) -> Area {
         let placement = self.live().place(sprite);
         self.view(&placement).area(placement.upright.bounds(sprite.cell_area()))
     }

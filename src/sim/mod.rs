@@ -17,7 +17,7 @@ mod subscriptions;
 mod view;
 mod world;
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 pub use looping::LoopBreak;
 pub use report::{Event, SpriteState};
@@ -116,7 +116,16 @@ impl Simulation {
         self.world.shown.list.iter().map(|&index| &self.world.sprites[index])
     }
 
-    /// The live sprites.
+    /// A sprite as it is in this frame, even if its sequence has gone unseen.
+    fn up_to_date<'a>(&self, sprite: &'a Sprite) -> Cow<'a, Sprite> {
+        let mut sprite = Cow::Borrowed(sprite);
+        if sprite.unseen_since.is_some() {
+            sprite.to_mut().catch_up(self.world.frame, &self.scene.0.assets);
+        }
+        sprite
+    }
+
+    /// The live sprites. The sequence of one that is hidden may be out of date.
     pub(crate) fn live(&self) -> &Sprites {
         &self.world.sprites
     }

@@ -68,7 +68,7 @@ pub struct Event<'a> {
 impl Simulation {
     /// The live sprites, in file order.
     pub fn sprites(&self) -> impl Iterator<Item = SpriteState<'_>> {
-        self.live().iter().map(|sprite| self.describe_sprite(sprite))
+        self.live().iter().map(|sprite| self.describe_sprite(&self.up_to_date(sprite)))
     }
 
     /// The events of this frame; all of them only after [`with_all_events`](Self::with_all_events).

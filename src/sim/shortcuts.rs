@@ -74,7 +74,7 @@ impl LoopProbe {
         let witnesses: Vec<SpriteIndex> = differing.take(WITNESSES).collect();
         let relatives = witnesses.iter().flat_map(|&index| sprites.lineage(&sprites[index]));
         let relatives: FxHashSet<_> = relatives.map(|sprite| sprite.id).collect();
-        let watched = watched_defs(&now.scene.0);
+        let watched = influential_defs(&now.scene.0);
 
         let mut probe = now.clone();
         probe.world.agenda.keep_only(|id| watched[id.def()] || relatives.contains(&id), sprites);
@@ -92,10 +92,9 @@ impl LoopProbe {
 
 /// Whether each definition can affect where others are seen: the camera, what is followed, pursued or run against, and
 /// the ancestors of those.
-fn watched_defs(scene: &SceneData) -> PerDef<bool> {
+fn influential_defs(scene: &SceneData) -> PerDef<bool> {
     let mut watched = scene.defs.map(|_| false);
-    let by_actions = scene.defs.values().flat_map(|def| def.watches.iter().copied());
-    for def in by_actions.chain(scene.camera.follow).chain([CAMERA]) {
+    for def in scene.watched_defs().chain([CAMERA]) {
         for relative in std::iter::successors(Some(def), |&def| scene.defs[def].parent) {
             watched[relative] = true;
         }

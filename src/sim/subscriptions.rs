@@ -49,6 +49,16 @@ pub(super) struct Subscriptions {
     pub hit_pairs: Vec<(DefId, DefId)>,
     /// For each definition, those that keep in step with it.
     pub layers: PerDef<Vec<DefId>>,
+    /// For each definition, whether anything may depend on the cell that a hidden copy shows.
+    pub is_observed: PerDef<bool>,
+}
+
+impl SceneData {
+    /// The definitions that are followed, pursued or run against. One may come more than once.
+    pub(super) fn watched_defs(&self) -> impl Iterator<Item = DefId> {
+        let by_actions = self.defs.values().flat_map(|def| def.watches.iter().copied());
+        by_actions.chain(self.camera.follow)
+    }
 }
 
 impl Subscriptions {
@@ -59,6 +69,7 @@ impl Subscriptions {
             covers: Vec::new(),
             hit_pairs: Vec::new(),
             layers: scene.defs.map(|_| Vec::new()),
+            is_observed: scene.defs.map(|def| everything || !def.children.is_empty()),
         };
         for def in scene.defs.ids() {
             let mut lineage = std::iter::successors(Some(def), |&def| scene.defs[def].parent);
@@ -71,6 +82,9 @@ impl Subscriptions {
                 subscriptions.add(Listener { def, action, response: Response::Restart }, scene);
             }
         }
+        for def in scene.watched_defs() {
+            subscriptions.is_observed[def] = true;
+        }
         subscriptions.hit_pairs.sort_unstable();
         subscriptions.hit_pairs.dedup();
         subscriptions
@@ -78,11 +92,13 @@ impl Subscriptions {
 
     fn add(&mut self, listener: Listener, scene: &SceneData) {
         let Some(filter) = listener.filter(scene) else { return };
+        self.is_observed[filter.def] = true;
         match filter.condition {
             Condition::Covers(_) => self.covers.push(listener),
             _ => self.listeners[filter.def].push(listener),
         }
         if let Condition::Hits(other) = filter.condition {
+            self.is_observed[other] = true;
             self.hit_pairs.push((filter.def.min(other), filter.def.max(other)));
         }
     }

@@ -97,9 +97,10 @@ impl World {
             self.index_targets_of(def, scene);
             for of_sprite in of_def.chunk_by(|a, b| a.sprite == b.sprite) {
                 let index = of_sprite[0].sprite;
+                self.sprites[index].catch_up(self.frame - 1, &scene.assets);
                 self.tick_actions(of_sprite, scene, subscriptions);
                 self.tick_playback(index, &scene.assets, subscriptions);
-                self.note_changes(index, subscriptions);
+                self.note_changes(index, &scene.assets, subscriptions);
             }
             self.forget_positions_of(def, scene);
         }
@@ -109,11 +110,16 @@ impl World {
 
     /// Takes note of a sprite that has just appeared or acted, which are the only ways in which one changes.
     #[inline]
-    pub fn note_changes(&mut self, index: SpriteIndex, subscriptions: &Subscriptions) {
+    pub fn note_changes(&mut self, index: SpriteIndex, assets: &Assets, subscriptions: &Subscriptions) {
         let sprite = &mut self.sprites[index];
         self.shown.note(index, sprite);
-        if sprite.playback.is_some_and(|playback| !playback.finished) {
-            self.agenda.visit(index);
+        if let Some(playback) = sprite.playback.filter(|playback| !playback.finished) {
+            let is_unseen = !sprite.shows && !subscriptions.is_observed[index.def];
+            if is_unseen && !playback.will_finish(assets) {
+                sprite.unseen_since = Some(self.frame);
+            } else {
+                self.agenda.visit(index);
+            }
         }
         if !subscriptions.layers[index.def].is_empty() && self.stale_leaders.last() != Some(&index.def) {
             self.stale_leaders.push(index.def);
@@ -204,7 +210,7 @@ impl World {
                 self.index_targets_of(def, scene);
                 for &index in copies {
                     self.start_actions(index, scene, subscriptions);
-                    self.note_changes(index, subscriptions);
+                    self.note_changes(index, &scene.assets, subscriptions);
                 }
                 self.forget_positions_of(def, scene);
             }

@@ -25,6 +25,8 @@ pub(crate) struct Clip {
     /// One play, in playing order. Never empty.
     pub steps: Vec<ClipStep>,
     pub ticks_per_frame: i64,
+    /// The sum of its steps.
+    pub ticks_per_play: i128,
     /// Whether the first step shows once more after the last play.
     pub returns: bool,
     /// How many times it plays; `None` is endless.
@@ -101,9 +103,11 @@ impl Assets {
                 cell: first_cell + step.cell as CellId,
                 ticks: step.hold.covering(tick) as i64,
             });
+            let steps: Vec<ClipStep> = steps.collect();
             self.clips.push(Clip {
                 name: sequence.name.clone(),
-                steps: steps.collect(),
+                ticks_per_play: steps.iter().map(|step| i128::from(step.ticks)).sum(),
+                steps,
                 ticks_per_frame: rate.period().covering(tick) as i64,
                 returns: sequence.returns(),
                 plays: sequence.plays,

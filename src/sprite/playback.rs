@@ -52,6 +52,18 @@ impl Playback {
         !self.finished && assets.clip(self.clip).plays.is_some()
     }
 
+    /// Moves an endless sequence on by many frames at once.
+    pub fn skip(&mut self, frames: u64, assets: &Assets) {
+        let clip = assets.clip(self.clip);
+        let skipped = i128::from(frames) * i128::from(clip.ticks_per_frame) % clip.ticks_per_play;
+        let mut remaining = i128::from(self.remaining) - skipped;
+        while remaining <= 0 {
+            self.step = (self.step + 1) % clip.steps.len() as u32;
+            remaining += i128::from(clip.steps[self.step as usize].ticks);
+        }
+        self.remaining = remaining as i64;
+    }
+
     /// Moves on by one frame, calling `on_cue` for every cue passed, those of steps too short to show included.
     #[inline]
     pub fn tick(&mut self, assets: &Assets, mut on_cue: impl FnMut(Cue)) {

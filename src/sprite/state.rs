@@ -59,6 +59,9 @@ pub(crate) struct Sprite {
     pub playback: Option<Playback>,
     /// The frame in which `playback` began, and in which it therefore does not advance.
     pub playing_since: u64,
+    /// `Some` while nothing can see its sequence, which is then not ticked: the frame that `playback` and `picture` are
+    /// for.
+    pub unseen_since: Option<u64>,
     /// `Some` while `play` is a table.
     pub heading_clips: Option<Arc<HeadingClips>>,
     /// The heading that `heading_clips` last chose.
@@ -107,6 +110,7 @@ impl Sprite {
             picture: Picture { cell: Assets::DOT, size: Vec2::ONE, pivot: None },
             playback: None,
             playing_since: 0,
+            unseen_since: None,
             heading_clips: None,
             heading: Heading::Down,
             zoom: 1.0,
@@ -158,6 +162,18 @@ impl Sprite {
         self.playing_since = now;
         self.show(playback.cell(assets), assets);
         playback.cue()
+    }
+
+    /// Brings a sequence that has gone unseen up to `frame`.
+    #[inline]
+    pub fn catch_up(&mut self, frame: u64, assets: &Assets) {
+        if let Some(since) = self.unseen_since.take()
+            && let Some(playback) = &mut self.playback
+        {
+            playback.skip(frame - since, assets);
+            let cell = playback.cell(assets);
+            self.show(cell, assets);
+        }
     }
 
     /// Takes the heading of this tick's travel, if `play` is a table. Gives the sequence to change to, if any.

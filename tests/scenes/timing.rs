@@ -152,3 +152,28 @@ fn an_answer_causes_events_only_in_later_frames() {
     );
     assert_eq!(xs(&scene), [20., 40., 60.]);
 }
+
+/// With every event wanted, each sequence is ticked in each frame.
+#[test]
+fn a_hidden_sequence_keeps_time() {
+    let sequences = "odd = { frames = [0, 1, 2, 5], hold = '70ms' }\nback = { frames = '3-6', direction = 'pingpong' }";
+    let actions = "{ type = 'toggle', every = { min = '1f', max = '9f' }, when = { min = '0f', max = '9f' } },
+        { type = 'set', play = 'back', when = { min = '0f', max = '40f' } },
+        { type = 'toggle', when = { sprite = 'clock', edge = true }, delay = { min = '0f', max = '1f' } }";
+    let keys = format!("play = 'odd'\nvisible = false\ncount = 40\nactions = [{actions}]");
+    let clock = square("clock", "", "{ type = 'move', velocity = [13, 0], edge = 'bounce' }");
+    let scene = scene(&(strip(sequences, &keys) + &clock));
+    let mut skipping = spriteanim::Simulation::new(&scene).unwrap();
+    let mut ticking = spriteanim::Simulation::with_all_events(&scene).unwrap();
+    for frame in 0..60 {
+        skipping.advance_to(frame).unwrap();
+        ticking.advance_to(frame).unwrap();
+        assert!(skipping.sprites().eq(ticking.sprites()), "frame {frame}");
+    }
+}
+
+#[test]
+fn a_hidden_sequence_counts_toward_the_length_of_a_loop() {
+    let scene = scene(&strip("five = { frames = '0-4', hold = '2f' }", "play = 'five'\nvisible = false"));
+    assert_eq!(scene.frames().unwrap(), 10);
+}
