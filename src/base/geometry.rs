@@ -149,6 +149,16 @@ impl Rect {
         Self::new(self.left.saturating_add(x), self.top.saturating_add(y), width, height)
     }
 
+    /// Larger by `margin` on each side.
+    pub(crate) fn grown(self, margin: i32) -> Self {
+        Self {
+            left: self.left.saturating_sub(margin),
+            top: self.top.saturating_sub(margin),
+            right: self.right.saturating_add(margin),
+            bottom: self.bottom.saturating_add(margin),
+        }
+    }
+
     /// The same pixels after a zoom.
     pub(crate) fn times(self, factor: u32) -> Self {
         let factor = factor as i32;

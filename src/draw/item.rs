@@ -40,17 +40,18 @@ pub(super) enum Shape {
     },
     /// Scaled, rotated, or smoothed between pixels.
     Warped(Box<Warp>),
-    /// The cell has no pixels of its own, and stands for a frame of another scene.
-    Scene(Box<SceneShape>),
+    /// The cell's pixels are made only when they are drawn: a frame of another scene, or one of very many texts.
+    Deferred(Box<DeferredShape>),
 }
 
-/// A frame of a scene that is used as a sheet, and how that picture maps onto the canvas.
+/// Which pixels of a deferred cell are needed, and how they map onto the canvas.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct SceneShape {
-    /// Which of the scenes within the one that is being drawn.
-    pub scene: usize,
+pub(super) struct DeferredShape {
+    /// The frame of a scene; 0 for a text.
     pub frame: usize,
-    /// Never itself a [`Shape::Scene`].
+    /// The part of the cell that may show.
+    pub window: Rect,
+    /// Takes `window` for the cell's trimmed art. Never itself a [`Shape::Deferred`].
     pub shape: Shape,
 }
 
@@ -124,13 +125,17 @@ impl Item {
     /// `None` if nothing would show.
     #[inline]
     pub fn new(order: DrawOrder, figure: &Figure) -> Option<Self> {
+        if figure.cell.is_deferred {
+            return Self::deferred(order, figure, 0);
+        }
         Self::with_art(order, figure, figure.cell.decoded().rect())
     }
 
-    /// The same for a figure whose cell stands for a scene.
-    pub fn of_scene(order: DrawOrder, figure: &Figure, scene: usize, frame: usize) -> Option<Self> {
-        let item = Self::with_art(order, figure, figure.cell.size.rect())?;
-        Some(Self { shape: Shape::Scene(Box::new(SceneShape { scene, frame, shape: item.shape })), ..item })
+    /// The same for a frame of a cell whose pixels are made when they are drawn.
+    pub fn deferred(order: DrawOrder, figure: &Figure, frame: usize) -> Option<Self> {
+        let window = figure.visible_part()?;
+        let item = Self::with_art(order, figure, window)?;
+        Some(Self { shape: Shape::Deferred(Box::new(DeferredShape { frame, window, shape: item.shape })), ..item })
     }
 
     /// `art` is the part of the cell that has pixels.
@@ -152,7 +157,7 @@ impl Item {
         match self.shape {
             Shape::Filled => true,
             Shape::Placed { period: [x, y], .. } => x <= art.width && y <= art.height,
-            Shape::Warped(_) | Shape::Scene(_) => false,
+            Shape::Warped(_) | Shape::Deferred(_) => false,
         }
     }
 }
@@ -162,7 +167,7 @@ impl Shape {
     pub fn flip(&self) -> [bool; 2] {
         match *self {
             Self::Placed { flip, .. } => flip,
-            Self::Filled | Self::Warped(_) | Self::Scene(_) => [false; 2],
+            Self::Filled | Self::Warped(_) | Self::Deferred(_) => [false; 2],
         }
     }
 }
@@ -193,6 +198,23 @@ impl PlacedAxis {
 }
 
 impl Figure<'_> {
+    /// The part of the cell that may show within the clip; `None` if it is flattened.
+    fn visible_part(&self) -> Option<Rect> {
+        /// In pixels and then in texels. Snapping, rounding and the smooth filter together reach less far than this.
+        const MARGIN: i32 = 2;
+        let whole = self.cell.size.rect();
+        let in_cell = self.transform.inverse()?.bounds(self.clip.grown(MARGIN).into());
+        let mut part = in_cell.rounded().grown(MARGIN);
+        let [tiles_x, tiles_y] = self.look.tile.each();
+        if tiles_x {
+            part = Rect { left: whole.left, right: whole.right, ..part };
+        }
+        if tiles_y {
+            part = Rect { top: whole.top, bottom: whole.bottom, ..part };
+        }
+        Some(part.intersection(whole))
+    }
+
     /// The bounds and shape of the common case: whole pixels, at most flipped. `None` if this is not that case.
     #[inline]
     fn placed(&self, art: Rect) -> Option<(Rect, Shape)> {
@@ -241,13 +263,15 @@ impl Figure<'_> {
         /// Rounding to millionths undoes the error of a rotation, which could tip half a pixel either way.
         const PRECISION: f64 = 1e6;
         let shift_to_pixel = |point: Vec2| point.map(|x| nearest_pixel(x) as f64 - x);
-        let transform = self.transform.shifted(shift_to_pixel(self.corner));
+        let own_corner = |transform: &Affine| transform.bounds(self.cell.size.rect().into()).low;
+        // A half turn is only a flip, so it goes where `placed` would put it.
+        let corner = if keeps_pixels(&self.transform) { own_corner(&self.transform) } else { self.corner };
+        let transform = self.transform.shifted(shift_to_pixel(corner));
         if !transform.keeps_axes() {
             return transform;
         }
         // A quarter turn of a box with one odd side lands between pixels, so it is snapped again.
-        let corner = transform.bounds(self.cell.size.rect().into()).low;
-        transform.shifted(shift_to_pixel(corner.map(|x| (x * PRECISION).round() / PRECISION)))
+        transform.shifted(shift_to_pixel(own_corner(&transform).map(|x| (x * PRECISION).round() / PRECISION)))
     }
 
     /// The transform for the smooth filter. Tiles too small for a [`Warp`] would vanish, so they are enlarged to a size

@@ -2,6 +2,7 @@
 
 mod art_colors;
 mod compose;
+mod deferred;
 mod item;
 mod list;
 mod order;
@@ -23,8 +24,8 @@ mod zoom;
 pub(crate) mod reference;
 
 pub(crate) use art_colors::ArtColors;
+pub(crate) use deferred::DeferredArt;
 pub(crate) use list::DrawList;
-pub(crate) use paint::SceneFrames;
 #[cfg(feature = "preview")]
 pub(crate) use pick::sprites_at;
 pub(crate) use plan::DrawPlan;

@@ -1,13 +1,12 @@
 //! Draws items onto a canvas.
 
-use std::{any::Any, sync::Arc};
-
 use fearless_simd::{Level, Simd, dispatch};
 use rustc_hash::FxHashMap;
 
 use super::{
     compose::{Pixel, SPARE_PIXELS},
-    item::{Item, Paint, SceneShape, Shape},
+    deferred::DeferredCells,
+    item::{Item, Paint, Shape},
     prepared::{CellKey, PreparedCell},
     shrink::BoxFilter,
     smooth::BilinearFilter,
@@ -15,17 +14,11 @@ use super::{
 };
 use crate::base::{Pixmap, Rect, Region, Rgba};
 
-/// Gives the frames of a scene that another uses as a sheet.
-pub(crate) trait SceneFrames: Send + Sync {
-    /// The whole canvas at a frame, before the scene's zoom.
-    fn frame(&self, frame: usize) -> Pixmap;
-}
-
 /// Every cell that a render draws, prepared in the canvas's pixel type.
 pub(super) struct PreparedCells<P> {
-    pub stamps: FxHashMap<CellKey, PreparedCell<P>>,
-    /// The scenes that its items show, by number. Only a canvas of colours has any.
-    pub scenes: Vec<Arc<dyn SceneFrames>>,
+    pub prepared: FxHashMap<CellKey, PreparedCell<P>>,
+    /// `None` leaves deferred items out.
+    pub deferred: Option<DeferredCells<P>>,
     /// The instruction set to draw with.
     pub level: Level,
 }
@@ -33,39 +26,36 @@ pub(super) struct PreparedCells<P> {
 impl<P: Pixel> PreparedCells<P> {
     /// Draws the parts of `items` that lie in `region`, or all of them.
     pub fn draw(&self, canvas: &mut Pixmap<P>, items: &[Item], region: Option<&Region>) {
-        if self.scenes.is_empty() {
-            return self.draw_cells(canvas, items, None, region);
-        }
-        // The last frame of a scene that was needed, which copies of a sprite are likely to share.
-        let mut scene_frame = None;
-        let is_scene = |item: &Item| matches!(item.shape, Shape::Scene(_));
-        for run in items.chunk_by(|a, b| !is_scene(a) && !is_scene(b)) {
-            let Shape::Scene(shown) = &run[0].shape else {
+        let is_deferred = |item: &Item| matches!(item.shape, Shape::Deferred(_));
+        for run in items.chunk_by(|a, b| !is_deferred(a) && !is_deferred(b)) {
+            let first = &run[0];
+            let Shape::Deferred(shown) = &first.shape else {
                 self.draw_cells(canvas, run, None, region);
                 continue;
             };
-            if region.is_none_or(|region| region.within(run[0].bounds).next().is_some()) {
-                self.draw_cells(canvas, run, self.scene_cell(shown, &mut scene_frame), region);
+            if region.is_none_or(|region| region.within(first.bounds).next().is_some()) {
+                let picture = self.deferred.as_ref().and_then(|deferred| deferred.prepare(first.cell, shown));
+                self.draw_cells(canvas, run, picture.as_deref(), region);
             }
         }
     }
 
-    /// `scene` is the frame that any scene among the items shows. It is drawn beforehand, since this takes much stack
-    /// in an unoptimised build, and scenes may nest deeply.
+    /// `deferred` is the picture of any deferred item. It is made beforehand, since this takes much stack in an
+    /// unoptimised build, and scenes may nest deeply.
     #[inline(never)]
     fn draw_cells(
         &self,
         canvas: &mut Pixmap<P>,
         items: &[Item],
-        scene: Option<&PreparedCell<P>>,
+        deferred: Option<&PreparedCell<P>>,
         region: Option<&Region>,
     ) {
-        dispatch!(self.level, simd => self.draw_with(simd, canvas, items, scene, region));
+        dispatch!(self.level, simd => self.draw_with(simd, canvas, items, deferred, region));
     }
 
     /// Whether nothing behind an item shows within its bounds.
     pub fn hides(&self, item: &Item) -> bool {
-        let Some(cell) = self.stamps.get(&CellKey::of::<P>(item)) else {
+        let Some(cell) = self.prepared.get(&CellKey::of::<P>(item)) else {
             return false;
         };
         item.paint.covers() && cell.is_solid && item.has_no_gaps(cell.pixels.size())
@@ -77,7 +67,7 @@ impl<P: Pixel> PreparedCells<P> {
         simd: S,
         canvas: &mut Pixmap<P>,
         items: &[Item],
-        scene: Option<&PreparedCell<P>>,
+        deferred: Option<&PreparedCell<P>>,
         region: Option<&Region>,
     ) {
         let mut painter = Painter::new(simd, canvas);
@@ -92,8 +82,8 @@ impl<P: Pixel> PreparedCells<P> {
                 continue;
             }
             let (cell, shape) = match &item.shape {
-                Shape::Scene(shown) => (scene, &shown.shape),
-                shape => (self.stamps.get(&CellKey::of::<P>(item)), shape),
+                Shape::Deferred(shown) => (deferred, &shown.shape),
+                shape => (self.prepared.get(&CellKey::of::<P>(item)), shape),
             };
             let Some(cell) = cell else { continue };
             while let Some(part) = next_part {
@@ -102,25 +92,6 @@ impl<P: Pixel> PreparedCells<P> {
             }
         }
     }
-
-    /// Draws a frame of a scene and prepares it as a cell, unless `last` holds that one.
-    fn scene_cell<'a>(&self, shown: &SceneShape, last: &'a mut Option<SceneCell<P>>) -> Option<&'a PreparedCell<P>> {
-        let key = (shown.scene, shown.frame, shown.shape.flip());
-        if last.as_ref().is_none_or(|last| last.key != key) {
-            let frame = self.scenes.get(shown.scene)?.frame(shown.frame);
-            let pixels: Box<dyn Any> = Box::new(frame);
-            let pixels: Box<Pixmap<P>> = pixels.downcast().ok()?;
-            *last = Some(SceneCell { key, cell: PreparedCell::new(pixels.into(), shown.shape.flip()) });
-        }
-        last.as_ref().map(|last| &last.cell)
-    }
-}
-
-/// A frame of a scene, prepared for drawing.
-struct SceneCell<P> {
-    /// The scene, the frame, and how it is mirrored.
-    key: (usize, usize, [bool; 2]),
-    cell: PreparedCell<P>,
 }
 
 /// A canvas, and the buffers that drawing on it needs.
@@ -159,7 +130,7 @@ impl<'a, S: Simd, P: Pixel> Painter<'a, S, P> {
             // A plan with a smooth item in it always draws in colour.
             Shape::Warped(warp) if P::PAINTS && warp.is_smooth() => self.warp_smooth(item, cell, warp, part),
             Shape::Warped(warp) => self.warp_nearest(cell, warp, part, paint),
-            Shape::Scene(_) => {}
+            Shape::Deferred(_) => {}
         }
     }
 

@@ -21,17 +21,21 @@ use crate::{
 pub(crate) fn sprites_at(list: &DrawList, cells: &[Cell], x: u32, y: u32) -> Vec<SpriteId> {
     let pixel = Rect::new(x as i32, y as i32, 1, 1);
     let mut canvas: Pixmap<Rgba> = Pixmap::blank(Size::new(x + 1, y + 1));
-    let mut painter = PreparedCells { stamps: FxHashMap::default(), scenes: Vec::new(), level: Level::new() };
+    let mut painter = PreparedCells { prepared: FxHashMap::default(), deferred: None, level: Level::new() };
     let mut sprites = Vec::new();
     for item in list.items.iter().rev().filter(|item| item.bounds.contains(pixel)) {
+        // A picture that would have to be made counts for all its box.
+        if matches!(item.shape, Shape::Deferred(_)) {
+            sprites.push(item.order.sprite());
+            continue;
+        }
         let key = CellKey::of::<Rgba>(item);
         let prepare = || PreparedCell::new(cells[key.cell as usize].decoded().shared_pixels(), key.flip);
-        painter.stamps.entry(key).or_insert_with(prepare);
+        painter.prepared.entry(key).or_insert_with(prepare);
 
         canvas[(x, y)] = Rgba::CLEAR;
         painter.draw(&mut canvas, &[Item { bounds: pixel, ..item.clone() }], None);
-        // A scene within the scene counts for all its box.
-        if canvas[(x, y)].a > 0 || matches!(item.shape, Shape::Scene(_)) {
+        if canvas[(x, y)].a > 0 {
             sprites.push(item.order.sprite());
         }
     }

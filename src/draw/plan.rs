@@ -10,6 +10,7 @@ use super::{
     ArtColors, DrawList,
     art_colors::PaintedArt,
     compose::Pixel,
+    deferred::DeferredCells,
     item::{Item, Paint},
     paint::PreparedCells,
     prepared::{CellKey, PreparedCell},
@@ -129,7 +130,8 @@ impl Survey<'_> {
         outside_clip: &DrawList,
         level: Level,
     ) -> Renderer<P> {
-        let cells = PreparedCells { stamps: cells, scenes: self.scenes.clone(), level };
+        let deferred = self.deferred_art.clone().map(DeferredCells::new);
+        let cells = PreparedCells { prepared: cells, deferred, level };
         let CanvasSpec { size, clip, .. } = self.canvas;
         let mut backdrop = Pixmap::from_fn(size, |_, _| background);
         if !outside_clip.items.is_empty() {
@@ -146,7 +148,7 @@ impl Survey<'_> {
     fn has_alpha<P: Pixel>(&self, renderer: &Renderer<P>) -> bool {
         let is_solid = |key: &CellKey| {
             let key = CellKey { paint: if P::PAINTS { Paint::PLAIN } else { key.paint }, ..*key };
-            renderer.cells.stamps.get(&key).is_some_and(|prepared| prepared.is_solid)
+            renderer.cells.prepared.get(&key).is_some_and(|prepared| prepared.is_solid)
         };
         let is_always_covered = self.covers.as_ref().is_some_and(|covers| covers.iter().all(is_solid));
         // Looking at all of a row, without stopping early, is what vectorises.

@@ -230,7 +230,12 @@ impl ReferenceLayer {
             // The corner of the box is drawn at floor(x + 0.5). A quarter turn is exact, so its own corner is too.
             let is_quarter_turn =
                 (texel_across[0] * texel_across[1]).abs() < EPSILON && (texel_down[0] * texel_down[1]).abs() < EPSILON;
+            let is_pixel_for_pixel =
+                [texel_across[0], texel_down[1]].iter().all(|step| (step.abs() - 1.0).abs() < EPSILON);
             let mut snap = subtract(box_corner.map(round), box_corner);
+            if is_quarter_turn && is_pixel_for_pixel {
+                snap = [0.0; 2];
+            }
             if is_quarter_turn {
                 snap = subtract(add(top_left(drawn), snap).map(round), top_left(drawn));
             }

@@ -76,8 +76,7 @@ impl SpriteImage<'_> {
             }
             Composite::Text(text) => self.draw_text(text, items),
             Composite::Scene(scene) => {
-                let frame = self.frame_of(scene);
-                items.extend(Item::of_scene(self.order, &self.zoomed_figure(), scene.number, frame));
+                items.extend(Item::deferred(self.order, &self.zoomed_figure(), self.frame_of(scene)));
             }
         }
     }
@@ -89,7 +88,7 @@ impl SpriteImage<'_> {
             items.extend(Item::new(self.order, &self.zoomed_figure()));
             return;
         }
-        let parts = if is_whole { &text.whole } else { &text.glyphs };
+        let parts = if is_whole { &text.whole } else { &text.glyph_parts() };
         self.in_parts().each_repeat(text.overhang, items, |picture, items| {
             for (number, part) in parts.iter().enumerate().filter(|(_, part)| part.character < revealed) {
                 let look = Look { color: part.color.unwrap_or(picture.look.color), ..*picture.look };

@@ -5,7 +5,7 @@ use std::{hash::Hash, sync::Arc};
 use rustc_hash::FxHashSet;
 
 use super::{
-    DrawList, DrawPlan, SceneFrames,
+    DeferredArt, DrawList, DrawPlan,
     art_colors::PaintedArt,
     item::{Item, Paint, Shape},
     prepared::CellKey,
@@ -51,8 +51,8 @@ pub(crate) struct Survey<'a> {
     pub(super) blends: bool,
     /// For each list, a cell that hides the whole background if it is solid; `None` once a list has none.
     pub(super) covers: Option<FxHashSet<CellKey>>,
-    /// The scenes that items show, by number, and the art that those draw.
-    pub(super) scenes: Vec<Arc<dyn SceneFrames>>,
+    pub(super) deferred_art: Option<Arc<dyn DeferredArt>>,
+    /// The art that is drawn by the scenes which are used as sheets.
     pub(super) scene_looks: Vec<PaintedArt>,
 }
 
@@ -92,15 +92,17 @@ impl<'a> Survey<'a> {
             recolored: 0,
             blends: !matches!(canvas.background.a, 0 | 255),
             covers: Some(FxHashSet::default()),
-            scenes: Vec::new(),
+            deferred_art: None,
             scene_looks: Vec::new(),
         }
     }
 
-    /// Supplies the next of the scenes that are used as sheets, with its own plan.
-    pub fn add_scene(&mut self, frames: Arc<dyn SceneFrames>, plan: &DrawPlan) {
-        self.scenes.push(frames);
-        self.scene_looks.extend_from_slice(&plan.looks);
+    /// Supplies what makes the deferred cells, and the plans of the scenes among them.
+    pub fn add_deferred<'p>(&mut self, art: Arc<dyn DeferredArt>, plans: impl Iterator<Item = &'p DrawPlan>) {
+        self.deferred_art = Some(art);
+        for plan in plans {
+            self.scene_looks.extend_from_slice(&plan.looks);
+        }
     }
 
     pub fn add(&mut self, list: &DrawList) {
@@ -141,7 +143,10 @@ impl<'a> Survey<'a> {
         let needs_color = match &item.shape {
             Shape::Filled | Shape::Placed { .. } => false,
             Shape::Warped(warp) => warp.is_smooth(),
-            Shape::Scene(_) => true,
+            Shape::Deferred(_) => {
+                self.blends = true;
+                return;
+            }
         };
         self.blends |= !item.paint.covers() || needs_color;
         let is_new = self.note_key(if self.blends { CellKey::of::<Rgba>(item) } else { CellKey::of::<u8>(item) });
@@ -171,6 +176,9 @@ impl<'a> Survey<'a> {
     }
 
     fn spans_canvas(&self, item: &Item) -> bool {
+        if matches!(item.shape, Shape::Deferred(_)) {
+            return false;
+        }
         let art = self.cells[item.cell as usize].decoded().rect().size();
         item.has_no_gaps(art) && item.paint.tint.a == 255 && item.bounds == self.canvas.size.rect()
     }

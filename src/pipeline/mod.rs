@@ -2,9 +2,9 @@
 
 mod animation;
 mod cursor;
+mod deferred;
 mod framing;
 mod input;
-mod nested;
 mod painter;
 mod pass;
 mod planning;

@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use rayon::prelude::*;
 
-use super::{Animation, cursor::FrameCursor, nested::NestedPlayer, source::DrawSource};
+use super::{Animation, cursor::FrameCursor, deferred::ScenePictures, source::DrawSource};
 use crate::{
     base::Result,
     draw::{DrawList, DrawPlan, Survey},
@@ -45,9 +45,9 @@ impl Animation {
         for part in self.survey_in_parts(source, drawn.start + 1..drawn.end)? {
             survey.absorb(part);
         }
-        for scene in self.scene().into_iter().flat_map(|scene| &scene.0.nested) {
-            let player = Arc::new(NestedPlayer::new(scene)?);
-            survey.add_scene(player.clone(), &player.plan.drawing);
+        if let Some(scene) = self.scene() {
+            let pictures = Arc::new(ScenePictures::new(scene)?);
+            survey.add_deferred(pictures.clone(), pictures.nested_plans());
         }
         Ok(RenderPlan { animation: self.clone(), drawing: survey.plan(&outside_clip, self.level), start })
     }

@@ -111,6 +111,11 @@ fn random_scene(seed: u64, folder: &TempDir) -> Scene {
     writeln!(toml, "sheets.level = {{ file = 'level.tmx', hide_layers = '{hidden}' }}").unwrap();
     toml += "sheets.shot.file = 'shot.toml'\nsheets.looped = { file = 'shot.toml', sequences.default.loop = true }\n";
     toml += "fonts.own.file = 'font.fnt'\n";
+    if blends {
+        // So large a text is never drawn, and leaves no room to keep those after it.
+        let filler = format!("[[sprites]]\nvisible = false\nwidth = 16000\ntext = \"{}\"", "x\\n".repeat(99));
+        maybe(&mut toml, 2, &[&filler]);
+    }
     for index in 0..seed / 2 % 6 {
         writeln!(toml, "[[sprites]]\nname = 'sprite{index}'").unwrap();
         if index > 0 {
@@ -228,12 +233,15 @@ fn fast_drawing_agrees_with_the_reference() {
             seed % 2 == 1 || animation.plan().unwrap().drawing.palette().is_some(),
             "seed {seed} left the palette path"
         );
-        let tied = assert_agrees_with_reference(scene, &animation, &format!("seed {seed}:\n{}", scene.0.source.body));
-        ties.set(ties.get() + tied);
-        pixels.set(pixels.get() + animation.extent().total * animation.size().area());
+        let toml = &scene.0.source.body;
+        let tied = assert_agrees_with_reference(scene, &animation, &format!("seed {seed}:\n{toml}"));
+        // At a scale of one half, every pixel of a sprite is a tie.
+        if !toml.contains("scale = 0.5") {
+            ties.set(ties.get() + tied);
+            pixels.set(pixels.get() + animation.extent().total * animation.size().area());
+        }
     });
-    // At a scale of one half, every pixel of a sprite is a tie.
-    assert!(ties.get() * 50 < pixels.get(), "{ties:?} of {pixels:?} pixels were not checked");
+    assert!(ties.get() * 100 < pixels.get(), "{ties:?} of {pixels:?} pixels were not checked");
 }
 
 #[test]

@@ -79,6 +79,8 @@ pub struct Cell {
     pub pivot: Option<[f64; 2]>,
     /// How long the file shows it.
     pub duration: Option<Time>,
+    /// Whether a render makes the part that shows when it draws a frame, instead of keeping the whole in memory.
+    pub(crate) is_deferred: bool,
     art: Arc<LazyArt>,
     crop: Option<Crop>,
     cost: Option<Arc<Cost>>,
@@ -90,7 +92,23 @@ impl Cell {
     /// `decode` must not use rayon: a thread that waits for its own cell could be handed a job that needs it too.
     pub(crate) fn new(name: impl ToString, size: Size, decode: impl FnOnce() -> Result<Art> + Send + 'static) -> Self {
         let art = Arc::new(LazyArt::new(Box::new(decode)));
-        Self { name: name.to_string(), size, pivot: None, duration: None, art, crop: None, cost: None }
+        Self {
+            name: name.to_string(),
+            size,
+            pivot: None,
+            duration: None,
+            is_deferred: false,
+            art,
+            crop: None,
+            cost: None,
+        }
+    }
+
+    /// A cell of which `draw` makes any rectangle, inside it or not.
+    pub(crate) fn drawn(size: Size, draw: impl Fn(Rect) -> Result<Pixmap> + Send + Sync + 'static) -> Self {
+        let draw: Crop = Arc::new(draw);
+        let draw_whole = draw.clone();
+        Self::new("", size, move || draw_whole(size.rect()).map(Art::whole)).cropping(draw)
     }
 
     /// A cell with the same name, size, pivot and duration, whose pixels `decode` makes.
@@ -159,6 +177,14 @@ impl Cell {
     /// The whole untrimmed picture.
     pub fn to_pixmap(&self) -> Result<Pixmap> {
         Ok(self.art()?.cropped(self.size.rect()))
+    }
+
+    /// A rectangle of it, without decoding the rest if it can do that.
+    pub(crate) fn cropped(&self, rect: Rect) -> Result<Pixmap> {
+        match &self.crop {
+            Some(crop) => crop(rect),
+            None => Ok(self.art()?.cropped(rect)),
+        }
     }
 
     /// The same cell with some of its colours swapped.

@@ -117,9 +117,12 @@ fn the_records_of_an_aseprite_file_are_counted() {
 }
 
 #[test]
-fn text_counts() {
+fn pages_of_text_are_drawn_only_as_far_as_they_show() {
     let page = |n| format!("[[sprites]]\ntext = \"{n}{}{}x\"\n", "x".repeat(2600), "\\n".repeat(400));
-    assert_refused(folder().scene(&repeated(9, page)), TOO_MUCH);
+    // Whole, their pictures would take over 2 GiB.
+    let scene = folder().scene(&repeated(9, page)).unwrap();
+    let animation = spriteanim::Animation::of_scene(&scene, &Default::default()).unwrap();
+    assert!(animation.player().unwrap().frame(0).unwrap().pixels().contains(&spriteanim::Rgba::WHITE));
 }
 
 #[test]

@@ -79,3 +79,13 @@ fn circles_floods_and_keys_for_art_are_refused() {
     let cut = Folder::new().with("a.toml", SHOT).load("size = [1, 1]\nsheets.a = { file = 'a.toml', cell = 1 }");
     assert_refused(cut, &["`cell` does not apply to a scene"]);
 }
+
+#[test]
+fn a_view_of_a_large_scene_shows_its_own_part() {
+    let large = "size = [3000, 2]\nframes = 1\nbackground = 'blue'
+        sprites = [{ color = 'red', size = 1, position = [2001, 0] }]";
+    let sprites = "{ sheet = 'large', position = [-2000, 0] }, { sheet = 'large', position = [-998, 1], flip = 'x' }";
+    let toml = format!("size = [3, 2]\nsheets.large.file = 'large.toml'\nsprites = [{sprites}]");
+    let scene = Folder::new().with("large.toml", large).load(&toml).unwrap();
+    assert_eq!(letters(&draw(&scene, 0)), "brb rbb");
+}

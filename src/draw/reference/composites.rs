@@ -157,7 +157,7 @@ fn text_parts(text: &TextBlock, whole: &ReferenceLayer) -> Option<Vec<ReferenceP
     if is_whole && text.whole.is_empty() {
         return None;
     }
-    let parts = if is_whole { &text.whole } else { &text.glyphs };
+    let parts = if is_whole { text.whole.clone() } else { text.glyph_parts() };
     let parts = parts.iter().filter(|part| f64::from(part.character) < shown).map(|part| ReferencePart {
         cell: part.cell,
         origin: part.corner.map(f64::from),

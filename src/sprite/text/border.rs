@@ -1,11 +1,27 @@
 //! The outline around letters.
 
-use crate::base::{Pixmap, Rgba, Size};
+use crate::{
+    base::{Pixmap, Rect, Result, Rgba, Size, limits},
+    sheet::Cell,
+};
+
+/// The cell of a border of `width` around `letters`. It is as much larger on each side.
+pub(super) fn cell(letters: &Cell, width: u32) -> Result<Cell> {
+    let widened = |side: u32| u64::from(side + 2 * width);
+    let size = limits::picture(widened(letters.size.width), widened(letters.size.height))?;
+    let letters = letters.clone();
+    let margin = width as i32;
+    Ok(Cell::drawn(size, move |part| {
+        let within_reach = letters.cropped(part.shifted(-margin, -margin).grown(margin))?;
+        let Size { width: across, height: down } = part.size();
+        Ok(around(&within_reach, width).cropped(Rect::new(2 * margin, 2 * margin, across, down)))
+    }))
+}
 
 /// A white border of `width` around `letters`, in a picture that is as much larger on each side.
 ///
 /// It has nothing behind their opaque pixels, so that it does not show through when they fade.
-pub(super) fn around(letters: &Pixmap, width: u32) -> Pixmap {
+fn around(letters: &Pixmap, width: u32) -> Pixmap {
     let size = letters.size();
     let mut border: Pixmap = Pixmap::blank(Size::new(size.width + 2 * width, size.height + 2 * width));
     // A disc half a pixel wider than the border, so that a border of 1 takes in the corners.

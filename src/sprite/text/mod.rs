@@ -6,7 +6,9 @@ mod border;
 mod keys;
 mod layout;
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use self::keys::{Align, TextOutline};
 pub(crate) use self::keys::{FontKeys, TextKeys};
@@ -15,7 +17,7 @@ use crate::{
     base::{Files, Pixmap, Rect, Result, Rgba, Vec2, limits},
     keys::{At, Keys, Reader},
     sheet::{
-        Art, Cell,
+        Cell,
         font::{self, BuiltInFont, Font, Glyph},
     },
 };
@@ -23,8 +25,36 @@ use crate::{
 /// The range of a font's `size`.
 const FONT_SIZES: std::ops::RangeInclusive<f64> = 1.0..=2048.0;
 
-/// A glyph, and the pixel that its pen is at.
-type PlacedGlyph = (Arc<Glyph>, [i32; 2]);
+/// The pictures of a scene's texts are kept up to this many bytes. Later ones are deferred: made when a frame needs them.
+const KEPT_BYTES: u64 = 32 << 20;
+
+/// A glyph's picture, and the cells that draw it.
+struct TextGlyph {
+    picture: Arc<Glyph>,
+    cell: CellId,
+    /// Its outline, if its text has one.
+    border: Option<CellId>,
+}
+
+/// A glyph in a text. There is one for each character of a scene, so it is small.
+struct PlacedGlyph {
+    glyph: Arc<TextGlyph>,
+    /// The pixel that its pen is at.
+    pen: [i32; 2],
+    /// The place in the text of its first character.
+    character: u32,
+}
+
+impl PlacedGlyph {
+    fn ink(&self) -> Rect {
+        self.glyph.picture.ink(self.pen)
+    }
+
+    fn letter(&self) -> TextPart {
+        let ink = self.ink();
+        TextPart { cell: self.glyph.cell, corner: [ink.left, ink.top], character: self.character, color: None }
+    }
+}
 
 /// How a sprite's text is set.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -44,8 +74,8 @@ impl TextStyle {
 pub(crate) struct TextBlock {
     /// All of it, from back to front. Empty if the text's own cell shows just that.
     pub whole: Vec<TextPart>,
-    /// The same a glyph at a time.
-    pub glyphs: Vec<TextPart>,
+    glyphs: Arc<[PlacedGlyph]>,
+    outline: Option<TextOutline>,
     /// How many characters it has, line breaks aside.
     pub characters: u32,
     /// How far its parts reach outside its box.
@@ -64,7 +94,27 @@ pub(crate) struct TextPart {
     pub color: Option<Rgba>,
 }
 
+impl TextPart {
+    /// The part that outlines this one, given the cell of that outline.
+    fn outlined(self, cell: CellId, outline: TextOutline) -> Self {
+        let corner = self.corner.map(|edge| edge - outline.width as i32);
+        Self { cell, corner, color: Some(outline.color), ..self }
+    }
+}
+
 impl TextBlock {
+    /// All of it a glyph at a time, from back to front.
+    pub fn glyph_parts(&self) -> Vec<TextPart> {
+        let mut parts = Vec::new();
+        for placed in self.glyphs.iter() {
+            if let Some((border, outline)) = placed.glyph.border.zip(self.outline) {
+                parts.push(placed.letter().outlined(border, outline));
+            }
+        }
+        parts.extend(self.glyphs.iter().map(PlacedGlyph::letter));
+        parts
+    }
+
     /// How many characters show at a `reveal`.
     pub fn revealed(&self, reveal: f64) -> u32 {
         /// So that a share such as 3/10, which is not exact, still gives 3 of 10.
@@ -78,14 +128,14 @@ pub(crate) struct Typesetter {
     /// The built-in font and then the scene's, each with its name; `None` for one that failed to load.
     fonts: Vec<(String, Option<Box<dyn Font>>)>,
     /// By sprite, for those that have any key of [`TextKeys`].
-    styles: HashMap<DefId, TextStyle>,
+    styles: FxHashMap<DefId, TextStyle>,
     /// The cell of each text, so that the same words are drawn only once.
-    texts: HashMap<(String, TextStyle), CellId>,
-    /// By font, glyph and subpixel step.
-    glyphs: HashMap<(usize, u32, u32), (Arc<Glyph>, CellId)>,
-    /// By the cell of a glyph, and the width.
-    borders: HashMap<(CellId, u32), CellId>,
-    /// What the pixels of all those cells take.
+    texts: FxHashMap<(String, TextStyle), CellId>,
+    /// By font, glyph, subpixel step and the width of the outline.
+    glyphs: FxHashMap<(usize, u32, u32, Option<u32>), Arc<TextGlyph>>,
+    /// What the pictures of whole texts would take if all were kept.
+    picture_bytes: u64,
+    /// What the pixels of the cells that are kept take.
     pub bytes: u64,
 }
 
@@ -93,10 +143,10 @@ impl Typesetter {
     pub fn new() -> Self {
         Self {
             fonts: vec![(String::new(), Some(Box::new(BuiltInFont)))],
-            styles: HashMap::new(),
-            texts: HashMap::new(),
-            glyphs: HashMap::new(),
-            borders: HashMap::new(),
+            styles: FxHashMap::default(),
+            texts: FxHashMap::default(),
+            glyphs: FxHashMap::default(),
+            picture_bytes: 0,
             bytes: 0,
         }
     }
@@ -148,82 +198,72 @@ impl Typesetter {
             font => format!("the font `{}`", self.fonts[font].0),
         };
         let layout = layout::lay_out(text, self.font(style), &font_name, style.width, style.align)?;
-        let mut placed = Vec::new();
-        let mut letters = Vec::new();
-        let mut borders = Vec::new();
+        let mut glyphs = Vec::with_capacity(layout.glyphs.len());
         for laid in &layout.glyphs {
-            let (glyph, cell) = self.glyph(style, laid.id, laid.subpixel, cells)?;
-            let ink = glyph.ink(laid.pen);
-            let letter = TextPart { cell, corner: [ink.left, ink.top], character: laid.character, color: None };
-            if let Some(outline) = style.outline {
-                borders.push(self.border(letter, outline, cells)?);
-            }
-            letters.push(letter);
-            placed.push((glyph, laid.pen));
+            let glyph = self.glyph(style, laid.id, laid.subpixel, cells)?;
+            glyphs.push(PlacedGlyph { glyph, pen: laid.pen, character: laid.character });
         }
+        let glyphs: Arc<[PlacedGlyph]> = glyphs.into();
 
         let text_box = layout.size.rect();
-        let ink = placed.iter().map(|(glyph, pen)| glyph.ink(*pen)).fold(text_box, Rect::union);
-        let placed: Arc<[PlacedGlyph]> = placed.into();
-        let id = self.add_cell(flat_cell(placed.clone(), text_box)?, cells)?;
+        let ink = glyphs.iter().map(PlacedGlyph::ink).fold(text_box, Rect::union);
+        let id = self.add_picture(flat_cell(glyphs.clone(), text_box)?, cells)?;
         let mut whole = Vec::new();
         if ink != text_box || style.outline.is_some() {
-            let cell = if ink == text_box { id } else { self.add_cell(flat_cell(placed, ink)?, cells)? };
-            let all_letters = TextPart { cell, corner: [ink.left, ink.top], character: 0, color: None };
+            let cell = if ink == text_box { id } else { self.add_picture(flat_cell(glyphs.clone(), ink)?, cells)? };
+            let letters = TextPart { cell, corner: [ink.left, ink.top], character: 0, color: None };
             if let Some(outline) = style.outline {
-                whole.push(self.border(all_letters, outline, cells)?);
+                let border = self.add_picture(border::cell(&cells[cell as usize], outline.width)?, cells)?;
+                whole.push(letters.outlined(border, outline));
             }
-            whole.push(all_letters);
+            whole.push(letters);
         }
         let border_width = style.outline.map_or(0, |outline| outline.width);
         let overhang = ink.size().to_vec2() - layout.size.to_vec2() + Vec2::splat(border_width.into());
-        Ok((id, TextBlock { whole, glyphs: [borders, letters].concat(), characters: layout.characters, overhang }))
+        Ok((id, TextBlock { whole, glyphs, outline: style.outline, characters: layout.characters, overhang }))
     }
 
     fn font(&self, style: TextStyle) -> &dyn Font {
         self.fonts[style.font].1.as_deref().unwrap_or(&BuiltInFont)
     }
 
-    /// A glyph's picture, and its cell.
-    fn glyph(
-        &mut self,
-        style: TextStyle,
-        id: u32,
-        subpixel: u32,
-        cells: &mut Vec<Cell>,
-    ) -> Result<(Arc<Glyph>, CellId)> {
-        let key = (style.font, id, subpixel);
-        if !self.glyphs.contains_key(&key) {
-            let glyph = Arc::new(self.font(style).draw(id, subpixel)?);
-            let shared = glyph.clone();
-            let cell = Cell::new("", glyph.pixels.size(), move || Ok(Art::whole(shared.pixels.clone())));
-            let cell = self.add_cell(cell, cells)?;
-            self.glyphs.insert(key, (glyph, cell));
+    fn glyph(&mut self, style: TextStyle, id: u32, subpixel: u32, cells: &mut Vec<Cell>) -> Result<Arc<TextGlyph>> {
+        let border_width = style.outline.map(|outline| outline.width);
+        let key = (style.font, id, subpixel, border_width);
+        if let Some(known) = self.glyphs.get(&key) {
+            return Ok(known.clone());
         }
-        Ok(self.glyphs[&key].clone())
+        let picture = Arc::new(self.font(style).draw(id, subpixel)?);
+        let shared = picture.clone();
+        let letter = Cell::drawn(picture.pixels.size(), move |rect| Ok(shared.pixels.cropped(rect)));
+        let border = match border_width {
+            Some(width) => Some(self.add_cell(border::cell(&letter, width)?, cells)?),
+            None => None,
+        };
+        let glyph = Arc::new(TextGlyph { picture, cell: self.add_cell(letter, cells)?, border });
+        self.glyphs.insert(key, glyph.clone());
+        Ok(glyph)
     }
 
-    /// The part that outlines `letters`.
-    fn border(&mut self, letters: TextPart, outline: TextOutline, cells: &mut Vec<Cell>) -> Result<TextPart> {
-        let TextOutline { color, width } = outline;
-        if !self.borders.contains_key(&(letters.cell, width)) {
-            let inner = cells[letters.cell as usize].clone();
-            let widened = |side: u32| u64::from(side + 2 * width);
-            let size = limits::picture(widened(inner.size.width), widened(inner.size.height))?;
-            let cell = Cell::new("", size, move || Ok(Art::whole(border::around(&inner.to_pixmap()?, width))));
-            let cell = self.add_cell(cell, cells)?;
-            self.borders.insert((letters.cell, width), cell);
-        }
-        let corner = letters.corner.map(|edge| edge - width as i32);
-        Ok(TextPart { cell: self.borders[&(letters.cell, width)], corner, color: Some(color), ..letters })
+    /// Adds the cell of a whole text, or of its outline.
+    fn add_picture(&mut self, mut cell: Cell, cells: &mut Vec<Cell>) -> Result<CellId> {
+        self.picture_bytes += pixel_bytes(&cell);
+        cell.is_deferred = self.picture_bytes > KEPT_BYTES;
+        self.add_cell(cell, cells)
     }
 
     fn add_cell(&mut self, cell: Cell, cells: &mut Vec<Cell>) -> Result<CellId> {
-        self.bytes += (cell.size.area() * size_of::<Rgba>()) as u64;
-        limits::ART.check(self.bytes)?;
+        if !cell.is_deferred {
+            self.bytes += pixel_bytes(&cell);
+            limits::ART.check(self.bytes)?;
+        }
         cells.push(cell);
         Ok(cells.len() as CellId - 1)
     }
+}
+
+fn pixel_bytes(cell: &Cell) -> u64 {
+    (cell.size.area() * size_of::<Rgba>()) as u64
 }
 
 fn open_font(keys: &Keys<FontKeys>, files: &Files, reader: &mut Reader) -> Option<Box<dyn Font>> {
@@ -239,12 +279,13 @@ fn open_font(keys: &Keys<FontKeys>, files: &Files, reader: &mut Reader) -> Optio
 /// A cell of what `glyphs` show within `window`.
 fn flat_cell(glyphs: Arc<[PlacedGlyph]>, window: Rect) -> Result<Cell> {
     let size = limits::picture(window.size().width.into(), window.size().height.into())?;
-    Ok(Cell::new("", size, move || {
-        let mut canvas = Pixmap::blank(size);
-        for (glyph, [x, y]) in glyphs.iter() {
-            glyph.draw(&mut canvas, [x - window.left, y - window.top]);
+    Ok(Cell::drawn(size, move |part| {
+        let part = part.shifted(window.left, window.top);
+        let mut canvas = Pixmap::blank(part.size());
+        for PlacedGlyph { glyph, pen: [x, y], .. } in glyphs.iter() {
+            glyph.picture.draw(&mut canvas, [x - part.left, y - part.top]);
         }
-        Ok(Art::whole(canvas))
+        Ok(canvas)
     }))
 }
 
