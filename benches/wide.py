@@ -118,6 +118,30 @@ def captions(folder: Path, share: float) -> list[str]:
     return scene(folder, (240, 135), count, "".join(caption.format(n, n + 1) for n in range(count)))
 
 
+def typing(folder: Path, share: float) -> list[str]:
+    """A new page of 1,000 characters in each frame."""
+    count = int(2000 * share)
+    pages = ", ".join(f"{{ type = 'set', text = '{f'word {n:04} ' * 100}', when = '{n}f' }}" for n in range(count))
+    return scene(folder, (480, 270), count, f"[[sprites]]\ntext = ''\nwidth = 480\nactions = [{pages}]\n")
+
+
+def turns(folder: Path, share: float) -> list[str]:
+    """Each plays a sequence all along, and shows for one frame."""
+    count = int(20_000 * share)
+    show = "{ type = 'toggle', when = { from = '0f', by = '1f' } }, { type = 'toggle', when = 'then', delay = '1f' }"
+    hero = f"[[sprites]]\nsheet = 'hero'\nplay = 'walk'\nvisible = false\ncount = {count}\nactions = [{show}]\n"
+    return scene(folder, (64, 64), count, hero)
+
+
+def credits(folder: Path, share: float) -> list[str]:
+    """Outlined lines in a BMFont, which scroll by."""
+    lines = int(800 * share)
+    text = "A LINE OF THE CREDITS\\n" * lines
+    roll = "{ type = 'move', velocity = [0, -4] }"
+    sprite = f"[[sprites]]\ntext = \"{text}\"\nfont = 'title'\noutline = 'navy'\nactions = [{roll}]\n"
+    return scene(folder, (480, 270), lines, f"fonts.title.file = '{ART}/title.fnt'\n{BACKDROP}{sprite}")
+
+
 def large_map(folder: Path, share: float) -> list[str]:
     """The view and the length stay the same, and only the map grows."""
     side = int(2000 * share**0.5)
@@ -135,6 +159,48 @@ def nested(folder: Path, share: float) -> list[str]:
     scene(folder, (640, 360), 1000 * share, BACKDROP + movers(20, 640, 360))
     (folder / "scene.toml").rename(folder / "shot.toml")
     return scene(folder, (640, 360), 1000 * share, "sheets.shot.file = 'shot.toml'\n[[sprites]]\nsheet = 'shot'\n")
+
+
+def nested_level(folder: Path, share: float) -> list[str]:
+    """The view and the length stay the same, and only the scene inside grows."""
+    side = int(8000 * share**0.5)
+    scene(folder, (side, side), 100, BACKDROP + movers(20, 640, 360))
+    (folder / "scene.toml").rename(folder / "level.toml")
+    pan = "sheets.level.file = 'level.toml'\ncamera.actions = [{ type = 'move', velocity = [3, 2] }]\n"
+    return scene(folder, (640, 360), 100, pan + "[[sprites]]\nsheet = 'level'\n")
+
+
+def godot_project(folder: Path, share: float) -> list[str]:
+    (folder / "project.godot").touch()
+    for n in range(int(2000 * share)):
+        (folder / f"{n}.png").write_bytes((ART / "hero.png").read_bytes())
+        text = '[gd_resource type="SpriteFrames" format=3]\n'
+        text += f'[ext_resource type="Texture2D" path="res://{n}.png" id="1"]\n'
+        for cell in range(8):
+            text += f'[sub_resource type="AtlasTexture" id="{cell}"]\n'
+            text += f'atlas = ExtResource("1")\nregion = Rect2({32 * cell}, 32, 32, 32)\n'
+        frames = ", ".join(f'{{"texture": SubResource("{cell}")}}' for cell in range(8))
+        text += f'[resource]\nanimations = [{{"frames": [{frames}], "loop": true, "name": &"run", "speed": 10}}]\n'
+        (folder / f"{n}.tres").write_text(text)
+    return ["render", ".", "--recursive", "-o", "out/{name}.gif"]
+
+
+def unity_project(folder: Path, share: float) -> list[str]:
+    assets = folder / "Assets"
+    assets.mkdir()
+    for n in range(int(2000 * share)):
+        (assets / f"{n}.png").write_bytes((ART / "hero.png").read_bytes())
+        meta = (
+            f"fileFormatVersion: 2\nguid: a{n:031}\nTextureImporter:\n  spriteMode: 2\n  spriteSheet:\n    sprites:\n"
+        )
+        clip = "%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n--- !u!74 &1\nAnimationClip:\n  m_PPtrCurves:\n  - curve:\n"
+        for cell in range(1, 8):
+            meta += f"    - name: run_{cell}\n      internalID: {cell}\n"
+            meta += f"      rect: {{x: {32 * cell}, y: 32, width: 32, height: 32}}\n"
+            clip += f"    - time: {(cell - 1) / 10}\n      value: {{fileID: {cell}, guid: a{n:031}, type: 3}}\n"
+        (assets / f"{n}.png.meta").write_text(meta)
+        (assets / f"{n}.anim").write_text(clip + "    attribute: m_Sprite\n  m_SampleRate: 10\n")
+    return ["render", ".", "--recursive", "-o", "out/{name}.gif"]
 
 
 def atlas(*arguments: str) -> Workload:
@@ -221,8 +287,14 @@ WORKLOADS: dict[str, Workload] = {
     "shrink": framed("--size", "320x180"),
     "max-size": size_limit,
     "5000-captions": captions,
+    "2000-pages": typing,
+    "20000-turns": turns,
+    "credits": credits,
     "map": large_map,
     "nested-scene": nested,
+    "nested-level": nested_level,
+    "godot-project": godot_project,
+    "unity-project": unity_project,
     "atlas-all": atlas("render", "-o", "out.gif"),
     "atlas-sequence": atlas("render", "--sequence", "move7", "-o", "out.gif"),
     "atlas-info": atlas("info"),

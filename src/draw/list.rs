@@ -1,6 +1,9 @@
 //! Everything that one frame draws.
 
-use super::item::Item;
+use super::{
+    item::{Item, Shape},
+    warp::Warp,
+};
 use crate::base::{Region, Size};
 
 /// A comparison of two lists checks after every so many items whether most of the canvas has changed already.
@@ -23,6 +26,12 @@ impl DrawList {
 
     pub fn len(&self) -> usize {
         self.items.len()
+    }
+
+    /// About how much memory it holds.
+    pub fn bytes(&self) -> usize {
+        let warps = self.items.iter().filter(|item| matches!(item.shape, Shape::Warped(_))).count();
+        self.items.capacity() * size_of::<Item>() + warps * size_of::<Warp>()
     }
 
     /// Where a picture of this list may differ from one of `other`.

@@ -8,9 +8,6 @@ use crate::{
     draw::DrawList,
 };
 
-/// About the size of one item of a draw list.
-const ITEM_BYTES: usize = 64;
-
 /// What a frame looks like, in the cheapest form that says so.
 #[derive(Clone)]
 pub(super) enum FrameContent {
@@ -28,7 +25,7 @@ impl FrameContent {
     /// About how much memory it holds.
     pub fn bytes(&self) -> usize {
         match self {
-            Self::List(list) => ITEM_BYTES * list.len(),
+            Self::List(list) => list.bytes(),
             Self::Drawn(raster) => 4 * raster.size().area(),
         }
     }
@@ -51,14 +48,13 @@ impl FrameCursor {
 
     /// What a frame of the output shows. It must not be before the last one asked for.
     pub fn content(&mut self, frame: usize, plan: &RenderPlan) -> Result<FrameContent> {
-        let canvas = plan.animation.canvas;
         let frame = plan.animation.source_frame(frame);
-        if !canvas.trails {
-            return Ok(FrameContent::List(Arc::new(self.source.list(frame, canvas.clip)?)));
+        if !plan.animation.canvas.trails {
+            return Ok(FrameContent::List(plan.list(frame, &mut self.source)?));
         }
         let picture = self.trails.get_or_insert_with(|| Arc::new(plan.drawing.backdrop()));
         while self.next_trail <= frame {
-            let list = self.source.list(self.next_trail, canvas.clip)?;
+            let list = plan.list(self.next_trail, &mut self.source)?;
             plan.drawing.draw(Arc::make_mut(picture), &list, None);
             self.next_trail += 1;
         }

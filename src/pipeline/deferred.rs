@@ -38,7 +38,7 @@ impl ScenePictures {
         let unzoomed = View { zoom: Some(1), ..View::default() };
         let mut nested = Vec::new();
         for inner in &scene.0.nested {
-            nested.push(Animation::of_scene(inner, &unzoomed)?.plan()?);
+            nested.push(Animation::of_scene(inner, &unzoomed)?.plan_keeping(0)?);
         }
         Ok(Self { scene: scene.clone(), nested, idle: Mutex::default() })
     }

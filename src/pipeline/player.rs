@@ -40,7 +40,8 @@ pub struct Player {
 impl Animation {
     /// Prepares to draw single frames.
     pub fn player(&self) -> Result<Player> {
-        let plan = self.plan()?;
+        // Its cursor must simulate each frame that it goes to, since callers may ask for the state there.
+        let plan = self.plan_keeping(0)?;
         let at = self.extent().range.start;
         let mut cursor = plan.start.clone();
         let content = cursor.content(at, &plan)?;

@@ -101,13 +101,13 @@ fn clear_gaps<S: Simd>(simd: S, indices: &mut [u8], changes: &[u8], is_mostly_st
         let mut marks = edges_in_gaps | u64::from(skips_gap || (is_mostly_still && is_long));
         skips_gap = false;
         while marks != 0 {
-            let signature = marks.trailing_zeros();
-            if changed >> signature == 0 {
+            let mark = marks.trailing_zeros();
+            if changed >> mark == 0 {
                 skips_gap = true;
                 break;
             }
-            let end = signature + (changed >> signature).trailing_zeros();
-            let changed_before_mark = changed & !(u64::MAX << signature);
+            let end = mark + (changed >> mark).trailing_zeros();
+            let changed_before_mark = changed & !(u64::MAX << mark);
             let gap = after_last(changed_before_mark)..base + end as usize;
             if gap.len() > SHORT_GAP {
                 indices[gap].fill(0);

@@ -91,10 +91,10 @@ impl Writer for Gif {
             finished.losses.push(format!("{} dropped for GIF's 50 fps", words::count(clock.too_brief, "frame")));
         }
         if clock.thinned > 0 {
+            let dropped = words::count(clock.thinned, "frame");
             let rate = clock.shown.len() as f64 / setup.timeline.duration().seconds();
-            finished
-                .losses
-                .push(format!("{} dropped to fit, leaving {rate:.1} fps", words::count(clock.thinned, "frame")));
+            let advice = if setup.zoom > 1 { "a lower zoom" } else { "a smaller size" };
+            finished.losses.push(format!("{dropped} dropped to fit, leaving {rate:.1} fps ({advice} keeps more)"));
         }
         // What the user asked to lose needs no advice.
         if let Some(last) = finished.losses.last_mut().filter(|_| *loss == Loss::NONE && clock.thinned == 0) {

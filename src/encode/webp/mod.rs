@@ -23,9 +23,9 @@ const LONGEST_FILE: u64 = (1 << 32) - 2;
 const LENGTH_OFFSET: u64 = 4;
 const CHUNK_HEADER: u64 = 8;
 /// The chunk that holds our signature. No viewer knows it, and so each skips it.
-const MARK_CHUNK: &[u8; 4] = b"spAN";
-const MARK_PADDING: usize = signature::LENGTH % 2;
-const MARK_CHUNK_LENGTH: u64 = CHUNK_HEADER + (signature::LENGTH + MARK_PADDING) as u64;
+const SIGNATURE_CHUNK: &[u8; 4] = b"spAN";
+const SIGNATURE_PADDING: usize = signature::LENGTH % 2;
+const SIGNATURE_CHUNK_LENGTH: u64 = CHUNK_HEADER + (signature::LENGTH + SIGNATURE_PADDING) as u64;
 
 /// Begins a WebP, which is a still picture if there is one frame.
 pub(super) fn webp(target: &Target, setup: &Setup) -> Result<Box<dyn Writer>> {
@@ -85,7 +85,7 @@ impl Container for WebpContainer {
 
     fn put(&mut self, patch: &CompressedPatch, delay: Delay) -> Result<()> {
         let bytes = if self.is_animated { &animation_frame(patch, delay) } else { &patch.data };
-        if self.sink.length() + bytes.len() as u64 + MARK_CHUNK_LENGTH > LONGEST_FILE {
+        if self.sink.length() + bytes.len() as u64 + SIGNATURE_CHUNK_LENGTH > LONGEST_FILE {
             let problem = Diagnostic::new("this animation is over WebP's limit of 4 GiB").in_file(self.sink.name());
             let hint = format!("write part of it with {}, or write .apng or .webm", words::option("range"));
             return Err(problem.with_hint(hint).into());
@@ -94,11 +94,11 @@ impl Container for WebpContainer {
     }
 
     fn finish(mut self, _frames: usize) -> Result<Sink> {
-        let after_header = self.sink.length() + MARK_CHUNK_LENGTH - CHUNK_HEADER;
+        let after_header = self.sink.length() + SIGNATURE_CHUNK_LENGTH - CHUNK_HEADER;
         self.sink.patch(LENGTH_OFFSET, &(after_header as u32).to_le_bytes())?;
-        self.sink.put(&[*MARK_CHUNK, (signature::LENGTH as u32).to_le_bytes()].concat())?;
-        let signature = self.sink.signature(MARK_PADDING)?;
-        self.sink.put(&[signature.as_bytes(), &[0; MARK_PADDING]].concat())?;
+        self.sink.put(&[*SIGNATURE_CHUNK, (signature::LENGTH as u32).to_le_bytes()].concat())?;
+        let signature = self.sink.signature(SIGNATURE_PADDING)?;
+        self.sink.put(&[signature.as_bytes(), &[0; SIGNATURE_PADDING]].concat())?;
         Ok(self.sink)
     }
 }
