@@ -86,13 +86,13 @@ pub(in crate::encode) struct Matcher<const N: usize, const WAYS: usize> {
     buckets: Vec<[u32; WAYS]>,
     /// Shifting a hash by this leaves a bucket's number.
     hash_shift: u32,
+    /// How many bytes must match for a copy from the left or from above to be worth measuring. Never one alone.
+    neighbour_bytes: usize,
 }
 
 impl<const N: usize, const WAYS: usize> Matcher<N, WAYS> {
     /// How many bytes are hashed, and so must match for a copy from afar: four single bytes, or two pixels.
     const KEY_BYTES: usize = if N == 1 { 4 } else { 2 * N };
-    /// How many must match for a copy from the left or from above: a pixel, but never one byte alone.
-    const NEIGHBOUR_BYTES: usize = if N == 1 { 2 } else { N };
 
     pub fn new(width: usize, height: usize, rules: MatchRules) -> Self {
         // Two more rows hold the one being searched, and the one in which the window begins.
@@ -108,6 +108,7 @@ impl<const N: usize, const WAYS: usize> Matcher<N, WAYS> {
             stream_offsets: Vec::new(),
             buckets: vec![[0; WAYS]; buckets],
             hash_shift: u64::BITS - buckets.ilog2(),
+            neighbour_bytes: (rules.shortest * N).clamp(2, WORD_BYTES),
         }
     }
 
@@ -174,10 +175,10 @@ impl<const N: usize, const WAYS: usize> Matcher<N, WAYS> {
         let mut best = LzMatch::default();
         if x >= self.rules.columns_per_pixel {
             let left = here - self.rules.columns_per_pixel as u32;
-            self.consider(row, x, left, Self::NEIGHBOUR_BYTES, true, &mut best);
+            self.consider(row, x, left, self.neighbour_bytes, true, &mut best);
         }
         if let Some(above) = here.checked_sub(1 << COLUMN_BITS) {
-            self.consider(row, x, above, Self::NEIGHBOUR_BYTES, self.rules.above_is_cheap, &mut best);
+            self.consider(row, x, above, self.neighbour_bytes, self.rules.above_is_cheap, &mut best);
         }
         for candidate in candidates {
             self.consider(row, x, candidate, Self::KEY_BYTES, false, &mut best);

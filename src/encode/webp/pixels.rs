@@ -15,6 +15,8 @@ use crate::{
 /// How many earlier positions the search tries: fewer among residuals, which seldom recur.
 const WAYS: usize = 4;
 const RESIDUAL_WAYS: usize = 2;
+/// Residuals that recur are small, and cheap as literals. Copying fewer than this made smoke 12% larger and 80% slower.
+const SHORTEST_RESIDUAL_COPY: usize = 4;
 
 // Rough costs of literals, in bits, against which the search weighs a copy.
 const INDEX_BITS: i32 = 5;
@@ -217,7 +219,7 @@ impl<const N: usize> RowTokenizer<N> {
             stride: zoom,
             columns_per_pixel: 1,
             window: WINDOW,
-            shortest: 1,
+            shortest: if is_predicted { SHORTEST_RESIDUAL_COPY } else { 1 },
             literal_bits: if zoom > 1 { pixel_bits + REPEAT_BITS } else { pixel_bits },
             above_is_cheap: true,
         };
