@@ -15,6 +15,8 @@ use tempfile::TempDir;
 const MOST_PIXELS: u64 = 256 * 256;
 const MOST_FRAMES: usize = 8;
 const MOST_SPRITES: usize = 500;
+/// What follows this line in a text is a second file, which the first can name.
+const LINKED_FILE: &[u8] = b"#linked\n";
 
 static FOLDER: LazyLock<TempDir> = LazyLock::new(|| {
     let folder = tempfile::tempdir().unwrap();
@@ -29,7 +31,7 @@ static FOLDER: LazyLock<TempDir> = LazyLock::new(|| {
 /// Loads a scene, simulates a few frames, and draws them.
 pub fn scene(data: &[u8]) {
     if stays_in_its_folder(data) {
-        show(play_scene(write("input.toml", data)));
+        show(play_scene(write_text("input.toml", data)));
     }
 }
 
@@ -46,7 +48,7 @@ pub fn font(data: &[u8]) {
 /// The same as [`sheet`], for a text file that names images.
 pub fn atlas(name: &str, data: &[u8]) {
     if stays_in_its_folder(data) {
-        sheet(name, data);
+        show(play_sheet(write_text(name, data)));
     }
 }
 
@@ -61,7 +63,9 @@ pub fn animation(data: &[u8]) {
     let played = play_sheet(path.clone());
     if !matches!(played, Ok(false)) {
         let run = Diff::default().run(path, FOLDER.path().join("dot.toml"));
-        run.outcomes().iter().for_each(|outcome| drop(outcome.lines()));
+        for outcome in run.outcomes() {
+            outcome.lines();
+        }
         run.to_json();
     }
     show(played);
@@ -90,7 +94,9 @@ fn play_sheet(path: PathBuf) -> Result<bool> {
     if !sheet.cells().iter().all(|cell| is_small(cell.size)) {
         return Ok(false);
     }
-    sheet.lint()?.into_iter().for_each(|problem| show::<()>(Err(problem.into())));
+    for problem in sheet.lint()? {
+        problem.to_warning_text(false);
+    }
     for sequence in sheet.sequences().iter().take(3) {
         draw(&Animation::of_sequence(&sheet, sequence, &View::default())?)?;
     }
@@ -123,6 +129,18 @@ fn write(name: &str, data: &[u8]) -> PathBuf {
     let path = FOLDER.path().join(name);
     fs::write(&path, data).unwrap();
     path
+}
+
+/// Writes `input.EXT`, and whatever follows [`LINKED_FILE`] as `linked.EXT`.
+fn write_text(name: &str, text: &[u8]) -> PathBuf {
+    let (input, linked) = match text.windows(LINKED_FILE.len()).position(|line| line == LINKED_FILE) {
+        Some(at) => (&text[..at], &text[at + LINKED_FILE.len()..]),
+        None => (text, &[][..]),
+    };
+    if name.starts_with("input") {
+        write(&name.replace("input", "linked"), linked);
+    }
+    write(name, input)
 }
 
 /// Rules out what looks like `..` or an absolute path, so that a run does not depend on the machine's other files.

@@ -7,10 +7,11 @@ const AWKWARD: &str = "0 1 -1 2 3 0.5 -0.5 0.01 0.001 0.000000001 1e-300 255 100
 
 /// A mutator for `fuzz_mutator!`. Half of the time it leaves the work to libFuzzer.
 pub fn mutate_text(data: &mut [u8], size: usize, most: usize, seed: u32) -> usize {
-    let (mut random, mut text) = (fastrand::Rng::with_seed(seed.into()), data[..size].to_vec());
+    let mut random = fastrand::Rng::with_seed(seed.into());
     if random.bool() {
         return fuzzer_mutate(data, size, most);
     }
+    let mut text = data[..size].to_vec();
     let is_numeric = |byte: &u8| byte.is_ascii_digit() || b"-.e".contains(byte);
     let awkward: Vec<&str> = AWKWARD.split(' ').collect();
     for _ in 0..random.usize(1..=4) {
