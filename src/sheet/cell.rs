@@ -7,7 +7,7 @@ use std::{
 
 use rayon::prelude::*;
 
-use super::{ColorKey, cost::Cost, swap::ColorSwaps};
+use super::{ColorKey, blend::LayerBlend, cost::Cost, swap::ColorSwaps};
 use crate::base::{Pixmap, Rect, Result, Rgba, Size, Time};
 
 /// A cell's pixels: upright, and trimmed to what is not transparent.
@@ -38,6 +38,25 @@ impl Art {
         Self::new(pixels, 0, 0, size)
     }
 
+    /// The art of a cell of `size` that shows these layers, bottom first.
+    pub(super) fn stacked(layers: &[CellLayer], size: Size) -> Result<Self> {
+        let mut placed = Vec::new();
+        let mut bounds = Rect::EMPTY;
+        for layer in layers {
+            let art = layer.cell.art()?;
+            let rect = art.rect.shifted(layer.corner[0], layer.corner[1]);
+            if !rect.is_empty() {
+                placed.push((art, rect, layer.blend));
+                bounds = bounds.union(rect);
+            }
+        }
+        let mut canvas = Pixmap::blank(bounds.size());
+        for (art, rect, blend) in placed {
+            blend.draw(&mut canvas, art.pixels(), rect.shifted(-bounds.left, -bounds.top), u8::MAX);
+        }
+        Ok(Self::new(canvas, bounds.left, bounds.top, size))
+    }
+
     /// Where the pixels lie in the cell; empty for a blank cell.
     pub fn rect(&self) -> Rect {
         self.rect
@@ -58,6 +77,14 @@ impl Art {
     }
 }
 
+/// A cell that is drawn as part of another.
+pub(super) struct CellLayer {
+    pub cell: Cell,
+    /// Where its untrimmed top-left corner is in the other.
+    pub corner: [i32; 2],
+    pub blend: LayerBlend,
+}
+
 /// Pixels that are decoded on first use. A failure is kept too.
 type LazyArt = LazyLock<Result<Art>, Box<dyn FnOnce() -> Result<Art> + Send>>;
 
@@ -65,7 +92,7 @@ fn force(art: &LazyArt) -> Result<&Art> {
     LazyLock::force(art).as_ref().map_err(Clone::clone)
 }
 
-/// Gives the pixels in a rectangle of a cell. The rule of [`Cell::new`] applies.
+/// Gives the pixels in a rectangle of a cell. It must not use rayon, for the reason given at [`Cell::new`].
 pub(super) type Crop = Arc<dyn Fn(Rect) -> Result<Pixmap> + Send + Sync>;
 
 /// One picture of a sheet. Clones share their pixels.
@@ -108,7 +135,12 @@ impl Cell {
     pub(crate) fn drawn(size: Size, draw: impl Fn(Rect) -> Result<Pixmap> + Send + Sync + 'static) -> Self {
         let draw: Crop = Arc::new(draw);
         let draw_whole = draw.clone();
-        Self::new("", size, move || draw_whole(size.rect()).map(Art::whole)).cropping(draw)
+        Self::new("", size, move || draw_whole(size.rect()).map(Art::whole)).with_crop(draw)
+    }
+
+    /// A cell with nothing in it.
+    pub(super) fn blank(name: impl ToString, size: Size) -> Self {
+        Self::new(name, size, || Ok(Art::default()))
     }
 
     /// A cell with the same name, size, pivot and duration, whose pixels `decode` makes.
@@ -117,12 +149,12 @@ impl Cell {
     }
 
     /// The same cell, counting toward the limit on decoded art.
-    pub(super) fn costing(self, cost: Arc<Cost>) -> Self {
+    pub(super) fn with_cost(self, cost: Arc<Cost>) -> Self {
         Self { cost: Some(cost), ..self }
     }
 
-    /// The same cell, of which `crop` gives a part for less than the whole would take.
-    pub(super) fn cropping(self, crop: Crop) -> Self {
+    /// The same cell, with a way to decode a part of it that is quicker than decoding the whole.
+    pub(super) fn with_crop(self, crop: Crop) -> Self {
         Self { crop: Some(crop), ..self }
     }
 
@@ -152,7 +184,7 @@ impl Cell {
         for cell in cells {
             cell.reserve()?;
         }
-        // A few backdrops may be most of the work, so no cell is tied to its neighbours.
+        // A few backdrops may be most of the work, so each cell is a job of its own.
         let first_error = cells.par_iter().with_max_len(1).find_map_first(|cell| cell.art().err());
         first_error.map_or(Ok(()), Err)
     }
@@ -189,35 +221,38 @@ impl Cell {
 
     /// The same cell with some of its colours swapped.
     pub(super) fn swapped(&self, swaps: Arc<ColorSwaps>) -> Self {
-        let size = self.size;
-        let plain = self.art.clone();
-        let swapped = self.with_art(move || {
-            let plain = force(&plain)?;
-            let mut pixels = plain.pixels().clone();
-            swaps.apply(&mut pixels);
-            Ok(Art::new(pixels, plain.rect.left, plain.rect.top, size))
-        });
-        Self { cost: self.cost_of_copy(size), ..swapped }
+        self.recolored(move |pixels| {
+            swaps.apply(pixels);
+            Ok(())
+        })
     }
 
     /// The same cell with one colour made transparent. The corner is that of the sheet's `first` cell.
     pub(super) fn keyed(&self, key: ColorKey, first: &Self) -> Self {
-        let size = self.size;
-        let plain = self.art.clone();
         let first = first.clone();
-        let keyed = self.with_art(move || {
-            let plain = force(&plain)?;
+        self.recolored(move |pixels| {
             let key = match key {
                 ColorKey::Color(color) => color,
                 ColorKey::Corner => first.art()?.cropped(Rect::new(0, 0, 1, 1))[(0, 0)],
             };
-            let mut pixels = plain.pixels().clone();
             for pixel in pixels.pixels_mut() {
                 *pixel = if *pixel == key { Rgba::CLEAR } else { *pixel };
             }
+            Ok(())
+        })
+    }
+
+    /// The same cell, with a copy of its pixels that `recolor` has changed.
+    fn recolored(&self, recolor: impl FnOnce(&mut Pixmap) -> Result<()> + Send + 'static) -> Self {
+        let size = self.size;
+        let plain = self.art.clone();
+        let recolored = self.with_art(move || {
+            let plain = force(&plain)?;
+            let mut pixels = plain.pixels().clone();
+            recolor(&mut pixels)?;
             Ok(Art::new(pixels, plain.rect.left, plain.rect.top, size))
         });
-        Self { cost: self.cost_of_copy(size), ..keyed }
+        Self { cost: self.cost_of_copy(size), ..recolored }
     }
 }
 

@@ -121,7 +121,7 @@ impl Sheet {
         sequence
     }
 
-    /// Every cell in playing order. If the only sequence has just those steps, it lends its timing and direction.
+    /// Every cell in playing order. If the only sequence has just those steps, its timing and direction are kept.
     fn everything(&self, options: &SheetOptions) -> Sequence {
         let order = self.playing_order();
         let is_unrolled_whole = self.unrolled_ping_pongs.get(&0).is_some_and(|only| only.steps_one_way == order.len());

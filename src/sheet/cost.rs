@@ -13,7 +13,7 @@ pub(super) struct Cost {
     /// The file that a refusal names.
     path: Arc<Path>,
     bytes: u64,
-    /// That of the picture which these pixels are copied from.
+    /// The cost of the picture that these pixels are copied from, if they are.
     source: Option<Arc<Self>>,
     /// Set once the bytes have been counted.
     reserved: OnceLock<Result<(), String>>,

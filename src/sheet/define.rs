@@ -32,7 +32,7 @@ impl Sheet {
             if let Some(changed) = changed(&mut selector, sequences[index].clone(), keys, keys.span.clone(), reader) {
                 sequences[index] = changed;
             }
-            // The selector has reported this one.
+            // The selector has already reported an excess.
             limits::STEPS.check(selector.listed).ok()?;
             steps += sequences[index].steps.len() as u64;
             reader.accept(name.span(), limits::STEPS.check(steps))?;
@@ -75,8 +75,8 @@ pub(super) fn changed(
         let given = holds.0.len();
         let steps = sequence.steps.len();
         if given != 1 && given != steps {
-            return reader
-                .refuse(holds.span(), format!("{} for {}", words::count(given, "time"), words::count(steps, "step")));
+            let message = format!("{} for {}", words::count(given, "time"), words::count(steps, "step"));
+            return reader.refuse(holds.span(), message);
         }
         if holds.0.iter().any(|&hold| hold < Time::from_millis(1)) {
             return reader.refuse(holds.span(), "a step must last at least 1 ms");

@@ -2,7 +2,7 @@
 //!
 //! Cutting a grid can take a million cells, or the pixels of a large image. A draft tells beforehand what it will take.
 
-use super::{Cell, Sheet, grid::GridLayout, keys::SequenceKeys};
+use super::{Cell, Sheet, grid::GridLayout, keys::SequenceKeys, totals::SheetTotals};
 use crate::{
     base::{Diagnostic, Result},
     keys::{Keys, Named, Reader, Sources},
@@ -20,17 +20,17 @@ pub(super) struct Draft {
     sheet_files: Vec<(Named<Keys<SequenceKeys>>, Reader)>,
     /// Whether a sequence plays a row or a column up to its last drawn cell.
     trims_a_line: bool,
-    /// The first row or column that will be missing, whatever the pixels are.
-    pub foreseen: Option<Diagnostic>,
+    /// The error for the first row or column that is asked for and that the image has no room for.
+    pub missing_line: Option<Diagnostic>,
 }
 
 impl Draft {
     pub fn new(sheet: Sheet, layout: Option<GridLayout>) -> Self {
-        Self { sheet, layout, sheet_files: Vec::new(), trims_a_line: false, foreseen: None }
+        Self { sheet, layout, sheet_files: Vec::new(), trims_a_line: false, missing_line: None }
     }
 
-    /// Takes note of a sequence that will be asked for, whose keys stand in `sources`.
-    pub fn foresee(&mut self, keys: &SequenceKeys, sources: &Sources) {
+    /// Checks the `row` or `column` of a sequence that will be asked for, whose keys stand in `sources`.
+    pub fn check_lines(&mut self, keys: &SequenceKeys, sources: &Sources) {
         let Some(layout) = &self.layout else { return };
         for (axis, (kind, line)) in [("column", &keys.column), ("row", &keys.row)].into_iter().enumerate() {
             let Some(line) = line else { continue };
@@ -38,7 +38,7 @@ impl Draft {
             self.trims_a_line |= keys.frames.is_none();
             if line.value as usize >= room {
                 let message = format!("there is no {kind} {}: the image has room for {room}", line.value);
-                self.foreseen.get_or_insert_with(|| sources.place(Diagnostic::new(message), line.span()));
+                self.missing_line.get_or_insert_with(|| sources.place(Diagnostic::new(message), line.span()));
             }
         }
     }
@@ -47,13 +47,16 @@ impl Draft {
         self.sheet_files.push((sequences.unwrap_or(Named(Vec::new())), reader));
     }
 
-    /// The fewest cells that it may turn out to have, and the steps that it has so far.
-    pub fn cells_and_steps(&self) -> [u64; 2] {
-        self.layout.as_ref().map_or(self.sheet.cells_and_steps(), |layout| [layout.least_cells(), 0])
+    /// The least that it may turn out to hold.
+    pub fn totals(&self) -> SheetTotals {
+        match &self.layout {
+            Some(layout) => SheetTotals { cells: layout.least_cells(), ..SheetTotals::default() },
+            None => SheetTotals::of(&self.sheet),
+        }
     }
 
-    /// The image whose pixels will be looked at, if any.
-    pub fn image_to_see(&self) -> Option<&Cell> {
+    /// The image, if finishing needs its pixels.
+    pub fn image_to_decode(&self) -> Option<&Cell> {
         self.layout.as_ref().filter(|layout| self.trims_a_line || layout.is_ragged()).map(|layout| &layout.image)
     }
 
@@ -65,7 +68,7 @@ impl Draft {
             None if sheet.cells.len() > 1 => sheet.ensure_a_sequence(),
             None => {}
         }
-        sheet.settle_sequences();
+        sheet.tidy_sequences();
         for (sequences, mut reader) in self.sheet_files {
             let changed = sheet.with_sequences(&sequences, &mut reader);
             sheet = reader.finish(changed)?;

@@ -46,9 +46,8 @@ impl CellGrid {
     pub fn over(self, sheet: &Sheet) -> Result<GridLayout> {
         let [image] = sheet.cells() else {
             let count = sheet.cells.len();
-            return Err(
-                format!("`cell` and `grid` cut a single picture, but this file has {count} cells of its own").into()
-            );
+            let message = format!("`cell` and `grid` cut a single picture, but this file has {count} cells of its own");
+            return Err(message.into());
         };
         let sides = [image.size.width, image.size.height];
         let lines = [0, 1].map(|axis| self.lines(sides[axis].into(), axis));
@@ -57,6 +56,7 @@ impl CellGrid {
         Ok(layout)
     }
 
+    /// The columns (axis 0) or rows (axis 1) in an image that has this `length` along that axis.
     fn lines(&self, length: i64, axis: usize) -> Vec<GridLine> {
         let margin = i64::from(self.margin[axis]);
         let spacing = i64::from(self.spacing[axis]);
@@ -120,7 +120,10 @@ impl GridLayout {
         for axis in [0, 1] {
             if let Some(start) = self.short_line(axis) {
                 let drawn = self.image.art()?.rect();
-                self.lines[axis].pop_if(|_| [drawn.right, drawn.bottom][axis] <= start);
+                let drawn_until = [drawn.right, drawn.bottom][axis];
+                if drawn_until <= start {
+                    self.lines[axis].pop();
+                }
             }
         }
         self.check(self.room(0) as u64 * self.room(1) as u64)?;

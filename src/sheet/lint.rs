@@ -4,11 +4,9 @@ use std::{collections::BTreeMap, ops::Range};
 
 use num_integer::gcd;
 
-use super::{Art, Cell, Sequence, Sheet, read::names::stems_and_numbers, slips::PixelArt};
-use crate::base::{Diagnostic, Result, Time, words};
+use super::{Art, Cell, Sequence, Sheet, notes::listed, pixel_lints::PixelArt, read::names::stems_and_numbers};
+use crate::base::{Diagnostic, Result, Time};
 
-/// How many findings of one kind are named.
-const SHOWN: usize = 5;
 /// Fainter pixels, such as a glow's, may reach the edge of a cell without looking cut.
 const SOLID_ALPHA: u8 = 128;
 /// A grid is a tile set if at least one cell in this many is solid throughout.
@@ -54,7 +52,7 @@ impl Sheet {
             lints.extend([
                 grouped("nearly invisible pixels", pixel_art.faint_pixels(), "erase them, or make them opaque"),
                 grouped("a lone pixel", Vec::from_iter(pixel_art.lone_pixel()), "erase it, unless it is a spark"),
-                grouped("colours that look the same", pixel_art.twin_colors(), "replace the first with the second"),
+                grouped("colours that look the same", pixel_art.similar_colors(), "replace the first with the second"),
                 grouped(
                     "one frame leaves the baseline of the others",
                     pixel_art.cells_off_baseline(),
@@ -109,7 +107,7 @@ impl Sheet {
             let last_drawn = cells.iter().rposition(is_drawn)?;
             let inside = &cells[first_drawn..last_drawn];
             let holes: Vec<_> = inside.iter().filter(|cell| !is_drawn(cell)).map(|&i| &self.cells[i].name).collect();
-            (!holes.is_empty()).then(|| format!("`{}` (cell {})", sequence.name, words::list(holes, SHOWN)))
+            (!holes.is_empty()).then(|| format!("`{}` (cell {})", sequence.name, listed(holes)))
         };
         self.sequences.iter().filter_map(holes_in).collect()
     }
@@ -122,16 +120,17 @@ impl Sheet {
                 stems.entry(stem).or_default().push((number, index));
             }
         }
-        // Cells that the file did not name are called by their place, which has nothing to say.
+        // Cells that the file did not name are numbered by us, and so have no gaps.
         stems.retain(|stem, cells| !stem.is_empty() || cells.iter().any(|&(number, index)| number != index as u64));
         let gaps_in = |(stem, cells): (&str, Vec<(u64, usize)>)| {
             let missing = missing_numbers(cells.into_iter().map(|(number, _)| number).collect());
             let owner = if stem.is_empty() { "the sheet".into() } else { format!("`{stem}`") };
-            (!missing.is_empty()).then(|| format!("{owner} (no {})", words::list(missing, SHOWN)))
+            (!missing.is_empty()).then(|| format!("{owner} (no {})", listed(missing)))
         };
         stems.into_iter().filter_map(gaps_in).collect()
     }
 
+    /// The sequences that have a step too short for a GIF.
     fn brief_steps(&self) -> Vec<String> {
         let mut found = Vec::new();
         for sequence in self.sequences.iter().filter(|sequence| sequence.steps.len() > 1) {
@@ -144,8 +143,9 @@ impl Sheet {
     }
 }
 
+/// One diagnostic for all the findings of a lint; `None` if there are none.
 fn grouped(what: &str, findings: Vec<String>, hint: &str) -> Option<Diagnostic> {
-    (!findings.is_empty()).then(|| Diagnostic::new(format!("{what}: {}", words::list(findings, SHOWN))).with_hint(hint))
+    (!findings.is_empty()).then(|| Diagnostic::new(format!("{what}: {}", listed(findings))).with_hint(hint))
 }
 
 /// What a count in ones or twos lacks. Sparser numbers, as in `icon16`, `icon32` and `icon64`, are not a count.

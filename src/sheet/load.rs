@@ -11,6 +11,7 @@ use super::{
     grid::{CellGrid, GridCut},
     read::{self, ReadRequest, unity},
     swap::ColorSwaps,
+    totals::SheetTotals,
 };
 use crate::{
     base::{Error, Files, Rate, Result, limits},
@@ -25,25 +26,7 @@ impl Sheet {
     ///
     /// Pixels are decoded later, when they are first needed, and a large image is read only then.
     pub fn open(path: &Path, options: &SheetOptions, files: &Files) -> Result<Self> {
-        let load = || {
-            if let Some(setting) = options.settings.first().filter(|_| !Self::is_keys_file(path)) {
-                return Err(Error::new(format!(
-                    "only a scene or a NAME.sheet.toml has keys to set, such as `{setting}`"
-                )));
-            }
-            if let Some(strips) = super::strips::open(path, options, files)? {
-                return Ok(strips);
-            }
-            let mut loader =
-                Loader { files, rate: Rate::default(), chain: Vec::new(), guess_grid: Some(options), open_scene: None };
-            let mut draft = loader.load(path, &[&options.sheet_keys()])?;
-            draft.foresee(&options.sequence_keys(), &SheetOptions::reader().sources);
-            match draft.foreseen.take() {
-                Some(problem) if draft::are_slow(draft.image_to_see().as_slice()) => Err(problem.into()),
-                _ => draft.finish(),
-            }
-        };
-        let mut sheet = load().map_err(|error| error.in_file(path))?;
+        let mut sheet = load_alone(path, options, files).map_err(|error| error.in_file(path))?;
         sheet.files = files.clone();
         sheet.ensure_a_sequence();
         Ok(sheet)
@@ -52,6 +35,23 @@ impl Sheet {
     /// Whether this is the name of a file of sheet keys, as opposed to a scene.
     pub(crate) fn is_keys_file(path: &Path) -> bool {
         path.to_string_lossy().to_lowercase().ends_with(".sheet.toml")
+    }
+}
+
+fn load_alone(path: &Path, options: &SheetOptions, files: &Files) -> Result<Sheet> {
+    if let Some(setting) = options.settings.first().filter(|_| !Sheet::is_keys_file(path)) {
+        return Err(Error::new(format!("only a scene or a NAME.sheet.toml has keys to set, such as `{setting}`")));
+    }
+    if let Some(strips) = super::strips::open(path, options, files)? {
+        return Ok(strips);
+    }
+    let mut loader =
+        Loader { files, rate: Rate::default(), chain: Vec::new(), shown_alone: Some(options), open_scene: None };
+    let mut draft = loader.load(path, &[&options.sheet_keys()])?;
+    draft.check_lines(&options.sequence_keys(), &SheetOptions::reader().sources);
+    match draft.missing_line.take() {
+        Some(problem) if draft::are_slow(draft.image_to_decode().as_slice()) => Err(problem.into()),
+        _ => draft.finish(),
     }
 }
 
@@ -66,22 +66,19 @@ pub(crate) fn load_all(
     reader: &mut Reader,
 ) -> Option<Vec<Option<Sheet>>> {
     let mut drafts = Vec::new();
-    let mut totals = Totals::default();
+    let mut totals = SheetTotals::default();
     for (name, keys) in tables {
-        let open_scene = Some(open_scene);
-        let draft = Loader { files, rate: reader.rate, chain: Vec::new(), guess_grid: None, open_scene }.follow(
-            keys,
-            &[],
-            reader,
-        );
-        reader.accept(name.span(), totals.add(draft.as_ref().map_or([0; 2], Draft::cells_and_steps)))?;
+        let mut loader =
+            Loader { files, rate: reader.rate, chain: Vec::new(), shown_alone: None, open_scene: Some(open_scene) };
+        let draft = loader.follow(keys, &[], reader);
+        reader.accept(name.span(), totals.add(draft.as_ref().map(Draft::totals).unwrap_or_default()))?;
         drafts.push(draft);
     }
 
-    let images: Vec<&Cell> = drafts.iter().flatten().filter_map(Draft::image_to_see).collect();
+    let images: Vec<&Cell> = drafts.iter().flatten().filter_map(Draft::image_to_decode).collect();
     if draft::are_slow(&images) {
         for (draft, (name, _)) in drafts.iter().zip(tables) {
-            if let Some(problem) = draft.as_ref().and_then(|draft| draft.foreseen.clone()) {
+            if let Some(problem) = draft.as_ref().and_then(|draft| draft.missing_line.clone()) {
                 reader.report(name.span(), problem);
             }
         }
@@ -95,33 +92,17 @@ pub(crate) fn load_all(
     }
 
     let mut sheets = Vec::new();
-    let mut totals = Totals::default();
+    let mut totals = SheetTotals::default();
     for (draft, (name, keys)) in drafts.into_iter().zip(tables) {
         let sheet = draft.and_then(|draft| reader.accept(name.span(), draft.finish()));
         let sheet = match (sheet, &keys.sequences) {
             (Some(sheet), Some(sequences)) => Some(sheet.with_sequences(sequences, reader)?),
             (sheet, _) => sheet,
         };
-        reader.accept(name.span(), totals.add(sheet.as_ref().map_or([0; 2], Sheet::cells_and_steps)))?;
+        reader.accept(name.span(), totals.add(sheet.as_ref().map(SheetTotals::of).unwrap_or_default()))?;
         sheets.push(sheet);
     }
     Some(sheets)
-}
-
-/// What sheets hold between them.
-#[derive(Default)]
-struct Totals {
-    cells: u64,
-    steps: u64,
-}
-
-impl Totals {
-    fn add(&mut self, [cells, steps]: [u64; 2]) -> Result<(), String> {
-        self.cells += cells;
-        self.steps += steps;
-        limits::CELLS.check(self.cells)?;
-        limits::STEPS.check(self.steps)
-    }
 }
 
 /// Follows a chain of sheet files to the art at its end.
@@ -130,8 +111,8 @@ struct Loader<'a> {
     rate: Rate,
     /// The sheet files being read, each named by the one before.
     chain: Vec<PathBuf>,
-    /// The options of a file that is shown by itself. Only then may a plain image's grid be guessed.
-    guess_grid: Option<&'a SheetOptions>,
+    /// The options, if the file is shown by itself. Only then may a plain image's grid be guessed.
+    shown_alone: Option<&'a SheetOptions>,
     /// `None` for a file that is shown by itself.
     open_scene: Option<OpenScene<'a>>,
 }
@@ -147,7 +128,7 @@ impl Loader<'_> {
         // A misspelt `cell` would make every frame number wrong as well.
         let mut draft = reader.accept(file.span(), draft).filter(|_| !keys.faulty)?;
         for (_, sequence) in keys.sequences.iter().flat_map(|sequences| &sequences.0) {
-            draft.foresee(sequence, &reader.sources);
+            draft.check_lines(sequence, &reader.sources);
         }
         Some(draft)
     }
@@ -165,7 +146,7 @@ impl Loader<'_> {
         self.chain.push(identity);
         limits::NESTING.check(self.chain.len() as u64)?;
         // Settings are for the file that was opened, and not for those that it names.
-        let settings = self.guess_grid.take().map_or(&[][..], |options| &options.settings);
+        let settings = self.shown_alone.take().map_or(&[][..], |options| &options.settings);
         let sources = Sources::gather(&text, settings, self.files)?;
         let mut reader = Reader::of(&sources, self.rate);
         let keys = Keys::<SheetFileKeys>::read(sources.parse()?.root(), &mut reader);
@@ -207,7 +188,7 @@ impl Loader<'_> {
             return Err(Error::new("a map cannot be cut into cells"));
         }
         // Slices have no rows or columns, so asking for one calls for a grid.
-        let may_slice = self.guess_grid.is_some_and(|options| options.row.is_none() && options.column.is_none());
+        let may_slice = self.shown_alone.is_some_and(|options| options.row.is_none() && options.column.is_none());
         if may_slice && !is_cut && sheet.format == read::IMAGE {
             sheet = unity::sliced_if_possible(sheet, path, self.files);
         }
@@ -217,21 +198,16 @@ impl Loader<'_> {
         if sheet.cells.is_empty() {
             return Err(Error::new("there are no frames in this").in_file(path));
         }
-        Totals::default().add(sheet.cells_and_steps())?;
+        SheetTotals::of(&sheet).check()?;
         if sheet.layers.is_empty() && (layers.is_some() || hide_layers.is_some()) {
             return Err(Error::new(format!(
                 "only maps, Aseprite files and their exports with split layers have layers to choose from, and this is {}",
                 sheet.format
             )));
         }
-        if let Some(key) = tables.iter().find_map(|keys| keys.color_key) {
-            sheet.cells = Arc::new(sheet.cells.iter().map(|cell| cell.keyed(key, &sheet.cells[0])).collect());
-        }
-        if let Some(swaps) = ColorSwaps::combined(tables.iter().filter_map(|keys| keys.colors.as_ref())) {
-            let swaps = Arc::new(swaps);
-            sheet.cells = Arc::new(sheet.cells.iter().map(|cell| cell.swapped(swaps.clone())).collect());
-        }
-        let layout = self.grid(path, &mut sheet, tables)?.map(|grid| grid.over(&sheet)).transpose()?;
+        recolor(&mut sheet, tables);
+        let grid = self.grid(path, &mut sheet, tables)?;
+        let layout = grid.map(|grid| grid.over(&sheet)).transpose()?;
         Ok(Draft::new(sheet, layout))
     }
 
@@ -249,10 +225,21 @@ impl Loader<'_> {
             None if margin.is_some() || spacing.is_some() => {
                 Err(Error::new("`margin` and `spacing` need `cell` or `grid`"))
             }
-            None => match self.guess_grid {
+            None => match self.shown_alone {
                 Some(options) if sheet.format == read::IMAGE => super::guess::grid(path, sheet, options, self.files),
                 _ => Ok(None),
             },
         }
+    }
+}
+
+/// Applies `color_key`, and then `colors`.
+fn recolor(sheet: &mut Sheet, tables: &[&SheetKeys]) {
+    if let Some(key) = tables.iter().find_map(|keys| keys.color_key) {
+        sheet.cells = Arc::new(sheet.cells.iter().map(|cell| cell.keyed(key, &sheet.cells[0])).collect());
+    }
+    if let Some(swaps) = ColorSwaps::combined(tables.iter().filter_map(|keys| keys.colors.as_ref())) {
+        let swaps = Arc::new(swaps);
+        sheet.cells = Arc::new(sheet.cells.iter().map(|cell| cell.swapped(swaps.clone())).collect());
     }
 }

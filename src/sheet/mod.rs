@@ -1,5 +1,6 @@
 //! Artists' files in; a [`Sheet`] of cells and sequences out.
 
+mod blend;
 mod cell;
 mod choose;
 mod colors;
@@ -14,13 +15,15 @@ mod lint;
 mod load;
 mod map;
 mod memory;
+mod notes;
 mod order;
+mod pixel_lints;
 mod read;
 mod select;
 mod sequence;
-mod slips;
 mod strips;
 mod swap;
+mod totals;
 
 use std::{
     collections::{HashMap, HashSet},
@@ -48,10 +51,10 @@ use crate::base::{Diagnostic, Files, Rate, Result, Size, Time};
 #[derive(Clone, Debug, Default)]
 pub struct Sheet {
     cells: Arc<Vec<Cell>>,
-    /// The first cell of each name, from when one is first looked up.
+    /// The first cell of each name. It is built on the first lookup.
     cell_named: OnceLock<HashMap<String, usize>>,
     sequences: Vec<Sequence>,
-    /// By the places of their sequences.
+    /// Keyed by the number of the sequence.
     unrolled_ping_pongs: HashMap<usize, sequence::UnrolledPingPong>,
     unplayable: Option<UnplayableTags>,
     order: order::CellOrder,
@@ -68,7 +71,7 @@ pub struct Sheet {
     columns: Option<usize>,
     /// How that grid was cut, whether as told or as found.
     grid: Option<grid::CellGrid>,
-    /// Whether it is a grid that is shown by itself and defines no sequences, so that its rows stand in for them.
+    /// Whether it is a grid that is shown by itself and defines no sequences, so that each row is offered as one.
     offers_rows: bool,
     /// What it was read from.
     pub(crate) files: Files,
@@ -115,7 +118,7 @@ impl Sheet {
 
     /// A sheet that plays a scene once. Its one cell has no pixels, and lasts as long as the scene.
     pub(crate) fn of_scene(number: usize, size: Size, frames: usize, rate: Rate) -> Self {
-        let mut cell = Cell::new(0, size, || Ok(Art::default()));
+        let mut cell = Cell::blank(0, size);
         cell.duration = Some(rate.period() * frames as u64);
         let mut sheet = Self { scene: Some(SceneInSheet { number, frames }), ..Self::new("a scene", vec![cell]) };
         sheet.sequences.push(Sequence { plays: Some(1), ..sheet.sequence_of(Self::DEFAULT_SEQUENCE, [0]) });
@@ -180,7 +183,7 @@ impl Sheet {
         self.format
     }
 
-    /// What was decided for want of being told, such as the cell size. Show these to the user.
+    /// What was decided because no option said, such as the cell size. Show these to the user.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
@@ -195,11 +198,6 @@ impl Sheet {
         self.grid.map(|grid| grid.to_string()).unwrap_or_default()
     }
 
-    /// How many cells it has, and how many steps in all its sequences.
-    fn cells_and_steps(&self) -> [u64; 2] {
-        [self.cells.len() as u64, self.sequences.iter().map(|sequence| sequence.steps.len() as u64).sum()]
-    }
-
     /// A sequence of these cells, each held for the file's own duration.
     pub(crate) fn sequence_of(&self, name: &str, cells: impl IntoIterator<Item = usize>) -> Sequence {
         let step = |cell: usize| Step { cell, hold: self.cells[cell].duration.unwrap_or(Time::DEFAULT_HOLD) };
@@ -209,10 +207,9 @@ impl Sheet {
     /// Decodes these cells in parallel, so that [`Cell::art`] cannot fail on them later.
     pub(crate) fn decode(&self, cells: impl IntoIterator<Item = usize>) -> Result<()> {
         let mut cells: Vec<usize> = cells.into_iter().collect();
-        for (number, map) in self.maps.iter().enumerate() {
-            if cells.contains(&number) {
-                cells.extend(map.tile_cells(number));
-            }
+        let levels: HashSet<usize> = cells.iter().copied().filter(|&cell| cell < self.maps.len()).collect();
+        for level in levels {
+            cells.extend(self.maps[level].tile_cells(level));
         }
         cells.sort_unstable();
         cells.dedup();
@@ -229,7 +226,7 @@ impl Sheet {
     }
 
     /// Drops empty sequences, names those with no name as Aseprite would, and renames a second `fall` to `fall-2`.
-    fn settle_sequences(&mut self) {
+    fn tidy_sequences(&mut self) {
         self.sequences.retain(|sequence| !sequence.steps.is_empty());
         for sequence in &mut self.sequences {
             if sequence.name.is_empty() {

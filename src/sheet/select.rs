@@ -42,7 +42,7 @@ impl<'a> Selector<'a> {
         Self { sheet, listed: 0 }
     }
 
-    /// The cells that `frames`, `row` and `column` list, if any of them is given.
+    /// The cells that `frames`, `row` and `column` list: `Some(None)` if none is given, and `None` on an error.
     pub fn listed_cells(&mut self, keys: &SequenceKeys, span: Span, reader: &mut Reader) -> Option<Option<Vec<usize>>> {
         let line = match (&keys.row, &keys.column) {
             (Some(row), _) => Some(self.line(row, "row", reader)?),
@@ -77,21 +77,21 @@ impl<'a> Selector<'a> {
 
     /// The number of columns and of rows.
     fn shape(&self, span: Span, reader: &mut Reader) -> Option<[usize; 2]> {
-        let columns = self
-            .sheet
-            .columns
-            .or_else(|| reader.refuse(span, "rows and columns need a sheet that `cell` or `grid` cuts"))?;
+        let Some(columns) = self.sheet.columns else {
+            return reader.refuse(span, "rows and columns need a sheet that `cell` or `grid` cuts");
+        };
         Some([columns, self.sheet.cells.len() / columns])
     }
 
+    /// The cells of a line of the grid. Its `kind` is "row" or "column".
     fn line(&self, number: &At<u32>, kind: &str, reader: &mut Reader) -> Option<Vec<usize>> {
         let [columns, rows] = self.shape(number.span(), reader)?;
         let index = number.value as usize;
         let is_row = kind == "row";
         let lines = if is_row { rows } else { columns };
         if index >= lines {
-            return reader
-                .refuse(number.span(), format!("there is no {kind} {index}: they run from 0 to {}", lines - 1));
+            let message = format!("there is no {kind} {index}: they run from 0 to {}", lines - 1);
+            return reader.refuse(number.span(), message);
         }
         if is_row {
             Some((0..columns).map(|column| index * columns + column).collect())
@@ -108,10 +108,8 @@ impl<'a> Selector<'a> {
                 let [columns, rows] = self.shape(item.span(), reader)?;
                 let [column, row] = place.map(|n| n as usize);
                 if column >= columns || row >= rows {
-                    return reader.refuse(
-                        item.span(),
-                        format!("[{column}, {row}] is outside the grid of {columns} columns and {rows} rows"),
-                    );
+                    let message = format!("[{column}, {row}] is outside the grid of {columns} columns and {rows} rows");
+                    return reader.refuse(item.span(), message);
                 }
                 return Some(vec![row * columns + column]);
             }

@@ -2,13 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Sheet, SheetOptions, read};
+use super::{Sheet, SheetOptions, notes::listed, read};
 use crate::base::{Error, Files, Result, limits, words};
 
 /// How many of a folder's images are decoded to tell strips from frames.
 const SAMPLED_IMAGES: usize = 8;
-/// How many files a note names.
-const MOST_NAMED: usize = 5;
 
 /// `None` unless `path` names several images that `options` cut, or images of which most are surely strips.
 pub(super) fn open(path: &Path, options: &SheetOptions, files: &Files) -> Result<Option<Sheet>> {
@@ -58,20 +56,14 @@ fn join(images: &[PathBuf], options: &SheetOptions, files: &Files) -> Result<She
     if sheet.cells.is_empty() {
         return Err(Error::new("these are animations, not strips"));
     }
-    sheet.settle_sequences();
-    sheet.notes.push(format!(
-        "cutting each image as a strip, which gives {}",
-        words::count(sheet.sequences.len(), "sequence")
-    ));
+    sheet.tidy_sequences();
+    let sequences = words::count(sheet.sequences.len(), "sequence");
+    sheet.add_note(format!("cutting each image as a strip, which gives {sequences}"));
     if !uncut.is_empty() {
-        sheet
-            .notes
-            .push(format!("no sure grid found, so each of these is one cell: {}", words::list(uncut, MOST_NAMED)));
+        sheet.add_note(format!("no sure grid found, so each of these is one cell: {}", listed(uncut)));
     }
     if !animations.is_empty() {
-        sheet
-            .notes
-            .push(format!("leaving out what is animated and so not a strip: {}", words::list(animations, MOST_NAMED)));
+        sheet.add_note(format!("leaving out what is animated and so not a strip: {}", listed(animations)));
     }
     Ok(sheet)
 }

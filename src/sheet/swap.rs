@@ -15,11 +15,12 @@ impl Key for ColorSwaps {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
         let mut swaps = FxHashMap::default();
         for (name, to) in Named::<Rgba>::read(node, reader)?.0 {
-            match reader.accept(name.span(), name.parse::<Rgba>()) {
-                Some(from) if from.a == 0 => reader.refuse(name.span(), "a transparent pixel has no colour to swap"),
-                Some(from) => swaps.insert(from, to),
-                None => None,
-            };
+            let Some(from) = reader.accept(name.span(), name.parse::<Rgba>()) else { continue };
+            if from.a == 0 {
+                reader.refuse::<()>(name.span(), "a transparent pixel has no colour to swap");
+            } else {
+                swaps.insert(from, to);
+            }
         }
         Some(Self(swaps))
     }

@@ -12,7 +12,7 @@ use std::path::Path;
 pub(super) use bitmap::{BitmapFont, BitmapGlyph, BitmapMetrics};
 pub(crate) use built_in::BuiltInFont;
 
-use super::read::{LayerBlend, bmfont};
+use super::{blend::LayerBlend, read::bmfont};
 use crate::base::{Files, InFile, Pixmap, Rect, Result, Vec2};
 
 /// How TrueType and OpenType files begin, and collections of them.
@@ -84,7 +84,7 @@ pub(crate) fn open(path: &Path, size: Option<f64>, files: &Files) -> Result<Box<
         #[cfg(feature = "outline-fonts")]
         return Ok(Box::new(outline::OutlineFont::new(files.read(path)?, size).in_file(path)?));
         #[cfg(not(feature = "outline-fonts"))]
-        return Err("reading this font needs the crate's `outline-fonts` feature").in_file(path);
+        return Err(crate::base::Error::without_feature("outline-fonts").in_file(path));
     }
     let font = bmfont::read(path, files).and_then(|font| font.at_size(size));
     Ok(Box::new(font.in_file(path)?))

@@ -27,14 +27,14 @@ pub(super) fn keyed_grid(art: &Art, size: Size) -> Option<(Rgba, [Axis; 2])> {
 /// The only cell that gives each piece of art a place of its own.
 pub(super) fn sure_cell(axes: &[Axis; 2]) -> Option<Size> {
     let sides = [axes[0].sure_side()?, axes[1].sure_side()?];
-    let is_sound = |index: usize| {
+    let is_trusted = |index: usize| {
         let axis = &axes[index];
         let side = sides[index];
         let other = sides[1 - index];
         let lengths = || axis.bands.iter().map(ExactSizeIterator::len);
         let least = lengths().min().unwrap_or(0);
         let most = lengths().max().unwrap_or(0);
-        // Sprites that touch look like one long one.
+        // Sprites that touch look like one long one, which fills seven eighths of its cell or more.
         let nearly_fills_cell = 8 * most >= 7 * side;
         let may_be_several = side > STRIP_RATIO * other || (side >= 2 * other && nearly_fills_cell);
         // Blank cells between sprites look like wide gutters.
@@ -43,7 +43,7 @@ pub(super) fn sure_cell(axes: &[Axis; 2]) -> Option<Size> {
         let may_be_one = axes[0].bands.len() * axes[1].bands.len() == 2 && most > 2 * least;
         !may_be_several && !may_hide_blanks && !may_be_one && rounder_side(axis, side, other).is_none()
     };
-    (is_sound(0) && is_sound(1)).then(|| cell(sides))
+    (is_trusted(0) && is_trusted(1)).then(|| cell(sides))
 }
 
 /// A more usual side that lines the bands up better than `side`, as when an image's last row was cropped.

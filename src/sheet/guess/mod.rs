@@ -75,7 +75,7 @@ pub(super) fn grid(path: &Path, sheet: &mut Sheet, options: &SheetOptions, files
     Ok(None)
 }
 
-/// What the evidence comes to.
+/// The conclusion about an image.
 enum GridFinding {
     /// Cells of this size, and what shows that.
     Cell(Size, &'static str),
@@ -124,9 +124,9 @@ impl<'a> ImageEvidence<'a> {
     fn finding_with_neighbours(&self, path: &Path, files: &Files) -> GridFinding {
         let finding = self.finding(path);
         if let (GridFinding::Doubt(_), Some(ranked)) = (&finding, self.ranked.get()) {
-            let contenders: Vec<Size> = ranked.contenders().collect();
-            if let Some(cell) = neighbours::shared_cell(path, &contenders, files)
-                && self.passes_check(of_cells(cell))
+            let candidates: Vec<Size> = ranked.candidates().collect();
+            if let Some(cell) = neighbours::shared_cell(path, &candidates, files)
+                && self.passes_lints(of_cells(cell))
             {
                 return GridFinding::Cell(cell, "the images beside it");
             }
@@ -140,7 +140,7 @@ impl<'a> ImageEvidence<'a> {
             return finding;
         }
         let named = name::cell_size(path);
-        if let Some(cell) = named.filter(|&cell| !name::says_tiles(path) && self.bears_out(cell)) {
+        if let Some(cell) = named.filter(|&cell| !name::says_tiles(path) && self.is_plausible_cell(cell)) {
             return GridFinding::Cell(cell, "the image's name");
         }
         let Some(axes) = self.axes.as_ref().filter(|_| !self.art.rect().is_empty()) else {
@@ -167,7 +167,7 @@ impl<'a> ImageEvidence<'a> {
         match ranked.sure().filter(|&cell| {
             !gutters::may_be_several(axes, cell)
                 && !gutters::may_be_cropped(axes, cell)
-                && self.passes_check(of_cells(cell))
+                && self.passes_lints(of_cells(cell))
         }) {
             Some(cell) => GridFinding::Cell(cell, "how alike its cells are"),
             // A name that gives the size of the whole image is that of a cursor or an icon.
@@ -177,7 +177,7 @@ impl<'a> ImageEvidence<'a> {
     }
 
     /// Whether a size in the name can be that of its cells. It may be a tile's, or the picture's before it was enlarged.
-    fn bears_out(&self, cell: Size) -> bool {
+    fn is_plausible_cell(&self, cell: Size) -> bool {
         if cell == self.size || !divides(cell, self.size) {
             return false;
         }
@@ -186,11 +186,11 @@ impl<'a> ImageEvidence<'a> {
         let has_seams = self.axes.as_ref().is_some_and(|[across, down]| {
             across.crossing(cell.width as usize).max(down.crossing(cell.height as usize)) < score::MOST_CROSSING
         });
-        self.key.is_none() && (is_strip || has_seams) && self.passes_check(of_cells(cell))
+        self.key.is_none() && (is_strip || has_seams) && self.passes_lints(of_cells(cell))
     }
 
     /// Whether the lints find nothing wrong with the image when it is cut this way.
-    fn passes_check(&self, grid: CellGrid) -> bool {
+    fn passes_lints(&self, grid: CellGrid) -> bool {
         // A copy of the cell that does not count toward the limit on decoded art, since its cuts are soon dropped.
         let art = self.art.clone();
         let mut sheet = Sheet::new("", vec![Cell::new("", self.size, move || Ok(art))]);
@@ -210,7 +210,7 @@ impl<'a> ImageEvidence<'a> {
         let mut tried = Vec::new();
         let mut likely = Vec::new();
         for grid in self.axes.iter().flat_map(|axes| suggest::likely_grids(axes, size, scored)) {
-            if likely.len() < MOST_SUGGESTIONS && !tried.contains(&grid) && self.passes_check(grid) {
+            if likely.len() < MOST_SUGGESTIONS && !tried.contains(&grid) && self.passes_lints(grid) {
                 likely.push(as_options(grid));
             }
             tried.push(grid);

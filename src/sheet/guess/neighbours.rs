@@ -1,4 +1,4 @@
-//! Settles a doubt by the cells of the images beside this one, which are mostly of the same character.
+//! Chooses among likely cell sizes by the images in the same folder, which mostly show the same character.
 
 use std::path::Path;
 
@@ -7,39 +7,38 @@ use crate::{
     base::{Files, Size},
     sheet::{
         Sheet,
-        read::{self, ReadRequest},
+        read::{self, ReadRequest, folder_of},
     },
 };
 
-/// How many images on each side, in order of name, are asked.
+/// How many images on each side, in order of name, are looked at.
 const REACH: usize = 3;
 /// One image may agree by chance.
 const LEAST_AGREEING: usize = 2;
 
-/// The one of `contenders` that the nearest images are surely cut into, unless any of them speaks for another.
-pub(super) fn shared_cell(path: &Path, contenders: &[Size], files: &Files) -> Option<Size> {
-    if contenders.is_empty() {
+/// The one of `candidates` that the nearest images are surely cut into, unless any of them has another cell.
+pub(super) fn shared_cell(path: &Path, candidates: &[Size], files: &Files) -> Option<Size> {
+    if candidates.is_empty() {
         return None;
     }
     // They are no part of this sheet, so they must not count as files that it read.
     let files = files.for_another_load();
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut images = files.list(folder).ok()?;
+    let mut images = files.list(folder_of(path)).ok()?;
     images.retain(|image| Sheet::is_picture_file(image));
     let own = images.iter().position(|image| image.file_name() == path.file_name())?;
     images.remove(own);
     let nearest = &images[own.saturating_sub(REACH)..images.len().min(own + REACH)];
 
-    let cells: Vec<Size> = nearest.iter().filter_map(|image| sure_cell(image, contenders, &files)).collect();
+    let cells: Vec<Size> = nearest.iter().filter_map(|image| sure_cell(image, candidates, &files)).collect();
     let is_unanimous = cells.len() >= LEAST_AGREEING && cells.iter().all(|&cell| cell == cells[0]);
-    is_unanimous.then(|| cells[0]).filter(|cell| contenders.contains(cell))
+    is_unanimous.then(|| cells[0]).filter(|cell| candidates.contains(cell))
 }
 
-/// The cell of an image by itself. One that no contender could cut is unrelated, and is not decoded.
-fn sure_cell(path: &Path, contenders: &[Size], files: &Files) -> Option<Size> {
-    let sheet = read::read(&ReadRequest { path, files, layers: &[], hide_layers: &[] }).ok()?;
+/// The cell of an image by itself. One that no candidate could cut is unrelated, and is not decoded.
+fn sure_cell(path: &Path, candidates: &[Size], files: &Files) -> Option<Size> {
+    let sheet = read::read(&ReadRequest::whole_file(path, files)).ok()?;
     let [image] = sheet.cells() else { return None };
-    if !contenders.iter().any(|&cell| divides(cell, image.size)) {
+    if !candidates.iter().any(|&cell| divides(cell, image.size)) {
         return None;
     }
     match ImageEvidence::of(image).ok()?.finding(path) {

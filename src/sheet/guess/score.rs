@@ -11,7 +11,7 @@ use crate::{
 
 /// Every cut starts with this.
 const BASE: f64 = 0.5;
-/// For cuts that pass through art, by the square root of [`Axis::crossing`], since even a little is telling.
+/// For cuts that pass through art. It is multiplied by the square root of [`Axis::crossing`], so a little counts.
 const CROSSING: f64 = -7.0;
 /// For art that keeps to the middle half of its cells' height.
 const CENTERED: f64 = 3.0;
@@ -88,7 +88,7 @@ impl RankedCells {
     }
 
     /// The best size, and any that comes close to it.
-    pub fn contenders(&self) -> impl Iterator<Item = Size> {
+    pub fn candidates(&self) -> impl Iterator<Item = Size> {
         self.0.iter().filter(|(_, score)| score + SURE > self.0[0].1).map(|&(size, _)| size)
     }
 }
@@ -117,9 +117,9 @@ fn outline_score([across, down]: &[Axis; 2], width: usize, height: usize) -> f64
 
 /// How far the counts fall between two peaks, as a share of the highest.
 fn deepest_dip(counts: &[u64]) -> f64 {
-    let Some((summit, &highest)) = counts.iter().enumerate().max_by_key(|&(_, count)| count) else { return 0.0 };
-    let before = deepest_fall(counts[..summit].iter());
-    let after = deepest_fall(counts[summit..].iter().rev());
+    let Some((peak_at, &highest)) = counts.iter().enumerate().max_by_key(|&(_, count)| count) else { return 0.0 };
+    let before = deepest_fall(counts[..peak_at].iter());
+    let after = deepest_fall(counts[peak_at..].iter().rev());
     before.max(after) as f64 / highest.max(1) as f64
 }
 
@@ -157,15 +157,15 @@ impl DrawnMask {
     fn likeness_score(&self, cell: Size) -> f64 {
         let columns = (self.size.width / cell.width) as usize;
         let count = self.size.area() / cell.area();
-        let masses: Vec<usize> = (0..count).map(|index| self.shared(cell, index, index)).collect();
-        let drawn = masses.iter().filter(|&&mass| mass > 0).count();
+        let drawn_pixels: Vec<usize> = (0..count).map(|index| self.shared(cell, index, index)).collect();
+        let drawn = drawn_pixels.iter().filter(|&&count| count > 0).count();
         if drawn < 2 {
             return f64::NEG_INFINITY;
         }
-        let filled = masses.iter().filter(|&&mass| mass == cell.area()).count();
+        let filled = drawn_pixels.iter().filter(|&&count| count == cell.area()).count();
         let beside = (1..count).filter(|index| index % columns != 0).map(|index| [index - 1, index]);
         let below = (columns..count).map(|index| [index - columns, index]);
-        let overlaps = [self.overlap(cell, &masses, beside), self.overlap(cell, &masses, below)];
+        let overlaps = [self.overlap(cell, &drawn_pixels, beside), self.overlap(cell, &drawn_pixels, below)];
         let overlap = overlaps.into_iter().flatten().reduce(f64::min).unwrap_or(0.0);
         OVERLAP * overlap
             + BLANK * (count - drawn) as f64 / count as f64
@@ -174,13 +174,13 @@ impl DrawnMask {
     }
 
     /// The pixels drawn in both cells of the pairs, as a share of those drawn in either. Blank cells do not count.
-    fn overlap(&self, cell: Size, masses: &[usize], pairs: impl Iterator<Item = [usize; 2]>) -> Option<f64> {
+    fn overlap(&self, cell: Size, drawn_pixels: &[usize], pairs: impl Iterator<Item = [usize; 2]>) -> Option<f64> {
         let mut in_both = 0;
         let mut in_either = 0;
-        for [first, second] in pairs.filter(|pair| pair.iter().all(|&index| masses[index] > 0)) {
+        for [first, second] in pairs.filter(|pair| pair.iter().all(|&index| drawn_pixels[index] > 0)) {
             let shared = self.shared(cell, first, second);
             in_both += shared;
-            in_either += masses[first] + masses[second] - shared;
+            in_either += drawn_pixels[first] + drawn_pixels[second] - shared;
         }
         (in_either > 0).then(|| in_both as f64 / in_either as f64)
     }

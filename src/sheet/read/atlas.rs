@@ -1,6 +1,6 @@
 //! What every atlas format shares: a reader names pages and frames, and this builds the [`Sheet`].
 
-use std::{collections::HashMap, fmt::Display};
+use std::collections::HashMap;
 
 use super::{
     names::sequences_from_names,
@@ -11,25 +11,22 @@ use super::{
     without_image_extension,
 };
 use crate::{
-    base::{Diagnostic, Files, Rect, Result, Size, limits, words},
-    sheet::{Art, Cell, Sequence, Sheet, order::CellOrder},
+    base::{Diagnostic, Files, Rect, Result, Size, limits},
+    sheet::{Cell, Sequence, Sheet, notes::quoted, order::CellOrder},
 };
 
-/// How many frames a message names.
-pub(super) const MOST_NAMED: usize = 5;
-
-/// A sheet in the making.
+/// Builds a sheet from frames that are cut from pages.
 pub(super) struct Atlas<'a> {
     pub sheet: Sheet,
     pub files: &'a Files,
     pub pages: Pages<'a>,
     /// Each picture that has been cut, with its box, so that frames which repeat it share its pixels.
-    cut_before: HashMap<(AtlasPage, Cutout), (Cell, Rect)>,
+    cut_cells: HashMap<(AtlasPage, Cutout), (Cell, Rect)>,
     overhangs: Overhangs,
     /// The cells that lie partly off their pages, and the warning about the first.
     off_page: Vec<usize>,
     first_off_page: Option<Diagnostic>,
-    /// In all sequences so far.
+    /// The steps of all sequences so far, and the length of their names.
     steps: u64,
     name_bytes: u64,
 }
@@ -40,7 +37,7 @@ impl<'a> Atlas<'a> {
             sheet: Sheet::new(format, Vec::new()),
             files,
             pages: Pages::new(files),
-            cut_before: HashMap::new(),
+            cut_cells: HashMap::new(),
             overhangs: Overhangs::new(),
             off_page: Vec::new(),
             first_off_page: None,
@@ -73,11 +70,11 @@ impl<'a> Atlas<'a> {
         }
         let stated_box = cutout.size.rect();
         let key = (page, cutout);
-        let (cell, cell_box) = match self.cut_before.get(&key) {
+        let (cell, cell_box) = match self.cut_cells.get(&key) {
             Some(cut) => cut.clone(),
             None => {
                 let cut = self.cut_whole(page, &key.1)?;
-                self.cut_before.insert(key, cut.clone());
+                self.cut_cells.insert(key, cut.clone());
                 cut
             }
         };
@@ -111,7 +108,7 @@ impl<'a> Atlas<'a> {
 
     /// Adds a cell with nothing in it.
     pub fn add_blank(&mut self, name: &str) -> Result<&mut Cell> {
-        self.push(name, Cell::new("", Size::new(1, 1), || Ok(Art::default())))
+        self.push(name, Cell::blank("", Size::new(1, 1)))
     }
 
     /// Adds a cell as it is. With no name, it is called by its number.
@@ -133,24 +130,10 @@ impl<'a> Atlas<'a> {
         Ok(())
     }
 
-    /// Adds a note, unless it repeats the last one.
-    pub fn say(&mut self, note: impl Display) {
-        let note = note.to_string();
-        if self.sheet.notes.last() != Some(&note) {
-            self.sheet.notes.push(note);
-        }
-    }
-
-    /// Adds a note about a fault, which is also a finding of the lints.
-    pub fn warn(&mut self, message: &str, hint: &str) {
-        self.say(message);
-        self.sheet.warnings.push(Diagnostic::new(message).with_hint(hint));
-    }
-
     /// Notes the `scale` that a packer applied, if it gives one.
-    pub fn say_scale(&mut self, scale: Option<&str>) {
+    pub fn note_scale(&mut self, scale: Option<&str>) {
         if let Some(scale) = scale.and_then(text::number).filter(|&scale| scale != 1.0) {
-            self.say(format!("the atlas was exported at scale {scale}; its pixels are shown as stored"));
+            self.sheet.add_note(format!("the atlas was exported at scale {scale}; its pixels are shown as stored"));
         }
     }
 
@@ -158,7 +141,7 @@ impl<'a> Atlas<'a> {
     pub fn finish(mut self) -> Sheet {
         if let Some(first) = self.first_off_page.take() {
             let names = self.names(&self.off_page);
-            self.say(format!("frames lie partly off their image, and are transparent there: {names}"));
+            self.sheet.add_note(format!("frames lie partly off their image, and are transparent there: {names}"));
             let hint = format!("{EXPORT_AGAIN}, and do not crop the image afterward\nthis goes for {names}");
             self.sheet.warnings.push(first.with_hint(hint));
         }
@@ -166,11 +149,12 @@ impl<'a> Atlas<'a> {
             let mut enlarged: Vec<usize> = self.overhangs.keys().copied().collect();
             enlarged.sort_unstable();
             let names = self.names(&enlarged);
-            self.say(format!("art overhangs its stated size, so its sequence's cells are enlarged: {names}"));
+            self.sheet
+                .add_note(format!("art overhangs its stated size, so its sequence's cells are enlarged: {names}"));
         }
         overhang::align(&mut self.sheet, &self.overhangs);
         if let Some(problem) = self.pages.scaled_page() {
-            // No frame can be trusted, and none was known to be wrong until the last had been seen.
+            // Every frame is cut from the wrong place, which could not be known until the last had been added.
             for cell in self.sheet.cells_mut() {
                 let problem = problem.clone();
                 *cell = Cell::new(&cell.name, cell.size, move || Err(problem.into()));
@@ -190,6 +174,6 @@ impl<'a> Atlas<'a> {
 
     fn names(&self, numbers: &[usize]) -> String {
         let cells = numbers.iter().filter_map(|&number| self.sheet.cells.get(number));
-        words::list(cells.map(|cell| format!("`{}`", cell.name)), MOST_NAMED)
+        quoted(cells.map(|cell| &cell.name))
     }
 }

@@ -38,7 +38,7 @@ fn with_binary<T>(path: &Path, files: &Files, read: impl FnOnce(&Element) -> Res
 
 #[cfg(not(feature = "binary-plist"))]
 fn with_binary<T>(_: &Path, _: &Files, _: impl FnOnce(&Element) -> Result<T>) -> Result<T> {
-    Err(Error::new("a binary property list needs the `binary-plist` feature of spriteanim"))
+    Err(Error::without_feature("binary-plist"))
 }
 
 fn read_elements(plist: &Element, files: &Files) -> Result<Sheet> {

@@ -8,12 +8,10 @@ use std::{
 use super::{IMAGE, animated, glob, names, numbered, picture};
 use crate::{
     base::{Diagnostic, Error, FileKind, Files, Result, limits, words},
-    sheet::Sheet,
+    sheet::{Sheet, notes::listed},
 };
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
-/// How many files a message names.
-const MOST_NAMED: usize = 5;
 
 /// Whether `path` is a folder, a glob or a numbered pattern on the disk.
 #[cfg(feature = "golden")]
@@ -62,7 +60,7 @@ pub(super) fn read(path: &Path, files: &Files) -> Result<Sheet> {
     }
     Error::unless_empty(problems)?;
     if !animations.is_empty() {
-        let names = words::list(animations, MOST_NAMED);
+        let names = listed(animations);
         if sheet.cells.is_empty() {
             let problem = Diagnostic::new(format!("these are animations, not frames: {names}"));
             let hint = format!("name one of them, or take each in turn with {}", words::option("recursive"));
@@ -114,7 +112,7 @@ pub(crate) fn images(path: &Path, files: &Files) -> Result<Vec<PathBuf>> {
                 format!("name a file in it, or search it for scenes and sheets with {}", words::option("recursive"));
             Diagnostic::new("there are no images in this folder").with_hint(hint)
         } else {
-            let found = words::list(others.iter().map(|image| name(image)), MOST_NAMED);
+            let found = listed(others.iter().map(|image| name(image)));
             Diagnostic::new(format!("no image matches `{pattern}`")).with_hint(format!("the folder has {found}"))
         };
         return Err(problem.into());

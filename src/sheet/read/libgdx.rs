@@ -51,7 +51,7 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
             single: pages.len() == 1,
             premultiplied: header.get("pma").is_some_and(|(value, _)| value.eq_ignore_ascii_case("true")),
         })?;
-        atlas.say_scale(header.get("scale").map(|(scale, _)| scale));
+        atlas.note_scale(header.get("scale").map(|(scale, _)| scale));
         for block in regions {
             let index = block.numbers("index")?.filter(|&[index]| index >= 0.0).map(|[index]| index as u64);
             let first_use = *first_uses.entry(block.name).or_insert(frames.len());

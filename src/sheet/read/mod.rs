@@ -17,6 +17,7 @@ mod folder;
 mod game_maker;
 mod godot;
 mod json;
+mod layers;
 mod libgdx;
 pub(super) mod map;
 mod mask;
@@ -39,13 +40,13 @@ use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet};
 
+pub(super) use self::folder::is_folder_or_glob;
 use self::game_maker::{gmx, yy};
 #[cfg(feature = "golden")]
 pub(crate) use self::{
     animated::{FrameDecoder, PngIndex},
     folder::names_frames,
 };
-pub(super) use self::{aseprite::blend::LayerBlend, folder::is_folder_or_glob};
 pub(crate) use self::{
     class::{FileClass, UnreadFormat},
     folder::{images, is_animated},
@@ -59,7 +60,7 @@ pub(crate) use self::{
 use super::Sheet;
 use crate::base::{Diagnostic, Error, Files, InFile, Result, Text, limits};
 
-/// The format name of a still picture, which is the only kind that may be a grid in disguise.
+/// The format name of a still picture, which is the only kind whose grid may be guessed.
 pub(super) const IMAGE: &str = "an image";
 
 const IMAGE_EXTENSIONS: [&str; 9] = ["png", "apng", "gif", "webp", "bmp", "jpg", "jpeg", "tga", "qoi"];
@@ -70,6 +71,13 @@ pub(super) struct ReadRequest<'a> {
     pub files: &'a Files,
     pub layers: &'a [String],
     pub hide_layers: &'a [String],
+}
+
+impl<'a> ReadRequest<'a> {
+    /// Asks for the layers that the file itself shows.
+    pub fn whole_file(path: &'a Path, files: &'a Files) -> Self {
+        Self { path, files, layers: &[], hide_layers: &[] }
+    }
 }
 
 /// Reads a file with the reader that its name calls for.
@@ -97,7 +105,7 @@ pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
                 return Err(Diagnostic::new("this file is empty").with_hint("export it again").in_file(path).into());
             }
             descriptor.check_size(&text).in_file(path)?;
-            let sheet = (descriptor.read)(&text, files).map_err(|error| match (descriptor.classify)(&text) {
+            let sheet = (descriptor.read)(&text, files).map_err(|error| match (descriptor.classify)(&text, files) {
                 Ok(FileClass::Unread(format)) => format.error(),
                 _ => error,
             });
@@ -133,7 +141,7 @@ impl Sheet {
             Some(descriptor) => {
                 let text = text::read(path, files)?;
                 match descriptor.check_size(&text) {
-                    Ok(()) => (descriptor.classify)(&text).in_file(path),
+                    Ok(()) => (descriptor.classify)(&text, files).in_file(path),
                     Err(_) => Ok(FileClass::Other),
                 }
             }
@@ -170,7 +178,7 @@ impl Sheet {
 struct Descriptor {
     /// The most values that parsing it can give.
     values: fn(&str) -> u64,
-    classify: fn(&Text) -> Result<FileClass>,
+    classify: fn(&Text, &Files) -> Result<FileClass>,
     read: fn(&Text, &Files) -> Result<Sheet>,
 }
 
@@ -178,26 +186,26 @@ impl Descriptor {
     fn of(path: &Path) -> Option<Self> {
         let inner_extension = extension(&path.with_extension(""));
         Some(match extension(path).as_str() {
-            "json" => Self { values: json::values, classify: json::classify, read: json::read },
+            "json" => Self { values: json::values, classify: |text, _| json::classify(text), read: json::read },
             "xml" => Self {
                 values: xml_tree::values,
-                classify: |text| xml::is_sheet(text).map(FileClass::sheet_if),
+                classify: |text, _| xml::is_sheet(text).map(FileClass::sheet_if),
                 read: xml::read,
             },
             "plist" => Self {
                 values: xml_tree::values,
-                classify: |text| cocos::is_sheet(text).map(FileClass::sheet_if),
+                classify: |text, _| cocos::is_sheet(text).map(FileClass::sheet_if),
                 read: cocos::read,
             },
             "tres" | "tscn" => Self { values: godot::values, classify: godot::classify, read: godot::read },
             "atlas" | "pack" => Self {
                 values: libgdx::values,
-                classify: |text| libgdx::is_sheet(text).map(FileClass::sheet_if),
+                classify: |text, _| libgdx::is_sheet(text).map(FileClass::sheet_if),
                 read: libgdx::read,
             },
-            "yy" => Self { values: json::values, classify: yy::classify, read: yy::read },
+            "yy" => Self { values: json::values, classify: |text, _| yy::classify(text), read: yy::read },
             "gmx" if inner_extension == "sprite" => {
-                Self { values: xml_tree::values, classify: gmx::classify, read: gmx::read }
+                Self { values: xml_tree::values, classify: |text, _| gmx::classify(text), read: gmx::read }
             }
             // Unity takes a text file only if it ends in `.txt`.
             "txt" if inner_extension == "atlas" => return Self::of(&path.with_extension("")),
@@ -223,8 +231,19 @@ fn is_aseprite(path: &Path) -> bool {
     matches!(extension(path).as_str(), "aseprite" | "ase")
 }
 
+/// In lower case; empty if there is none.
 fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The folder that holds a file; empty for a bare name.
+pub(super) fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(Path::new(""))
+}
+
+/// The last part of a path that was written on any kind of machine.
+fn file_name_in(written: &str) -> &str {
+    written.rsplit(['/', '\\']).next().unwrap_or(written)
 }
 
 /// `run_01` for `run_01.png`.

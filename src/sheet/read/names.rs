@@ -37,6 +37,7 @@ pub(super) fn sequences_from_names(sheet: &Sheet) -> Vec<Sequence> {
 /// By themselves `moth 20249` and `moth 202410` look like Flash's names for two symbols. Together they are frames 9 and
 /// 10 of `moth 2024`.
 pub(in crate::sheet) fn stems_and_numbers(cells: &[Cell]) -> Vec<Option<(&str, u64)>> {
+    /// The numbers on either side of gaining a digit.
     const CARRIES: [(&str, &str); 3] = [("9", "10"), ("99", "100"), ("999", "1000")];
     fn stem(name: &str) -> Option<&str> {
         stem_and_number(name).map(|(stem, _)| stem)
@@ -56,12 +57,21 @@ pub(in crate::sheet) fn stems_and_numbers(cells: &[Cell]) -> Vec<Option<(&str, u
 
     let mut parts = Vec::new();
     for name in names() {
-        let mut splits = (1..=FLASH_DIGITS).filter_map(|digits| name.split_at_checked(name.len().checked_sub(digits)?));
-        let known = splits.rfind(|(prefix, _)| stems_with_digits.contains(prefix));
-        let known = known.and_then(|(prefix, digits)| Some((prefix, digits.parse().ok()?)));
-        parts.push(known.or_else(|| stem_and_number(name)));
+        parts.push(split_after_known_stem(name, &stems_with_digits).or_else(|| stem_and_number(name)));
     }
     parts
+}
+
+/// The shortest of `stems` that leaves no more of `name` than Flash's digits, and the number that it leaves.
+fn split_after_known_stem<'a>(name: &'a str, stems: &HashSet<&str>) -> Option<(&'a str, u64)> {
+    for length in name.len().saturating_sub(FLASH_DIGITS)..name.len() {
+        if let Some((stem, digits)) = name.split_at_checked(length)
+            && stems.contains(stem)
+        {
+            return Some((stem, digits.parse().ok()?));
+        }
+    }
+    None
 }
 
 /// `("run", 1)` for `run_01`, `run1`, `run/0001` or `run (1)`. The stem of a bare number is empty.
@@ -79,10 +89,10 @@ pub(super) fn stem_and_number(name: &str) -> Option<(&str, u64)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{base::Size, sheet::Art};
+    use crate::base::Size;
 
     fn sequences(names: &[&str]) -> Vec<String> {
-        let cells = names.iter().map(|name| Cell::new(name, Size::new(1, 1), || Ok(Art::default())));
+        let cells = names.iter().map(|name| Cell::blank(name, Size::new(1, 1)));
         let found = sequences_from_names(&Sheet::new("", cells.collect()));
         let cells = |sequence: &Sequence| sequence.steps.iter().map(|step| step.cell).collect::<Vec<_>>();
         found.iter().map(|sequence| format!("{} {:?}", sequence.name, cells(sequence))).collect()

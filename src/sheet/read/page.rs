@@ -7,7 +7,7 @@ use std::{
 
 use data_url::DataUrl;
 
-use super::{animated, extension, picture, still, text::Place, without_image_extension};
+use super::{animated, extension, file_name_in, folder_of, picture, still, text::Place, without_image_extension};
 use crate::{
     base::{Diagnostic, Files, Rect, Result, Size},
     sheet::Cell,
@@ -50,9 +50,9 @@ pub(super) struct Pages<'a> {
 
 /// An image that is not of the stated size, and may not be the one that was packed.
 ///
-/// Game engines ignore the stated size, so it is often just out of date. The frames show whether that is all.
+/// Game engines ignore the stated size, so it is often just out of date. If so, every frame still fits.
 struct SizeMismatch {
-    /// What to say if they show otherwise.
+    /// The error to give if the frames show that it is another image.
     problem: Diagnostic,
     stated: Size,
     /// Whether it is larger in proportion, and no frame has yet reached outside the stated size.
@@ -78,7 +78,7 @@ impl<'a> Pages<'a> {
         if extension(path) != "gif" {
             return still::open(path, self.files);
         }
-        // Only the reader of animations forgives what browsers do in a GIF.
+        // The reader of animations accepts the faulty GIFs that browsers accept, and the image library does not.
         let mut first_frame = animated::open(path, self.files)?.cells[0].clone();
         first_frame.name = picture::name(path);
         Ok(first_frame)
@@ -121,7 +121,7 @@ impl<'a> Pages<'a> {
         Ok((page, (!notes.is_empty()).then(|| notes.join("; "))))
     }
 
-    /// Takes note of where a frame is stored. One that an image of the wrong size cannot hold shows it to be wrong.
+    /// Checks where a frame is stored. It is an error if an image of the wrong size cannot hold it.
     pub fn check_frame(&mut self, page: AtlasPage, stored: Rect) -> Result<()> {
         let Some(mismatch) = self.mismatches.get_mut(&page.image).filter(|_| !stored.is_empty()) else { return Ok(()) };
         if !self.images[page.image].size.rect().contains(stored) {
@@ -152,7 +152,7 @@ impl<'a> Pages<'a> {
 
     fn search(&mut self, request: &PageRequest, written: Option<&str>, stated: Option<Size>) -> Result<FoundImage> {
         let descriptor = &request.place.text().path;
-        let folder = descriptor.parent().unwrap_or(Path::new(""));
+        let folder = folder_of(descriptor);
         let named = match written {
             Some(written) => locate(self.files, folder, written)?,
             None => None,
@@ -196,11 +196,6 @@ fn is_in_proportion(size: Size, stated: Size) -> bool {
     (across / down - 1.0).abs() < SAME_FACTOR && (across - 1.0).abs() > LEAST_RESIZE
 }
 
-/// The last part of a path from any machine.
-fn file_name(written: &str) -> &str {
-    written.rsplit(['/', '\\']).next().unwrap_or(written)
-}
-
 /// Where the file that `written` names would be; `None` for a path that only another kind of machine can follow.
 fn locate(files: &Files, folder: &Path, written: &str) -> Result<Option<PathBuf>> {
     let is_foreign = written.contains(':') && !Path::new(written).is_absolute();
@@ -213,7 +208,7 @@ fn locate(files: &Files, folder: &Path, written: &str) -> Result<Option<PathBuf>
 fn candidates(descriptor: &Path, written: Option<&str>, single: bool) -> Vec<String> {
     let mut candidates = Vec::new();
     if let Some(written) = written {
-        let name = file_name(written);
+        let name = file_name_in(written);
         if without_image_extension(name) != name {
             // After a project is copied, an absolute path still leads to the old copy.
             let is_absolute = written.starts_with(['/', '\\']) || written.contains(':');

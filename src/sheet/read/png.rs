@@ -1,4 +1,4 @@
-//! The quick way to read a still PNG.
+//! Decodes a still PNG row by row, so that the rows below the cells in use cost nothing.
 
 use std::io::Cursor;
 
@@ -51,7 +51,7 @@ impl PngRows {
     }
 
     /// Decodes on into `pixels` until that has so many `rows`.
-    pub fn reach(&mut self, rows: usize, pixels: &mut Pixmap) -> Result<()> {
+    pub fn decode_rows(&mut self, rows: usize, pixels: &mut Pixmap) -> Result<()> {
         while (pixels.size().height as usize) < rows {
             let row = self.0.read_row(bytemuck::cast_slice_mut(pixels.add_row()));
             row.map_err(damaged)?.ok_or_else(|| damaged("it is cut short"))?;

@@ -75,7 +75,7 @@ impl AtlasRegion {
         let [left, top] = point(self.corner, limits::IMAGE_SIDE)?;
         let [width, height] = self.turn.swap([upright.width, upright.height]);
         // The flips that, after any transposing, turn it upright.
-        let unturn = match self.turn {
+        let upright_flips = match self.turn {
             Turn::Upright => [false, false],
             Turn::Clockwise => [false, true],
             Turn::Half => [true, true],
@@ -84,7 +84,7 @@ impl AtlasRegion {
         Ok(Cutout {
             stored: Rect::new(left, top, width, height),
             transpose: self.turn.is_sideways(),
-            flip: [0, 1].map(|axis| unturn[axis] != self.mirror[axis]),
+            flip: [0, 1].map(|axis| upright_flips[axis] != self.mirror[axis]),
             placed: mirrored(Rect::new(x, y, upright.width, upright.height), untrimmed, self.mirror),
             size: Size::new(untrimmed.width.max(1), untrimmed.height.max(1)),
             mask: self.mask.clone(),

@@ -21,18 +21,21 @@ const HEADER_BYTES: usize = 64 << 10;
 
 /// The image in a file, as one cell named after it.
 pub(super) fn open(path: &Path, files: &Files) -> Result<Cell> {
-    unread(path, files).map_or_else(|| from_bytes(path, files.read(path)?, files), Ok)
+    match from_header(path, files) {
+        Some(cell) => Ok(cell),
+        None => from_bytes(path, files.read(path)?, files),
+    }
 }
 
 /// The cell of a long file whose beginning shows it to be a still image, so that the rest can be read when needed.
-pub(super) fn unread(path: &Path, files: &Files) -> Option<Cell> {
+pub(super) fn from_header(path: &Path, files: &Files) -> Option<Cell> {
     files.length(path).filter(|&length| length >= HEADER_BYTES as u64)?;
     let start = files.start(path, HEADER_BYTES)?;
-    let may_move = match image::guess_format(&start) {
+    let may_be_animated = match image::guess_format(&start) {
         Ok(ImageFormat::Png) => start.windows(4).any(|kind| kind == b"acTL"),
         format => matches!(format, Ok(ImageFormat::Gif | ImageFormat::WebP)),
     };
-    if may_move {
+    if may_be_animated {
         return None;
     }
     let size = picture::size(path, &start).ok()?;
@@ -53,10 +56,10 @@ fn cell(path: &Path, size: Size, file: Option<Vec<u8>>, files: &Files) -> Cell {
         if let Some(pixels) = still.read().unwrap_or_else(PoisonError::into_inner).cropped(rect)? {
             return Ok(pixels);
         }
-        still.write().unwrap_or_else(PoisonError::into_inner).reach(rect.rows().end);
+        still.write().unwrap_or_else(PoisonError::into_inner).decode_rows(rect.rows().end);
     };
     let cost = Cost::new(files, path, size, 1);
-    Cell::new(picture::name(path), size, art).costing(cost).cropping(Arc::new(crop))
+    Cell::new(picture::name(path), size, art).with_cost(cost).with_crop(Arc::new(crop))
 }
 
 /// An image file, decoded as far as it has been needed. An error stays.
@@ -89,7 +92,7 @@ impl StillImage {
     }
 
     fn art(&mut self) -> Result<Art> {
-        self.reach(self.size.height as usize);
+        self.decode_rows(self.size.height as usize);
         let DecodeStage::Decoded(pixels, _) = self.stage.as_mut().map_err(|error| error.clone())? else {
             unreachable!("a cell asks for its art only once")
         };
@@ -99,7 +102,7 @@ impl StillImage {
     }
 
     /// Decodes at least so many rows, or fails for good.
-    fn reach(&mut self, rows: usize) {
+    fn decode_rows(&mut self, rows: usize) {
         if let Ok(DecodeStage::Packed(file)) = &mut self.stage {
             let file = file.take().map_or_else(|| self.files.read(&self.path), Ok);
             self.stage = file.and_then(|file| self.begin(file)).in_file(&self.path);
@@ -107,7 +110,7 @@ impl StillImage {
         if let Ok(DecodeStage::Decoded(pixels, decoder)) = &mut self.stage
             && let Some(png) = decoder
         {
-            match png.reach(rows, pixels).in_file(&self.path) {
+            match png.decode_rows(rows, pixels).in_file(&self.path) {
                 Ok(()) if rows == self.size.height as usize => *decoder = None,
                 Ok(()) => {}
                 Err(error) => self.stage = Err(error),
@@ -123,7 +126,10 @@ impl StillImage {
             return Ok(DecodeStage::Decoded(pixels, Some(Box::new(PngRows::new(file)?))));
         }
         // A bad checksum may be on a chunk that the decoder skips. If decoding fails too, that chunk is the best clue.
-        let pixels = picture::decode(&self.path, &file, self.size);
-        Ok(DecodeStage::Decoded(pixels.map_err(|error| chunks.and_then(Result::err).unwrap_or(error))?, None))
+        match (picture::decode(&self.path, &file, self.size), chunks) {
+            (Ok(pixels), _) => Ok(DecodeStage::Decoded(pixels, None)),
+            (Err(_), Some(Err(bad_chunk))) => Err(bad_chunk),
+            (Err(error), _) => Err(error),
+        }
     }
 }

@@ -92,12 +92,17 @@ pub(super) fn number(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-/// The decimal that was typed, of a number that an engine keeps as an `f32`: 0.2 for 0.200000003. `None` if negative.
-pub(super) fn exact(number: f64) -> Option<Time> {
-    Time::from_decimal(&(number as f32).to_string())
+/// The exact decimal that a number is written as: a fifth for 0.2. `None` if it is negative or vast.
+pub(super) fn decimal(number: impl Display) -> Option<Time> {
+    Time::from_decimal(&number.to_string())
 }
 
-/// How long a frame lasts at a rate that an engine keeps as an `f32`. `None` unless the rate is above 0.
-pub(super) fn period(per_second: f64) -> Option<Time> {
-    Time::new(1, 1).divided_by(exact(per_second)?).filter(|&period| period > Time::ZERO)
+/// The decimal that was typed, of a number that an engine keeps as an `f32`: a fifth for 0.200000003.
+pub(super) fn typed_decimal(number: f64) -> Option<Time> {
+    decimal(number as f32)
+}
+
+/// How long a frame lasts at a rate. `None` unless the rate is above 0.
+pub(super) fn period(per_second: Time) -> Option<Time> {
+    Time::new(1, 1).divided_by(per_second)
 }

@@ -36,7 +36,7 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
         single: true,
         premultiplied: false,
     })?;
-    atlas.say_scale(root.attribute("scale"));
+    atlas.note_scale(root.attribute("scale"));
     for element in &root.children {
         let frame = match element.name {
             "SubTexture" => sub_texture(element)?,

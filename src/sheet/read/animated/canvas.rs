@@ -105,9 +105,8 @@ fn lay_colors(below: &mut [Rgba], above: &[Rgba], blends: bool) {
         }
     } else {
         // On whole words and without a branch for each pixel, this vectorises.
-        const ALPHA_SHIFT: u32 = 24;
         for (below, above) in pairs {
-            *below = Rgba::from_bits(if above.bits() >> ALPHA_SHIFT == 0 { below.bits() } else { above.bits() });
+            *below = Rgba::from_bits(if above.alpha() == 0 { below.bits() } else { above.bits() });
         }
     }
 }

@@ -31,7 +31,7 @@ use crate::{
 
 /// The frames of an animation, or the one cell of a still picture.
 pub(super) fn open(path: &Path, files: &Files) -> Result<Sheet> {
-    if let Some(cell) = still::unread(path, files) {
+    if let Some(cell) = still::from_header(path, files) {
         return Ok(Sheet::new(IMAGE, vec![cell]));
     }
     let bytes = files.read(path)?;
@@ -51,7 +51,7 @@ pub(super) fn open(path: &Path, files: &Files) -> Result<Sheet> {
         let cache = cache.clone();
         let mut cell = Cell::new(number, size, move || lock(&cache).take(number));
         cell.duration = Some(hold);
-        sheet.cells_mut().push(cell.costing(cost.clone()));
+        sheet.cells_mut().push(cell.with_cost(cost.clone()));
     }
     if let [only] = &mut sheet.cells_mut()[..] {
         only.name = picture::name(path);

@@ -21,18 +21,18 @@ const OVERHANG_FACTOR: usize = 2;
 
 /// The art of a frame, in a cell of `size`: the canvas stretched by the pixel ratio.
 pub(super) fn art(document: &AsepriteFile, frame: usize, size: Size, files: &Files) -> Result<Art> {
-    let (painter, cels) = LayerCompositor::of_frame(document, frame, files)?;
-    let rect = painter.drawn_rect(&cels);
+    let (compositor, cels) = LayerCompositor::of_frame(document, frame, files)?;
+    let rect = compositor.drawn_rect(&cels);
     // Each group that is flattened holds a canvas while those inside it are.
-    let depths = cels.iter().map(|(cel, _)| document.layers[cel.layer].node.groups.len() as u64);
+    let depths = cels.iter().map(|(cel, _)| document.tree.nodes[cel.layer].groups.len() as u64);
     let open_groups = if document.composes_groups { depths.max().unwrap_or(0) } else { 0 };
     limits::ART.check((size_of::<Rgba>() * rect.size().area()) as u64 * (1 + open_groups))?;
 
     let mut pixels = Pixmap::blank(rect.size());
-    if let Some(color) = painter.background() {
+    if let Some(color) = compositor.background() {
         pixels.pixels_mut().fill(color);
     }
-    painter.flatten(&cels, 0, &mut pixels, rect)?;
+    compositor.flatten(&cels, 0, &mut pixels, rect)?;
     let [across, down] = document.pixel_ratio;
     if document.pixel_ratio != [1, 1] {
         pixels = Pixmap::from_fn(stretched(document, rect.size()), |x, y| pixels[(x / across, y / down)]);
@@ -42,8 +42,8 @@ pub(super) fn art(document: &AsepriteFile, frame: usize, size: Size, files: &Fil
 
 /// The size that [`art`] works on; nothing for a frame that it will refuse.
 pub(super) fn drawn_size(document: &AsepriteFile, frame: usize, files: &Files) -> Size {
-    let Ok((painter, cels)) = LayerCompositor::of_frame(document, frame, files) else { return Size::default() };
-    stretched(document, painter.drawn_rect(&cels).size())
+    let Ok((compositor, cels)) = LayerCompositor::of_frame(document, frame, files) else { return Size::default() };
+    stretched(document, compositor.drawn_rect(&cels).size())
 }
 
 fn stretched(document: &AsepriteFile, size: Size) -> Size {
@@ -89,16 +89,16 @@ struct LayerCompositor<'a> {
 }
 
 impl<'a> LayerCompositor<'a> {
-    /// The painter of a frame, and the cels that show in it.
+    /// The compositor of a frame, and the cels that show in it.
     fn of_frame(document: &'a AsepriteFile, frame: usize, files: &'a Files) -> Result<(Self, Vec<PlacedCel<'a>>)> {
         let frame = &document.frames[frame];
-        let painter = Self { document, palette: &frame.palette, files };
+        let compositor = Self { document, palette: &frame.palette, files };
         let mut cels = Vec::new();
         for cel in frame.cels.iter().filter(|cel| document.layers[cel.layer].drawn) {
-            cels.push((cel, painter.extent(cel)?.intersection(document.size.rect())));
+            cels.push((cel, compositor.extent(cel)?.intersection(document.size.rect())));
         }
         cels.retain(|(_, shown)| !shown.is_empty());
-        Ok((painter, cels))
+        Ok((compositor, cels))
     }
 
     /// The colour under every cel. In an indexed file, a Background layer has the transparent index wherever it has
@@ -116,9 +116,9 @@ impl<'a> LayerCompositor<'a> {
 
     /// Draws on `canvas`, which holds `canvas_rect`. `cels` are in order of layer and share their first `level` groups.
     fn flatten(&self, cels: &[PlacedCel], level: usize, canvas: &mut Pixmap, canvas_rect: Rect) -> Result<()> {
-        let AsepriteFile { layers, composes_groups, .. } = self.document;
+        let AsepriteFile { tree, layers, composes_groups, .. } = self.document;
         // The layer that a cel is blended as: its own, or the group that is flattened around it.
-        let owner = |cel: &Cel| match layers[cel.layer].node.groups.get(level) {
+        let owner = |cel: &Cel| match tree.nodes[cel.layer].groups.get(level) {
             Some(&group) if *composes_groups => group,
             _ => cel.layer,
         };
@@ -161,33 +161,33 @@ impl<'a> LayerCompositor<'a> {
         if let Some(masks) = cel.content.tile_masks {
             return self.tiles(cel, masks, part);
         }
-        let step = self.document.depth.bytes_per_pixel();
-        let (data, held) = self.unpack_cel(cel, step)?;
+        let unit_bytes = self.document.depth.bytes_per_pixel();
+        let (data, held) = self.unpack_cel(cel, unit_bytes)?;
         let part = part.shifted(-held.left, -held.top);
         let mut pixels = Pixmap::blank(part.size());
         for (to, from) in part.rows().enumerate() {
             let start = from * held.size().width as usize + part.left as usize;
-            self.to_colors(cel, &data[start * step..], pixels.row_mut(to));
+            self.to_colors(cel, &data[start * unit_bytes..], pixels.row_mut(to));
         }
         Ok(pixels)
     }
 
-    /// The rows of at least the part of a cel that shows, with `step` bytes for each unit; and which part they hold.
-    fn unpack_cel(&self, cel: &Cel, step: usize) -> Result<(Cow<'_, [u8]>, Rect)> {
+    /// The rows of at least the part of a cel that shows, with `unit_bytes` bytes for each unit; and which part they hold.
+    fn unpack_cel(&self, cel: &Cel, unit_bytes: usize) -> Result<(Cow<'_, [u8]>, Rect)> {
         let size = cel.content.size;
-        let unpack_all = || self.unpack(&cel.content.data, size.area() * step);
+        let unpack_all = || self.unpack(&cel.content.data, size.area() * unit_bytes);
         let overhanging = match &cel.content.data {
             PackedBytes::Zlib(range) => self.document.overhanging_cels.get(&range.start),
             PackedBytes::Raw(_) => None,
         };
         let Some(OverhangingCel { shown, unpacked }) = overhanging else { return Ok((unpack_all()?, size.rect())) };
         let rows = unpacked.get_or_init(|| {
-            self.files.reserve_art((shown.size().area() * step) as u64)?;
+            self.files.reserve_art((shown.size().area() * unit_bytes) as u64)?;
             let all = unpack_all()?;
             let mut rows = Vec::new();
             for y in shown.rows() {
                 let start = y * size.width as usize + shown.left as usize;
-                rows.extend_from_slice(&all[start * step..][..shown.columns().len() * step]);
+                rows.extend_from_slice(&all[start * unit_bytes..][..shown.columns().len() * unit_bytes]);
             }
             Ok(rows)
         });
@@ -197,7 +197,7 @@ impl<'a> LayerCompositor<'a> {
     /// The pixels in `part` of a tilemap.
     fn tiles(&self, cel: &Cel, masks: TileMasks, part: Rect) -> Result<Pixmap> {
         let tileset = self.tileset(cel)?;
-        let step = self.document.depth.bytes_per_pixel();
+        let unit_bytes = self.document.depth.bytes_per_pixel();
         let strip = tileset.unpacked.get_or_init(|| self.unpack_tiles(tileset)).as_ref().map_err(Clone::clone)?;
         let (map, _) = self.unpack_cel(cel, BYTES_PER_TILE_ENTRY)?;
         let (entries, _) = map.as_chunks::<BYTES_PER_TILE_ENTRY>();
@@ -213,19 +213,19 @@ impl<'a> LayerCompositor<'a> {
             let mut color = [Rgba::CLEAR];
             if id < tileset.count && !(entry == 0 && tileset.zero_is_empty) && x < width && y < height {
                 let index = id as usize * tileset.tile.area() + (y * width + x) as usize;
-                self.to_colors(cel, &strip[index * step..], &mut color);
+                self.to_colors(cel, &strip[index * unit_bytes..], &mut color);
             }
             color[0]
         }))
     }
 
     fn tileset(&self, cel: &Cel) -> Result<&AsepriteTileset> {
-        let layer = &self.document.layers[cel.layer];
-        let tileset = match layer.kind {
+        let tileset = match self.document.layers[cel.layer].kind {
             LayerKind::Tilemap { tileset } => self.document.tilesets.get(&tileset),
             _ => None,
         };
-        tileset.ok_or_else(|| damaged(format!("layer `{}` has tiles but no tileset", layer.node.path)))
+        let layer = &self.document.tree.nodes[cel.layer].path;
+        tileset.ok_or_else(|| damaged(format!("layer `{layer}` has tiles but no tileset")))
     }
 
     fn unpack_tiles(&self, tileset: &AsepriteTileset) -> Result<Vec<u8>> {

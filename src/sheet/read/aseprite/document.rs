@@ -6,8 +6,11 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use super::{blend::LayerBlend, layers::LayerNode, tags::Tag};
-use crate::base::{Rect, Result, Rgba, Size};
+use super::tags::Tag;
+use crate::{
+    base::{Rect, Result, Rgba, Size},
+    sheet::{blend::LayerBlend, read::layers::LayerTree},
+};
 
 /// The colour of each index in a frame of an indexed file.
 pub(super) type FramePalette = [Rgba; 256];
@@ -22,7 +25,8 @@ pub(super) struct AsepriteFile {
     pub pixel_ratio: [u32; 2],
     /// Whether a group is flattened before it meets what lies below.
     pub composes_groups: bool,
-    /// Bottom first, with each group before its children.
+    pub tree: LayerTree,
+    /// One for each node of `tree`.
     pub layers: Vec<AsepriteLayer>,
     pub frames: Vec<AsepriteFrame>,
     pub tilesets: BTreeMap<u32, AsepriteTileset>,
@@ -59,9 +63,8 @@ impl ColorDepth {
     }
 }
 
-/// A layer or a group, and how it is drawn.
+/// How a layer or a group is drawn.
 pub(super) struct AsepriteLayer {
-    pub node: LayerNode,
     /// Its place among the children of its group.
     pub rank: usize,
     pub kind: LayerKind,

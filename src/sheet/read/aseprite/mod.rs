@@ -2,10 +2,8 @@
 //!
 //! Opening one reads only its structure. A frame's cels are inflated and composited when its cell is first needed.
 
-pub(super) mod blend;
 mod compose;
 mod document;
-pub(super) mod layers;
 mod parse;
 pub(super) mod tags;
 
@@ -18,13 +16,12 @@ use self::{
 use super::ReadRequest;
 use crate::{
     base::{Diagnostic, Files, InFile, Result, Size, Time, limits, words},
-    sheet::{Cell, Sheet, cost::Cost},
+    sheet::{Cell, Sheet, cost::Cost, notes::quoted},
 };
 
 pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
     let mut document = parse::document(request.files.read(request.path)?).in_file(request.path)?;
-    let nodes: Vec<_> = document.layers.iter().map(|layer| &layer.node).collect();
-    let layers = layers::choose(&nodes, request.layers, request.hide_layers)?;
+    let layers = document.tree.choose(request.layers, request.hide_layers)?;
     for (layer, chosen) in document.layers.iter_mut().zip(&layers) {
         layer.drawn = chosen.visible;
     }
@@ -56,7 +53,7 @@ fn cell(document: &Arc<AsepriteFile>, frame: usize, size: Size, path: &Arc<Path>
         millis => Time::from_millis(millis.into()),
     });
     cell.pivot = pivot(document, frame);
-    cell.costing(Cost::new(files, path.clone(), compose::drawn_size(document, frame, files), 1))
+    cell.with_cost(Cost::new(files, path.clone(), compose::drawn_size(document, frame, files), 1))
 }
 
 /// The pivot of the first slice that has one. Each key holds from its frame onward.
@@ -73,7 +70,7 @@ fn add_tags(sheet: &mut Sheet, tags: &[Tag], path: &Path) -> Result<()> {
     let frame_count = sheet.cells.len();
     let too_long: Vec<_> = tags.iter().filter(|tag| tag.last >= frame_count).collect();
     if !too_long.is_empty() {
-        let names = words::list(too_long.iter().map(|tag| format!("`{}`", tag.name)), 5);
+        let names = quoted(too_long.iter().map(|tag| &tag.name));
         let message = format!("tags run past the file's {}: {names}", words::count(frame_count, "frame"));
         sheet.notes.push(format!("{message}; playing the frames that exist"));
         sheet.warnings.push(Diagnostic::new(message).with_hint("set their ranges again in Aseprite").in_file(path));

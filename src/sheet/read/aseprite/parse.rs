@@ -6,18 +6,17 @@ use std::{
 };
 
 use super::{
-    blend::LayerBlend,
     document::{
         AsepriteFile, AsepriteFrame, AsepriteLayer, AsepriteTileset, Cel, CelContent, ColorDepth, FramePalette,
         LayerKind, PackedBytes, PivotKey, PivotSlice, TileMasks,
     },
-    layers::LayerNode,
     tags::Tag,
 };
 use crate::{
     base::{Diagnostic, Error, Result, Rgba, Size, limits},
     sheet::{
         Direction,
+        blend::LayerBlend,
         read::bytes::{Bytes, damaged},
     },
 };
@@ -83,7 +82,6 @@ struct ChunkParser {
     palette: Arc<FramePalette>,
     /// Old palette chunks may be written beside the new ones, for old readers.
     has_new_palette: bool,
-    path_bytes: u64,
     /// Chunks, tags and slice keys, each of which takes more memory than file.
     values: u64,
 }
@@ -98,7 +96,9 @@ impl ChunkParser {
         let flags = header.u32()?;
         let default_millis = header.u16()?;
         header.skip(8)?; // Reserved.
-        let [transparent, .., pixel_width, pixel_height] = header.array::<8>()?;
+        let transparent = header.u8()?;
+        header.skip(5)?; // Reserved, and the number of colours.
+        let [pixel_width, pixel_height] = header.array()?;
         let depth = match bits {
             32 => ColorDepth::Rgba,
             16 => ColorDepth::Gray,
@@ -118,6 +118,7 @@ impl ChunkParser {
             depth,
             pixel_ratio,
             composes_groups: flags & COMPOSES_GROUPS != 0,
+            tree: Default::default(),
             layers: Vec::new(),
             frames: Vec::new(),
             tilesets: Default::default(),
@@ -131,7 +132,6 @@ impl ChunkParser {
             default_millis,
             palette: Arc::new([Rgba::CLEAR; 256]),
             has_new_palette: false,
-            path_bytes: 0,
             values: 0,
         };
         Ok((parser, frames))
@@ -190,23 +190,10 @@ impl ChunkParser {
             2 => LayerKind::Tilemap { tileset: chunk.u32()? },
             _ => return Err(unknown("kind of layer", kind)),
         };
-        limits::NESTING.check(level as u64)?;
-        let layers = &self.document.layers;
-        u16::try_from(layers.len()).map_err(|_| damaged("it has more layers than a cel can name"))?;
-
-        // The layer before this one, and its groups, hold this one's groups and then its elder sibling, if it has one.
-        let mut groups = layers.last().map_or(Vec::new(), |last| [&last.node.groups[..], &[layers.len() - 1]].concat());
-        let rank = groups.get(level).map_or(0, |&sibling| layers[sibling].rank + 1);
-        groups.truncate(level);
-        let parent = groups.last().map(|&group| &layers[group]);
-        if groups.len() < level || parent.is_some_and(|parent| parent.kind != LayerKind::Group) {
-            return Err(damaged(format!("layer `{name}` is inside a group that is not there")));
-        }
-        let mut node = LayerNode::new(name, groups.last().map(|&group| (group, &layers[group].node)));
+        let (group, rank) = self.next_place(level, &name)?;
+        let node = self.document.tree.add(&name, group)?;
         node.visible = flags & VISIBLE != 0;
         node.is_reference = flags & REFERENCE != 0;
-        self.path_bytes += node.path.len() as u64;
-        limits::TEXT.check(self.path_bytes)?;
 
         let is_background = flags & BACKGROUND != 0;
         let blends = !is_background && (kind != LayerKind::Group || self.document.composes_groups);
@@ -220,8 +207,28 @@ impl ChunkParser {
             Some(blend) => blend,
         };
         let opacity = if blends && self.has_layer_opacity { opacity } else { 255 };
-        self.document.layers.push(AsepriteLayer { node, rank, kind, drawn: false, is_background, blend, opacity });
+        self.document.layers.push(AsepriteLayer { rank, kind, drawn: false, is_background, blend, opacity });
         Ok(())
+    }
+
+    /// The group of a new layer that is `level` groups deep, and its place among that group's children.
+    fn next_place(&self, level: usize, name: &str) -> Result<(Option<usize>, usize)> {
+        let AsepriteFile { tree, layers, .. } = &self.document;
+        u16::try_from(layers.len()).map_err(|_| damaged("it has more layers than a cel can name"))?;
+        // The latest layer at each level: the groups of the last layer, and then that layer itself.
+        let mut latest: Vec<usize> = Vec::new();
+        if let Some(last) = tree.nodes.last() {
+            latest.extend(&last.groups);
+            latest.push(layers.len() - 1);
+        }
+        let rank = latest.get(level).map_or(0, |&sibling| layers[sibling].rank + 1);
+        if level == 0 {
+            return Ok((None, rank));
+        }
+        match latest.get(level - 1) {
+            Some(&group) if layers[group].kind == LayerKind::Group => Ok((Some(group), rank)),
+            _ => Err(damaged(format!("layer `{name}` is inside a group that is not there"))),
+        }
     }
 
     fn cel(&self, mut chunk: Bytes) -> Result<Option<Cel>> {
@@ -238,11 +245,10 @@ impl ChunkParser {
             RAW_CEL => CelContent { size: size(&mut chunk)?, data: PackedBytes::Raw(chunk.range()), tile_masks: None },
             LINKED_CEL => {
                 let frame = self.document.frames.get(usize::from(chunk.u16()?));
-                let cels =
-                    &frame.ok_or_else(|| damaged("a cel is linked to a frame that does not come before it"))?.cels;
+                let frame = frame.ok_or_else(|| damaged("a cel is linked to a frame that does not come before it"))?;
                 // An empty cel is not kept, so a link to one is empty too.
-                let Ok(found) = cels.binary_search_by_key(&layer, |cel| cel.layer) else { return Ok(None) };
-                cels[found].content.clone()
+                let Ok(found) = frame.cels.binary_search_by_key(&layer, |cel| cel.layer) else { return Ok(None) };
+                frame.cels[found].content.clone()
             }
             COMPRESSED_CEL => {
                 CelContent { size: size(&mut chunk)?, data: PackedBytes::Zlib(chunk.range()), tile_masks: None }
@@ -288,8 +294,11 @@ impl ChunkParser {
         let mut index = 0;
         for _ in 0..chunk.u16()? {
             index += usize::from(chunk.u8()?);
-            // A count of 0 means 256.
-            for _ in 0..=chunk.u8()?.wrapping_sub(1) {
+            let count = match chunk.u8()? {
+                0 => 256,
+                count => usize::from(count),
+            };
+            for _ in 0..count {
                 let [r, g, b] = chunk.array()?.map(widen);
                 if let Some(entry) = Arc::make_mut(&mut self.palette).get_mut(index) {
                     *entry = Rgba::new(r, g, b, 255);
@@ -362,9 +371,8 @@ impl ChunkParser {
         } else {
             None
         };
-        self.document
-            .tilesets
-            .insert(id, AsepriteTileset { name, count, tile, zero_is_empty, data, unpacked: OnceLock::new() });
+        let tileset = AsepriteTileset { name, count, tile, zero_is_empty, data, unpacked: OnceLock::new() };
+        self.document.tilesets.insert(id, tileset);
         Ok(())
     }
 }

@@ -34,6 +34,7 @@ pub enum Leftover {
     UnknownSprite,
 }
 
+/// Tries each way that Aseprite may have made the export, the most specific first.
 pub fn match_tags(runs: &[FrameRun], tags: &[Tag]) -> TagMatch {
     let Some(last_tagged) = tags.iter().map(|tag| tag.last).max() else {
         return TagMatch { sprites: runs.iter().map(untagged).collect(), leftover: Leftover::NotExported };
@@ -56,11 +57,12 @@ pub fn match_tags(runs: &[FrameRun], tags: &[Tag]) -> TagMatch {
         return one_sprite(runs, tags, last_tagged);
     }
     let has_default_names = runs.iter().all(|run| run.has_default_names);
-    let counts_on = tags_fit && tags.windows(2).all(|pair| may_follow(&pair[0], &pair[1]));
+    // Whether the tags read as those of one sprite that has all the exported frames.
+    let tags_run_through = tags_fit && tags.windows(2).all(|pair| may_follow(&pair[0], &pair[1]));
     match several_sprites(runs, tags) {
         // Names of the user's own making may differ in any way within one sprite.
-        Some(found) if has_default_names || !counts_on || runs.iter().all(|run| run.has_numbers) => found,
-        _ => by_place(runs, tags, tags_fit && (counts_on || !has_default_names)),
+        Some(found) if has_default_names || !tags_run_through || runs.iter().all(|run| run.has_numbers) => found,
+        _ => by_place(runs, tags, tags_fit && (tags_run_through || !has_default_names)),
     }
 }
 

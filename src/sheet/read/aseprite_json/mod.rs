@@ -25,7 +25,7 @@ use super::{
 };
 use crate::{
     base::{Result, limits, words},
-    sheet::{Art, Sheet, UnplayableTags, order::CellOrder},
+    sheet::{Art, Sheet, UnplayableTags, notes::quoted, order::CellOrder},
 };
 
 /// An Aseprite file counts its frames in 16 bits, so a higher number in a name is something else.
@@ -63,7 +63,10 @@ pub(super) fn finish(atlas: Atlas, meta: &ExportMeta) -> Result<Sheet> {
     }
     if tags.is_empty() {
         // One stem is only the file's title. Several come from tags or layers in the names.
-        sheet.sequences = Some(sequences_from_names(&sheet)).filter(|found| found.len() > 1).unwrap_or_default();
+        let from_names = sequences_from_names(&sheet);
+        if from_names.len() > 1 {
+            sheet.sequences = from_names;
+        }
     }
 
     let FrameRuns { runs, layers } = FrameRuns::of(meta, &tags);
@@ -93,8 +96,9 @@ pub(super) fn finish(atlas: Atlas, meta: &ExportMeta) -> Result<Sheet> {
         sheet.split_layers = Some(SplitLayers::new(&meta.text.path, &layers, meta.layers, stacks)?);
     }
     let played = add_sequences(&mut sheet, &tags, &found.sprites, &sprites)?;
-    let unplayed = tags.iter().enumerate().filter(|(number, _)| !played.contains(number));
-    explain_unplayed(&mut sheet, meta, &unplayed.map(|(_, tag)| tag).collect::<Vec<_>>(), found.leftover);
+    let unplayed = (0..tags.len()).filter(|number| !played.contains(number));
+    let unplayed: Vec<&Tag> = unplayed.map(|number| &tags[number]).collect();
+    explain_unplayed(&mut sheet, meta, &unplayed, found.leftover);
     Ok(sheet)
 }
 
@@ -134,7 +138,7 @@ impl ExportBuilder<'_> {
         let mut frames = FrameCells::new();
         for (&frame, pieces) in &sprite.frames {
             let mut pieces = pieces.clone();
-            pieces.sort_by_key(|piece| (piece.tile, self.height(piece, frame)));
+            pieces.sort_by_key(|piece| (piece.tile, self.stacking_order(piece, frame)));
             let mut cells = Vec::new();
             for layers in pieces.chunk_by(|a, b| a.tile == b.tile) {
                 let cels: Vec<_> = layers.iter().filter_map(|piece| Some((piece.layer?, piece.cell))).collect();
@@ -152,7 +156,7 @@ impl ExportBuilder<'_> {
     }
 
     /// What a frame's layers are sorted by, bottom first.
-    fn height(&self, piece: &FramePiece, frame: usize) -> (i64, i16) {
+    fn stacking_order(&self, piece: &FramePiece, frame: usize) -> (i64, i16) {
         let layer = piece.layer.unwrap_or(0);
         let z_index = self.meta.layers.get(layer).map_or(0, |layer| layer.z_index(frame));
         (layer as i64 + i64::from(z_index), z_index)
@@ -210,18 +214,18 @@ fn add_sequences(
     let players: Vec<TagPlayer> = own_tags.iter().map(|tags| TagPlayer::new(tags)).collect();
 
     // A nested tag may be in several runs. Its own comes last.
-    let mut homes = BTreeMap::new();
+    let mut sprite_of_tag = BTreeMap::new();
     for (number, sprite) in sprites.iter().enumerate() {
         for (place, &tag) in sprite.tags.iter().enumerate() {
-            homes.insert(tag, (number, place));
+            sprite_of_tag.insert(tag, (number, place));
         }
     }
     let mut steps = 0;
-    for &(sprite, place) in homes.values() {
+    for &(sprite, place) in sprite_of_tag.values() {
         steps += players[sprite].add_to(sheet, place, |frame| cells[sprite][&frame].iter().copied())?;
         limits::STEPS.check(steps)?;
     }
-    Ok(homes.into_keys().collect())
+    Ok(sprite_of_tag.into_keys().collect())
 }
 
 /// Says which tags cannot be played, and leaves the reason for whoever asks for one.
@@ -241,7 +245,7 @@ fn explain_unplayed(sheet: &mut Sheet, meta: &ExportMeta, tags: &[&Tag], reason:
             "export again with Aseprite's --split-tags or --tagname-format \"{title}-{tag}\", or one sprite to a sheet",
         ),
     };
-    let names = words::list(tags.iter().map(|tag| format!("`{}`", tag.name)), 5);
+    let names = quoted(tags.iter().map(|tag| &tag.name));
     let message = format!("some tags cannot be played, because {why}: {names}");
     sheet.notes.push(format!("{message}; {hint}"));
     let problem = Place::Quoted(meta.text, &first.name).problem(message).with_hint(hint);

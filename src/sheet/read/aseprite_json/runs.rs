@@ -114,8 +114,10 @@ impl FrameRuns {
                 });
             }
             let pieces = runs[run_number].frames.entry(number).or_default();
-            pieces.extend((0..tiles.len()).map(|tile| FramePiece { cell: cell + tile, layer, tile }));
-            cell += tiles.len();
+            for tile in 0..tiles.len() {
+                pieces.push(FramePiece { cell, layer, tile });
+                cell += 1;
+            }
         }
         Self { runs, layers: layers.names.into_iter().map(String::from).collect() }
     }

@@ -1,14 +1,12 @@
 //! The `NAME.sprite.gmx` of GameMaker: Studio 1.4.
 
-use std::path::Path;
-
 use super::{GameMakerSprite, even_steps};
 use crate::{
     base::{Files, Result, Text, Time},
     sheet::{
         Sheet,
         read::{
-            FileClass, picture,
+            FileClass, folder_of, picture,
             xml_tree::{self, Element},
         },
     },
@@ -23,7 +21,7 @@ pub fn classify(text: &Text) -> Result<FileClass> {
 
 pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
     let root = xml_tree::parse(text)?;
-    let folder = text.path.parent().unwrap_or(Path::new(""));
+    let folder = folder_of(&text.path);
     let mut images = Vec::new();
     for frame in frames(&root) {
         images.push(files.resolve(folder, frame.content.trim())?);
@@ -39,7 +37,7 @@ pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
         images,
         notes,
     };
-    sprite.into_sheet(files)
+    sprite.into_sheet(&text.path, files)
 }
 
 fn frames<'a>(root: &'a Element) -> &'a [Element<'a>] {

@@ -3,12 +3,12 @@
 pub(super) mod gmx;
 pub(super) mod yy;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::atlas::{Atlas, MOST_NAMED};
+use super::atlas::Atlas;
 use crate::{
-    base::{Files, Result, Time, words},
-    sheet::{Art, Cell, Sequence, Sheet, Step, order::CellOrder},
+    base::{Files, Result, Time},
+    sheet::{Cell, Sequence, Sheet, Step, notes::listed, order::CellOrder},
 };
 
 /// A sprite, in terms common to all versions.
@@ -25,25 +25,26 @@ struct GameMakerSprite {
 
 impl GameMakerSprite {
     /// A cell for each frame, and one sequence. It loops, as every sprite does in a game until code stops it.
-    fn into_sheet(self, files: &Files) -> Result<Sheet> {
+    fn into_sheet(self, path: &Path, files: &Files) -> Result<Sheet> {
         // This also records every frame as the sprite's, before any can fail to open.
-        let are_there: Vec<bool> = self.images.iter().map(|image| files.exists(image)).collect();
-        let first_there = are_there.iter().position(|&is_there| is_there).unwrap_or(0);
+        let exists: Vec<bool> = self.images.iter().map(|image| files.exists(image)).collect();
+        let first_existing = exists.iter().position(|&exists| exists).unwrap_or(0);
         let mut atlas = Atlas::new("a GameMaker sprite", files);
         atlas.sheet.notes = self.notes;
         let mut missing = Vec::new();
         for (number, image) in self.images.iter().enumerate() {
-            let page = atlas.pages.at(if are_there[number] { image } else { &self.images[first_there] })?;
+            // A blank takes the size of the other frames.
+            let page = atlas.pages.at(if exists[number] { image } else { &self.images[first_existing] })?;
             let mut cell = atlas.pages.image(page).clone();
-            if !are_there[number] {
+            if !exists[number] {
                 missing.push(number);
-                cell = Cell::new("", cell.size, || Ok(Art::default()));
+                cell = Cell::blank("", cell.size);
             }
             atlas.push("", cell)?.pivot = Some(self.origin);
         }
         if !missing.is_empty() {
-            let message = format!("frames whose images are missing are blank: {}", words::list(missing, MOST_NAMED));
-            atlas.warn(&message, "restore the images, or delete the frames in GameMaker");
+            let message = format!("frames whose images are missing are blank: {}", listed(missing));
+            atlas.sheet.add_warning(path, message, "restore the images, or delete the frames in GameMaker");
         }
         atlas.sheet.order = CellOrder::Listed(self.steps.iter().map(|step| step.cell).collect());
         atlas.add_sequence(Sequence::new(&self.name, self.steps))?;

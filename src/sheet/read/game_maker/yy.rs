@@ -10,7 +10,7 @@ use crate::{
     sheet::{
         Sheet, Step,
         read::{
-            FileClass, UnreadFormat,
+            FileClass, UnreadFormat, folder_of,
             json::syntax::{self, Entries, JsonNumber},
             picture, text,
         },
@@ -145,7 +145,7 @@ pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
         yorigin: sprite.yorig,
         tracks: Vec::new(),
     });
-    let folder = text.path.parent().unwrap_or(Path::new(""));
+    let folder = folder_of(&text.path);
     let mut images = Vec::new();
     for frame in &sprite.frames {
         images.push(files.resolve(folder, &format!("{}.png", frame.name()))?);
@@ -164,7 +164,7 @@ pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
         limits::HOLD.check(step.hold.seconds() as u64)?;
     }
     let origin = [sequence.xorigin.0, sequence.yorigin.0];
-    GameMakerSprite { name: picture::name(&text.path), images, origin, steps, notes }.into_sheet(files)
+    GameMakerSprite { name: picture::name(&text.path), images, origin, steps, notes }.into_sheet(&text.path, files)
 }
 
 /// The steps of the sprite's track, in which a frame may have been stretched.
@@ -177,7 +177,7 @@ fn keyed_steps(sequence: &YySequence, frames: &[YyFrame], period: Time) -> Vec<S
     for keyframe in keyframes {
         let frame = keyframe.channels.0.first().and_then(|(_, channel)| channel.id.as_ref());
         let Some(&cell) = frame.and_then(|frame| cell_of.get(frame.name())) else { continue };
-        let hold = period.times(text::exact(keyframe.length.0).unwrap_or_default());
+        let hold = period.times(text::typed_decimal(keyframe.length.0).unwrap_or_default());
         if hold > Time::ZERO {
             steps.push(Step { cell, hold });
         }
@@ -194,7 +194,7 @@ fn period(sequence: &YySequence, folder: &Path, files: &Files, notes: &mut Vec<S
             USUAL_GAME_SPEED
         });
     }
-    Ok(text::period(per_second).unwrap_or_else(|| {
+    Ok(text::typed_decimal(per_second).and_then(text::period).unwrap_or_else(|| {
         notes.push(format!("the sprite has a speed of 0, so each frame is held for {}", Time::DEFAULT_HOLD));
         Time::DEFAULT_HOLD
     }))

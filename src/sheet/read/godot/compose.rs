@@ -11,11 +11,13 @@ use super::{
     track::LoopMode,
 };
 use crate::{
-    base::{Error, Pixmap, Rect, Result, limits},
+    base::{Error, Rect, Result, limits},
     sheet::{
         Art, Cell, Sequence, Step,
+        blend::LayerBlend,
+        cell::CellLayer,
         cost::Cost,
-        read::{aseprite::blend::LayerBlend, atlas::Atlas, region::AtlasRegion, text::Place},
+        read::{atlas::Atlas, region::AtlasRegion, text::Place},
     },
 };
 
@@ -136,44 +138,38 @@ impl StepComposer<'_> {
         if let Some(&number) = self.cell_of.get(&parts) {
             return Ok(number);
         }
-        let picture = match parts[..] {
-            [] => None,
-            [only] => Some(self.parts[only].clone()),
-            _ => Some(stacked(parts.iter().map(|&part| self.parts[part].clone()).collect(), atlas, animation)?),
-        };
         let number = atlas.sheet.cells.len();
-        let cell = atlas.add_blank("")?;
-        if let Some(mut picture) = picture {
-            picture.name = number.to_string();
-            *cell = picture;
-        }
+        match parts[..] {
+            [] => atlas.add_blank("")?,
+            [only] => atlas.push("", self.parts[only].clone())?,
+            _ => {
+                let cells = parts.iter().map(|&part| self.parts[part].clone()).collect();
+                atlas.push("", stacked(cells, atlas, animation)?)?
+            }
+        };
         self.cell_of.insert(parts, number);
         Ok(number)
     }
 }
 
 /// One cell that shows these from back to front, with their pivots on its own.
-fn stacked(layers: Vec<Cell>, atlas: &Atlas, animation: &PlayedAnimation) -> Result<Cell> {
-    let mut boxes = Vec::new();
-    for layer in &layers {
-        let corner = layer.pivot.unwrap_or_default().map(|pivot| (0.5 - pivot).floor());
-        limits::SIDE.check(corner[0].abs().max(corner[1].abs()) as u64)?;
-        boxes.push(layer.size.rect().shifted(corner[0] as i32, corner[1] as i32));
+fn stacked(parts: Vec<Cell>, atlas: &Atlas, animation: &PlayedAnimation) -> Result<Cell> {
+    let mut layers = Vec::new();
+    let mut bounds = Rect::EMPTY;
+    for cell in parts {
+        let [left, top] = cell.pivot.unwrap_or_default().map(|pivot| (0.5 - pivot).floor());
+        limits::SIDE.check(left.abs().max(top.abs()) as u64)?;
+        let corner = [left as i32, top as i32];
+        bounds = bounds.union(cell.size.rect().shifted(corner[0], corner[1]));
+        layers.push(CellLayer { cell, corner, blend: LayerBlend::Normal });
     }
-    let bounds = boxes.iter().copied().fold(Rect::EMPTY, Rect::union);
+    for layer in &mut layers {
+        layer.corner[0] -= bounds.left;
+        layer.corner[1] -= bounds.top;
+    }
     let size = limits::picture(bounds.size().width.into(), bounds.size().height.into())?;
-    let mut cell = Cell::new("", size, move || {
-        let mut canvas = Pixmap::blank(size);
-        for (layer, layer_box) in layers.iter().zip(boxes) {
-            let art = layer.art()?;
-            if !art.rect().is_empty() {
-                let rect = art.rect().shifted(layer_box.left - bounds.left, layer_box.top - bounds.top);
-                LayerBlend::Normal.draw(&mut canvas, art.pixels(), rect, u8::MAX);
-            }
-        }
-        Ok(Art::whole(canvas))
-    });
+    let mut cell = Cell::new("", size, move || Art::stacked(&layers, size));
     cell.pivot = Some([-bounds.left, -bounds.top].map(f64::from));
     let scene = animation.player.sections[0].file.text.path.clone();
-    Ok(cell.costing(Cost::new(atlas.files, scene, size, 1)))
+    Ok(cell.with_cost(Cost::new(atlas.files, scene, size, 1)))
 }

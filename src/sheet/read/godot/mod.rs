@@ -19,7 +19,7 @@ use std::rc::Rc;
 pub(super) use self::syntax::values;
 use self::{
     linked::LinkedFiles,
-    player::{MOST_NAMED, PlayedAnimation, PlayedAnimations},
+    player::{PlayedAnimation, PlayedAnimations},
     resources::Resources,
     sprite_frames::{CLASS, sprite_frames},
     textures::is_unread_kind,
@@ -30,8 +30,8 @@ use super::{
     class::{FileClass, UnreadFormat},
 };
 use crate::{
-    base::{Diagnostic, Error, Files, Result, Text, words},
-    sheet::{Direction, Sheet, order::CellOrder},
+    base::{Diagnostic, Error, Files, Result, Text},
+    sheet::{Direction, Sheet, notes::quoted, order::CellOrder},
 };
 
 const UNREAD_TEXTURES: UnreadFormat = UnreadFormat {
@@ -43,7 +43,7 @@ const BINARY_ANIMATIONS: UnreadFormat = UnreadFormat {
     advice: "in Godot, save its animations and their libraries as .tres",
 };
 
-pub(super) fn classify(text: &Text) -> Result<FileClass> {
+pub(super) fn classify(text: &Text, files: &Files) -> Result<FileClass> {
     let file = Rc::new(Resources::parse(text)?);
     let frames: Vec<_> = sprite_frames::textures(&file)?.into_iter().flatten().collect();
     let has_unread_frames = frames.iter().any(is_unread_kind);
@@ -53,7 +53,8 @@ pub(super) fn classify(text: &Text) -> Result<FileClass> {
         return Ok(FileClass::Sheet);
     }
 
-    let files = Files::new();
+    // What is read only to tell is not among the files that the search has found in use.
+    let files = files.for_another_load();
     let mut tree = SceneTree::new(file.clone(), LinkedFiles::new(&files));
     tree.linked.paths.trusts_paths = true;
     let played = PlayedAnimations::find(&mut tree)?;
@@ -105,15 +106,17 @@ fn add_played_animations(atlas: &mut Atlas, tree: &mut SceneTree) -> Vec<Error> 
     let played = match PlayedAnimations::find(tree) {
         Ok(played) => played,
         Err(error) => {
-            atlas.say(format!("its AnimationPlayers are left out: {}", first_message(&error)));
+            atlas.sheet.add_note(format!("its AnimationPlayers are left out: {}", first_message(&error)));
             return vec![error];
         }
     };
     atlas.sheet.notes.extend(played.notes());
     let failed = compose::add_animations(atlas, &played.list, &mut tree.linked);
     if let Some((_, first)) = failed.first() {
-        let names = words::list(failed.iter().map(|(name, _)| format!("`{name}`")), MOST_NAMED);
-        atlas.say(format!("animations that cannot be drawn are left out: {names}; {}", first_message(first)));
+        let names = quoted(failed.iter().map(|(name, _)| name));
+        atlas
+            .sheet
+            .add_note(format!("animations that cannot be drawn are left out: {names}; {}", first_message(first)));
     }
     failed.into_iter().take(1).map(|(_, error)| error).collect()
 }

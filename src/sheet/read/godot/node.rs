@@ -4,7 +4,10 @@ use super::{
     resources::Resources,
     syntax::{Section, Value},
 };
-use crate::base::{Result, Size, Time};
+use crate::{
+    base::{Result, Size, Time},
+    sheet::read::text,
+};
 
 /// Properties that change a node's picture in Godot, and that a sheet cannot hold.
 pub(super) const NOT_APPLIED: [&str; 7] =
@@ -20,7 +23,30 @@ pub(super) struct NodePlacement {
     pub flip: [bool; 2],
 }
 
+/// A [`NodePlacement`] that can be hashed.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct PlacementKey {
+    centered: bool,
+    offset_bits: [u64; 2],
+    flip: [bool; 2],
+}
+
 impl NodePlacement {
+    /// The placement of a node of this `class`, given its `offset` and the means to read its flags.
+    pub fn new(class: &str, [x, y]: [f64; 2], flag: impl Fn(&str) -> Option<bool>) -> Self {
+        let y_grows_upward = class.ends_with("3D");
+        Self {
+            centered: flag("centered").unwrap_or(true),
+            // Unlike `-y`, this never gives a negative zero, whose bits would make another key.
+            offset: [x, if y_grows_upward { 0.0 - y } else { y }],
+            flip: ["flip_h", "flip_v"].map(|key| flag(key).unwrap_or(false)),
+        }
+    }
+
+    pub fn key(self) -> PlacementKey {
+        PlacementKey { centered: self.centered, offset_bits: self.offset.map(f64::to_bits), flip: self.flip }
+    }
+
     /// The node's origin in a cell of this size; `None` if that is just the top-left corner.
     pub fn pivot(self, size: Size) -> Option<[f64; 2]> {
         let [x, y] = self.offset;
@@ -54,13 +80,9 @@ impl Default for SpriteNode<'_> {
 impl<'a> SpriteNode<'a> {
     pub fn read(file: &Resources, node: &'a Section) -> Result<Self> {
         let properties = &node.properties;
-        let [x, y] = file.vector(properties, "offset")?;
-        let y_grows_upward = node.attributes.word("type").is_some_and(|class| class.ends_with("3D"));
-        let placement = NodePlacement {
-            centered: properties.word("centered") != Some("false"),
-            offset: [x, if y_grows_upward { 0.0 - y } else { y }],
-            flip: ["flip_h", "flip_v"].map(|key| properties.word(key) == Some("true")),
-        };
+        let class = node.attributes.word("type").unwrap_or_default();
+        let flag = |key: &str| properties.word(key).map(|word| word == "true");
+        let placement = NodePlacement::new(class, file.vector(properties, "offset")?, flag);
         let (speed_scale, is_backward) =
             signed(file, properties.get("speed_scale"))?.unwrap_or((Time::new(1, 1), false));
         let not_applied = NOT_APPLIED.into_iter().filter(|key| properties.get(key).is_some()).collect();
@@ -73,6 +95,6 @@ pub(super) fn signed(file: &Resources, value: Option<&Value>) -> Result<Option<(
     let Some(value) = value else { return Ok(None) };
     let not_a_number = || file.problem(&value.span, "expected a number");
     let number = value.number().ok_or_else(not_a_number)?;
-    let exact = Time::from_decimal(&number.abs().to_string()).ok_or_else(not_a_number)?;
+    let exact = text::decimal(number.abs()).ok_or_else(not_a_number)?;
     Ok(Some((exact, number < 0.0)))
 }

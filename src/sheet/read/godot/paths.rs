@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{resources::Resources, syntax::Section};
 use crate::{
     base::{Files, Result},
-    sheet::read::{extension, project::IdScheme, text},
+    sheet::read::{extension, file_name_in, folder_of, project::IdScheme, text},
 };
 
 const PROJECT_FILE: &str = "project.godot";
@@ -37,7 +37,7 @@ impl<'a> ResourcePaths<'a> {
         Self { files, trusts_paths: false, notes: Vec::new(), project: None, guessed_root: None }
     }
 
-    fn say(&mut self, note: impl Into<String>) {
+    fn add_note(&mut self, note: impl Into<String>) {
         let note = note.into();
         if self.notes.last() != Some(&note) {
             self.notes.push(note);
@@ -47,7 +47,7 @@ impl<'a> ResourcePaths<'a> {
     /// The file that an `[ext_resource]` names. As in Godot, its uid wins over its path.
     pub fn locate(&mut self, file: &Resources, section: &Section) -> Result<PathBuf> {
         let files = self.files;
-        let folder = file.text.path.parent().unwrap_or(Path::new(""));
+        let folder = folder_of(&file.text.path);
         let written = section.attributes.word("path").unwrap_or_default();
         let uid = section.attributes.word("uid").or(written.starts_with(UID_PREFIX).then_some(written));
         let from_root = written.strip_prefix("res://");
@@ -67,7 +67,7 @@ impl<'a> ResourcePaths<'a> {
         {
             if uid != written {
                 let moved = by_uid.strip_prefix(project).unwrap_or(&by_uid).display();
-                self.say(format!("using `{moved}`, which has the uid given for `{written}`"));
+                self.add_note(format!("using `{moved}`, which has the uid given for `{written}`"));
             }
             return Ok(by_uid);
         }
@@ -75,9 +75,9 @@ impl<'a> ResourcePaths<'a> {
             return Ok(path);
         }
         // Outside a project, a resource has often been copied together with its images.
-        let beside = files.resolve(folder, written.rsplit(['/', '\\']).next().unwrap_or_default())?;
+        let beside = files.resolve(folder, file_name_in(written))?;
         if self.project.is_none() && self.guessed_root.is_none() && files.exists(&beside) {
-            self.say("there is no project.godot above this file, so its images are taken from beside it");
+            self.add_note("there is no project.godot above this file, so its images are taken from beside it");
             return Ok(beside);
         }
         let problem = file.problem(&section.span, format!("cannot find `{written}`"));
@@ -88,7 +88,7 @@ impl<'a> ResourcePaths<'a> {
     fn root(&mut self, folder: &Path, inside: &str) -> Option<&Path> {
         if self.project.is_none() && self.guessed_root.is_none() {
             let root = nearest_holding(inside, folder, self.files)?;
-            self.say(format!("there is no project.godot above this file, so `res://` is {}", root.display()));
+            self.add_note(format!("there is no project.godot above this file, so `res://` is {}", root.display()));
             self.guessed_root = Some(root);
         }
         self.project.as_deref().or(self.guessed_root.as_deref())

@@ -15,13 +15,14 @@ use super::{
     track::{KeyedAnimation, LoopMode},
     tree::{SceneTree, TreeNode, check_scene_depth, is_sprite_class, joined},
 };
-use crate::base::{Result, Time, words};
+use crate::{
+    base::Result,
+    sheet::{notes::quoted, read::text},
+};
 
 const PLAYER_CLASS: &str = "AnimationPlayer";
 /// The animation that holds the editor's resting values.
 const RESET: &str = "RESET";
-/// How many things a note names.
-pub(super) const MOST_NAMED: usize = 8;
 
 /// An animation of a player that changes the picture of a sprite.
 pub(super) struct PlayedAnimation {
@@ -72,7 +73,7 @@ impl PlayedAnimations {
         ];
         let mut notes = Vec::new();
         for (what, names) in kinds.into_iter().filter(|(_, names)| !names.is_empty()) {
-            notes.push(format!("{what}: {}", words::list(names.iter().map(|name| format!("`{name}`")), MOST_NAMED)));
+            notes.push(format!("{what}: {}", quoted(names)));
         }
         notes
     }
@@ -81,14 +82,14 @@ impl PlayedAnimations {
         let root_node = player.get("root_node").and_then(|path| path.value.node_path());
         let Some(root) = tree.follow(&player.path, root_node.unwrap_or(".."))? else { return Ok(()) };
         let speed = player.get("speed_scale").or(player.get("playback_speed")).and_then(|speed| speed.value.number());
-        let exact_speed = speed.and_then(|speed| Time::from_decimal(&speed.abs().to_string()));
+        let exact_speed = speed.and_then(|speed| text::decimal(speed.abs()));
 
         // All of a player's animations share one origin, so that they line up with each other.
         let mut origin = None;
         for (name, resource) in self.animations_of(player, tree)? {
-            tree.spend(name.len() + resource.section().properties.iter().count())?;
+            tree.count_work(name.len() + resource.section().properties.iter().count())?;
             let animation = KeyedAnimation::read(&resource)?;
-            tree.spend(animation.tracks.iter().map(|track| track.key_count()).sum())?;
+            tree.count_work(animation.tracks.iter().map(|track| track.key_count()).sum())?;
             let Some(mut bound) = BoundAnimation::new(&animation, &root, tree)? else {
                 self.without_sprites.insert(name);
                 continue;
@@ -145,7 +146,7 @@ impl PlayedAnimations {
         for (library_name, value) in libraries {
             let Some(library) = self.resource(value, tree)? else { continue };
             for (name, value) in library.get("_data").into_iter().flat_map(entries).filter(|&(name, _)| name != RESET) {
-                tree.spend(library_name.len() + name.len())?;
+                tree.count_work(library_name.len() + name.len())?;
                 animations.extend(self.resource(value, tree)?.map(|animation| (joined(library_name, name), animation)));
             }
         }
@@ -169,8 +170,8 @@ fn entries<'a>(dictionary: ValueRef<'a>) -> impl Iterator<Item = (&'a str, Value
 /// Where the first sprite of an animation is when nothing moves it.
 fn resting_position(bound: &BoundAnimation) -> [f64; 2] {
     let first = bound.sprites.iter().min_by_key(|sprite| (sprite.ancestors.len(), sprite.tracked.node.sibling_order));
-    let lineage = first.into_iter().flat_map(|sprite| sprite.lineage());
-    let at_rest: Vec<_> = lineage.map(|each| TrackedNode { node: each.node.clone(), tracks: Vec::new() }).collect();
+    let up_to_root = first.into_iter().flat_map(|sprite| sprite.up_to_root());
+    let at_rest: Vec<_> = up_to_root.map(|each| TrackedNode { node: each.node.clone(), tracks: Vec::new() }).collect();
     timeline::position(at_rest.iter(), 0.0)
 }
 
@@ -186,7 +187,7 @@ fn add_player_paths(
     paths: &mut Vec<String>,
 ) -> Result<()> {
     check_scene_depth(depth)?;
-    tree.spend(file.sections.len())?;
+    tree.count_work(file.sections.len())?;
     let nodes = || file.sections.iter().filter(|section| section.kind == "node");
     let has_sprites = nodes().any(|node| node.attributes.word("type").is_some_and(is_sprite_class));
     let mut followed = HashSet::new();

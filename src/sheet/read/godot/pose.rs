@@ -4,7 +4,7 @@ use std::{collections::HashMap, rc::Rc};
 
 use super::{
     linked::{LinkedFiles, SectionRef, ValueRef},
-    node::NodePlacement,
+    node::{NodePlacement, PlacementKey},
     sprite_frames::{DEFAULT_SPEED, texture_and_duration},
     syntax::{Value, Variant},
     track::PropertyTrack,
@@ -74,9 +74,7 @@ pub(super) struct PoseKey {
     region_bits: Option<[u64; 4]>,
     grid: [u32; 2],
     frame: [u32; 2],
-    centered: bool,
-    offset_bits: [u64; 2],
-    flip: [bool; 2],
+    placement: PlacementKey,
 }
 
 impl SpritePose {
@@ -86,9 +84,7 @@ impl SpritePose {
             region_bits: self.region.map(|region| region.map(f64::to_bits)),
             grid: self.grid,
             frame: self.frame,
-            centered: self.placement.centered,
-            offset_bits: self.placement.offset.map(f64::to_bits),
-            flip: self.placement.flip,
+            placement: self.placement.key(),
         }
     }
 }
@@ -132,24 +128,19 @@ impl<'a> DrivenSprite<'a> {
 
     /// How many nodes and tracks decide what it shows.
     pub fn track_count(&self) -> usize {
-        self.lineage().map(|node| 1 + node.tracks.len()).sum()
+        self.up_to_root().map(|node| 1 + node.tracks.len()).sum()
     }
 
     /// Itself, and then its ancestors.
-    pub fn lineage(&self) -> impl Iterator<Item = &TrackedNode<'a>> {
+    pub fn up_to_root(&self) -> impl Iterator<Item = &TrackedNode<'a>> {
         std::iter::once(&self.tracked).chain(&self.ancestors)
     }
 
     /// What it shows, if anything, around its own origin. Call it with times that increase.
     pub fn pose_at(&mut self, time: f64) -> Option<SpritePose> {
         let sprite = &self.tracked;
-        let [x, y] = sprite.numbers("offset", time, [0.0; 2]);
-        let y_grows_upward = sprite.node.class().ends_with("3D");
-        let placement = NodePlacement {
-            centered: sprite.flag("centered", time) != Some(false),
-            offset: [x, if y_grows_upward { 0.0 - y } else { y }],
-            flip: ["flip_h", "flip_v"].map(|flip| sprite.flag(flip, time) == Some(true)),
-        };
+        let offset = sprite.numbers("offset", time, [0.0; 2]);
+        let placement = NodePlacement::new(sprite.node.class(), offset, |key| sprite.flag(key, time));
         if sprite.node.has_sprite_frames() {
             let texture = self.listed_texture(time)?;
             return Some(SpritePose { texture, region: None, grid: [1; 2], frame: [0; 2], placement });
@@ -211,14 +202,14 @@ impl<'a> DrivenSprite<'a> {
         };
         let Some(&(_, length)) = list.frames.last() else { return Ok(()) };
         let played = (start - since) * speed;
-        let mut lap = if list.loops { (played / length).floor() } else { 0.0 };
-        let mut next = list.frames.partition_point(|&(_, frame_end)| frame_end <= played - lap * length);
+        let mut loops_done = if list.loops { (played / length).floor() } else { 0.0 };
+        let mut next = list.frames.partition_point(|&(_, frame_end)| frame_end <= played - loops_done * length);
         loop {
             if next == list.frames.len() && list.loops {
                 next = 0;
-                lap += 1.0;
+                loops_done += 1.0;
             }
-            let change = list.frames.get(next).map(|(_, frame_end)| since + (lap * length + frame_end) / speed);
+            let change = list.frames.get(next).map(|(_, frame_end)| since + (loops_done * length + frame_end) / speed);
             let Some(change) = change.filter(|&change| change < end) else { return Ok(()) };
             times.push(change);
             limits::STEPS.check(times.len() as u64)?;

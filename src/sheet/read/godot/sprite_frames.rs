@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     linked::{LinkedFiles, SectionRef, ValueRef},
-    node::{self, NodePlacement, SpriteNode},
+    node::{self, NodePlacement, PlacementKey, SpriteNode},
     resources::Resources,
     syntax::{Value, Variant},
     textures::Textures,
@@ -30,21 +30,21 @@ pub(super) fn add_animations<'f>(
     file: &Rc<Resources>,
     linked: &mut LinkedFiles<'f>,
 ) -> Result<()> {
-    let mut builder = GodotSheet { file, atlas, linked, textures: Textures::default(), cell_of: HashMap::new() };
-    let animations = builder.animations()?;
+    let mut reader = SpriteFramesReader { file, atlas, linked, textures: Textures::default(), cell_of: HashMap::new() };
+    let animations = reader.animations()?;
     // A texture that another node flips or offsets needs a second cell. Those come last, so that they renumber no other.
     let mut seen = HashSet::new();
     for animation in &animations {
         for &(texture, _) in &animation.frames {
             if seen.insert((file.target(texture), animation.placement.centered)) {
-                builder.cell(texture, animation.placement)?;
+                reader.cell(texture, animation.placement)?;
             }
         }
     }
     for animation in animations {
-        builder.add_sequence(animation)?;
+        reader.add_sequence(animation)?;
     }
-    pin_corners(&mut builder.atlas.sheet);
+    align_corners(&mut reader.atlas.sheet);
     Ok(())
 }
 
@@ -73,7 +73,7 @@ pub(super) fn texture_and_duration(frame: &Value) -> (&Value, Option<&Value>) {
 }
 
 /// The frames of a node that is not centred share their top-left corner. Where their sizes differ, that takes a pivot.
-fn pin_corners(sheet: &mut Sheet) {
+fn align_corners(sheet: &mut Sheet) {
     let is_uneven = |pair: &[Step]| {
         let [first, second] = [&sheet.cells[pair[0].cell], &sheet.cells[pair[1].cell]];
         first.pivot.is_none() && first.size != second.size
@@ -105,13 +105,11 @@ struct GodotAnimation<'a> {
 struct ShownTexture {
     /// The section of the texture; `None` for a blank frame.
     texture: Option<usize>,
-    centered: bool,
-    offset_bits: [u64; 2],
-    flip: [bool; 2],
+    placement: PlacementKey,
 }
 
-/// A sheet in the making.
-struct GodotSheet<'a, 'f> {
+/// Adds the cells and sequences of a file's SpriteFrames to an atlas.
+struct SpriteFramesReader<'a, 'f> {
     file: &'a Rc<Resources>,
     atlas: &'a mut Atlas<'f>,
     linked: &'a mut LinkedFiles<'f>,
@@ -119,7 +117,7 @@ struct GodotSheet<'a, 'f> {
     cell_of: HashMap<ShownTexture, usize>,
 }
 
-impl<'a> GodotSheet<'a, '_> {
+impl<'a> SpriteFramesReader<'a, '_> {
     /// The animations of every SpriteFrames in the file.
     fn animations(&mut self) -> Result<Vec<GodotAnimation<'a>>> {
         let file = self.file;
@@ -140,7 +138,9 @@ impl<'a> GodotSheet<'a, '_> {
             };
             if !node.not_applied.is_empty() {
                 let name = node.name.unwrap_or_default();
-                self.atlas.say(format!("the node `{name}` is shown without its `{}`", node.not_applied.join("`, `")));
+                self.atlas
+                    .sheet
+                    .add_note(format!("the node `{name}` is shown without its `{}`", node.not_applied.join("`, `")));
             }
             let prefix = node.name.filter(|_| sets.len() > 1);
             for value in file.list(list)? {
@@ -171,7 +171,9 @@ impl<'a> GodotSheet<'a, '_> {
             frames.push((texture, hold));
         }
         if period.is_none() && frames.len() > 1 {
-            self.atlas.say(format!("`{name}` has a speed of 0, so each frame is held for {}", Time::DEFAULT_HOLD));
+            self.atlas
+                .sheet
+                .add_note(format!("`{name}` has a speed of 0, so each frame is held for {}", Time::DEFAULT_HOLD));
         }
 
         // Newer versions write a number: 0 for once, 1 for a loop and 2 for ping-pong.
@@ -200,12 +202,7 @@ impl<'a> GodotSheet<'a, '_> {
         } else {
             Some(self.textures.referred(ValueRef { file: self.file, value }, self.linked, self.atlas)?)
         };
-        let key = ShownTexture {
-            texture: self.file.target(value),
-            centered: placement.centered,
-            offset_bits: placement.offset.map(f64::to_bits),
-            flip: placement.flip,
-        };
+        let key = ShownTexture { texture: self.file.target(value), placement: placement.key() };
         if let Some(&number) = self.cell_of.get(&key) {
             return Ok(number);
         }

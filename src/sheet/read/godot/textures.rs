@@ -101,7 +101,7 @@ impl Textures {
         if extension(&path) != "tres" {
             let page = atlas.pages.at(&path)?;
             let size = atlas.pages.image(page).size;
-            let region = AtlasRegion { size: [size.width.into(), size.height.into()], ..AtlasRegion::default() };
+            let region = AtlasRegion { size: size.sides(), ..AtlasRegion::default() };
             return Ok(Texture { page, region, is_whole: true });
         }
         let main = linked.open(external)?.and_then(|file| Some(SectionRef { number: file.main?, file }));

@@ -69,17 +69,18 @@ impl<'a> BoundAnimation<'a> {
         let mut sprites = Vec::new();
         let mut applied = BTreeSet::new();
         for sprite in &sprite_nodes {
-            let mut lineage = Vec::new();
+            let mut up_to_root = Vec::new();
             for path in ancestors(&sprite.path) {
                 let Some(node) = tree.node(path)? else { continue };
                 let mut tracks = tracks_of.get(path).cloned().unwrap_or_default();
-                tracks.retain(|track| is_applied(track, lineage.is_empty(), has_several));
+                tracks.retain(|track| is_applied(track, up_to_root.is_empty(), has_several));
                 applied.extend(tracks.iter().map(|&track| std::ptr::from_ref(track)));
-                lineage.push(TrackedNode { node, tracks });
+                up_to_root.push(TrackedNode { node, tracks });
             }
-            let own = lineage.remove(0);
-            sprites.push(DrivenSprite::new(own, lineage, &mut tree.linked)?);
-            tree.spend(sprites.last().map_or(0, |sprite| sprite.frame_count() + sprite.track_count()))?;
+            let own = up_to_root.remove(0);
+            let sprite = DrivenSprite::new(own, up_to_root, &mut tree.linked)?;
+            tree.count_work(sprite.frame_count() + sprite.track_count())?;
+            sprites.push(sprite);
         }
         let unapplied = animation.tracks.iter().filter(|&track| !applied.contains(&std::ptr::from_ref(track)));
         let undrawn = unapplied.map(|track| track.property).collect();
@@ -87,7 +88,7 @@ impl<'a> BoundAnimation<'a> {
     }
 
     fn tracks(&self) -> impl Iterator<Item = &'a PropertyTrack<'a>> {
-        self.sprites.iter().flat_map(DrivenSprite::lineage).flat_map(|node| node.tracks.iter().copied())
+        self.sprites.iter().flat_map(DrivenSprite::up_to_root).flat_map(|node| node.tracks.iter().copied())
     }
 
     /// Whether it plays once, and changes a picture only as it ends, where no time is left to show that.
@@ -101,7 +102,7 @@ impl<'a> BoundAnimation<'a> {
     pub fn steps(&mut self, origin: [f64; 2], tree: &mut SceneTree) -> Result<Vec<PosedStep>> {
         let ticks = self.change_ticks()?;
         let tracks: usize = self.sprites.iter().map(DrivenSprite::track_count).sum();
-        tree.spend(ticks.len().saturating_mul(tracks))?;
+        tree.count_work(ticks.len().saturating_mul(tracks))?;
         // A sprite that is hidden in the editor, and that no track shows, is shown by a script when its turn comes.
         for shows_hidden in [false, true] {
             let steps = self.play(&ticks, origin, shows_hidden);
@@ -156,11 +157,11 @@ impl<'a> BoundAnimation<'a> {
             let hides = |node: &TrackedNode| {
                 node.flag("visible", time) == Some(false) && (!shows_hidden || node.is_tracked("visible"))
             };
-            if sprite.lineage().any(hides) {
+            if sprite.up_to_root().any(hides) {
                 continue;
             }
             if has_several {
-                let position = position(sprite.lineage(), time);
+                let position = position(sprite.up_to_root(), time);
                 for axis in 0..2 {
                     pose.placement.offset[axis] += position[axis] - origin[axis];
                 }
@@ -191,9 +192,9 @@ fn distinct_times(mut times: Vec<f64>, length: f64) -> Vec<f64> {
 }
 
 /// Where a node is in its scene, given the node and its ancestors.
-pub(super) fn position<'a>(lineage: impl Iterator<Item = &'a TrackedNode<'a>>, time: f64) -> [f64; 2] {
+pub(super) fn position<'a>(up_to_root: impl Iterator<Item = &'a TrackedNode<'a>>, time: f64) -> [f64; 2] {
     let mut sum = [0.0; 2];
-    for node in lineage {
+    for node in up_to_root {
         let [x, y] = node.numbers("position", time, [0.0; 2]);
         sum = [sum[0] + x, sum[1] + y];
     }
@@ -212,7 +213,7 @@ fn depth(sprite: &DrivenSprite, time: f64) -> SpriteDepth {
     let mut z_index = 0.0;
     let mut is_relative = true;
     let mut branches = vec![(0, (0, 0))];
-    for node in sprite.lineage() {
+    for node in sprite.up_to_root() {
         if is_relative {
             z_index += node.number("z_index", time, 0.0);
             is_relative = node.node.word("z_as_relative") != Some("false");

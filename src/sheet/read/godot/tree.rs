@@ -11,7 +11,7 @@ use super::{
 };
 use crate::base::{Error, Result, limits};
 
-/// A node, as all the scenes that speak of it leave it.
+/// A node, as all the scenes that declare or override it leave it.
 pub(super) struct TreeNode {
     pub path: String,
     /// Those that override come first, and the one that declares the node comes last. There is at least one.
@@ -66,7 +66,7 @@ impl<'a> SceneTree<'a> {
     }
 
     /// Counts values that are about to be gone through, against the limit.
-    pub fn spend(&mut self, values: usize) -> Result<()> {
+    pub fn count_work(&mut self, values: usize) -> Result<()> {
         self.work = self.work.saturating_add(values as u64);
         Ok(limits::VALUES.check(self.work)?)
     }

@@ -7,14 +7,15 @@ use serde_json_lenient::Value;
 
 use super::{
     frame_grid::FrameGrid,
-    listed, slowed,
+    slowed,
     syntax::{self, Entries, JsonNumber},
-    warn, web,
+    web,
 };
 use crate::{
     base::{Files, Result, Text, Time, limits},
     sheet::{
         Sequence, Sheet, Step,
+        notes::quoted,
         read::{
             atlas::Atlas,
             page::{AtlasPage, PageRequest},
@@ -86,7 +87,9 @@ pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
     }
 
     let period = file.framerate.and_then(JsonNumber::period).unwrap_or_else(|| {
-        atlas.say(format!("the sheet has no `framerate`, so it plays at CreateJS's {TICKS_A_SECOND} frames a second"));
+        atlas.sheet.add_note(format!(
+            "the sheet has no `framerate`, so it plays at CreateJS's {TICKS_A_SECOND} frames a second"
+        ));
         Time::new(1, TICKS_A_SECOND)
     });
     for cell in atlas.sheet.cells_mut() {
@@ -167,8 +170,8 @@ fn add_animations(atlas: &mut Atlas, text: &Text, animations: &[(String, Value)]
     if !too_long.is_empty() {
         let pivot = atlas.sheet.cells.first().and_then(|cell| cell.pivot);
         atlas.add_blank("missing")?.pivot = pivot;
-        let message = format!("animations play frames that the sheet lacks, which are blank: {}", listed(too_long));
-        warn(&mut atlas.sheet, text, message, "frames are numbered from 0, and only whole ones count");
+        let message = format!("animations play frames that the sheet lacks, which are blank: {}", quoted(too_long));
+        atlas.sheet.add_warning(&text.path, message, "frames are numbered from 0, and only whole ones count");
     }
     Ok(())
 }

@@ -8,8 +8,6 @@ pub(super) mod syntax;
 mod texture_packer;
 mod web;
 
-use std::fmt::Display;
-
 use serde::de::IgnoredAny;
 use serde_json_lenient::Value;
 
@@ -20,7 +18,7 @@ pub(super) use self::{
 };
 use super::{FileClass, UnreadFormat};
 use crate::{
-    base::{Diagnostic, Files, Result, Text, Time, words},
+    base::{Files, Result, Text, Time},
     sheet::Sheet,
 };
 
@@ -102,18 +100,4 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
 /// A step's time multiplied by `slowness`, but at least a microsecond, since a product may round to nothing.
 fn slowed(hold: Time, slowness: Time) -> Time {
     hold.times(slowness).max(Time::new(1, 1_000_000))
-}
-
-/// How many names a message lists.
-const MOST_NAMED: usize = 5;
-
-/// Some names in backticks, for a message.
-fn listed(names: impl IntoIterator<Item = impl Display>) -> String {
-    words::list(names.into_iter().map(|name| format!("`{name}`")), MOST_NAMED)
-}
-
-/// Reports a fault that the engine would play through: as a note on every run, and as a warning for `check`.
-fn warn(sheet: &mut Sheet, text: &Text, message: String, hint: &str) {
-    sheet.warnings.push(Diagnostic::new(&message).with_hint(hint).in_file(&text.path));
-    sheet.notes.push(message);
 }

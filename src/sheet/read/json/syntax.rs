@@ -81,13 +81,13 @@ pub struct JsonNumber(pub f64);
 impl JsonNumber {
     /// That many milliseconds, if that is more than none.
     pub fn millis(self) -> Option<Time> {
-        let time = Time::from_decimal(&self.0.to_string())?.times(Time::from_millis(1));
+        let time = text::decimal(self.0)?.times(Time::from_millis(1));
         (time > Time::ZERO).then_some(time)
     }
 
     /// How long a frame lasts at that many a second, if that is more than none.
     pub fn period(self) -> Option<Time> {
-        Time::new(1, 1).divided_by(Time::from_decimal(&self.0.to_string())?)
+        text::decimal(self.0).and_then(text::period)
     }
 }
 

@@ -16,6 +16,7 @@ use crate::{
         read::{
             aseprite_json::{self, ExportMeta, ExportedLayer, ExportedSlice, ExportedTag},
             atlas::Atlas,
+            folder_of,
             mask::Mask,
             page::{AtlasPage, PageRequest},
             region::{AtlasRegion, Turn},
@@ -128,7 +129,7 @@ pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
     let is_aseprite = first.meta.is_aseprite();
     let mut atlas = Atlas::new(if is_aseprite { "Aseprite JSON" } else { "TexturePacker JSON" }, files);
     if is_aseprite && first.frames.as_mut().is_some_and(|frames| aseprite_json::restore_order(&mut frames.0)) {
-        atlas.say("the frames are listed out of order, so they are sorted by the numbers in their names");
+        atlas.sheet.add_note("the frames are listed out of order, so they are sorted by the numbers in their names");
     }
     let related = related_packs(text, &first, files)?;
     let mut packs = vec![(text, &first)];
@@ -204,7 +205,7 @@ fn related_packs(text: &Text, first: &Pack, files: &Files) -> Result<Vec<(Text, 
     let mut seen = HashSet::from([files.identity(&text.path)]);
     let mut values = syntax::values(&text.body);
     for name in &first.meta.related_multi_packs {
-        let path = files.resolve(text.path.parent().unwrap_or(Path::new("")), name)?;
+        let path = files.resolve(folder_of(&text.path), name)?;
         if seen.insert(files.identity(&path)) {
             let text = text::read(&path, files)?;
             values += syntax::values(&text.body);
@@ -227,7 +228,7 @@ fn find_image(atlas: &mut Atlas, text: &Text, pack: &Pack, single: bool) -> Resu
 /// Adds a cell for each frame of a page.
 fn add_frames(atlas: &mut Atlas, text: &Text, pack: &Pack, page: AtlasPage, is_aseprite: bool) -> Result<()> {
     let scales = [pack.scale.0.as_str(), pack.meta.scale.0.as_str()];
-    atlas.say_scale(scales.into_iter().find(|scale| text::number(scale).is_some()));
+    atlas.note_scale(scales.into_iter().find(|scale| text::number(scale).is_some()));
     for (name, frame) in pack.named_frames() {
         let place = Place::Quoted(text, name);
         let mut region = if is_aseprite { frame.aseprite_region() } else { frame.region() };

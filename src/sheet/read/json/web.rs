@@ -4,7 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::Files;
+use crate::{base::Files, sheet::read::folder_of};
 
 /// The page is looked for this many folders above the file that holds the URL.
 const MOST_LEVELS_UP: usize = 4;
@@ -13,7 +13,7 @@ const PROJECT_MARKS: [&str; 2] = ["package.json", ".git"];
 
 /// The folder of `file`, and those around it that may be in the same project, nearest first.
 pub fn folders_around(file: &Path, files: &Files) -> Vec<PathBuf> {
-    let mut folder = file.parent().unwrap_or(Path::new("")).to_path_buf();
+    let mut folder = folder_of(file).to_path_buf();
     let mut folders = vec![folder.clone()];
     while folders.len() <= MOST_LEVELS_UP && !is_project(&folder, files) {
         if folder.file_name().is_some() {
@@ -41,7 +41,7 @@ pub fn locate(url: &str, file: &Path, files: &Files) -> Option<PathBuf> {
     let folders = folders_around(file, files);
     for first in parts.len().saturating_sub(MOST_PARTS)..parts.len() {
         let tail = parts[first..].join("/");
-        // A shortened URL is weak evidence, so it counts only in the file's own folder and the next.
+        // A shortened URL may match by chance, so it is tried only in the file's own folder and the one above.
         let reach = if first == 0 { folders.len() } else { 2 };
         for folder in folders.iter().take(reach) {
             if let Ok(found) = files.resolve(folder, &tail)

@@ -14,7 +14,7 @@ use crate::{
         Art, Cell, ColorKey, Layer, Sequence, Sheet, Step,
         map::{LayerLook, MapLayer, MapTile, TileIndex, TileMap, TileStyle},
         order::CellOrder,
-        read,
+        read::{self, ReadRequest, file_name_in, folder_of},
     },
 };
 
@@ -50,12 +50,12 @@ impl<'a> MapArt<'a> {
     ///
     /// A map is often copied into a game with its art beside it, so a file that is not where it says is sought there.
     pub fn locate(&self, referrer: &Path, written: &str) -> Result<PathBuf> {
-        let folder = referrer.parent().unwrap_or(Path::new(""));
+        let folder = folder_of(referrer);
         let named = self.files.resolve(folder, written)?;
         if self.files.exists(&named) {
             return Ok(named);
         }
-        let beside = self.files.resolve(folder, written.rsplit(['/', '\\']).next().unwrap_or(written))?;
+        let beside = self.files.resolve(folder, file_name_in(written))?;
         Ok(if self.files.exists(&beside) { beside } else { named })
     }
 
@@ -65,7 +65,7 @@ impl<'a> MapArt<'a> {
             return Ok(id);
         }
         let sheet = if read::is_aseprite(path) {
-            read::aseprite::read(&super::whole_file(path, self.files))?
+            read::aseprite::read(&ReadRequest::whole_file(path, self.files))?
         } else {
             read::animated::open(path, self.files)?
         };
@@ -202,7 +202,7 @@ impl LevelDraft {
             parallax_origin: self.parallax_origin + self.origin,
             timings,
         };
-        let mut cell = Cell::new(self.name, self.size, || Ok(Art::default()));
+        let mut cell = Cell::blank(self.name, self.size);
         cell.pivot = Some(self.origin.to_array());
         cell.duration = map.loop_length();
         (cell, map)

@@ -15,18 +15,13 @@ use crate::{
     sheet::{
         Layer, Sheet,
         map::{LayerLook, MapTile, TileFrame, TileStyle},
-        read::{
-            ReadRequest,
-            aseprite::layers::{self, LayerNode},
-            text,
-        },
+        notes::listed,
+        read::{ReadRequest, layers::LayerTree, text},
     },
 };
 
 /// What the layer of a level's background image is called. It is LDtk's name for that image in an export.
 const BACKDROP_LAYER: &str = "_bg";
-/// How many levels a note names.
-const MOST_NAMES: usize = 8;
 
 #[derive(Deserialize)]
 struct LdtkProject {
@@ -176,7 +171,7 @@ pub(super) fn read(request: &ReadRequest, level: Option<&str>) -> Result<Sheet> 
     }
     let layers = first_layers.ok_or_else(|| Error::new("this project has no levels"))?;
     let note = (drafts.len() > 1).then(|| {
-        let names = words::list(drafts.iter().map(|level| &level.name), MOST_NAMES);
+        let names = listed(drafts.iter().map(|level| &level.name));
         format!("its levels are {names}; the first shows unless {} chooses another", words::option("level"))
     });
     let mut sheet = reader.art.into_sheet("an LDtk project", drafts, layers);
@@ -226,13 +221,13 @@ impl LdtkReader<'_> {
         let bottom_first = || self.definitions.layers.iter().rev();
         self.tile_count += self.definitions.layers.len() as u64;
         limits::MAP_TILES.check(self.tile_count)?;
-        let mut nodes = vec![LayerNode::new(BACKDROP_LAYER.into(), None)];
+        let mut tree = LayerTree::default();
+        tree.add(BACKDROP_LAYER, None)?;
         for definition in bottom_first() {
-            let visible = instances.get(&definition.uid).and_then(|layer| layer.visible).unwrap_or(true);
-            nodes.push(LayerNode { visible, ..LayerNode::new(definition.identifier.clone(), None) });
+            let visible = instances.get(&definition.uid).and_then(|layer| layer.visible);
+            tree.add(&definition.identifier, None)?.visible = visible.unwrap_or(true);
         }
-        let nodes: Vec<&LayerNode> = nodes.iter().collect();
-        let chosen = layers::choose(&nodes, self.request.layers, self.request.hide_layers)?;
+        let chosen = tree.choose(self.request.layers, self.request.hide_layers)?;
 
         if let Some(written) = &level.bg_rel_path {
             let path = self.art.locate(self.request.path, written)?;

@@ -57,7 +57,7 @@ pub(super) fn classify(path: &Path, files: &Files) -> FileClass {
         let mut sizes = sheet.cells[..sheet.maps.len()].iter().map(|cell| cell.size);
         sizes.any(|size| limits::picture(size.width.into(), size.height.into()).is_err())
     };
-    match read(&whole_file(path, files), None) {
+    match read(&ReadRequest::whole_file(path, files), None) {
         Ok(sheet) if is_too_large(&sheet) => FileClass::Unread(TOO_LARGE),
         Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::NotFound) => FileClass::Unread(INCOMPLETE),
         _ => FileClass::Sheet,
@@ -67,11 +67,6 @@ pub(super) fn classify(path: &Path, files: &Files) -> FileClass {
 /// Whether this is the name of a file that holds several levels.
 pub(in crate::sheet) fn has_levels(path: &Path) -> bool {
     extension(path) == "ldtk"
-}
-
-/// A request for the visible layers of a file.
-fn whole_file<'a>(path: &'a Path, files: &'a Files) -> ReadRequest<'a> {
-    ReadRequest { path, files, layers: &[], hide_layers: &[] }
 }
 
 /// Mirrors a box of this size within itself: left to right, top to bottom, or both.

@@ -103,8 +103,8 @@ struct ClipTiming {
 impl ClipTiming {
     fn read(clip: &YamlNode) -> Result<Self> {
         let rate = clip.number_or("m_SampleRate", DEFAULT_SAMPLE_RATE)?;
-        let sample =
-            text::period(rate).ok_or_else(|| clip.get("m_SampleRate").unwrap_or(clip).error("expected more than 0"))?;
+        let sample = text::typed_decimal(rate).and_then(text::period);
+        let sample = sample.ok_or_else(|| clip.get("m_SampleRate").unwrap_or(clip).error("expected more than 0"))?;
         let mut timing = Self { sample, start: Time::ZERO, stop: None, loops: false };
         if let Some(settings) = clip.get(SETTINGS) {
             timing.loops = settings.word("m_LoopTime") == "1";
@@ -124,7 +124,7 @@ impl ClipTiming {
         if (samples - samples.round()).abs() <= SAMPLE_TOLERANCE {
             return Ok(self.sample.times(Time::new(samples.round() as u64, 1)));
         }
-        Ok(text::exact(seconds).unwrap_or_default())
+        Ok(text::typed_decimal(seconds).unwrap_or_default())
     }
 
     /// Each key lasts until the next, and the last until the clip stops. The first also fills the time before it.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::{
     base::Files,
-    sheet::read::{extension, project::IdScheme, text},
+    sheet::read::{extension, folder_of, project::IdScheme, text},
 };
 
 /// A GUID is on the second line of its `.meta`.
@@ -21,7 +21,7 @@ pub(super) struct AssetFolders {
 
 impl AssetFolders {
     pub fn around(clip: &Path, files: &Files) -> Self {
-        let folder = files.identity(clip.parent().unwrap_or(Path::new("")));
+        let folder = files.identity(folder_of(clip));
         let has_meta = |folder: &Path| files.length(&folder.with_added_extension("meta")).is_some();
         for ancestor in folder.ancestors() {
             // A folder inside the project may have either name too, but it then has a `.meta`.

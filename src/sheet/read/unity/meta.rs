@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     base::{Files, Result, Size, Text},
-    sheet::read::{picture, region::AtlasRegion, text},
+    sheet::read::{folder_of, picture, region::AtlasRegion, text},
 };
 
 /// The `fileID` of an image's first sprite. Before Unity 2019 the others followed in steps of 2.
@@ -52,7 +52,7 @@ pub(super) enum SpriteSource {
 impl MetaSprite {
     /// Where it lies in an image of this size.
     pub fn region(&self, image: Size) -> AtlasRegion {
-        let image_size = [f64::from(image.width), f64::from(image.height)];
+        let image_size = image.sides();
         let ([left, bottom], size) = self.rect.unwrap_or(([0.0; 2], image_size));
         AtlasRegion { corner: [left, image_size[1] - bottom - size[1]], size, ..AtlasRegion::default() }
     }
@@ -61,7 +61,8 @@ impl MetaSprite {
     pub fn pivot_in(&self, region: &AtlasRegion) -> [f64; 2] {
         let [x, y] = region.point_at([self.pivot[0], 1.0 - self.pivot[1]]);
         // Unity keeps fractions as `f32`, so a pivot that was put on a whole pixel comes back just beside it.
-        [x, y].map(|pixels| (pixels * 1000.0).round() / 1000.0)
+        const STEPS_PER_PIXEL: f64 = 1000.0;
+        [x, y].map(|pixels| (pixels * STEPS_PER_PIXEL).round() / STEPS_PER_PIXEL)
     }
 }
 
@@ -70,7 +71,7 @@ impl ImageMeta {
     pub fn of(image: &Path, files: &Files) -> Result<Arc<Self>> {
         // Its name may differ from the image's in letter case.
         let name = format!("{}.meta", image.file_name().unwrap_or_default().display());
-        let path = files.resolve(image.parent().unwrap_or(Path::new("")), &name)?;
+        let path = files.resolve(folder_of(image), &name)?;
         files.record(&path);
         files.shared(&path, "Unity meta", |files| Self::parse(&text::read(&path, files)?, image).map(Arc::new))
     }
@@ -113,14 +114,11 @@ impl ImageMeta {
         for (place, slice) in slices.iter().enumerate() {
             let rect = slice.require("rect")?;
             let rect = Some((rect.pair(["x", "y"])?, rect.pair(["width", "height"])?));
-            meta.sprites.push(MetaSprite {
-                name: slice.word("name").into(),
-                source,
-                rect,
-                pivot: pivot(slice, "pivot")?,
-            });
-            place_of_name.entry(slice.word("name")).or_insert(place);
-            if let Some(id) = slice.get("internalID").map(YamlNode::file_id).transpose()?.filter(|&id| id != 0) {
+            let name = slice.word("name");
+            meta.sprites.push(MetaSprite { name: name.into(), source, rect, pivot: pivot(slice, "pivot")? });
+            place_of_name.entry(name).or_insert(place);
+            let id = slice.get("internalID").map_or(Ok(0), YamlNode::file_id)?;
+            if id != 0 {
                 meta.place_of.entry(id).or_insert(place);
             }
         }

@@ -20,15 +20,15 @@ use self::{
 };
 use super::{
     FileClass, ReadRequest, aseprite,
-    atlas::{Atlas, MOST_NAMED},
+    atlas::Atlas,
     names::sequences_from_names,
     page::AtlasPage,
     picture,
     text::{self, Place},
 };
 use crate::{
-    base::{Diagnostic, Error, Files, Result, Text, limits, words},
-    sheet::{Sequence, Sheet, Step, order::CellOrder},
+    base::{Diagnostic, Error, Files, Result, Text, limits},
+    sheet::{Sequence, Sheet, Step, notes::quoted, order::CellOrder},
 };
 
 /// What a search should take an `.anim` file for.
@@ -97,7 +97,7 @@ pub(super) fn read_clip(path: &Path, files: &Files) -> Result<Sheet> {
     if let [only] = &atlas.sheet.sequences[..] {
         atlas.sheet.order = CellOrder::Listed(only.steps.iter().map(|step| step.cell).collect());
     }
-    say_what_is_left_out(&mut atlas, &clip, &sprites);
+    note_what_is_left_out(&mut atlas.sheet, path, &clip, &sprites);
     Ok(atlas.finish())
 }
 
@@ -119,12 +119,7 @@ fn add_cell(
     };
     let file = match aseprite_files.entry(image.clone()) {
         Entry::Occupied(opened) => opened.into_mut(),
-        Entry::Vacant(slot) => slot.insert(aseprite::read(&ReadRequest {
-            path: image,
-            files: atlas.files,
-            layers: &[],
-            hide_layers: &[],
-        })?),
+        Entry::Vacant(slot) => slot.insert(aseprite::read(&ReadRequest::whole_file(image, atlas.files))?),
     };
     let Some(whole) = file.cells.get(frame) else {
         let problem =
@@ -145,7 +140,7 @@ fn add_sprite(atlas: &mut Atlas, page: AtlasPage, sprite: &MetaSprite, source: &
     let region = sprite.region(image_size);
     let is_off_image = region.cutout().is_ok_and(|cutout| cutout.stored.intersection(image_size.rect()).is_empty());
     if is_off_image {
-        atlas.say("sprites that lie wholly off their image are blank; slice the image again");
+        atlas.sheet.add_note("sprites that lie wholly off their image are blank; slice the image again");
         atlas.add_blank(&sprite.name)?.pivot = Some([0.0; 2]);
         return Ok(());
     }
@@ -154,43 +149,48 @@ fn add_sprite(atlas: &mut Atlas, page: AtlasPage, sprite: &MetaSprite, source: &
     Ok(())
 }
 
-fn say_what_is_left_out(atlas: &mut Atlas, clip: &UnityClip, sprites: &ClipSprites) {
+fn note_what_is_left_out(sheet: &mut Sheet, path: &Path, clip: &UnityClip, sprites: &ClipSprites) {
     if !clip.other_properties.is_empty() {
-        let names = words::list(clip.other_properties.iter().map(|name| format!("`{name}`")), MOST_NAMED);
-        atlas.say(format!("only the clip's sprites are drawn, though it also animates {names}"));
+        let names = quoted(&clip.other_properties);
+        sheet.add_note(format!("only the clip's sprites are drawn, though it also animates {names}"));
     }
     if clip.curves.len() > 1 {
-        atlas.say("the clip sets the sprites of several objects, and does not say where they are; each is a sequence");
+        sheet.add_note(
+            "the clip sets the sprites of several objects, and does not say where they are; each is a sequence",
+        );
     }
     let mut scales: Vec<f64> = sprites.found.values().map(|sprite| sprite.meta.pixels_per_unit).collect();
     scales.dedup();
     if scales.len() > 1 {
-        atlas.say("the clip's images differ in Pixels Per Unit; their pixels are shown as stored");
+        sheet.add_note("the clip's images differ in Pixels Per Unit; their pixels are shown as stored");
     }
     if !clip.has_settings {
         let hint = "restore the clip, or save it again in Unity";
-        atlas.warn("the clip does not say whether it loops, so it may have been cut short; it plays once", hint);
+        sheet.add_warning(
+            path,
+            "the clip does not say whether it loops, so it may have been cut short; it plays once",
+            hint,
+        );
     }
     if sprites.has_missing {
         let hint = "restore their images and `.meta` files, or set them again in Unity";
-        atlas.warn("some of the clip's sprites are not in the project, so their steps are blank", hint);
+        sheet.add_warning(path, "some of the clip's sprites are not in the project, so their steps are blank", hint);
     }
     for (image, error) in &sprites.damaged {
         let name = image.file_name().unwrap_or_default().display();
-        atlas.say(format!("`{name}.meta` cannot be read, so the steps that show its sprites are blank"));
-        atlas.sheet.warnings.extend_from_slice(error.diagnostics());
+        sheet.add_note(format!("`{name}.meta` cannot be read, so the steps that show its sprites are blank"));
+        sheet.warnings.extend_from_slice(error.diagnostics());
     }
     if sprites.has_other_art {
         let hint = "export them as PNG, and use those in the clip";
-        atlas.warn("some of the clip's sprites are not in image files, so their steps are blank", hint);
+        sheet.add_warning(path, "some of the clip's sprites are not in image files, so their steps are blank", hint);
     }
 }
 
 /// The sprites that the `.meta` beside an image slices it into, or else the `plain` image.
 pub(in crate::sheet) fn sliced_if_possible(mut plain: Sheet, image: &Path, files: &Files) -> Sheet {
     let meta = image.with_added_extension("meta");
-    let sliced = is_sliced(image, files).and_then(|is_sliced| is_sliced.then(|| read_slices(&meta, files)).transpose());
-    match sliced {
+    match slices_of(image, &meta, files) {
         Ok(sliced) => sliced.unwrap_or(plain),
         Err(error) => {
             plain.notes.push("the image's `.meta` cannot be read, so its slices are not used".into());
@@ -200,15 +200,17 @@ pub(in crate::sheet) fn sliced_if_possible(mut plain: Sheet, image: &Path, files
     }
 }
 
-/// Whether an image has a `.meta` that slices it into several sprites.
-fn is_sliced(image: &Path, files: &Files) -> Result<bool> {
-    let meta = image.with_added_extension("meta");
+/// The sprites of an image, if the `.meta` at `meta_path` slices it into several.
+fn slices_of(image: &Path, meta_path: &Path, files: &Files) -> Result<Option<Sheet>> {
     // Other engines write `.meta` files too.
-    if files.length(&meta).is_none() || !text::read(&meta, files)?.body.contains("spriteMode: 2") {
-        return Ok(false);
+    if files.length(meta_path).is_none() || !text::read(meta_path, files)?.body.contains("spriteMode: 2") {
+        return Ok(None);
     }
     let meta = ImageMeta::of(image, files)?;
-    Ok(meta.is_sliced && meta.sprites.len() > 1)
+    if !meta.is_sliced || meta.sprites.len() <= 1 {
+        return Ok(None);
+    }
+    read_slices(meta_path, files).map(Some)
 }
 
 /// The sprites that the `.meta` file at `path` defines, in its order.

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     base::{Pixmap, Rect, Result},
-    sheet::{Cell, read::aseprite::blend::LayerBlend},
+    sheet::{Cell, blend::LayerBlend},
 };
 
 /// The pixels of `rect` in a frame.

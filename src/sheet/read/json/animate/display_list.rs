@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     base::{Affine, Rect, Vec2, limits},
-    sheet::{Cell, read::aseprite::blend::LayerBlend},
+    sheet::{Cell, blend::LayerBlend},
 };
 
 /// Nesting multiplies, so a small file could ask for endless work. Over all its frames, no more layers and instances

@@ -5,9 +5,9 @@ use std::{array::from_fn, collections::BTreeSet};
 use super::schema::{ColorJson, FilterJson};
 use crate::{
     base::{Rgba, sin_cos},
-    sheet::read::{
-        aseprite::blend::LayerBlend,
-        json::syntax::{Entries, JsonNumber},
+    sheet::{
+        blend::LayerBlend,
+        read::json::syntax::{Entries, JsonNumber},
     },
 };
 

@@ -21,7 +21,7 @@ use crate::{
     },
 };
 
-/// All the symbols of an export, and what was found wanting in them.
+/// All the symbols of an export, and what they use that cannot be drawn.
 #[derive(Default)]
 pub struct SymbolLibrary {
     /// The main timeline is the first.
@@ -76,7 +76,7 @@ pub fn resolve(symbols: &[SymbolJson], sprites: &[Cell]) -> Result<SymbolLibrary
     Ok(resolver.library)
 }
 
-/// A library in the making.
+/// Builds a library, turning the names of symbols and sprites into their numbers.
 struct NameResolver<'a> {
     symbols: HashMap<&'a str, usize>,
     sprites: HashMap<&'a str, usize>,
@@ -123,16 +123,13 @@ impl NameResolver<'_> {
             self.library.undrawn.insert("tweens that were not baked into keyframes");
         }
         let blend = json.blend.as_ref().map(|blend| blend.0.as_str());
+        let undrawn = &mut self.library.undrawn;
+        let effects = InstanceEffects::new(json.color.as_deref(), json.filters.as_ref(), blend, undrawn);
         Ok(Keyframe {
             frames: start..end,
             label: json.label.as_ref().map(|label| label.0.trim().to_string()).filter(|label| !label.is_empty()),
             placed,
-            effects: InstanceEffects::new(
-                json.color.as_deref(),
-                json.filters.as_ref(),
-                blend,
-                &mut self.library.undrawn,
-            ),
+            effects,
         })
     }
 
@@ -153,18 +150,15 @@ impl NameResolver<'_> {
         let named_blend = json.instance_name.0.split_once("_bl").and_then(|(_, rest)| rest.split('_').next());
         let named_blend = named_blend.filter(|number| number.parse::<u8>().is_ok());
         let blend = json.blend.as_ref().map(|blend| blend.0.as_str()).or(named_blend);
+        let undrawn = &mut self.library.undrawn;
+        let effects = InstanceEffects::new(json.color.as_deref(), json.filters.as_ref(), blend, undrawn);
         SymbolInstance {
             symbol,
             bitmap: json.bitmap.as_ref().and_then(|bitmap| self.sprite(bitmap)),
             transform: self.transform(json),
             clock: clock(json),
             on_stage: 0..0,
-            effects: InstanceEffects::new(
-                json.color.as_deref(),
-                json.filters.as_ref(),
-                blend,
-                &mut self.library.undrawn,
-            ),
+            effects,
         }
     }
 

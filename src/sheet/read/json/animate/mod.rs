@@ -24,13 +24,14 @@ use self::{
     schema::{AnimationJson, MetadataJson},
     sequences::TimelineSpan,
 };
-use super::{listed, syntax, warn};
+use super::syntax;
 use crate::{
     base::{Diagnostic, Files, Rect, Result, Text, Time, limits, words},
     sheet::{
         Art, Cell, Sheet,
         cost::Cost,
-        read::{page::EXPORT_AGAIN, text},
+        notes::quoted,
+        read::{folder_of, page::EXPORT_AGAIN, text},
     },
 };
 
@@ -42,7 +43,7 @@ const FREE_OVERDRAW: u64 = 32;
 
 pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
     let json: AnimationJson = syntax::parse(text)?;
-    let folder = text.path.parent().unwrap_or(Path::new(""));
+    let folder = folder_of(&text.path);
     let parts = spritemap::read_all(folder, files)?;
     let mut symbols = vec![json.main];
     symbols.extend(json.dictionary.symbols);
@@ -84,14 +85,14 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
     }
 
     if !library.missing.is_empty() {
-        let message = format!("symbols or sprites are missing, and not drawn: {}", listed(&library.missing));
+        let message = format!("symbols or sprites are missing, and not drawn: {}", quoted(&library.missing));
         if sheet.cells.is_empty() {
             return Err(Diagnostic::new(message).with_hint(EXPORT_AGAIN).into());
         }
-        warn(&mut sheet, text, message, EXPORT_AGAIN);
+        sheet.add_warning(&text.path, message, EXPORT_AGAIN);
     }
     if !blank.is_empty() {
-        sheet.notes.push(format!("leaving out what has nothing to draw: {}", listed(blank)));
+        sheet.notes.push(format!("leaving out what has nothing to draw: {}", quoted(blank)));
     }
     if !library.undrawn.is_empty() {
         let kinds = words::list(&library.undrawn, library.undrawn.len());
@@ -168,6 +169,6 @@ impl CellMaker<'_> {
             Ok(Art::new(pixels, drawn.left - cell_box.left, drawn.top - cell_box.top, size))
         });
         cell.pivot = Some([(-cell_box.left).into(), (-cell_box.top).into()]);
-        Ok(cell.costing(cost))
+        Ok(cell.with_cost(cost))
     }
 }

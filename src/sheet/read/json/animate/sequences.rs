@@ -22,6 +22,7 @@ pub struct TimelineSpan {
     pub frames: Range<u32>,
 }
 
+/// The animations of an export, with the one to show by default first.
 pub fn spans(symbols: &[AnimateSymbol]) -> Vec<TimelineSpan> {
     let labelled = labels(symbols, MAIN);
     if !labelled.is_empty() {
@@ -43,12 +44,11 @@ pub fn spans(symbols: &[AnimateSymbol]) -> Vec<TimelineSpan> {
         let labelled = labels(symbols, symbol);
         if labelled.len() > 1 {
             let prefix = &symbols[symbol].name;
-            spans.extend(
-                labelled.into_iter().map(|span| TimelineSpan { name: format!("{prefix}/{}", span.name), ..span }),
-            );
+            for span in labelled {
+                spans.push(TimelineSpan { name: format!("{prefix}/{}", span.name), ..span });
+            }
         }
     }
-    // The first sequence is the one that is shown by default.
     spans.insert(if does_main_move { 0 } else { spans.len() }, whole(MAIN));
     spans
 }

@@ -62,7 +62,7 @@ struct SpritemapMeta {
 pub fn read_one(text: &Text, files: &Files) -> Result<Sheet> {
     let mut atlas = Atlas::new(FORMAT, files);
     add(&mut atlas, text)?;
-    atlas.say("these are the parts of an animation; open `Animation.json` to see them put together");
+    atlas.sheet.add_note("these are the parts of an animation; open `Animation.json` to see them put together");
     Ok(atlas.finish())
 }
 

@@ -87,7 +87,9 @@ pub fn pack_entries(text: &Text) -> Result<Vec<PackEntry>> {
         for listed in section["files"].as_array().into_iter().flatten() {
             let Ok(mut entry) = PackEntry::deserialize(listed) else { continue };
             if TEXTURE_TYPES.contains(&entry.kind.as_str()) {
-                limits::TEXT.check(((setting("prefix").len() + setting("path").len()) * entries.len()) as u64)?;
+                // Each entry gets a copy of both.
+                let copied_bytes = setting("prefix").len() + setting("path").len();
+                limits::TEXT.check((copied_bytes * entries.len()) as u64)?;
                 entry.key.insert_str(0, setting("prefix"));
                 entry.base = setting("path").into();
                 entries.push(entry);
@@ -139,7 +141,8 @@ fn declared_in(path: &Path, files: &Files) -> Vec<String> {
     }
     // A file that cannot be read declares nothing here, and is reported by whatever opens it for itself.
     let Ok(text) = text::read(path, files) else { return Vec::new() };
-    if text.body.contains("\"frame\"") && !text.body.contains("\"anims\"") || text.body.contains("<TextureAtlas") {
+    let is_json_atlas = text.body.contains("\"frame\"") && !text.body.contains("\"anims\"");
+    if is_json_atlas || text.body.contains("<TextureAtlas") {
         return vec![TextureSource::Atlas.id(&stem)];
     }
     let entries = pack_entries(&text).unwrap_or_default();

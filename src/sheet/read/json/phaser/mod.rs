@@ -12,14 +12,14 @@ use serde::Deserialize;
 
 use self::textures::TextureFinder;
 use super::{
-    listed, slowed,
+    slowed,
     syntax::{self, JsonBool, JsonNumber, JsonText},
-    warn,
 };
 use crate::{
     base::{Files, Result, Text, Time, limits, words},
     sheet::{
         Direction, Sequence, Sheet, Step,
+        notes::quoted,
         read::{atlas::Atlas, text::Place, without_image_extension},
     },
 };
@@ -93,13 +93,13 @@ pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
     }
 
     if !missing_frames.is_empty() {
-        let message = format!("frames are missing, so their texture's first is shown: {}", listed(missing_frames));
-        warn(&mut atlas.sheet, text, message, "pack the atlas again, or correct the animations");
+        let message = format!("frames are missing, so their texture's first is shown: {}", quoted(missing_frames));
+        atlas.sheet.add_warning(&text.path, message, "pack the atlas again, or correct the animations");
     }
     let delayed = file.anims.iter().filter(|animation| animation.delay.and_then(JsonNumber::millis).is_some());
     let delayed: Vec<&str> = delayed.map(|animation| animation.key.0.as_str()).collect();
     if !delayed.is_empty() {
-        atlas.say(format!("the `delay` before an animation starts is left out: {}", listed(delayed)));
+        atlas.sheet.add_note(format!("the `delay` before an animation starts is left out: {}", quoted(delayed)));
     }
     Ok(atlas.finish())
 }
@@ -127,16 +127,18 @@ fn add_textures<'a>(atlas: &mut Atlas, text: &Text, file: &'a PhaserFile) -> Res
     for key in keys {
         let found = finder.open(key, divided.contains(key))?;
         match found.filter(|texture| !texture.cells.is_empty()) {
-            Some(texture) => _ = textures.insert(key, append(&mut atlas.sheet, key, texture)?),
+            Some(texture) => {
+                textures.insert(key, append(&mut atlas.sheet, key, texture)?);
+            }
             None => missing.push(key),
         }
     }
     if let Some(first) = missing.first() {
-        let message = format!("cannot find the frames of {}", listed(&missing));
+        let message = format!("cannot find the frames of {}", quoted(&missing));
         if textures.is_empty() {
             return Err(Place::Quoted(text, first).problem(message).with_hint(LIST_IN_A_PACK).into());
         }
-        warn(&mut atlas.sheet, text, format!("{message}, whose animations are left out"), LIST_IN_A_PACK);
+        atlas.sheet.add_warning(&text.path, format!("{message}, whose animations are left out"), LIST_IN_A_PACK);
     }
     Ok(textures)
 }
@@ -195,7 +197,9 @@ impl PhaserAnimation {
             if let Some(name) = frame.name() {
                 match texture.named.get(without_image_extension(name)) {
                     Some(&named) => cell = named,
-                    None => _ = missing.insert(format!("{key}/{name}")),
+                    None => {
+                        missing.insert(format!("{key}/{name}"));
+                    }
                 }
             } else if let Some(&named) = texture.named.get("0") {
                 cell = named;

@@ -115,9 +115,7 @@ fn open_atlas(path: &Path, image: Option<&Path>, files: &Files) -> Result<Sheet>
 fn open_image(path: &Path, files: &Files) -> Result<Sheet> {
     let mut atlas = Atlas::new("", files);
     let page = atlas.pages.at(path)?;
-    let mut cell = atlas.pages.image(page).clone();
-    cell.name = "0".into();
-    atlas.sheet.cells_mut().push(cell);
+    atlas.push("0", atlas.pages.image(page).clone())?;
     Ok(atlas.finish())
 }
 

@@ -32,7 +32,7 @@ use crate::{
         map::{LayerLook, MapTile, TileFrame, TileStyle},
         read::{
             ReadRequest,
-            aseprite::layers::{self, LayerNode},
+            layers::LayerTree,
             text,
             xml_tree::{self, Element},
         },
@@ -65,14 +65,14 @@ pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
     }
 
     let mut flat = Vec::new();
-    flatten(&map.layers, None, &mut flat);
-    let nodes: Vec<&LayerNode> = flat.iter().map(|layer| &layer.node).collect();
-    let chosen = layers::choose(&nodes, request.layers, request.hide_layers)?;
+    let mut tree = LayerTree::default();
+    flatten(&map.layers, None, &mut flat, &mut tree)?;
+    let chosen = tree.choose(request.layers, request.hide_layers)?;
 
     // Hidden layers count toward the box too, so that sprites which draw different layers line up.
     let mut occupied = Rect::EMPTY;
     for (layer, choice) in flat.iter().zip(&chosen) {
-        let in_layer = |error: String| Error::new(format!("layer `{}`: {error}", layer.node.path));
+        let in_layer = |error: String| Error::new(format!("layer `{}`: {error}", choice.name));
         let is_needed = choice.visible || map.infinite;
         let squares = if is_needed { reader.squares(layer.keys).map_err(in_layer)? } else { Vec::new() };
         if map.infinite {
@@ -82,7 +82,7 @@ pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
             reader.art.locate(request.path, &layer.keys.image)?;
         }
         if choice.visible {
-            reader.add_layer(layer, squares)?;
+            reader.add_layer(layer, &choice.name, squares)?;
         }
     }
 
@@ -115,12 +115,16 @@ fn parse<T: DeserializeOwned>(path: &Path, files: &Files, from_xml: fn(&Element)
 /// A layer or a group, with what it inherits.
 struct FlatLayer<'a> {
     keys: &'a TiledLayer,
-    node: LayerNode,
     look: LayerLook,
 }
 
-/// Lists layers bottom first, each group before its children. `group` is the place in `flat` of the one they are in.
-fn flatten<'a>(layers: &'a [TiledLayer], group: Option<usize>, flat: &mut Vec<FlatLayer<'a>>) {
+/// Adds layers to both `flat` and `tree`, each group before its children. `group` is the number of the one they are in.
+fn flatten<'a>(
+    layers: &'a [TiledLayer],
+    group: Option<usize>,
+    flat: &mut Vec<FlatLayer<'a>>,
+    tree: &mut LayerTree,
+) -> Result<()> {
     for keys in layers {
         let outer = group.map_or_else(LayerLook::default, |group| flat[group].look);
         let old_offset = if keys.kind == "imagelayer" { Vec2::new(keys.x, keys.y) } else { Vec2::ZERO };
@@ -132,11 +136,11 @@ fn flatten<'a>(layers: &'a [TiledLayer], group: Option<usize>, flat: &mut Vec<Fl
             opacity: outer.opacity * keys.opacity.unwrap_or(1.0).clamp(0.0, 1.0),
             tint: outer.tint.times(keys.tintcolor.map_or(Rgba::WHITE, |tint| tint.0)),
         };
-        let mut node = LayerNode::new(keys.name.clone(), group.map(|group| (group, &flat[group].node)));
-        node.visible = keys.visible.unwrap_or(true);
-        flat.push(FlatLayer { keys, node, look });
-        flatten(&keys.layers, Some(flat.len() - 1), flat);
+        tree.add(&keys.name, group)?.visible = keys.visible.unwrap_or(true);
+        flat.push(FlatLayer { keys, look });
+        flatten(&keys.layers, Some(flat.len() - 1), flat, tree)?;
     }
+    Ok(())
 }
 
 /// How far layers are offset beyond the grid: to the left and top, and to the right and bottom.
@@ -224,10 +228,10 @@ impl TiledReader<'_> {
         Ok(squares)
     }
 
-    fn add_layer(&mut self, layer: &FlatLayer, squares: Vec<MapTile>) -> Result<()> {
+    fn add_layer(&mut self, layer: &FlatLayer, path: &str, squares: Vec<MapTile>) -> Result<()> {
         let keys = layer.keys;
         if !matches!(keys.mode.as_str(), "" | "normal") {
-            self.art.omit(format!("the layer `{}` is drawn without its blend mode, {}", layer.node.path, keys.mode));
+            self.art.omit(format!("the layer `{path}` is drawn without its blend mode, {}", keys.mode));
         }
         let mut tiles = self.placed(squares)?;
         tiles.extend(self.image(keys)?);

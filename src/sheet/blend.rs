@@ -1,4 +1,6 @@
-//! Aseprite's blend modes, rounded at every step as Aseprite rounds, so that the result equals its export.
+//! Blend modes for the layers within a cell.
+//!
+//! They are Aseprite's, rounded at every step as Aseprite rounds, so that the result equals its export.
 
 use std::array::from_fn;
 
@@ -102,28 +104,28 @@ impl LayerBlend {
 
     /// The colour where both are opaque.
     fn mix(self, backdrop: [u8; 3], source: [u8; 3]) -> [u8; 3] {
-        let each = |mix: fn(u8, u8) -> u8| from_fn(|i| mix(backdrop[i], source[i]));
-        let whole = |mix: fn(Rgb, Rgb) -> Rgb| mix(backdrop.map(unit), source.map(unit)).map(|c| (255.0 * c) as u8);
+        let by_channel = |mix: fn(u8, u8) -> u8| from_fn(|i| mix(backdrop[i], source[i]));
+        let by_color = |mix: fn(Rgb, Rgb) -> Rgb| mix(backdrop.map(unit), source.map(unit)).map(|c| (255.0 * c) as u8);
         match self {
             Self::Normal => source,
-            Self::Multiply => each(multiply),
-            Self::Screen => each(screen),
-            Self::Overlay => each(|b, s| hard_light(s, b)),
-            Self::Darken => each(u8::min),
-            Self::Lighten => each(u8::max),
-            Self::ColorDodge => each(|b, s| divide(b, 255 - s)),
-            Self::ColorBurn => each(|b, s| 255 - divide(255 - b, s)),
-            Self::HardLight => each(hard_light),
-            Self::SoftLight => each(soft_light),
-            Self::Difference => each(u8::abs_diff),
-            Self::Exclusion => each(|b, s| screen(b, s) - multiply(b, s)),
-            Self::Hue => whole(|b, s| with_luminosity(with_saturation(s, saturation(b)), luminosity(b))),
-            Self::Saturation => whole(|b, s| with_luminosity(with_saturation(b, saturation(s)), luminosity(b))),
-            Self::Color => whole(|b, s| with_luminosity(s, luminosity(b))),
-            Self::Luminosity => whole(|b, s| with_luminosity(b, luminosity(s))),
-            Self::Addition => each(u8::saturating_add),
-            Self::Subtract => each(u8::saturating_sub),
-            Self::Divide => each(divide),
+            Self::Multiply => by_channel(multiply),
+            Self::Screen => by_channel(screen),
+            Self::Overlay => by_channel(|b, s| hard_light(s, b)),
+            Self::Darken => by_channel(u8::min),
+            Self::Lighten => by_channel(u8::max),
+            Self::ColorDodge => by_channel(|b, s| divide(b, 255 - s)),
+            Self::ColorBurn => by_channel(|b, s| 255 - divide(255 - b, s)),
+            Self::HardLight => by_channel(hard_light),
+            Self::SoftLight => by_channel(soft_light),
+            Self::Difference => by_channel(u8::abs_diff),
+            Self::Exclusion => by_channel(|b, s| screen(b, s) - multiply(b, s)),
+            Self::Hue => by_color(|b, s| with_luminosity(with_saturation(s, saturation(b)), luminosity(b))),
+            Self::Saturation => by_color(|b, s| with_luminosity(with_saturation(b, saturation(s)), luminosity(b))),
+            Self::Color => by_color(|b, s| with_luminosity(s, luminosity(b))),
+            Self::Luminosity => by_color(|b, s| with_luminosity(b, luminosity(s))),
+            Self::Addition => by_channel(u8::saturating_add),
+            Self::Subtract => by_channel(u8::saturating_sub),
+            Self::Divide => by_channel(divide),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Finds slips of the hand in pixel art. Each is reported only where the rest of the sheet shows that it is not meant.
+//! Lints for pixel art. Each is reported only where the rest of the sheet shows that it is a mistake.
 
 use std::collections::{BTreeSet, HashSet, VecDeque};
 
@@ -9,8 +9,8 @@ use crate::base::{Rect, Rgba};
 
 /// Art with more colours than this has no palette, and is not looked at.
 const MOST_COLORS: usize = 64;
-/// A slip is an exception. With more pixels than this, it is a style.
-const MOST_SLIPS: usize = 4;
+/// With more odd pixels than this, they are taken to be meant.
+const MOST_STRAY_PIXELS: usize = 4;
 /// A pixel is nearly invisible at this alpha or less: a tenth.
 const FAINT_ALPHA: u8 = 25;
 /// A shadow and a glow may each have an alpha of their own. With more, the art has soft edges.
@@ -20,11 +20,11 @@ const LONE_REACH: i32 = 2;
 /// A cell with fewer pixels may be a spark, and one with more is a figure.
 const FEWEST_FIGURE_PIXELS: usize = 32;
 /// So many cells must agree before another can be called an exception.
-const FEWEST_WITNESSES: usize = 3;
+const FEWEST_AGREEING_CELLS: usize = 3;
 /// Colours this near on every channel look the same.
-const TWIN_DISTANCE: u8 = 2;
+const SAME_COLOR_DISTANCE: u8 = 2;
 /// With more pairs of such colours than this, the art is finely shaded.
-const MOST_TWINS: usize = 2;
+const MOST_SIMILAR_PAIRS: usize = 2;
 /// Feet that are further from the others' are in the air.
 const MOST_BASELINE_ERROR: i32 = 3;
 
@@ -56,21 +56,21 @@ impl<'a> PixelArt<'a> {
         let faint: usize = self.colors.iter().filter(|(color, _)| is_faint(**color)).map(|(_, count)| count).sum();
         let soft_alphas: HashSet<u8> =
             self.colors.keys().map(|color| color.a).filter(|&a| a > FAINT_ALPHA && a < 255).collect();
-        if !(1..=MOST_SLIPS).contains(&faint) || soft_alphas.len() > MOST_SOFT_ALPHAS {
+        if !(1..=MOST_STRAY_PIXELS).contains(&faint) || soft_alphas.len() > MOST_SOFT_ALPHAS {
             return Vec::new();
         }
         let mut found = Vec::new();
         for (cell, art) in self.sheet.cells.iter().zip(self.art) {
-            found.extend(
-                visible_pixels(art).filter(|&(_, color)| is_faint(color)).map(|(place, _)| place_text(cell, place)),
-            );
+            for (place, _) in visible_pixels(art).filter(|&(_, color)| is_faint(color)) {
+                found.push(place_text(cell, place));
+            }
         }
         found
     }
 
     /// The one pixel that is apart from its figure, in a sheet that has no other sparks or dust.
     pub fn lone_pixel(&self) -> Option<String> {
-        if self.art.iter().filter(|art| !art.rect().is_empty()).count() <= FEWEST_WITNESSES {
+        if self.art.iter().filter(|art| !art.rect().is_empty()).count() <= FEWEST_AGREEING_CELLS {
             return None;
         }
         let mut lone = None;
@@ -90,36 +90,32 @@ impl<'a> PixelArt<'a> {
     }
 
     /// Pairs of opaque colours that look the same, where the first is in only one cell or a few pixels.
-    pub fn twin_colors(&self) -> Vec<String> {
-        let mut colors: Vec<(usize, [u8; 4])> = self
-            .colors
-            .iter()
-            .filter(|(color, _)| color.a == 255)
-            .map(|(color, &count)| (count, color.channels()))
-            .collect();
+    pub fn similar_colors(&self) -> Vec<String> {
+        let opaque = self.colors.iter().filter(|(color, _)| color.a == 255);
+        let mut colors: Vec<(usize, [u8; 4])> = opaque.map(|(color, &count)| (count, color.channels())).collect();
         colors.sort_unstable();
-        let mut twins = Vec::new();
+        let mut pairs = Vec::new();
         for (place, &(_, rarer)) in colors.iter().enumerate() {
             // Of two colours that are both rare, neither is the palette's.
-            for &(_, commoner) in colors[place + 1..].iter().filter(|&&(count, _)| count > MOST_SLIPS) {
-                if rarer.iter().zip(commoner).all(|(a, b)| a.abs_diff(b) <= TWIN_DISTANCE) {
-                    twins.push((Rgba::from(rarer), Rgba::from(commoner)));
+            for &(_, commoner) in colors[place + 1..].iter().filter(|&&(count, _)| count > MOST_STRAY_PIXELS) {
+                if rarer.iter().zip(commoner).all(|(a, b)| a.abs_diff(b) <= SAME_COLOR_DISTANCE) {
+                    pairs.push((Rgba::from(rarer), Rgba::from(commoner)));
                 }
             }
         }
         // Near colours in a single picture are most often its anti-aliasing.
-        if twins.len() > MOST_TWINS || self.art.len() == 1 {
+        if pairs.len() > MOST_SIMILAR_PAIRS || self.art.len() == 1 {
             return Vec::new();
         }
         let mut found = Vec::new();
-        for (rarer, commoner) in twins {
+        for (rarer, commoner) in pairs {
             let first_place = |(cell, art): (&Cell, &&Art)| {
                 visible_pixels(art).find(|&(_, color)| color == rarer).map(|(place, _)| place_text(cell, place))
             };
             let places: Vec<String> = self.sheet.cells.iter().zip(self.art).filter_map(first_place).collect();
             // A colour that is used all over is part of the palette, however it got there.
-            let is_in_one_of_many = places.len() == 1 && self.art.len() > FEWEST_WITNESSES;
-            if is_in_one_of_many || self.colors[&rarer] <= MOST_SLIPS {
+            let is_in_one_of_many = places.len() == 1 && self.art.len() > FEWEST_AGREEING_CELLS;
+            if is_in_one_of_many || self.colors[&rarer] <= MOST_STRAY_PIXELS {
                 found.push(format!("{rarer} ({}) and {commoner}", places[0]));
             }
         }
@@ -139,9 +135,10 @@ impl<'a> PixelArt<'a> {
             let drawn = cells.into_iter().filter(|&cell| !self.art[cell].rect().is_empty());
             let mut boxes: Vec<(Rect, usize)> = drawn.map(|cell| (self.box_about_pivot(cell), cell)).collect();
             boxes.sort_by_key(|(rect, _)| rect.bottom);
-            if boxes.len() <= FEWEST_WITNESSES {
+            if boxes.len() <= FEWEST_AGREEING_CELLS {
                 continue;
             }
+            // If only one cell is off the baseline, it sorts first or last, so the second is on it.
             let baseline = boxes[1].0.bottom;
             let (standing, others): (Vec<_>, Vec<_>) = boxes.into_iter().partition(|(rect, _)| rect.bottom == baseline);
             let [(odd, cell)] = others[..] else { continue };
@@ -153,12 +150,8 @@ impl<'a> PixelArt<'a> {
             let is_usual = cells_by_rows[&(odd.top, odd.bottom)] > 1;
             if error.abs() <= MOST_BASELINE_ERROR && is_nudged && !is_usual {
                 let way = if error < 0 { "higher" } else { "lower" };
-                found.push(format!(
-                    "`{}` (cell {} is {} px {way})",
-                    sequence.name,
-                    self.sheet.cells[cell].name,
-                    error.abs()
-                ));
+                let name = &self.sheet.cells[cell].name;
+                found.push(format!("`{}` (cell {name} is {} px {way})", sequence.name, error.abs()));
             }
         }
         found
@@ -168,11 +161,13 @@ impl<'a> PixelArt<'a> {
     fn box_about_pivot(&self, number: usize) -> Rect {
         let cell = &self.sheet.cells[number];
         let pivot = cell.pivot.map_or(f64::from(cell.size.height) / 2.0, |[_, y]| y);
-        self.art[number].rect().shifted(0, (0.5 - pivot).floor() as i16 as i32)
+        // A pivot may be anywhere, and differences of these boxes must not overflow.
+        let shift = (0.5 - pivot).floor() as i16;
+        self.art[number].rect().shifted(0, shift.into())
     }
 }
 
-/// Each with its place in the cell.
+/// The pixels that are not transparent, each with its place in the cell.
 fn visible_pixels(art: &Art) -> impl Iterator<Item = ((i32, i32), Rgba)> {
     let rect = art.rect();
     let places = (rect.top..rect.bottom).flat_map(move |y| (rect.left..rect.right).map(move |x| (x, y)));
@@ -193,13 +188,18 @@ fn pieces(art: &Art) -> Vec<Vec<(i32, i32)>> {
             continue;
         }
         let mut piece = Vec::new();
-        let mut edge = VecDeque::from([start]);
-        while let Some((x, y)) = edge.pop_front() {
+        let mut queue = VecDeque::from([start]);
+        while let Some((x, y)) = queue.pop_front() {
             if piece.len() < FEWEST_FIGURE_PIXELS {
                 piece.push((x, y));
             }
             for down in -1..=1 {
-                edge.extend((-1..=1).map(|across| (x + across, y + down)).filter(|&place| visit(place)));
+                for across in -1..=1 {
+                    let neighbour = (x + across, y + down);
+                    if visit(neighbour) {
+                        queue.push_back(neighbour);
+                    }
+                }
             }
         }
         pieces.push(piece);
