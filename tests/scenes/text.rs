@@ -50,6 +50,37 @@ fn the_three_forms_of_bmfont_are_kerned_alike() {
     }
 }
 
+/// A font of `a` to `d` that declares so many characters, and has one kerning pair.
+fn counted_font(declared: i32) -> String {
+    let character = |id: u32| format!("char id={id} x=0 y=0 width=1 height=1 xadvance=1 page=0 chnl=15\n");
+    let characters: String = (97..=100).map(character).collect();
+    let start = "common lineHeight=1\npage id=0 file=\"the page.png\"";
+    format!("{start}\nchars count={declared}\n{characters}kernings count=1\nkerning first=97 second=98 amount=1")
+}
+
+#[test]
+fn a_bmfont_may_miscount_by_one() {
+    let loaded = |font: String| load(font, "rgb", "size = [1, 1]", "text = 'a'");
+    for declared in [-1, 3, 4, 5] {
+        assert_eq!(letters(&draw(&loaded(counted_font(declared)).unwrap(), 0)), "r");
+    }
+    assert_refused(loaded(counted_font(6)), &["4 of its 6 characters"]);
+    assert_refused(loaded(XML_FORM.replace("<chars>", "<chars count='9'>")), &["2 of its 9 characters"]);
+    assert_refused(loaded(XML_FORM.replace("<kernings>", "<kernings count='3'>")), &["1 of its 3 kerning pairs"]);
+}
+
+#[test]
+fn a_bmfont_that_is_cut_short_is_refused() {
+    let refused = |font: &[u8], words| assert_refused(load(font, "rgb", "size = [1, 1]", "text = 'a'"), &[words]);
+    let font = counted_font(4);
+    for lost in ["char id=99", "ar id=100", " height=1 xadvance=1 page=0 chnl=15\nkernings", "nings", " amount"] {
+        refused(&font.as_bytes()[..font.find(lost).unwrap()], "cut short");
+    }
+    refused(&XML_FORM.as_bytes()[..XML_FORM.find("</chars>").unwrap()], "never closed");
+    let binary = binary_form();
+    refused(&binary[..binary.len() - 1], "cut short");
+}
+
 #[test]
 fn color_multiplies_a_font_and_a_grey_page_is_coverage() {
     let drawn =

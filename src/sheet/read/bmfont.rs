@@ -24,6 +24,27 @@ struct FontFile {
     metrics: BitmapMetrics,
     /// The id and the path of each page.
     pages: Vec<(u32, String)>,
+    characters: RecordCount,
+    kernings: RecordCount,
+}
+
+/// How many records of one kind a text or XML file says that it has, and how many it does have.
+#[derive(Default)]
+struct RecordCount {
+    declared: u32,
+    found: u32,
+}
+
+impl RecordCount {
+    /// Some generators count one too many. More records than were declared do no harm.
+    fn check(&self, kind: &str) -> Result<()> {
+        let Self { declared, found } = *self;
+        if declared <= found + 1 {
+            return Ok(());
+        }
+        let problem = Diagnostic::new(format!("this font is cut short: it has {found} of its {declared} {kind}"));
+        Err(problem.with_hint("export it again, or correct its `count` if they were removed on purpose").into())
+    }
 }
 
 pub(in crate::sheet) fn read(path: &Path, files: &Files) -> Result<BitmapFont> {
@@ -42,6 +63,8 @@ pub(in crate::sheet) fn read(path: &Path, files: &Files) -> Result<BitmapFont> {
             font.read_lines(&text)?;
         }
     }
+    font.characters.check("characters")?;
+    font.kernings.check("kerning pairs")?;
     if font.metrics.glyphs.is_empty() || font.metrics.line_height == 0 {
         return Err(Diagnostic::new("this is not a font").with_hint("expected a BMFont, TTF or OTF file").into());
     }
@@ -61,18 +84,25 @@ pub(in crate::sheet) fn read(path: &Path, files: &Files) -> Result<BitmapFont> {
 impl FontFile {
     fn read_element(&mut self, element: &Element) -> Result<()> {
         self.read_record(element.name, &|key| element.attribute(key), &element.place)?;
-        element.children.iter().try_for_each(|child| self.read_element(child))
+        for child in &element.children {
+            self.read_element(child)?;
+        }
+        Ok(())
     }
 
     fn read_lines(&mut self, text: &Text) -> Result<()> {
         let mut start = 0;
-        for line in text.body.split_inclusive('\n') {
-            let place = Place::Span(text, start..start + line.trim_end().len());
-            start += line.len();
-            let (kind, rest) = line.trim().split_once(char::is_whitespace).unwrap_or_default();
-            let pairs = key_value_pairs(rest);
-            let value = |key: &str| pairs.iter().find(|pair| pair.0 == key).map(|pair| pair.1);
-            self.read_record(kind, &value, &place)?;
+        let mut previous = FontLine::default();
+        for written in text.body.split_inclusive('\n') {
+            let place = Place::Span(text, start..start + written.trim_end().len());
+            start += written.len();
+            let line = FontLine::parse(written);
+            // What is no font at all is reported as that.
+            if !written.ends_with('\n') && self.metrics.line_height > 0 && line.is_unfinished(&previous) {
+                return Err(place.problem("this font is cut short in this line").with_hint("export it again").into());
+            }
+            self.read_record(line.kind, &|key| line.value(key), &place)?;
+            previous = line;
         }
         Ok(())
     }
@@ -93,7 +123,11 @@ impl FontFile {
                 self.metrics.is_packed = value("packed") == Some("1");
             }
             "page" => self.pages.push((id("id")?, value("file").unwrap_or_default().into())),
+            // A count of -1 becomes 0. Hiero writes that for no kerning.
+            "chars" => self.characters.declared = number("count")? as u32,
+            "kernings" => self.kernings.declared = number("count")? as u32,
             "char" => {
+                self.characters.found += 1;
                 let width = length("width")?.unsigned_abs();
                 let height = length("height")?.unsigned_abs();
                 let glyph = BitmapGlyph {
@@ -105,7 +139,10 @@ impl FontFile {
                 };
                 self.metrics.glyphs.insert(id("id")?, glyph);
             }
-            "kerning" => _ = self.metrics.kerning.insert([id("first")?, id("second")?], length("amount")?),
+            "kerning" => {
+                self.kernings.found += 1;
+                self.metrics.kerning.insert([id("first")?, id("second")?], length("amount")?);
+            }
             _ => {}
         }
         Ok(())
@@ -142,14 +179,18 @@ impl FontFile {
                 self.metrics.is_packed = block.u8()? != 0;
             }
             PAGES => {
+                self.pages.clear();
                 let names = block.rest().split(|&byte| byte == 0).filter(|name| !name.is_empty());
-                self.pages = (0..=u8::MAX.into()).zip(names.map(|name| String::from_utf8_lossy(name).into())).collect();
+                // A character gives its page in one byte.
+                for (id, name) in (0..=u8::MAX).zip(names) {
+                    self.pages.push((id.into(), String::from_utf8_lossy(name).into()));
+                }
             }
             CHARACTERS => {
                 while !block.rest().is_empty() {
                     let id = block.u32()?;
-                    let rect =
-                        Rect::new(block.u16()?.into(), block.u16()?.into(), block.u16()?.into(), block.u16()?.into());
+                    let [left, top] = [block.u16()?.into(), block.u16()?.into()];
+                    let rect = Rect::new(left, top, block.u16()?.into(), block.u16()?.into());
                     let corner = [block.i16()?.into(), block.i16()?.into()];
                     let advance = block.i16()?.into();
                     let page = block.u8()?.into();
@@ -168,16 +209,46 @@ impl FontFile {
     }
 }
 
-/// The pairs in `x=1 face="Noto Serif"`. Nothing in quotes is escaped, so a quote ends a value only before a space.
-fn key_value_pairs(mut rest: &str) -> Vec<(&str, &str)> {
-    let mut pairs = Vec::new();
-    while let Some((before, after)) = rest.split_once('=') {
-        let (value, remainder) = match after.strip_prefix('"') {
-            Some(quoted) => quoted.split_once("\" ").unwrap_or((quoted.trim_end_matches('"'), "")),
-            None => after.split_once(char::is_whitespace).unwrap_or((after, "")),
-        };
-        pairs.push((before.split_whitespace().last().unwrap_or_default(), value));
-        rest = remainder;
+/// A line of the text form: `info size=16 face="Noto Serif"`.
+#[derive(Default)]
+struct FontLine<'a> {
+    kind: &'a str,
+    /// Each key and its value.
+    pairs: Vec<(&'a str, &'a str)>,
+}
+
+impl<'a> FontLine<'a> {
+    fn parse(line: &'a str) -> Self {
+        let line = line.trim();
+        let (kind, mut rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        let mut pairs = Vec::new();
+        while let Some((before, after)) = rest.split_once('=') {
+            let (value, remainder) = match after.strip_prefix('"') {
+                // Nothing in quotes is escaped, so a quote ends a value only before a space.
+                Some(quoted) => quoted.split_once("\" ").unwrap_or((quoted.trim_end_matches('"'), "")),
+                None => after.split_once(char::is_whitespace).unwrap_or((after, "")),
+            };
+            pairs.push((before.split_whitespace().last().unwrap_or_default(), value));
+            rest = remainder;
+        }
+        Self { kind, pairs }
     }
-    pairs
+
+    fn value(&self, wanted: &str) -> Option<&'a str> {
+        self.pairs.iter().find(|(key, _)| *key == wanted).map(|&(_, value)| value)
+    }
+
+    /// Whether the file's last line stops before the end of its record. Many whole files lack a final line break.
+    fn is_unfinished(&self, previous: &Self) -> bool {
+        match self.kind {
+            "" => false,
+            "kerning" => self.value("amount").is_none(),
+            // Generators differ in their keys, but each writes the same ones for every character.
+            "char" if previous.kind == "char" => {
+                let same_keys = self.pairs.iter().zip(&previous.pairs).all(|(ours, theirs)| ours.0 == theirs.0);
+                same_keys && self.pairs.len() < previous.pairs.len()
+            }
+            kind => self.pairs.is_empty() && ["chars", "kernings"].iter().any(|known| known.starts_with(kind)),
+        }
+    }
 }
