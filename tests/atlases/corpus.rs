@@ -67,14 +67,16 @@ fn dark_matter_equals_its_originals() {
         let file = name.strip_prefix("dark_matter_").map_or(name.into(), |number| format!("dark_matter_{number:0>2}"));
         let mut original =
             image::open(corpus(&format!("libgdx-atlas/dark-matter/expected/{file}.png"))).unwrap().into_rgba8();
-        original.pixels_mut().filter(|pixel| pixel[3] == 0).for_each(|pixel| pixel.0 = [0; 4]);
+        for pixel in original.pixels_mut().filter(|pixel| pixel[3] == 0) {
+            pixel.0 = [0; 4];
+        }
         assert!(ours == original, "{name}");
     }
 }
 
 #[test]
 #[ignore = "needs the corpus"]
-fn grids_are_free_of_lints_only_with_the_right_cell() {
+fn grids_have_only_their_own_faults_with_the_right_cell() {
     let cell = |size: &str| SheetOptions { cell: size.parse().ok(), ..SheetOptions::default() };
     let keyed = |key: &str, options| SheetOptions { color_key: key.parse::<ColorKey>().ok(), ..options };
     let spaced = |margin: &str, spacing: &str, options| SheetOptions {
@@ -96,19 +98,22 @@ fn grids_are_free_of_lints_only_with_the_right_cell() {
         ("strip-spaceman/spaceman.png", cell("8"), None),
         ("trailing-empty/creature.png", cell("291x178"), Some("178")),
     ];
-    let mut surprises = Vec::new();
+    let mut found = Vec::new();
     for (path, right, wrong) in cases {
-        let found = |options| lints(&Sheet::open(&corpus("grid").join(path), &options, &Files::new()).unwrap());
-        let wrong = wrong.map(|size| SheetOptions { cell: size.parse().ok(), grid: None, ..right.clone() });
-        surprises.extend(
-            found(right)
-                .into_iter()
-                .filter(|lint| !lint.contains("look the same"))
-                .map(|lint| format!("{path}: {lint}")),
-        );
-        if wrong.is_some_and(|wrong| !found(wrong).iter().any(|lint| lint.contains("continues"))) {
-            surprises.push(format!("{path}: a wrong cell goes unnoticed"));
+        let lints_with =
+            |options: &SheetOptions| lints(&Sheet::open(&corpus("grid").join(path), options, &Files::new()).unwrap());
+        for lint in lints_with(&right) {
+            found.push(format!("{path}: {lint}"));
+        }
+        if let Some(size) = wrong {
+            let wrong = SheetOptions { cell: size.parse().ok(), grid: None, ..right.clone() };
+            assert!(lints_with(&wrong).iter().any(|lint| lint.contains("continues")), "{path} with a cell of {size}");
         }
     }
-    assert!(surprises.is_empty(), "{surprises:#?}");
+    // Each of these two has a colour that is one level from another on every channel.
+    let expected = [
+        "caveman-with-gifs/caverman.png: colours that look the same: #362022 (cell 26 at 74,52) and #351f21",
+        "strip-lizard/lizardhead3.png: colours that look the same: #2c5ff5 (cell 1 at 9,12) and #2b5ef4",
+    ];
+    assert_eq!(found, expected);
 }
