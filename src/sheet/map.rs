@@ -16,7 +16,7 @@ pub(crate) struct TileMap {
     /// The layers that are drawn, bottom first.
     pub layers: Vec<MapLayer>,
     pub styles: Vec<TileStyle>,
-    /// How many cells after the map's own the one is that [`TileFrame::cell`] counts from.
+    /// The number of the sheet's first tile, less the number of the map's own cell.
     pub cells_to_tiles: u32,
     /// The colour behind it when it is shown by itself.
     pub background: Rgba,
@@ -70,7 +70,7 @@ pub(crate) struct MapTile {
 /// All that tiles which look alike have in common.
 pub(crate) struct TileStyle {
     /// One, unless it is animated.
-    pub frames: Vec<TileFrame>,
+    pub frames: Box<[TileFrame]>,
     /// From 0 to 1.
     pub opacity: f64,
     /// Whether it repeats without end on x, and on y.
@@ -102,7 +102,7 @@ impl TileStyle {
             }
             bounds = bounds.union(pixels_around(area));
         }
-        Self { frames, opacity, repeats, bounds }
+        Self { frames: frames.into(), opacity, repeats, bounds }
     }
 
     /// The frame that shows at a time.
@@ -164,7 +164,7 @@ impl TileMap {
 ///
 /// Tiles that are drawn one after another are nearly always neighbours, so groups of them have small bounds.
 pub(crate) struct TileIndex {
-    tiles: Vec<MapTile>,
+    tiles: Box<[MapTile]>,
     /// The bounds of each [`GROUP`] of tiles, then of each group of those, and so on up to a single group.
     levels: Vec<Vec<Rect>>,
 }
@@ -178,7 +178,7 @@ impl TileIndex {
         while let Some(top) = levels.last().filter(|top| top.len() > GROUP) {
             levels.push(top.chunks(GROUP).map(around_groups).collect());
         }
-        Self { tiles, levels }
+        Self { tiles: tiles.into(), levels }
     }
 
     /// Every tile, from back to front.

@@ -18,7 +18,8 @@ fn values_are_counted_before_they_are_parsed() {
 
 #[test]
 fn the_files_that_an_atlas_names_count_together() {
-    let (folder, commas) = (Folder::new(), ",".repeat(1_100_000));
+    let folder = Folder::new();
+    let commas = ",".repeat(1_100_000);
     let pack = format!(
         r#"{{"frames": [], "meta": {{"image": "page.png", "related_multi_packs": ["b.json"]}}, "": "{commas}"}}"#
     );
@@ -81,7 +82,8 @@ fn a_long_node_name_is_not_copied_without_end() {
 #[test]
 fn aseprite_tags_survive_a_tool_that_sorts_keys() {
     let frames = repeated(4, |place| {
-        let (number, comma) = ([10, 11, 8, 9][place], if place < 3 { "," } else { "" });
+        let number = [10, 11, 8, 9][place];
+        let comma = if place < 3 { "," } else { "" };
         format!(r#""a {number}.aseprite": {{"frame": {{"x": {number}, "y": 0, "w": 1, "h": 1}}}}{comma}"#)
     });
     let meta = r#"{"image": "page.png", "frameTags": [{"name": "run", "from": 0, "to": 1}]}"#;

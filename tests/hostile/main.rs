@@ -3,6 +3,7 @@
 mod art;
 mod atlases;
 mod crowds;
+mod maps;
 
 use std::{fs, path::PathBuf};
 

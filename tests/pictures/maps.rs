@@ -90,6 +90,26 @@ fn json_maps_read_external_tilesets_of_either_form() {
 }
 
 #[test]
+fn numbers_may_have_decimal_points_or_quotes() {
+    let tiled = r#"{"orientation": "orthogonal", "width": <2>, "height": <1>, "tilewidth": <2>, "tileheight": <2>,
+        "tilesets": [{"firstgid": <1>, "tilewidth": <2>, "tileheight": <2>, "image": "tiles.png"}],
+        "layers": [{"width": <2>, "height": <1>, "opacity": <1>, "data": [<2>, <2147483649>]}]}"#;
+    let ldtk = r#"{"defs": {"layers": [{"uid": <1>}],
+        "tilesets": [{"identifier": "Set", "uid": <2>, "relPath": "tiles.png", "tileGridSize": <2>}]},
+        "levels": [{"identifier": "One", "pxWid": <4>, "pxHei": <2>, "layerInstances": [
+            {"layerDefUid": <1>, "__gridSize": <2>, "__opacity": <1>, "__tilesetDefUid": <2>, "gridTiles": [
+                {"px": [<0>, <0>], "src": [<2>, <0>]}, {"px": [<2>, <0>], "src": [<0>, <0>], "f": <1>}]}]}]}"#;
+    for (name, map) in [("map.json", tiled), ("world.ldtk", ldtk)] {
+        let written = |before: &str, after: &str| open(&[(name, &map.replace('<', before).replace('>', after))]);
+        for (before, after) in [("", ""), ("", ".0"), ("\"", "\"")] {
+            assert_eq!(first_frame(written(before, after)), "gggr/ggwb", "{name}");
+        }
+        assert_refused(written("", ".5"), "expected a whole number");
+    }
+    assert_eq!(drawn("<layer width='2.0' height='1'><data encoding='csv'>2,2</data></layer>"), "gggg/gggg");
+}
+
+#[test]
 fn tiles_are_transposed_before_they_are_flipped() {
     let expected =
         ["rg../bw..", "rb../gw..", "bw../rg..", "gw../rb..", "gr../wb..", "br../wg..", "wb../gr..", "wg../br.."];

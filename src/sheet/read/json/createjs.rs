@@ -8,7 +8,7 @@ use serde_json_lenient::Value;
 use super::{
     frame_grid::FrameGrid,
     slowed,
-    syntax::{self, Entries, JsonNumber},
+    syntax::{self, Entries, JsonNumber, JsonWhole},
     web,
 };
 use crate::{
@@ -199,8 +199,8 @@ impl<'a> EaselAnimation<'a> {
 }
 
 fn frame_number(written: &Value) -> Result<u64, String> {
-    match JsonNumber::deserialize(written) {
-        Ok(JsonNumber(number)) if number >= 0.0 && number.fract() == 0.0 => Ok(number as u64),
-        _ => Err(format!("`{written}` is not a frame's number")),
+    match JsonWhole::deserialize(written) {
+        Ok(JsonWhole(number)) => Ok(number),
+        Err(_) => Err(format!("`{written}` is not a frame's number")),
     }
 }

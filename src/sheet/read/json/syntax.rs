@@ -26,10 +26,11 @@ pub fn parse<T: DeserializeOwned>(text: &Text) -> Result<T> {
         Ok(value) => return Ok(value),
         Err(error) => error,
     };
-    if !error.is_syntax() {
+    // The parser takes a trailing comma in a value that it reads, but not in one that it skips. Reading them all holds
+    // them all in memory, and a map may have far more than an atlas.
+    if !error.is_syntax() || values(&text.body) > limits::VALUES.most {
         return Err(placed(text, &error));
     }
-    // The parser takes a trailing comma in a value that it reads, but not in one that it skips.
     match serde_json_lenient::from_str::<NothingSkipped<T>>(&text.body) {
         Ok(whole) => Ok(whole.value),
         Err(error) if error.is_data() => Err(Error::new(message(&error)).in_file(&text.path)),
@@ -97,6 +98,23 @@ impl<'de> Deserialize<'de> for JsonNumber {
     }
 }
 
+/// A whole number that fits a `T`. It may be in quotes, and may be written as `17.0`.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(try_from = "JsonNumber", bound = "T: TryFrom<i64>")]
+pub struct JsonWhole<T>(pub T);
+
+impl<T: TryFrom<i64>> TryFrom<JsonNumber> for JsonWhole<T> {
+    type Error = String;
+
+    fn try_from(JsonNumber(number): JsonNumber) -> Result<Self, String> {
+        let whole = number as i64;
+        if whole as f64 != number {
+            return Err(format!("expected a whole number, not {number}"));
+        }
+        T::try_from(whole).map(Self).map_err(|_| format!("{number} is out of range here"))
+    }
+}
+
 struct NumberVisitor;
 
 impl Visitor<'_> for NumberVisitor {
@@ -123,7 +141,7 @@ impl Visitor<'_> for NumberVisitor {
     }
 }
 
-/// `true` or `false`, which may be in quotes.
+/// `true` or `false`, or 1 or 0, which may be in quotes.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(try_from = "JsonText")]
 pub struct JsonBool(pub bool);
@@ -132,7 +150,11 @@ impl TryFrom<JsonText> for JsonBool {
     type Error = String;
 
     fn try_from(JsonText(written): JsonText) -> Result<Self, String> {
-        written.parse().map(Self).map_err(|_| format!("expected true or false, not `{written}`"))
+        match written.as_str() {
+            "true" | "1" => Ok(Self(true)),
+            "false" | "0" => Ok(Self(false)),
+            _ => Err(format!("expected true or false, not `{written}`")),
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{
     base::{Diagnostic, Files, Pixmap, Rect, Result, Rgba, Size, Time, Vec2, limits},
     sheet::{
         Art, Cell, ColorKey, Layer, Sequence, Sheet, Step,
-        map::{LayerLook, MapLayer, MapTile, TileIndex, TileMap, TileStyle},
+        map::{LayerLook, MapLayer, MapTile, TileFrame, TileIndex, TileMap, TileStyle},
         order::CellOrder,
         read::{self, ReadRequest, file_name_in, folder_of},
     },
@@ -25,6 +25,8 @@ pub(super) type ImageId = usize;
 pub(super) struct MapArt<'a> {
     pub files: &'a Files,
     images: Vec<Cell>,
+    /// Where each path leads, by the file that it is written in and how it is written.
+    located: HashMap<(PathBuf, String), PathBuf>,
     /// By path, and the colour that is made transparent.
     image_ids: HashMap<(PathBuf, Option<Rgba>), ImageId>,
     tiles: Vec<Cell>,
@@ -39,6 +41,7 @@ impl<'a> MapArt<'a> {
         Self {
             files,
             images: Vec::new(),
+            located: HashMap::new(),
             image_ids: HashMap::new(),
             tiles: Vec::new(),
             tile_numbers: FxHashMap::default(),
@@ -59,8 +62,18 @@ impl<'a> MapArt<'a> {
         Ok(if self.files.exists(&beside) { beside } else { named })
     }
 
+    /// Opens the image that is `written` in the file `referrer`, with the colour `key` made transparent.
+    pub fn image(&mut self, referrer: &Path, written: &str, key: Option<Rgba>) -> Result<ImageId> {
+        // Every object asks, and locating a path takes several calls to the disk.
+        let mention = (referrer.to_path_buf(), written.to_string());
+        if !self.located.contains_key(&mention) {
+            self.located.insert(mention.clone(), self.locate(referrer, written)?);
+        }
+        self.open(&self.located[&mention].clone(), key)
+    }
+
     /// Opens an image, or the first frame of an Aseprite file.
-    pub fn image(&mut self, path: &Path, key: Option<Rgba>) -> Result<ImageId> {
+    fn open(&mut self, path: &Path, key: Option<Rgba>) -> Result<ImageId> {
         if let Some(&id) = self.image_ids.get(&(path.into(), key)) {
             return Ok(id);
         }
@@ -91,8 +104,8 @@ impl<'a> MapArt<'a> {
         limits::CELLS.check(self.tiles.len() as u64 + 1)?;
         let source = &self.images[image];
         // It does not end in a number, so that tiles are not taken for numbered frames.
-        let name =
-            format!("{} ({},{}{})", source.name, rect.left, rect.top, if is_transposed { ", turned" } else { "" });
+        let turned = if is_transposed { ", turned" } else { "" };
+        let name = format!("{} ({},{}{turned})", source.name, rect.left, rect.top);
         let mut tile = if rect == source.size.rect() && !is_transposed {
             source.clone()
         } else {
@@ -171,6 +184,13 @@ impl LevelDraft {
         limits::VALUES.check(self.frame_count)?;
         self.styles.push(style);
         Ok(self.styles.len() as u32 - 1)
+    }
+
+    /// Adds a layer that is one picture, which may repeat without end on x and on y.
+    pub fn add_picture(&mut self, look: LayerLook, frame: TileFrame, repeats: [bool; 2]) -> Result<(), String> {
+        let style = self.add_style(TileStyle::new(vec![frame], 1.0, repeats))?;
+        self.add_layer(look, vec![MapTile { position: [0; 2], style }]);
+        Ok(())
     }
 
     /// Adds a layer in front of the others. Its tiles are in drawing order.

@@ -1,14 +1,12 @@
 //! LDtk projects, as <https://ldtk.io/json> describes them.
 
-use std::path::Path;
-
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::{
     bounded,
     builder::{LevelDraft, MapArt, checked_position},
-    mirror, parse_json,
+    mirror, opacity, parse_json, vector,
 };
 use crate::{
     base::{Affine, Diagnostic, Error, Rect, Result, Vec2, limits, words},
@@ -16,7 +14,12 @@ use crate::{
         Layer, Sheet,
         map::{LayerLook, MapTile, TileFrame, TileStyle},
         notes::listed,
-        read::{ReadRequest, layers::LayerTree, text},
+        read::{
+            ReadRequest,
+            json::syntax::{JsonBool, JsonNumber, JsonWhole},
+            layers::LayerTree,
+            text,
+        },
     },
 };
 
@@ -50,45 +53,45 @@ struct LdtkDefinitions {
 #[serde(default, rename_all = "camelCase")]
 struct LdtkLayerDefinition {
     identifier: String,
-    uid: i64,
+    uid: JsonWhole<i64>,
     /// 0 moves with the level, and 1 stays with the view.
-    parallax_factor_x: f64,
-    parallax_factor_y: f64,
+    parallax_factor_x: JsonNumber,
+    parallax_factor_y: JsonNumber,
     /// Where a tile of another size than the grid's sits in its square, as shares of that.
-    tile_pivot_x: f64,
-    tile_pivot_y: f64,
+    tile_pivot_x: JsonNumber,
+    tile_pivot_y: JsonNumber,
     /// Early versions give the tileset only here.
     #[serde(rename = "tilesetDefUid")]
-    tileset: Option<i64>,
+    tileset: Option<JsonWhole<i64>>,
     #[serde(rename = "autoTilesetDefUid")]
-    auto_tileset: Option<i64>,
+    auto_tileset: Option<JsonWhole<i64>>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct LdtkTileset {
     identifier: String,
-    uid: i64,
+    uid: JsonWhole<i64>,
     /// `None` for the editor's built-in icons.
     rel_path: Option<String>,
-    tile_grid_size: u32,
+    tile_grid_size: JsonWhole<u32>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct LdtkLevel {
     identifier: String,
-    px_wid: u32,
-    px_hei: u32,
+    px_wid: JsonWhole<u32>,
+    px_hei: JsonWhole<u32>,
     #[serde(rename = "__bgColor")]
     color: Option<String>,
     bg_rel_path: Option<String>,
     /// How the background image is fitted.
     bg_pos: Option<String>,
     #[serde(default)]
-    bg_pivot_x: f64,
+    bg_pivot_x: JsonNumber,
     #[serde(default)]
-    bg_pivot_y: f64,
+    bg_pivot_y: JsonNumber,
     #[serde(rename = "__bgPos")]
     backdrop: Option<LdtkBackdrop>,
     /// The file that has the layers, if they are not here.
@@ -100,27 +103,27 @@ struct LdtkLevel {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct LdtkBackdrop {
-    top_left_px: [f64; 2],
-    scale: [f64; 2],
+    top_left_px: [JsonNumber; 2],
+    scale: [JsonNumber; 2],
     /// The part of the image that shows: x, y, width and height.
-    crop_rect: [f64; 4],
+    crop_rect: [JsonNumber; 4],
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct LdtkLayer {
-    layer_def_uid: i64,
+    layer_def_uid: JsonWhole<i64>,
     #[serde(rename = "__gridSize")]
-    grid_size: u32,
+    grid_size: JsonWhole<u32>,
     #[serde(rename = "__opacity")]
-    opacity: Option<f64>,
+    opacity: Option<JsonNumber>,
     #[serde(rename = "__pxTotalOffsetX", default)]
-    offset_x: f64,
+    offset_x: JsonNumber,
     #[serde(rename = "__pxTotalOffsetY", default)]
-    offset_y: f64,
+    offset_y: JsonNumber,
     #[serde(rename = "__tilesetDefUid")]
-    tileset: Option<i64>,
-    visible: Option<bool>,
+    tileset: Option<JsonWhole<i64>>,
+    visible: Option<JsonBool>,
     #[serde(default)]
     grid_tiles: Vec<LdtkTile>,
     #[serde(default)]
@@ -130,30 +133,39 @@ struct LdtkLayer {
 #[derive(Deserialize)]
 struct LdtkTile {
     #[serde(rename = "px")]
-    position: [i32; 2],
+    position: [JsonWhole<i32>; 2],
     /// Its corner in the tileset's image.
     #[serde(rename = "src")]
-    source: [u16; 2],
+    source: [JsonWhole<u16>; 2],
     /// Bit 0 mirrors it left to right, and bit 1 top to bottom.
     #[serde(rename = "f", default)]
-    flips: u8,
+    flips: JsonWhole<u8>,
     #[serde(rename = "a")]
-    opacity: Option<f64>,
+    opacity: Option<JsonNumber>,
 }
 
 pub(super) fn read(request: &ReadRequest, level: Option<&str>) -> Result<Sheet> {
     let project: LdtkProject = parse_json(&text::read(request.path, request.files)?)?;
     let mut levels = project.levels;
     let has_several_worlds = project.worlds.len() > 1;
+    let mut name_bytes = 0;
     for world in project.worlds {
         for mut level in world.levels {
             if has_several_worlds {
                 level.identifier = format!("{}/{}", world.identifier, level.identifier);
+                name_bytes += level.identifier.len() as u64;
+                limits::TEXT.check(name_bytes)?;
             }
             levels.push(level);
         }
     }
-    let mut reader = LdtkReader { request, definitions: &project.defs, art: MapArt::new(request.files), tile_count: 0 };
+    let mut reader = LdtkReader {
+        request,
+        layers: &project.defs.layers,
+        tilesets: project.defs.tilesets.iter().map(|tileset| (tileset.uid.0, tileset)).collect(),
+        art: MapArt::new(request.files),
+        tile_count: 0,
+    };
     // A search must know these for the project's, whether or not a level draws them.
     for path in project.defs.tilesets.iter().filter_map(|tileset| tileset.rel_path.as_ref()) {
         reader.art.locate(request.path, path)?;
@@ -161,6 +173,9 @@ pub(super) fn read(request: &ReadRequest, level: Option<&str>) -> Result<Sheet> 
     if let Some(wanted) = level {
         levels = vec![levels.swap_remove(find_level(&levels, wanted)?)];
     }
+    // Every level lists every layer by name.
+    let layer_bytes: usize = project.defs.layers.iter().map(|layer| size_of::<Layer>() + layer.identifier.len()).sum();
+    limits::TEXT.check(levels.len() as u64 * layer_bytes as u64)?;
 
     let mut drafts = Vec::new();
     let mut first_layers = None;
@@ -195,7 +210,10 @@ fn find_level(levels: &[LdtkLevel], wanted: &str) -> Result<usize> {
 /// Turns the levels of one project into maps.
 struct LdtkReader<'a> {
     request: &'a ReadRequest<'a>,
-    definitions: &'a LdtkDefinitions,
+    /// Topmost first.
+    layers: &'a [LdtkLayerDefinition],
+    /// By uid.
+    tilesets: FxHashMap<i64, &'a LdtkTileset>,
     art: MapArt<'a>,
     /// In all the levels so far.
     tile_count: u64,
@@ -211,45 +229,43 @@ impl LdtkReader<'_> {
             let path = self.art.locate(self.request.path, external)?;
             level = parse_json(&text::read(&path, self.request.files)?)?;
         }
-        let size = Vec2::new(level.px_wid.into(), level.px_hei.into());
+        let size = Vec2::new(level.px_wid.0.into(), level.px_hei.0.into());
         draft.resize(size)?;
         draft.parallax_origin = size / 2.0;
         draft.background = level.color.as_deref().map(str::parse).transpose()?;
 
         let instances: FxHashMap<i64, &LdtkLayer> =
-            level.layer_instances.iter().flatten().map(|layer| (layer.layer_def_uid, layer)).collect();
-        let bottom_first = || self.definitions.layers.iter().rev();
-        self.tile_count += self.definitions.layers.len() as u64;
-        limits::MAP_TILES.check(self.tile_count)?;
+            level.layer_instances.iter().flatten().map(|layer| (layer.layer_def_uid.0, layer)).collect();
+        let bottom_first = || self.layers.iter().rev();
         let mut tree = LayerTree::default();
         tree.add(BACKDROP_LAYER, None)?;
         for definition in bottom_first() {
-            let visible = instances.get(&definition.uid).and_then(|layer| layer.visible);
-            tree.add(&definition.identifier, None)?.visible = visible.unwrap_or(true);
+            let visible = instances.get(&definition.uid.0).and_then(|layer| layer.visible);
+            tree.add(&definition.identifier, None)?.visible = visible.is_none_or(|visible| visible.0);
         }
         let chosen = tree.choose(self.request.layers, self.request.hide_layers)?;
 
         if let Some(written) = &level.bg_rel_path {
-            let path = self.art.locate(self.request.path, written)?;
+            self.art.locate(self.request.path, written)?;
             if chosen[0].visible {
-                self.add_backdrop(&level, &path, &mut draft)?;
+                self.add_backdrop(&level, written, &mut draft)?;
             }
         }
         for (definition, layer) in bottom_first().zip(&chosen[1..]) {
-            if let Some(instance) = instances.get(&definition.uid).filter(|_| layer.visible) {
+            if let Some(instance) = instances.get(&definition.uid.0).filter(|_| layer.visible) {
                 self.add_layer(definition, instance, &mut draft)?;
             }
         }
         Ok((draft, chosen))
     }
 
-    fn add_backdrop(&mut self, level: &LdtkLevel, path: &Path, draft: &mut LevelDraft) -> Result<()> {
+    fn add_backdrop(&mut self, level: &LdtkLevel, written: &str, draft: &mut LevelDraft) -> Result<()> {
         let Some(backdrop) = &level.backdrop else { return Ok(()) };
-        let image = self.art.image(path, None)?;
+        let image = self.art.image(self.request.path, written, None)?;
         let whole = self.art.size_of(image);
         let is_repeated = level.bg_pos.as_deref() == Some("Repeat");
-        let [left, top, width, height] = backdrop.crop_rect.map(bounded);
-        let scale = Vec2::from(backdrop.scale.map(bounded));
+        let [left, top, width, height] = backdrop.crop_rect.map(|number| bounded(number.0));
+        let scale = vector(backdrop.scale[0], backdrop.scale[1]);
         // Only the texels that show are cut out, so that the rest does not spill from the level in a scene.
         let shown = Rect {
             left: left.floor() as i32,
@@ -262,23 +278,22 @@ impl LdtkReader<'_> {
             return Ok(());
         }
         let transform = if is_repeated {
-            let pivot = Vec2::new(bounded(level.bg_pivot_x), bounded(level.bg_pivot_y));
+            let pivot = vector(level.bg_pivot_x, level.bg_pivot_y);
             Affine::scale_and_shift(Vec2::ONE, (draft.size.to_vec2() - whole.to_vec2()) * pivot)
         } else {
             let before_crop = Vec2::new(f64::from(rect.left) - left, f64::from(rect.top) - top);
-            Affine::scale_and_shift(scale, Vec2::from(backdrop.top_left_px.map(bounded)) + before_crop * scale)
+            let corner = vector(backdrop.top_left_px[0], backdrop.top_left_px[1]);
+            Affine::scale_and_shift(scale, corner + before_crop * scale)
         };
         let (cell, size) = self.art.tile(image, rect, false)?;
         let frame = TileFrame { cell, size, transform, end_millis: 0 };
-        let style = draft.add_style(TileStyle::new(vec![frame], 1.0, [is_repeated; 2]))?;
-        draft.add_layer(LayerLook::default(), vec![MapTile { position: [0; 2], style }]);
-        Ok(())
+        Ok(draft.add_picture(LayerLook::default(), frame, [is_repeated; 2])?)
     }
 
     fn add_layer(&mut self, definition: &LdtkLayerDefinition, layer: &LdtkLayer, draft: &mut LevelDraft) -> Result<()> {
         let count = layer.auto_layer_tiles.len() + layer.grid_tiles.len();
         let uid = layer.tileset.or(definition.tileset).or(definition.auto_tileset);
-        let tileset = self.definitions.tilesets.iter().find(|tileset| Some(tileset.uid) == uid);
+        let tileset = uid.and_then(|uid| self.tilesets.get(&uid.0));
         let Some(tileset) = tileset.filter(|_| count > 0) else { return Ok(()) };
         let Some(written) = &tileset.rel_path else {
             self.art.omit(format!("the tiles of `{}` are not drawn: it has no image file", tileset.identifier));
@@ -286,23 +301,24 @@ impl LdtkReader<'_> {
         };
         self.tile_count += count as u64;
         limits::MAP_TILES.check(self.tile_count)?;
-        let image = self.art.image(&self.art.locate(self.request.path, written)?, None)?;
-        let side = u64::from(tileset.tile_grid_size.max(1));
+        let image = self.art.image(self.request.path, written, None)?;
+        let side = u64::from(tileset.tile_grid_size.0.max(1));
         let tile_size = limits::picture(side, side)?;
-        let pivot = Vec2::new(bounded(definition.tile_pivot_x), bounded(definition.tile_pivot_y));
-        let corner = (Vec2::splat(layer.grid_size.into()) - tile_size.to_vec2()) * pivot;
+        let pivot = vector(definition.tile_pivot_x, definition.tile_pivot_y);
+        let corner = (Vec2::splat(layer.grid_size.0.into()) - tile_size.to_vec2()) * pivot;
 
         let mut styles = FxHashMap::default();
         let mut tiles = Vec::with_capacity(count);
         for tile in layer.auto_layer_tiles.iter().chain(&layer.grid_tiles) {
-            let opacity = tile.opacity.unwrap_or(1.0).clamp(0.0, 1.0);
-            let key = (tile.source, tile.flips, opacity.to_bits());
+            let [left, top] = tile.source.map(|side| i32::from(side.0));
+            let flips = [tile.flips.0 & 1 != 0, tile.flips.0 & 2 != 0];
+            let opacity = opacity(tile.opacity);
+            let key = (left, top, flips, opacity.to_bits());
             let style = match styles.get(&key) {
                 Some(&style) => style,
                 None => {
-                    let rect = tile_size.rect().shifted(tile.source[0].into(), tile.source[1].into());
+                    let rect = tile_size.rect().shifted(left, top);
                     let (cell, size) = self.art.tile(image, rect, false)?;
-                    let flips = [tile.flips & 1 != 0, tile.flips & 2 != 0];
                     let transform = mirror(flips, size.to_vec2()).shifted(corner);
                     let frame = TileFrame { cell, size, transform, end_millis: 0 };
                     let style = draft.add_style(TileStyle::new(vec![frame], opacity, [false; 2]))?;
@@ -310,13 +326,13 @@ impl LdtkReader<'_> {
                     style
                 }
             };
-            tiles
-                .push(MapTile { position: checked_position(tile.position[0].into(), tile.position[1].into())?, style });
+            let [x, y] = tile.position.map(|side| i64::from(side.0));
+            tiles.push(MapTile { position: checked_position(x, y)?, style });
         }
         let look = LayerLook {
-            offset: Vec2::new(layer.offset_x, layer.offset_y).map(bounded),
-            parallax: Vec2::ONE - Vec2::new(definition.parallax_factor_x, definition.parallax_factor_y).map(bounded),
-            opacity: layer.opacity.unwrap_or(1.0).clamp(0.0, 1.0),
+            offset: vector(layer.offset_x, layer.offset_y),
+            parallax: Vec2::ONE - vector(definition.parallax_factor_x, definition.parallax_factor_y),
+            opacity: opacity(layer.opacity),
             ..LayerLook::default()
         };
         draft.add_layer(look, tiles);

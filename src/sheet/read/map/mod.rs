@@ -6,9 +6,16 @@ mod tiled;
 
 use std::{io, path::Path};
 
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::{
+    Deserialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 
-use super::{FileClass, ReadRequest, UnreadFormat, extension, json::syntax, text};
+use super::{
+    FileClass, ReadRequest, UnreadFormat, extension,
+    json::syntax::{self, JsonNumber},
+    text,
+};
 use crate::{
     base::{Affine, ErrorKind, Files, InFile, Result, Text, Vec2, limits},
     sheet::Sheet,
@@ -34,9 +41,9 @@ fn is_tiled_json(text: &Text) -> bool {
     #[expect(dead_code, reason = "it only has to parse")]
     struct MapKeys {
         orientation: String,
-        tilewidth: u32,
-        tilesets: Vec<serde::de::IgnoredAny>,
-        layers: Vec<serde::de::IgnoredAny>,
+        tilewidth: IgnoredAny,
+        tilesets: Vec<IgnoredAny>,
+        layers: Vec<IgnoredAny>,
     }
     text.body.contains("\"tilewidth\"") && parse_json::<MapKeys>(text).is_ok()
 }
@@ -85,4 +92,14 @@ fn parse_json<T: DeserializeOwned>(text: &Text) -> Result<T> {
 fn bounded(number: f64) -> f64 {
     const LARGEST: f64 = 1e9;
     number.clamp(-LARGEST, LARGEST)
+}
+
+/// Two numbers from a file, each [`bounded`].
+fn vector(x: JsonNumber, y: JsonNumber) -> Vec2 {
+    Vec2::new(x.0, y.0).map(bounded)
+}
+
+/// An opacity from a file, which is 1 if it is not given.
+fn opacity(written: Option<JsonNumber>) -> f64 {
+    written.map_or(1.0, |opacity| opacity.0.clamp(0.0, 1.0))
 }

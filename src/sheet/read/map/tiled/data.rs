@@ -5,10 +5,34 @@ use std::{borrow::Cow, io::Read};
 use data_url::forgiving_base64;
 use flate2::read::{GzDecoder, ZlibDecoder};
 
-use super::schema::{TileData, TiledLayer};
+use super::{
+    schema::{TileData, TiledLayer},
+    tileset::GlobalId,
+};
+use crate::sheet::{map::MapTile, read::map::builder::checked_position};
+
+/// The squares of a layer that are not empty. Each has its column and row as its position, and its id as its style.
+///
+/// The caller has checked their count against the limit.
+pub(super) fn squares(layer: &TiledLayer) -> Result<Vec<MapTile>, String> {
+    // Growing as they come could take twice the room.
+    let mut squares = Vec::with_capacity(layer.square_count() as usize);
+    for (rect, data) in layer.rectangles() {
+        checked_position(rect.left.into(), rect.top.into())?;
+        let ids = ids(data, layer, rect.size().area())?;
+        for (row, ids) in (rect.top..).zip(ids.chunks(rect.size().width.max(1) as usize)) {
+            for (column, &id) in (rect.left..).zip(ids) {
+                if GlobalId(id).number() != 0 {
+                    squares.push(MapTile { position: [column, row], style: id });
+                }
+            }
+        }
+    }
+    Ok(squares)
+}
 
 /// The ids in `data`, which belongs to `layer` and must hold exactly `count`.
-pub(super) fn ids<'a>(data: &'a TileData, layer: &TiledLayer, count: usize) -> Result<Cow<'a, [u32]>, String> {
+fn ids<'a>(data: &'a TileData, layer: &TiledLayer, count: usize) -> Result<Cow<'a, [u32]>, String> {
     let ids: Cow<[u32]> = match data {
         TileData::Ids(ids) => ids.into(),
         TileData::Encoded(text) => match layer.encoding.as_str() {
@@ -26,10 +50,8 @@ pub(super) fn ids<'a>(data: &'a TileData, layer: &TiledLayer, count: usize) -> R
 
 fn from_csv(text: &str) -> Result<Vec<u32>, String> {
     let mut ids = Vec::new();
-    for field in text.as_bytes().split(|&byte| byte == b',').map(<[u8]>::trim_ascii).filter(|field| !field.is_empty()) {
-        let id =
-            field.iter().try_fold(0u32, |id, &byte| id.checked_mul(10)?.checked_add(char::from(byte).to_digit(10)?));
-        ids.push(id.ok_or_else(|| format!("`{}` is not the id of a tile", String::from_utf8_lossy(field)))?);
+    for field in text.split(',').map(str::trim_ascii).filter(|field| !field.is_empty()) {
+        ids.push(field.parse().map_err(|_| format!("`{field}` is not the id of a tile"))?);
     }
     Ok(ids)
 }

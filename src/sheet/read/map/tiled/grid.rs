@@ -34,24 +34,24 @@ pub(super) enum GridShape {
 
 impl MapGrid {
     pub fn new(map: &TiledMap) -> Result<Self, String> {
-        if map.tilewidth == 0 || map.tileheight == 0 {
+        if map.tilewidth.0 == 0 || map.tileheight.0 == 0 {
             return Err("a map needs a `tilewidth` and a `tileheight` above 0".into());
         }
-        limits::SIDE.check(map.tilewidth.max(map.tileheight).max(map.hexsidelength).into())?;
-        let mut tile = [map.tilewidth, map.tileheight].map(i64::from);
+        limits::SIDE.check(map.tilewidth.0.max(map.tileheight.0).max(map.hexsidelength.0).into())?;
+        let mut tile = [map.tilewidth.0, map.tileheight.0].map(i64::from);
         let shape = match map.orientation.as_str() {
             "orthogonal" | "" => {
                 let across = if map.renderorder.starts_with("left") { -1 } else { 1 };
                 let down = if map.renderorder.ends_with("up") { -1 } else { 1 };
                 GridShape::Orthogonal { directions: [across, down] }
             }
-            "isometric" => GridShape::Isometric { origin_x: i64::from(map.height) * tile[0] / 2 },
+            "isometric" => GridShape::Isometric { origin_x: i64::from(map.height.0) * tile[0] / 2 },
             "staggered" | "hexagonal" => {
                 // Tiled rounds these down to even numbers.
                 tile = tile.map(|side| side / 2 * 2);
                 let is_hexagonal = map.orientation == "hexagonal";
                 let axis = usize::from(map.staggeraxis != "x");
-                let flat_side = if is_hexagonal { i64::from(map.hexsidelength) } else { 0 };
+                let flat_side = if is_hexagonal { i64::from(map.hexsidelength.0) } else { 0 };
                 let step = (tile[axis] - flat_side) / 2 + flat_side;
                 GridShape::Staggered { axis, parity: i64::from(map.staggerindex != "even"), step, is_hexagonal }
             }
@@ -66,7 +66,7 @@ impl MapGrid {
 
     /// The bottom left corner of the box around a square, which is where its tile stands.
     #[inline]
-    pub fn foot(&self, square: [i32; 2]) -> [i64; 2] {
+    pub fn bottom_left(&self, square: [i32; 2]) -> [i64; 2] {
         let square = square.map(i64::from);
         let [column, row] = square;
         let [width, height] = self.tile;
@@ -91,7 +91,7 @@ impl MapGrid {
     /// What sorts squares from back to front.
     #[inline]
     pub fn depth(&self, square: [i32; 2]) -> [i64; 2] {
-        let [x, y] = self.foot(square);
+        let [x, y] = self.bottom_left(square);
         match self.shape {
             GridShape::Orthogonal { directions: [across, down] } => [y * down, x * across],
             _ => [y, x],

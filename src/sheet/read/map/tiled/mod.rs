@@ -17,21 +17,22 @@ use serde::de::DeserializeOwned;
 
 use self::{
     grid::MapGrid,
-    schema::{TileData, TiledLayer, TiledMap, TiledObject, TiledTemplate, TiledTileset},
+    schema::{TiledLayer, TiledMap, TiledObject, TiledTemplate, TiledTileset},
     tileset::{GlobalId, TileUse, Tileset},
 };
 use super::{
     bounded,
     builder::{LevelDraft, MapArt, checked_position},
-    parse_json,
+    opacity, parse_json, vector,
 };
 use crate::{
-    base::{Affine, Error, Files, InFile, Rect, Result, Rgba, Vec2, limits},
+    base::{Affine, Files, InFile, Rect, Result, Rgba, Vec2, limits},
     sheet::{
-        Sheet,
+        Layer, Sheet,
         map::{LayerLook, MapTile, TileFrame, TileStyle},
         read::{
             ReadRequest,
+            json::syntax::JsonNumber,
             layers::LayerTree,
             text,
             xml_tree::{self, Element},
@@ -44,61 +45,45 @@ const BLOCK: i32 = 16;
 
 pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
     let mut map: TiledMap = parse(request.path, request.files, xml::map)?;
-    let mut reader = TiledReader {
-        path: request.path,
-        grid: MapGrid::new(&map)?,
-        art: MapArt::new(request.files),
-        draft: LevelDraft::named(Sheet::DEFAULT_SEQUENCE),
-        tilesets: Vec::new(),
-        tileset_files: HashMap::new(),
-        templates: HashMap::new(),
-        square_styles: FxHashMap::default(),
-        square_count: 0,
-    };
-    for keys in std::mem::take(&mut map.tilesets) {
-        reader.tilesets.push((keys.firstgid, TilesetSource::new(keys, request.path, &reader.art)?));
-    }
-    reader.tilesets.sort_by_key(|&(first_id, _)| first_id);
-    // One that cannot be read is reported if a tile needs it. Tiled's own, for automapping, is in no file.
-    for number in 0..reader.tilesets.len() {
-        let _ = reader.tileset(reader.tilesets[number].1.clone());
-    }
-
+    let mut reader = TiledReader::new(request, &mut map)?;
     let mut flat = Vec::new();
     let mut tree = LayerTree::default();
     flatten(&map.layers, None, &mut flat, &mut tree)?;
     let chosen = tree.choose(request.layers, request.hide_layers)?;
 
-    // Hidden layers count toward the box too, so that sprites which draw different layers line up.
+    // Hidden layers count toward an infinite map's box too, so that sprites which draw different layers line up.
+    let is_infinite = map.infinite.0;
+    let is_decoded = |choice: &Layer| choice.visible || is_infinite;
+    let decoded = flat.iter().zip(&chosen).filter(|(_, choice)| is_decoded(choice));
+    limits::MAP_TILES.check(decoded.map(|(layer, _)| layer.keys.square_count()).fold(0, u64::saturating_add))?;
+    if !is_infinite {
+        limits::IMAGE_SIDE.check(map.width.0.max(map.height.0).into())?;
+        reader.set_box(Rect::new(0, 0, map.width.0, map.height.0), &flat)?;
+    }
+
     let mut occupied = Rect::EMPTY;
     for (layer, choice) in flat.iter().zip(&chosen) {
-        let in_layer = |error: String| Error::new(format!("layer `{}`: {error}", choice.name));
-        let is_needed = choice.visible || map.infinite;
-        let squares = if is_needed { reader.squares(layer.keys).map_err(in_layer)? } else { Vec::new() };
-        if map.infinite {
-            occupied = squares.iter().map(|square| block_of(square.position)).fold(occupied, Rect::union);
-        }
         if !layer.keys.image.is_empty() {
             reader.art.locate(request.path, &layer.keys.image)?;
+        }
+        if !is_decoded(choice) {
+            continue;
+        }
+        let squares = data::squares(layer.keys).map_err(|why| format!("layer `{}`: {why}", choice.name))?;
+        if is_infinite {
+            occupied = squares.iter().map(|square| block_of(square.position)).fold(occupied, Rect::union);
         }
         if choice.visible {
             reader.add_layer(layer, &choice.name, squares)?;
         }
     }
+    if is_infinite {
+        reader.set_box(if occupied.is_empty() { Rect::new(0, 0, 1, 1) } else { occupied }, &flat)?;
+    }
 
-    let TiledReader { grid, art, mut draft, .. } = reader;
-    limits::IMAGE_SIDE.check(map.width.max(map.height).into())?;
-    let squares = match map.infinite {
-        false => Rect::new(0, 0, map.width, map.height),
-        true if occupied.is_empty() => Rect::new(0, 0, 1, 1),
-        true => occupied,
-    };
-    let (before, after) = offset_margins(&flat);
-    let bounds = grid.bounds(squares);
-    draft.resize(before + bounds.size() + after)?;
-    draft.origin = before - bounds.low;
+    let TiledReader { art, mut draft, .. } = reader;
     draft.background = map.backgroundcolor.map(|color| color.0);
-    draft.parallax_origin = Vec2::new(map.parallaxoriginx, map.parallaxoriginy).map(bounded);
+    draft.parallax_origin = vector(map.parallaxoriginx, map.parallaxoriginy);
     Ok(art.into_sheet("a Tiled map", vec![draft], chosen))
 }
 
@@ -127,16 +112,16 @@ fn flatten<'a>(
 ) -> Result<()> {
     for keys in layers {
         let outer = group.map_or_else(LayerLook::default, |group| flat[group].look);
-        let old_offset = if keys.kind == "imagelayer" { Vec2::new(keys.x, keys.y) } else { Vec2::ZERO };
-        let offset = Vec2::new(keys.offsetx.unwrap_or(old_offset.x), keys.offsety.unwrap_or(old_offset.y));
-        let parallax = Vec2::new(keys.parallaxx.unwrap_or(1.0), keys.parallaxy.unwrap_or(1.0));
+        let old_offset = if keys.kind == "imagelayer" { [keys.x, keys.y] } else { Default::default() };
+        let offset = vector(keys.offsetx.unwrap_or(old_offset[0]), keys.offsety.unwrap_or(old_offset[1]));
+        let parallax = vector(keys.parallaxx.unwrap_or(JsonNumber(1.0)), keys.parallaxy.unwrap_or(JsonNumber(1.0)));
         let look = LayerLook {
-            offset: outer.offset + offset.map(bounded),
+            offset: outer.offset + offset,
             parallax: (outer.parallax * parallax).map(bounded),
-            opacity: outer.opacity * keys.opacity.unwrap_or(1.0).clamp(0.0, 1.0),
+            opacity: outer.opacity * opacity(keys.opacity),
             tint: outer.tint.times(keys.tintcolor.map_or(Rgba::WHITE, |tint| tint.0)),
         };
-        tree.add(&keys.name, group)?.visible = keys.visible.unwrap_or(true);
+        tree.add(&keys.name, group)?.visible = keys.visible.is_none_or(|visible| visible.0);
         flat.push(FlatLayer { keys, look });
         flatten(&keys.layers, Some(flat.len() - 1), flat, tree)?;
     }
@@ -197,35 +182,39 @@ struct TiledReader<'a> {
     templates: HashMap<String, Rc<ObjectTemplate>>,
     /// The style for each id that a square has had, with its flags; `None` if there is nothing to draw.
     square_styles: FxHashMap<u32, Option<u32>>,
-    /// In all the layers so far, empty ones included.
-    square_count: u64,
 }
 
-impl TiledReader<'_> {
-    /// The squares of a layer that are not empty. Each has its column and row as its position, and its id as its style.
-    fn squares(&mut self, layer: &TiledLayer) -> Result<Vec<MapTile>, String> {
-        let mut squares = Vec::new();
-        let mut add = |data: &TileData, [left, top]: [i32; 2], width: u32, height: u32| -> Result<(), String> {
-            let count = u64::from(width) * u64::from(height);
-            self.square_count = self.square_count.saturating_add(count);
-            limits::MAP_TILES.check(self.square_count)?;
-            checked_position(left.into(), top.into())?;
-            let ids = data::ids(data, layer, count as usize)?;
-            squares.reserve(ids.iter().filter(|&&id| id != 0).count());
-            for (row, ids) in (top..).zip(ids.chunks(width.max(1) as usize)) {
-                for (column, &id) in (left..).zip(ids).filter(|&(_, &id)| GlobalId(id).number() != 0) {
-                    squares.push(MapTile { position: [column, row], style: id });
-                }
-            }
-            Ok(())
+impl<'a> TiledReader<'a> {
+    /// Takes the tilesets out of `map`, and reads those that are in other files.
+    fn new(request: &ReadRequest<'a>, map: &mut TiledMap) -> Result<Self> {
+        let mut reader = Self {
+            path: request.path,
+            grid: MapGrid::new(map)?,
+            art: MapArt::new(request.files),
+            draft: LevelDraft::named(Sheet::DEFAULT_SEQUENCE),
+            tilesets: Vec::new(),
+            tileset_files: HashMap::new(),
+            templates: HashMap::new(),
+            square_styles: FxHashMap::default(),
         };
-        if let Some(data) = &layer.data {
-            add(data, [0, 0], layer.width, layer.height)?;
+        for keys in std::mem::take(&mut map.tilesets) {
+            let first_id = keys.firstgid.0;
+            let source = TilesetSource::new(keys, request.path, &reader.art)?;
+            // One that cannot be read is reported if a tile needs it. Tiled's own, for automapping, is in no file.
+            let _ = reader.tileset(source.clone());
+            reader.tilesets.push((first_id, source));
         }
-        for chunk in &layer.chunks {
-            add(&chunk.data, [chunk.x, chunk.y], chunk.width, chunk.height)?;
-        }
-        Ok(squares)
+        reader.tilesets.sort_by_key(|&(first_id, _)| first_id);
+        Ok(reader)
+    }
+
+    /// Makes the map's box hold these `squares`, wherever its layers move them.
+    fn set_box(&mut self, squares: Rect, layers: &[FlatLayer]) -> Result<()> {
+        let (before, after) = offset_margins(layers);
+        let bounds = self.grid.bounds(squares);
+        self.draft.resize(before + bounds.size() + after)?;
+        self.draft.origin = before - bounds.low;
+        Ok(())
     }
 
     fn add_layer(&mut self, layer: &FlatLayer, path: &str, squares: Vec<MapTile>) -> Result<()> {
@@ -233,11 +222,13 @@ impl TiledReader<'_> {
         if !matches!(keys.mode.as_str(), "" | "normal") {
             self.art.omit(format!("the layer `{path}` is drawn without its blend mode, {}", keys.mode));
         }
+        if !keys.image.is_empty() {
+            self.add_image(layer)?;
+        }
         let mut tiles = self.placed(squares)?;
-        tiles.extend(self.image(keys)?);
         let mut objects: Vec<&TiledObject> = keys.objects.iter().collect();
         if keys.draworder != "index" {
-            objects.sort_by(|a, b| a.y.total_cmp(&b.y));
+            objects.sort_by(|a, b| a.y.0.total_cmp(&b.y.0));
         }
         for object in objects {
             tiles.extend(self.object(object)?);
@@ -246,14 +237,14 @@ impl TiledReader<'_> {
         Ok(())
     }
 
-    /// Turns [`squares`](Self::squares) into tiles in drawing order, in the same memory.
+    /// Turns [`data::squares`] into tiles in drawing order, in the same memory.
     fn placed(&mut self, mut squares: Vec<MapTile>) -> Result<Vec<MapTile>> {
         squares.sort_unstable_by_key(|square| self.grid.depth(square.position));
         let mut kept = 0;
         for number in 0..squares.len() {
             let square = squares[number];
             if let Some(style) = self.square_style(GlobalId(square.style))? {
-                let [x, y] = self.grid.foot(square.position);
+                let [x, y] = self.grid.bottom_left(square.position);
                 squares[kept] = MapTile { position: checked_position(x, y)?, style };
                 kept += 1;
             }
@@ -271,39 +262,35 @@ impl TiledReader<'_> {
         Ok(style)
     }
 
-    fn image(&mut self, layer: &TiledLayer) -> Result<Option<MapTile>> {
-        if layer.image.is_empty() {
-            return Ok(None);
-        }
-        let path = self.art.locate(self.path, &layer.image)?;
-        let image = self.art.image(&path, layer.transparentcolor.map(|key| key.0))?;
+    fn add_image(&mut self, layer: &FlatLayer) -> Result<()> {
+        let keys = layer.keys;
+        let image = self.art.image(self.path, &keys.image, keys.transparentcolor.map(|key| key.0))?;
         let (cell, size) = self.art.tile(image, self.art.size_of(image).rect(), false)?;
         let frame = TileFrame { cell, size, transform: Affine::scale_and_shift(Vec2::ONE, Vec2::ZERO), end_millis: 0 };
-        let style = self.draft.add_style(TileStyle::new(vec![frame], 1.0, [layer.repeatx, layer.repeaty]))?;
-        Ok(Some(MapTile { position: [0; 2], style }))
+        Ok(self.draft.add_picture(layer.look, frame, [keys.repeatx.0, keys.repeaty.0])?)
     }
 
     /// The tile of an object; `None` for a shape, or one that is hidden.
     fn object(&mut self, object: &TiledObject) -> Result<Option<MapTile>> {
         let template = object.template.as_deref().map(|written| self.template(written)).transpose()?;
         let inherited = template.as_ref().map_or(object, |template| &template.object);
-        let id = GlobalId(object.gid.or(inherited.gid).unwrap_or(0));
-        if id.number() == 0 || object.visible.or(inherited.visible) == Some(false) {
+        let id = GlobalId(object.gid.or(inherited.gid).unwrap_or_default().0);
+        let is_visible = object.visible.or(inherited.visible).is_none_or(|visible| visible.0);
+        if id.number() == 0 || !is_visible {
             return Ok(None);
         }
         let tileset = match &template {
             Some(template) if object.gid.is_none() => template.tileset.clone(),
             _ => self.tileset_of(id),
         };
-        let width = object.width.or(inherited.width).unwrap_or(0.0);
-        let height = object.height.or(inherited.height).unwrap_or(0.0);
+        let width = object.width.or(inherited.width).unwrap_or_default();
+        let height = object.height.or(inherited.height).unwrap_or_default();
         let usage = TileUse::Object {
-            position: self.grid.object_point(Vec2::new(object.x, object.y).map(bounded)),
-            size: Vec2::new(width, height).map(bounded),
-            degrees: bounded(object.rotation.or(inherited.rotation).unwrap_or(0.0)),
+            position: self.grid.object_point(vector(object.x, object.y)),
+            size: vector(width, height),
+            degrees: bounded(object.rotation.or(inherited.rotation).unwrap_or_default().0),
         };
-        let opacity = object.opacity.or(inherited.opacity).unwrap_or(1.0).clamp(0.0, 1.0);
-        let style = self.style(id, tileset, &usage, opacity)?;
+        let style = self.style(id, tileset, &usage, opacity(object.opacity.or(inherited.opacity)))?;
         Ok(style.map(|style| MapTile { position: [0; 2], style }))
     }
 
@@ -354,7 +341,7 @@ impl TiledReader<'_> {
             let path = self.art.locate(self.path, written)?;
             let TiledTemplate { tileset, object } = parse(&path, self.art.files, xml::template)?;
             let tileset = match tileset {
-                Some(keys) => Some((keys.firstgid, TilesetSource::new(keys, &path, &self.art)?)),
+                Some(keys) => Some((keys.firstgid.0, TilesetSource::new(keys, &path, &self.art)?)),
                 None => None,
             };
             self.templates.insert(written.into(), Rc::new(ObjectTemplate { object, tileset }));

@@ -7,7 +7,10 @@ use serde::{
     de::{SeqAccess, Visitor},
 };
 
-use crate::{base::Rgba, sheet::read::json::syntax::Entries};
+use crate::{
+    base::{Rect, Rgba},
+    sheet::read::json::syntax::{Entries, JsonBool, JsonNumber, JsonWhole},
+};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -15,20 +18,20 @@ pub(super) struct TiledMap {
     pub orientation: String,
     pub renderorder: String,
     /// In tiles.
-    pub width: u32,
-    pub height: u32,
-    pub tilewidth: u32,
-    pub tileheight: u32,
-    pub hexsidelength: u32,
+    pub width: JsonWhole<u32>,
+    pub height: JsonWhole<u32>,
+    pub tilewidth: JsonWhole<u32>,
+    pub tileheight: JsonWhole<u32>,
+    pub hexsidelength: JsonWhole<u32>,
     pub staggeraxis: String,
     pub staggerindex: String,
-    pub infinite: bool,
+    pub infinite: JsonBool,
     pub backgroundcolor: Option<TiledColor>,
-    pub parallaxoriginx: f64,
-    pub parallaxoriginy: f64,
+    pub parallaxoriginx: JsonNumber,
+    pub parallaxoriginy: JsonNumber,
     pub tilesets: Vec<TiledTileset>,
     /// Bottom first.
-    pub layers: Vec<TiledLayer>,
+    pub layers: Box<[TiledLayer]>,
 }
 
 /// A layer of any kind, or a group. Each kind leaves the others' fields empty.
@@ -38,22 +41,22 @@ pub(super) struct TiledLayer {
     #[serde(rename = "type")]
     pub kind: String,
     pub name: String,
-    pub visible: Option<bool>,
-    pub opacity: Option<f64>,
+    pub visible: Option<JsonBool>,
+    pub opacity: Option<JsonNumber>,
     pub tintcolor: Option<TiledColor>,
     /// Its blend mode.
     pub mode: String,
-    pub offsetx: Option<f64>,
-    pub offsety: Option<f64>,
+    pub offsetx: Option<JsonNumber>,
+    pub offsety: Option<JsonNumber>,
     /// Where early versions put an image layer.
-    pub x: f64,
-    pub y: f64,
-    pub parallaxx: Option<f64>,
-    pub parallaxy: Option<f64>,
+    pub x: JsonNumber,
+    pub y: JsonNumber,
+    pub parallaxx: Option<JsonNumber>,
+    pub parallaxy: Option<JsonNumber>,
 
     /// In tiles.
-    pub width: u32,
-    pub height: u32,
+    pub width: JsonWhole<u32>,
+    pub height: JsonWhole<u32>,
     pub encoding: String,
     pub compression: String,
     pub data: Option<TileData>,
@@ -61,24 +64,44 @@ pub(super) struct TiledLayer {
     pub chunks: Vec<TiledChunk>,
 
     pub draworder: String,
-    pub objects: Vec<TiledObject>,
+    pub objects: Box<[TiledObject]>,
 
     pub image: String,
     pub transparentcolor: Option<TiledColor>,
-    pub repeatx: bool,
-    pub repeaty: bool,
+    pub repeatx: JsonBool,
+    pub repeaty: JsonBool,
 
-    pub layers: Vec<Self>,
+    /// A layer takes some 400 bytes, so the spare room of a `Vec` in every group would add up.
+    pub layers: Box<[Self]>,
+}
+
+impl TiledLayer {
+    /// Each rectangle of squares that it has data for. A finite map has one, and an infinite map any number.
+    pub fn rectangles(&self) -> impl Iterator<Item = (Rect, &TileData)> {
+        let whole = self.data.iter().map(|data| (Rect::new(0, 0, self.width.0, self.height.0), data));
+        whole.chain(self.chunks.iter().map(|chunk| (chunk.rect(), &chunk.data)))
+    }
+
+    /// How many squares those hold, empty ones included.
+    pub fn square_count(&self) -> u64 {
+        self.rectangles().map(|(rect, _)| rect.size().area() as u64).fold(0, u64::saturating_add)
+    }
 }
 
 /// A rectangle of a layer's grid.
 #[derive(Deserialize)]
 pub(super) struct TiledChunk {
-    pub x: i32,
-    pub y: i32,
-    pub width: u32,
-    pub height: u32,
+    pub x: JsonWhole<i32>,
+    pub y: JsonWhole<i32>,
+    pub width: JsonWhole<u32>,
+    pub height: JsonWhole<u32>,
     pub data: TileData,
+}
+
+impl TiledChunk {
+    fn rect(&self) -> Rect {
+        Rect::new(self.x.0, self.y.0, self.width.0, self.height.0)
+    }
 }
 
 /// An object. What it leaves out may come from its template.
@@ -86,15 +109,15 @@ pub(super) struct TiledChunk {
 #[serde(default)]
 pub(super) struct TiledObject {
     /// Its tile. A shape has none.
-    pub gid: Option<u32>,
+    pub gid: Option<JsonWhole<u32>>,
     pub template: Option<String>,
-    pub x: f64,
-    pub y: f64,
-    pub width: Option<f64>,
-    pub height: Option<f64>,
-    pub rotation: Option<f64>,
-    pub opacity: Option<f64>,
-    pub visible: Option<bool>,
+    pub x: JsonNumber,
+    pub y: JsonNumber,
+    pub width: Option<JsonNumber>,
+    pub height: Option<JsonNumber>,
+    pub rotation: Option<JsonNumber>,
+    pub opacity: Option<JsonNumber>,
+    pub visible: Option<JsonBool>,
 }
 
 #[derive(Deserialize)]
@@ -107,13 +130,13 @@ pub(super) struct TiledTemplate {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct TiledTileset {
-    pub firstgid: u32,
+    pub firstgid: JsonWhole<u32>,
     pub source: Option<String>,
     pub name: String,
-    pub tilewidth: u32,
-    pub tileheight: u32,
-    pub margin: u32,
-    pub spacing: u32,
+    pub tilewidth: JsonWhole<u32>,
+    pub tileheight: JsonWhole<u32>,
+    pub margin: JsonWhole<u32>,
+    pub spacing: JsonWhole<u32>,
     /// Empty if each tile has an image of its own.
     pub image: String,
     pub transparentcolor: Option<TiledColor>,
@@ -128,28 +151,28 @@ pub(super) struct TiledTileset {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct TiledOffset {
-    pub x: i32,
-    pub y: i32,
+    pub x: JsonWhole<i32>,
+    pub y: JsonWhole<i32>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct TiledTile {
-    pub id: u32,
+    pub id: JsonWhole<u32>,
     pub image: String,
     /// The part of `image` that it shows; all of it, if the size is 0.
-    pub x: u16,
-    pub y: u16,
-    pub width: u16,
-    pub height: u16,
+    pub x: JsonWhole<u16>,
+    pub y: JsonWhole<u16>,
+    pub width: JsonWhole<u16>,
+    pub height: JsonWhole<u16>,
     pub animation: Vec<TiledFrame>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
 pub(super) struct TiledFrame {
-    pub tileid: u32,
+    pub tileid: JsonWhole<u32>,
     /// In milliseconds.
-    pub duration: u32,
+    pub duration: JsonWhole<u32>,
 }
 
 /// `#RRGGBB` or `#AARRGGBB`, where the `#` may be missing.
@@ -199,7 +222,7 @@ impl<'de> Visitor<'de> for TileDataVisitor {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<TileData, A::Error> {
         let mut ids = Vec::new();
-        while let Some(id) = array.next_element()? {
+        while let Some(JsonWhole(id)) = array.next_element()? {
             ids.push(id);
         }
         Ok(TileData::Ids(ids))

@@ -4,7 +4,7 @@ use std::{collections::HashMap, path::PathBuf};
 
 use super::{
     grid::{GridShape, MapGrid},
-    schema::{TiledFrame, TiledTile, TiledTileset},
+    schema::{TiledTile, TiledTileset},
 };
 use crate::{
     base::{Affine, Rect, Result, Size, Vec2, limits},
@@ -61,13 +61,13 @@ impl Tileset {
     pub fn new(mut keys: TiledTileset, file: PathBuf, art: &MapArt) -> Result<Self> {
         let mut tiles = HashMap::new();
         for (key, tile) in std::mem::take(&mut keys.tiles.0) {
-            tiles.insert(key.parse().unwrap_or(tile.id), tile);
+            tiles.insert(key.parse().unwrap_or(tile.id.0), tile);
         }
         for image in tiles.values().map(|tile| &tile.image).chain([&keys.image]).filter(|image| !image.is_empty()) {
             // A path that is in doubt is reported if a tile needs it.
             let _ = art.locate(&file, image);
         }
-        limits::SIDE.check(keys.tilewidth.max(keys.tileheight).max(keys.margin).max(keys.spacing).into())?;
+        limits::SIDE.check(keys.tilewidth.0.max(keys.tileheight.0).max(keys.margin.0).max(keys.spacing.0).into())?;
         Ok(Self { keys, file, tiles })
     }
 
@@ -81,18 +81,20 @@ impl Tileset {
         art: &mut MapArt,
     ) -> Result<Vec<TileFrame>> {
         let animation = self.tiles.get(&id).map_or(&[][..], |tile| &tile.animation);
-        let mut steps: Vec<TiledFrame> = animation.iter().copied().filter(|step| step.duration > 0).collect();
+        // The id of each frame's tile, and its milliseconds.
+        let mut steps: Vec<(u32, u32)> = animation.iter().map(|frame| (frame.tileid.0, frame.duration.0)).collect();
+        steps.retain(|&(_, millis)| millis > 0);
         if steps.is_empty() {
-            steps.push(TiledFrame { tileid: animation.first().map_or(id, |first| first.tileid), duration: 0 });
+            steps.push((animation.first().map_or(id, |first| first.tileid.0), 0));
         }
         let is_hexagonal = matches!(grid.shape, GridShape::Staggered { is_hexagonal: true, .. });
         let is_transposed = flags.has(GlobalId::TRANSPOSES) && !is_hexagonal;
 
         let mut frames = Vec::new();
         let mut end_millis = 0;
-        for step in steps {
+        for (shown, millis) in steps {
             // Every frame is stretched to the size of the tile that the map names.
-            let (Some((_, own)), Some((image, rect))) = (self.source(id, art)?, self.source(step.tileid, art)?) else {
+            let (Some((_, own)), Some((image, rect))) = (self.source(id, art)?, self.source(shown, art)?) else {
                 art.omit(format!("some tiles are not drawn: the tileset `{}` no longer has them", self.keys.name));
                 return Ok(Vec::new());
             };
@@ -107,7 +109,7 @@ impl Tileset {
             if let TileUse::Object { position, degrees, .. } = *usage {
                 transform = transform.then(&Affine::rotation(degrees, Vec2::ZERO)).shifted(position);
             }
-            end_millis += u64::from(step.duration);
+            end_millis += u64::from(millis);
             frames.push(TileFrame { cell, size, transform, end_millis });
         }
         Ok(frames)
@@ -117,27 +119,29 @@ impl Tileset {
     fn source(&self, id: u32, art: &mut MapArt) -> Result<Option<(ImageId, Rect)>> {
         let keys = &self.keys;
         if let Some(tile) = self.tiles.get(&id).filter(|tile| !tile.image.is_empty()) {
-            let image = art.image(&art.locate(&self.file, &tile.image)?, None)?;
+            let image = art.image(&self.file, &tile.image, None)?;
             let whole = art.size_of(image).rect();
-            let part =
-                Rect::new(tile.x.into(), tile.y.into(), tile.width.into(), tile.height.into()).intersection(whole);
+            let part = Rect::new(tile.x.0.into(), tile.y.0.into(), tile.width.0.into(), tile.height.0.into());
+            let part = part.intersection(whole);
             return Ok(Some((image, if part.is_empty() { whole } else { part })));
         }
-        if keys.image.is_empty() || keys.tilewidth == 0 || keys.tileheight == 0 {
+        let tile = Size::new(keys.tilewidth.0, keys.tileheight.0);
+        if keys.image.is_empty() || tile.area() == 0 {
             return Ok(None);
         }
-        let image = art.image(&art.locate(&self.file, &keys.image)?, keys.transparentcolor.map(|key| key.0))?;
+        let image = art.image(&self.file, &keys.image, keys.transparentcolor.map(|key| key.0))?;
+        let margin = keys.margin.0;
+        let spacing = keys.spacing.0;
         // Tiled counts them from the image, whatever size the file says that it has.
-        let fitting =
-            |length: u32, side: u32| (length + keys.spacing).saturating_sub(keys.margin) / (side + keys.spacing);
-        let columns = fitting(art.size_of(image).width, keys.tilewidth);
-        let rows = fitting(art.size_of(image).height, keys.tileheight);
+        let fitting = |length: u32, side: u32| (length + spacing).saturating_sub(margin) / (side + spacing);
+        let columns = fitting(art.size_of(image).width, tile.width);
+        let rows = fitting(art.size_of(image).height, tile.height);
         if id >= columns * rows {
             return Ok(None);
         }
-        let left = keys.margin + id % columns * (keys.tilewidth + keys.spacing);
-        let top = keys.margin + id / columns * (keys.tileheight + keys.spacing);
-        Ok(Some((image, Rect::new(left as i32, top as i32, keys.tilewidth, keys.tileheight))))
+        let left = margin + id % columns * (tile.width + spacing);
+        let top = margin + id / columns * (tile.height + spacing);
+        Ok(Some((image, tile.rect().shifted(left as i32, top as i32))))
     }
 
     /// The top left corner and the size of the box that a tile of its `own` size fills, before it is turned.
@@ -161,7 +165,7 @@ impl Tileset {
             scale = Vec2::splat(scale.x.min(scale.y));
             filled = own * scale;
         }
-        let offset = Vec2::new(self.keys.tileoffset.x.into(), self.keys.tileoffset.y.into());
+        let offset = Vec2::new(self.keys.tileoffset.x.0.into(), self.keys.tileoffset.y.0.into());
         ((size - filled) / 2.0 - size * anchor + offset * scale, filled)
     }
 

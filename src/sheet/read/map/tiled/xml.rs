@@ -1,14 +1,16 @@
 //! Reads Tiled's XML files: maps (`.tmx`), tilesets (`.tsx`) and templates (`.tx`).
 
-use std::str::FromStr;
-
 use super::schema::{
     TileData, TiledChunk, TiledColor, TiledFrame, TiledLayer, TiledMap, TiledObject, TiledOffset, TiledTemplate,
     TiledTile, TiledTileset,
 };
 use crate::{
     base::Result,
-    sheet::read::{json::syntax::Entries, text, xml_tree::Element},
+    sheet::read::{
+        json::syntax::{Entries, JsonBool, JsonNumber, JsonWhole},
+        text,
+        xml_tree::Element,
+    },
 };
 
 pub(super) fn map(element: &Element) -> Result<TiledMap> {
@@ -23,10 +25,10 @@ pub(super) fn map(element: &Element) -> Result<TiledMap> {
         hexsidelength: whole(element, "hexsidelength")?,
         staggeraxis: string(element, "staggeraxis"),
         staggerindex: string(element, "staggerindex"),
-        infinite: flag(element, "infinite").unwrap_or(false),
+        infinite: flag(element, "infinite").unwrap_or_default(),
         backgroundcolor: color(element, "backgroundcolor")?,
-        parallaxoriginx: number(element, "parallaxoriginx")?.unwrap_or(0.0),
-        parallaxoriginy: number(element, "parallaxoriginy")?.unwrap_or(0.0),
+        parallaxoriginx: number(element, "parallaxoriginx")?.unwrap_or_default(),
+        parallaxoriginy: number(element, "parallaxoriginy")?.unwrap_or_default(),
         tilesets: each(element, "tileset", tileset)?,
         layers: layers(element)?,
     })
@@ -81,7 +83,7 @@ fn tile(element: &Element) -> Result<TiledTile> {
 }
 
 /// The layers of a map or a group.
-fn layers(parent: &Element) -> Result<Vec<TiledLayer>> {
+fn layers(parent: &Element) -> Result<Box<[TiledLayer]>> {
     let is_layer = |child: &&Element| matches!(child.name, "layer" | "objectgroup" | "imagelayer" | "group");
     parent.children.iter().filter(is_layer).map(layer).collect()
 }
@@ -97,16 +99,16 @@ fn layer(element: &Element) -> Result<TiledLayer> {
         mode: string(element, "mode"),
         offsetx: number(element, "offsetx")?,
         offsety: number(element, "offsety")?,
-        x: number(element, "x")?.unwrap_or(0.0),
-        y: number(element, "y")?.unwrap_or(0.0),
+        x: number(element, "x")?.unwrap_or_default(),
+        y: number(element, "y")?.unwrap_or_default(),
         parallaxx: number(element, "parallaxx")?,
         parallaxy: number(element, "parallaxy")?,
         draworder: string(element, "draworder"),
-        objects: each(element, "object", object)?,
+        objects: each(element, "object", object)?.into(),
         image,
         transparentcolor,
-        repeatx: flag(element, "repeatx").unwrap_or(false),
-        repeaty: flag(element, "repeaty").unwrap_or(false),
+        repeatx: flag(element, "repeatx").unwrap_or_default(),
+        repeaty: flag(element, "repeaty").unwrap_or_default(),
         layers: layers(element)?,
         ..TiledLayer::default()
     };
@@ -138,15 +140,15 @@ fn tile_data(element: &Element) -> Result<TileData> {
     if element.children.is_empty() {
         return Ok(TileData::Encoded(element.content.clone()));
     }
-    each(element, "tile", |tile| whole(tile, "gid")).map(TileData::Ids)
+    each(element, "tile", |tile| whole(tile, "gid").map(|id| id.0)).map(TileData::Ids)
 }
 
 fn object(element: &Element) -> Result<TiledObject> {
     Ok(TiledObject {
         gid: element.attribute("gid").map(|_| whole(element, "gid")).transpose()?,
         template: element.attribute("template").map(String::from),
-        x: number(element, "x")?.unwrap_or(0.0),
-        y: number(element, "y")?.unwrap_or(0.0),
+        x: number(element, "x")?.unwrap_or_default(),
+        y: number(element, "y")?.unwrap_or_default(),
         width: number(element, "width")?,
         height: number(element, "height")?,
         rotation: number(element, "rotation")?,
@@ -179,18 +181,19 @@ fn string(element: &Element, name: &str) -> String {
     element.attribute(name).unwrap_or_default().into()
 }
 
-fn flag(element: &Element, name: &str) -> Option<bool> {
-    element.attribute(name).map(|value| !matches!(value.trim(), "0" | "false"))
+fn flag(element: &Element, name: &str) -> Option<JsonBool> {
+    element.attribute(name).map(|value| JsonBool(!matches!(value.trim(), "0" | "false")))
 }
 
 /// A whole number, which is 0 if it is not given.
-fn whole<T: FromStr + Default>(element: &Element, name: &str) -> Result<T> {
-    let value = attribute(element, name, "a whole number in range", |value| value.trim().parse().ok())?;
+fn whole<T: TryFrom<i64> + Default>(element: &Element, name: &str) -> Result<JsonWhole<T>> {
+    let value =
+        attribute(element, name, "a whole number in range", |value| JsonNumber(text::number(value)?).try_into().ok())?;
     Ok(value.unwrap_or_default())
 }
 
-fn number(element: &Element, name: &str) -> Result<Option<f64>> {
-    attribute(element, name, "a number", text::number)
+fn number(element: &Element, name: &str) -> Result<Option<JsonNumber>> {
+    attribute(element, name, "a number", |value| text::number(value).map(JsonNumber))
 }
 
 fn color(element: &Element, name: &str) -> Result<Option<TiledColor>> {
