@@ -82,6 +82,22 @@ fn a_bmfont_that_is_cut_short_is_refused() {
 }
 
 #[test]
+fn hebrew_runs_from_right_to_left_and_latin_within_it_does_not() {
+    // Alef is yellow, bet cyan, and the two brackets magenta and white.
+    let glyph = |(x, character): (usize, char)| {
+        format!("char id={} x={} width=1 height=1 xadvance=1\n", character as u32, x + 3)
+    };
+    let font = TEXT_FORM.to_owned() + &"אב()".chars().enumerate().map(glyph).collect::<String>();
+    let drawn =
+        |size: &str, keys: &str| letters(&draw(&load(&font, "rgbycmw", &format!("size = {size}"), keys).unwrap(), 0));
+    assert_eq!(drawn("[5, 1]", "text = 'ba אב'"), "gr.cy");
+    assert_eq!(drawn("[5, 1]", "text = 'אב ba'"), "gr.cy");
+    assert_eq!(drawn("[4, 1]", "text = '(אב)'"), "mcyw");
+    assert_eq!(drawn("[3, 2]", "text = 'אב אאב'\nwidth = 3"), "cy. cyy");
+    assert_eq!(drawn("[2, 1]", "text = 'אב'\nreveal = 0.5"), ".y");
+}
+
+#[test]
 fn color_multiplies_a_font_and_a_grey_page_is_coverage() {
     let drawn =
         |page| letters(&draw(&load(TEXT_FORM, page, "size = [3, 1]", "text = 'ba-'\ncolor = 'yellow'").unwrap(), 0));

@@ -38,8 +38,32 @@ pub(crate) trait Font: Send + Sync {
     /// The glyphs of one line, kerned, from left to right.
     fn shape(&self, line: &[char]) -> Result<Vec<ShapedGlyph>>;
 
+    /// The same for characters that are read from right to left.
+    fn shape_right_to_left(&self, run: &[char]) -> Result<Vec<ShapedGlyph>> {
+        let reversed: Vec<char> = run.iter().rev().map(|&character| mirrored(character)).collect();
+        let mut glyphs = self.shape(&reversed)?;
+        for glyph in &mut glyphs {
+            glyph.character = run.len() - 1 - glyph.character;
+        }
+        Ok(glyphs)
+    }
+
     /// The picture of a glyph that [`shape`](Self::shape) gave, with the pen so many subpixel steps into its pixel.
     fn draw(&self, id: u32, subpixel: u32) -> Result<Glyph>;
+}
+
+/// A bracket faces the other way in text that is read from right to left.
+fn mirrored(character: char) -> char {
+    const PAIRS: [(char, char); 5] = [('(', ')'), ('[', ']'), ('{', '}'), ('<', '>'), ('«', '»')];
+    for (opening, closing) in PAIRS {
+        if character == opening {
+            return closing;
+        }
+        if character == closing {
+            return opening;
+        }
+    }
+    character
 }
 
 /// A glyph in a line.

@@ -2,7 +2,9 @@
 //!
 //! Glyphs are not hinted, and are filled in fixed point, so they are the same on every machine.
 
-use harfrust::{Buffer, ShapeOptions, ShaperFont};
+use std::ops::Range;
+
+use harfrust::{Buffer, Direction, ShapeOptions, ShaperFont};
 use skrifa::{DrawMemory, GlyphId, PathSink, ScalerFont};
 use zeno::{Command, Mask, PathBuilder};
 
@@ -66,6 +68,34 @@ impl OutlineFont {
         Ok(path)
     }
 
+    /// The glyphs of characters that are all read in one direction, from left to right.
+    fn shape_in(&self, direction: Direction, characters: &[char]) -> Result<Vec<ShapedGlyph>> {
+        let mut runs = script_runs(characters);
+        if direction == Direction::RightToLeft {
+            runs.reverse();
+        }
+        let mut glyphs = Vec::new();
+        for run in runs {
+            let mut buffer = Buffer::new();
+            for place in run {
+                buffer.push(characters[place].into(), place as u32);
+            }
+            buffer.set_direction(direction);
+            buffer.guess_segment_properties();
+            let shaped = harfrust::shape(&ShaperFont::new(&self.font), &mut buffer, ShapeOptions::new());
+            shaped.map_err(|error| Error::new(format!("the font cannot set this text: {error}")))?;
+            for (info, position) in buffer.glyph_infos().iter().zip(buffer.glyph_positions()) {
+                glyphs.push(ShapedGlyph {
+                    id: info.glyph_id,
+                    character: info.cluster as usize,
+                    offset: Vec2::new(self.to_pixels(position.x_offset), -self.to_pixels(position.y_offset)),
+                    advance: self.to_pixels(position.x_advance),
+                });
+            }
+        }
+        Ok(glyphs)
+    }
+
     fn to_pixels(&self, units: i32) -> f64 {
         let pixels = f64::from(units) * self.pixels_per_unit;
         if self.is_pixel_font { pixels.round() } else { pixels }
@@ -86,20 +116,11 @@ impl Font for OutlineFont {
     }
 
     fn shape(&self, line: &[char]) -> Result<Vec<ShapedGlyph>> {
-        let mut buffer = Buffer::new();
-        for (place, &character) in line.iter().enumerate() {
-            buffer.push(character.into(), place as u32);
-        }
-        buffer.guess_segment_properties();
-        let shaped = harfrust::shape(&ShaperFont::new(&self.font), &mut buffer, ShapeOptions::new());
-        shaped.map_err(|error| Error::new(format!("the font cannot set this text: {error}")))?;
-        let glyphs = buffer.glyph_infos().iter().zip(buffer.glyph_positions()).map(|(info, position)| ShapedGlyph {
-            id: info.glyph_id,
-            character: info.cluster as usize,
-            offset: Vec2::new(self.to_pixels(position.x_offset), -self.to_pixels(position.y_offset)),
-            advance: self.to_pixels(position.x_advance),
-        });
-        Ok(glyphs.collect())
+        self.shape_in(Direction::LeftToRight, line)
+    }
+
+    fn shape_right_to_left(&self, run: &[char]) -> Result<Vec<ShapedGlyph>> {
+        self.shape_in(Direction::RightToLeft, run)
     }
 
     fn draw(&self, id: u32, subpixel: u32) -> Result<Glyph> {
@@ -127,6 +148,26 @@ impl Font for OutlineFont {
         });
         Ok(Glyph { pixels, corner: [low.x as i32, low.y as i32 + self.ascent] })
     }
+}
+
+/// Cuts text where its script changes, since each has its own rules for joining letters. Spaces and digits have none.
+fn script_runs(characters: &[char]) -> Vec<Range<usize>> {
+    let mut runs = Vec::new();
+    let mut start = 0;
+    let mut current = None;
+    let mut probe = Buffer::new();
+    for (place, &character) in characters.iter().enumerate() {
+        probe.clear();
+        probe.push(character.into(), 0);
+        probe.guess_segment_properties();
+        let Some(script) = probe.script() else { continue };
+        if current.replace(script).is_some_and(|previous| previous != script) {
+            runs.push(start..place);
+            start = place;
+        }
+    }
+    runs.push(start..characters.len());
+    runs
 }
 
 /// A glyph's outline, in pixels from the pen on the baseline, with y going down.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::keys::Align;
+use super::{keys::Align, paragraph::Paragraph};
 use crate::{
     base::{Result, Size, limits},
     sheet::font::{Font, ShapedGlyph},
@@ -41,16 +41,17 @@ pub(super) fn lay_out(
     let mut characters = 0;
     for paragraph in text.lines() {
         let paragraph = in_font(paragraph, font, font_name)?;
-        let glyphs = font.shape(&paragraph)?;
+        let paragraph = Paragraph::new(&paragraph);
+        let glyphs = paragraph.shape(0..paragraph.characters.len(), font)?;
         match width {
             None => lines.push((glyphs, characters)),
             Some(width) => {
-                for line in wrapped(&paragraph, &glyphs, width.into()) {
-                    lines.push((font.shape(&paragraph[line.clone()])?, characters + line.start));
+                for line in wrapped(&paragraph.characters, &glyphs, width.into()) {
+                    lines.push((paragraph.shape(line.clone(), font)?, characters + line.start));
                 }
             }
         }
-        characters += paragraph.len();
+        characters += paragraph.characters.len();
     }
 
     let widest = lines.iter().map(|(glyphs, _)| length(glyphs)).fold(0.0, f64::max);
@@ -91,14 +92,14 @@ fn length(glyphs: &[ShapedGlyph]) -> f64 {
     glyphs.iter().map(|glyph| glyph.advance).sum()
 }
 
-/// The characters of a paragraph, with plain ones in place of any typographer's marks that the font lacks.
-fn in_font(paragraph: &str, font: &dyn Font, font_name: &str) -> Result<Vec<char>, String> {
-    let mut characters = Vec::new();
+/// A paragraph with plain characters in place of any typographer's marks that the font lacks.
+fn in_font(paragraph: &str, font: &dyn Font, font_name: &str) -> Result<String, String> {
+    let mut characters = String::new();
     for character in paragraph.chars() {
         if font.has(character) {
             characters.push(character);
         } else if let Some(plain) = plain_form(character).filter(|plain| plain.chars().all(|each| font.has(each))) {
-            characters.extend(plain.chars());
+            characters.push_str(plain);
         } else if font.has_fallback() {
             characters.push(character);
         } else {

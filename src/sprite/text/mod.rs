@@ -5,6 +5,7 @@
 mod border;
 mod keys;
 mod layout;
+mod paragraph;
 
 use std::sync::Arc;
 
