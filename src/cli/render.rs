@@ -64,7 +64,7 @@ pub struct RenderArgs {
     /// Dither a GIF that has too many colours to be exact
     #[arg(long)]
     dither: bool,
-    /// Below 100, let a GIF take near colours to be smaller
+    /// Below 100, let a GIF or a video lose detail to be smaller
     #[arg(long, value_name = "1-100")]
     quality: Option<Quality>,
     /// Write the best GIF or video that fits, such as 3MB or 256kB; other formats fail if they are over

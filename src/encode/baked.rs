@@ -128,12 +128,12 @@ fn write_json(json: &mut Sink, setup: &Setup, layout: BakedLayout, image_path: &
     }
 
     // Our signature is the last value in `meta`, and is known only when all before it has been written.
-    const AFTER_MARK: &str = "\"\n}}\n";
+    const AFTER_SIGNATURE: &str = "\"\n}}\n";
     let meta = format!("{:#}", meta(setup, layout, image_path));
     let unclosed_meta = meta.trim_end_matches(['\n', '}']);
     json.put(format!("\n],\n\"meta\": {unclosed_meta},\n  \"mark\": \"").as_bytes())?;
-    let signature = json.signature(AFTER_MARK.len())?;
-    json.put((signature + AFTER_MARK).as_bytes())
+    let signature = json.signature(AFTER_SIGNATURE.len())?;
+    json.put((signature + AFTER_SIGNATURE).as_bytes())
 }
 
 fn frame_entry(setup: &Setup, layout: BakedLayout, index: usize) -> Value {

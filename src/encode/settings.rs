@@ -13,7 +13,7 @@ pub struct Settings {
     pub keep_duplicates: bool,
     /// Dithers a GIF that has too many colours to be exact.
     pub dither: bool,
-    /// Below 100, a GIF takes near colours where that makes it smaller.
+    /// Below 100, a GIF takes near colours where that makes it smaller, and a video is compressed harder.
     pub quality: Option<Quality>,
     /// The most that each output may take. A GIF or a video gives up what it must to fit; any other format fails.
     pub max_size: Option<ByteSize>,

@@ -79,7 +79,14 @@ impl RenderPlan {
         for output in outputs {
             writers.push(encode::open(output, &setup, &supply)?);
         }
-        self.write(writers, &setup, progress)
+        let mut written = self.write(writers, &setup, progress)?;
+        let is_lossy = |output: &Output| matches!(output.format, Format::Gif | Format::Mp4 | Format::Webm);
+        if settings.quality.is_some() && !outputs.iter().any(is_lossy) {
+            for written in &mut written {
+                written.losses.push(format!("{} is only for .gif, .mp4 and .webm", words::option("quality")));
+            }
+        }
+        Ok(written)
     }
 
     /// Gives each writer the frames that it asks for, and puts all that they wrote in place.

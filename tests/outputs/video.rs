@@ -92,6 +92,21 @@ fn a_video_meets_a_limit_by_its_bit_rate() {
 
 #[test]
 #[ignore = "needs ffmpeg"]
+fn a_lower_quality_makes_a_smaller_video() {
+    let folder = Folder::new();
+    let quest = Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes/quest.toml");
+    for name in ["x.mp4", "x.webm"] {
+        let bytes = |quality: u8| {
+            let mut command = folder.command(&format!("--zoom 1 --range 0-19 --quality {quality} -o {name}"));
+            said(command.arg(&quest).output().unwrap(), 0);
+            folder.read(name).len()
+        };
+        assert!(bytes(20) < bytes(100) * 3 / 4, "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
 fn uneven_steps_keep_their_timing() {
     let folder = Folder::new();
     for (millis, plays, counts) in

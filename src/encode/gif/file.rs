@@ -115,7 +115,8 @@ impl GifFile {
             losses.push("soft alpha cut at 128".into());
         }
         let bytes = sink.length();
-        Ok(Finished { frames: self.images, bytes, files: vec![sink.finish()?], exact: !self.any_reduced, losses })
+        let exact = !self.any_reduced && !self.any_soft_alpha;
+        Ok(Finished { frames: self.images, bytes, files: vec![sink.finish()?], exact, losses })
     }
 }
 

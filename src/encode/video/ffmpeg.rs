@@ -13,14 +13,14 @@ use crate::{
 };
 
 /// How much of what it says is kept. The cause comes first.
-const MOST_WORDS: u64 = 2000;
+const MOST_STDERR_BYTES: u64 = 2000;
 
 pub(super) struct Ffmpeg {
     /// Dropped before `input`, so that an abandoned ffmpeg is killed and not left to finish.
     sink: Sink,
     program: Program,
     input: Option<PipeWriter>,
-    words: Option<JoinHandle<String>>,
+    stderr: Option<JoinHandle<String>>,
 }
 
 impl Ffmpeg {
@@ -29,7 +29,8 @@ impl Ffmpeg {
         // The protocol keeps a path from being read as an option or a URL.
         let mut file = OsString::from("file:");
         file.push(sink.temporary_path());
-        let ((its_input, input), (errors, its_errors)) = (io::pipe()?, io::pipe()?);
+        let (its_input, input) = io::pipe()?;
+        let (errors, its_errors) = io::pipe()?;
         let mut command = Command::new("ffmpeg");
         // Without -xerror, it can fail to write the end of a file and still succeed.
         command.args(["-hide_banner", "-loglevel", "error", "-xerror", "-y"]).args(options.split(' ')).arg(file);
@@ -41,37 +42,37 @@ impl Ffmpeg {
             };
             problem.with_hint("install ffmpeg, or write .gif, .apng or .webp, which need nothing").in_file(sink.name())
         })?;
-        let words = thread::Builder::new().spawn(|| listen(errors))?;
-        Ok(Self { sink, program, input: Some(input), words: Some(words) })
+        let stderr = thread::Builder::new().spawn(|| read_stderr(errors))?;
+        Ok(Self { sink, program, input: Some(input), stderr: Some(stderr) })
     }
 
     /// Gives it one picture. A broken pipe here is its failure, and not a reader of ours that has seen enough.
     pub fn send(&mut self, planes: &[u8]) -> Result<()> {
         match self.input.as_mut().map(|input| input.write_all(planes)) {
             Some(Ok(())) => Ok(()),
-            _ => self.wait().and_then(|words| Err(self.failure("stopped before the last frame", &words))),
+            _ => self.wait().and_then(|stderr| Err(self.failure("stopped before the last frame", &stderr))),
         }
     }
 
     /// Waits for it to end, and gives back the sink with what it wrote.
     pub fn finish(mut self) -> Result<Sink> {
-        let words = self.wait()?;
+        let stderr = self.wait()?;
         self.sink.adopt()?;
-        if self.sink.length() == 0 { Err(self.failure("wrote nothing", &words)) } else { Ok(self.sink) }
+        if self.sink.length() == 0 { Err(self.failure("wrote nothing", &stderr)) } else { Ok(self.sink) }
     }
 
     /// What it said, if it ends well.
     fn wait(&mut self) -> Result<String> {
         self.input = None;
-        let words = self.words.take().and_then(|words| words.join().ok()).unwrap_or_default();
+        let stderr = self.stderr.take().and_then(|stderr| stderr.join().ok()).unwrap_or_default();
         let status = self.program.wait().in_file(self.sink.name())?;
-        if status.success() { Ok(words) } else { Err(self.failure(&format!("failed ({status})"), &words)) }
+        if status.success() { Ok(stderr) } else { Err(self.failure(&format!("failed ({status})"), &stderr)) }
     }
 
-    fn failure(&self, what: &str, words: &str) -> Error {
-        let lines = words.lines().map(str::trim).filter(|line| !line.is_empty());
+    fn failure(&self, what: &str, stderr: &str) -> Error {
+        let lines = stderr.lines().map(str::trim).filter(|line| !line.is_empty());
         let problem = Diagnostic::new(lines.fold(format!("ffmpeg {what}"), |message, line| message + "\n" + line));
-        let hint = if ["Unknown encoder", "Unrecognized option"].iter().any(|sign| words.contains(sign)) {
+        let hint = if ["Unknown encoder", "Unrecognized option"].iter().any(|sign| stderr.contains(sign)) {
             "install an ffmpeg that has libx264 (for MP4) and libvpx (for WebM)"
         } else {
             "see that the disk has room; .gif, .apng and .webp need no ffmpeg"
@@ -81,9 +82,9 @@ impl Ffmpeg {
 }
 
 /// Reads to the end, so that ffmpeg never waits for room to complain.
-fn listen(mut errors: PipeReader) -> String {
-    let mut words = Vec::new();
-    let _ = errors.by_ref().take(MOST_WORDS).read_to_end(&mut words);
+fn read_stderr(mut errors: PipeReader) -> String {
+    let mut stderr = Vec::new();
+    let _ = errors.by_ref().take(MOST_STDERR_BYTES).read_to_end(&mut stderr);
     let _ = io::copy(&mut errors, &mut io::sink());
-    String::from_utf8_lossy(&words).into()
+    String::from_utf8_lossy(&stderr).into()
 }

@@ -23,8 +23,9 @@ use crate::{
 const MP4: &str = "-c:v libx264 -preset fast -tune animation -movflags +faststart -f mp4";
 /// libvpx cannot keep alpha together with alternate reference frames.
 const WEBM: &str = "-c:v libvpx-vp9 -cpu-used 4 -row-mt 1 -auto-alt-ref 0 -f webm";
-/// A constant quality at which pixel art stays clean, at whatever bit rate that takes.
-const BEST_QUALITY: &str = "-crf 16 -b:v 0";
+/// Constant rate factors for a quality of 100, at which pixel art stays clean, and of 0, at which it is barely legible.
+const BEST_RATE_FACTOR: u32 = 16;
+const WORST_RATE_FACTOR: u32 = 46;
 /// Old versions of ffmpeg take the tags from the options, and new ones from the frames.
 const TAGS: &str = "-vf setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709 -color_range tv \
                     -colorspace bt709 -color_primaries bt709 -color_trc bt709 -chroma_sample_location center";
@@ -104,7 +105,10 @@ impl Video {
         let keeps_alpha = format == Format::Webm && setup.has_alpha;
         let layout = if keeps_alpha { "yuva420p" } else { "yuv420p" };
         let codec = if format == Format::Mp4 { MP4 } else { WEBM };
-        let quality = bit_rate.map_or(BEST_QUALITY.into(), |rate| format!("-b:v {rate:.0}"));
+        let quality = match bit_rate {
+            Some(rate) => format!("-b:v {rate:.0}"),
+            None => format!("-crf {} -b:v 0", rate_factor(setup)),
+        };
         let (seconds, ticks) = clock.tick.fraction();
         let options = format!(
             "-f rawvideo -pixel_format {layout} -video_size {size} -framerate {ticks}/{seconds} -i pipe:0 \
@@ -163,6 +167,11 @@ impl Video {
         sink.put(signature.as_bytes())?;
         Ok(EncodedVideo { sink, pictures: self.pictures, losses })
     }
+}
+
+fn rate_factor(setup: &Setup) -> u32 {
+    let percent_lost = setup.settings.quality.map_or(0, |quality| 100 - u32::from(quality.get()));
+    BEST_RATE_FACTOR + (WORST_RATE_FACTOR - BEST_RATE_FACTOR) * percent_lost / 100
 }
 
 fn plays(setup: &Setup) -> usize {
