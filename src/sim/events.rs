@@ -195,12 +195,21 @@ impl World {
         let first_new_event = self.events.len();
         let mut covered = Vec::new();
         let mut holder_slots = Vec::new();
+        // Many listeners may watch one sprite, whose boxes are then measured once.
+        let mut boxes = Vec::new();
+        let mut measured = None;
         for &listener in &subscriptions.covers {
+            if self.sprites.copies[listener.def].is_empty() {
+                continue;
+            }
             let Some(EventFilter { def, own, condition: Condition::Covers(point) }) = listener.filter(scene) else {
                 continue;
             };
             let watched = &self.sprites.copies[*def];
-            let boxes: Vec<Area> = watched.iter().map(|sprite| self.sprites.box_of(sprite)).collect();
+            if measured.replace(def) != Some(def) {
+                boxes.clear();
+                boxes.extend(watched.iter().map(|sprite| self.sprites.box_of(sprite)));
+            }
             // A sprite that watches itself has only one box to try.
             let grid = if *own { None } else { Some(CollisionGrid::new(&boxes)) };
 

@@ -87,6 +87,7 @@ impl SquareRange {
 }
 
 impl<'a> CollisionGrid<'a> {
+    #[inline]
     pub fn new(boxes: &'a [Area]) -> Self {
         let mut grid = Self {
             boxes,
@@ -98,7 +99,6 @@ impl<'a> CollisionGrid<'a> {
             tree: None,
         };
         if boxes.len() <= FEW_BOXES {
-            grid.unlisted.extend(0..boxes.len());
             return grid;
         }
         let typical = Vec2::new(typical_side(boxes, 0), typical_side(boxes, 1));
@@ -173,6 +173,14 @@ impl<'a> CollisionGrid<'a> {
         }
         let mut try_pair =
             |a: usize, b: usize| if self.boxes[a].overlaps(self.boxes[b]) { found(a.min(b), a.max(b)) } else { Ok(()) };
+        if self.starts.is_empty() {
+            for index in 0..self.boxes.len() {
+                for other in 0..index {
+                    try_pair(index, other)?;
+                }
+            }
+            return Ok(());
+        }
         for &index in &self.unlisted {
             for other in 0..self.boxes.len() {
                 let already_tried = other <= index && self.unlisted.binary_search(&other).is_ok();
@@ -207,13 +215,13 @@ impl<'a> CollisionGrid<'a> {
                 found(index);
             }
         };
-        let squares = self.squares(area);
-        if self.starts.is_empty() || squares.count() > self.boxes.len() as i64 {
+        let squares = (!self.starts.is_empty()).then(|| self.squares(area));
+        let Some(squares) = squares.filter(|squares| squares.count() <= self.boxes.len() as i64) else {
             for index in 0..self.boxes.len() {
                 try_box(index);
             }
             return;
-        }
+        };
         for &index in &self.unlisted {
             try_box(index);
         }

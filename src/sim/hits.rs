@@ -12,33 +12,36 @@ pub(super) type Hit = (SpriteId, SpriteId);
 /// Every overlap between any two sprites, sorted.
 pub(super) fn among_all(sprites: &Sprites, assets: &Assets) -> Result<Vec<Hit>> {
     let mut hits = Vec::new();
-    let solids = Solids::new(sprites.iter(), sprites.count(), sprites, assets);
+    let mut solids = Solids::default();
+    solids.refill(sprites.iter(), sprites, assets);
     find_among(&solids, &mut hits)?;
     Ok(sorted(hits))
 }
 
-/// Every overlap between the copies of each of these pairs of definitions, sorted.
+/// Every overlap between the copies of each of these pairs of definitions, sorted. The pairs are sorted too.
 pub(super) fn between_defs(pairs: &[(DefId, DefId)], sprites: &Sprites, assets: &Assets) -> Result<Vec<Hit>> {
-    let solids_of = |def: DefId| {
-        let copies = &sprites.copies[def];
-        Solids::new(copies.iter(), copies.len(), sprites, assets)
-    };
     let mut hits = Vec::new();
-    for &(a, b) in pairs {
-        let has_solid = |def: DefId| sprites.copies[def].iter().any(|sprite| sprites.hitbox(sprite, assets).is_some());
-        if !has_solid(a) || !has_solid(b) {
+    let mut first = Solids::default();
+    let mut second = Solids::default();
+    for with_one_def in pairs.chunk_by(|a, b| a.0 == b.0) {
+        first.refill(sprites.copies[with_one_def[0].0].iter(), sprites, assets);
+        if first.ids.is_empty() {
             continue;
         }
-        if a == b {
-            find_among(&solids_of(a), &mut hits)?;
-        } else {
-            find_between(&solids_of(a), &solids_of(b), &mut hits)?;
+        for &(a, b) in with_one_def {
+            if a == b {
+                find_among(&first, &mut hits)?;
+            } else {
+                second.refill(sprites.copies[b].iter(), sprites, assets);
+                find_between(&first, &second, &mut hits)?;
+            }
         }
     }
     Ok(sorted(hits))
 }
 
 /// Some solid sprites, in order of id.
+#[derive(Default)]
 struct Solids {
     ids: Vec<SpriteId>,
     /// The hitbox of each, in the world.
@@ -46,16 +49,16 @@ struct Solids {
 }
 
 impl Solids {
-    /// The solid ones among `count` candidates.
-    fn new<'a>(candidates: impl Iterator<Item = &'a Sprite>, count: usize, sprites: &Sprites, assets: &Assets) -> Self {
-        let mut solids = Self { ids: Vec::with_capacity(count), boxes: Vec::with_capacity(count) };
+    /// Becomes the solid ones among `candidates`.
+    fn refill<'a>(&mut self, candidates: impl Iterator<Item = &'a Sprite>, sprites: &Sprites, assets: &Assets) {
+        self.ids.clear();
+        self.boxes.clear();
         for sprite in candidates {
             if let Some(area) = sprites.hitbox(sprite, assets) {
-                solids.ids.push(sprite.id);
-                solids.boxes.push(area);
+                self.ids.push(sprite.id);
+                self.boxes.push(area);
             }
         }
-        solids
     }
 }
 
@@ -69,6 +72,9 @@ fn find_among(solids: &Solids, hits: &mut Vec<Hit>) -> Result<()> {
 fn find_between(a: &Solids, b: &Solids, hits: &mut Vec<Hit>) -> Result<()> {
     // Looking a box up is cheaper than inserting it, so the smaller group goes into the grid.
     let (fewer, more) = if a.ids.len() < b.ids.len() { (a, b) } else { (b, a) };
+    if fewer.ids.is_empty() {
+        return Ok(());
+    }
     let grid = CollisionGrid::new(&fewer.boxes);
     for (&id, &area) in more.ids.iter().zip(&more.boxes) {
         grid.overlapping(area, |index| {

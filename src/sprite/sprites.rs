@@ -93,11 +93,6 @@ impl Sprites {
         self.copies.sprites.iter().flatten()
     }
 
-    /// How many sprites there are.
-    pub fn count(&self) -> usize {
-        self.copies.sprites.iter().map(Vec::len).sum()
-    }
-
     /// Combines a sprite's state with its ancestors'.
     #[inline(always)]
     pub fn place(&self, sprite: &Sprite) -> Placement {
