@@ -9,7 +9,7 @@ use super::{
     parts::PartedPicture,
 };
 use crate::{
-    base::{Affine, Area, Diagnostic, Rect, Result, Rgba, Size, Time, Vec2, limits, words},
+    base::{Affine, Area, Diagnostic, Error, Rect, Result, Rgba, Size, Time, Vec2, limits, words},
     sheet::{Cell, Sequence, Sheet, TileMap},
     sprite::{Assets, CellId, Look, SpriteId, in_font, text_cell},
 };
@@ -162,7 +162,7 @@ impl SheetPreview {
         let has_bad_step = steps().any(|step| step.cell >= sheet.cells().len() || step.hold == Time::ZERO);
         if has_empty_sequence || has_bad_step {
             let message = "a sequence needs steps that each name a cell of its sheet and last some time";
-            return Err(String::from(message).into());
+            return Err(Error::new(message));
         }
         let longest_seconds = steps().map(|step| step.hold.rounded(1)).max();
         limits::HOLD.check(longest_seconds.unwrap_or(0))?;

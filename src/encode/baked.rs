@@ -9,7 +9,7 @@ use serde_json_lenient::{Value, json};
 
 use super::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer, png::encode_pixmap};
 use crate::{
-    base::{Diagnostic, Pixmap, Result, Size, Time, limits, lock, unlock, words},
+    base::{Diagnostic, Error, Pixmap, Result, Size, Time, limits, lock, unlock, words},
     output::{Output, Sink},
 };
 
@@ -57,7 +57,7 @@ impl BakedLayout {
 impl Baked {
     pub fn new(output: &Output, setup: &Setup) -> Result<Self> {
         let Some((image_path, json_path)) = output.path().zip(output.companion()) else {
-            return Err(String::from("a sheet needs a file name").into());
+            return Err(Error::new("a sheet needs a file name"));
         };
         let count = setup.timeline.extent.range.len();
         let Some(layout) = BakedLayout::new(setup.size(), count as u64) else {

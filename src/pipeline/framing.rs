@@ -24,7 +24,7 @@ impl Framing {
     pub fn new(kept: Rect, view: &View, zoom: u32, background: Rgba) -> Result<(Self, u32)> {
         let padded = |side: u32| u64::from(side) + 2 * u64::from(view.pad);
         let art = limits::picture(padded(kept.size().width), padded(kept.size().height))?;
-        let window = art.rect().shifted(kept.left - view.pad as i32, kept.top - view.pad as i32);
+        let window = kept.grown(view.pad as i32);
         let (target, size, zoom) = match view.resize {
             None => (art.rect(), art, zoom),
             Some(Resize::Shrink(scale)) => {

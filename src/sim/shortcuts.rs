@@ -13,7 +13,7 @@ use crate::{
 /// So many ticks of actions take a few hundredths of a second. A scene with no more is simulated in full.
 const FEW_TICKS: usize = 1 << 21;
 /// How many sprites a probe follows. Even if each comes back often, so many seldom do all at once.
-const WITNESSES: usize = 8;
+const PROBED_SPRITES: usize = 8;
 /// Each probe begins by copying the whole simulation, so there are only so many.
 const MOST_PROBES: usize = 16;
 
@@ -71,8 +71,8 @@ impl LoopProbe {
         let sprites = now.live();
         let was_there = |index: &SpriteIndex| index.slot < first.live().copies[index.def].len();
         let differing = now.indices().filter(was_there).filter(|&index| now.difference(first, index).is_some());
-        let witnesses: Vec<SpriteIndex> = differing.take(WITNESSES).collect();
-        let relatives = witnesses.iter().flat_map(|&index| sprites.lineage(&sprites[index]));
+        let probed: Vec<SpriteIndex> = differing.take(PROBED_SPRITES).collect();
+        let relatives = probed.iter().flat_map(|&index| sprites.lineage(&sprites[index]));
         let relatives: FxHashSet<_> = relatives.map(|sprite| sprite.id).collect();
         let watched = influential_defs(&now.scene.0);
 
@@ -80,12 +80,12 @@ impl LoopProbe {
         probe.world.agenda.keep_only(|id| watched[id.def()] || relatives.contains(&id), sprites);
         while probe.frame() < limit {
             probe.step()?;
-            if witnesses.iter().all(|&index| probe.difference(first, index).is_none()) {
+            if probed.iter().all(|&index| probe.difference(first, index).is_none()) {
                 self.next_chance = probe.frame();
                 return Ok(None);
             }
         }
-        let causes = witnesses.into_iter().filter(|&index| probe.difference(first, index).is_some());
+        let causes = probed.into_iter().filter(|&index| probe.difference(first, index).is_some());
         Ok(Some(causes.map(|index| index.def).collect()))
     }
 }

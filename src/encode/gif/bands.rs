@@ -26,10 +26,12 @@ const DIRECT_SLOTS: usize = MOST_DIRECT_INDICES * TABLE_SIZE;
 const SHARED_SLOTS: usize = 16 * TABLE_SIZE;
 /// A number for each index to mix with a string's symbol: its low four bits on top, and bits that vary below them.
 static SLOT_MIX: [u16; 256] = {
+    /// The table's size over the golden ratio, which spreads consecutive numbers evenly.
+    const SPREAD: usize = 2531;
     let mut mix = [0; 256];
     let mut index = 0;
     while index < 256 {
-        mix[index] = ((index % 16) * TABLE_SIZE + index * 2531 % TABLE_SIZE) as u16;
+        mix[index] = ((index % 16) * TABLE_SIZE + index * SPREAD % TABLE_SIZE) as u16;
         index += 1;
     }
     mix

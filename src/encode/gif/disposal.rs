@@ -63,11 +63,11 @@ impl DisposalPlan {
 struct DisposalSurvey<'a> {
     setup: &'a Setup,
     clock: &'a GifClock,
-    planner: Mutex<Planner>,
+    planner: Mutex<DisposalPlanner>,
 }
 
 /// What the planner needs to know of a frame.
-struct FrameOutline {
+struct FrameChanges {
     number: usize,
     picture: Raster,
     /// In centiseconds, with those of any frames that repeat it.
@@ -79,7 +79,7 @@ struct FrameOutline {
 }
 
 impl DisposalSurvey<'_> {
-    fn in_order<'a>(&'a self, step: impl FnOnce(&mut Planner) + Send + 'a) -> Commit<'a> {
+    fn in_order<'a>(&'a self, step: impl FnOnce(&mut DisposalPlanner) + Send + 'a) -> Commit<'a> {
         Box::new(move || {
             step(&mut lock(&self.planner));
             Ok(())
@@ -111,32 +111,32 @@ impl Encoder for DisposalSurvey<'_> {
             Some((before, change)) => painted_and_erased(before, frame.picture, change.rect),
         };
         let number = frame.slot.frames.start;
-        let outline = FrameOutline { number, picture: frame.picture.clone(), delay, painted, erased };
-        Ok(self.in_order(move |planner| planner.add(outline, self.setup)))
+        let changes = FrameChanges { number, picture: frame.picture.clone(), delay, painted, erased };
+        Ok(self.in_order(move |planner| planner.add(changes, self.setup)))
     }
 }
 
 #[derive(Default)]
-struct Planner {
+struct DisposalPlanner {
     plan: DisposalPlan,
     /// The first picture, which follows the last when the GIF loops.
     first: Option<Raster>,
     /// The latest frame, whose disposal depends on the next.
-    pending: Option<FrameOutline>,
+    pending: Option<FrameChanges>,
     /// What the frame before that one clears.
     cleared: Rect,
     /// About how many bytes have gone on painting the same pixels again since the last split.
     wasted: usize,
 }
 
-impl Planner {
+impl DisposalPlanner {
     fn lengthen(&mut self, delay: u64) {
         if let Some(pending) = &mut self.pending {
             pending.delay += delay;
         }
     }
 
-    fn add(&mut self, mut next: FrameOutline, setup: &Setup) {
+    fn add(&mut self, mut next: FrameChanges, setup: &Setup) {
         match self.pending.take() {
             Some(pending) => self.settle(&pending, &mut next, setup),
             None => self.first = Some(next.picture.clone()),
@@ -148,13 +148,13 @@ impl Planner {
         if let Some((last, picture)) = self.pending.take().zip(self.first.take()) {
             // Not every viewer clears the screen before it starts again. The first frame has no time to lend.
             let [painted, erased] = painted_and_erased(&last.picture, &picture, setup.canvas.rect());
-            self.settle(&last, &mut FrameOutline { number: 0, picture, delay: 0, painted, erased }, setup);
+            self.settle(&last, &mut FrameChanges { number: 0, picture, delay: 0, painted, erased }, setup);
         }
         self.plan
     }
 
     /// Decides how a frame makes way for the next, from whose delay it may take a centisecond.
-    fn settle(&mut self, frame: &FrameOutline, next: &mut FrameOutline, setup: &Setup) {
+    fn settle(&mut self, frame: &FrameChanges, next: &mut FrameChanges, setup: &Setup) {
         let cleared_before = std::mem::take(&mut self.cleared);
         let painted = frame.painted.union(frame.picture.content(cleared_before));
         let mut disposal = DisposalChoice { cleared_before, rect: painted, erasure: Erasure::None };

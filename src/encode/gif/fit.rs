@@ -42,7 +42,7 @@ const COST_OF_AVERAGING: f64 = 1.6;
 
 /// What a GIF gives up.
 #[derive(Clone, Copy, PartialEq)]
-struct Sacrifice {
+struct Compromise {
     loss: Loss,
     /// How many frames it keeps.
     frames: usize,
@@ -66,7 +66,7 @@ struct SizeSearch<'a> {
     source: &'a GifSource<'a>,
     limit: u64,
     /// The ends of the steps that have been taken, after the start.
-    corners: Vec<Sacrifice>,
+    corners: Vec<Compromise>,
     /// The steps that are still to be tried, the next last.
     concessions: Vec<Concession>,
     estimates: Vec<SizeAt>,
@@ -103,7 +103,7 @@ impl<'a> SizeSearch<'a> {
         Ok(Self {
             source,
             limit,
-            corners: vec![Sacrifice { loss: first.loss, frames: first.clock.shown.len() }],
+            corners: vec![Compromise { loss: first.loss, frames: first.clock.shown.len() }],
             concessions,
             estimates: vec![SizeAt { position: 0.0, bytes: source.estimate(&first)? }],
             latest: Some((0.0, first)),
@@ -179,10 +179,10 @@ impl<'a> SizeSearch<'a> {
         let bytes_before = self.estimate_at(end as f64)?;
         while let Some(concession) = self.concessions.pop() {
             let to = match concession {
-                Concession::Quality(loss) => Sacrifice { loss: Loss(loss.0.max(from.loss.0)), ..from },
+                Concession::Quality(loss) => Compromise { loss: Loss(loss.0.max(from.loss.0)), ..from },
                 Concession::FrameRate(rate) => {
                     let frames = self.source.lossless.setup.timeline.duration().covering(Time::new(1, rate));
-                    Sacrifice { frames: from.frames.min(frames.max(2) as usize), ..from }
+                    Compromise { frames: from.frames.min(frames.max(2) as usize), ..from }
                 }
             };
             if to == from {
@@ -276,8 +276,9 @@ fn interpolate(sizes: &[SizeAt], bytes: f64) -> Option<f64> {
     let before = sizes.iter().filter(|size| size.position < after.position).max_by(by_position)?;
     // Sizes fall steeply at first, and their reciprocals rise about evenly.
     let share = (1.0 / bytes - 1.0 / before.bytes) / (1.0 / after.bytes - 1.0 / before.bytes);
-    // Always some way from both, so that a step in the curve cannot stall the search.
-    Some(before.position + (after.position - before.position) * share.clamp(0.05, 0.95))
+    /// The answer is this share of the way from either, so that a step in the curve cannot stall the search.
+    const LEAST_SHARE: f64 = 0.05;
+    Some(before.position + (after.position - before.position) * share.clamp(LEAST_SHARE, 1.0 - LEAST_SHARE))
 }
 
 /// Keeps what is written to it, unless that passes a limit.

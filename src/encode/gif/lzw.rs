@@ -30,6 +30,10 @@ const BITS_SAVED_WHILE_YOUNG: usize = 3300;
 const STALE_PERCENT: usize = 80;
 /// One that does this badly is cleared however few are left.
 const USELESS_PERCENT: usize = 50;
+/// A new table pays if what is left has one part in this many of the detail that the last one learnt from: for a table
+/// that is still good, and for a stale one.
+const REPAYS_CLEARING: usize = 8;
+const REPAYS_CLEARING_STALE: usize = 16;
 /// In [`detail`], a change of colour counts for as much as this many pixels.
 const EDGE_WEIGHT: usize = 64;
 /// Pixels with less detail than this each, about an edge in every seven, are scenery and not noise.
@@ -124,7 +128,7 @@ impl Lzw {
         level: Level,
     ) -> usize {
         let at = parser.parse(pixels, start, codes, &mut self.symbols);
-        if at == pixels.len() || has_detail(&pixels[at..], detail(&pixels[start..at], level) / 8, level) {
+        if at == pixels.len() || has_detail(&pixels[at..], detail(&pixels[start..at], level) / REPAYS_CLEARING, level) {
             return at;
         }
         parser.parse(pixels, at, codes / 2, &mut self.symbols)
@@ -165,7 +169,9 @@ impl Lzw {
             let is_noise = window_detail >= NOISE_DETAIL * (at - from);
             let is_outgrown = codes + reserved >= TABLE_SIZE && (usual_percent < 100 || !is_noise);
             let is_stale = percent < STALE_PERCENT || is_outgrown;
-            if is_stale && (percent < USELESS_PERCENT || has_detail(&pixels[at..], young_detail / 16, level)) {
+            if is_stale
+                && (percent < USELESS_PERCENT || has_detail(&pixels[at..], young_detail / REPAYS_CLEARING_STALE, level))
+            {
                 break;
             }
         }
@@ -199,11 +205,16 @@ pub(super) fn count_edges(pixels: &[u8], level: Level) -> usize {
 
 /// Whether the pixels have at least `enough` detail. It stops as soon as it knows.
 fn has_detail(pixels: &[u8], enough: usize, level: Level) -> bool {
+    /// Pixels measured between looks at the total.
+    const STRIDE: usize = 2048;
     let mut found = 0;
-    pixels.chunks(2048).any(|chunk| {
+    for chunk in pixels.chunks(STRIDE) {
         found += detail(chunk, level);
-        found >= enough
-    })
+        if found >= enough {
+            return true;
+        }
+    }
+    false
 }
 
 #[cfg(test)]

@@ -215,7 +215,7 @@ fn best_split(members: &[Member]) -> Split {
 fn anchor_flat_colors(members: &mut [Member], centers: &mut Vec<Center>, request: &PaletteRequest) {
     let mut room = (request.size - request.given.len()).div_ceil(ANCHOR_SHARE);
     // Each centre's place is taken at most once, so one look-up finds where its members go.
-    let mut heirs: [u8; 256] = std::array::from_fn(|center| center as u8);
+    let mut successors: [u8; 256] = std::array::from_fn(|center| center as u8);
     let mut dispensable = None;
     for &color in request.flat {
         let anchor = Center::fixed(color);
@@ -226,35 +226,36 @@ fn anchor_flat_colors(members: &mut [Member], centers: &mut Vec<Center>, request
         room -= 1;
         if centers.len() < request.size {
             centers.push(anchor);
-        } else if let Some((center, heir)) = dispensable.get_or_insert_with(|| dispensable_centers(centers)).pop() {
+        } else if let Some((center, successor)) = dispensable.get_or_insert_with(|| dispensable_centers(centers)).pop()
+        {
             centers[center] = anchor;
-            heirs[center] = heir as u8;
+            successors[center] = successor as u8;
         }
     }
     for member in members {
-        member.center = heirs[usize::from(member.center)];
+        member.center = successors[usize::from(member.center)];
     }
 }
 
-/// Centres that can give up their members to another, with that other, the cheapest last. No heir is given up.
+/// Centres that can give up their members to another, with that other, the cheapest last. No successor is given up.
 fn dispensable_centers(centers: &[Center]) -> Vec<(usize, usize)> {
     let mut merges = Vec::new();
     for (index, center) in centers.iter().enumerate().filter(|(_, center)| !center.is_fixed) {
         let others = (0..centers.len()).filter(|&other| other != index);
         let distance = |&other: &usize| squared_distance(center.color, centers[other].color).to_bits();
-        if let Some(heir) = others.min_by_key(distance) {
-            let distance = squared_distance(center.color, centers[heir].color);
-            merges.push((distance * center.weight.sqrt(), index, heir));
+        if let Some(successor) = others.min_by_key(distance) {
+            let distance = squared_distance(center.color, centers[successor].color);
+            merges.push((distance * center.weight.sqrt(), index, successor));
         }
     }
     merges.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut is_spoken_for = [false; 256];
+    let mut is_paired = [false; 256];
     let mut chosen = Vec::new();
-    for (_, center, heir) in merges {
-        if !is_spoken_for[center] && !is_spoken_for[heir] {
-            is_spoken_for[center] = true;
-            is_spoken_for[heir] = true;
-            chosen.push((center, heir));
+    for (_, center, successor) in merges {
+        if !is_paired[center] && !is_paired[successor] {
+            is_paired[center] = true;
+            is_paired[successor] = true;
+            chosen.push((center, successor));
         }
     }
     chosen.reverse();

@@ -199,11 +199,14 @@ impl ReducedColors {
     }
 
     fn needs_own_palette(&self, fit: &FrameFit) -> bool {
-        let is_far_worse_than_usual =
-            fit.error > self.usual_error * 3 / 2 + NEAR_ENOUGH / 4 || fit.unserved * 4 > fit.changed;
+        /// For this many entries in use, a squared error of one shows.
+        const ENTRIES_PER_ERROR: usize = 8;
+        // Half as bad again as usual, and by two levels on each channel besides; or with a quarter of it unserved.
+        let tolerated_error = self.usual_error * 3 / 2 + NEAR_ENOUGH / 4;
+        let is_far_worse_than_usual = fit.error > tolerated_error || fit.unserved * 4 > fit.changed;
         // Deep in a fade, the whole picture crowds into a corner of the palette. The fewer entries it finds there, the
         // smaller the error that shows: with one entry, black must be black.
-        let is_cramped = fit.entries * 2 < self.size && fit.error as usize > fit.entries / 8;
+        let is_cramped = fit.entries * 2 < self.size && fit.error as usize > fit.entries / ENTRIES_PER_ERROR;
         (fit.changed >= WORTH_A_PALETTE && is_far_worse_than_usual) || (fit.is_sweeping && is_cramped)
     }
 

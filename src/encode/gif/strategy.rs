@@ -17,14 +17,17 @@ use crate::{
     encode::{Frame, FrameSupply, Setup},
 };
 
-/// The ways of compressing that are tried: the default, and those that suit crowds and paintings, bands of scenery, and sprites
-/// scattered over still scenery.
+/// The ways of compressing that are tried: the default, and those that suit crowds and paintings, bands of scenery,
+/// and sprites scattered over still scenery.
 const CANDIDATES: [Compression; 4] = [
     Compression { clearing: ClearStrategy::WhenStale, gaps: GapPolicy::SkipDetailed, interlaces: false },
     Compression { clearing: ClearStrategy::Late, gaps: GapPolicy::PaintAll, interlaces: false },
     Compression { clearing: ClearStrategy::HalfFull, gaps: GapPolicy::SkipDetailed, interlaces: false },
     Compression { clearing: ClearStrategy::Late, gaps: GapPolicy::SkipDetailed, interlaces: true },
 ];
+const FOR_CROWDS: usize = 1;
+const FOR_BANDS: usize = 2;
+const FOR_SCATTERED: usize = 3;
 /// The way for crowds is much quicker, and is taken even if it is this much larger.
 const CROWD_ALLOWANCE_PERCENT: usize = 1;
 /// A sample is a rough guide, and interlacing costs the most where it is wrong, so it must win by this much.
@@ -145,6 +148,7 @@ fn best_compression(encoder: &ImageEncoder, supply: &dyn FrameSupply) -> Result<
     let frames = encoder.clock.shown.len();
     let trials = FRAMES_FOR_TRIALS.iter().filter(|&&least| frames >= least).count();
     let reach = frames.min(encoder.setup.quick_frames);
+    // Three and six sevenths of the way through: a half or a third would fall in step with the art's own cycle.
     let samples = (1..=trials).map(|trial| encoder.clock.sample(reach * trial * 3 / 7)).collect();
     let sizes = supply.sample(samples, &|frame| trial_sizes(encoder, frame))?;
     let total = |&candidate: &usize| sizes.iter().map(|sizes| sizes[candidate]).sum::<usize>();
@@ -158,12 +162,12 @@ fn trial_sizes(encoder: &ImageEncoder, frame: &Frame) -> [usize; CANDIDATES.len(
     if sizes[0] < SMALL_IMAGE {
         return sizes;
     }
-    let for_crowds = size_with(1);
-    sizes[1] = for_crowds - for_crowds * CROWD_ALLOWANCE_PERCENT / 100;
+    let for_crowds = size_with(FOR_CROWDS);
+    sizes[FOR_CROWDS] = for_crowds - for_crowds * CROWD_ALLOWANCE_PERCENT / 100;
     // The others never suit reduced colours.
-    if sizes[1] >= sizes[0] && !matches!(*encoder.colors, ColorMode::Reduced(_)) {
-        sizes[2] = size_with(2);
-        sizes[3] = size_with(3) * (100 + INTERLACING_DOUBT_PERCENT) / 100;
+    if sizes[FOR_CROWDS] >= sizes[0] && !matches!(*encoder.colors, ColorMode::Reduced(_)) {
+        sizes[FOR_BANDS] = size_with(FOR_BANDS);
+        sizes[FOR_SCATTERED] = size_with(FOR_SCATTERED) * (100 + INTERLACING_DOUBT_PERCENT) / 100;
     }
     sizes
 }

@@ -29,7 +29,8 @@ impl VideoClock {
 
     /// How the timing suffered, if it did.
     pub fn losses(&self, timeline: &Timeline) -> Option<String> {
-        let (mut worst, mut dropped) = (Time::ZERO, 0);
+        let mut worst = Time::ZERO;
+        let mut dropped = 0;
         for frame in timeline.extent.range.clone() {
             let start = timeline.start(frame);
             let shown = self.tick * self.ticks(start);

@@ -25,15 +25,15 @@ pub(super) fn convert(mut picture: Pixmap, size: Size, keeps_alpha: bool) -> Vec
     let row = |y: usize| picture.row(y.min(picture.size().height as usize - 1));
     let mut planes = Vec::with_capacity(size.area() * 5 / 2);
     for y in 0..height {
-        planes.extend(row(y).iter().map(|pixel| weighed([pixel.r, pixel.g, pixel.b].map(i32::from), LUMA, 16)));
+        planes.extend(row(y).iter().map(|pixel| weighted([pixel.r, pixel.g, pixel.b].map(i32::from), LUMA, 16)));
         planes.resize((y + 1) * width, planes[planes.len() - 1]);
     }
     let mut reds = Vec::with_capacity(size.area() / 4);
     for y in (0..height).step_by(2) {
         for (upper, lower) in row(y).chunks(2).zip(row(y + 1).chunks(2)) {
             let color = mean([upper[0], upper[upper.len() - 1], lower[0], lower[lower.len() - 1]]);
-            planes.push(weighed(color, BLUE, 128));
-            reds.push(weighed(color, RED, 128));
+            planes.push(weighted(color, BLUE, 128));
+            reds.push(weighted(color, RED, 128));
         }
     }
     planes.extend(reds);
@@ -44,7 +44,7 @@ pub(super) fn convert(mut picture: Pixmap, size: Size, keeps_alpha: bool) -> Vec
 }
 
 #[inline]
-fn weighed([r, g, b]: [i32; 3], weights: [i32; 3], zero: i32) -> u8 {
+fn weighted([r, g, b]: [i32; 3], weights: [i32; 3], zero: i32) -> u8 {
     (zero + ((r * weights[0] + g * weights[1] + b * weights[2] + (1 << 15)) >> 16)) as u8
 }
 
