@@ -1,4 +1,4 @@
-//! What `test` and `diff` share: tolerances, reports, and telling the outcomes.
+//! What `test` and `diff` share: tolerances, reports, and printing the outcomes.
 
 use std::{env, fs::OpenOptions, io::Write, path::PathBuf};
 
@@ -45,6 +45,7 @@ pub struct ReportArgs {
     json: bool,
 }
 
+/// A progress bar that counts frames.
 struct FrameBar(ProgressBar);
 
 impl Progress for FrameBar {
@@ -58,7 +59,7 @@ impl Progress for FrameBar {
 }
 
 impl ReportArgs {
-    /// Does the comparing, tells the outcomes and writes the reports.
+    /// Does the comparing, prints the outcomes and writes the reports.
     pub fn run(
         &self,
         named: &[PathBuf],
@@ -70,9 +71,9 @@ impl ReportArgs {
         let run = compare(&FrameBar(terminal.progress(0)))?;
         let mut status = Status::Success;
         for outcome in run.outcomes() {
-            status = status.max(tell(outcome, terminal));
+            status = status.max(print_outcome(outcome, terminal));
         }
-        for finished in [self.print(&run), self.write_reports(&run, terminal)] {
+        for finished in [self.print_for_programs(&run), self.write_reports(&run, terminal)] {
             if let Err(error) = finished {
                 status = status.max(terminal.fail(&error));
             }
@@ -81,8 +82,8 @@ impl ReportArgs {
         Ok(status)
     }
 
-    /// Prints what other programs read.
-    fn print(&self, run: &Run) -> Result<()> {
+    /// Prints the JSON, and the annotations for GitHub Actions.
+    fn print_for_programs(&self, run: &Run) -> Result<()> {
         let mut annotations = String::new();
         if is_in_actions() {
             let workspace = env::var_os("GITHUB_WORKSPACE").unwrap_or(".".into());
@@ -113,12 +114,14 @@ impl ReportArgs {
             terminal.say(format_args!("wrote {}", path.display()));
             // The job's summary cannot show files of the job, so it goes without the pictures.
             if let Some(summary) = env::var_os("GITHUB_STEP_SUMMARY").filter(|_| is_in_actions()) {
-                writeln!(OpenOptions::new().create(true).append(true).open(summary)?, "\n{}", run.to_markdown())?;
+                let mut summary = OpenOptions::new().create(true).append(true).open(summary)?;
+                writeln!(summary, "\n{}", run.to_markdown())?;
             }
         }
         Ok(())
     }
 
+    /// Refuses a report that has the wrong ending, or would replace an input or another report.
     fn claim(&self, inputs: impl Iterator<Item = PathBuf>) -> Result<()> {
         let mut claims = Claims::new(false);
         if self.report.is_some() || self.junit.is_some() || self.markdown.is_some() {
@@ -141,7 +144,8 @@ fn is_in_actions() -> bool {
     env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
 }
 
-fn tell(outcome: &Outcome, terminal: &Terminal) -> Status {
+/// Prints an outcome unless it simply passed, and gives the exit status that it calls for.
+fn print_outcome(outcome: &Outcome, terminal: &Terminal) -> Status {
     terminal.say_choices(&outcome.path, &outcome.notes);
     match (&outcome.error, outcome.verdict) {
         (Some(error), _) => terminal.fail(error).max(Status::Error),

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use super::{
     mismatch::Mismatch,
-    pixels::{OffPixels, Rules},
-    reader::FrameReader,
+    pixels::{OffPixels, PixelRules},
+    reader::ReaderPair,
     sides::{Side, Sides},
     source::{FrameOrigin, FrameSource},
     timing,
 };
 use crate::{
-    base::{Error, Raster, Rate, Rect, Result, Time, words},
+    base::{Error, Raster, Rate, Result, Time, words},
     encode::Timeline,
     pipeline::FrameRange,
 };
@@ -19,7 +19,7 @@ use crate::{
 /// More frames than any animation has. Counts are held to it, so that sums of them cannot overflow.
 const BEYOND_ANY_FRAME: u64 = 1 << 31;
 
-/// Hears how a run is getting on, from any thread. `()` hears nothing.
+/// Is told the progress of a run, from any thread. `()` ignores it.
 pub trait Progress: Sync {
     /// So many more frames are to be compared.
     fn expect(&self, _frames: usize) {}
@@ -49,7 +49,7 @@ pub(super) struct Alignment {
 #[derive(Clone)]
 pub(super) struct ComparisonSetup {
     pub sources: Sides<FrameSource>,
-    pub rules: Rules,
+    pub rules: PixelRules,
     pub alignment: Alignment,
 }
 
@@ -57,7 +57,7 @@ pub(super) struct ComparisonSetup {
 #[derive(Clone)]
 pub(super) struct Comparison {
     pub setup: ComparisonSetup,
-    /// The setup's sources, with their times settled.
+    /// The setup's sources, with exact times, or with made-up ones if either has no timing.
     pub sources: Sides<FrameSource>,
     /// The side whose frame numbers are reported.
     pub lead: Side,
@@ -84,15 +84,13 @@ pub(super) struct Moment {
 
 impl ComparisonSetup {
     pub fn line_up(self) -> Result<Comparison> {
-        let Alignment { range, offset, .. } = self.alignment;
         let mut sources = self.sources.clone();
         for side in Side::BOTH {
             let other = &sources[side.other()];
             let other_frames = other.frames.clone().filter(|_| other.timed);
-            sources[side].settle_times(other_frames.as_ref());
+            sources[side].restore_exact_times(other_frames.as_ref());
         }
         let lead = leading_side(&sources);
-        let follower = lead.other();
         if self.alignment.capture_rate.is_some() && sources.expected.timed == sources.actual.timed {
             let option = words::option("capture_fps");
             return Err(Error::new(format!("{option} needs still frames on one side, and timing on the other")));
@@ -101,6 +99,22 @@ impl ComparisonSetup {
             count_in_frames(&mut sources, &self.alignment)?;
         }
         let lead_frames = sources[lead].frames.as_ref().unwrap_or(&sources[lead].pictures).clone();
+        let durations = sources.as_ref().map(|source| source.pictures.duration());
+        let ComparedSpans { skips, lengths } = self.alignment.spans(durations, lead, &lead_frames)?;
+        Ok(Comparison { setup: self, sources, lead, tick: timing::period(&lead_frames), lead_frames, skips, lengths })
+    }
+}
+
+/// Where in each side a comparison begins, and how long it runs from there.
+struct ComparedSpans {
+    skips: Sides<Time>,
+    lengths: Sides<Time>,
+}
+
+impl Alignment {
+    /// Applies the range and the offset to two sides that last for `durations`.
+    fn spans(&self, durations: Sides<Time>, lead: Side, lead_frames: &Timeline) -> Result<ComparedSpans> {
+        let Self { range, offset, .. } = *self;
         let total = lead_frames.extent.total;
         let frames = range.map_or(Ok(0..total), |range| range.within(total))?;
         let from = lead_frames.absolute_start(frames.start);
@@ -110,11 +124,11 @@ impl ComparisonSetup {
         let delay = lead_frames.absolute_start(offset.unsigned_abs().min(BEYOND_ANY_FRAME) as usize);
         let early_skip = if late == lead { from - delay } else { from };
         let mut skips = Sides::from_fn(|side| if side == late { early_skip + delay } else { early_skip });
-        let durations = sources.as_ref().map(|source| source.pictures.duration());
-        if offset == 0 && durations[follower] == to - from {
+        if offset == 0 && durations[lead.other()] == to - from {
             // The other side holds just the frames of the range.
-            skips[follower] = Time::ZERO;
+            skips[lead.other()] = Time::ZERO;
         }
+
         let mut lengths = Sides::from_fn(|side| durations[side] - skips[side]);
         if range.is_some() {
             lengths = lengths.map(|length| length.min(to - skips[lead]));
@@ -125,14 +139,16 @@ impl ComparisonSetup {
         if offset != 0 && lengths.any(|&length| length == Time::ZERO) {
             return Err(Error::new(format!("an offset of {offset} leaves no frames to compare")));
         }
-        Ok(Comparison { setup: self, sources, lead, tick: timing::period(&lead_frames), lead_frames, skips, lengths })
+        Ok(ComparedSpans { skips, lengths })
     }
 }
 
-/// The side that knows most about its frames. If both know as much, the actual one if they are drawn.
+/// The side that knows most about its frames. In a tie it is the actual one if both are drawn, else the expected.
 fn leading_side(sources: &Sides<FrameSource>) -> Side {
     let rank = sources.as_ref().map(|source| {
-        (matches!(source.origin, FrameOrigin::Scene(_)), source.is_drawn(), source.timed && source.frames.is_some())
+        let is_scene = matches!(source.origin, FrameOrigin::Scene(_));
+        let knows_its_frames = source.timed && source.frames.is_some();
+        (is_scene, source.is_drawn(), knows_its_frames)
     });
     let wins_tie = rank.are_equal() && sources.all(FrameSource::is_drawn);
     if rank.actual > rank.expected || wins_tie { Side::Actual } else { Side::Expected }
@@ -144,12 +160,15 @@ fn count_in_frames(sources: &mut Sides<FrameSource>, alignment: &Alignment) -> R
         if let Some(rate) = alignment.capture_rate.filter(|_| sources[side].timed) {
             return sources[side].captures_ended(rate);
         }
+        // With an offset, the later side probably has that many more frames.
         let surplus = if side == Side::Actual { alignment.offset } else { alignment.offset.saturating_neg() };
         let likely = (sources[side.other()].pictures.extent.total as i64).saturating_add(surplus);
-        Ok(sources[side].frames_ended(usize::try_from(likely).ok().filter(|_| alignment.range.is_none())))
+        let likely = usize::try_from(likely).ok().filter(|_| alignment.range.is_none());
+        Ok(sources[side].frames_ended(likely))
     };
     let ended = Sides::from_fn(frames_ended).transpose()?;
     let counts = ended.as_ref().map(|ended| ended.last().copied().unwrap_or(1).max(1));
+    // This decides nothing. It lets a report play at about the right speed.
     let tick = match Side::BOTH.into_iter().find(|&side| sources[side].timed) {
         Some(side) => Time::from_millis((sources[side].pictures.duration().rounded(1000) / counts[side]).max(1)),
         None => Time::DEFAULT_HOLD,
@@ -164,22 +183,28 @@ fn count_in_frames(sources: &mut Sides<FrameSource>, alignment: &Alignment) -> R
 
 impl Comparison {
     /// Compares two sources whole.
-    pub fn new(sources: Sides<FrameSource>, rules: Rules) -> Result<Self> {
+    pub fn new(sources: Sides<FrameSource>, rules: PixelRules) -> Result<Self> {
         ComparisonSetup { sources, rules, alignment: Alignment::default() }.line_up()
     }
 
     /// Has `source` on one side and nothing on the other, so that a report can show what is new or gone.
     pub fn one_sided(source: &FrameSource, side: Side) -> Result<Self> {
-        let mut comparison = Self::new(Sides::from_fn(|_| source.clone()), Rules::default())?;
+        let mut comparison = Self::new(Sides::from_fn(|_| source.clone()), PixelRules::default())?;
         comparison.lead = side;
         comparison.lengths[side.other()] = Time::ZERO;
         Ok(comparison)
     }
 
-    pub fn rules(&self) -> &Rules {
+    pub fn rules(&self) -> &PixelRules {
         &self.setup.rules
     }
 
+    /// Starts to play both sides.
+    pub fn readers(&self) -> Result<ReaderPair> {
+        ReaderPair::new(&self.sources, self.setup.alignment.shift)
+    }
+
+    /// The whole of the compared time, cut wherever either side changes or a frame of the leading side begins.
     pub fn moments(&self) -> impl Iterator<Item = Moment> {
         let cursor =
             |timeline, side| TimelineCursor { timeline, skip: self.skips[side], length: self.lengths[side], at: 0 };
@@ -209,12 +234,12 @@ impl Comparison {
     fn frames_past_the_lead(&self, first: usize, length: Time) -> Range<usize> {
         let count = self.tick.map_or(1, |tick| length.covering(tick).min(BEYOND_ANY_FRAME) as usize);
         let follower = &self.sources[self.lead.other()];
-        let follower_frames = match &follower.frames {
-            _ if self.skips.any(|&skip| skip != Time::ZERO) => return first..first + count,
-            Some(frames) => frames.extent.total,
-            None if self.tick.is_some_and(|tick| length >= tick) => return first..first + count,
-            None => follower.pictures.extent.total,
-        };
+        let skips_some = self.skips.any(|&skip| skip != Time::ZERO);
+        let may_hide_frames = follower.frames.is_none() && self.tick.is_some_and(|tick| length >= tick);
+        if skips_some || may_hide_frames {
+            return first..first + count;
+        }
+        let follower_frames = follower.frames.as_ref().unwrap_or(&follower.pictures).extent.total;
         let end = follower_frames.max(self.lead_frames.extent.total).min(first + count).max(first);
         first.min(end.saturating_sub(1))..end
     }
@@ -230,7 +255,7 @@ impl Comparison {
     }
 
     fn compare_until(&self, progress: &dyn Progress, is_done: impl Fn(&Mismatch) -> bool) -> Result<Option<Mismatch>> {
-        let mut readers = ReaderPair::new(self)?;
+        let mut readers = self.readers()?;
         let mut mismatch = Mismatch::default();
         let mut off = OffPixels::default();
         let mut was_resized = false;
@@ -245,17 +270,17 @@ impl Comparison {
             progress.advance(moment.frames.end - mismatch.frames.end);
             mismatch.frames.end = moment.frames.end;
             if moment.pictures.any(Option::is_none) {
-                mismatch.mark(moment.frames);
+                mismatch.add_bad(moment.frames);
                 continue;
             }
-            let changed = readers.show(&moment)?;
+            let changed = readers.show(moment.pictures)?;
             let sizes = readers.pictures().map(Raster::size);
             let whole = sizes.expected.rect();
             if !sizes.are_equal() {
                 was_resized = true;
                 mismatch.sizes.get_or_insert([sizes.expected, sizes.actual]);
                 mismatch.region = mismatch.region.union(whole).union(sizes.actual.rect());
-                mismatch.mark(moment.frames);
+                mismatch.add_bad(moment.frames);
                 continue;
             }
             if !changed.is_empty() {
@@ -268,14 +293,14 @@ impl Comparison {
                 mismatch.region = mismatch.region.union(off.region);
                 mismatch.most_pixels = mismatch.most_pixels.max(off.count);
                 mismatch.furthest = mismatch.furthest.max(off.furthest);
-                mismatch.mark(moment.frames);
+                mismatch.add_bad(moment.frames);
             }
         }
         Ok((!mismatch.bad.is_empty()).then_some(mismatch))
     }
 }
 
-/// A place in the part of a timeline that is compared.
+/// A position in the part of a timeline that is compared.
 struct TimelineCursor<'a> {
     timeline: &'a Timeline,
     skip: Time,
@@ -295,60 +320,5 @@ impl TimelineCursor<'_> {
             self.at += 1;
         }
         None
-    }
-}
-
-/// The two sides, playing in step.
-pub(super) struct ReaderPair {
-    readers: Sides<FrameReader>,
-    shift: Option<[i32; 2]>,
-    /// With a shift: the actual picture, moved back onto the expected one, which fills in where it does not reach.
-    moved_back: Option<Raster>,
-}
-
-impl ReaderPair {
-    pub fn new(comparison: &Comparison) -> Result<Self> {
-        let readers = comparison.sources.as_ref().map(FrameReader::new).transpose()?;
-        Ok(Self { readers, shift: comparison.setup.alignment.shift, moved_back: None })
-    }
-
-    /// Goes forward to a moment. On neither side did anything change outside the rectangle that it gives.
-    pub fn show(&mut self, moment: &Moment) -> Result<Rect> {
-        let is_busy = |side| moment.pictures[side].is_some_and(|picture| self.readers[side].needs_thread_for(picture));
-        let are_both_busy = Side::BOTH.into_iter().all(is_busy);
-        let advance = |reader: &mut FrameReader, side| match moment.pictures[side] {
-            Some(picture) => reader.advance_to(picture),
-            None => Ok(Rect::EMPTY),
-        };
-        let Sides { expected, actual } = &mut self.readers;
-        let changed = if are_both_busy {
-            let (expected, actual) =
-                rayon::join(|| advance(expected, Side::Expected), || advance(actual, Side::Actual));
-            expected?.union(actual?)
-        } else {
-            advance(expected, Side::Expected)?.union(advance(actual, Side::Actual)?)
-        };
-        match self.shift {
-            Some(shift) if !changed.is_empty() => self.move_back(shift),
-            _ => Ok(changed),
-        }
-    }
-
-    fn move_back(&mut self, [x, y]: [i32; 2]) -> Result<Rect> {
-        let Sides { expected, actual } = self.readers.as_ref().map(FrameReader::picture);
-        let whole = expected.size().rect();
-        let overlap = whole.shifted(x, y).intersection(actual.size().rect());
-        if overlap.is_empty() {
-            return Err(Error::new(format!("a shift of {x},{y} leaves no pixels to compare")));
-        }
-        let mut picture = expected.to_pixmap(whole, 1);
-        picture.paste(&actual.to_pixmap(overlap, 1), overlap.left - x, overlap.top - y);
-        self.moved_back = Some(Raster::Rgba(picture));
-        Ok(whole)
-    }
-
-    pub fn pictures(&self) -> Sides<&Raster> {
-        let pictures = self.readers.as_ref().map(FrameReader::picture);
-        Sides { actual: self.moved_back.as_ref().unwrap_or(pictures.actual), ..pictures }
     }
 }

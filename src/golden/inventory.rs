@@ -13,11 +13,11 @@ use rayon::prelude::*;
 use super::{
     layout,
     listing::{ListedFile, Listing, Visibility},
-    outcome::slashed,
+    outcome::path_order,
     stored,
 };
 use crate::{
-    base::{Error, Files, words},
+    base::{Error, Files},
     output::{resolve, signature},
     pipeline::Input,
     search::{NumberedImages, frame_runs, is_input, parts_of, without_dot},
@@ -31,6 +31,7 @@ pub(super) struct FoundSource {
     pub role: SourceRole,
 }
 
+/// How a source stands to the others, which decides whether it needs goldens of its own.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum SourceRole {
     /// It stands by itself.
@@ -54,6 +55,7 @@ pub(super) enum OpenIgnored {
     All,
 }
 
+/// What is in and below one folder.
 #[derive(Default)]
 pub(super) struct Inventory {
     /// In natural order.
@@ -64,7 +66,9 @@ pub(super) struct Inventory {
     pub unopened: Vec<PathBuf>,
     /// The images that the sources name.
     pub art: Vec<PathBuf>,
+    /// Links to folders elsewhere, and hidden or ignored checkouts.
     pub unsearched: Vec<PathBuf>,
+    /// One for each folder that could not be listed.
     pub errors: Vec<Error>,
 }
 
@@ -98,7 +102,7 @@ impl Inventory {
         }
         inventory.sort_sources();
         inventory.drop_live_goldens();
-        inventory.settle_image_roles();
+        inventory.assign_image_roles();
         inventory
     }
 
@@ -110,17 +114,18 @@ impl Inventory {
         let by_path: HashMap<&Path, &FoundSource> = self.sources.iter().map(|source| (&*source.path, source)).collect();
         let source_of = |run: &NumberedImages| {
             let has_goldens = has_goldens(&run.pattern);
-            let is_one_source = has_goldens
-                || (run.frames.iter().all(|frame| !by_path[frame].has_goldens)
-                    && !run.is_mostly(|frame| by_path[frame].role != SourceRole::Standalone)
-                    && run.is_animation(&files));
+            let is_tested_by_frame = run.frames.iter().any(|frame| by_path[frame].has_goldens);
+            let belongs_to_others = run.is_mostly(|frame| by_path[frame].role != SourceRole::Standalone);
+            let is_one_source = has_goldens || (!is_tested_by_frame && !belongs_to_others && run.is_animation(&files));
             is_one_source.then(|| FoundSource { path: run.pattern.clone(), has_goldens, role: SourceRole::Standalone })
         };
         let runs = frame_runs(self.sources.iter().map(|source| &*source.path));
         let patterns: Vec<Option<FoundSource>> = runs.par_iter().map(source_of).collect();
         let mut frames: HashSet<PathBuf> = HashSet::new();
-        for (run, _) in runs.iter().zip(&patterns).filter(|(_, pattern)| pattern.is_some()) {
-            frames.extend(run.frames.iter().map(PathBuf::from));
+        for (run, pattern) in runs.iter().zip(&patterns) {
+            if pattern.is_some() {
+                frames.extend(run.frames.iter().map(PathBuf::from));
+            }
         }
         for source in self.sources.iter_mut().filter(|source| frames.contains(&source.path)) {
             source.role = SourceRole::Frame;
@@ -132,35 +137,37 @@ impl Inventory {
     }
 
     fn sort_sources(&mut self) {
-        self.sources.sort_by(|a, b| words::natural_order(&slashed(&a.path), &slashed(&b.path)));
+        self.sources.sort_by(|a, b| path_order(&a.path, &b.path));
     }
 
     /// Takes the goldens that have a source out of the strays. Paths are resolved, for links and letter case.
     fn drop_live_goldens(&mut self) {
         let mut live = HashSet::new();
         for source in self.sources.iter().filter(|source| source.has_goldens) {
-            let place = layout::golden_of(&source.path);
-            live.insert(resolve(&place));
-            for golden in layout::images_in(&place).unwrap_or_default() {
+            let golden_path = layout::golden_of(&source.path);
+            live.insert(resolve(&golden_path));
+            for golden in layout::images_in(&golden_path).unwrap_or_default() {
                 if golden.is_symlink() {
                     live.insert(resolve(&golden));
                 }
             }
         }
-        let is_live = |golden: &PathBuf| golden.ancestors().take(2).any(|place| live.contains(&resolve(place)));
+        // A scene's golden is itself live, and a sheet's is in a folder that is.
+        let is_live = |golden: &PathBuf| golden.ancestors().take(2).any(|path| live.contains(&resolve(path)));
         self.strays = std::mem::take(&mut self.strays).into_par_iter().filter(|golden| !is_live(golden)).collect();
     }
 
     /// Finds the images that belong to another source.
-    fn settle_image_roles(&mut self) {
+    fn assign_image_roles(&mut self) {
         let files = Files::new();
         let parts = |source: &FoundSource| parts_of(&source.path, &files);
         let parts: Vec<Vec<PathBuf>> = self.sources.par_iter().map(parts).collect();
         let mut roles = HashMap::new();
-        let mut namesakes: HashMap<PathBuf, usize> = HashMap::new();
+        // How many sources have each path, but for its ending.
+        let mut stem_counts: HashMap<PathBuf, usize> = HashMap::new();
         let without_ending = |path: &Path| path.with_file_name(Input::stem(path));
         for (source, parts) in self.sources.iter().zip(parts) {
-            *namesakes.entry(without_ending(&source.path)).or_default() += 1;
+            *stem_counts.entry(without_ending(&source.path)).or_default() += 1;
             for part in parts {
                 if Input::is_scene(&source.path) {
                     roles.entry(part).or_insert(SourceRole::SceneArt);
@@ -173,8 +180,8 @@ impl Inventory {
             let stem = without_ending(image);
             // An output whose name was taken is called `hero-png` or `hero-2`.
             let wanted_stem = stem.to_str().and_then(|stem| Some(Path::new(stem.rsplit_once('-')?.0)));
-            namesakes[&stem] > 1
-                || [image.parent(), wanted_stem].iter().flatten().any(|&name| namesakes.contains_key(name))
+            stem_counts[&stem] > 1
+                || [image.parent(), wanted_stem].iter().flatten().any(|&name| stem_counts.contains_key(name))
         };
         for source in self.sources.iter_mut().filter(|source| Sheet::is_picture_file(&source.path)) {
             // A folder of thousands of frames has no parts, and is spared resolving each.
@@ -220,17 +227,19 @@ fn role_of(file: &ListedFile, root: &Path, open_ignored: OpenIgnored, files: &Fi
 
 /// A source that is damaged past recognition still has its goldens, and must not drop out of the test.
 fn has_goldens(source: &Path) -> bool {
-    let place = layout::golden_of(source);
+    let golden_path = layout::golden_of(source);
     let goldens = if Input::is_scene(source) {
-        Vec::from_iter(place.symlink_metadata().is_ok_and(|metadata| !metadata.is_dir()).then_some(place))
+        let exists = golden_path.symlink_metadata().is_ok_and(|metadata| !metadata.is_dir());
+        if exists { vec![golden_path] } else { Vec::new() }
     } else {
-        match layout::images_in(&place) {
+        match layout::images_in(&golden_path) {
             Ok(goldens) => goldens,
             // Testing it reports why.
             Err(_) => return true,
         }
     };
-    !goldens.is_empty()
-        && (goldens.iter().any(|golden| stored::may_be_golden(golden))
-            || is_input(source, &Files::new()).unwrap_or(true))
+    if goldens.is_empty() {
+        return false;
+    }
+    goldens.iter().any(|golden| stored::may_be_golden(golden)) || is_input(source, &Files::new()).unwrap_or(true)
 }

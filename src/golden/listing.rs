@@ -30,6 +30,7 @@ pub(super) enum Visibility {
     Visible,
 }
 
+/// Anything in a folder but another folder.
 pub(super) struct ListedFile {
     pub path: PathBuf,
     pub visibility: Visibility,
@@ -39,7 +40,7 @@ pub(super) struct ListedFile {
 
 #[derive(Default)]
 pub(super) struct Listing {
-    /// All that is not a folder, in no order.
+    /// In no order.
     pub files: Vec<ListedFile>,
     /// Links to folders elsewhere, and hidden or ignored checkouts.
     pub unsearched: Vec<PathBuf>,
@@ -70,7 +71,7 @@ struct Lister {
 }
 
 impl Lister {
-    /// `is_linked` if a link led here. No further link is then followed, so that none can loop.
+    /// `is_linked` says that a link led here. No further link is then followed, so that none can loop.
     fn list(&self, folder: &Path, visibility: Visibility, is_linked: bool) -> Listing {
         let mut listing = Listing::default();
         let entries = match entries(folder) {
@@ -108,7 +109,8 @@ impl Lister {
             }
         }
         let list = |(path, visibility, is_linked): (PathBuf, _, _)| self.list(&path, visibility, is_linked);
-        for below in folders.into_par_iter().map(list).collect::<Vec<_>>() {
+        let listings: Vec<Listing> = folders.into_par_iter().map(list).collect();
+        for below in listings {
             listing.append(below);
         }
         listing

@@ -34,7 +34,7 @@ impl Mismatch {
     }
 
     /// Adds bad frames, none of which is before those that it has.
-    pub(super) fn mark(&mut self, frames: Range<usize>) {
+    pub(super) fn add_bad(&mut self, frames: Range<usize>) {
         match self.bad.last_mut() {
             Some(last) if last.end >= frames.start => last.end = frames.end,
             _ => self.bad.push(frames),

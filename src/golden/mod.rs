@@ -6,8 +6,8 @@
 //! spriteanim::golden::check("scenes/walk.toml").unwrap();
 //! ```
 //!
-//! [`check_frames`] does the same for frames that an engine has drawn. [`Test`] and [`Diff`] have the options of the two commands.
-//! Each gives a [`Run`], which holds an [`Outcome`] for each comparison and writes the reports.
+//! [`check_frames`] does the same for frames that an engine has drawn. [`Test`] and [`Diff`] have the options of the
+//! two commands. Each gives a [`Run`], which holds an [`Outcome`] for each comparison and writes the reports.
 //!
 //! ```
 //! use spriteanim::golden::{Test, Verdict};
@@ -25,52 +25,36 @@
 //! # Ok::<(), spriteanim::Error>(())
 //! ```
 
-// In the order in which data flows.
-mod sides;
-
-mod timing;
-
-mod cells;
-
-mod sequence_record;
-
-mod record;
-
-mod stored;
-
-mod source;
-
-mod reader;
-
-mod mismatch;
-mod pixels;
-
-mod comparison;
-
+// A test lists its folders (`listing`, `inventory`) and plans its tasks (`schedule`). Each task opens two `source`s,
+// lines them up in time (`comparison`), compares their `pixels`, and looks for `causes`. Only `writer` changes files.
 mod causes;
-
-mod outcome;
-mod untested;
-
-mod run;
-
-mod listing;
-
-mod layout;
-
-mod inventory;
-mod keeper;
-mod opening;
-
-mod renames;
-
-mod schedule;
-
+mod cells;
+mod comparison;
 mod diff;
-mod test;
-
+mod inventory;
+mod layout;
+mod listing;
+mod mismatch;
+mod opening;
+mod outcome;
+mod pixels;
+mod reader;
+mod record;
+mod renames;
 #[cfg(feature = "reports")]
 mod report;
+mod run;
+mod schedule;
+mod sentences;
+mod sequence_record;
+mod sides;
+mod snapshot;
+mod source;
+mod stored;
+mod test;
+mod timing;
+mod untested;
+mod writer;
 
 use std::path::Path;
 

@@ -24,13 +24,13 @@ pub(super) fn open_sheet(
     files: &Files,
 ) -> Result<(Sheet, SheetOptions)> {
     let opened = Sheet::open(path, options, files);
-    let speaks_of_cells = options.cell.or(options.grid).or(options.margin).or(options.spacing).is_some();
-    if speaks_of_cells || !Sheet::is_picture_file(path) {
+    let is_cut_by_options = options.cell.or(options.grid).or(options.margin).or(options.spacing).is_some();
+    if is_cut_by_options || !Sheet::is_picture_file(path) {
         return Ok((opened?, options.clone()));
     }
     let error = match opened {
         Ok(sheet) => {
-            if let Some(cell) = folder.and_then(|folder| cell_before_slicing(path, &sheet, folder)) {
+            if let Some(cell) = folder.and_then(|folder| cell_before_slicing(&sheet, folder)) {
                 let options = SheetOptions { cell: Some(cell), ..options.clone() };
                 return Ok((Sheet::open(path, &options, files)?, options));
             }
@@ -49,8 +49,8 @@ pub(super) fn open_sheet(
 }
 
 /// The cell size of the goldens of a sliced image, if they show it as a grid or whole, and not by its slices.
-fn cell_before_slicing(path: &Path, sheet: &Sheet, folder: &Path) -> Option<Size> {
-    let is_sliced = sheet.format() == Sheet::SLICED_IMAGE && Sheet::is_picture_file(path);
+fn cell_before_slicing(sheet: &Sheet, folder: &Path) -> Option<Size> {
+    let is_sliced = sheet.format() == Sheet::SLICED_IMAGE;
     let name = Sheet::DEFAULT_SEQUENCE;
     let was_plain = is_sliced && sheet.sequence(name).is_none() && folder.join(name).with_extension("png").is_file();
     if was_plain { recorded_cell_size(folder) } else { None }
@@ -71,8 +71,10 @@ fn whole_like_its_goldens(
     (whole.cells()[0].size == recorded).then_some((whole, options))
 }
 
+/// The size of the first cell of the first golden in a folder.
 fn recorded_cell_size(folder: &Path) -> Option<Size> {
-    let snapshot = stored::record(layout::images_in(folder).ok()?.first()?)?.snapshot()?;
+    let goldens = layout::images_in(folder).ok()?;
+    let snapshot = stored::record(goldens.first()?)?.snapshot()?;
     let (_, cells) = snapshot.sheets.first()?;
     Some(cells.first()?.size())
 }

@@ -1,6 +1,7 @@
 //! The result of one comparison.
 
 use std::{
+    cmp::Ordering,
     fmt,
     path::{Path, PathBuf},
 };
@@ -10,7 +11,7 @@ use super::{
     comparison::{Comparison, Progress},
     mismatch::Mismatch,
 };
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, words};
 
 /// How one comparison went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -91,11 +92,11 @@ impl Outcome {
         }
     }
 
-    pub(super) fn because(self, verdict: Verdict, cause: impl Into<String>) -> Self {
+    pub(super) fn with_verdict(self, verdict: Verdict, cause: impl Into<String>) -> Self {
         Self { verdict, causes: vec![cause.into()], ..self }
     }
 
-    pub(super) fn stopped(self, error: Error) -> Self {
+    pub(super) fn with_error(self, error: Error) -> Self {
         Self { verdict: Verdict::Error, error: Some(error.in_file(&self.path)), ..self }
     }
 
@@ -108,7 +109,7 @@ impl Outcome {
     }
 
     /// Compares, and explains any difference.
-    pub(super) fn judged(self, comparison: &Comparison, progress: &dyn Progress) -> Result<Self> {
+    pub(super) fn with_comparison(self, comparison: &Comparison, progress: &dyn Progress) -> Result<Self> {
         let Some(mismatch) = comparison.compare(progress)? else { return Ok(self) };
         Ok(Self {
             verdict: Verdict::Changed,
@@ -132,4 +133,9 @@ impl Outcome {
 /// A path as reports give it on every system.
 pub(super) fn slashed(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// The order in which inputs are reported, on every system.
+pub(super) fn path_order(a: &Path, b: &Path) -> Ordering {
+    words::natural_order(&slashed(a), &slashed(b))
 }

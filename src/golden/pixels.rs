@@ -1,7 +1,7 @@
 //! Compares two pictures.
 
 use super::sides::Sides;
-use crate::base::{NonExhaustive, Raster, Rect, Rgba};
+use crate::base::{NonExhaustive, Pixmap, Raster, Rect, Rgba};
 
 /// How far two frames may differ and still match. The default allows nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -16,13 +16,13 @@ pub struct Tolerance {
 
 /// What a comparison forgives.
 #[derive(Clone, Default)]
-pub(super) struct Rules {
+pub(super) struct PixelRules {
     pub tolerance: Tolerance,
     /// Pixels in these are never off.
     pub ignore: Vec<Rect>,
 }
 
-/// The pixels that are off.
+/// The pixels that are off: those that differ by more than the tolerance, and are not ignored.
 #[derive(Clone, Copy, Default)]
 pub(super) struct OffPixels {
     pub count: u64,
@@ -31,7 +31,7 @@ pub(super) struct OffPixels {
     pub furthest: u8,
 }
 
-impl Rules {
+impl PixelRules {
     /// Compares a rectangle that lies within both pictures.
     pub fn compare(&self, pictures: Sides<&Raster>, within: Rect) -> OffPixels {
         self.compare_each(pictures, within, |_, _| {})
@@ -53,7 +53,7 @@ impl Rules {
         self.ignore.iter().any(|ignored| ignored.contains(pixel))
     }
 
-    /// Compares, and gives `found` the place of each pixel that is off.
+    /// Compares, and gives `found` the position of each pixel that is off.
     pub fn compare_each(
         &self,
         Sides { expected, actual }: Sides<&Raster>,
@@ -93,7 +93,7 @@ impl Rules {
         off
     }
 
-    /// The same for pictures that are the same outside what is ignored, and almost never otherwise.
+    /// A checksum of the pixels that are not ignored.
     pub fn fingerprint(&self, picture: &Raster) -> u32 {
         let whole = picture.size().rect();
         let mut checksum = crc32fast::Hasher::new();
@@ -109,6 +109,16 @@ impl Rules {
         }
         checksum.finalize()
     }
+}
+
+/// A whole picture as RGBA.
+pub(super) fn to_rgba(picture: &Raster) -> Pixmap {
+    picture.to_pixmap(picture.size().rect(), 1)
+}
+
+/// A rectangle with `x` more pixels on its left and right, and `y` more above and below.
+pub(super) fn grown(rect: Rect, x: i32, y: i32) -> Rect {
+    rect.shifted(-x, -y).union(rect.shifted(x, y))
 }
 
 /// The largest difference between two colours on any channel.

@@ -1,4 +1,4 @@
-//! Plays a frame source forward, holding one picture at a time.
+//! Plays frame sources forward, holding one picture of each at a time.
 
 use std::{
     path::PathBuf,
@@ -7,9 +7,12 @@ use std::{
 
 use bytemuck::Pod;
 
-use super::source::{FrameSource, PixelSource};
+use super::{
+    sides::{Side, Sides},
+    source::{FrameSource, PixelSource},
+};
 use crate::{
-    base::{Files, Pixmap, Raster, Rect, Result, limits, push_zoomed},
+    base::{Error, Files, Pixmap, Raster, Rect, Result, limits, push_zoomed},
     pipeline::Player,
     sheet::FrameDecoder,
 };
@@ -46,7 +49,7 @@ impl FrameReader {
         Ok(Self { stream, zoom: source.zoom, enlarged: None, next: 0 })
     }
 
-    /// Whether going to this picture is work enough for a thread. An animated file finds its own help.
+    /// Whether going to this picture is work enough for a thread. An animated file is decoded ahead by others.
     pub fn needs_thread_for(&self, picture: usize) -> bool {
         let is_one_file = matches!(&self.stream, PixelStream::Stored { paths, .. } if paths.len() == 1);
         self.next <= picture && self.picture().size().area() >= SHARED_AREA && !is_one_file
@@ -86,7 +89,8 @@ impl PixelStream {
                 Ok(changed)
             }
             Self::Stored { paths, files, decoder } if paths.len() > 1 => {
-                decoder.insert(Box::new(FrameDecoder::open(&paths[target], files)?)).step()
+                let still = FrameDecoder::open(&paths[target], files)?;
+                decoder.insert(Box::new(still)).step()
             }
             Self::Stored { paths, files, decoder } => {
                 let decoder = match decoder {
@@ -141,5 +145,60 @@ fn copy_zoomed<P: Pod + PartialEq>(small: &Pixmap<P>, rect: Rect, zoom: u32, lar
         for (y, row) in (top..).zip(rows.chunks(target.columns().len())) {
             large.row_mut(y)[target.columns()].copy_from_slice(row);
         }
+    }
+}
+
+/// The two sides, playing in step.
+pub(super) struct ReaderPair {
+    readers: Sides<FrameReader>,
+    shift: Option<[i32; 2]>,
+    /// With a shift: the actual picture, moved back onto the expected one, which fills in where it does not reach.
+    moved_back: Option<Raster>,
+}
+
+impl ReaderPair {
+    pub fn new(sources: &Sides<FrameSource>, shift: Option<[i32; 2]>) -> Result<Self> {
+        let readers = sources.as_ref().map(FrameReader::new).transpose()?;
+        Ok(Self { readers, shift, moved_back: None })
+    }
+
+    /// Goes forward to a picture on each side that has one. Nothing changed outside the rectangle that it gives.
+    pub fn show(&mut self, pictures: Sides<Option<usize>>) -> Result<Rect> {
+        let is_busy = |side| pictures[side].is_some_and(|picture| self.readers[side].needs_thread_for(picture));
+        let are_both_busy = Side::BOTH.into_iter().all(is_busy);
+        let advance = |reader: &mut FrameReader, side| match pictures[side] {
+            Some(picture) => reader.advance_to(picture),
+            None => Ok(Rect::EMPTY),
+        };
+        let Sides { expected, actual } = &mut self.readers;
+        let changed = if are_both_busy {
+            let (expected, actual) =
+                rayon::join(|| advance(expected, Side::Expected), || advance(actual, Side::Actual));
+            expected?.union(actual?)
+        } else {
+            advance(expected, Side::Expected)?.union(advance(actual, Side::Actual)?)
+        };
+        match self.shift {
+            Some(shift) if !changed.is_empty() => self.move_back(shift),
+            _ => Ok(changed),
+        }
+    }
+
+    fn move_back(&mut self, [x, y]: [i32; 2]) -> Result<Rect> {
+        let Sides { expected, actual } = self.readers.as_ref().map(FrameReader::picture);
+        let whole = expected.size().rect();
+        let overlap = whole.shifted(x, y).intersection(actual.size().rect());
+        if overlap.is_empty() {
+            return Err(Error::new(format!("a shift of {x},{y} leaves no pixels to compare")));
+        }
+        let mut picture = expected.to_pixmap(whole, 1);
+        picture.paste(&actual.to_pixmap(overlap, 1), overlap.left - x, overlap.top - y);
+        self.moved_back = Some(Raster::Rgba(picture));
+        Ok(whole)
+    }
+
+    pub fn pictures(&self) -> Sides<&Raster> {
+        let pictures = self.readers.as_ref().map(FrameReader::picture);
+        Sides { actual: self.moved_back.as_ref().unwrap_or(pictures.actual), ..pictures }
     }
 }

@@ -8,7 +8,7 @@ use std::{
 
 use rayon::prelude::*;
 
-use super::{cells::CellNote, layout, opening, sequence_record::KeptOptions, source::FrameSource, stored};
+use super::{cells::CellSummary, layout, opening, sequence_record::KeptOptions, source::FrameSource, stored};
 use crate::{
     base::{Files, Result},
     pipeline::{Input, View},
@@ -27,36 +27,37 @@ pub(super) struct LostGoldens {
     content: ContentKeys,
 }
 
-/// Enough of a scene or a sheet to know it again.
+/// What a scene or a sheet is recognised by.
 #[derive(Clone, Default)]
 pub(super) struct ContentKeys {
-    /// A checksum of each cell of a sheet that is not blank, or of each sprite's course through a scene.
+    /// A checksum of each cell of a sheet that is not blank, or of each sprite's path through a scene.
     pub checksums: HashSet<u32>,
-    /// The names and sizes of a sheet's cells, which outlast a repaint.
-    outline: BTreeSet<(String, [u32; 2])>,
+    /// The names and sizes of a sheet's cells, which a repaint leaves as they are.
+    cell_shapes: BTreeSet<(String, [u32; 2])>,
     /// The file names of the goldens of a sheet's sequences.
     sequences: HashSet<String>,
 }
 
 impl ContentKeys {
-    fn add_cell(&mut self, cell: &CellNote) {
+    fn add_cell(&mut self, cell: &CellSummary) {
         if !cell.is_blank() {
             self.checksums.insert(cell.art);
         }
-        self.outline.insert((cell.name.clone(), cell.size));
+        self.cell_shapes.insert((cell.name.clone(), cell.size));
     }
 
+    /// Loads a scene or a sheet.
     pub fn of_source(path: &Path, options: &SheetOptions, files: &Files) -> Result<Self> {
         let mut keys = Self::default();
         if Input::is_scene(path) {
-            let snapshot = FrameSource::of_scene(&Scene::open_with(path, files)?, &View::default())?.snapshot()?;
+            let scene = Scene::open_with(path, files)?;
+            let snapshot = FrameSource::of_scene(&scene, &View::default())?.snapshot()?;
             keys.checksums = snapshot.unwrap_or_default().sprite_checksums();
         } else {
             let (sheet, _) = opening::open_sheet(path, options, None, files)?;
             keys.sequences.extend(layout::file_names(sheet.sequences().iter().map(|sequence| sequence.name.as_str())));
-            sheet.decode(0..sheet.cells().len())?;
-            for cell in sheet.cells() {
-                keys.add_cell(&CellNote::of(cell)?);
+            for cell in CellSummary::of_all(sheet.cells())? {
+                keys.add_cell(&cell);
             }
         }
         Ok(keys)
@@ -86,7 +87,7 @@ pub(super) struct Renames {
 struct Likeness {
     /// The checksums that they share, in thousandths of those of the larger one, rounded up.
     shared_permille: usize,
-    same_outline: bool,
+    same_cell_shapes: bool,
     same_name: bool,
     same_extension: bool,
     same_folder: bool,
@@ -98,7 +99,7 @@ impl Likeness {
         let larger = lost.content.checksums.len().max(content.checksums.len());
         Self {
             shared_permille: (1000 * shared).div_ceil(larger.max(1)),
-            same_outline: lost.content.outline == content.outline,
+            same_cell_shapes: lost.content.cell_shapes == content.cell_shapes,
             same_name: lost.source.file_name() == path.file_name(),
             same_extension: same_extension(&lost.source, path),
             same_folder: lost.source.parent() == path.parent(),
@@ -107,11 +108,12 @@ impl Likeness {
 
     /// At least half of each is in the other.
     fn is_certain(self) -> bool {
-        self.shared_permille >= 500
+        self.shared_permille >= 1000 / 2
     }
 
     fn is_possible(self) -> bool {
-        self.same_extension && (self.shared_permille > 0 || self.same_name || (self.same_outline && self.same_folder))
+        self.same_extension
+            && (self.shared_permille > 0 || self.same_name || (self.same_cell_shapes && self.same_folder))
     }
 }
 
@@ -130,16 +132,16 @@ impl Renames {
         matches.sort_by_key(|&(candidate, lost, likeness)| (Reverse(likeness), candidate.path, &lost.source));
 
         let mut renames = Self::default();
-        let mut found = HashSet::new();
+        let mut matched_sources = HashSet::new();
         for &(candidate, lost, likeness) in &matches {
             let is_free = !candidate.is_ignored && !renames.certain.contains_key(candidate.path);
-            if likeness.is_certain() && is_free && found.insert(&lost.source) {
+            if likeness.is_certain() && is_free && matched_sources.insert(&lost.source) {
                 renames.certain.insert(candidate.path.into(), lost.clone());
             }
         }
         for &(candidate, lost, likeness) in &matches {
             let is_untested = !candidate.is_tested && !renames.certain.contains_key(candidate.path);
-            if likeness.is_possible() && is_untested && found.insert(&lost.source) {
+            if likeness.is_possible() && is_untested && matched_sources.insert(&lost.source) {
                 renames.possible.extend(lost.goldens.iter().map(|golden| (golden.clone(), candidate.path.into())));
             }
         }
@@ -173,7 +175,7 @@ fn lost_goldens(orphans: &[PathBuf]) -> Vec<LostGoldens> {
     by_source.into_values().collect()
 }
 
-/// The lost sources that a candidate is at all like. It is opened once for each way in which they were.
+/// The lost sources that a candidate is at all like. It is opened once for each set of options that they had.
 fn likenesses<'a>(
     candidate: &Candidate,
     all_lost: &'a [LostGoldens],
@@ -193,11 +195,11 @@ fn likenesses<'a>(
         if !is_same_kind || (candidate.is_ignored && !same_extension(&lost.source, path)) {
             continue;
         }
-        let open = || ContentKeys::of_source(path, &lost.options.under(given), &files.for_another_load()).ok();
+        let open = || ContentKeys::of_source(path, &lost.options.overridden_by(given), &files.for_another_load()).ok();
         let Some(content) = contents.entry(&lost.options).or_insert_with(open) else { continue };
         let likeness = Likeness::of(lost, path, content);
         // A sheet with other sequences and other cells is another sheet, even if it reuses the art.
-        let is_related = likeness.same_outline || !lost.content.sequences.is_disjoint(&content.sequences);
+        let is_related = likeness.same_cell_shapes || !lost.content.sequences.is_disjoint(&content.sequences);
         if is_related && (likeness.is_certain() || likeness.is_possible()) {
             likenesses.push((lost, likeness));
         }

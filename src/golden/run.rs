@@ -24,12 +24,14 @@ pub(super) type Task<T> = Result<T, Box<Outcome>>;
 
 /// All that a test or a diff found. `Display` counts the verdicts, and what was left untested.
 pub struct Run {
+    /// `test` or `diff`.
     pub(super) command: &'static str,
     outcomes: Vec<Outcome>,
     untested: Vec<Untested>,
-    /// The first few comparisons that have something to show, by their place among the outcomes.
+    /// The first few comparisons that have something to show, by their index among the outcomes.
     #[cfg_attr(not(feature = "reports"), expect(dead_code, reason = "only reports use it"))]
     pub(super) replays: BTreeMap<usize, Comparison>,
+    /// Every file that it read or looked for.
     paths: BTreeSet<PathBuf>,
 }
 
@@ -38,21 +40,22 @@ pub struct Run {
 struct ReplayRank {
     verdict: Verdict,
     input: usize,
-    /// The outcome's place among those of its input.
+    /// The outcome's index among those of its input.
     part: usize,
 }
 
 /// Takes the outcomes of one input, in order.
-pub(super) struct Tally<'a> {
+pub(super) struct OutcomeCollector<'a> {
+    /// What the input is loaded through.
     pub files: Files,
     pub untested: Vec<Untested>,
-    /// The input's place among the tasks.
+    /// The input's index among the tasks.
     input: usize,
     outcomes: Vec<Outcome>,
     replays: &'a Mutex<BTreeMap<ReplayRank, Comparison>>,
 }
 
-impl Tally<'_> {
+impl OutcomeCollector<'_> {
     /// The outcomes so far. They may be reworded, but their number stays.
     pub fn outcomes_mut(&mut self) -> &mut [Outcome] {
         &mut self.outcomes
@@ -67,8 +70,8 @@ impl Tally<'_> {
     pub fn add(&mut self, outcome: Outcome, replay: Option<Comparison>) {
         if let Some(replay) = replay {
             let mut replays = lock(self.replays);
-            replays
-                .insert(ReplayRank { verdict: outcome.verdict, input: self.input, part: self.outcomes.len() }, replay);
+            let rank = ReplayRank { verdict: outcome.verdict, input: self.input, part: self.outcomes.len() };
+            replays.insert(rank, replay);
             if replays.len() > MOST_REPLAYS {
                 replays.pop_last();
             }
@@ -79,37 +82,44 @@ impl Tally<'_> {
 
 impl Run {
     /// Works on the inputs in parallel. The result does not depend on which finishes first.
-    pub(super) fn of<T: Sync>(command: &'static str, tasks: &[Task<T>], work: impl Fn(&T, &mut Tally) + Sync) -> Self {
-        let replays = Mutex::default();
+    pub(super) fn of<T: Sync>(
+        command: &'static str,
+        tasks: &[Task<T>],
+        work: impl Fn(&T, &mut OutcomeCollector) + Sync,
+    ) -> Self {
+        let ranked_replays = Mutex::default();
         let files = Files::new();
         let do_task = |(input, task): (usize, &Task<T>)| {
             let files = files.for_another_load();
-            let mut tally = Tally { files, untested: Vec::new(), input, outcomes: Vec::new(), replays: &replays };
+            let mut collector =
+                OutcomeCollector { files, untested: Vec::new(), input, outcomes: Vec::new(), replays: &ranked_replays };
             match task {
-                Ok(input) => work(input, &mut tally),
-                Err(failure) => tally.add((**failure).clone(), None),
+                Ok(input) => work(input, &mut collector),
+                Err(failure) => collector.add((**failure).clone(), None),
             }
-            tally
+            collector
         };
-        let tallies: Vec<Tally> = tasks.par_iter().enumerate().with_max_len(1).map(do_task).collect();
+        let collectors: Vec<OutcomeCollector> = tasks.par_iter().enumerate().with_max_len(1).map(do_task).collect();
 
         let mut outcomes = Vec::new();
         let mut untested = Vec::new();
         let mut paths = BTreeSet::new();
         // Where each input's outcomes begin among all of them.
-        let mut firsts = Vec::new();
-        for tally in tallies {
-            firsts.push(outcomes.len());
-            paths.extend(tally.files.paths());
-            outcomes.extend(tally.outcomes);
-            untested.extend(tally.untested);
+        let mut first_outcomes = Vec::new();
+        for collector in collectors {
+            first_outcomes.push(outcomes.len());
+            paths.extend(collector.files.paths());
+            outcomes.extend(collector.outcomes);
+            untested.extend(collector.untested);
         }
         for outcome in &outcomes {
             paths.insert(outcome.path.clone());
             paths.extend(outcome.expected.clone());
         }
-        let replays =
-            unlock(replays).into_iter().map(|(rank, replay)| (firsts[rank.input] + rank.part, replay)).collect();
+        let mut replays = BTreeMap::new();
+        for (rank, replay) in unlock(ranked_replays) {
+            replays.insert(first_outcomes[rank.input] + rank.part, replay);
+        }
         Self { command, outcomes, untested, replays, paths }
     }
 

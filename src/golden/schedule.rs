@@ -1,4 +1,4 @@
-//! Settles what a test does, before anything is compared or written.
+//! Plans what a test does, before anything is compared or written.
 
 use std::{
     collections::HashSet,
@@ -8,25 +8,25 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    Test,
+    Shard, Test,
     inventory::{FoundSource, Inventory, OpenIgnored, SourceRole},
     layout, opening,
-    outcome::{Outcome, Verdict, slashed},
+    outcome::{Outcome, Verdict, path_order},
     renames::{Candidate, LostGoldens, Renames},
     run::Task,
     stored,
     untested::{Omission, Untested},
 };
 use crate::{
-    base::{Diagnostic, Error, Files, words},
+    base::{Diagnostic, Error, Files},
     output::{Claims, resolve_folders, signature},
     pipeline::Input,
     scene::Scene,
-    sheet::{self, Sheet},
+    sheet::{self, Sheet, SheetOptions},
 };
 
 /// One piece of a test's work.
-pub(super) enum Subject {
+pub(super) enum TestTask {
     /// A scene or a sheet, and the goldens that it left behind if it was renamed.
     Source { path: PathBuf, left_behind: Option<Box<LostGoldens>> },
     /// A golden without a source, and an untested file that is somewhat like the source it had.
@@ -35,7 +35,7 @@ pub(super) enum Subject {
 
 pub(super) struct TestSchedule {
     /// Those of this shard.
-    pub tasks: Vec<Task<Subject>>,
+    pub tasks: Vec<Task<TestTask>>,
     pub untested: Vec<Untested>,
     /// Protects what the inputs of every shard read. It is filled only if the run may need it.
     pub claims: Claims,
@@ -44,72 +44,66 @@ pub(super) struct TestSchedule {
 impl Test {
     pub(super) fn schedule(&self, paths: &[&Path]) -> TestSchedule {
         let mut schedule = TestSchedule { tasks: Vec::new(), untested: Vec::new(), claims: Claims::new(false) };
-        // Every shard reports these, since a path that is wrong changes what each of them is dealt.
+        // Every shard reports these, since a path that is wrong changes which sources each of them gets.
         let mut failures = Vec::new();
         let mut sources = Vec::new();
-        let mut searches = Vec::new();
+        let mut roots = Vec::new();
+        let mut inventories = Vec::new();
         for &path in paths {
             if path.is_dir() {
-                searches.push((path, Inventory::of(path, OpenIgnored::Scenes).with_loose_frames()));
+                roots.push(path);
+                inventories.push(Inventory::of(path, OpenIgnored::Scenes).with_loose_frames());
             } else if let Some(error) = why_unusable(path) {
-                failures.push(Outcome::new(path, None, None).stopped(error));
+                failures.push(Outcome::new(path, None, None).with_error(error));
             } else {
                 sources.push(path.to_path_buf());
             }
         }
-        let inventories: Vec<&Inventory> = searches.iter().map(|(_, inventory)| inventory).collect();
-        let found = || inventories.iter().flat_map(|inventory| &inventory.sources);
-        sources.extend(found().filter(|source| self.takes(source)).map(|source| source.path.clone()));
+        let found = inventories.iter().flat_map(|inventory| &inventory.sources);
+        sources.extend(found.filter(|source| self.takes(source)).map(|source| source.path.clone()));
 
         let strays = in_order(inventories.iter().flat_map(|inventory| inventory.strays.clone()).collect());
         if self.update || self.prune || !strays.is_empty() {
             schedule.claims.protect(self.files_read_by(&sources));
             schedule.claims.protect(inventories.iter().flat_map(|inventory| inventory.art.clone()));
         }
+
+        // A renamed source is tested, and its goldens are then no orphans.
         let mut orphans = schedule.orphans_among(strays, &sources);
-        let mut renames = find_renames(&orphans, &inventories, &sources, self);
-        let carried: HashSet<&PathBuf> = renames.certain.values().flat_map(|lost| &lost.goldens).collect();
-        orphans.retain(|orphan| !carried.contains(orphan) && !renames.certain.contains_key(orphan));
+        let renames = find_renames(&orphans, &inventories, &sources, &self.sheets);
+        let followed: HashSet<&PathBuf> = renames.certain.values().flat_map(|lost| &lost.goldens).collect();
+        orphans.retain(|orphan| !followed.contains(orphan) && !renames.certain.contains_key(orphan));
         schedule.untested.retain(|untested| !renames.certain.contains_key(&untested.path));
         sources.extend(renames.certain.keys().cloned());
 
         let sources = in_order(sources);
         let mut seen: HashSet<PathBuf> = sources.iter().map(|source| resolve_folders(source)).collect();
-        for (root, inventory) in &searches {
-            let outcome = Outcome::new(root, None, None);
-            failures.extend(inventory.errors.iter().map(|error| outcome.clone().stopped(error.clone())));
-            let is_tested = |source: &FoundSource| sources.binary_search_by(|each| order(each, &source.path)).is_ok();
-            if !inventory.sources.iter().any(|source| self.takes(source) || is_tested(source)) {
-                let cause = "nothing to test: there are no scenes here, and no sheets that have goldens";
-                failures.push(outcome.because(Verdict::Missing, cause));
-            }
+        for (root, inventory) in roots.into_iter().zip(&inventories) {
+            failures.extend(self.search_failures(root, inventory, &sources));
             schedule.note_untested(inventory, &mut seen);
         }
         if paths.is_empty() {
-            failures.push(Outcome::new(Path::new("."), None, None).because(Verdict::Missing, "nothing to test"));
+            failures.push(Outcome::new(Path::new("."), None, None).with_verdict(Verdict::Missing, "nothing to test"));
         }
 
-        let mut goldens = Claims::new(true);
-        for (place, path) in sources.into_iter().enumerate() {
-            let clash = claim_golden(&path, &mut goldens);
-            if self.shard.is_some_and(|shard| !shard.takes(place)) {
-                schedule.untested.push(Untested::new(&path, Omission::OtherShard));
-            } else if let Some(clash) = clash {
-                schedule.tasks.push(Err(Box::new(Outcome::new(&path, None, None).stopped(clash))));
-            } else {
-                let left_behind = renames.certain.remove(&path).map(Box::new);
-                schedule.tasks.push(Ok(Subject::Source { path, left_behind }));
-            }
-        }
-        // These are not dealt out with the rest, or pruning one would move the others to shards that have run already.
-        if self.shard.is_none_or(|shard| shard.takes(0)) {
-            for golden in orphans {
-                let lookalike = renames.possible.remove(&golden);
-                schedule.tasks.push(Ok(Subject::Orphan { golden, lookalike }));
-            }
-        }
-        schedule.tasks.extend(failures.into_iter().map(Box::new).map(Err));
+        schedule.add_tasks(sources, orphans, renames, self.shard);
+        schedule.tasks.extend(failures.into_iter().map(|failure| Err(Box::new(failure))));
         schedule
+    }
+
+    /// What went wrong in the search of the folder `root`. The `sources` of the run are in order.
+    fn search_failures(&self, root: &Path, inventory: &Inventory, sources: &[PathBuf]) -> Vec<Outcome> {
+        let outcome = Outcome::new(root, None, None);
+        let mut failures = Vec::new();
+        for error in &inventory.errors {
+            failures.push(outcome.clone().with_error(error.clone()));
+        }
+        let is_tested = |source: &FoundSource| sources.binary_search_by(|each| path_order(each, &source.path)).is_ok();
+        if !inventory.sources.iter().any(|source| self.takes(source) || is_tested(source)) {
+            let cause = "nothing to test: there are no scenes here, and no sheets that have goldens";
+            failures.push(outcome.with_verdict(Verdict::Missing, cause));
+        }
+        failures
     }
 
     /// Whether a folder run tests this source.
@@ -123,6 +117,7 @@ impl Test {
         }
     }
 
+    /// Every file that loading these sources reads or looks for.
     fn files_read_by(&self, sources: &[PathBuf]) -> Vec<PathBuf> {
         let shared = Files::new();
         let read_by = |source: &PathBuf| {
@@ -140,6 +135,30 @@ impl Test {
 }
 
 impl TestSchedule {
+    /// Adds a task for each source and orphan that belongs to the shard.
+    fn add_tasks(&mut self, sources: Vec<PathBuf>, orphans: Vec<PathBuf>, mut renames: Renames, shard: Option<Shard>) {
+        let is_in_shard = |index| shard.is_none_or(|shard| shard.takes(index));
+        let mut goldens = Claims::new(true);
+        for (index, path) in sources.into_iter().enumerate() {
+            let clash = claim_golden(&path, &mut goldens);
+            if !is_in_shard(index) {
+                self.untested.push(Untested::new(&path, Omission::OtherShard));
+            } else if let Some(clash) = clash {
+                self.tasks.push(Err(Box::new(Outcome::new(&path, None, None).with_error(clash))));
+            } else {
+                let left_behind = renames.certain.remove(&path).map(Box::new);
+                self.tasks.push(Ok(TestTask::Source { path, left_behind }));
+            }
+        }
+        // The first shard has them all, or pruning one would move the others to shards that have run already.
+        if is_in_shard(0) {
+            for golden in orphans {
+                let lookalike = renames.possible.remove(&golden);
+                self.tasks.push(Ok(TestTask::Orphan { golden, lookalike }));
+            }
+        }
+    }
+
     /// The strays that are, or may once have been, goldens. Art and other tools' screenshots are in such folders too.
     fn orphans_among(&mut self, strays: Vec<PathBuf>, sources: &[PathBuf]) -> Vec<PathBuf> {
         let tested_folders: HashSet<&Path> = sources.iter().filter_map(|source| source.parent()).collect();
@@ -184,7 +203,7 @@ impl TestSchedule {
     }
 }
 
-fn find_renames(orphans: &[PathBuf], inventories: &[&Inventory], tested: &[PathBuf], test: &Test) -> Renames {
+fn find_renames(orphans: &[PathBuf], inventories: &[Inventory], tested: &[PathBuf], options: &SheetOptions) -> Renames {
     if orphans.is_empty() {
         return Renames::default();
     }
@@ -203,7 +222,7 @@ fn find_renames(orphans: &[PathBuf], inventories: &[&Inventory], tested: &[PathB
             candidates.push(Candidate { path, is_ignored: true, is_tested: tested.contains(path) });
         }
     }
-    Renames::find(orphans, &candidates, &test.sheets)
+    Renames::find(orphans, &candidates, options)
 }
 
 /// What is wrong with a path that was named and is no folder, if that is plain without opening it.
@@ -234,13 +253,9 @@ fn claim_golden(source: &Path, goldens: &mut Claims) -> Option<Error> {
     Some(problem.with_hint("rename the scene; letter case does not tell names apart").into())
 }
 
-fn order(a: &Path, b: &Path) -> std::cmp::Ordering {
-    words::natural_order(&slashed(a), &slashed(b))
-}
-
 /// Sorted, and each file once however it is spelt.
 fn in_order(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
-    paths.sort_by(|a, b| order(a, b));
+    paths.sort_by(|a, b| path_order(a, b));
     let mut seen = HashSet::new();
     paths.retain(|path| seen.insert(resolve_folders(path)));
     paths

@@ -9,6 +9,7 @@ use crate::{
     sheet::{ColorKey, Sequence, SheetOptions},
 };
 
+/// The last value of a sequence's record.
 #[derive(Serialize, Deserialize)]
 pub(super) struct SequenceRecord {
     #[serde(flatten)]
@@ -88,7 +89,7 @@ impl KeptOptions {
     }
 
     /// The options that were `given`, with these in place of any that were not.
-    pub fn under(&self, given: &SheetOptions) -> SheetOptions {
+    pub fn overridden_by(&self, given: &SheetOptions) -> SheetOptions {
         fn parsed<T: std::str::FromStr>(text: &Option<String>) -> Option<T> {
             text.as_ref()?.parse().ok()
         }

@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
+/// The golden or a diff's first input is expected, and what is compared with it is actual.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Side {
     Expected,
@@ -58,6 +59,14 @@ impl<T> Sides<Option<T>> {
     /// Both values, unless one is missing.
     pub fn both(self) -> Option<Sides<T>> {
         Some(Sides { expected: self.expected?, actual: self.actual? })
+    }
+
+    /// The actual value or else the expected one, and which it is.
+    pub fn newest(self) -> Option<(Side, T)> {
+        match self.actual {
+            Some(actual) => Some((Side::Actual, actual)),
+            None => Some((Side::Expected, self.expected?)),
+        }
     }
 }
 

@@ -8,7 +8,8 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    record::{CHUNK, Holds, Record, Snapshot},
+    record::{CHUNK, Holds, Record},
+    snapshot::Snapshot,
     timing,
 };
 use crate::{
@@ -37,6 +38,7 @@ pub(super) struct FrameSource {
     pub timed: bool,
 }
 
+/// Where the pictures come from.
 #[derive(Clone)]
 pub(super) enum PixelSource {
     Drawn(Box<Animation>),
@@ -86,11 +88,10 @@ impl FrameSource {
         let animated = |holds| Self { pictures: timing::of_holds(holds), frames: None, timed: true, ..still.clone() };
         let Some(PngIndex { mut holds, extra }) = PngIndex::read(path, CHUNK, files)? else {
             let holds = FrameDecoder::open(path, files)?.holds().to_vec();
-            return Ok(if holds.len() > 1 {
-                Self { origin: FrameOrigin::RoundedFile, ..animated(holds) }
-            } else {
-                still
-            });
+            if holds.len() <= 1 {
+                return Ok(still);
+            }
+            return Ok(Self { origin: FrameOrigin::RoundedFile, ..animated(holds) });
         };
         let record = extra.and_then(Record::read);
         if holds.is_empty() {
@@ -106,21 +107,18 @@ impl FrameSource {
     pub fn of_stills(path: &Path, files: &Files) -> Result<Self> {
         let images = sheet::images(path, files).map_err(|error| error.in_file(path))?;
         limits::FRAMES.check(images.len() as u64)?;
-        let count_pictures = |image: &PathBuf| Ok(Self::of_file(image, files)?.pictures.extent.total);
-        let counts: Vec<Result<usize>> = images.par_iter().map(count_pictures).collect();
+        let are_animated: Vec<Result<bool>> = images.par_iter().map(|image| is_animated(image, files)).collect();
         let mut stills = Vec::new();
-        for (image, count) in images.into_iter().zip(counts) {
+        for (image, is_animated) in images.into_iter().zip(are_animated) {
             // Artists often keep a preview beside its frames.
-            if count? == 1 {
+            if !is_animated? {
                 stills.push(image);
             }
         }
         if stills.is_empty() {
             let hint = format!("name one of them, or compare each with {}", words::option("recursive"));
-            return Err(Diagnostic::new("this folder holds animations, not frames")
-                .with_hint(hint)
-                .in_file(path)
-                .into());
+            let problem = Diagnostic::new("this folder holds animations, not frames");
+            return Err(problem.with_hint(hint).in_file(path).into());
         }
         Ok(Self::untimed(stills.into(), files))
     }
@@ -159,8 +157,8 @@ impl FrameSource {
         matches!(self.origin, FrameOrigin::Png(Some(_)))
     }
 
-    /// Whether it is a scene, a sequence or a golden, and so may have a snapshot.
-    pub fn is_described(&self) -> bool {
+    /// Whether it is a scene, a sequence or a golden.
+    pub fn may_have_snapshot(&self) -> bool {
         self.is_golden() || matches!(self.origin, FrameOrigin::Scene(_) | FrameOrigin::Sequence(..))
     }
 
@@ -175,8 +173,11 @@ impl FrameSource {
     }
 
     /// Gives an APNG the exact times that its delays stand for: those of its record, or else of the other side's frames.
-    pub fn settle_times(&mut self, others: Option<&Timeline>) {
-        let (FrameOrigin::Png(record), true) = (&self.origin, self.timed) else { return };
+    pub fn restore_exact_times(&mut self, others: Option<&Timeline>) {
+        let FrameOrigin::Png(record) = &self.origin else { return };
+        if !self.timed {
+            return;
+        }
         let recorded = record.as_ref().and_then(Record::holds).and_then(|holds| match others {
             // Adding up many unlike fractions is not exact, so the same holds must not be added up a second way.
             Some(others) if Holds::of(others) == holds => Some(others.clone()),
@@ -216,4 +217,9 @@ impl FrameSource {
         let fits = |unit: &u64| self.pictures.holds().all(|hold| unit.is_multiple_of(hold.fraction().1));
         DELAY_UNITS.into_iter().find(fits).map_or(Time::ZERO, |unit| Time::new(1, unit))
     }
+}
+
+/// Whether an image file holds more than one picture.
+pub(super) fn is_animated(image: &Path, files: &Files) -> Result<bool> {
+    Ok(FrameSource::of_file(image, files)?.pictures.extent.total > 1)
 }

@@ -1,4 +1,4 @@
-//! What can be learnt about a file in a golden's place without decoding its pictures.
+//! What can be learnt about a file at a golden's path without decoding its pictures.
 
 use std::{fs::File, io::BufReader, path::Path};
 
@@ -40,7 +40,8 @@ pub(super) fn may_be_golden(path: &Path) -> bool {
 }
 
 pub(super) fn record(path: &Path) -> Option<Record> {
-    Record::read(PngIndex::read(path, CHUNK, &Files::new()).ok()??.extra?)
+    let index = PngIndex::read(path, CHUNK, &Files::new()).ok()??;
+    Record::read(index.extra?)
 }
 
 /// Whether it is the golden of a program's own frames.
@@ -58,7 +59,8 @@ pub(super) fn play_count(path: &Path) -> Option<u32> {
     if !path.is_file() {
         return None;
     }
-    let reader = png::Decoder::new(BufReader::new(File::open(path).ok()?)).read_info().ok()?;
+    let file = BufReader::new(File::open(path).ok()?);
+    let reader = png::Decoder::new(file).read_info().ok()?;
     Some(reader.info().animation_control?.num_plays)
 }
 

@@ -11,18 +11,18 @@ use rayon::prelude::*;
 
 use super::{
     comparison::{Comparison, Progress},
-    keeper::GoldenKeeper,
     layout, opening,
     outcome::{Outcome, Verdict, slashed},
-    pixels::{Rules, Tolerance},
+    pixels::{PixelRules, Tolerance},
     renames::LostGoldens,
-    run::{Run, Tally},
-    schedule::Subject,
+    run::{OutcomeCollector, Run},
+    schedule::TestTask,
     sequence_record::{Ending, KeptOptions, SequenceRecord},
     sides::{Side, Sides},
     source::{FrameOrigin, FrameSource},
     stored,
     untested::{Omission, Untested},
+    writer::GoldenWriter,
 };
 use crate::{
     base::{Diagnostic, Error, Files, NonExhaustive, Pixmap, Result, Time, words},
@@ -64,9 +64,9 @@ pub struct Shard {
 }
 
 impl Shard {
-    /// Whether it has the source at this place in the order of all of them.
-    pub(super) fn takes(self, place: usize) -> bool {
-        place % self.count == self.index
+    /// Whether it has the source at this index in the order of all of them.
+    pub(super) fn takes(self, index: usize) -> bool {
+        index % self.count == self.index
     }
 }
 
@@ -93,18 +93,18 @@ impl Test {
     pub fn run_with(&self, paths: &[impl AsRef<Path>], progress: &dyn Progress) -> Run {
         let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
         let schedule = self.schedule(&paths);
-        let tester = Tester { test: self, keeper: GoldenKeeper::new(schedule.claims, self.force), progress };
-        let run = Run::of("test", &schedule.tasks, |subject, tally| match subject {
-            Subject::Source { path, left_behind } => {
-                if let Err(error) = tester.test_source(path, left_behind.as_deref(), tally) {
-                    tally.add(Outcome::new(path, None, None).stopped(error), None);
+        let tester = Tester { test: self, writer: GoldenWriter::new(schedule.claims, self.force), progress };
+        let run = Run::of("test", &schedule.tasks, |subject, collector| match subject {
+            TestTask::Source { path, left_behind } => {
+                if let Err(error) = tester.test_source(path, left_behind.as_deref(), collector) {
+                    collector.add(Outcome::new(path, None, None).with_error(error), None);
                 }
             }
-            Subject::Orphan { golden, lookalike } => {
-                tally.add(tester.keeper.orphan(golden, lookalike.as_deref(), self.prune), None);
+            TestTask::Orphan { golden, lookalike } => {
+                collector.add(tester.writer.orphan(golden, lookalike.as_deref(), self.prune), None);
             }
         });
-        tester.keeper.finish();
+        tester.writer.finish();
         run.with_untested(schedule.untested)
     }
 
@@ -115,12 +115,12 @@ impl Test {
         let golden = golden.as_ref();
         let task = match Animation::of_frames(frames, &View::default()) {
             Ok(animation) => Ok(FrameSource::drawn(animation, FrameOrigin::Pictures)),
-            Err(error) => Err(Box::new(Outcome::new(golden, None, None).stopped(error))),
+            Err(error) => Err(Box::new(Outcome::new(golden, None, None).with_error(error))),
         };
-        let tester = Tester { test: self, keeper: GoldenKeeper::new(Claims::new(false), self.force), progress: &() };
-        Run::of("test", &[task], |actual, tally| {
+        let tester = Tester { test: self, writer: GoldenWriter::new(Claims::new(false), self.force), progress: &() };
+        Run::of("test", &[task], |actual, collector| {
             let tested = tester.test_golden(Outcome::new(golden, None, Some(golden)), golden, actual, None);
-            tally.add(tested.outcome, tested.replay);
+            tested.add_to(collector);
         })
     }
 }
@@ -128,8 +128,15 @@ impl Test {
 /// A test under way.
 struct Tester<'a> {
     test: &'a Test,
-    keeper: GoldenKeeper,
+    writer: GoldenWriter,
     progress: &'a dyn Progress,
+}
+
+/// What is tested of a sequence besides its pictures.
+struct SequenceUnderTest {
+    record: SequenceRecord,
+    /// Whether the record has options that the sheet's goldens do not yet keep.
+    has_new_options: bool,
 }
 
 /// How the comparison with one golden went.
@@ -141,6 +148,15 @@ struct Tested {
     lacks_play_count: bool,
 }
 
+impl Tested {
+    fn add_to(self, collector: &mut OutcomeCollector) {
+        if let Some(golden) = self.outcome.expected.as_ref().filter(|_| self.lacks_play_count) {
+            collector.untested.push(Untested::new(golden, Omission::NoPlayCount));
+        }
+        collector.add(self.outcome, self.replay);
+    }
+}
+
 impl From<Outcome> for Tested {
     fn from(outcome: Outcome) -> Self {
         Self { outcome, replay: None, lacks_play_count: false }
@@ -148,57 +164,63 @@ impl From<Outcome> for Tested {
 }
 
 impl Tester<'_> {
-    fn test_source(&self, path: &Path, left_behind: Option<&LostGoldens>, tally: &mut Tally) -> Result<()> {
+    fn test_source(
+        &self,
+        path: &Path,
+        left_behind: Option<&LostGoldens>,
+        collector: &mut OutcomeCollector,
+    ) -> Result<()> {
         if !self.test.sheets.settings.is_empty() {
             return Err(Error::new("a test takes no settings, since a golden records what the files say"));
         }
-        let place = match left_behind {
-            Some(lost) => self.follow_rename(path, lost, tally)?,
+        let goldens = match left_behind {
+            Some(lost) => self.follow_rename(path, lost, collector)?,
             None => layout::golden_of(path),
         };
         if !Input::is_scene(path) {
-            return self.test_sheet(path, &place, tally);
+            return self.test_sheet(path, &goldens, collector);
         }
-        let actual = FrameSource::of_scene(&Scene::open_with(path, &tally.files)?, &View::default())?;
-        let tested = self.test_golden(Outcome::new(path, None, Some(&place)), &place, &actual, None);
-        tally.add(tested.outcome, tested.replay);
+        let actual = FrameSource::of_scene(&Scene::open_with(path, &collector.files)?, &View::default())?;
+        let tested = self.test_golden(Outcome::new(path, None, Some(&goldens)), &goldens, &actual, None);
+        tested.add_to(collector);
         Ok(())
     }
 
-    /// Moves the goldens of a renamed source, if this run changes files. It gives the place where they then are.
-    fn follow_rename(&self, source: &Path, lost: &LostGoldens, tally: &mut Tally) -> Result<PathBuf> {
+    /// Moves the goldens of a renamed source, if this run changes files. It gives the path where they then are.
+    fn follow_rename(&self, source: &Path, lost: &LostGoldens, collector: &mut OutcomeCollector) -> Result<PathBuf> {
         let moves = self.test.update || self.test.prune;
-        let place = layout::golden_of(source);
+        let new_path = layout::golden_of(source);
         for golden in &lost.goldens {
             let outcome = Outcome::new(golden, None, None);
             let cause = format!("{} is now {}", slashed(&lost.source), slashed(source));
             if !moves {
                 let cause = format!("{cause}; {} moves this golden", words::option("update"));
-                tally.add(outcome.because(Verdict::Orphan, cause), None);
+                collector.add(outcome.with_verdict(Verdict::Orphan, cause), None);
                 continue;
             }
             let name = golden.file_name().unwrap_or_default();
-            let to = if Input::is_scene(source) { place.clone() } else { place.join(name) };
-            self.keeper.carry(golden, &to)?;
-            tally.add(outcome.because(Verdict::Moved, format!("{cause}, so this is now {}", slashed(&to))), None);
+            let to = if Input::is_scene(source) { new_path.clone() } else { new_path.join(name) };
+            self.writer.move_golden(golden, &to)?;
+            collector
+                .add(outcome.with_verdict(Verdict::Moved, format!("{cause}, so this is now {}", slashed(&to))), None);
         }
-        Ok(if moves { place } else { layout::golden_of(&lost.source) })
+        Ok(if moves { new_path } else { layout::golden_of(&lost.source) })
     }
 
-    fn test_sheet(&self, path: &Path, folder: &Path, tally: &mut Tally) -> Result<()> {
+    fn test_sheet(&self, path: &Path, folder: &Path, collector: &mut OutcomeCollector) -> Result<()> {
         if folder.is_file() {
             let problem = Diagnostic::new(format!("its goldens belong in {}, which is a file", folder.display()));
             return Err(problem.with_hint("rename the image, or the scene that has this golden").into());
         }
         let kept = opening::kept_options(folder).unwrap_or_default();
-        let asked = kept.under(&self.test.sheets);
+        let asked = kept.overridden_by(&self.test.sheets);
         let has_new_options = KeptOptions::of(&asked) != kept;
-        let (sheet, options) = opening::open_sheet(path, &asked, Some(folder), &tally.files)?;
+        let (sheet, options) = opening::open_sheet(path, &asked, Some(folder), &collector.files)?;
         if self.test.update {
             refuse_unrepeatable(path, &options, has_new_options)?;
         }
 
-        // Names are settled among all the sequences, whichever are tested.
+        // File names are chosen among all the sequences, whichever are tested.
         let other_cells = layout::other_cells(&sheet);
         let mut names: Vec<&str> = sheet.sequence_names().collect();
         names.extend(other_cells.as_ref().map(|others| others.name.as_str()));
@@ -209,7 +231,7 @@ impl Tester<'_> {
         };
         let mut sequences = sheet.choose_each(&options)?;
         if options.chooses_cells() {
-            tally.untested.push(Untested::new(path, Omission::PartlyChosen));
+            collector.untested.push(Untested::new(path, Omission::PartlyChosen));
         } else {
             sequences.extend(other_cells.clone());
         }
@@ -219,10 +241,10 @@ impl Tester<'_> {
             let outcome = Outcome::new(path, Some(&sequence.name), Some(&golden));
             let actual = match FrameSource::of_sequence(&sheet, sequence, &View::default(), true) {
                 Ok(actual) => actual,
-                Err(error) => return Tested::from(outcome.stopped(error)),
+                Err(error) => return Tested::from(outcome.with_error(error)),
             };
             let record = SequenceRecord { ending: Ending::of(sequence), options: KeptOptions::of(&options) };
-            self.test_golden(outcome, &golden, &actual, Some((&record, has_new_options)))
+            self.test_golden(outcome, &golden, &actual, Some(&SequenceUnderTest { record, has_new_options }))
         };
         let mut all_tested: Vec<Tested> = sequences.par_iter().with_max_len(1).map(test).collect();
         if let Some(first) = all_tested.first_mut() {
@@ -231,63 +253,68 @@ impl Tester<'_> {
                 first.outcome.notes.push("its grid is in doubt, so it is tested as one picture".into());
             }
         }
-        for (sequence, tested) in sequences.iter().zip(all_tested) {
-            if tested.lacks_play_count {
-                tally.untested.push(Untested::new(&golden_of(&sequence.name), Omission::NoPlayCount));
-            }
-            tally.add(tested.outcome, tested.replay);
+        for tested in all_tested {
+            tested.add_to(collector);
         }
         // Goldens that are still under a source's old name have all been reported already.
         if !options.chooses_cells() && folder == layout::golden_of(path) {
-            self.find_orphans(folder, names.into_iter().map(golden_of), tally)?;
+            self.find_orphans(folder, names.into_iter().map(golden_of), collector)?;
         }
         Ok(())
     }
 
     /// Reports or prunes the images in a sheet's folder that are not among its `goldens`.
-    fn find_orphans(&self, folder: &Path, goldens: impl Iterator<Item = PathBuf>, tally: &mut Tally) -> Result<()> {
+    fn find_orphans(
+        &self,
+        folder: &Path,
+        goldens: impl Iterator<Item = PathBuf>,
+        collector: &mut OutcomeCollector,
+    ) -> Result<()> {
         // Where letter case is ignored, a golden may be listed in another case than the one that was asked for.
         let live: HashSet<PathBuf> = goldens.map(|golden| resolve(&golden)).collect();
         for image in layout::images_in(folder)? {
             if !live.contains(&resolve(&image)) {
-                tally.add(self.keeper.orphan(&image, None, self.test.prune), None);
+                collector.add(self.writer.orphan(&image, None, self.test.prune), None);
             }
         }
         Ok(())
     }
 
     /// Compares, and updates the golden if that is asked for and needed.
-    ///
-    /// A sequence comes with its record, and whether that has options which the sheet's goldens do not yet keep.
     fn test_golden(
         &self,
         outcome: Outcome,
         golden: &Path,
         actual: &FrameSource,
-        sequence: Option<(&SequenceRecord, bool)>,
+        sequence: Option<&SequenceUnderTest>,
     ) -> Tested {
         let mut tested = if golden.symlink_metadata().is_err() {
             let cause = format!("there is no golden at {}; {} writes it", slashed(golden), words::option("update"));
-            Tested::from(outcome.because(Verdict::Missing, cause))
+            Tested::from(outcome.with_verdict(Verdict::Missing, cause))
         } else {
-            self.compare(outcome.clone(), golden, actual).unwrap_or_else(|error| outcome.stopped(error).into())
+            self.compare(outcome.clone(), golden, actual).unwrap_or_else(|error| outcome.with_error(error).into())
         };
-        if let Some((record, _)) = sequence
+        if let Some(sequence) = sequence
             && matches!(tested.outcome.verdict, Verdict::Passed | Verdict::Changed)
         {
-            compare_endings(&mut tested, golden, &record.ending);
+            compare_endings(&mut tested, golden, &sequence.record.ending);
         }
 
         let outcome = &tested.outcome;
-        let has_new_options = sequence.is_some_and(|(_, has_new_options)| has_new_options);
+        let has_new_options = sequence.is_some_and(|sequence| sequence.has_new_options);
         let checks_too_little = tested.lacks_play_count || !outcome.notes.is_empty();
         let is_stale = !outcome.verdict.passes() || has_new_options || (self.test.force && checks_too_little);
-        if !(self.test.update && is_stale) {
-            return tested;
+        if self.test.update && is_stale {
+            return self.update(tested, golden, actual, sequence.map(|sequence| &sequence.record));
         }
+        tested
+    }
+
+    /// Writes the golden, and turns the result of the test into that of the update.
+    fn update(&self, tested: Tested, golden: &Path, actual: &FrameSource, sequence: Option<&SequenceRecord>) -> Tested {
         let mut outcome = tested.outcome;
-        if let Err(error) = self.keeper.write(golden, actual, sequence.map(|(record, _)| record)) {
-            return outcome.stopped(error).into();
+        if let Err(error) = self.writer.write(golden, actual, sequence) {
+            return outcome.with_error(error).into();
         }
         outcome.notes.clear();
         outcome.error = None;
@@ -296,9 +323,11 @@ impl Tester<'_> {
             _ => tested.replay,
         };
         let outcome = match outcome.verdict {
-            Verdict::Missing => outcome.because(Verdict::Created, format!("wrote {}", slashed(golden))),
-            Verdict::Error => outcome.because(Verdict::Updated, "the golden could not be read"),
-            Verdict::Passed => outcome.because(Verdict::Updated, "its pictures matched, but its record was incomplete"),
+            Verdict::Missing => outcome.with_verdict(Verdict::Created, format!("wrote {}", slashed(golden))),
+            Verdict::Error => outcome.with_verdict(Verdict::Updated, "the golden could not be read"),
+            Verdict::Passed => {
+                outcome.with_verdict(Verdict::Updated, "its pictures matched, but its record was incomplete")
+            }
             _ => Outcome { verdict: Verdict::Updated, ..outcome },
         };
         Tested { replay, ..outcome.into() }
@@ -308,7 +337,7 @@ impl Tester<'_> {
         if golden.exists() && !golden.is_file() {
             return Err(Error::new("this golden is not a plain file").in_file(golden));
         }
-        let mut expected = FrameSource::of_file(golden, &Files::new()).map_err(|error| unreadable(golden, error))?;
+        let mut expected = FrameSource::of_file(golden, &Files::new())?;
         if !expected.timed {
             let [update, force] = ["update", "force"].map(words::option);
             outcome.notes.push(format!(
@@ -318,14 +347,13 @@ impl Tester<'_> {
             expected.frames = None;
             expected.timed = true;
         }
-        let rules = Rules { tolerance: self.test.tolerance, ignore: Vec::new() };
+        let rules = PixelRules { tolerance: self.test.tolerance, ignore: Vec::new() };
         let mut comparison = Comparison::new(Sides { expected, actual: actual.clone() }, rules)?;
-        let mut tested = Tested::from(outcome.judged(&comparison, self.progress)?);
-        // A report is written after the golden has been replaced.
-        if tested.outcome.mismatch.is_some()
-            && (!self.test.update || comparison.sources.expected.keep_in_memory().is_ok())
-        {
-            tested.replay = Some(comparison);
+        let mut tested = Tested::from(outcome.with_comparison(&comparison, self.progress)?);
+        if tested.outcome.mismatch.is_some() {
+            // A report is written after the golden has been replaced.
+            let can_replay = !self.test.update || comparison.sources.expected.keep_in_memory().is_ok();
+            tested.replay = can_replay.then_some(comparison);
         }
         Ok(tested)
     }
@@ -333,14 +361,14 @@ impl Tester<'_> {
 
 /// Fails a sequence whose play count or `next` is not its golden's, as far as the golden can tell.
 fn compare_endings(tested: &mut Tested, golden: &Path, actual: &Ending) {
-    let expected = match (stored::sequence_record(golden), stored::play_count(golden)) {
-        (Some(record), _) => record.ending,
-        (None, Some(plays @ 1..)) => Ending { plays: Some(plays), next: actual.next.clone() },
+    let expected = if let Some(record) = stored::sequence_record(golden) {
+        record.ending
+    } else if let Some(plays @ 1..) = stored::play_count(golden) {
+        Ending { plays: Some(plays), next: actual.next.clone() }
+    } else {
         // An endless header is also what a golden has that was written without a play count.
-        (None, _) => {
-            tested.lacks_play_count = true;
-            return;
-        }
+        tested.lacks_play_count = true;
+        return;
     };
     tested.outcome.add_change(actual.change_from(&expected));
 }
@@ -364,7 +392,9 @@ fn refuse_unrepeatable(sheet: &Path, options: &SheetOptions, has_new_options: bo
     let cut =
         [("cell", options.cell), ("grid", options.grid), ("margin", options.margin), ("spacing", options.spacing)];
     for (key, size) in cut {
-        file.extend(size.map(|size| format!("{key} = [{}, {}]\n", size.width, size.height)));
+        if let Some(size) = size {
+            file += &format!("{key} = [{}, {}]\n", size.width, size.height);
+        }
     }
     let name = options.sequence.as_deref().unwrap_or("chosen");
     let keys_file = sheet.with_file_name(format!("{}-{name}.sheet.toml", Input::stem(sheet).display()));
@@ -374,13 +404,4 @@ fn refuse_unrepeatable(sheet: &Path, options: &SheetOptions, has_new_options: bo
         keys.join(", ")
     );
     Err(Diagnostic::new("a golden cannot keep a choice of cells").with_hint(hint).into())
-}
-
-/// Explains the commonest reason that a golden is no image in CI.
-fn unreadable(golden: &Path, error: Error) -> Error {
-    if !stored::is_lfs_pointer(golden) {
-        return error;
-    }
-    let problem = Diagnostic::new("this golden is a Git LFS pointer, not the image");
-    problem.with_hint("run `git lfs pull`, or check out with `lfs: true`").in_file(golden).into()
 }

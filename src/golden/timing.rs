@@ -19,13 +19,11 @@ const MOST_PLACES: usize = 15;
 
 /// The timeline of frames that last this long each.
 pub(super) fn of_holds(holds: impl IntoIterator<Item = Time>) -> Timeline {
-    let mut starts = vec![Time::ZERO];
     let mut end = Time::ZERO;
-    for hold in holds {
+    of_ends(holds.into_iter().map(|hold| {
         end = end + hold;
-        starts.push(end);
-    }
-    Timeline::uneven(starts)
+        end
+    }))
 }
 
 fn of_ends(ends: impl Iterator<Item = Time>) -> Timeline {
@@ -57,6 +55,7 @@ pub(super) fn unrounded(stored: &Timeline, frames: &Timeline) -> Timeline {
     let slack = Time::new(1, LARGEST_TERM);
     let mut exact = ends(frames).peekable();
     of_ends(ends(stored).map(|end| {
+        // Each stored end becomes the exact end that is within the slack of it, if there is one.
         while exact.next_if(|&exact| exact + slack < end).is_some() {}
         exact.next_if(|&exact| exact <= end + slack).unwrap_or(end)
     }))
@@ -77,15 +76,16 @@ fn fits_apng(frames: &Timeline) -> bool {
 
 /// For each of `pictures`, how many of `frames` are over when it ends.
 pub(super) fn frames_ended(pictures: &Timeline, frames: &Timeline) -> Vec<u64> {
-    let mut frame_ends = ends(frames).zip(1..).peekable();
+    let mut frame_ends = ends(frames).peekable();
     let mut ended = 0;
-    let count = |end| {
-        while let Some((_, count)) = frame_ends.next_if(|&(frame_end, _)| frame_end <= end) {
-            ended = count;
+    let mut counts = Vec::new();
+    for picture_end in ends(pictures) {
+        while frame_ends.next_if(|&frame_end| frame_end <= picture_end).is_some() {
+            ended += 1;
         }
-        ended
-    };
-    ends(pictures).map(count).collect()
+        counts.push(ended);
+    }
+    counts
 }
 
 /// The same, for a file that does not say what frames it merged, and whose times are off by up to `rounding`.
@@ -102,6 +102,7 @@ pub(super) fn guess_frames_ended(pictures: &Timeline, rounding: Time, likely: Op
     let shares: Vec<f64> = ends(pictures).map(|end| end.seconds() / whole).collect();
     let split_into = |frames: usize| {
         let frames = frames as f64;
+        // In frames. Half of one already allows any time at all.
         let slack = (rounding.seconds() / whole * frames).min(0.5) + ARITHMETIC_SLACK;
         let mut ended = Vec::new();
         let mut last = 0.0;
@@ -124,8 +125,16 @@ pub(super) fn of_ticks(ended: &[u64], tick: Time) -> Timeline {
     of_ends(ended.iter().map(|&ticks| tick * ticks))
 }
 
-/// Two different times in words that differ too.
-pub(super) fn told_apart(times: Sides<Time>) -> Sides<String> {
+/// The rate of frames that last for `period`, as a user would type it: `30`, or `30000/1001`.
+pub(super) fn rate_text(period: Time) -> String {
+    match period.fraction() {
+        (1, frames) => frames.to_string(),
+        (seconds, frames) => format!("{frames}/{seconds}"),
+    }
+}
+
+/// Writes two different times with enough decimal places to differ.
+pub(super) fn distinct_texts(times: Sides<Time>) -> Sides<String> {
     let rounded = times.map(|time| time.to_string());
     if !rounded.are_equal() {
         return rounded;

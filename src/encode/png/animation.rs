@@ -2,7 +2,7 @@
 
 use fearless_simd::Level;
 
-use super::{AFTER_MARK, Effort, FRAMING_BYTES, PngColorType, before_mark, compress, ending, header};
+use super::{AFTER_SIGNATURE, Effort, FRAMING_BYTES, PngColorType, compress, ending, header, signature_chunk_start};
 use crate::{
     base::{Result, png_chunk},
     encode::{
@@ -95,8 +95,8 @@ impl Container for ApngContainer {
 
     fn finish(mut self, frames: usize) -> Result<Sink> {
         self.sink.patch(self.control_offset, &animation_control(frames, self.plays))?;
-        self.sink.put(&before_mark())?;
-        let signature = self.sink.signature(AFTER_MARK)?;
+        self.sink.put(&signature_chunk_start())?;
+        let signature = self.sink.signature(AFTER_SIGNATURE)?;
         self.sink.put(&ending(signature))?;
         Ok(self.sink)
     }

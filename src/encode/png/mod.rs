@@ -22,9 +22,9 @@ use crate::base::{Palette, Size, png_chunk};
 
 /// The chunk that holds our signature. Its letters' cases mean ancillary, private and unsafe to copy, so that an editor
 /// drops it.
-const MARK_CHUNK: &[u8; 4] = b"spAN";
+const SIGNATURE_CHUNK: &[u8; 4] = b"spAN";
 /// How many bytes follow the signature: its chunk's checksum, and the `IEND` chunk.
-const AFTER_MARK: usize = 4 + 12;
+const AFTER_SIGNATURE: usize = 4 + 12;
 /// Room for the few small chunks that go round some image data.
 const FRAMING_BYTES: usize = 64;
 
@@ -81,14 +81,14 @@ fn header(size: Size, color_type: PngColorType, palette: Option<&Palette>) -> Ve
 }
 
 /// The length and name of the signature's chunk. They are written first, since the signature covers them.
-fn before_mark() -> Vec<u8> {
-    [(crate::output::signature::LENGTH as u32).to_be_bytes(), *MARK_CHUNK].concat()
+fn signature_chunk_start() -> Vec<u8> {
+    [(crate::output::signature::LENGTH as u32).to_be_bytes(), *SIGNATURE_CHUNK].concat()
 }
 
 /// The signature, and the rest of the file.
 fn ending(signature: String) -> Vec<u8> {
     let mut ending = signature.into_bytes();
-    ending.extend(png_chunk::checksum(MARK_CHUNK, &[&ending]).to_be_bytes());
+    ending.extend(png_chunk::checksum(SIGNATURE_CHUNK, &[&ending]).to_be_bytes());
     png_chunk::push(&mut ending, b"IEND", &[]);
     ending
 }

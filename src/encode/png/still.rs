@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fearless_simd::Level;
 
-use super::{AFTER_MARK, Effort, FRAMING_BYTES, PngColorType, before_mark, compress, ending, header};
+use super::{AFTER_SIGNATURE, Effort, FRAMING_BYTES, PngColorType, compress, ending, header, signature_chunk_start};
 use crate::{
     base::{Error, Palette, Pixmap, Raster, Result, png_chunk},
     encode::patch::FramePatch,
@@ -43,7 +43,7 @@ pub(super) fn encode(picture: &Raster, zoom: u32, has_alpha: bool, effort: Effor
     let mut file = header(picture.size().times(zoom), color_type, palette);
     file.reserve(data.len() + FRAMING_BYTES);
     png_chunk::push(&mut file, b"IDAT", &[&data]);
-    file.extend(before_mark());
-    file.extend(ending(signature::after_bytes(&file, AFTER_MARK)));
+    file.extend(signature_chunk_start());
+    file.extend(ending(signature::after_bytes(&file, AFTER_SIGNATURE)));
     file
 }

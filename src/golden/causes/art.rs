@@ -3,9 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use crate::{
-    base::{Pixmap, Raster, Rect, Rgba, words},
+    base::{Pixmap, Rect, Rgba, Size, words},
     golden::{
-        pixels::{self, Rules},
+        pixels::{self, PixelRules},
+        sentences,
         sides::Sides,
     },
 };
@@ -25,18 +26,19 @@ pub(super) type ColorMap = FxHashMap<Rgba, Rgba>;
 /// Two pictures of one size that differ.
 pub(super) struct ArtPair<'a> {
     pub pictures: Sides<&'a Pixmap>,
-    /// Where they are in larger pictures, if they were cut from some.
+    /// Where they are in the whole pictures, if they are only a part of those.
     pub part: Option<Rect>,
-    pub rules: &'a Rules,
+    pub rules: &'a PixelRules,
 }
 
 impl ArtPair<'_> {
-    /// The places of the pixels that are off, row by row.
+    /// The positions of the pixels that are off, row by row.
     fn off_pixels(&self) -> impl Iterator<Item = (u32, u32)> {
         let size = self.pictures.actual.size();
         let rows = (0..size.height).filter(|&y| !self.pictures.map(|picture| picture.row(y as usize)).are_equal());
-        let places = rows.flat_map(move |y| (0..size.width).map(move |x| (x, y)));
-        places.filter(|&(x, y)| self.rules.is_off(self.pictures.map(|picture| picture[(x, y)]), x as usize, y as usize))
+        let positions = rows.flat_map(move |y| (0..size.width).map(move |x| (x, y)));
+        positions
+            .filter(|&(x, y)| self.rules.is_off(self.pictures.map(|picture| picture[(x, y)]), x as usize, y as usize))
     }
 
     pub fn matches(&self) -> bool {
@@ -47,17 +49,22 @@ impl ArtPair<'_> {
         ArtPair { pictures: Sides { expected: guess, ..self.pictures }, ..*self }.matches()
     }
 
-    /// A move or a mirroring that makes the actual picture of the expected one, as it is said of the picture.
+    /// A move or a mirroring that makes the actual picture of the expected one, as a predicate.
     pub fn transform(&self) -> Option<String> {
-        let of_whole = if self.part.is_none() { self.whole_transform() } else { None };
-        of_whole.or_else(|| Some(format!("{{has}} a part that is {}", shift_text(self.part_shift()?))))
+        if self.part.is_none()
+            && let Some(predicate) = self.whole_transform()
+        {
+            return Some(predicate);
+        }
+        let shift = self.part_shift()?;
+        Some(format!("{{has}} a part that is {}", sentences::art_shift(shift)))
     }
 
     fn whole_transform(&self) -> Option<String> {
         let whole = self.pictures.expected.size().rect();
         let background = commonest_on_border(self.pictures.expected, whole);
         if let Some(shift) = self.whole_shift(background) {
-            return Some(format!("{{is}} {}", shift_text(shift)));
+            return Some(format!("{{is}} {}", sentences::art_shift(shift)));
         }
         for (axes, way) in [([true, false], "left to right"), ([false, true], "top to bottom")] {
             if self.is_mirrored(axes, background) {
@@ -78,11 +85,17 @@ impl ArtPair<'_> {
         let by_corner = [boxes.actual.left - boxes.expected.left, boxes.actual.top - boxes.expected.top];
         let probes = ShiftProbes::of(expected);
         let shifts = [by_corner].into_iter().chain(shifts_within([-SHIFT_REACH; 2], [SHIFT_REACH; 2]));
-        shifts.filter(|&shift| shift != [0, 0] && probes.allow(actual, shift, self.rules)).find(|&[x, y]| {
+        for [x, y] in shifts {
+            if [x, y] == [0, 0] || !probes.allow(actual, [x, y], self.rules) {
+                continue;
+            }
             let mut moved = Pixmap::from_fn(expected.size(), |_, _| background);
             moved.paste(expected, x, y);
-            self.becomes_actual(&moved)
-        })
+            if self.becomes_actual(&moved) {
+                return Some([x, y]);
+            }
+        }
+        None
     }
 
     /// Whether the picture was flipped about its middle, or the art about its own.
@@ -103,7 +116,7 @@ impl ArtPair<'_> {
         for (x, y) in self.off_pixels() {
             region = region.union(Rect::new(x as i32, y as i32, 1, 1));
         }
-        let around = region.shifted(-1, -1).union(region.shifted(1, 1)).intersection(expected.size().rect());
+        let around = pixels::grown(region, 1, 1).intersection(expected.size().rect());
         let background = commonest_on_border(expected, around);
         let Sides { expected: from, actual: to } = self.pictures.map(|picture| art_box(picture, region, background));
         if from.is_empty() || from == to || from.size() != to.size() {
@@ -118,8 +131,8 @@ impl ArtPair<'_> {
     /// The colours of which all but a few pixels became one other colour, each with that colour and how many did.
     pub fn recolorings(&self) -> Vec<(Sides<Rgba>, usize)> {
         let mut changes: FxHashMap<Sides<Rgba>, usize> = FxHashMap::default();
-        for place in self.off_pixels() {
-            *changes.entry(self.pictures.map(|picture| picture[place])).or_default() += 1;
+        for position in self.off_pixels() {
+            *changes.entry(self.pictures.map(|picture| picture[position])).or_default() += 1;
             if changes.len() > MOST_RECOLORINGS + MOST_STRAYS {
                 return Vec::new();
             }
@@ -134,31 +147,34 @@ impl ArtPair<'_> {
         recolorings
     }
 
-    /// The few pixels that are all of the difference, as it is said of the picture.
+    /// The few pixels that are all of the difference, as a predicate.
     pub fn strays(&self) -> Option<String> {
-        let places: Vec<(u32, u32)> = self.off_pixels().take(MOST_STRAYS + 1).collect();
-        if !(1..=MOST_STRAYS).contains(&places.len()) {
+        let positions: Vec<(u32, u32)> = self.off_pixels().take(MOST_STRAYS + 1).collect();
+        if !(1..=MOST_STRAYS).contains(&positions.len()) {
             return None;
         }
         let Sides { expected, actual } = self.pictures;
-        let is_stray = |&(x, y): &(u32, u32)| {
-            let neighbours = [(x.wrapping_sub(1), y), (x + 1, y), (x, y.wrapping_sub(1)), (x, y + 1)];
-            let mut inside =
-                neighbours.into_iter().filter(|&(x, y)| x < actual.size().width && y < actual.size().height);
-            actual[(x, y)].a > 0 && (expected[(x, y)].a == 0 || inside.all(|place| actual[place] != actual[(x, y)]))
-        };
-        let noun = if places.iter().all(is_stray) {
+        let is_stray = |&at: &(u32, u32)| actual[at].a > 0 && (expected[at].a == 0 || is_isolated(actual, at));
+        let noun = if positions.iter().all(is_stray) {
             "stray pixel"
-        } else if places.iter().all(|&place| actual[place].a == 0) {
+        } else if positions.iter().all(|&position| actual[position].a == 0) {
             "missing pixel"
         } else {
             "changed pixel"
         };
         let Rect { left, top, .. } = self.part.unwrap_or(Rect::EMPTY);
         let list: Vec<String> =
-            places.iter().map(|&(x, y)| format!("{},{}", left + x as i32, top + y as i32)).collect();
-        Some(format!("{{has}} {} at {}", words::count(places.len(), noun), list.join(" and ")))
+            positions.iter().map(|&(x, y)| format!("{},{}", left + x as i32, top + y as i32)).collect();
+        Some(format!("{{has}} {} at {}", words::count(positions.len(), noun), list.join(" and ")))
     }
+}
+
+/// Whether none of a pixel's four neighbours has its colour.
+fn is_isolated(picture: &Pixmap, (x, y): (u32, u32)) -> bool {
+    let Size { width, height } = picture.size();
+    let neighbours = [(x.wrapping_sub(1), y), (x + 1, y), (x, y.wrapping_sub(1)), (x, y + 1)];
+    let mut inside = neighbours.into_iter().filter(|&(x, y)| x < width && y < height);
+    inside.all(|neighbour| picture[neighbour] != picture[(x, y)])
 }
 
 /// A picture with its colours replaced, and the entries of `map` that it used.
@@ -172,22 +188,6 @@ pub(super) fn recolored(picture: &Pixmap, map: &ColorMap) -> (Pixmap, ColorMap) 
         }
     }
     (recolored, used)
-}
-
-pub(super) fn in_color(picture: &Raster) -> Pixmap {
-    picture.to_pixmap(picture.size().rect(), 1)
-}
-
-/// Such as "2 px higher", or "1 px further left and 3 px lower".
-pub(super) fn shift_text([x, y]: [i32; 2]) -> String {
-    let mut parts = Vec::new();
-    if x != 0 {
-        parts.push(format!("{} px further {}", x.abs(), if x < 0 { "left" } else { "right" }));
-    }
-    if y != 0 {
-        parts.push(format!("{} px {}", y.abs(), if y < 0 { "higher" } else { "lower" }));
-    }
-    parts.join(" and ")
 }
 
 /// Every shift from `least` to `most`, the shortest first.
@@ -206,16 +206,25 @@ pub(super) struct ShiftProbes(Vec<([i32; 2], Rgba)>);
 impl ShiftProbes {
     pub fn of(picture: &Pixmap) -> Self {
         let size = picture.size();
-        let places = (0..size.height).flat_map(|y| (0..size.width).map(move |x| (x, y)));
-        let neighbours =
-            places.flat_map(|(x, y)| [[(x, y), (x.saturating_sub(1), y)], [(x, y), (x, y.saturating_sub(1))]]);
+        let positions = (0..size.height).flat_map(|y| (0..size.width).map(move |x| (x, y)));
+        let with_left_and_above = |(x, y): (u32, u32)| {
+            let left = (x.saturating_sub(1), y);
+            let above = (x, y.saturating_sub(1));
+            [[(x, y), left], [(x, y), above]]
+        };
+        let neighbours = positions.flat_map(with_left_and_above);
         let edges = neighbours.filter(|&[here, before]| picture[here] != picture[before]);
-        let apart = (2 * edges.clone().count() / PROBES).max(1);
-        Self(edges.step_by(apart).flatten().map(|(x, y)| ([x as i32, y as i32], picture[(x, y)])).collect())
+        // Each edge gives two probes.
+        let step = (2 * edges.clone().count() / PROBES).max(1);
+        let mut probes = Vec::new();
+        for (x, y) in edges.step_by(step).flatten() {
+            probes.push(([x as i32, y as i32], picture[(x, y)]));
+        }
+        Self(probes)
     }
 
     /// Whether most of them are in `actual` once shifted, and none of those differs.
-    pub fn allow(&self, actual: &Pixmap, shift: [i32; 2], rules: &Rules) -> bool {
+    pub fn allow(&self, actual: &Pixmap, shift: [i32; 2], rules: &PixelRules) -> bool {
         let mut inside = 0;
         for &([x, y], color) in &self.0 {
             let from = Rect::new(x, y, 1, 1);
@@ -249,7 +258,8 @@ fn commonest_on_border(picture: &Pixmap, rect: Rect) -> Rgba {
         return Rgba::CLEAR;
     }
     border.sort_unstable_by_key(|color| color.bits());
-    border.chunk_by(Rgba::eq).max_by_key(|alike| alike.len()).map_or(Rgba::CLEAR, |alike| alike[0])
+    let longest_run = border.chunk_by(Rgba::eq).max_by_key(|run| run.len());
+    longest_run.map_or(Rgba::CLEAR, |run| run[0])
 }
 
 /// The smallest rectangle around all of `within` that is not `background`.

@@ -1,13 +1,15 @@
-//! Finds the options that line a capture up. They are named only once the two sides have matched with them.
+//! Finds the options that line an engine's screenshots up. They are suggested only if the two sides match with them.
 
 use super::art::{self, SHIFT_REACH, ShiftProbes};
 use crate::{
     base::{Raster, Rate, Result, Size, Time, words},
     golden::{
-        comparison::{Comparison, ComparisonSetup, ReaderPair},
+        comparison::{Comparison, ComparisonSetup},
         mismatch::Mismatch,
+        pixels, sentences,
         sides::{Side, Sides},
         source::FrameSource,
+        timing,
     },
 };
 
@@ -49,9 +51,10 @@ pub(super) fn alignment_advice(comparison: &Comparison, mismatch: &Mismatch) -> 
     for rate in [None].into_iter().chain(likely_rates(comparison).into_iter().map(Some)) {
         let mut timed = zoomed.clone();
         timed.setup.alignment.capture_rate = rate.or(comparison.setup.alignment.capture_rate);
+        let is_adjusted = zoom.is_some() || rate.is_some();
         for offset in timed.likely_offsets() {
             // A trial that cannot be played is simply not the answer.
-            let Ok(Some(others)) = timed.clone().finish(offset, zoom.is_some() || rate.is_some()) else { continue };
+            let Ok(Some(others)) = timed.clone().try_offset(offset, is_adjusted) else { continue };
             let adjustments: Vec<Adjustment> = zoom.into_iter().chain(rate.map(rate_of)).chain(others).collect();
             return Some(sentence(&adjustments));
         }
@@ -71,10 +74,7 @@ fn tolerance_of(levels: u8) -> Adjustment {
 }
 
 fn rate_of(rate: Rate) -> Adjustment {
-    let text = match rate.period().fraction() {
-        (1, frames) => frames.to_string(),
-        (seconds, frames) => format!("{frames}/{seconds}"),
-    };
+    let text = timing::rate_text(rate.period());
     Adjustment {
         finding: format!("captured at {text} fps"),
         option: format!("{} {text}", words::option("capture_fps")),
@@ -89,12 +89,13 @@ fn likely_rates(comparison: &Comparison) -> Vec<Rate> {
     if sources[timed.other()].timed || stills < FEWEST_FRAMES {
         return Vec::new();
     }
-    let each = sources[timed].pictures.duration().times(Time::new(1, stills as u64));
-    let (seconds, frames) = each.fraction();
+    let period = sources[timed].pictures.duration().times(Time::new(1, stills as u64));
+    let (seconds, frames) = period.fraction();
     let distance = |rate: &u64| (rate * seconds).abs_diff(frames);
     let usual = USUAL_RATES.into_iter().min_by_key(distance).unwrap_or_default();
-    let mut rates: Vec<Rate> =
-        [usual.to_string(), format!("{frames}/{seconds}")].iter().filter_map(|text| text.parse().ok()).collect();
+    // Parsing leaves out a rate that could not be given.
+    let texts = [usual.to_string(), timing::rate_text(period)];
+    let mut rates: Vec<Rate> = texts.iter().filter_map(|text| text.parse().ok()).collect();
     rates.dedup();
     rates
 }
@@ -130,7 +131,9 @@ impl Trial<'_> {
     }
 
     /// Tries an offset, with a shift and a tolerance if they are needed. It gives those adjustments, if they work.
-    fn finish(mut self, offset: i64, is_adjusted: bool) -> Result<Option<Vec<Adjustment>>> {
+    ///
+    /// `is_adjusted` says that the zoom or the rate has been changed, which may be all that is needed.
+    fn try_offset(mut self, offset: i64, is_adjusted: bool) -> Result<Option<Vec<Adjustment>>> {
         let given = self.setup.alignment;
         let mut adjustments = Vec::new();
         self.setup.alignment.offset = offset;
@@ -153,14 +156,10 @@ impl Trial<'_> {
 
         // The first bad frame rules out most trials at little cost.
         let first_bad = self.mismatch.first_frame();
-        let moments = comparison.moments().enumerate();
-        let Some((_, moment)) =
-            moments.take_while(|(place, each)| *place == 0 || each.frames.start <= first_bad).last()
-        else {
-            return Ok(None);
-        };
-        let mut readers = ReaderPair::new(&comparison)?;
-        readers.show(&moment)?;
+        let up_to_first_bad = comparison.moments().take_while(|moment| moment.frames.start <= first_bad);
+        let Some(moment) = up_to_first_bad.last().or_else(|| comparison.moments().next()) else { return Ok(None) };
+        let mut readers = comparison.readers()?;
+        readers.show(moment.pictures)?;
         let pictures = readers.pictures();
         let sizes = pictures.map(Raster::size);
         let rules = comparison.rules();
@@ -168,21 +167,25 @@ impl Trial<'_> {
             let Some([x, y]) = self.likely_shift(pictures).filter(|_| given.shift.is_none()) else { return Ok(None) };
             self.setup.alignment.shift = Some([x, y]);
             comparison = self.setup.clone().line_up()?;
-            let finding = if [x, y] == [0, 0] { "on a larger canvas".into() } else { art::shift_text([x, y]) };
+            let finding = if [x, y] == [0, 0] { "on a larger canvas".into() } else { sentences::art_shift([x, y]) };
             adjustments.push(Adjustment { finding, option: format!("{} {x},{y}", words::option("shift")) });
         }
         if (adjustments.is_empty() && !is_adjusted) || !comparison.matches()? {
             return Ok(None);
         }
+        // It matches with the loose tolerance. Whatever still differs with the user's own is what needs more.
         self.setup.rules = self.original.rules().clone();
-        adjustments.extend(self.setup.line_up()?.compare(&())?.map(|rest| tolerance_of(rest.furthest)));
+        if let Some(remaining) = self.setup.line_up()?.compare(&())? {
+            adjustments.push(tolerance_of(remaining.furthest));
+        }
         Ok(Some(adjustments))
     }
 
     /// The shortest shift that the pictures' edges allow.
     fn likely_shift(&self, pictures: Sides<&Raster>) -> Option<[i32; 2]> {
-        let Sides { expected, actual } = pictures.map(art::in_color);
+        let Sides { expected, actual } = pictures.map(pixels::to_rgba);
         let shifts = if expected.size() == actual.size() {
+            // The first is no shift at all.
             art::shifts_within([-SHIFT_REACH; 2], [SHIFT_REACH; 2]).split_off(1)
         } else {
             // A shift forgives a change of size, so all that is expected must be there.

@@ -2,23 +2,24 @@
 
 use std::collections::HashSet;
 
-use super::pictures::{ArtCauses, PictureKind, PictureSet};
+use super::{
+    MOST_FRAMES, MOST_PIXELS,
+    pictures::{ArtCauses, PictureKind, PictureSet},
+};
 use crate::{
     base::{Raster, Rect, Result},
     golden::{
-        cells::{CellNote, Groups},
-        comparison::{Comparison, ReaderPair},
+        cells::CellSummary,
+        comparison::Comparison,
         mismatch::Mismatch,
-        record::Snapshot,
+        sentences::{Noun, SentenceGroups},
         sides::Sides,
+        snapshot::Snapshot,
         source::FrameOrigin,
     },
     sheet::Cell,
 };
 
-/// How many pixels are looked at on each side, at most, and in how many frames.
-const MOST_PIXELS: usize = 64 << 20;
-const MOST_FRAMES: usize = 2_000;
 /// Frames before the first bad one and after the last, any of which a bad one may repeat.
 const NEIGHBOURS: usize = 8;
 
@@ -26,7 +27,7 @@ const NEIGHBOURS: usize = 8;
 pub(super) fn by_frame(comparison: &Comparison, mismatch: &Mismatch) -> Result<Vec<String>> {
     let kind = if mismatch.frames == (0..1) { PictureKind::Still } else { PictureKind::Frame };
     let mut set = PictureSet::new(kind, comparison.rules());
-    let mut readers = ReaderPair::new(comparison)?;
+    let mut readers = comparison.readers()?;
     let first = mismatch.first_frame().saturating_sub(NEIGHBOURS);
     let bad_end = mismatch.bad.last().map_or(0, |bad| bad.end);
     let mut pixels = 0;
@@ -36,7 +37,7 @@ pub(super) fn by_frame(comparison: &Comparison, mismatch: &Mismatch) -> Result<V
         if frame >= bad_end + NEIGHBOURS || moment.pictures.any(Option::is_none) {
             break;
         }
-        readers.show(&moment)?;
+        readers.show(moment.pictures)?;
         let pictures = readers.pictures();
         pixels += pictures.actual.size().area();
         if pixels > MOST_PIXELS || frame - first >= MOST_FRAMES || !set.add(frame.to_string(), pictures) {
@@ -48,11 +49,11 @@ pub(super) fn by_frame(comparison: &Comparison, mismatch: &Mismatch) -> Result<V
     if sentences.is_empty() {
         return Ok(sentences);
     }
-    let mut others = Groups::default();
+    let mut others = SentenceGroups::default();
     for frame in &unexplained {
         others.add(frame, "changed in another way".into());
     }
-    sentences.extend(others.sentences(["frame ", "frames "]));
+    sentences.extend(others.sentences(Noun::FRAME));
     sentences.extend(unexamined.map(|frame| format!("no cause was looked for from frame {frame} on")));
     Ok(sentences)
 }
@@ -63,26 +64,26 @@ pub(super) fn by_cell(comparison: &Comparison, snapshots: Sides<&Snapshot>) -> R
     let FrameOrigin::Sequence(sequence, cells) = &sources[comparison.lead].origin else {
         return Ok(ArtCauses::default());
     };
-    if comparison.skips.any(|skip| *skip != comparison.skips.expected) {
+    if !comparison.skips.are_equal() {
         return Ok(ArtCauses::default());
     }
     let steps = sequence.cycle();
     let mut set = PictureSet::new(PictureKind::Cell, comparison.rules());
-    let mut readers = ReaderPair::new(comparison)?;
+    let mut readers = comparison.readers()?;
     let mut seen = HashSet::new();
     for moment in comparison.moments().take(MOST_FRAMES) {
         let Some(step) = steps.get(moment.frames.start).filter(|_| moment.pictures.all(Option::is_some)) else { break };
         let cell = &cells[step.cell];
         let notes = snapshots.map(|snapshot| snapshot.sequence_cell(&cell.name)).both();
         // A new pivot or size moves the art on the canvas, and is a cause of its own.
-        if !seen.insert(step.cell) || !notes.is_some_and(|notes| CellNote::have_one_box(notes)) {
+        if !seen.insert(step.cell) || !notes.is_some_and(CellSummary::have_same_size_and_pivot) {
             continue;
         }
-        readers.show(&moment)?;
+        readers.show(moment.pictures)?;
         let pictures = readers.pictures();
-        let place = place_of(cell, pictures[comparison.lead]).filter(|_| comparison.rules().ignore.is_empty());
-        let place = place.unwrap_or(pictures.actual.size().rect());
-        let cropped = pictures.map(|picture| Raster::Rgba(picture.to_pixmap(place, 1)));
+        let rect = rect_of(cell, pictures[comparison.lead]).filter(|_| comparison.rules().ignore.is_empty());
+        let rect = rect.unwrap_or(pictures.actual.size().rect());
+        let cropped = pictures.map(|picture| Raster::Rgba(picture.to_pixmap(rect, 1)));
         if !set.add(cell.name.clone(), cropped.as_ref()) {
             break;
         }
@@ -90,11 +91,11 @@ pub(super) fn by_cell(comparison: &Comparison, snapshots: Sides<&Snapshot>) -> R
     Ok(set.explain())
 }
 
-/// Where a cell is on a canvas that shows only it, so that places can be given as its artist knows them.
-fn place_of(cell: &Cell, canvas: &Raster) -> Option<Rect> {
+/// Where a cell is on a canvas that shows only it, so that positions can be given as its artist knows them.
+fn rect_of(cell: &Cell, canvas: &Raster) -> Option<Rect> {
     let whole = canvas.size().rect();
     let on_canvas = canvas.content(whole);
     let in_cell = cell.decoded().rect();
-    let place = cell.size.rect().shifted(on_canvas.left - in_cell.left, on_canvas.top - in_cell.top);
-    (!in_cell.is_empty() && on_canvas.size() == in_cell.size() && whole.contains(place)).then_some(place)
+    let rect = cell.size.rect().shifted(on_canvas.left - in_cell.left, on_canvas.top - in_cell.top);
+    (!in_cell.is_empty() && on_canvas.size() == in_cell.size() && whole.contains(rect)).then_some(rect)
 }

@@ -1,17 +1,15 @@
 //! Notices when both sides show the same pictures, only at other times.
 
+use super::{MOST_FRAMES, MOST_PIXELS};
 use crate::{
     base::{Result, Time},
     golden::{
-        comparison::{Comparison, ReaderPair},
+        comparison::Comparison,
         mismatch::Mismatch,
         sides::{Side, Sides},
     },
 };
 
-/// How many pixels are looked at on each side, at most, and in how many moments.
-const MOST_PIXELS: usize = 64 << 20;
-const MOST_MOMENTS: usize = 2_000;
 /// How many pictures one side may be ahead.
 const FURTHEST_AHEAD: usize = 16;
 
@@ -31,10 +29,14 @@ struct Lag {
     is_late: bool,
 }
 
+/// The cause, if from the first bad frame on the sides differ only in when they show their pictures.
 pub(super) fn describe(comparison: &Comparison, mismatch: &Mismatch) -> Result<Option<String>> {
     let first = mismatch.first_frame();
     let Sides { expected, actual } = new_pictures(comparison, first)?;
-    let lined_up = |ahead: usize| lags(&expected, &actual, [0, ahead]).or_else(|| lags(&expected, &actual, [ahead, 0]));
+    let lined_up = |ahead: usize| {
+        let skipping_actual = lags(&expected, actual.get(ahead..).unwrap_or_default(), ahead);
+        skipping_actual.or_else(|| lags(expected.get(ahead..)?, &actual, ahead))
+    };
     let Some(lags) = (0..=FURTHEST_AHEAD).find_map(lined_up) else { return Ok(None) };
     let mut lags = lags.into_iter().skip_while(|lag| lag.by == Time::ZERO);
     let Some(lag) = lags.next() else { return Ok(None) };
@@ -55,11 +57,11 @@ pub(super) fn describe(comparison: &Comparison, mismatch: &Mismatch) -> Result<O
 
 /// What each side shows from just before frame `first` on.
 fn new_pictures(comparison: &Comparison, first: usize) -> Result<Sides<Vec<NewPicture>>> {
-    let mut readers = ReaderPair::new(comparison)?;
+    let mut readers = comparison.readers()?;
     let mut sides: Sides<Vec<NewPicture>> = Default::default();
     let mut pixels = 0;
-    for moment in comparison.moments().skip_while(|moment| moment.frames.end < first).take(MOST_MOMENTS) {
-        if readers.show(&moment)?.is_empty() {
+    for moment in comparison.moments().skip_while(|moment| moment.frames.end < first).take(MOST_FRAMES) {
+        if readers.show(moment.pictures)?.is_empty() {
             continue;
         }
         for side in Side::BOTH {
@@ -76,10 +78,10 @@ fn new_pictures(comparison: &Comparison, first: usize) -> Result<Sides<Vec<NewPi
     Ok(sides)
 }
 
-/// The lag of each picture, if the sides show the same ones once each has skipped so many.
-fn lags(expected: &[NewPicture], actual: &[NewPicture], skips: [usize; 2]) -> Option<Vec<Lag>> {
+/// The lag of each picture, if the sides show the same ones. So many were `skipped` on one side to get here.
+fn lags(expected: &[NewPicture], actual: &[NewPicture], skipped: usize) -> Option<Vec<Lag>> {
     let mut lags = Vec::new();
-    for (expected, actual) in expected.get(skips[0]..)?.iter().zip(actual.get(skips[1]..)?) {
+    for (expected, actual) in expected.iter().zip(actual) {
         if expected.fingerprint != actual.fingerprint {
             return None;
         }
@@ -87,7 +89,7 @@ fn lags(expected: &[NewPicture], actual: &[NewPicture], skips: [usize; 2]) -> Op
         lags.push(Lag { by, is_late: actual.start > expected.start });
     }
     // A short match may be chance, the more so if pictures were skipped to find it.
-    let fewest = if skips == [0, 0] { 2 } else { 3 };
+    let fewest = if skipped == 0 { 2 } else { 3 };
     // The first picture may have begun before the moments that were looked at.
     (lags.len() >= fewest).then(|| lags.split_off(1))
 }

@@ -11,20 +11,23 @@ pub(super) use self::{
     capture::zoomed_side,
     pictures::{PictureKind, PictureSet},
 };
-use self::{pictures::ArtCauses, sprites::Evidence};
+use self::{pictures::ArtCauses, sprites::SnapshotDiff};
 use super::{
     comparison::Comparison,
     mismatch::Mismatch,
-    record::Snapshot,
     sides::Sides,
+    snapshot::Snapshot,
     source::{FrameOrigin, FrameSource},
     timing,
 };
 use crate::base::{Rect, Result, Time, words};
 
 const MOST_CAUSES: usize = 10;
+/// Each search for a cause looks at no more pixels on each side than this, and at no more frames.
+const MOST_PIXELS: usize = 64 << 20;
+const MOST_FRAMES: usize = 2_000;
 
-/// The most telling first; none if nothing is known but the pixels.
+/// The causes of a mismatch, the most useful first; none if nothing is known but the pixels.
 pub(super) fn explain(comparison: &Comparison, mismatch: &Mismatch) -> Result<Vec<String>> {
     let sources = &comparison.sources;
     let mut causes = Vec::new();
@@ -44,16 +47,16 @@ pub(super) fn explain(comparison: &Comparison, mismatch: &Mismatch) -> Result<Ve
     // Frames show other moments if the timing is off, so their pixels say nothing about the art.
     let are_in_step = !is_lagging && (!is_retimed || common_tick(comparison).is_some());
     let mut needs_pixels = are_in_step && mismatch.most_pixels > 0 && mismatch.sizes.is_none();
-    let is_capture = !sources.all(FrameSource::is_described);
+    // A side that has no snapshot may be an engine's screenshots.
+    let is_capture = !sources.all(FrameSource::may_have_snapshot);
     if is_capture && comparison.setup.alignment.is_adjustable {
         let advice = capture::alignment_advice(comparison, mismatch);
         needs_pixels &= advice.is_none();
         causes.extend(advice);
     }
-    let snapshots = if is_capture { None } else { sources.as_ref().map(FrameSource::snapshot).transpose()?.both() };
-    if let Some(snapshots) = snapshots.filter(|snapshots| snapshots.all(|snapshot| !snapshot.is_from_program)) {
+    if !is_capture && let Some(snapshots) = snapshots_of(sources)? {
         let art = cell_art(comparison, mismatch, snapshots.as_ref())?;
-        let evidence = Evidence {
+        let diff = SnapshotDiff {
             expected: &snapshots.expected,
             actual: &snapshots.actual,
             mismatch,
@@ -62,7 +65,7 @@ pub(super) fn explain(comparison: &Comparison, mismatch: &Mismatch) -> Result<Ve
             is_retimed,
             explained_cells: &art.explained,
         };
-        let found = evidence.causes(|frame| own_frames(comparison, frame).filter(|_| !mismatch.region.is_empty()));
+        let found = diff.causes(|frame| own_frames(comparison, frame).filter(|_| !mismatch.region.is_empty()));
         // A record has only checksums of a scene's cells, so its frames may say more about how they changed.
         needs_pixels &= found.of_sprites.is_empty() && snapshots.actual.steps.is_empty();
         causes.extend(art.sentences);
@@ -76,6 +79,12 @@ pub(super) fn explain(comparison: &Comparison, mismatch: &Mismatch) -> Result<Ve
         causes.extend(capture::tolerance_advice(comparison, mismatch));
     }
     Ok(shortened(causes))
+}
+
+/// The snapshots, if both sides have one that describes sprites or cells.
+fn snapshots_of(sources: &Sides<FrameSource>) -> Result<Option<Sides<Snapshot>>> {
+    let snapshots = sources.as_ref().map(FrameSource::snapshot).transpose()?;
+    Ok(snapshots.both().filter(|snapshots| snapshots.all(|snapshot| !snapshot.is_from_program)))
 }
 
 /// What happened to the cells, if both sides play the same ones in the same order.
@@ -125,7 +134,7 @@ fn changed_hold(comparison: &Comparison) -> Option<String> {
     let frames = comparison.sources.as_ref().map(|source| source.frames.as_ref()).both()?;
     let total = frames.actual.extent.total;
     if let Some(periods) = frames.map(timing::period).both().filter(|_| total > 1) {
-        let Sides { expected, actual } = timing::told_apart(periods);
+        let Sides { expected, actual } = timing::distinct_texts(periods);
         return (!periods.are_equal()).then(|| format!("each frame lasts {actual}, not {expected}"));
     }
     if frames.expected.extent.total != total || total == 1 {
@@ -133,7 +142,7 @@ fn changed_hold(comparison: &Comparison) -> Option<String> {
     }
     let holds = |frame| frames.map(|timeline| timing::hold(timeline, frame));
     let frame = (0..total).find(|&frame| !holds(frame).are_equal())?;
-    let Sides { expected, actual } = timing::told_apart(holds(frame));
+    let Sides { expected, actual } = timing::distinct_texts(holds(frame));
     Some(format!("frame {frame} lasts {actual}, not {expected}"))
 }
 
@@ -147,7 +156,7 @@ fn changed_length(comparison: &Comparison) -> Option<String> {
             format!("it has {}, not {expected}", words::count(actual, "frame"))
         }
         None => {
-            let Sides { expected, actual } = timing::told_apart(comparison.lengths);
+            let Sides { expected, actual } = timing::distinct_texts(comparison.lengths);
             format!("the duration is {actual}, not {expected}")
         }
     })

@@ -5,11 +5,12 @@ use std::collections::{HashMap, HashSet};
 use crate::{
     base::{Rect, words},
     golden::{
-        cells::{self, CellNote, Groups},
+        cells::{self, CellSummary},
         mismatch::Mismatch,
         pixels,
-        record::{COLOR_KEYS, MOST_POSES_IN_A_FRAME, Pose, Snapshot},
+        sentences::{self, Noun, SentenceGroups},
         sides::Sides,
+        snapshot::{COLOR_KEYS, MOST_POSES_IN_A_FRAME, Pose, Snapshot},
     },
 };
 
@@ -17,7 +18,7 @@ use crate::{
 const MOST_STEPS: usize = 12;
 
 /// A mismatch, and what is known of its two sides.
-pub(super) struct Evidence<'a> {
+pub(super) struct SnapshotDiff<'a> {
     pub expected: &'a Snapshot,
     pub actual: &'a Snapshot,
     pub mismatch: &'a Mismatch,
@@ -58,7 +59,7 @@ struct PosedSprite<'a> {
     appearance: Appearance<'a>,
     /// Its [`COLOR_KEYS`], if they were recorded.
     colors: Option<[&'a str; 3]>,
-    /// These too may not have been recorded.
+    /// Its blend mode, and the checksum of its text or else 0, if they were recorded.
     blend: Option<&'a str>,
     text_checksum: Option<u32>,
 }
@@ -66,7 +67,7 @@ struct PosedSprite<'a> {
 /// The first difference that was seen in a sprite.
 struct SpriteChange<'a> {
     name: &'a str,
-    said: String,
+    predicate: String,
     frame: usize,
     /// Whether the difference is another one in some later frame.
     varies: bool,
@@ -75,37 +76,37 @@ struct SpriteChange<'a> {
 /// The sheet and the name of a cell.
 type CellName<'a> = (&'a str, &'a str);
 
-impl<'a> Evidence<'a> {
+impl<'a> SnapshotDiff<'a> {
     /// The causes. `frames` gives each side's number for a reported frame, if frames pair up.
     pub fn causes(&self, frames: impl Fn(usize) -> Option<Sides<usize>>) -> SnapshotCauses {
         let mut changes: Vec<SpriteChange> = Vec::new();
-        let mut places: HashMap<&str, usize> = HashMap::new();
+        let mut indices: HashMap<&str, usize> = HashMap::new();
         let mut suspects = HashSet::new();
         let longest = self.expected.frames().max(self.actual.frames());
         for frame in self.mismatch.bad.iter().flat_map(|bad| bad.start..bad.end.min(longest)) {
             let Some(frames) = frames(frame) else { continue };
             let Some(expected) = sprites_in(self.expected, frames.expected) else { continue };
             let Some(actual) = sprites_in(self.actual, frames.actual) else { continue };
-            for (name, said) in self.differences(&expected, &actual, &mut suspects) {
-                let place = *places.entry(name).or_insert(changes.len());
-                match changes.get_mut(place) {
-                    Some(first) => first.varies |= first.said != said,
-                    None => changes.push(SpriteChange { name, said, frame, varies: false }),
+            for (name, predicate) in self.differences(&expected, &actual, &mut suspects) {
+                let index = *indices.entry(name).or_insert(changes.len());
+                match changes.get_mut(index) {
+                    Some(first) => first.varies |= first.predicate != predicate,
+                    None => changes.push(SpriteChange { name, predicate, frame, varies: false }),
                 }
             }
         }
 
         // Where only some frames have poses, a change may have begun before the one in which it is seen.
         let since = if self.expected.every.max(self.actual.every) == 1 { "from" } else { "by" };
-        let mut groups = Groups::default();
-        for SpriteChange { name, said, frame, varies } in changes {
+        let mut groups = SentenceGroups::default();
+        for SpriteChange { name, predicate, frame, varies } in changes {
             let later = if varies { " (this varies later)" } else { "" };
-            groups.add(name, format!("{said} {since} frame {frame}{later}"));
+            groups.add(name, format!("{predicate} {since} frame {frame}{later}"));
         }
         let mut of_cells = self.cell_changes(&suspects);
         of_cells.extend(self.step_change());
         let mut of_sprites = Vec::from_iter(self.background_change());
-        of_sprites.extend(groups.sentences(["", ""]));
+        of_sprites.extend(groups.sentences(Noun::NONE));
         SnapshotCauses { of_cells, of_sprites }
     }
 
@@ -121,25 +122,25 @@ impl<'a> Evidence<'a> {
         let counterparts = counterparts(expected, actual);
         let mut differences = Vec::new();
         for (sprite, counterpart) in actual.iter().zip(&counterparts) {
-            let counterpart = counterpart.map(|place| &expected[place]);
+            let counterpart = counterpart.map(|index| &expected[index]);
             if !self.touches(sprite) && !counterpart.is_some_and(|counterpart| self.touches(counterpart)) {
                 continue;
             }
-            let said = match counterpart {
+            let predicate = match counterpart {
                 Some(counterpart) => restyling(counterpart, sprite)
                     .or_else(|| self.pose_change(counterpart, sprite))
                     .or_else(|| self.recoloring(counterpart, sprite)),
                 None => is_complete.then(|| "appeared".into()),
             };
             // Only a checksum of the art is kept, so a change to it may be one that was forgiven.
-            if said.is_none() || self.tolerance == 0 {
+            if predicate.is_none() || self.tolerance == 0 {
                 suspects.insert((sprite.appearance.sheet, sprite.appearance.cell));
             }
-            differences.extend(said.map(|said| (sprite.name, said)));
+            differences.extend(predicate.map(|predicate| (sprite.name, predicate)));
         }
         let matched: HashSet<usize> = counterparts.into_iter().flatten().collect();
-        for (place, sprite) in expected.iter().enumerate() {
-            if is_complete && !matched.contains(&place) && self.touches(sprite) {
+        for (index, sprite) in expected.iter().enumerate() {
+            if is_complete && !matched.contains(&index) && self.touches(sprite) {
                 differences.push((sprite.name, "vanished".into()));
             }
         }
@@ -156,7 +157,7 @@ impl<'a> Evidence<'a> {
         is_near || degrees != 0 || may_be_tiled
     }
 
-    /// The most telling difference between two poses of one sprite.
+    /// The most useful difference between two poses of one sprite.
     fn pose_change(&self, expected: &PosedSprite, actual: &PosedSprite) -> Option<String> {
         fn or_none(word: &str) -> &str {
             if word.is_empty() { "none" } else { word }
@@ -171,7 +172,8 @@ impl<'a> Evidence<'a> {
         } else if expected.size != actual.size {
             format!("{{is}} {}x{}, not {}x{},", actual.size[0], actual.size[1], expected.size[0], expected.size[1])
         } else if expected.corner != actual.corner {
-            format!("{{is}} {}", displacement(expected.corner, actual.corner))
+            let shift = [0, 1].map(|axis| actual.corner[axis].saturating_sub(expected.corner[axis]));
+            format!("{{is}} {}", sentences::sprite_shift(shift))
         } else if expected.cell != actual.cell {
             format!("{{is}} showing cell {}, not {},", or_none(actual.cell), or_none(expected.cell))
         } else if expected.degrees != actual.degrees {
@@ -214,17 +216,18 @@ impl<'a> Evidence<'a> {
         for (sheet, actual) in &self.actual.sheets {
             let Some((_, expected)) = self.expected.sheets.iter().find(|(name, _)| name == sheet) else { continue };
             // A cell that did not show where the pixels differ is not to blame.
-            let is_suspect = |cell: &&CellNote| self.actual.every != 1 || suspects.contains(&(sheet, &cell.name));
-            let expected: Vec<CellNote> = expected.iter().filter(is_suspect).cloned().collect();
-            let actual: Vec<CellNote> = actual.iter().filter(is_suspect).cloned().collect();
-            let art_differs = |places: Sides<usize>| {
-                let cell = &actual[places.actual];
-                expected[places.expected].art != cell.art
+            let has_every_frame = self.actual.every == 1;
+            let is_suspect = |cell: &&CellSummary| !has_every_frame || suspects.contains(&(sheet, &cell.name));
+            let expected: Vec<CellSummary> = expected.iter().filter(is_suspect).cloned().collect();
+            let actual: Vec<CellSummary> = actual.iter().filter(is_suspect).cloned().collect();
+            let art_differs = |indices: Sides<usize>| {
+                let cell = &actual[indices.actual];
+                expected[indices.expected].art != cell.art
                     && !self.explained_cells.contains(&cell.name)
                     && !self.may_be_forgiven((sheet, &cell.name), suspects)
             };
-            for said in cells::changes(Sides { expected: &expected, actual: &actual }, art_differs) {
-                causes.push(if sheet.is_empty() { said } else { format!("sheet {sheet}: {said}") });
+            for predicate in cells::changes(Sides { expected: &expected, actual: &actual }, art_differs) {
+                causes.push(if sheet.is_empty() { predicate } else { format!("sheet {sheet}: {predicate}") });
             }
         }
         causes
@@ -240,9 +243,9 @@ impl<'a> Evidence<'a> {
             return !suspects.contains(&cell);
         }
         let mut bad_frames = self.mismatch.bad.iter().flat_map(|bad| bad.start..bad.end.min(steps.len()));
-        let shows_when_bad =
-            bad_frames.any(|frame| steps[frame] == cell.1 && self.expected.steps.get(frame) == Some(&steps[frame]));
-        self.is_retimed || !shows_when_bad
+        let (_, name) = cell;
+        let both_show_it = |frame: usize| steps[frame] == name && self.expected.steps.get(frame) == Some(&steps[frame]);
+        self.is_retimed || !bad_frames.any(both_show_it)
     }
 
     fn step_change(&self) -> Option<String> {
@@ -251,18 +254,16 @@ impl<'a> Evidence<'a> {
         if expected == actual || expected.is_empty() || actual.is_empty() {
             return None;
         }
-        Some(format!(
-            "the sequence plays {}, not {}",
-            words::list(actual, MOST_STEPS),
-            words::list(expected, MOST_STEPS)
-        ))
+        let expected = words::list(expected, MOST_STEPS);
+        let actual = words::list(actual, MOST_STEPS);
+        Some(format!("the sequence plays {actual}, not {expected}"))
     }
 }
 
 /// A change of text or of blend mode. A text's size follows from it, so this comes before any change of pose.
 fn restyling(expected: &PosedSprite, actual: &PosedSprite) -> Option<String> {
-    let checksums = [expected.text_checksum?, actual.text_checksum?];
-    if checksums[0] != checksums[1] && !checksums.contains(&0) {
+    let checksums = Sides { expected: expected.text_checksum?, actual: actual.text_checksum? };
+    if !checksums.are_equal() && checksums.all(|&checksum| checksum != 0) {
         return Some("{has} another text".into());
     }
     let expected = expected.blend?;
@@ -272,7 +273,7 @@ fn restyling(expected: &PosedSprite, actual: &PosedSprite) -> Option<String> {
 
 /// The sprites of a frame, if it has poses.
 fn sprites_in(snapshot: &Snapshot, frame: usize) -> Option<Vec<PosedSprite<'_>>> {
-    let sprite = |(place, pose): (usize, &Pose)| PosedSprite {
+    let sprite = |(index, pose): (usize, &Pose)| PosedSprite {
         name: snapshot.word(pose.name),
         appearance: Appearance {
             sheet: snapshot.word(pose.sheet),
@@ -284,17 +285,17 @@ fn sprites_in(snapshot: &Snapshot, frame: usize) -> Option<Vec<PosedSprite<'_>>>
             percent_opaque: pose.percent_opaque,
             z: pose.z,
         },
-        colors: snapshot.colors(frame, place),
-        blend: snapshot.style(frame, place).map(|(blend, _)| blend),
-        text_checksum: snapshot.style(frame, place).map(|(_, checksum)| checksum),
+        colors: snapshot.colors(frame, index),
+        blend: snapshot.style(frame, index).map(|(blend, _)| blend),
+        text_checksum: snapshot.style(frame, index).map(|(_, checksum)| checksum),
     };
     Some(snapshot.poses(frame)?.iter().enumerate().map(sprite).collect())
 }
 
-/// For each actual sprite, the place of the expected one that it is.
+/// For each actual sprite, the index of the expected one that it is.
 ///
 /// Sprites go by name. But unnamed ones are numbered in file order, so adding or deleting one renumbers the rest. In
-/// such a family, sprites that look the same and are in the same place are matched first.
+/// such a family, sprites that look the same and are in the same position are matched first.
 fn counterparts(expected: &[PosedSprite], actual: &[PosedSprite]) -> Vec<Option<usize>> {
     let by_name: HashMap<&str, usize> = expected.iter().map(|sprite| sprite.name).zip(0..).collect();
     let expected_names: HashSet<&str> = by_name.keys().copied().collect();
@@ -302,21 +303,21 @@ fn counterparts(expected: &[PosedSprite], actual: &[PosedSprite]) -> Vec<Option<
     let renumbered: HashSet<&str> =
         expected_names.symmetric_difference(&actual_names).filter_map(|name| family(name)).collect();
 
-    let mut twins: HashMap<(&str, Appearance), Vec<usize>> = HashMap::new();
-    for (place, sprite) in expected.iter().enumerate().rev() {
+    let mut identical: HashMap<(&str, Appearance), Vec<usize>> = HashMap::new();
+    for (index, sprite) in expected.iter().enumerate().rev() {
         if let Some(family) = family(sprite.name).filter(|family| renumbered.contains(family)) {
-            twins.entry((family, sprite.appearance)).or_default().push(place);
+            identical.entry((family, sprite.appearance)).or_default().push(index);
         }
     }
     let mut counterparts = Vec::new();
     for sprite in actual {
-        let twins = family(sprite.name).and_then(|family| twins.get_mut(&(family, sprite.appearance)));
-        counterparts.push(twins.and_then(Vec::pop));
+        let identical = family(sprite.name).and_then(|family| identical.get_mut(&(family, sprite.appearance)));
+        counterparts.push(identical.and_then(Vec::pop));
     }
     let taken: HashSet<usize> = counterparts.iter().flatten().copied().collect();
     for (sprite, counterpart) in actual.iter().zip(&mut counterparts) {
         if counterpart.is_none() {
-            *counterpart = by_name.get(sprite.name).copied().filter(|place| !taken.contains(place));
+            *counterpart = by_name.get(sprite.name).copied().filter(|index| !taken.contains(index));
         }
     }
     counterparts
@@ -327,16 +328,4 @@ fn family(name: &str) -> Option<&str> {
     let (original, _) = name.split_once('#').unwrap_or((name, ""));
     let (family, number) = original.rsplit_once('-')?;
     number.parse::<usize>().is_ok().then_some(family)
-}
-
-/// Such as "2 px further left and 1 px further down".
-fn displacement(expected: [i32; 2], actual: [i32; 2]) -> String {
-    let mut parts = Vec::new();
-    for (axis, [less, more]) in [["left", "right"], ["up", "down"]].into_iter().enumerate() {
-        if expected[axis] != actual[axis] {
-            let way = if actual[axis] < expected[axis] { less } else { more };
-            parts.push(format!("{} px further {way}", expected[axis].abs_diff(actual[axis])));
-        }
-    }
-    parts.join(" and ")
 }

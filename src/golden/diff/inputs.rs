@@ -14,7 +14,7 @@ use crate::{
     sheet::{self, Sheet, SheetOptions},
 };
 
-/// A path, and the files that it is among.
+/// A path, and the disk or the revision that has it.
 #[derive(Clone, Copy)]
 pub(super) struct InputFile<'a> {
     pub path: &'a Path,
@@ -32,6 +32,7 @@ impl InputFile<'_> {
     }
 }
 
+/// One side of a diff, opened.
 pub(super) enum DiffInput {
     Frames(Box<FrameSource>),
     Sheet(Box<Sheet>),
@@ -60,19 +61,22 @@ impl Diff {
         let stills = Sides::from_fn(|side| {
             !files[side].names_frames() && played[side].as_ref().is_some_and(|source| !source.timed)
         });
-        let has_still = stills.expected || stills.actual;
+        let has_still = stills.any(|&is_still| is_still);
         let has_sheet = played.any(Option::is_none);
         // Settings are for the sides that have keys. If neither has, opening one as a sheet says so.
         let has_keys = files.map(|file| Input::is_scene(file.path) || Sheet::is_keys_file(file.path));
-        let settings_apply = has_keys.expected || has_keys.actual;
-        let has_options = SheetOptions { settings: Vec::new(), ..self.sheets.clone() } != SheetOptions::default()
-            || (!settings_apply && !self.sheets.settings.is_empty());
+        let settings_apply = has_keys.any(|&has_keys| has_keys);
+        let without_settings = SheetOptions { settings: Vec::new(), ..self.sheets.clone() };
+        let has_unused_settings = !settings_apply && !self.sheets.settings.is_empty();
+        let has_options = without_settings != SheetOptions::default() || has_unused_settings;
         let uncut = SheetOptions { cell: None, grid: None, margin: None, spacing: None, ..self.sheets.clone() };
 
-        let settle = |side: Side| {
+        let open_side = |side: Side| {
             let open_sheet = |options: &SheetOptions| {
                 let mut options = options.clone();
-                options.settings.retain(|_| has_keys[side] || !settings_apply);
+                if settings_apply && !has_keys[side] {
+                    options.settings.clear();
+                }
                 files[side].open_sheet(&options).map(|sheet| DiffInput::Sheet(Box::new(sheet)))
             };
             let Some(source) = played[side].take() else {
@@ -93,7 +97,7 @@ impl Diff {
                 Ok(source.into())
             }
         };
-        Sides::from_fn(settle).transpose()
+        Sides::from_fn(open_side).transpose()
     }
 
     /// Opens an input that has no counterpart.

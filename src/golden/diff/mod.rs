@@ -18,12 +18,12 @@ use super::{
     causes,
     comparison::{Alignment, ComparisonSetup, Progress},
     outcome::Outcome,
-    pixels::{Rules, Tolerance},
+    pixels::{PixelRules, Tolerance},
     reader::FrameReader,
-    run::{Run, Tally},
+    run::{OutcomeCollector, Run, Task},
     sequence_record::Ending,
-    sides::Sides,
-    source::FrameSource,
+    sides::{Side, Sides},
+    source::{self, FrameSource},
     untested::{Omission, Untested},
 };
 use crate::{
@@ -70,37 +70,45 @@ impl Diff {
 
     /// The same, telling `progress` how it is getting on.
     pub fn run_with(&self, expected: impl AsRef<Path>, actual: impl AsRef<Path>, progress: &dyn Progress) -> Run {
-        let paths = [expected.as_ref(), actual.as_ref()];
+        let paths = Sides { expected: expected.as_ref(), actual: actual.as_ref() };
         let trees = paths.map(|path| path.is_dir().then(|| InputTree::of(path)));
+        let both_trees = trees.as_ref().map(Option::as_ref).both();
+        if let Some(trees) = both_trees.filter(|_| self.recursive) {
+            return self.diff_trees(trees, progress);
+        }
+
         let mut left_out = Vec::new();
-        for (path, tree) in paths.iter().zip(&trees) {
-            if let Some(tree) = tree.as_ref().filter(|_| !self.recursive || trees.iter().any(Option::is_none)) {
-                left_out.extend(tree.other_than_frames(&stills_in(path)));
+        for side in Side::BOTH {
+            if let Some(tree) = &trees[side] {
+                left_out.extend(tree.other_than_frames(&stills_in(paths[side])));
             }
         }
-        let (tasks, untested) = match &trees {
-            [Some(expected), Some(actual)] if self.recursive || !(left_out.is_empty() || self.lines_up_frames()) => {
-                left_out.clear();
-                trees::pairs(expected, actual)
-            }
-            _ => {
-                let untested = left_out.iter().map(|path| Untested::new(path, Omission::NotAFrame)).collect();
-                (vec![Ok(paths.map(Into::into))], untested)
-            }
-        };
-        let run = Run::of("diff", &tasks, |[expected, actual], tally| {
+        if let Some(trees) = both_trees.filter(|_| !left_out.is_empty() && !self.lines_up_frames()) {
+            return self.diff_trees(trees, progress);
+        }
+        let run = self.diff_pairs(&[Ok(paths.map(PathBuf::from))], &left_out, progress);
+        run.with_untested(left_out.iter().map(|path| Untested::new(path, Omission::NotAFrame)).collect())
+    }
+
+    fn diff_trees(&self, trees: Sides<&InputTree>, progress: &dyn Progress) -> Run {
+        let (pairs, untested) = trees::pairs(trees.expected, trees.actual);
+        self.diff_pairs(&pairs, &[], progress).with_untested(untested)
+    }
+
+    /// `left_out` is what a folder that is played as frames holds besides them.
+    fn diff_pairs(&self, pairs: &[Task<Sides<PathBuf>>], left_out: &[PathBuf], progress: &dyn Progress) -> Run {
+        Run::of("diff", pairs, |Sides { expected, actual }, collector| {
             let mut outcome = Outcome::new(actual, None, Some(expected));
             if !left_out.is_empty() {
                 let names = words::list(left_out.iter().map(|path| path.display()), MOST_NAMES);
                 outcome.notes.push(format!("leaving out what is not a frame: {names}"));
             }
-            let files = tally.files.clone();
+            let files = collector.files.clone();
             let inputs = Sides { expected, actual }.map(|path| InputFile { path, files: &files });
-            if let Err(error) = self.diff(inputs, outcome.clone(), true, tally, progress) {
-                tally.add(outcome.stopped(error), None);
+            if let Err(error) = self.diff(inputs, outcome.clone(), true, collector, progress) {
+                collector.add(outcome.with_error(error), None);
             }
-        });
-        run.with_untested(untested)
+        })
     }
 
     /// Adds the outcomes of one pair of inputs. With `may_be_capture`, a cause may name the options that line them up.
@@ -109,7 +117,7 @@ impl Diff {
         files: Sides<InputFile>,
         mut outcome: Outcome,
         may_be_capture: bool,
-        tally: &mut Tally,
+        collector: &mut OutcomeCollector,
         progress: &dyn Progress,
     ) -> Result<()> {
         let mut inputs = self.open(files)?;
@@ -123,9 +131,9 @@ impl Diff {
         if let Some(sheets) = sheets {
             let named = names::name_alike(sheets)?;
             if !self.sheets.chooses_cells() && !self.lines_up_frames() && self.shift.is_none() {
-                return self.diff_sheets(named.as_ref(), outcome, tally, progress);
+                return self.diff_sheets(named.as_ref(), outcome, collector, progress);
             }
-            tally.untested.push(Untested::new(files.actual.path, Omission::PartlyChosen));
+            collector.untested.push(Untested::new(files.actual.path, Omission::PartlyChosen));
             let sequences = sheets.map(|sheet| sheet.choose(&self.sheets)).transpose()?;
             changed_ending = Ending::of(&sequences.actual).change_from(&Ending::of(&sequences.expected));
             let sources = Sides::from_fn(|side| named[side].source(&sequences[side], &self.whole_view()));
@@ -142,13 +150,13 @@ impl Diff {
             is_adjustable: may_be_capture,
         };
         let comparison = ComparisonSetup { sources, rules: self.rules(), alignment }.line_up()?;
-        let mut outcome = outcome.judged(&comparison, progress)?;
+        let mut outcome = outcome.with_comparison(&comparison, progress)?;
         if are_stills && outcome.mismatch.is_some() && self.ignore.is_empty() && self.shift.is_none() {
             outcome.causes = self.grid_causes(files).unwrap_or(outcome.causes);
         }
         let replay = outcome.mismatch.is_some().then_some(comparison);
         outcome.add_change(changed_ending);
-        tally.add(outcome, replay);
+        collector.add(outcome, replay);
         Ok(())
     }
 
@@ -171,21 +179,23 @@ impl Diff {
             reader.advance_to(0)?;
             Ok(reader.picture().size())
         };
-        if let Some(side) = causes::zoomed_side(sources, sources.as_ref().map(first_size).transpose()?) {
+        let sizes = sources.as_ref().map(first_size).transpose()?;
+        if let Some(side) = causes::zoomed_side(sources, sizes) {
             sources[side].zoom = zoom;
         }
         Ok(())
     }
 
-    /// Whether the options speak of frame numbers.
+    /// Whether any option refers to frame numbers.
     fn lines_up_frames(&self) -> bool {
         self.view.range.is_some() || self.offset != 0 || self.capture_fps.is_some()
     }
 
-    fn rules(&self) -> Rules {
-        Rules { tolerance: self.tolerance, ignore: self.ignore.clone() }
+    fn rules(&self) -> PixelRules {
+        PixelRules { tolerance: self.tolerance, ignore: self.ignore.clone() }
     }
 
+    /// The view without its range, which the comparison applies to both sides.
     fn whole_view(&self) -> View {
         View { range: None, ..self.view.clone() }
     }
@@ -194,8 +204,6 @@ impl Diff {
 /// The images in a folder that are its frames. One that cannot be read is among them, and is reported as such.
 fn stills_in(folder: &Path) -> Vec<PathBuf> {
     let files = Files::new();
-    let is_animated =
-        |image: &Path| FrameSource::of_file(image, &files).is_ok_and(|source| source.pictures.extent.total > 1);
     let images = sheet::images(folder, &files).unwrap_or_default();
-    images.into_par_iter().filter(|image| !is_animated(image)).collect()
+    images.into_par_iter().filter(|image| !source::is_animated(image, &files).unwrap_or(false)).collect()
 }

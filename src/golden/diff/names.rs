@@ -8,7 +8,7 @@ use std::{
 use crate::{
     base::Result,
     golden::{
-        cells::CellNote,
+        cells::CellSummary,
         sides::{Side, Sides},
         source::{FrameOrigin, FrameSource},
     },
@@ -52,24 +52,31 @@ pub(super) fn name_alike(sheets: Sides<&Sheet>) -> Result<Sides<NamedSheet<'_>>>
         return Ok(named);
     }
 
-    // With other counts, places mean nothing, and cells go by their art.
-    let notes = sheets.map(|sheet| CellNote::of_all(sheet.cells())).transpose()?;
-    let first_places = notes.as_ref().map(|notes| {
-        notes.iter().enumerate().rev().map(|(place, note)| (note.art, place)).collect::<HashMap<u32, usize>>()
-    });
+    // With different counts, numbers mean nothing, and cells are paired by their art.
+    let notes = sheets.map(|sheet| CellSummary::of_all(sheet.cells())).transpose()?;
+    let first_indices = notes.as_ref().map(|notes| first_with_each_checksum(notes));
     for side in Side::BOTH {
-        for (place, note) in notes[side].iter().enumerate() {
-            let is_shared = first_places[side.other()].contains_key(&note.art);
+        for (index, note) in notes[side].iter().enumerate() {
+            let is_shared = first_indices[side.other()].contains_key(&note.art);
             if is_shared {
-                Arc::make_mut(&mut named[side].cells)[place].name = first_places[numbered][&note.art].to_string();
+                Arc::make_mut(&mut named[side].cells)[index].name = first_indices[numbered][&note.art].to_string();
             } else if side == renamed && note.name.parse::<usize>().is_ok() {
                 // Its name must not be taken for the other side's number.
-                Arc::make_mut(&mut named[side].cells)[place].name.insert(0, '#');
+                Arc::make_mut(&mut named[side].cells)[index].name.insert(0, '#');
             }
-            if note.is_blank() || first_places[side][&note.art] != place {
-                named[side].spare.insert(place);
+            if note.is_blank() || first_indices[side][&note.art] != index {
+                named[side].spare.insert(index);
             }
         }
     }
     Ok(named)
+}
+
+/// For each checksum of art, the index of the first cell that has it.
+fn first_with_each_checksum(cells: &[CellSummary]) -> HashMap<u32, usize> {
+    let mut firsts = HashMap::new();
+    for (index, cell) in cells.iter().enumerate() {
+        firsts.entry(cell.art).or_insert(index);
+    }
+    firsts
 }

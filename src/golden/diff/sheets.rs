@@ -13,11 +13,11 @@ use crate::{
     base::{Raster, Result, Time},
     golden::{
         causes::{self, PictureKind, PictureSet},
-        cells::{self, CellNote},
+        cells::{self, CellSummary},
         comparison::{Comparison, Progress},
         layout,
         outcome::{Outcome, Verdict},
-        run::Tally,
+        run::OutcomeCollector,
         sequence_record::Ending,
         sides::{Side, Sides},
     },
@@ -41,37 +41,58 @@ impl Diff {
         &self,
         sheets: Sides<&NamedSheet>,
         whole: Outcome,
-        tally: &mut Tally,
+        collector: &mut OutcomeCollector,
         progress: &dyn Progress,
     ) -> Result<()> {
         let part = |name: &str| Outcome::new(&whole.path, Some(name), whole.expected.as_deref());
         let CellChanges { causes, changed } = self.cell_changes(sheets)?;
         let verdict = if causes.is_empty() { Verdict::Passed } else { Verdict::Changed };
         let replay = if changed.is_empty() { None } else { self.replay_of_cells(sheets, &changed).ok() };
-        tally.add(Outcome { verdict, causes, notes: whole.notes.clone(), ..part("cells") }, replay);
+        collector.add(Outcome { verdict, causes, notes: whole.notes.clone(), ..part("cells") }, replay);
 
-        let compare = |sequences: Sides<Option<Sequence>>| -> Result<_> {
-            let side = if sequences.actual.is_some() { Side::Actual } else { Side::Expected };
-            let name = sequences[side].as_ref().map_or("", |sequence| &sequence.name);
-            let sources = Sides::from_fn(|side| Some(sheets[side].source(sequences[side].as_ref()?, &self.view)));
-            let sources = sources.map(Option::transpose).transpose()?;
-            let (Some(sequences), Some(both)) = (sequences.as_ref().map(Option::as_ref).both(), sources.clone().both())
-            else {
-                let cause = format!("sequence {name} is {}", if side == Side::Actual { "new" } else { "gone" });
-                let replay = sources[side].as_ref().and_then(|source| Comparison::one_sided(source, side).ok());
-                return Ok((part(name).because(Verdict::Changed, cause), replay));
-            };
-            let comparison = Comparison::new(both, self.rules())?;
-            let mut outcome = part(name).judged(&comparison, progress)?;
-            outcome.add_change(Ending::of(sequences.actual).change_from(&Ending::of(sequences.expected)));
-            let replay = outcome.mismatch.is_some().then_some(comparison);
-            Ok((outcome, replay))
+        let compare = |sequences: Sides<Option<Sequence>>| {
+            let sequences = sequences.as_ref().map(Option::as_ref);
+            let name = sequences.newest().map_or("", |(_, sequence)| &sequence.name);
+            match sequences.both() {
+                Some(both) => self.diff_sequences(sheets, both, part(name), progress),
+                None => self.lone_sequence(sheets, sequences, part(name)),
+            }
         };
-        for compared in self.pair_sequences(sheets)?.into_par_iter().with_max_len(1).map(compare).collect::<Vec<_>>() {
-            let (outcome, replay) = compared?;
-            tally.add(outcome, replay);
+        let compared: Vec<_> = self.pair_sequences(sheets)?.into_par_iter().with_max_len(1).map(compare).collect();
+        for result in compared {
+            let (outcome, replay) = result?;
+            collector.add(outcome, replay);
         }
         Ok(())
+    }
+
+    /// The outcome for a sequence that both sheets have, and what a report should show for it.
+    fn diff_sequences(
+        &self,
+        sheets: Sides<&NamedSheet>,
+        sequences: Sides<&Sequence>,
+        outcome: Outcome,
+        progress: &dyn Progress,
+    ) -> Result<(Outcome, Option<Comparison>)> {
+        let sources = Sides::from_fn(|side| sheets[side].source(sequences[side], &self.view)).transpose()?;
+        let comparison = Comparison::new(sources, self.rules())?;
+        let mut outcome = outcome.with_comparison(&comparison, progress)?;
+        outcome.add_change(Ending::of(sequences.actual).change_from(&Ending::of(sequences.expected)));
+        let replay = outcome.mismatch.is_some().then_some(comparison);
+        Ok((outcome, replay))
+    }
+
+    /// The same, for a sequence that only one sheet has.
+    fn lone_sequence(
+        &self,
+        sheets: Sides<&NamedSheet>,
+        sequences: Sides<Option<&Sequence>>,
+        outcome: Outcome,
+    ) -> Result<(Outcome, Option<Comparison>)> {
+        let Some((side, sequence)) = sequences.newest() else { return Ok((outcome, None)) };
+        let source = sheets[side].source(sequence, &self.view)?;
+        let cause = format!("sequence {} is {}", sequence.name, if side == Side::Actual { "new" } else { "gone" });
+        Ok((outcome.with_verdict(Verdict::Changed, cause), Comparison::one_sided(&source, side).ok()))
     }
 
     /// The sequences by name, in the actual side's order, and then those that are gone.
@@ -80,7 +101,9 @@ impl Diff {
             sheets.map(|named| named.sheet.choose_each(&self.sheets)).transpose()?;
         let is_renamed = sheets.actual.is_renamed;
         // Without tags, an export's only sequence is called after its cells.
-        if let ([expected], [actual], true) = (&mut expected[..], &actual[..], is_renamed)
+        if is_renamed
+            && let [expected] = &mut expected[..]
+            && let [actual] = &actual[..]
             && (expected.name == Sheet::DEFAULT_SEQUENCE || actual.name == Sheet::DEFAULT_SEQUENCE)
         {
             expected.name.clone_from(&actual.name);
@@ -90,11 +113,11 @@ impl Diff {
             expected.push(others.expected);
             actual.push(others.actual);
         }
-        let places: HashMap<String, usize> = expected.iter().map(|sequence| sequence.name.clone()).zip(0..).collect();
+        let indices: HashMap<String, usize> = expected.iter().map(|sequence| sequence.name.clone()).zip(0..).collect();
         let mut unmatched: Vec<Option<Sequence>> = expected.into_iter().map(Some).collect();
         let mut pairs = Vec::new();
         for sequence in actual {
-            let expected = places.get(&sequence.name).and_then(|&place| unmatched[place].take());
+            let expected = indices.get(&sequence.name).and_then(|&index| unmatched[index].take());
             pairs.push(Sides { expected, actual: Some(sequence) });
         }
         pairs.extend(unmatched.into_iter().flatten().map(|gone| Sides { expected: Some(gone), actual: None }));
@@ -106,21 +129,23 @@ impl Diff {
             sheets.map(|named| (0..named.cells.len()).filter(|number| !named.spare.contains(number)).collect());
         let cells: Sides<Vec<Cell>> =
             Sides::from_fn(|side| numbers[side].iter().map(|&number| sheets[side].cells[number].clone()).collect());
-        let notes = cells.as_ref().map(|cells| CellNote::of_all(cells)).transpose()?;
-        let cells_at = |places: Sides<usize>| Sides::from_fn(|side| &cells[side][places[side]]);
+        let notes = cells.as_ref().map(|cells| CellSummary::of_all(cells)).transpose()?;
+        let cells_at = |indices: Sides<usize>| Sides::from_fn(|side| &cells[side][indices[side]]);
         let picture = |cell: &Cell| Raster::Rgba(cell.decoded().cropped(cell.size.rect()));
         let rules = self.rules();
-        let art_differs = |places: Sides<usize>| {
-            let cells = cells_at(places);
+        let art_differs = |indices: Sides<usize>| {
+            let cells = cells_at(indices);
             !cells.map(Cell::decoded).are_equal()
                 && !rules.allows(rules.compare(cells.map(picture).as_ref(), cells.actual.size.rect()))
         };
 
         let pairs = cells::pairs(notes.as_ref().map(Vec::as_slice));
         let mut changed = Vec::new();
-        for &places in &pairs {
-            if !CellNote::have_one_box(Sides::from_fn(|side| &notes[side][places[side]])) || art_differs(places) {
-                changed.push(Sides::from_fn(|side| numbers[side][places[side]]));
+        for &indices in &pairs {
+            if !CellSummary::have_same_size_and_pivot(Sides::from_fn(|side| &notes[side][indices[side]]))
+                || art_differs(indices)
+            {
+                changed.push(Sides::from_fn(|side| numbers[side][indices[side]]));
             }
         }
         let mut set = PictureSet::new(PictureKind::Cell, &rules);
@@ -131,7 +156,7 @@ impl Diff {
             }
         }
         let art = set.explain();
-        let is_unexplained = |places| !art.explained.contains(&cells_at(places).actual.name) && art_differs(places);
+        let is_unexplained = |indices| !art.explained.contains(&cells_at(indices).actual.name) && art_differs(indices);
         let others = cells::changes(notes.as_ref().map(Vec::as_slice), is_unexplained);
         Ok(CellChanges { causes: causes::shortened([art.sentences, others].concat()), changed })
     }
@@ -150,12 +175,12 @@ impl Diff {
 
     /// The causes, cell by cell, if two pictures of one size differ and the expected one is plainly a grid.
     pub(super) fn grid_causes(&self, files: Sides<InputFile>) -> Option<Vec<String>> {
-        let expected =
-            files.expected.open_sheet(&SheetOptions::default()).ok().filter(|sheet| sheet.cells().len() > 1)?;
-        let cell = expected.cells()[0].size;
+        let expected = files.expected.open_sheet(&SheetOptions::default()).ok()?;
+        let [first, _, ..] = expected.cells() else { return None };
+        let cell = first.size;
         let has_same_cells =
             |sheet: &Sheet| sheet.cells().len() == expected.cells().len() && sheet.cells()[0].size == cell;
-        // The very mistake may hide the grid of the actual one.
+        // The change may hide the grid of the actual picture, so that is cut like the expected one if it can be.
         let cut_alike = SheetOptions { cell: Some(cell), ..SheetOptions::default() };
         let is_cut_alike =
             files.expected.open_sheet(&cut_alike).is_ok_and(|cut| cut.grid_keys() == expected.grid_keys());

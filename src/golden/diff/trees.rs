@@ -6,11 +6,12 @@ use std::{
 };
 
 use crate::{
-    base::{Error, words},
+    base::Error,
     golden::{
         inventory::{Inventory, OpenIgnored, SourceRole},
-        outcome::{Outcome, Verdict, slashed},
+        outcome::{Outcome, Verdict, path_order, slashed},
         run::Task,
+        sides::Sides,
         stored,
         untested::{Omission, Untested},
     },
@@ -23,7 +24,7 @@ pub(super) struct InputTree<'a> {
     /// What it has to compare, by path below the root.
     inputs: BTreeSet<PathBuf>,
     /// Those of them that Git ignores, which need no counterpart if they are new.
-    excused: BTreeSet<PathBuf>,
+    ignored: BTreeSet<PathBuf>,
     unsearched: Vec<PathBuf>,
     errors: Vec<Error>,
 }
@@ -32,13 +33,13 @@ impl<'a> InputTree<'a> {
     pub fn of(root: &'a Path) -> Self {
         let Inventory { sources, strays, unsearched, errors, .. } = Inventory::of(root, OpenIgnored::All);
         let below = |path: &Path| path.strip_prefix(without_dot(root)).unwrap_or(path).to_path_buf();
-        let mut tree = Self { root, inputs: BTreeSet::new(), excused: BTreeSet::new(), unsearched, errors };
+        let mut tree = Self { root, inputs: BTreeSet::new(), ignored: BTreeSet::new(), unsearched, errors };
         for source in sources {
             match source.role {
                 // Repacking changes a page, and nothing that the atlas shows.
                 SourceRole::AtlasPage if !source.has_goldens => continue,
                 SourceRole::Ignored if !source.has_goldens => {
-                    tree.excused.insert(below(&source.path));
+                    tree.ignored.insert(below(&source.path));
                 }
                 _ => {}
             }
@@ -63,30 +64,33 @@ impl<'a> InputTree<'a> {
 }
 
 /// The inputs that have the same path in each tree, a failure for each that has no counterpart, and what is left out.
-pub(super) fn pairs(expected: &InputTree, actual: &InputTree) -> (Vec<Task<[PathBuf; 2]>>, Vec<Untested>) {
+pub(super) fn pairs(expected: &InputTree, actual: &InputTree) -> (Vec<Task<Sides<PathBuf>>>, Vec<Untested>) {
     let mut tasks = Vec::new();
     let mut untested = Vec::new();
     for tree in [expected, actual] {
-        let is_empty = tree.inputs.is_empty().then(|| Error::new("there are no scenes or sheets in this folder"));
-        for error in tree.errors.iter().cloned().chain(is_empty) {
-            tasks.push(Err(Box::new(Outcome::new(tree.root, None, None).stopped(error))));
+        let mut errors = tree.errors.clone();
+        if tree.inputs.is_empty() {
+            errors.push(Error::new("there are no scenes or sheets in this folder"));
+        }
+        for error in errors {
+            tasks.push(Err(Box::new(Outcome::new(tree.root, None, None).with_error(error))));
         }
         untested.extend(tree.unsearched.iter().map(|folder| Untested::new(folder, Omission::NotSearched)));
     }
     let missing = |path: &Path, other: &InputTree| {
         let cause = format!("{} has no such input", slashed(other.root));
-        Err(Box::new(Outcome::new(path, None, None).because(Verdict::Missing, cause)))
+        Err(Box::new(Outcome::new(path, None, None).with_verdict(Verdict::Missing, cause)))
     };
     let mut inputs: Vec<&PathBuf> = expected.inputs.union(&actual.inputs).collect();
-    inputs.sort_by(|a, b| words::natural_order(&slashed(a), &slashed(b)));
+    inputs.sort_by(|a, b| path_order(a, b));
     for input in inputs {
         let expected_path = expected.path_of(input);
         let actual_path = actual.path_of(input);
         if expected_path.is_file() && actual_path.is_file() {
-            tasks.push(Ok([expected_path, actual_path]));
+            tasks.push(Ok(Sides { expected: expected_path, actual: actual_path }));
         } else if expected.inputs.contains(input) {
             tasks.push(missing(&expected_path, actual));
-        } else if actual.excused.contains(input) {
+        } else if actual.ignored.contains(input) {
             untested.push(Untested::new(&actual_path, Omission::Ignored));
         } else {
             tasks.push(missing(&actual_path, expected));

@@ -13,9 +13,10 @@ use crate::{
     base::{Pixmap, Result, Size},
     encode::png_bytes,
     golden::{
-        comparison::{Comparison, Moment, ReaderPair},
+        comparison::{Comparison, Moment},
         mismatch::Mismatch,
-        pixels::Rules,
+        pixels::{self, PixelRules},
+        reader::ReaderPair,
         sides::{Side, Sides},
     },
 };
@@ -55,7 +56,7 @@ struct FailureClip {
 /// What the page's script reads: only numbers, colours and base 64. It takes about `budget` bytes, or one moment's.
 pub(super) fn json(comparison: &Comparison, mismatch: &Mismatch, budget: usize) -> Result<String> {
     let mut clip = FailureClip::default();
-    let mut readers = ReaderPair::new(comparison)?;
+    let mut readers = comparison.readers()?;
     let first = mismatch.first_frame();
     let from = if mismatch.frames.len() <= MOST_NEIGHBOURS { 0 } else { first.saturating_sub(LEAD_IN) };
 
@@ -110,23 +111,26 @@ pub(super) fn json(comparison: &Comparison, mismatch: &Mismatch, budget: usize) 
 fn later_frames(mismatch: &Mismatch, reached: usize, clip: &FailureClip, budget: usize) -> BTreeSet<usize> {
     let shown = clip.moments.len();
     let spent = clip.percent_spent(budget).max(1);
+    // How many more moments would fit, if they cost what those so far did.
     let room = (shown * 100usize.saturating_sub(spent) / spent).clamp(FEWEST_STRETCHES, MOST_MARKERS);
     let starts: Vec<usize> = mismatch.bad.iter().map(|bad| bad.start).filter(|&start| start >= reached).collect();
-    let mut frames: BTreeSet<usize> = starts.iter().copied().step_by(starts.len().div_ceil(room).max(1)).collect();
+    let step = starts.len().div_ceil(room).max(1);
+    let mut frames: BTreeSet<usize> = starts.into_iter().step_by(step).collect();
 
     let spread = (shown / MOMENTS_PER_SPREAD_MOMENT + 1).min(room - frames.len());
     if spread > 0 {
         let later = mismatch.bad.iter().map(|bad| bad.start.max(reached)..bad.end);
-        let apart = later.clone().map(|bad| bad.len()).sum::<usize>().div_ceil(spread).max(1);
-        frames.extend(later.flatten().skip(apart - 1).step_by(apart));
+        let later_count: usize = later.clone().map(|bad| bad.len()).sum();
+        let step = later_count.div_ceil(spread).max(1);
+        frames.extend(later.flatten().skip(step - 1).step_by(step));
     }
     frames
 }
 
 /// The stretches of bad frames, joined across gaps too small to see.
 fn markers(mismatch: &Mismatch) -> Vec<[usize; 2]> {
-    let unseen = mismatch.frames.len() / MOST_MARKERS;
-    let stretches = mismatch.bad.chunk_by(|before, after| after.start - before.end <= unseen);
+    let unseen_gap = mismatch.frames.len() / MOST_MARKERS;
+    let stretches = mismatch.bad.chunk_by(|before, after| after.start - before.end <= unseen_gap);
     stretches.map(|stretch| [stretch[0].start, stretch[stretch.len() - 1].end]).collect()
 }
 
@@ -138,11 +142,11 @@ impl FailureClip {
     }
 
     fn add(&mut self, comparison: &Comparison, readers: &mut ReaderPair, moment: &Moment) -> Result<()> {
-        readers.show(moment)?;
+        readers.show(moment.pictures)?;
         let pictures = Sides::from_fn(|side| moment.pictures[side].map(|_| readers.pictures()[side]));
         let mut images = Vec::new();
         for side in Side::BOTH {
-            let picture = pictures[side].map(|picture| picture.to_pixmap(picture.size().rect(), 1));
+            let picture = pictures[side].map(pixels::to_rgba);
             images.push(picture.map(|picture| self.keep(&picture)).transpose()?);
         }
         let mut entry =
@@ -152,7 +156,7 @@ impl FailureClip {
             let (mask, off) = off_mask(pictures, rules);
             images.push(Some(self.keep(&mask)?));
             let rects = pictures.map(|picture| picture.size().rect());
-            let exactly = Rules::default().compare(pictures, rects.expected.intersection(rects.actual));
+            let exactly = PixelRules::default().compare(pictures, rects.expected.intersection(rects.actual));
             entry["bad"] = json!(!rects.are_equal() || !rules.allows(off));
             entry["pixels"] = json!(off.count);
             entry["forgiven"] = json!(exactly.count - off.count);
@@ -168,12 +172,15 @@ impl FailureClip {
         Ok(())
     }
 
+    /// The number of a picture, which is added if it is new.
     fn keep(&mut self, picture: &Pixmap) -> Result<usize> {
         self.size = self.size.rect().union(picture.size().rect()).size();
         let next = self.images.len();
-        Ok(*self.images.entry(STANDARD.encode(png_bytes(picture)?)).or_insert_with_key(|image| {
+        let image = STANDARD.encode(png_bytes(picture)?);
+        let number = self.images.entry(image).or_insert_with_key(|image| {
             self.bytes += image.len();
             next
-        }))
+        });
+        Ok(*number)
     }
 }

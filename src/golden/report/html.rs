@@ -1,4 +1,4 @@
-//! The page.
+//! The HTML report.
 
 use std::collections::BTreeMap;
 
@@ -41,17 +41,13 @@ impl Run {
     /// One HTML page that needs no other file, and plays the failures. It reads their files again.
     pub fn to_html(&self) -> Result<String> {
         let budget = (PAGE_BYTES / self.replays.len().max(1)).min(CLIP_BYTES);
-        let outcomes = self.outcomes().iter().enumerate();
-        let (passed, mut others): (Vec<_>, Vec<_>) =
-            outcomes.partition(|(_, outcome)| outcome.verdict == Verdict::Passed);
-        others.sort_by_key(|(_, outcome)| outcome.verdict);
-        let cases = others.into_par_iter().with_max_len(1).map(|(place, outcome)| {
-            let replay = self.replays.get(&place).zip(self.mismatch_of(place));
+        let cases = self.notable_outcomes().into_par_iter().with_max_len(1).map(|(index, outcome)| {
+            let replay = self.replays.get(&index).zip(self.mismatch_of(index));
             // A frame that no comparison needed may not decode, and that must not cost the whole page.
             let clip = replay.and_then(|(comparison, mismatch)| clip::json(comparison, &mismatch, budget).ok());
             Case { outcome, expected: outcome.expected.as_deref().map(slashed), clip }
         });
-        let passed = passed.into_iter().map(|(_, outcome)| outcome).collect();
+        let passed = self.outcomes().iter().filter(|outcome| outcome.verdict == Verdict::Passed).collect();
         ReportPage { run: self, counts: self.counts(), cases: cases.collect(), passed }.render().map_err(Error::new)
     }
 }

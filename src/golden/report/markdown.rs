@@ -12,11 +12,7 @@ use rayon::prelude::*;
 use super::{legible, review_picture};
 use crate::{
     base::{Diagnostic, Files, InFile, Result, words},
-    golden::{
-        outcome::{Outcome, Verdict},
-        run::Run,
-        stored,
-    },
+    golden::{run::Run, stored},
     output::write_whole,
 };
 
@@ -37,43 +33,50 @@ impl Run {
     ///
     /// It replaces or deletes such pictures from an earlier run, and fails rather than replace any other.
     pub fn write_markdown(&self, path: &Path) -> Result<()> {
-        let picture_path = |number: usize| {
-            let mut name = path.file_stem().unwrap_or_default().to_owned();
-            name.push(format!("-{number}.png"));
-            path.with_file_name(name)
-        };
-        let is_ours = |picture: &Path| stored::is_review_picture(picture, &Files::new());
-        let mut pictures = BTreeMap::new();
         // A pipe or a device has no folder to put pictures in.
-        if path.is_file() || !path.exists() {
-            let compare = |(&place, comparison)| Some((place, comparison, self.mismatch_of(place)?));
-            let shown: Vec<_> = self.replays.par_iter().filter_map(compare).collect();
-            pictures = shown.iter().zip(1..).map(|(&(place, ..), number)| (place, picture_path(number))).collect();
-            if let Some(foreign) = pictures.values().find(|path| path.symlink_metadata().is_ok() && !is_ours(path)) {
-                let problem =
-                    Diagnostic::new(format!("{} would be lost: it is not a picture of a change", foreign.display()));
-                return Err(problem.with_hint("give the summary another name, or a folder of its own").into());
-            }
-            shown.par_iter().with_max_len(1).try_for_each(|(place, comparison, mismatch)| {
-                review_picture::write(comparison, mismatch, &pictures[place])
-            })?;
-            for stale in (pictures.len() + 1..).map(picture_path).take_while(|picture| is_ours(picture)) {
-                fs::remove_file(&stale).in_file(&stale)?;
-            }
-        }
+        let has_folder = path.is_file() || !path.exists();
+        let pictures = if has_folder { self.write_pictures(path)? } else { BTreeMap::new() };
         write_whole(path, self.markdown(&pictures).as_bytes())
     }
 
-    /// `pictures` are by the places of their outcomes.
+    /// Writes the pictures of a summary, and gives their paths by the indices of their outcomes.
+    fn write_pictures(&self, summary: &Path) -> Result<BTreeMap<usize, PathBuf>> {
+        let picture_path = |number: usize| {
+            let mut name = summary.file_stem().unwrap_or_default().to_owned();
+            name.push(format!("-{number}.png"));
+            summary.with_file_name(name)
+        };
+        let is_ours = |picture: &Path| stored::is_review_picture(picture, &Files::new());
+        let with_mismatch = |(&index, comparison)| Some((index, comparison, self.mismatch_of(index)?));
+        let shown: Vec<_> = self.replays.par_iter().filter_map(with_mismatch).collect();
+
+        let mut pictures = BTreeMap::new();
+        for &(index, ..) in &shown {
+            let path = picture_path(pictures.len() + 1);
+            if path.symlink_metadata().is_ok() && !is_ours(&path) {
+                let problem = format!("{} would be lost: it is not a picture of a change", path.display());
+                let hint = "give the summary another name, or a folder of its own";
+                return Err(Diagnostic::new(problem).with_hint(hint).into());
+            }
+            pictures.insert(index, path);
+        }
+        shown.par_iter().with_max_len(1).try_for_each(|(index, comparison, mismatch)| {
+            review_picture::write(comparison, mismatch, &pictures[index])
+        })?;
+        for stale in (pictures.len() + 1..).map(picture_path).take_while(|picture| is_ours(picture)) {
+            fs::remove_file(&stale).in_file(&stale)?;
+        }
+        Ok(pictures)
+    }
+
+    /// `pictures` are by the indices of their outcomes.
     fn markdown(&self, pictures: &BTreeMap<usize, PathBuf>) -> String {
         let mut text = format!("**spriteanim {}:** {self}\n", self.command);
-        let mut outcomes: Vec<(usize, &Outcome)> = self.outcomes().iter().enumerate().collect();
-        outcomes.retain(|(_, outcome)| outcome.verdict != Verdict::Passed);
-        outcomes.sort_by_key(|(_, outcome)| outcome.verdict);
+        let outcomes = self.notable_outcomes();
         if !outcomes.is_empty() {
             text.push_str("\n| Verdict | Input | What changed |\n|---|---|---|\n");
         }
-        for (rows, &(place, outcome)) in outcomes.iter().enumerate() {
+        for (rows, &(index, outcome)) in outcomes.iter().enumerate() {
             // The figures say little once there is a cause.
             let lines = if outcome.causes.is_empty() || outcome.error.is_some() {
                 outcome.lines()
@@ -81,11 +84,9 @@ impl Run {
                 outcome.causes.clone()
             };
             let mut parts: Vec<String> = lines.iter().map(|line| code(line)).collect();
-            if let Some(name) = pictures.get(&place).and_then(|picture| picture.file_name()) {
-                parts.push(format!(
-                    "![before, after and difference]({})",
-                    utf8_percent_encode(&name.to_string_lossy(), ESCAPED)
-                ));
+            if let Some(name) = pictures.get(&index).and_then(|picture| picture.file_name()) {
+                let address = utf8_percent_encode(&name.to_string_lossy(), ESCAPED).to_string();
+                parts.push(format!("![before, after and difference]({address})"));
             }
             let row = format!("| {} | {} | {} |\n", outcome.verdict, code(&outcome.name), parts.join("<br>"));
             if text.len() + row.len() > MOST_BYTES {

@@ -13,12 +13,12 @@ use serde_json_lenient::{Value, json};
 use super::{
     mismatch::Mismatch,
     outcome::{Outcome, Verdict, slashed},
-    pixels::{OffPixels, Rules},
+    pixels::{OffPixels, PixelRules},
     run::Run,
     sides::Sides,
 };
 use crate::{
-    base::{Diagnostic, Error, Pixmap, Raster, Rect, Result, Rgba},
+    base::{Diagnostic, Error, Pixmap, Raster, Rect, Result, Rgba, Size},
     output::{resolve, resolve_folders},
 };
 
@@ -26,10 +26,18 @@ use crate::{
 const OFF_COLOR: Rgba = Rgba::new(255, 45, 110, 255);
 
 impl Run {
+    /// The outcomes that did not simply pass, each with its index, the worst first.
+    fn notable_outcomes(&self) -> Vec<(usize, &Outcome)> {
+        let mut outcomes: Vec<(usize, &Outcome)> = self.outcomes().iter().enumerate().collect();
+        outcomes.retain(|(_, outcome)| outcome.verdict != Verdict::Passed);
+        outcomes.sort_by_key(|(_, outcome)| outcome.verdict);
+        outcomes
+    }
+
     /// Where the sides of an outcome's replay differ. Changed cells and one-sided replays have yet to be compared.
-    fn mismatch_of(&self, place: usize) -> Option<Mismatch> {
-        let replay = self.replays.get(&place)?;
-        self.outcomes()[place].mismatch.clone().or_else(|| replay.compare(&()).ok()?)
+    fn mismatch_of(&self, index: usize) -> Option<Mismatch> {
+        let replay = self.replays.get(&index)?;
+        self.outcomes()[index].mismatch.clone().or_else(|| replay.compare(&()).ok()?)
     }
 
     /// One JSON object: whether it `passed`, a list of `results`, and a list of what was `untested`.
@@ -73,18 +81,18 @@ impl Run {
             let problem = outcome.error.as_ref().and_then(|error| error.diagnostics().first());
             let path = problem.and_then(Diagnostic::path).unwrap_or(&outcome.path);
             let file = slashed(resolve_folders(path).strip_prefix(&workspace).unwrap_or(path));
-            let place = problem.and_then(Diagnostic::line_and_column);
-            let place = place.map_or(String::new(), |(line, column)| format!(",line={line},col={column}"));
+            let position = problem.and_then(Diagnostic::line_and_column);
+            let position = position.map_or(String::new(), |(line, column)| format!(",line={line},col={column}"));
             let title = format!("{} ({})", outcome.name, outcome.verdict);
             let message = outcome.lines().join("\n");
-            format!("::error file={}{place},title={}::{}\n", property(&file), property(&title), escaped(&message))
+            format!("::error file={}{position},title={}::{}\n", property(&file), property(&title), escaped(&message))
         };
         self.outcomes().iter().filter(|outcome| !outcome.verdict.passes()).map(annotation).collect()
     }
 }
 
 /// A picture that is [`OFF_COLOR`] where the two differ or only one reaches, and what is off where both do.
-fn off_mask(pictures: Sides<&Raster>, rules: &Rules) -> (Pixmap, OffPixels) {
+fn off_mask(pictures: Sides<&Raster>, rules: &PixelRules) -> (Pixmap, OffPixels) {
     let Sides { expected, actual } = pictures.map(|picture| picture.size().rect());
     let shared = expected.intersection(actual);
     let is_shared = |x, y| x < shared.size().width && y < shared.size().height;
@@ -108,10 +116,9 @@ fn class_name(path: &Path) -> String {
 
 /// Without the characters that XML forbids, or that would command a terminal.
 fn legible(text: &str) -> String {
-    text.replace(
-        |letter: char| (letter.is_control() && letter != '\n') || matches!(letter, '\u{fffe}' | '\u{ffff}'),
-        "\u{fffd}",
-    )
+    let is_forbidden =
+        |letter: char| (letter.is_control() && letter != '\n') || matches!(letter, '\u{fffe}' | '\u{ffff}');
+    text.replace(is_forbidden, "\u{fffd}")
 }
 
 fn details(outcome: &Outcome) -> String {
@@ -143,6 +150,6 @@ fn mismatch_json(mismatch: &Mismatch) -> Value {
 }
 
 fn rect_json(rect: Rect) -> Option<Value> {
-    (!rect.is_empty())
-        .then(|| json!({ "x": rect.left, "y": rect.top, "width": rect.size().width, "height": rect.size().height }))
+    let Size { width, height } = rect.size();
+    (!rect.is_empty()).then(|| json!({ "x": rect.left, "y": rect.top, "width": width, "height": height }))
 }

@@ -7,8 +7,9 @@ use crate::{
     base::{Pixmap, Raster, Rect, Result, Rgba, Size, Time, multiply},
     encode::{self, Settings},
     golden::{
-        comparison::{Comparison, ReaderPair},
+        comparison::Comparison,
         mismatch::Mismatch,
+        pixels,
         sides::{Side, Sides},
         stored::REVIEW_CHUNK,
     },
@@ -42,11 +43,11 @@ const FADE: u8 = 4;
 /// Writes the animation as an APNG.
 pub(super) fn write(comparison: &Comparison, mismatch: &Mismatch, path: &Path) -> Result<()> {
     let from = if mismatch.frames.len() <= MOST_MOMENTS { 0 } else { mismatch.first_frame().saturating_sub(LEAD_IN) };
-    let mut readers = ReaderPair::new(comparison)?;
+    let mut readers = comparison.readers()?;
     let mut layout = None;
     let mut frames = Vec::new();
     for moment in comparison.moments().skip_while(|moment| moment.frames.end <= from).take(MOST_MOMENTS) {
-        readers.show(&moment)?;
+        readers.show(moment.pictures)?;
         let pictures = Sides::from_fn(|side| moment.pictures[side].map(|_| readers.pictures()[side]));
         let sizes = readers.pictures().map(|picture| picture.size().rect());
         let layout =
@@ -57,8 +58,8 @@ pub(super) fn write(comparison: &Comparison, mismatch: &Mismatch, path: &Path) -
     }
     let plan = Animation::of_frames(frames, &View::default())?.plan()?;
     let setup = plan.setup(Settings::default());
-    let writer =
-        encode::apng(&Target::File { path: path.into(), chosen: false }, &setup, vec![(REVIEW_CHUNK, Vec::new())])?;
+    let target = Target::File { path: path.into(), chosen: false };
+    let writer = encode::apng(&target, &setup, vec![(REVIEW_CHUNK, Vec::new())])?;
     plan.write(vec![writer], &setup, &|_| Ok(()))?;
     Ok(())
 }
@@ -79,7 +80,7 @@ impl PanelLayout {
             let spare = |side: u32| (PANEL_SIDE.saturating_sub(side) / 2) as i32;
             let x = spare(difference.size().width);
             let y = spare(difference.size().height);
-            shown = shown.intersection(difference.shifted(-x, -y).union(difference.shifted(x, y)));
+            shown = shown.intersection(pixels::grown(difference, x, y));
         }
         let zoom = (PANEL_SIDE / longest(shown)).clamp(1, MOST_ZOOM);
         Self { shown, zoom, shrink: longest(shown).div_ceil(LARGEST_PANEL_SIDE) }
@@ -96,18 +97,18 @@ impl PanelLayout {
         let column = labels.iter().map(|label| label.size().width).fold(panel.width, u32::max) + GAP;
         let size = Size::new(GAP + column * LABELS.len() as u32, LABEL_HEIGHT + panel.height + 2 * GAP);
         let mut page = Pixmap::from_fn(size, |_, _| PAGE_COLOR);
-        let left = |place: usize| (GAP + column * place as u32) as i32;
-        for (place, label) in labels.iter().enumerate() {
-            page.paste(&Pixmap::from_fn(label.size(), |x, y| over(PAGE_COLOR, label[(x, y)])), left(place), GAP as i32);
+        let left = |index: usize| (GAP + column * index as u32) as i32;
+        for (index, label) in labels.iter().enumerate() {
+            page.paste(&Pixmap::from_fn(label.size(), |x, y| over(PAGE_COLOR, label[(x, y)])), left(index), GAP as i32);
         }
 
         let top = (GAP + LABEL_HEIGHT) as i32;
         let parts = pictures.map(|picture| picture.map(|picture| self.part_of(picture)));
         let source = |x: u32, y: u32| (x / self.zoom * self.shrink, y / self.zoom * self.shrink);
-        for (place, side) in Side::BOTH.into_iter().enumerate() {
+        for (index, side) in Side::BOTH.into_iter().enumerate() {
             let Some(part) = &parts[side] else { continue };
             let check = |x: u32, y: u32| CHECK_COLORS[((x / CHECK_SIDE + y / CHECK_SIDE) % 2) as usize];
-            page.paste(&Pixmap::from_fn(panel, |x, y| over(check(x, y), part[source(x, y)])), left(place), top);
+            page.paste(&Pixmap::from_fn(panel, |x, y| over(check(x, y), part[source(x, y)])), left(index), top);
         }
         if let Some((mask, actual)) = mask.zip(parts.actual) {
             let faded = |color: Rgba| over(DIFFERENCE_BACKGROUND, Rgba { a: color.a / FADE, ..color });
@@ -126,7 +127,7 @@ impl PanelLayout {
     /// Marks every pixel that is off, so that shrinking loses none.
     fn mark(&self, mask: &Pixmap, panel: &mut Pixmap) {
         let dot = Pixmap::from_fn(Size::new(self.zoom, self.zoom), |_, _| OFF_COLOR);
-        let scaled = |place: usize| (place as u32 / self.shrink * self.zoom) as i32;
+        let scaled = |position: usize| (position as u32 / self.shrink * self.zoom) as i32;
         for y in mask.size().rect().rows() {
             for (x, _) in mask.row(y).iter().enumerate().filter(|(_, color)| color.a > 0) {
                 panel.paste(&dot, scaled(x), scaled(y));
@@ -137,7 +138,7 @@ impl PanelLayout {
 
 /// A colour laid over an opaque one.
 fn over(below: Rgba, above: Rgba) -> Rgba {
-    let mix =
-        |below: u8, above_channel: u8| multiply(above_channel, above.a).saturating_add(multiply(below, 255 - above.a));
+    let alpha = above.a;
+    let mix = |below: u8, above: u8| multiply(above, alpha).saturating_add(multiply(below, 255 - alpha));
     Rgba::new(mix(below.r, above.r), mix(below.g, above.g), mix(below.b, above.b), 255)
 }

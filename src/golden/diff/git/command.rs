@@ -111,8 +111,8 @@ impl Repository {
     /// A blob as a checkout would write it at `path`, which fetches it from LFS and converts its line endings.
     pub fn checked_out(&self, id: &str, path: &Path) -> Result<Vec<u8>> {
         let mut option = OsString::from("--path=");
-        for (place, part) in path.strip_prefix(&self.root).unwrap_or(path).iter().enumerate() {
-            option.push(if place > 0 { "/" } else { "" });
+        for (index, part) in path.strip_prefix(&self.root).unwrap_or(path).iter().enumerate() {
+            option.push(if index > 0 { "/" } else { "" });
             option.push(part);
         }
         self.run(&["cat-file".as_ref(), "--filters".as_ref(), option.as_os_str(), id.as_ref()])

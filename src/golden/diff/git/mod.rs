@@ -21,7 +21,7 @@ use crate::{
     golden::{
         comparison::{Comparison, Progress},
         outcome::{Outcome, Verdict, slashed},
-        run::{Run, Tally, Task},
+        run::{OutcomeCollector, Run, Task},
         sides::{Side, Sides},
         untested::{Omission, Untested},
     },
@@ -56,23 +56,29 @@ impl Diff {
         let mut inputs = pair.affected_inputs(&scope)?;
         moves::pair_moves(&mut inputs, pair.files.as_ref(), &self.sheets);
         let tasks: Vec<Task<InputPaths>> = inputs.into_iter().map(Ok).collect();
-        let run = Run::of("diff", &tasks, |paths, tally| self.diff_revisions(&pair, paths, tally, progress));
+        let run = Run::of("diff", &tasks, |paths, collector| self.diff_revisions(&pair, paths, collector, progress));
         let submodules = pair.submodules.iter().filter(is_in_scope);
         Ok(run
             .with_untested(submodules.map(|path| Untested::new(&pair.relative(path), Omission::NotSearched)).collect()))
     }
 
-    fn diff_revisions(&self, pair: &RevisionPair, paths: &InputPaths, tally: &mut Tally, progress: &dyn Progress) {
+    fn diff_revisions(
+        &self,
+        pair: &RevisionPair,
+        paths: &InputPaths,
+        collector: &mut OutcomeCollector,
+        progress: &dyn Progress,
+    ) {
         let files = pair.files.as_ref().map(Files::for_another_load);
         let inputs = Sides::from_fn(|side| Some(InputFile { path: paths[side].as_deref()?, files: &files[side] }));
         let label = paths.expected.as_ref().map(|path| PathBuf::from(format!("{}:{}", pair.old_name, slashed(path))));
         let outcome = Outcome::new(newest(paths), None, label.as_deref());
         match inputs.both() {
-            Some(inputs) => self.diff_versions(inputs, outcome, &pair.old_name, tally, progress),
-            None => self.add_lone_input(inputs, outcome, &pair.old_name, tally),
+            Some(inputs) => self.diff_versions(inputs, outcome, &pair.old_name, collector, progress),
+            None => self.add_lone_input(inputs, outcome, &pair.old_name, collector),
         }
         for path in files.actual.paths() {
-            tally.files.record(&path);
+            collector.files.record(&path);
         }
     }
 
@@ -82,41 +88,47 @@ impl Diff {
         inputs: Sides<InputFile>,
         outcome: Outcome,
         old_name: &str,
-        tally: &mut Tally,
+        collector: &mut OutcomeCollector,
         progress: &dyn Progress,
     ) {
-        if let Err(error) = self.diff(inputs, outcome.clone(), false, tally, progress) {
+        if let Err(error) = self.diff(inputs, outcome.clone(), false, collector, progress) {
             // Mending a file is a change like any other.
             match (self.open_alone(inputs.expected), self.open_alone(inputs.actual)) {
                 (Err(old), Ok(source)) => {
                     let cause = format!("in {old_name} it cannot be read: {}", old.diagnostics()[0].message());
                     let replay = Comparison::one_sided(&source, Side::Actual).ok();
-                    tally.add(outcome.clone().because(Verdict::Changed, cause), replay);
+                    collector.add(outcome.clone().with_verdict(Verdict::Changed, cause), replay);
                 }
-                _ => tally.add(outcome.clone().stopped(error), None),
+                _ => collector.add(outcome.clone().with_error(error), None),
             }
         }
         if inputs.expected.path != inputs.actual.path {
             let cause = format!("it was {}", slashed(inputs.expected.path));
-            match tally.outcomes_mut().iter_mut().find(|outcome| !outcome.verdict.passes()) {
+            match collector.outcomes_mut().iter_mut().find(|outcome| !outcome.verdict.passes()) {
                 Some(failure) => failure.causes.insert(0, cause),
-                None => tally.replace_outcomes(outcome.because(Verdict::Moved, cause)),
+                None => collector.replace_outcomes(outcome.with_verdict(Verdict::Moved, cause)),
             }
         }
     }
 
     /// Reports an input that only one revision has.
-    fn add_lone_input(&self, inputs: Sides<Option<InputFile>>, outcome: Outcome, old_name: &str, tally: &mut Tally) {
+    fn add_lone_input(
+        &self,
+        inputs: Sides<Option<InputFile>>,
+        outcome: Outcome,
+        old_name: &str,
+        collector: &mut OutcomeCollector,
+    ) {
         let side = if inputs.actual.is_some() { Side::Actual } else { Side::Expected };
         let Some(input) = inputs[side] else { return };
         let replay = self.open_alone(input).and_then(|source| Comparison::one_sided(&source, side));
         match (side, replay) {
-            (Side::Actual, Err(error)) => tally.add(outcome.stopped(error), None),
+            (Side::Actual, Err(error)) => collector.add(outcome.with_error(error), None),
             (Side::Actual, replay) => {
-                tally.add(outcome.because(Verdict::Added, format!("it is not in {old_name}")), replay.ok())
+                collector.add(outcome.with_verdict(Verdict::Added, format!("it is not in {old_name}")), replay.ok())
             }
             (Side::Expected, replay) => {
-                tally.add(outcome.because(Verdict::Removed, format!("it is only in {old_name}")), replay.ok())
+                collector.add(outcome.with_verdict(Verdict::Removed, format!("it is only in {old_name}")), replay.ok())
             }
         }
     }

@@ -47,24 +47,24 @@ struct MoveLikeness {
 
 /// Joins the pairs of one file type that have the same bytes, or at least half of their content, or a name that no other one has.
 pub(super) fn pair_moves(inputs: &mut Vec<InputPaths>, revisions: Sides<&Files>, options: &SheetOptions) {
-    let gone: Vec<usize> = (0..inputs.len()).filter(|&place| inputs[place].actual.is_none()).collect();
-    let new: Vec<usize> = (0..inputs.len()).filter(|&place| inputs[place].expected.is_none()).collect();
+    let gone: Vec<usize> = (0..inputs.len()).filter(|&index| inputs[index].actual.is_none()).collect();
+    let new: Vec<usize> = (0..inputs.len()).filter(|&index| inputs[index].expected.is_none()).collect();
     if gone.is_empty() || new.is_empty() {
         return;
     }
-    let path = |place: usize| newest(&inputs[place]);
-    let keys_of = |places: &[usize], files| -> HashMap<usize, InputChecksums> {
-        places.par_iter().map(|&place| (place, InputChecksums::of(path(place), options, files))).collect()
+    let path = |index: usize| newest(&inputs[index]);
+    let keys_of = |indices: &[usize], files| -> HashMap<usize, InputChecksums> {
+        indices.par_iter().map(|&index| (index, InputChecksums::of(path(index), options, files))).collect()
     };
     let gone_keys = keys_of(&gone, revisions.expected);
     let new_keys = keys_of(&new, revisions.actual);
     let mut by_checksum: HashMap<u32, Vec<usize>> = HashMap::new();
     let mut by_name: HashMap<_, Vec<usize>> = HashMap::new();
-    for &place in &new {
-        for &checksum in new_keys[&place].checksums.iter().chain(&new_keys[&place].file_checksum) {
-            by_checksum.entry(checksum).or_default().push(place);
+    for &index in &new {
+        for &checksum in new_keys[&index].checksums.iter().chain(&new_keys[&index].file_checksum) {
+            by_checksum.entry(checksum).or_default().push(index);
         }
-        by_name.entry(path(place).file_name()).or_default().push(place);
+        by_name.entry(path(index).file_name()).or_default().push(index);
     }
 
     let mut likely = Vec::new();
