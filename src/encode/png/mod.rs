@@ -1,6 +1,7 @@
 //! PNG and APNG.
 
 mod animation;
+mod crowded;
 mod deflate;
 mod filter;
 mod frames;
@@ -47,6 +48,9 @@ pub(super) enum Effort {
 
 /// A patch as PNG's image data.
 fn compress(patch: &FramePatch, color_type: PngColorType, zoom: u32, effort: Effort, level: Level) -> Vec<u8> {
+    if effort == Effort::Thorough && color_type == PngColorType::Indexed && zoom == 1 && crowded::is_crowded(patch) {
+        return crowded::compress(patch, level);
+    }
     let compress = match (effort, color_type) {
         (Effort::Quick, PngColorType::Indexed) => quick::compress::<1>,
         (Effort::Quick, PngColorType::Rgb) => quick::compress::<3>,
