@@ -65,6 +65,21 @@ fn a_changed_image_is_compared_through_what_reads_it_and_nothing_is_written() {
 }
 
 #[test]
+fn a_new_timestamp_is_no_change_and_a_staged_one_is() {
+    let project = game();
+    for name in ["icon.png", "art/page.png", "scenes/gull.toml"] {
+        let file = std::fs::File::options().write(true).open(project.path(name)).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1 << 30)).unwrap();
+    }
+    project.write("player.gd", "extends Node").run("diff --git HEAD", 0).ends_with("no scene or sheet changed");
+
+    project.paint("icon.png", (1, 1), [200, 0, 0, 255]).git(&["add", "icon.png"]);
+    assert_eq!(project.verdicts("HEAD", 1), ["changed icon.png"]);
+    project.git(&["rm", "--quiet", "scenes/run.toml"]).commit().remove("scenes/gull.toml");
+    assert_eq!(project.verdicts("HEAD~ scenes", 1), ["removed scenes/gull.toml", "removed scenes/run.toml"]);
+}
+
+#[test]
 fn repacking_passes() {
     let project = game();
     let mut page = RgbaImage::new(16, 9);

@@ -8,13 +8,19 @@ use std::{
 use rayon::prelude::*;
 
 use crate::{
-    base::{Files, words},
-    golden::{sides::Sides, stored},
+    base::Files,
+    golden::{outcome::path_order, sides::Sides, stored},
     output::resolve_folders,
     pipeline::Input,
     search::classify,
     sheet::{FileClass, Sheet, SheetOptions},
 };
+
+/// The endings of source code, prose and sound, which no scene or sheet reads. Any other file may be read.
+const NEVER_READ: [&str; 20] = [
+    "c", "cpp", "cs", "gd", "gml", "go", "h", "hpp", "java", "js", "kt", "lua", "md", "mp3", "ogg", "py", "rs",
+    "swift", "ts", "wav",
+];
 
 /// An input's path in each revision that has it.
 pub(super) type InputPaths = Sides<Option<PathBuf>>;
@@ -54,10 +60,11 @@ impl<'a> ChangedFiles<'a> {
         let pages: BTreeSet<PathBuf> = affected.iter().flat_map(|input| input.pages.clone()).collect();
         let mut inputs: Vec<InputPaths> = affected.into_iter().map(|input| input.paths).collect();
         inputs.retain(|paths| !pages.contains(&resolve_folders(newest(paths))));
-        inputs.sort_by(|a, b| words::natural_order(&newest(a).to_string_lossy(), &newest(b).to_string_lossy()));
+        inputs.sort_by(|a, b| path_order(newest(a), newest(b)));
         inputs
     }
 
+    /// `None` unless a file that changed is itself a scene or a sheet.
     fn changed_input(&self, path: &Path) -> Option<AffectedInput> {
         let classes = self.revisions.map(|files| {
             let files = files.for_another_load();
@@ -81,6 +88,8 @@ impl<'a> ChangedFiles<'a> {
         Some(AffectedInput { paths, pages })
     }
 
+    /// `None` unless a file that did not change is an input that reads one which did.
+    ///
     /// Loading is the same in both revisions up to the first changed file, so trying one of them is enough.
     fn dependent_input(&self, path: &Path) -> Option<AffectedInput> {
         let files = self.revisions.actual;
@@ -100,7 +109,10 @@ impl<'a> ChangedFiles<'a> {
         let _ = Input::open(path, &SheetOptions::default(), &files);
         let mut changes = Vec::new();
         for read in files.paths() {
-            if !self.names.contains(&folded_name(&read)) && read.file_name().is_some() && !read.is_symlink() {
+            // A link, or a path that ends in `..`, leads to something of another name.
+            let may_be_changed =
+                self.names.contains(&folded_name(&read)) || read.file_name().is_none() || read.is_symlink();
+            if !may_be_changed {
                 continue;
             }
             let spellings = [resolve_folders(&read), files.identity(&read)];
@@ -112,7 +124,13 @@ impl<'a> ChangedFiles<'a> {
 
 /// The path by which an input is reported.
 pub(super) fn newest(paths: &InputPaths) -> &Path {
-    paths.actual.as_deref().or(paths.expected.as_deref()).unwrap_or(Path::new(""))
+    paths.as_ref().map(Option::as_deref).newest().map_or(Path::new(""), |(_, path)| path)
+}
+
+/// Whether a change to a file of this name is a reason to load the project.
+pub(super) fn may_affect_art(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    !NEVER_READ.iter().any(|never_read| extension.eq_ignore_ascii_case(never_read))
 }
 
 /// Whether a file's name is that of a scene or a sheet.
@@ -125,6 +143,7 @@ pub(super) fn may_read_others(path: &Path) -> bool {
     Input::is_scene(path) || Sheet::is_descriptor_file(path)
 }
 
+/// A file name in lower case.
 fn folded_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }

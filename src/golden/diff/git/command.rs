@@ -7,6 +7,8 @@ use std::{
     process::{Command, Stdio},
 };
 
+use rayon::prelude::*;
+
 use crate::{
     base::{Diagnostic, Error, ErrorKind, Result},
     golden::sides::Sides,
@@ -45,7 +47,7 @@ pub(super) struct Repository {
 impl Repository {
     pub fn find() -> Result<Self> {
         let printed = Self { root: ".".into() }.run(&["rev-parse", "--show-toplevel"])?;
-        Ok(Self { root: resolve(&path_of(printed.trim_ascii_end())) })
+        Ok(Self { root: resolve(&printed_path(printed.trim_ascii_end())) })
     }
 
     /// The id of the commit or the tree that a user's name stands for.
@@ -66,46 +68,44 @@ impl Repository {
 
     /// What a revision has wherever the working tree has something else. Files that Git ignores are not counted.
     pub fn differences_from_disk(&self, id: &str) -> Result<BTreeMap<PathBuf, TreeEntry>> {
-        // `git diff` would refresh the index. Here the counts of lines tell real changes from new timestamps.
-        let (changed, untracked) = rayon::join(
-            || {
-                self.run(&[
-                    "diff-index",
-                    "-z",
-                    "--raw",
-                    "--numstat",
-                    "--no-renames",
-                    "--no-ext-diff",
-                    "--no-textconv",
-                    id,
-                    "--",
-                ])
-            },
-            || self.run(&["ls-files", "-z", "--others", "--exclude-standard"]),
-        );
-        let RawDiff { entries, counted } = self.parse_diff(&changed?);
+        // `git diff` would write the index. Without that, `diff-index` also lists each file that has only a new
+        // timestamp, as all do in a copied checkout. So a file must also be staged, or modified by its contents.
+        let commands: [&[&str]; _] = [
+            &["diff-index", "-z", "--raw", "--no-renames", id, "--"],
+            &["diff-index", "-z", "--name-only", "--no-renames", "--cached", id, "--"],
+            &["ls-files", "-z", "--modified"],
+            &["ls-files", "-z", "--others", "--exclude-standard"],
+        ];
+        let printed: Vec<Vec<u8>> = commands.par_iter().map(|arguments| self.run(arguments)).collect::<Result<_>>()?;
+        let [suspected, staged, modified, untracked] = std::array::from_fn(|index| &printed[index]);
+
         let mut differences = BTreeMap::new();
-        for name in untracked?.split(|&byte| byte == 0).filter(|name| !name.is_empty()) {
+        for name in records(untracked) {
             // Git lists another checkout as a folder.
             let entry = if name.ends_with(b"/") { TreeEntry::Submodule } else { TreeEntry::Absent };
-            differences.insert(self.root.join(path_of(name)), entry);
+            differences.insert(self.path_of(name), entry);
         }
-        for (path, entries) in entries.into_iter().filter(|(path, _)| counted.contains(path)) {
-            let is_submodule = entries.actual == TreeEntry::Submodule;
-            differences.insert(path, if is_submodule { TreeEntry::Submodule } else { entries.expected });
+        let changed: HashSet<PathBuf> =
+            records(staged).chain(records(modified)).map(|name| self.path_of(name)).collect();
+        for (path, entries) in self.parse_raw_diff(suspected) {
+            if entries.actual == TreeEntry::Submodule {
+                differences.insert(path, TreeEntry::Submodule);
+            } else if changed.contains(&path) {
+                differences.insert(path, entries.expected);
+            }
         }
         Ok(differences)
     }
 
     pub fn tracked_files(&self) -> Result<Vec<PathBuf>> {
         let printed = self.run(&["ls-files", "-z"])?;
-        Ok(printed.split(|&byte| byte == 0).map(|name| self.root.join(path_of(name))).collect())
+        Ok(records(&printed).map(|name| self.path_of(name)).collect())
     }
 
     /// What two revisions have wherever they differ.
     pub fn differences(&self, ids: Sides<&str>) -> Result<Vec<(PathBuf, Sides<TreeEntry>)>> {
         let printed = self.run(&["diff-tree", "-r", "-z", "--raw", "--no-renames", ids.expected, ids.actual, "--"])?;
-        Ok(self.parse_diff(&printed).entries)
+        Ok(self.parse_raw_diff(&printed))
     }
 
     /// A blob as a checkout would write it at `path`, which fetches it from LFS and converts its line endings.
@@ -119,27 +119,33 @@ impl Repository {
     }
 
     pub fn link_target(&self, id: &str) -> Result<PathBuf> {
-        Ok(path_of(&self.run(&["cat-file", "blob", id])?))
+        Ok(printed_path(&self.run(&["cat-file", "blob", id])?))
     }
 
-    fn parse_diff(&self, printed: &[u8]) -> RawDiff {
-        let mut diff = RawDiff { entries: Vec::new(), counted: HashSet::new() };
-        let mut records = printed.split(|&byte| byte == 0);
-        while let Some(record) = records.next() {
-            if let Some(header) = record.strip_prefix(b":") {
-                let header = String::from_utf8_lossy(header);
-                let path = self.root.join(path_of(records.next().unwrap_or_default()));
-                if let [old_mode, new_mode, old_id, new_id, _status] = header.split(' ').collect::<Vec<_>>()[..] {
-                    let expected = TreeEntry::new(old_mode, old_id);
-                    diff.entries.push((path, Sides { expected, actual: TreeEntry::new(new_mode, new_id) }));
-                }
-            } else if let Some(name) = record.splitn(3, |&byte| byte == b'\t').nth(2) {
-                diff.counted.insert(self.root.join(path_of(name)));
+    /// Reads what `--raw -z` prints: for each file, a record of its modes and ids, and then one of its name.
+    fn parse_raw_diff(&self, printed: &[u8]) -> Vec<(PathBuf, Sides<TreeEntry>)> {
+        let mut entries = Vec::new();
+        let mut records = records(printed);
+        while let Some(header) = records.next()
+            && let Some(name) = records.next()
+        {
+            let header = String::from_utf8_lossy(header);
+            let fields: Vec<&str> = header.trim_start_matches(':').split(' ').collect();
+            if let [old_mode, new_mode, old_id, new_id, _status] = fields[..] {
+                let expected = TreeEntry::new(old_mode, old_id);
+                let actual = TreeEntry::new(new_mode, new_id);
+                entries.push((self.path_of(name), Sides { expected, actual }));
             }
         }
-        diff
+        entries
     }
 
+    /// The absolute path of a name that Git printed.
+    fn path_of(&self, name: &[u8]) -> PathBuf {
+        self.root.join(printed_path(name))
+    }
+
+    /// Runs a command that prints one id.
     fn id(&self, arguments: &[&str]) -> Result<String> {
         let id = String::from_utf8_lossy(self.run(arguments)?.trim_ascii_end()).into_owned();
         // `^HEAD` gives an id with a sign before it.
@@ -159,19 +165,18 @@ impl Repository {
     }
 }
 
-/// What `--raw` lists, and the paths for which `--numstat` has counts.
-struct RawDiff {
-    entries: Vec<(PathBuf, Sides<TreeEntry>)>,
-    counted: HashSet<PathBuf>,
+/// The records that a command prints with `-z`, each of which ends in a zero byte.
+fn records(printed: &[u8]) -> impl Iterator<Item = &[u8]> {
+    printed.split(|&byte| byte == 0).filter(|record| !record.is_empty())
 }
 
 #[cfg(unix)]
-fn path_of(printed: &[u8]) -> PathBuf {
+fn printed_path(printed: &[u8]) -> PathBuf {
     <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(printed).into()
 }
 
 /// Git for Windows prints names in UTF-8.
 #[cfg(not(unix))]
-fn path_of(printed: &[u8]) -> PathBuf {
+fn printed_path(printed: &[u8]) -> PathBuf {
     String::from_utf8_lossy(printed).into_owned().into()
 }

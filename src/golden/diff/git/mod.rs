@@ -36,7 +36,7 @@ struct RevisionPair {
     /// What the user calls the older one.
     old_name: String,
     files: Sides<Files>,
-    /// Whether each side has a file, for the absolute path of each that differs.
+    /// Whether each side has a file, for the absolute path of each that differs and may affect art.
     changed: BTreeMap<PathBuf, Sides<bool>>,
     /// The submodules that differ.
     submodules: Vec<PathBuf>,
@@ -52,14 +52,13 @@ impl Diff {
     pub fn run_git(&self, revisions: &str, paths: &[impl AsRef<Path>], progress: &dyn Progress) -> Result<Run> {
         let pair = RevisionPair::open(revisions)?;
         let scope = pair.scope(paths)?;
-        let is_in_scope = |path: &&PathBuf| scope.iter().any(|named| path.starts_with(named));
         let mut inputs = pair.affected_inputs(&scope)?;
         moves::pair_moves(&mut inputs, pair.files.as_ref(), &self.sheets);
         let tasks: Vec<Task<InputPaths>> = inputs.into_iter().map(Ok).collect();
         let run = Run::of("diff", &tasks, |paths, collector| self.diff_revisions(&pair, paths, collector, progress));
-        let submodules = pair.submodules.iter().filter(is_in_scope);
-        Ok(run
-            .with_untested(submodules.map(|path| Untested::new(&pair.relative(path), Omission::NotSearched)).collect()))
+        let submodules = pair.submodules.iter().filter(|path| is_within(path, &scope));
+        let untested = submodules.map(|path| Untested::new(&pair.relative(path), Omission::NotSearched));
+        Ok(run.with_untested(untested.collect()))
     }
 
     fn diff_revisions(
@@ -119,18 +118,14 @@ impl Diff {
         old_name: &str,
         collector: &mut OutcomeCollector,
     ) {
-        let side = if inputs.actual.is_some() { Side::Actual } else { Side::Expected };
-        let Some(input) = inputs[side] else { return };
+        let Some((side, input)) = inputs.newest() else { return };
         let replay = self.open_alone(input).and_then(|source| Comparison::one_sided(&source, side));
-        match (side, replay) {
-            (Side::Actual, Err(error)) => collector.add(outcome.with_error(error), None),
-            (Side::Actual, replay) => {
-                collector.add(outcome.with_verdict(Verdict::Added, format!("it is not in {old_name}")), replay.ok())
-            }
-            (Side::Expected, replay) => {
-                collector.add(outcome.with_verdict(Verdict::Removed, format!("it is only in {old_name}")), replay.ok())
-            }
-        }
+        let outcome = match (side, &replay) {
+            (Side::Actual, Err(error)) => outcome.with_error(error.clone()),
+            (Side::Actual, Ok(_)) => outcome.with_verdict(Verdict::Added, format!("it is not in {old_name}")),
+            (Side::Expected, _) => outcome.with_verdict(Verdict::Removed, format!("it is only in {old_name}")),
+        };
+        collector.add(outcome, replay.ok());
     }
 }
 
@@ -138,7 +133,7 @@ impl RevisionPair {
     fn open(revisions: &str) -> Result<Self> {
         let repository = Repository::find()?;
         let current_folder = resolve(Path::new("."));
-        let (old_name, old_id, new_id) = parse_revisions(revisions, &repository)?;
+        let RevisionRange { old_name, old_id, new_id } = RevisionRange::parse(revisions, &repository)?;
         let mut old_files = repository.differences_from_disk(&old_id)?;
         let mut new_files = None;
         let mut entries = Vec::new();
@@ -152,9 +147,10 @@ impl RevisionPair {
             }
         } else {
             for (path, entry) in &old_files {
-                let on_disk =
-                    if path.symlink_metadata().is_ok() { TreeEntry::File(String::new()) } else { TreeEntry::Absent };
-                entries.push((path.clone(), Sides { expected: entry.clone(), actual: on_disk }));
+                // A file on the disk has no id, and needs none.
+                let is_on_disk = path.symlink_metadata().is_ok();
+                let actual = if is_on_disk { TreeEntry::File(String::new()) } else { TreeEntry::Absent };
+                entries.push((path.clone(), Sides { expected: entry.clone(), actual }));
             }
         }
 
@@ -163,7 +159,7 @@ impl RevisionPair {
         for (path, entries) in entries {
             if entries.any(|entry| *entry == TreeEntry::Submodule) {
                 submodules.push(path);
-            } else {
+            } else if changes::may_affect_art(&path) {
                 changed.insert(path, entries.map(|entry| entry != TreeEntry::Absent));
             }
         }
@@ -194,12 +190,13 @@ impl RevisionPair {
         if self.changed.is_empty() {
             return Ok(Vec::new());
         }
-        let is_in_scope = |path: &Path| scope.iter().any(|named| path.starts_with(named));
         let changed: Vec<PathBuf> =
-            self.changed.keys().filter(|path| is_in_scope(path)).map(|path| self.relative(path)).collect();
+            self.changed.keys().filter(|path| is_within(path, scope)).map(|path| self.relative(path)).collect();
         let mut others: HashSet<PathBuf> = self.repository.tracked_files()?.into_iter().collect();
         others.extend(self.only_in_revision.iter().cloned());
-        others.retain(|path| changes::may_read_others(path) && is_in_scope(path) && !self.changed.contains_key(path));
+        others.retain(|path| {
+            changes::may_read_others(path) && is_within(path, scope) && !self.changed.contains_key(path)
+        });
         let unchanged: Vec<PathBuf> = others.iter().map(|path| self.relative(path)).collect();
 
         let one_sided = self.changed.iter().filter(|(_, is_there)| !is_there.are_equal());
@@ -221,16 +218,35 @@ impl RevisionPair {
     }
 }
 
-/// The older revision's name and id, and the newer one's id unless it is the working tree.
-fn parse_revisions(text: &str, repository: &Repository) -> Result<(String, String, Option<String>)> {
-    fn or_head(name: &str) -> &str {
-        if name.is_empty() { "HEAD" } else { name }
+/// The revisions that a user named.
+struct RevisionRange {
+    /// The older one, as it was typed.
+    old_name: String,
+    old_id: String,
+    /// `None` for the working tree.
+    new_id: Option<String>,
+}
+
+impl RevisionRange {
+    /// Takes `REV`, `A..B` or `A...B`.
+    fn parse(text: &str, repository: &Repository) -> Result<Self> {
+        fn or_head(name: &str) -> &str {
+            if name.is_empty() { "HEAD" } else { name }
+        }
+        let Some((old, new)) = text.split_once("..") else {
+            return Ok(Self { old_name: text.into(), old_id: repository.id_of(text)?, new_id: None });
+        };
+        let after_third_dot = new.strip_prefix('.');
+        let mut old_id = repository.id_of(or_head(old))?;
+        let new_id = repository.id_of(or_head(after_third_dot.unwrap_or(new)))?;
+        if after_third_dot.is_some() {
+            old_id = repository.merge_base(&old_id, &new_id)?;
+        }
+        Ok(Self { old_name: or_head(old).into(), old_id, new_id: Some(new_id) })
     }
-    let Some((old, new)) = text.split_once("..") else { return Ok((text.into(), repository.id_of(text)?, None)) };
-    let mut old_id = repository.id_of(or_head(old))?;
-    let new_id = repository.id_of(or_head(new.strip_prefix('.').unwrap_or(new)))?;
-    if new.starts_with('.') {
-        old_id = repository.merge_base(&old_id, &new_id)?;
-    }
-    Ok((or_head(old).into(), old_id, Some(new_id)))
+}
+
+/// Whether a path is one of those in `scope`, or below one.
+fn is_within(path: &Path, scope: &[PathBuf]) -> bool {
+    scope.iter().any(|named| path.starts_with(named))
 }

@@ -13,7 +13,7 @@ use crate::{
     base::Files,
     golden::{
         renames::{ContentKeys, same_extension},
-        sides::Sides,
+        sides::{Side, Sides},
     },
     sheet::SheetOptions,
 };
@@ -21,18 +21,22 @@ use crate::{
 /// A cell that more new inputs than this have says nothing about where any of them came from.
 const MOST_SHARERS: usize = 64;
 
-/// What an input is recognised by.
-struct InputChecksums {
+/// An input that only one revision has, and what it is recognised by.
+struct MoveCandidate<'a> {
+    /// Its index among the inputs.
+    index: usize,
+    path: &'a Path,
     file_checksum: Option<u32>,
     /// Of its cells, or of its sprites' paths.
     checksums: HashSet<u32>,
 }
 
-impl InputChecksums {
-    fn of(path: &Path, options: &SheetOptions, files: &Files) -> Self {
+impl<'a> MoveCandidate<'a> {
+    fn of(index: usize, path: &'a Path, options: &SheetOptions, files: &Files) -> Self {
         let files = files.for_another_load();
         let checksums = ContentKeys::of_source(path, options, &files).map(|keys| keys.checksums).unwrap_or_default();
-        Self { file_checksum: files.read(path).ok().map(|bytes| crc32fast::hash(&bytes)), checksums }
+        let file_checksum = files.read(path).ok().map(|bytes| crc32fast::hash(&bytes));
+        Self { index, path, file_checksum, checksums }
     }
 }
 
@@ -45,54 +49,70 @@ struct MoveLikeness {
     same_name: bool,
 }
 
-/// Joins the pairs of one file type that have the same bytes, or at least half of their content, or a name that no other one has.
+impl MoveLikeness {
+    fn between(old: &MoveCandidate, new: &MoveCandidate) -> Self {
+        let shared = old.checksums.intersection(&new.checksums).count();
+        let larger = old.checksums.len().max(new.checksums.len());
+        Self {
+            shared_percent: 100 * shared / larger.max(1),
+            same_bytes: old.file_checksum.is_some() && old.file_checksum == new.file_checksum,
+            same_name: old.path.file_name() == new.path.file_name(),
+        }
+    }
+}
+
+/// Joins an input that is gone and a new one of its file type, if they have the same bytes, at least half of their
+/// content, or a name that no other new one has.
 pub(super) fn pair_moves(inputs: &mut Vec<InputPaths>, revisions: Sides<&Files>, options: &SheetOptions) {
-    let gone: Vec<usize> = (0..inputs.len()).filter(|&index| inputs[index].actual.is_none()).collect();
-    let new: Vec<usize> = (0..inputs.len()).filter(|&index| inputs[index].expected.is_none()).collect();
-    if gone.is_empty() || new.is_empty() {
+    let has_both_kinds = Side::BOTH.into_iter().all(|side| inputs.iter().any(|paths| paths[side].is_none()));
+    if !has_both_kinds {
         return;
     }
-    let path = |index: usize| newest(&inputs[index]);
-    let keys_of = |indices: &[usize], files| -> HashMap<usize, InputChecksums> {
-        indices.par_iter().map(|&index| (index, InputChecksums::of(path(index), options, files))).collect()
+    let only_on = |side: Side| -> Vec<MoveCandidate> {
+        let lone = inputs.par_iter().enumerate().filter(|(_, paths)| paths[side.other()].is_none());
+        lone.map(|(index, paths)| MoveCandidate::of(index, newest(paths), options, revisions[side])).collect()
     };
-    let gone_keys = keys_of(&gone, revisions.expected);
-    let new_keys = keys_of(&new, revisions.actual);
-    let mut by_checksum: HashMap<u32, Vec<usize>> = HashMap::new();
-    let mut by_name: HashMap<_, Vec<usize>> = HashMap::new();
-    for &index in &new {
-        for &checksum in new_keys[&index].checksums.iter().chain(&new_keys[&index].file_checksum) {
-            by_checksum.entry(checksum).or_default().push(index);
-        }
-        by_name.entry(path(index).file_name()).or_default().push(index);
-    }
-
-    let mut likely = Vec::new();
-    for &from in &gone {
-        let old = &gone_keys[&from];
-        let namesakes = by_name.get(&path(from).file_name()).map_or(&[][..], Vec::as_slice);
-        let mut candidates: HashSet<usize> = namesakes.iter().copied().collect();
-        candidates.extend(old.file_checksum.and_then(|checksum| by_checksum.get(&checksum)).into_iter().flatten());
-        let sharers = old.checksums.iter().filter_map(|checksum| by_checksum.get(checksum));
-        candidates.extend(sharers.filter(|sharers| sharers.len() <= MOST_SHARERS).flatten());
-        for to in candidates.into_iter().filter(|&to| same_extension(path(from), path(to))) {
-            let keys = &new_keys[&to];
-            let larger = old.checksums.len().max(keys.checksums.len()).max(1);
-            let likeness = MoveLikeness {
-                shared_percent: 100 * old.checksums.intersection(&keys.checksums).count() / larger,
-                same_bytes: old.file_checksum.is_some() && old.file_checksum == keys.file_checksum,
-                same_name: path(from).file_name() == path(to).file_name(),
-            };
-            if likeness.shared_percent >= 50 || likeness.same_bytes || namesakes == [to] {
-                likely.push((Reverse(likeness), from, to));
-            }
-        }
-    }
-    likely.sort_unstable();
-    for (_, from, to) in likely {
+    for (_, from, to) in likely_moves(&only_on(Side::Expected), &only_on(Side::Actual)) {
         if inputs[from].expected.is_some() && inputs[to].expected.is_none() {
             inputs[to].expected = inputs[from].expected.take();
         }
     }
     inputs.retain(|paths| paths.any(Option::is_some));
+}
+
+/// The pairs that may be moves, by their indices among the inputs, the likeliest first.
+fn likely_moves(gone: &[MoveCandidate], added: &[MoveCandidate]) -> Vec<(Reverse<MoveLikeness>, usize, usize)> {
+    // These hold indices in `added`, so that not every pair need be compared.
+    let mut by_checksum: HashMap<u32, Vec<usize>> = HashMap::new();
+    let mut by_name: HashMap<_, Vec<usize>> = HashMap::new();
+    for (index, new) in added.iter().enumerate() {
+        for &checksum in new.checksums.iter().chain(&new.file_checksum) {
+            by_checksum.entry(checksum).or_default().push(index);
+        }
+        by_name.entry(new.path.file_name()).or_default().push(index);
+    }
+
+    let mut likely = Vec::new();
+    for old in gone {
+        let namesakes = by_name.get(&old.path.file_name()).map_or(&[][..], Vec::as_slice);
+        let mut related: HashSet<usize> = namesakes.iter().copied().collect();
+        if let Some(copies) = old.file_checksum.and_then(|checksum| by_checksum.get(&checksum)) {
+            related.extend(copies);
+        }
+        for checksum in &old.checksums {
+            if let Some(sharers) = by_checksum.get(checksum).filter(|sharers| sharers.len() <= MOST_SHARERS) {
+                related.extend(sharers);
+            }
+        }
+        for index in related {
+            let new = &added[index];
+            let likeness = MoveLikeness::between(old, new);
+            let is_alike = likeness.shared_percent >= 50 || likeness.same_bytes || namesakes == [index];
+            if is_alike && same_extension(old.path, new.path) {
+                likely.push((Reverse(likeness), old.index, new.index));
+            }
+        }
+    }
+    likely.sort_unstable();
+    likely
 }

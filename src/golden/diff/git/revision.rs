@@ -1,16 +1,16 @@
 //! The files of a Git revision.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashMap},
     ffi::OsString,
     fs,
     io::{self, Cursor},
     path::{Component, Path, PathBuf},
-    sync::{Arc, OnceLock},
+    sync::{Arc, Mutex, OnceLock},
 };
 
 use super::command::{Repository, TreeEntry};
-use crate::base::{Disk, FileKind, FileSource, ReadSeek};
+use crate::base::{Disk, FileKind, FileSource, ReadSeek, lock};
 
 /// Linux takes a longer chain of links for a loop.
 const MOST_LINKS: usize = 40;
@@ -23,8 +23,11 @@ pub(super) struct GitRevision {
     /// Where relative paths start. Like the keys below, it is absolute and has no links in it.
     current_folder: PathBuf,
     overrides: BTreeMap<PathBuf, RevisionFile>,
+    /// What the disk has said of each path that may be a link.
+    disk_links: Mutex<HashMap<OsString, Option<PathBuf>>>,
 }
 
+/// What a revision has at a path where the working tree has something else.
 struct RevisionFile {
     entry: TreeEntry,
     /// Fetched when first needed; or what Git said when it failed.
@@ -35,7 +38,7 @@ impl GitRevision {
     pub fn new(repository: Repository, current_folder: PathBuf, differences: BTreeMap<PathBuf, TreeEntry>) -> Self {
         let files = differences.into_iter().filter(|(_, entry)| *entry != TreeEntry::Submodule);
         let overrides = files.map(|(path, entry)| (path, RevisionFile { entry, contents: OnceLock::new() })).collect();
-        Self { repository, current_folder, overrides }
+        Self { repository, current_folder, overrides, disk_links: Mutex::default() }
     }
 
     /// The absolute path without links, as the revision has them.
@@ -44,6 +47,7 @@ impl GitRevision {
         self.follow(self.current_folder.clone(), path, &mut links_left)
     }
 
+    /// Walks `path` from the folder `place`, following links.
     fn follow(&self, mut place: PathBuf, path: &Path, links_left: &mut usize) -> PathBuf {
         for part in path.components().filter(|part| *part != Component::CurDir) {
             if part == Component::ParentDir {
@@ -54,7 +58,7 @@ impl GitRevision {
             let target = match self.overrides.get(&place).map(|file| &file.entry) {
                 Some(TreeEntry::Link(id)) => self.repository.link_target(id).ok(),
                 Some(_) => None,
-                None => fs::read_link(&place).ok(),
+                None => self.link_on_disk(&place),
             };
             if let Some(target) = target.filter(|_| *links_left > 0) {
                 *links_left -= 1;
@@ -63,6 +67,16 @@ impl GitRevision {
             }
         }
         place
+    }
+
+    /// The target of the link at this path, if the working tree has one. Every path in a folder asks about that folder.
+    fn link_on_disk(&self, path: &Path) -> Option<PathBuf> {
+        if let Some(known) = lock(&self.disk_links).get(path.as_os_str()) {
+            return known.clone();
+        }
+        let target = fs::read_link(path).ok();
+        lock(&self.disk_links).insert(path.into(), target.clone());
+        target
     }
 
     /// The contents of a located path, if the revision has a file of its own there.
