@@ -34,7 +34,7 @@ pub(super) struct OffPixels {
 impl PixelRules {
     /// Compares a rectangle that lies within both pictures.
     pub fn compare(&self, pictures: Sides<&Raster>, within: Rect) -> OffPixels {
-        self.compare_each(pictures, within, |_, _| {})
+        self.compare_rows(pictures, within, |_, _| {})
     }
 
     pub fn allows(&self, off: OffPixels) -> bool {
@@ -53,12 +53,13 @@ impl PixelRules {
         self.ignore.iter().any(|ignored| ignored.contains(pixel))
     }
 
-    /// Compares, and gives `found` the position of each pixel that is off.
-    pub fn compare_each(
+    /// Compares, and calls `found(y, distances)` for each row of `within` that has pixels which are off. The distance of
+    /// any other pixel is 0.
+    pub fn compare_rows(
         &self,
         Sides { expected, actual }: Sides<&Raster>,
         within: Rect,
-        mut found: impl FnMut(usize, usize),
+        mut found: impl FnMut(usize, &[u8]),
     ) -> OffPixels {
         // With one palette, equal indices are equal colours, and are quicker to compare.
         let indices = match (expected, actual) {
@@ -70,6 +71,7 @@ impl PixelRules {
         let mut off = OffPixels::default();
         let mut expected_buffer = Vec::new();
         let mut actual_buffer = Vec::new();
+        let mut distances = Vec::new();
         for y in within.rows() {
             if let Some((expected, actual)) = indices
                 && expected.row(y)[within.columns()] == actual.row(y)[within.columns()]
@@ -81,16 +83,36 @@ impl PixelRules {
             if bytemuck::cast_slice::<Rgba, u8>(expected_row) == bytemuck::cast_slice::<Rgba, u8>(actual_row) {
                 continue;
             }
-            for (x, (&expected, &actual)) in within.columns().zip(expected_row.iter().zip(actual_row)) {
-                if self.is_off(Sides { expected, actual }, x, y) {
-                    off.count += 1;
-                    off.region = off.region.union(Rect::new(x as i32, y as i32, 1, 1));
-                    off.furthest = off.furthest.max(distance(expected, actual));
-                    found(x, y);
-                }
-            }
+
+            // Each step is a simple loop over the row, so that it vectorises.
+            distances.clear();
+            distances.extend(expected_row.iter().zip(actual_row).map(|(&expected, &actual)| {
+                let distance = distance(expected, actual);
+                if distance > self.tolerance.channel { distance } else { 0 }
+            }));
+            let row = Rect { top: y as i32, bottom: y as i32 + 1, ..within };
+            self.blank_ignored(row, &mut distances, 0);
+            let Some(first) = distances.iter().position(|&distance| distance > 0) else { continue };
+            let last = distances.iter().rposition(|&distance| distance > 0).unwrap_or(first);
+            let count: u32 = distances.iter().map(|&distance| u32::from(distance > 0)).sum();
+
+            off.count += u64::from(count);
+            off.furthest = distances.iter().copied().fold(off.furthest, u8::max);
+            off.region =
+                off.region.union(Rect { left: row.left + first as i32, right: row.left + last as i32 + 1, ..row });
+            found(y, &distances);
         }
         off
+    }
+
+    /// Sets the ignored pixels to `blank`, among `values` that has one for each pixel of `row`.
+    fn blank_ignored<T: Copy>(&self, row: Rect, values: &mut [T], blank: T) {
+        for ignored in &self.ignore {
+            let part = ignored.intersection(row);
+            if !part.is_empty() {
+                values[part.shifted(-row.left, 0).columns()].fill(blank);
+            }
+        }
     }
 
     /// A checksum of the pixels that are not ignored.
@@ -101,10 +123,7 @@ impl PixelRules {
         let mut row = Vec::new();
         for y in whole.rows() {
             picture.colors(y, whole.columns(), &mut buffer).clone_into(&mut row);
-            let row_rect = Rect { top: y as i32, bottom: y as i32 + 1, ..whole };
-            for ignored in &self.ignore {
-                row[ignored.intersection(row_rect).columns()].fill(Rgba::CLEAR);
-            }
+            self.blank_ignored(Rect { top: y as i32, bottom: y as i32 + 1, ..whole }, &mut row, Rgba::CLEAR);
             checksum.update(bytemuck::cast_slice(&row));
         }
         checksum.finalize()
@@ -122,6 +141,11 @@ pub(super) fn grown(rect: Rect, x: i32, y: i32) -> Rect {
 }
 
 /// The largest difference between two colours on any channel.
+#[inline]
 pub(super) fn distance(expected: Rgba, actual: Rgba) -> u8 {
-    expected.channels().into_iter().zip(actual.channels()).map(|(a, b)| a.abs_diff(b)).fold(0, u8::max)
+    let red = expected.r.abs_diff(actual.r);
+    let green = expected.g.abs_diff(actual.g);
+    let blue = expected.b.abs_diff(actual.b);
+    let alpha = expected.a.abs_diff(actual.a);
+    red.max(green).max(blue).max(alpha)
 }

@@ -108,7 +108,7 @@ impl Likeness {
 
     /// At least half of each is in the other.
     fn is_certain(self) -> bool {
-        self.shared_permille >= 1000 / 2
+        self.shared_permille >= 500
     }
 
     fn is_possible(self) -> bool {

@@ -15,9 +15,13 @@ fn a_folder_is_compared_with_merged_frames_counted_in_full() {
     let project = pausing();
     let commands =
         ["a.toml", "a.gif", "a.png"].map(|other| [format!("diff {other} shots"), format!("diff shots/*.png {other}")]);
-    commands.as_flattened().iter().for_each(|command| _ = project.run(command, 0));
+    for command in commands.as_flattened() {
+        project.run(command, 0);
+    }
     project.paint("shots/0003.png", (20, 1), [0, 0, 0, 255]);
-    commands.as_flattened().iter().for_each(|command| _ = project.run(command, 1).says("first at frame 3; 1 of 20"));
+    for command in commands.as_flattened() {
+        project.run(command, 1).says("first at frame 3; 1 of 20");
+    }
     project
         .remove("shots/0003.png")
         .run("diff a.toml shots", 1)
@@ -101,7 +105,8 @@ fn trees_are_compared_path_by_path() {
 /// Only what changed is compared, so this checks the result against every pixel of every frame.
 #[test]
 fn bad_frames_agree_with_a_plain_comparison() {
-    let (project, mut random) = (Project::new(), fastrand::Rng::with_seed(7));
+    let project = Project::new();
+    let mut random = fastrand::Rng::with_seed(7);
     for trial in 0..10 {
         let mut sprite = || {
             let (x, y, speed, start, end) =
@@ -118,7 +123,9 @@ fn bad_frames_agree_with_a_plain_comparison() {
         project.write("a.toml", shared.clone() + &sprite()).run("test a.toml --update", 0);
         project.run("render a.toml -o old.rgba", 0);
         project.write("a.toml", shared + &sprite()).run("render a.toml -o new.rgba", 0);
-        let (old, new, allowed) = (project.read("old.rgba"), project.read("new.rgba"), 5 * (trial % 3));
+        let old = project.read("old.rgba");
+        let new = project.read("new.rgba");
+        let allowed = 5 * (trial % 3);
         let off = |(old, new): (&[u8], &[u8])| old.chunks(4).zip(new.chunks(4)).filter(|(old, new)| old != new).count();
         let counts: Vec<usize> = old.chunks(old.len() / 16).zip(new.chunks(new.len() / 16)).map(off).collect();
         let json = project.run(&format!("test a.toml --json --max-pixels {allowed}"), 1).json();
@@ -131,7 +138,8 @@ fn bad_frames_agree_with_a_plain_comparison() {
 #[test]
 fn every_kind_of_png_equals_what_another_decoder_makes_of_it() {
     use png::{BitDepth::*, ColorType::*};
-    let (project, mut random) = (Project::new(), fastrand::Rng::with_seed(5));
+    let project = Project::new();
+    let mut random = fastrand::Rng::with_seed(5);
     let kinds = [
         (Indexed, Two),
         (Indexed, Eight),

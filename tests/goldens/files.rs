@@ -11,10 +11,12 @@ const GOLDEN: &str = "golden/a.png";
 /// Rewrites a PNG, with `edit` given each chunk's kind and data and saying whether it stays.
 fn edit_chunks(project: &Project, name: &str, mut edit: impl FnMut(&[u8], &mut Vec<u8>) -> bool) {
     let file = project.read(name);
-    let (mut edited, mut rest) = (file[..8].to_vec(), &file[8..]);
+    let mut edited = file[..8].to_vec();
+    let mut rest = &file[8..];
     while let Some((length, after)) = rest.split_first_chunk() {
         let length = u32::from_be_bytes(*length) as usize;
-        let (kind, mut data) = (&after[..4], after[4..][..length].to_vec());
+        let kind = &after[..4];
+        let mut data = after[4..][..length].to_vec();
         if edit(kind, &mut data) {
             let body = [kind, &data].concat();
             edited.extend(
@@ -67,7 +69,9 @@ fn an_orphan_fails_until_it_is_pruned_and_other_files_stay() {
 #[test]
 fn shards_test_everything_once_and_prune_only_orphans() {
     let project = Project::new();
-    (0..7).for_each(|number| _ = project.write(&format!("s{number}.toml"), GULL));
+    for number in 0..7 {
+        project.write(&format!("s{number}.toml"), GULL);
+    }
     project.run("test --update", 0);
     project.remove("s2.toml").remove("s5.toml");
     let mut seen = Vec::new();
@@ -87,7 +91,8 @@ fn shards_test_everything_once_and_prune_only_orphans() {
 fn a_golden_is_a_standard_apng_and_works_once_recompressed() {
     let project = Project::with_golden(GULL);
     let frames = PngDecoder::new(Cursor::new(project.read(GOLDEN))).unwrap().apng().unwrap().into_frames();
-    let (frames, mut file) = (frames.collect_frames().unwrap(), Vec::new());
+    let frames = frames.collect_frames().unwrap();
+    let mut file = Vec::new();
     assert_eq!((frames.len(), frames[7].buffer()[(7, 3)].0), (20, [200, 100, 50, 255]));
 
     // As an optimiser might: just the square, which is disposed of, in another colour type.
@@ -143,7 +148,8 @@ fn delays_outrank_the_record() {
 
 #[test]
 fn a_damaged_or_unknown_record_is_ignored() {
-    let (project, mut random) = (Project::with_golden(GULL), fastrand::Rng::with_seed(1));
+    let project = Project::with_golden(GULL);
+    let mut random = fastrand::Rng::with_seed(1);
     let packed = |text: &str| {
         let mut packer = flate2::write::ZlibEncoder::new(vec![1], flate2::Compression::fast());
         std::io::Write::write_all(&mut packer, text.as_bytes()).and_then(|()| packer.finish()).unwrap()
@@ -193,7 +199,8 @@ fn large_frames_are_unpacked_in_order_on_any_number_of_threads() {
 
 #[test]
 fn a_flipped_bit_in_the_frames_of_a_golden_never_passes() {
-    let (project, mut random) = (Project::with_golden(GULL), fastrand::Rng::with_seed(3));
+    let project = Project::with_golden(GULL);
+    let mut random = fastrand::Rng::with_seed(3);
     let sound = project.read(GOLDEN);
     let first_frame = sound.windows(4).position(|kind| kind == b"fcTL").unwrap();
     let mark = sound.windows(4).position(|kind| kind == b"spAN").unwrap() - 4;

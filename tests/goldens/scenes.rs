@@ -37,7 +37,8 @@ fn the_helper_follows_the_same_rules_and_writes_nothing() {
 #[test]
 fn one_channel_of_one_pixel_off_by_one_fails() {
     for channel in 0..4 {
-        let (project, mut color) = (still(), strip()[(5, 2)].0);
+        let project = still();
+        let mut color = strip()[(5, 2)].0;
         color[channel] -= 1;
         project
             .paint("art.png", (5, 2), color)

@@ -9,7 +9,8 @@ const NAMES: [&str; 4] = ["run_0", "run_1", "run_2", "portrait"];
 
 /// Writes `hero.json` and its page. A tight one is trimmed, rotated and in reverse order.
 fn pack(project: &Project, folder: &str, tight: bool) {
-    let (mut page, mut frames) = (RgbaImage::new(20, 6), serde_json::Map::new());
+    let mut page = RgbaImage::new(20, 6);
+    let mut frames = serde_json::Map::new();
     for place in 0..4 {
         let cell = if tight { 3 - place } else { place };
         let [x, y, w, h] = if tight { [1, 1, 2, 3] } else { [0, 0, 4, 4] };

@@ -12,7 +12,9 @@ use crate::{
 
 /// How many pictures one side may be ahead.
 const FURTHEST_AHEAD: usize = 16;
-
+/// A match of fewer pictures may be chance, the more so if some were skipped to find it.
+const FEWEST_PICTURES: usize = 2;
+const FEWEST_AFTER_SKIP: usize = 3;
 /// A lag under this would be written as 0 ms.
 const LEAST_WRITTEN_MILLIS: f64 = 0.01;
 
@@ -32,12 +34,7 @@ struct Lag {
 /// The cause, if from the first bad frame on the sides differ only in when they show their pictures.
 pub(super) fn describe(comparison: &Comparison, mismatch: &Mismatch) -> Result<Option<String>> {
     let first = mismatch.first_frame();
-    let Sides { expected, actual } = new_pictures(comparison, first)?;
-    let lined_up = |ahead: usize| {
-        let skipping_actual = lags(&expected, actual.get(ahead..).unwrap_or_default(), ahead);
-        skipping_actual.or_else(|| lags(expected.get(ahead..)?, &actual, ahead))
-    };
-    let Some(lags) = (0..=FURTHEST_AHEAD).find_map(lined_up) else { return Ok(None) };
+    let Some(lags) = line_up(&new_pictures(comparison, first)?) else { return Ok(None) };
     let mut lags = lags.into_iter().skip_while(|lag| lag.by == Time::ZERO);
     let Some(lag) = lags.next() else { return Ok(None) };
 
@@ -55,7 +52,7 @@ pub(super) fn describe(comparison: &Comparison, mismatch: &Mismatch) -> Result<O
     }))
 }
 
-/// What each side shows from just before frame `first` on.
+/// What each side shows from just before frame `first` on, for as long as the two may be the same.
 fn new_pictures(comparison: &Comparison, first: usize) -> Result<Sides<Vec<NewPicture>>> {
     let mut readers = comparison.readers()?;
     let mut sides: Sides<Vec<NewPicture>> = Default::default();
@@ -71,11 +68,21 @@ fn new_pictures(comparison: &Comparison, first: usize) -> Result<Sides<Vec<NewPi
             }
         }
         pixels += readers.pictures().expected.size().area();
-        if pixels > MOST_PIXELS {
+        // Once every skip has had enough pictures to be tried, more of them can only rule skips out.
+        let has_enough = sides.all(|pictures| pictures.len() >= FURTHEST_AHEAD + FEWEST_AFTER_SKIP);
+        if pixels > MOST_PIXELS || (has_enough && line_up(&sides).is_none()) {
             break;
         }
     }
     Ok(sides)
+}
+
+/// The lag of each picture, if the sides show the same ones once one of them has skipped a few.
+fn line_up(Sides { expected, actual }: &Sides<Vec<NewPicture>>) -> Option<Vec<Lag>> {
+    (0..=FURTHEST_AHEAD).find_map(|skipped| {
+        let skipping_actual = actual.get(skipped..).and_then(|actual| lags(expected, actual, skipped));
+        skipping_actual.or_else(|| lags(expected.get(skipped..)?, actual, skipped))
+    })
 }
 
 /// The lag of each picture, if the sides show the same ones. So many were `skipped` on one side to get here.
@@ -88,8 +95,7 @@ fn lags(expected: &[NewPicture], actual: &[NewPicture], skipped: usize) -> Optio
         let by = expected.start.max(actual.start) - expected.start.min(actual.start);
         lags.push(Lag { by, is_late: actual.start > expected.start });
     }
-    // A short match may be chance, the more so if pictures were skipped to find it.
-    let fewest = if skipped == 0 { 2 } else { 3 };
+    let fewest = if skipped == 0 { FEWEST_PICTURES } else { FEWEST_AFTER_SKIP };
     // The first picture may have begun before the moments that were looked at.
     (lags.len() >= fewest).then(|| lags.split_off(1))
 }

@@ -98,7 +98,13 @@ fn off_mask(pictures: Sides<&Raster>, rules: &PixelRules) -> (Pixmap, OffPixels)
     let is_shared = |x, y| x < shared.size().width && y < shared.size().height;
     let mut mask =
         Pixmap::from_fn(expected.union(actual).size(), |x, y| if is_shared(x, y) { Rgba::CLEAR } else { OFF_COLOR });
-    let off = rules.compare_each(pictures, shared, |x, y| mask[(x as u32, y as u32)] = OFF_COLOR);
+    let off = rules.compare_rows(pictures, shared, |y, distances| {
+        for (pixel, &distance) in mask.row_mut(y).iter_mut().zip(distances) {
+            if distance > 0 {
+                *pixel = OFF_COLOR;
+            }
+        }
+    });
     (mask, off)
 }
 
