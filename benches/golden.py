@@ -3,6 +3,9 @@
     npm install odiff-bin
     python3 benches/golden.py --odiff node_modules/@odiff/linux-x64/odiff scenes/*.toml
 
+A golden that still has its digest passes without being decoded. With --without-digest each has lost it, as one has that
+version 0.1.0 wrote or an optimiser rewrote.
+
 The exit status is 1 if spriteanim is less than four times as fast on any scene.
 """
 
@@ -20,6 +23,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 TARGET = 4.0
+DIGEST_CHUNK_BYTES = 28
 
 
 class Seconds(NamedTuple):
@@ -61,24 +65,34 @@ def mirror(scene: Path, root: Path) -> Path:
     return linked
 
 
-def race(original: Path, spriteanim: Path, odiff: Path, runs: int, jobs: int) -> tuple[int, Seconds, Seconds]:
+def strip_digest(golden: Path) -> None:
+    data = golden.read_bytes()
+    start = data.rindex(b"spDG") - 4
+    golden.write_bytes(data[:start] + data[start + DIGEST_CHUNK_BYTES :])
+
+
+def race(original: Path, args: argparse.Namespace) -> tuple[int, Seconds, Seconds]:
     """The number of frames, our time and odiff's."""
+    spriteanim = args.spriteanim.resolve()
+    odiff = args.odiff.resolve()
     with tempfile.TemporaryDirectory() as folder:
         scene = mirror(original.resolve(), Path(folder, "tree"))
         expected, actual = Path(folder, "expected"), Path(folder, "actual")
         run(spriteanim, "test", scene, "--update", "--quiet")
+        if args.without_digest:
+            strip_digest(scene.parent / "golden" / f"{scene.stem}.png")
         run(spriteanim, "render", scene, "-o", f"{expected}/", "-o", f"{actual}/", "--quiet")
         names = sorted(frame.name for frame in expected.iterdir())
 
         def ours() -> None:
-            run(spriteanim, "test", scene, "--quiet", "--threads", str(jobs))
+            run(spriteanim, "test", scene, "--quiet", "--threads", str(args.jobs))
 
         def theirs() -> None:
-            with ThreadPoolExecutor(jobs) as pool:
+            with ThreadPoolExecutor(args.jobs) as pool:
                 list(pool.map(lambda name: run(odiff, expected / name, actual / name), names))
 
         # Taking turns, so that a busy spell costs both alike.
-        samples = [(timed(ours), timed(theirs)) for _ in range(runs)]
+        samples = [(timed(ours), timed(theirs)) for _ in range(args.runs)]
     return len(names), median([each[0] for each in samples]), median([each[1] for each in samples])
 
 
@@ -89,13 +103,14 @@ def main() -> int:
     parser.add_argument("--odiff", type=Path, required=True, help="the native program, not a Node wrapper")
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--jobs", type=int, default=2, help="our threads, and odiff processes at a time")
+    parser.add_argument("--without-digest", action="store_true")
     args = parser.parse_args()
 
     print("| Scene | Frames | spriteanim test | odiff | Times as fast | By CPU time |")
     print("|---|--:|--:|--:|--:|--:|")
     ratios = []
     for scene in args.scenes:
-        frames, ours, theirs = race(scene, args.spriteanim.resolve(), args.odiff.resolve(), args.runs, args.jobs)
+        frames, ours, theirs = race(scene, args)
         ratios.append(theirs.wall / ours.wall)
         times = f"{ours.wall:.3f} s | {theirs.wall:.3f} s"
         print(f"| {scene.stem} | {frames} | {times} | {ratios[-1]:.1f} | {theirs.cpu / ours.cpu:.1f} |", flush=True)

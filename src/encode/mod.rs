@@ -30,6 +30,8 @@ pub(crate) use timeline::{Slot, Timeline};
 pub(crate) use self::png::apng;
 #[cfg(feature = "reports")]
 pub(crate) use self::png::png_bytes;
+#[cfg(feature = "golden")]
+pub(crate) use self::png::{DigestedFile, FrameHasher, apng_with_digest};
 use crate::{
     base::{Palette, Raster, Result, Rgba, Size},
     output::{Format, Output, Staged},

@@ -26,7 +26,7 @@ use super::{
 };
 use crate::{
     base::{Diagnostic, Error, Files, NonExhaustive, Pixmap, Result, Time, words},
-    encode::Timeline,
+    encode::{DigestedFile, FrameHasher, Settings, Timeline},
     output::{Claims, resolve},
     pipeline::{Animation, Input, View},
     scene::Scene,
@@ -338,6 +338,9 @@ impl Tester<'_> {
             return Err(Error::new("this golden is not a plain file").in_file(golden));
         }
         let mut expected = FrameSource::of_file(golden, &Files::new())?;
+        if self.matches_digest(golden, actual) {
+            return Ok(outcome.into());
+        }
         if !expected.timed {
             let [update, force] = ["update", "force"].map(words::option);
             outcome.notes.push(format!(
@@ -356,6 +359,21 @@ impl Tester<'_> {
             tested.replay = can_replay.then_some(comparison);
         }
         Ok(tested)
+    }
+
+    /// Whether the golden's digest shows that it holds exactly these frames. That takes a fraction of the time of
+    /// decoding it. If it does not, the pictures decide, and comparing them reports any error.
+    fn matches_digest(&self, golden: &Path, actual: &FrameSource) -> bool {
+        let Some(file) = DigestedFile::open(golden) else { return false };
+        let Some(Ok(plan)) = actual.animation().map(Animation::plan) else { return false };
+        let setup = plan.setup(Settings::default());
+        let hasher = FrameHasher::new(&setup);
+        self.progress.expect(actual.pictures.extent.total);
+        let advance = |frames| {
+            self.progress.advance(frames);
+            Ok(())
+        };
+        plan.write(vec![Box::new(hasher.clone())], &setup, &advance).is_ok() && file.was_made_from(&hasher)
     }
 }
 

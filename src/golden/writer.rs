@@ -94,8 +94,8 @@ impl GoldenWriter {
         let plan = animation.plan()?;
         let setup = plan.setup(Settings { plays, ..Settings::default() });
         let target = Target::File { path: golden.into(), chosen: false };
-        let writer = encode::apng(&target, &setup, vec![(CHUNK, record.0)])?;
-        plan.write(vec![writer], &setup, &|_| Ok(()))?;
+        let writers = encode::apng_with_digest(&target, &setup, vec![(CHUNK, record.0)])?;
+        plan.write(writers, &setup, &|_| Ok(()))?;
         Ok(())
     }
 

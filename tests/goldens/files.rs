@@ -203,10 +203,60 @@ fn a_flipped_bit_in_the_frames_of_a_golden_never_passes() {
     let mut random = fastrand::Rng::with_seed(3);
     let sound = project.read(GOLDEN);
     let first_frame = sound.windows(4).position(|kind| kind == b"fcTL").unwrap();
-    let mark = sound.windows(4).position(|kind| kind == b"spAN").unwrap() - 4;
+    let digest = sound.windows(4).position(|kind| kind == b"spDG").unwrap() - 4;
     for _ in 0..200 {
         let mut damaged = sound.clone();
-        damaged[random.usize(first_frame..mark)] ^= 1 << random.u8(..8);
+        damaged[random.usize(first_frame..digest)] ^= 1 << random.u8(..8);
         assert!(spriteanim::golden::check(project.write(GOLDEN, damaged).path("a.toml")).is_err());
+    }
+}
+
+#[test]
+fn a_digest_never_vouches_for_pictures_that_were_changed() {
+    let project = Project::with_golden(GULL);
+    let sound = project.read(GOLDEN);
+    assert!(sound.windows(4).any(|kind| kind == b"spDG"));
+
+    // Every chunk stays and has a right checksum, but a colour or a frame's position is another.
+    for (edited_kind, byte) in [(b"PLTE", 3), (b"fcTL", 19)] {
+        edit_chunks(project.write(GOLDEN, &sound), GOLDEN, |kind, data| {
+            let is_first_frame = data.starts_with(&[0; 4]) && kind == b"fcTL";
+            if kind == edited_kind && !is_first_frame {
+                data[byte] ^= 1;
+            }
+            true
+        });
+        project.run("test", 1).says("frames differ");
+    }
+
+    // The pictures of another scene, with the digest of this one.
+    let mut digest = Vec::new();
+    edit_chunks(project.write(GOLDEN, &sound), GOLDEN, |kind, data| {
+        if kind == b"spDG" {
+            digest.clone_from(data);
+        }
+        true
+    });
+    project.replace("a.toml", "[0, 3]", "[0, 4]").run("test --update", 0);
+    edit_chunks(&project, GOLDEN, |kind, data| {
+        if kind == b"spDG" {
+            data.clone_from(&digest);
+        }
+        true
+    });
+    project.run("test", 0);
+    project.write("a.toml", GULL).run("test", 1);
+}
+
+#[test]
+fn the_pictures_pass_without_the_digest() {
+    let crowd = "[[sprites]]\ncount = 9000\ncolor = 'blue'\nsize = [2, 1]\n\
+        position = [{ min = 0, max = 511 }, { min = 0, max = 255 }]\nactions = [{ type = 'move', velocity = [1, 1] }]\n";
+    let crowded = format!("size = [512, 260]\nframes = 3\n{crowd}{}", crowd.replace("blue", "red"));
+    let soft = GULL.replace("#c86432", "#c8643280");
+    for scene in [GULL.into(), format!("zoom = 3{GULL}"), format!("clear = false{soft}"), crowded] {
+        let project = Project::with_golden(&scene);
+        keep_chunks(&project, GOLDEN, |kind| kind != b"spDG");
+        project.run("test", 0);
     }
 }

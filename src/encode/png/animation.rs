@@ -1,5 +1,7 @@
 //! The chunks of an animated PNG.
 
+use std::path::Path;
+
 use fearless_simd::Level;
 
 use super::{AFTER_SIGNATURE, Effort, FRAMING_BYTES, PngColorType, compress, ending, header, signature_chunk_start};
@@ -13,8 +15,23 @@ use crate::{
     output::{Sink, Target},
 };
 
+/// A chunk's name and data.
+pub(super) type ExtraChunk = ([u8; 4], Vec<u8>);
+
+/// Makes a chunk to follow the last frame, given the file as it is up to there.
+type LastChunk = Box<dyn FnOnce(&Path) -> Result<Vec<u8>> + Send>;
+
 /// Begins an APNG, which carries its timing even if it has one frame. `extra_chunks` go before the first image.
-pub(crate) fn apng(target: &Target, setup: &Setup, extra_chunks: Vec<([u8; 4], Vec<u8>)>) -> Result<Box<dyn Writer>> {
+pub(crate) fn apng(target: &Target, setup: &Setup, extra_chunks: Vec<ExtraChunk>) -> Result<Box<dyn Writer>> {
+    open(target, setup, extra_chunks, None)
+}
+
+pub(super) fn open(
+    target: &Target,
+    setup: &Setup,
+    extra_chunks: Vec<ExtraChunk>,
+    last_chunk: Option<LastChunk>,
+) -> Result<Box<dyn Writer>> {
     let plays = setup.settings.plays.map_or(0, |plays| plays.get().into());
     let mut start = header(setup.size(), color_type(setup.palette.is_some()), setup.palette.as_deref());
     let control_offset = start.len() as u64;
@@ -24,7 +41,7 @@ pub(crate) fn apng(target: &Target, setup: &Setup, extra_chunks: Vec<([u8; 4], V
     }
     let mut sink = Sink::open(target, true)?;
     sink.put(&start)?;
-    let container = ApngContainer { sink, control_offset, plays, sequence_number: 0 };
+    let container = ApngContainer { sink, control_offset, plays, sequence_number: 0, last_chunk };
     Ok(Box::new(PatchEncoder::new(container, setup)))
 }
 
@@ -49,6 +66,7 @@ struct ApngContainer {
     plays: u32,
     /// The number of the next `fcTL` or `fdAT` chunk.
     sequence_number: u32,
+    last_chunk: Option<LastChunk>,
 }
 
 impl ApngContainer {
@@ -95,6 +113,11 @@ impl Container for ApngContainer {
 
     fn finish(mut self, frames: usize) -> Result<Sink> {
         self.sink.patch(self.control_offset, &animation_control(frames, self.plays))?;
+        if let Some(last_chunk) = self.last_chunk {
+            // Patching has flushed the sink, so its file has every byte.
+            let chunk = last_chunk(self.sink.temporary_path())?;
+            self.sink.put(&chunk)?;
+        }
         self.sink.put(&signature_chunk_start())?;
         let signature = self.sink.signature(AFTER_SIGNATURE)?;
         self.sink.put(&ending(signature))?;

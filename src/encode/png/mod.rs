@@ -3,6 +3,8 @@
 mod animation;
 mod crowded;
 mod deflate;
+#[cfg(feature = "golden")]
+mod digest;
 mod filter;
 mod frames;
 mod quick;
@@ -13,6 +15,8 @@ mod thorough;
 use fearless_simd::Level;
 
 pub(crate) use animation::apng;
+#[cfg(feature = "golden")]
+pub(crate) use digest::{DigestedFile, FrameHasher, apng_with_digest};
 pub(super) use frames::PngFrames;
 pub(super) use still::encode_pixmap;
 #[cfg(feature = "reports")]
