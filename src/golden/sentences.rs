@@ -2,10 +2,14 @@
 
 use std::collections::HashMap;
 
+use super::sides::Sides;
 use crate::base::words;
 
 /// How many names, or runs of numbers, the subject of a sentence lists.
 const MOST_NAMES: usize = 6;
+/// How many characters of a text are quoted, and how many of those may come before the first that changed.
+const QUOTED_CHARACTERS: usize = 48;
+const QUOTED_BEFORE_CHANGE: usize = 16;
 /// A placeholder that may begin a predicate, and its verb for one name and for several.
 const VERBS: [(&str, &str, &str); 3] =
     [("{is}", "is", "are"), ("{has}", "has", "have"), ("{repeats}", "repeats", "repeat")];
@@ -86,6 +90,29 @@ impl<'a> SentenceGroups<'a> {
         }
         sentences
     }
+}
+
+/// The predicate for a sprite whose text has other pixels. Of a long text, it quotes the part where they first differ.
+pub(super) fn text_change(texts: Sides<&str>) -> String {
+    if texts.are_equal() {
+        return "{has} the same text in another font or layout".into();
+    }
+    let pairs = texts.expected.chars().zip(texts.actual.chars());
+    let shared = pairs.take_while(|(expected, actual)| expected == actual).count();
+    let are_short = texts.all(|text| text.chars().count() <= QUOTED_CHARACTERS);
+    let skipped = if are_short { 0 } else { shared.saturating_sub(QUOTED_BEFORE_CHANGE) };
+    let Sides { expected, actual } = texts.map(|text| quoted(text, skipped));
+    format!("{{has}} the text {actual}, not {expected},")
+}
+
+/// Part of a text on one line, in quotes, without its first `skipped` characters.
+fn quoted(text: &str, skipped: usize) -> String {
+    let mut characters = text.chars().skip(skipped);
+    let part: String = characters.by_ref().take(QUOTED_CHARACTERS).collect();
+    let before = if skipped > 0 { "…" } else { "" };
+    let after = if characters.next().is_some() { "…" } else { "" };
+    // As in JSON and TOML, quotes and line breaks are escaped, and letters are not.
+    serde_json_lenient::Value::from(format!("{before}{part}{after}")).to_string()
 }
 
 /// How far some art moved, such as "2 px higher" or "1 px further left and 3 px lower".

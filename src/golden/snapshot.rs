@@ -2,7 +2,7 @@
 //!
 //! A snapshot is stored in a golden's record, and so the names of its fields are part of that format.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -13,13 +13,14 @@ use crate::{
     scene::Scene,
     sheet::{Cell, Sequence},
     sim::{Simulation, SpriteState},
-    sprite::{Draws, Sprite},
+    sprite::{CellId, Sprite},
 };
 
 // These keep a snapshot to a few tens of kilobytes, however long or crowded its scene.
 const MOST_POSES: usize = 20_000;
 pub(super) const MOST_POSES_IN_A_FRAME: usize = 1_000;
 const MOST_CELLS: usize = 2_000;
+const MOST_TEXT_BYTES: usize = 64 << 10;
 
 /// A visible sprite in one frame. Its box is on the canvas; its name, sheet, cell and sequence are indices into `words`.
 #[derive(Clone, Copy, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -58,6 +59,9 @@ pub(super) struct Snapshot {
     /// lack them.
     #[serde(default)]
     styles: Vec<Vec<(i32, u32)>>,
+    /// What the texts say, by their checksums in `styles`. A golden may lack some or all.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub texts: BTreeMap<u32, String>,
     /// A scene's background, if it is known.
     pub background: Option<String>,
     /// Each sheet's name and cells. A sequence's sheet has no name.
@@ -203,12 +207,28 @@ struct PoseRecorder<'a> {
     word_indices: HashMap<String, i32>,
     /// The same for the words that spell colours, since spelling one is slow.
     color_indices: HashMap<Rgba, i32>,
+    /// What each cell of text says.
+    texts: HashMap<CellId, &'a str>,
+    /// The checksums of those that have been seen.
+    text_checksums: HashMap<CellId, u32>,
+    /// The length of all the snapshot's `texts`.
+    text_bytes: usize,
 }
 
 impl<'a> PoseRecorder<'a> {
     fn new(scene: &'a Scene, snapshot: Snapshot) -> Self {
         let sheets = scene.sheets().map(|(name, sheet)| (name, sheet.cells())).collect();
-        Self { scene, sheets, snapshot, word_indices: HashMap::new(), color_indices: HashMap::new() }
+        let texts = scene.0.assets.typesetter.texts().map(|(text, cell)| (cell, text)).collect();
+        Self {
+            scene,
+            sheets,
+            snapshot,
+            word_indices: HashMap::new(),
+            color_indices: HashMap::new(),
+            texts,
+            text_checksums: HashMap::new(),
+            text_bytes: 0,
+        }
     }
 
     fn add_frame(&mut self, simulation: &Simulation) -> Result<()> {
@@ -224,7 +244,7 @@ impl<'a> PoseRecorder<'a> {
         for (state, sprite) in sprites {
             poses.push(bytemuck::cast(self.pose(&state)));
             colors.push([state.color, state.tint, state.flash].map(|color| self.intern_color(color)));
-            styles.push((self.intern(&sprite.look.blend.to_string()), self.text_checksum(sprite)?));
+            styles.push((self.intern(&sprite.look.blend.to_string()), self.add_text(sprite.picture.cell)?));
         }
         self.snapshot.poses.push(poses);
         self.snapshot.colors.push(colors);
@@ -249,13 +269,19 @@ impl<'a> PoseRecorder<'a> {
         }
     }
 
-    /// The checksum of the pixels of a sprite's text; 0 if it is not a sprite of text.
-    fn text_checksum(&self, sprite: &Sprite) -> Result<u32> {
-        let scene = &self.scene.0;
-        if !matches!(scene.defs[sprite.id.def()].draws, Draws::Text(_)) {
-            return Ok(0);
+    /// Records what a cell says, if there is room. It gives the checksum of its pixels, or 0 if it is not text.
+    fn add_text(&mut self, cell: CellId) -> Result<u32> {
+        let Some(&text) = self.texts.get(&cell) else { return Ok(0) };
+        if let Some(&checksum) = self.text_checksums.get(&cell) {
+            return Ok(checksum);
         }
-        Ok(CellSummary::of(scene.assets.cell(sprite.picture.cell))?.art)
+        let checksum = CellSummary::of(self.scene.0.assets.cell(cell))?.art;
+        self.text_checksums.insert(cell, checksum);
+        if self.text_bytes + text.len() <= MOST_TEXT_BYTES {
+            self.text_bytes += text.len();
+            self.snapshot.texts.insert(checksum, text.into());
+        }
+        Ok(checksum)
     }
 
     /// The index of a word, which is added if it is new.

@@ -210,8 +210,8 @@ fn a_changed_text_or_blend_mode_is_named() {
     let scene = format!("background = 'navy'{GULL}[[sprites]]\nname = 'score'\ntext = '10'\nposition = [18, -1]\n");
     let project = Project::with_golden(&scene);
     for (old, new, cause) in [
-        ("'10'", "'17'", "score has another text from frame 0"),
-        ("'10'", "'7'", "score has another text from frame 0"),
+        ("'10'", "'17'", "score has the text \"17\", not \"10\", from frame 0"),
+        ("'10'", "'7'", "score has the text \"7\", not \"10\", from frame 0"),
         ("size = [2, 2]", "size = [2, 2]\nblend = 'add'", "gull has blend add, not normal, from frame 0"),
     ] {
         let printed = project.write("a.toml", scene.replace(old, new)).run("test --json", 1);

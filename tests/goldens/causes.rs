@@ -133,3 +133,21 @@ fn the_record_of_a_crowd_or_a_long_scene_is_small_and_still_explains() {
         project.replace("a.toml", "[0, 3]", "[0, 4]").run("test", 1).says("gull is 1 px further down");
     }
 }
+
+#[test]
+fn a_changed_text_is_quoted_and_stays_text() {
+    let scene = |keys: &str| format!("size = [600, 24]\nframes = 2\n[[sprites]]\nname = 'score'\n{keys}\n");
+    let project = Project::with_golden(&scene("text = 'Score: 10'"));
+    project.write("a.toml", scene(r#"text = "{is} <b>\"é\"\n12""#));
+    project
+        .run("test --report r.html --markdown r.md", 1)
+        .says(r#"score has the text "{is} <b>\"é\"\n12", not "Score: 10", from frame 0"#);
+    assert!(!project.text("r.html").contains("{is} <b>") && !project.text("r.md").contains("<b>"));
+
+    let long = |word: &str| format!("text = '{}{word} fox'", "the quick brown ".repeat(4));
+    project.write("a.toml", scene(&long("red"))).run("test a.toml --update", 0);
+    project.write("a.toml", scene(&long("grey")));
+    project.run("test a.toml", 1).says(r#"the text "…the quick brown grey fox", not "…the quick brown red fox","#);
+    project.write("a.toml", scene(&format!("{}\nwidth = 200", long("red"))));
+    project.run("test a.toml", 1).says("score has the same text in another font or layout");
+}

@@ -62,6 +62,8 @@ struct PosedSprite<'a> {
     /// Its blend mode, and the checksum of its text or else 0, if they were recorded.
     blend: Option<&'a str>,
     text_checksum: Option<u32>,
+    /// What its text says, if that was recorded.
+    text: Option<&'a str>,
 }
 
 /// The first difference that was seen in a sprite.
@@ -264,7 +266,8 @@ impl<'a> SnapshotDiff<'a> {
 fn restyling(expected: &PosedSprite, actual: &PosedSprite) -> Option<String> {
     let checksums = Sides { expected: expected.text_checksum?, actual: actual.text_checksum? };
     if !checksums.are_equal() && checksums.all(|&checksum| checksum != 0) {
-        return Some("{has} another text".into());
+        let texts = Sides { expected: expected.text, actual: actual.text };
+        return Some(texts.both().map_or("{has} another text".into(), sentences::text_change));
     }
     let expected = expected.blend?;
     let actual = actual.blend?;
@@ -288,6 +291,7 @@ fn sprites_in(snapshot: &Snapshot, frame: usize) -> Option<Vec<PosedSprite<'_>>>
         colors: snapshot.colors(frame, index),
         blend: snapshot.style(frame, index).map(|(blend, _)| blend),
         text_checksum: snapshot.style(frame, index).map(|(_, checksum)| checksum),
+        text: snapshot.style(frame, index).and_then(|(_, checksum)| snapshot.texts.get(&checksum)).map(String::as_str),
     };
     Some(snapshot.poses(frame)?.iter().enumerate().map(sprite).collect())
 }

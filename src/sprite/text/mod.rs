@@ -173,6 +173,12 @@ impl Typesetter {
         self.styles.insert(sprite, style);
     }
 
+    /// Each text that has been set, and its cell, in no order.
+    #[cfg(feature = "golden")]
+    pub fn texts(&self) -> impl Iterator<Item = (&str, CellId)> {
+        self.texts.iter().map(|((text, _), &cell)| (text.as_str(), cell))
+    }
+
     /// The cell that stands for a sprite's text, and the text's parts if it is new. New cells are added to `cells`.
     pub fn set(
         &mut self,
