@@ -124,7 +124,7 @@ impl Test {
             let files = shared.for_another_load();
             // One that fails is reported when it is tested, and still protects what it named.
             if Input::is_scene(source) {
-                let _ = Scene::open_with(source, &files);
+                Scene::record_paths(source, &files);
             } else {
                 let _ = opening::open_sheet(source, &self.sheets, None, &files);
             }

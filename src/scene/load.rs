@@ -39,6 +39,20 @@ impl Scene {
     }
 
     pub(super) fn read(text: &Text, settings: &[Setting], files: &Files, nested: NestedScenes) -> Result<Self> {
+        let scene = Self::read_undecoded(text, settings, files, nested)?;
+        scene.assets.decode(files).map_err(|error| error.in_file(&text.path))?;
+        Ok(Self(Arc::new(scene)))
+    }
+
+    /// Records in `files` what loading a scene would read or miss, without decoding its art.
+    #[cfg(feature = "golden")]
+    pub(crate) fn record_paths(path: &Path, files: &Files) {
+        if let Ok(text) = files.read_text(path) {
+            let _ = Self::read_undecoded(&text, &[], files, NestedScenes::default());
+        }
+    }
+
+    fn read_undecoded(text: &Text, settings: &[Setting], files: &Files, nested: NestedScenes) -> Result<SceneData> {
         let sources = Sources::gather(text, settings, files)?;
         let document = sources.parse()?;
         let root = document.root();
@@ -46,9 +60,7 @@ impl Scene {
         let rate = root.get("fps").and_then(|fps| Rate::read(fps, &mut Reader::of(&sources, Rate::default())));
         let mut reader = Reader::of(&sources, rate.unwrap_or_default());
         let scene = Keys::read(root, &mut reader).and_then(|keys| scene_data(keys, root, files, nested, &mut reader));
-        let scene = reader.finish(scene)?;
-        scene.assets.decode(files).map_err(|error| error.in_file(&text.path))?;
-        Ok(Self(Arc::new(scene)))
+        reader.finish(scene)
     }
 }
 

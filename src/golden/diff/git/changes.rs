@@ -12,6 +12,7 @@ use crate::{
     golden::{outcome::path_order, sides::Sides, stored},
     output::resolve_folders,
     pipeline::Input,
+    scene::Scene,
     search::classify,
     sheet::{FileClass, Sheet, SheetOptions},
 };
@@ -106,7 +107,11 @@ impl<'a> ChangedFiles<'a> {
     fn changes_read_by(&self, path: &Path, files: &Files) -> Vec<PathBuf> {
         let files = files.for_another_load();
         // One that fails is reported when it is compared.
-        let _ = Input::open(path, &SheetOptions::default(), &files);
+        if Input::is_scene(path) {
+            Scene::record_paths(path, &files);
+        } else {
+            let _ = Sheet::open(path, &SheetOptions::default(), &files);
+        }
         let mut changes = Vec::new();
         for read in files.paths() {
             // A link, or a path that ends in `..`, leads to something of another name.
