@@ -28,13 +28,11 @@ impl FromStr for ByteSize {
     fn from_str(text: &str) -> Result<Self, String> {
         let text = text.trim();
         let (number, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
-        let unit = UNITS.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit));
-        match (number.trim().parse::<f64>(), unit) {
-            (Ok(number), Some(&(_, unit))) if number * unit as f64 >= 1.0 => {
-                Ok(Self((number * unit as f64).round() as u64))
-            }
-            _ => Err("expected a size such as 3MB or 256kB, or a number of bytes".into()),
-        }
+        const EXPECTED: &str = "expected a size such as 3MB or 256kB, or a number of bytes";
+        let (_, unit_bytes) = UNITS.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit)).ok_or(EXPECTED)?;
+        let number: f64 = number.trim().parse().map_err(|_| EXPECTED)?;
+        let bytes = number * *unit_bytes as f64;
+        if bytes >= 1.0 { Ok(Self(bytes.round() as u64)) } else { Err(EXPECTED.into()) }
     }
 }
 

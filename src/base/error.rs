@@ -115,7 +115,9 @@ impl Diagnostic {
     pub fn line_and_column(&self) -> Option<(usize, usize)> {
         let (body, span) = self.excerpt.as_ref()?;
         let before = &body[..span.start];
-        Some((before.matches('\n').count() + 1, before.chars().rev().take_while(|&c| c != '\n').count() + 1))
+        let line = before.matches('\n').count() + 1;
+        let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+        Some((line, column))
     }
 
     /// Shows it as an error, with its source excerpt; `styled` adds terminal colours.
@@ -141,7 +143,8 @@ impl Diagnostic {
             // Hints quote users' names, and unlike titles they are shown unescaped.
             group = group.element(Level::HELP.message(hint.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")));
         }
-        if styled { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+        let renderer = if styled { Renderer::styled() } else { Renderer::plain() };
+        renderer.render(&[group])
     }
 }
 
@@ -159,7 +162,7 @@ impl Error {
     }
 
     /// For a file or a format that needs a cargo feature which is off.
-    #[cfg(not(feature = "cli"))]
+    #[allow(dead_code, reason = "a build with every feature has no use for it")]
     pub(crate) fn without_feature(feature: &str) -> Self {
         Self::new(format!("this needs spriteanim to be built with its `{feature}` feature"))
     }

@@ -3,7 +3,7 @@
 use std::{
     any::Any,
     collections::{BTreeSet, HashMap},
-    ffi::OsString,
+    ffi::{OsStr, OsString},
     fmt,
     io::{self, Read},
     path::{Component, Path, PathBuf},
@@ -49,7 +49,23 @@ type LazyShared = Arc<dyn Any + Send + Sync>;
 #[derive(Default)]
 struct LoadRecord {
     paths: Mutex<BTreeSet<PathBuf>>,
+    /// Those of `paths` that were read as text, and so may name other files.
+    texts: Mutex<BTreeSet<PathBuf>>,
     art_bytes: AtomicU64,
+    /// The sum of its live [`TomlReservation`]s.
+    toml_bytes: AtomicU64,
+}
+
+/// Memory that counts against a load's limit on TOML, until this is dropped.
+pub(crate) struct TomlReservation {
+    load: Arc<LoadRecord>,
+    bytes: u64,
+}
+
+impl Drop for TomlReservation {
+    fn drop(&mut self) {
+        self.load.toml_bytes.fetch_sub(self.bytes, Ordering::Relaxed);
+    }
 }
 
 impl Files {
@@ -66,7 +82,7 @@ impl Files {
 
     /// The same source, with an empty record.
     ///
-    /// The two share their indexes of game projects, so use this for each input of a run, but not after files change.
+    /// The two share their indexes of folders and game projects, so use this for each input of a run, but not after files change.
     pub fn for_another_load(&self) -> Self {
         Self { tree: self.tree.clone(), load: Arc::default() }
     }
@@ -90,6 +106,7 @@ impl Files {
     /// Reads a text file in UTF-8, or in UTF-16 with a byte-order mark.
     pub(crate) fn read_text(&self, path: &Path) -> Result<Text> {
         let bytes = self.read_within(path, limits::TEXT)?;
+        lock(&self.load.texts).insert(path.into());
         let (body, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
         let text = Text { path: path.into(), body: Arc::new(body.into_owned()) };
         if malformed && let Some(at) = text.body.find(char::REPLACEMENT_CHARACTER) {
@@ -156,26 +173,40 @@ impl Files {
     /// macOS machine where it was typed; if several differ only in case, that is an error.
     pub(crate) fn resolve(&self, folder: &Path, written: &str) -> Result<PathBuf> {
         let written = PathBuf::from(written.replace('\\', "/"));
+        let parts = written.components().filter(|part| *part != Component::CurDir);
         let mut path = folder.to_path_buf();
-        for part in written.components().filter(|part| *part != Component::CurDir) {
-            let exact = path.join(part);
-            if self.kind(&exact).is_some() {
-                path = exact;
-                continue;
+        path.extend(parts.clone());
+        if self.kind(&path).is_none() {
+            path = folder.to_path_buf();
+            for part in parts {
+                path = self.join_in_any_case(&path, part.as_os_str())?;
             }
-            let wanted = part.as_os_str().to_string_lossy().to_lowercase();
-            let mut found = self.names_in(&path).unwrap_or_default();
-            found.retain(|name| name.to_string_lossy().to_lowercase() == wanted);
-            path = match &found[..] {
-                [] => exact,
-                [only] => path.join(only),
-                _ => {
-                    let message = format!("{} matches several names that differ in letter case", exact.display());
-                    return Err(Error::new(message));
-                }
-            };
         }
         Ok(or_here(&path).into())
+    }
+
+    /// The entry of a folder that has this name, or else the same in another letter case. It need not exist.
+    fn join_in_any_case(&self, folder: &Path, name: &OsStr) -> Result<PathBuf> {
+        let exact = folder.join(name);
+        if self.kind(&exact).is_some() {
+            return Ok(exact);
+        }
+        // Thousands of names may be looked for in a folder of thousands, so it is listed once.
+        let spellings = self.shared(folder, "spellings", |files| Arc::new(files.spellings_in(folder)));
+        match spellings.get(&name.to_string_lossy().to_lowercase()).map(Vec::as_slice) {
+            None => Ok(exact),
+            Some([only]) => Ok(folder.join(only)),
+            Some(_) => Err(Error::new(format!("{} matches several names that differ in letter case", exact.display()))),
+        }
+    }
+
+    /// The names in a folder, by their lower case.
+    fn spellings_in(&self, folder: &Path) -> HashMap<String, Vec<OsString>> {
+        let mut spellings: HashMap<_, Vec<_>> = HashMap::new();
+        for name in self.names_in(folder).unwrap_or_default() {
+            spellings.entry(name.to_string_lossy().to_lowercase()).or_default().push(name);
+        }
+        spellings
     }
 
     /// The index of one `kind` of id in the project at `folder`, which `build` makes if no load has yet.
@@ -209,6 +240,14 @@ impl Files {
         limits::ART.check(self.load.art_bytes.fetch_add(bytes, Ordering::Relaxed) + bytes)
     }
 
+    /// Counts `bytes` against the limit on the memory for TOML, which a scene shares with the files that it names.
+    pub(crate) fn reserve_toml(&self, bytes: u64) -> Result<TomlReservation, String> {
+        let total = self.load.toml_bytes.fetch_add(bytes, Ordering::Relaxed) + bytes;
+        let reservation = TomlReservation { load: self.load.clone(), bytes };
+        limits::PARSED.check(total)?;
+        Ok(reservation)
+    }
+
     fn read_within(&self, path: &Path, limit: Limit) -> Result<Vec<u8>> {
         let file = self.open(path)?;
         let too_large = |why| Diagnostic::new(why).in_file(path);
@@ -238,15 +277,21 @@ impl Files {
     fn unreadable(&self, path: &Path, error: io::Error) -> Error {
         let message = format!("cannot read {}: {error}", path.display());
         let problem = Diagnostic::new(message).with_kind(ErrorKind::Io(error.kind()));
-        let siblings = match path.parent() {
-            Some(folder) if error.kind() == io::ErrorKind::NotFound => self.names_in(folder).unwrap_or_default(),
-            _ => Vec::new(),
-        };
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        match words::nearest(&name, siblings.iter().filter_map(|sibling| sibling.to_str())) {
-            Some(nearest) => problem.with_hint(format!("did you mean `{nearest}`?")).into(),
+        let nearest = if error.kind() == io::ErrorKind::NotFound { self.nearest_name(path) } else { None };
+        match nearest {
+            Some(name) => problem.with_hint(format!("did you mean `{name}`?")).into(),
             None => problem.into(),
         }
+    }
+
+    /// The name in its folder that a missing file is most likely a misspelling of.
+    fn nearest_name(&self, missing: &Path) -> Option<String> {
+        let mut siblings = self.names_in(missing.parent()?).ok()?;
+        // A text that has been read may be the one that names the missing file, and no file means itself.
+        let texts = lock(&self.load.texts);
+        siblings.retain(|name| !texts.contains(&missing.with_file_name(name)));
+        let names = siblings.iter().filter_map(|name| name.to_str());
+        words::nearest(&missing.file_name()?.to_string_lossy(), names).map(String::from)
     }
 }
 

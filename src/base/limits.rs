@@ -25,7 +25,7 @@ pub(crate) const FILE: Limit = Limit { name: "bytes in an art file", most: 2 << 
 pub(crate) const TEXT: Limit = Limit { name: "bytes of text in a file", most: 64 << 20 };
 pub(crate) const TOKENS: Limit = Limit { name: "tokens in a TOML file", most: 16_000_000 };
 pub(crate) const TABLES: Limit = Limit { name: "tables in a TOML file", most: 500_000 };
-pub(crate) const PARSED: Limit = Limit { name: "bytes of memory to parse a TOML file", most: 3 << 29 };
+pub(crate) const PARSED: Limit = Limit { name: "bytes of memory to parse TOML", most: 3 << 29 };
 pub(crate) const VALUES: Limit = Limit { name: "values in an atlas or an Aseprite file", most: 2_000_000 };
 pub(crate) const ATTRIBUTES: Limit = Limit { name: "attributes in an XML tag", most: 100 };
 pub(crate) const TRIANGLES: Limit = Limit { name: "triangles in a frame", most: 10_000 };
@@ -33,6 +33,8 @@ pub(crate) const TRIANGLES: Limit = Limit { name: "triangles in a frame", most: 
 pub(crate) const MAP_TILES: Limit = Limit { name: "squares in a map", most: 50_000_000 };
 /// Each is loaded and drawn within the last, on the same stack.
 pub(crate) const SCENE_DEPTH: Limit = Limit { name: "levels of scenes within a scene", most: 16 };
+/// Each may name several others, so a few short files could ask for billions.
+pub(crate) const SCENES: Limit = Limit { name: "scenes within a scene", most: 1000 };
 pub(crate) const NESTING: Limit = Limit { name: "levels of nesting", most: 64 };
 
 impl Limit {

@@ -24,7 +24,7 @@ pub(crate) use color::{any_soft, multiply};
 pub use error::{Diagnostic, Error, ErrorKind, Result};
 pub(crate) use error::{InFile, Span, Text};
 pub use files::Files;
-pub(crate) use files::IdIndex;
+pub(crate) use files::{IdIndex, TomlReservation};
 pub(crate) use geometry::{Affine, sin_cos};
 pub use geometry::{Area, Rect, Size};
 pub(crate) use palette::Palette;

@@ -124,6 +124,14 @@ impl<P: Pod + PartialEq> Pixmap<P> {
         self
     }
 
+    /// A smaller picture, with the pixel at the middle of each block. That keeps the colours few, and a PNG small.
+    #[cfg(any(feature = "preview", feature = "reports"))]
+    pub(crate) fn thumbnail(&self, size: Size) -> Self {
+        let middle = |place: u32, from: u32, to: u32| (2 * place + 1) * from / (2 * to);
+        let Size { width, height } = self.size;
+        Self::from_fn(size, |x, y| self[(middle(x, width, size.width), middle(y, height, size.height))])
+    }
+
     /// Mirrored in the diagonal. With a flip, this makes a quarter turn.
     pub(crate) fn transposed(&self) -> Self {
         Self::from_fn(Size::new(self.size.height, self.size.width), |x, y| self[(y, x)])

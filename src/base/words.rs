@@ -2,6 +2,13 @@
 
 use std::{cmp::Ordering, fmt::Display, sync::OnceLock};
 
+/// Comparing two words costs the product of their lengths, so only this many letters of what was typed count.
+const MOST_TYPED_LETTERS: usize = 100;
+/// A longer candidate, in bytes, has more letters than that.
+const LONGEST_CANDIDATE: usize = MOST_TYPED_LETTERS * 4;
+/// How many choices advice lists: enough for the keys of any table.
+const MOST_CHOICES: usize = 32;
+
 static OPTION_SPELLING: OnceLock<fn(&str) -> String> = OnceLock::new();
 
 /// Sets how messages write an option, given the name of its field, such as `color_key`. Only the first call counts.
@@ -21,12 +28,12 @@ pub(crate) fn option(field: &str) -> String {
 
 /// The candidate that `typed` is most likely a misspelling of.
 pub(crate) fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed: String = typed.to_lowercase().chars().take(100).collect();
+    let typed: String = typed.to_lowercase().chars().take(MOST_TYPED_LETTERS).collect();
     // Two changes in four letters make another word: `font` is no misspelling of `count`.
     let allowed = ((typed.chars().count() + 1) / 3).max(1);
     candidates
         .into_iter()
-        .filter(|candidate| candidate.len() <= 400)
+        .filter(|candidate| candidate.len() <= LONGEST_CANDIDATE)
         .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_lowercase()), candidate))
         .min()
         .filter(|&(distance, _)| distance <= allowed)
@@ -39,7 +46,7 @@ pub(crate) fn advice<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a s
     match nearest(typed, candidates.iter().copied()) {
         Some(word) => format!("did you mean `{word}`?"),
         None if candidates.is_empty() => "there are none to choose from".into(),
-        None => format!("choose from {}", list(candidates.iter().map(|word| format!("`{word}`")), 32)),
+        None => format!("choose from {}", list(candidates.iter().map(|word| format!("`{word}`")), MOST_CHOICES)),
     }
 }
 
@@ -60,14 +67,27 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// Orders `run_2` before `run_10`, whatever the letter case or zero padding.
 pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
-    fn parts(text: &str) -> impl Iterator<Item = (bool, usize, Vec<u8>)> {
-        text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(|part| {
-            let is_word = !part[0].is_ascii_digit();
-            let zeros = part.iter().take_while(|&&byte| byte == b'0').count();
-            (is_word, if is_word { 0 } else { part.len() - zeros }, part[zeros..].to_ascii_lowercase())
-        })
-    }
-    parts(a).cmp(parts(b)).then_with(|| a.cmp(b))
+    name_parts(a).cmp(name_parts(b)).then_with(|| a.cmp(b))
+}
+
+/// A run of digits, or of other characters. Numbers sort before words.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum NamePart<'a> {
+    /// The digits have no leading zeros, so a number that has more of them is greater.
+    Number { length: usize, digits: &'a [u8] },
+    /// In lower case.
+    Word(Vec<u8>),
+}
+
+fn name_parts(name: &str) -> impl Iterator<Item = NamePart<'_>> {
+    let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    runs.map(|run| {
+        if !run[0].is_ascii_digit() {
+            return NamePart::Word(run.to_ascii_lowercase());
+        }
+        let zeros = run.iter().take_while(|&&digit| digit == b'0').count();
+        NamePart::Number { length: run.len() - zeros, digits: &run[zeros..] }
+    })
 }
 
 #[cfg(test)]

@@ -26,7 +26,7 @@ const KEPT_BYTES: usize = 256 << 20;
 pub struct Batch {
     /// There may be none if there is a gallery.
     pub destinations: Vec<Destination>,
-    /// Whether the user left them to us. `{sequence}` is then only for what the other destination does not show.
+    /// Whether a search was given no destinations. It then writes each input whole, and its other sequences apart.
     pub has_default_destinations: bool,
     /// Whether a still that a search found is given no outputs.
     pub skips_stills: bool,
@@ -42,7 +42,7 @@ pub struct Batch {
 
 /// The paths of one run, which `--watch` needs even if it fails.
 #[derive(Default)]
-pub struct Seen {
+pub struct RunPaths {
     /// What was read, missed or listed.
     pub inputs: Vec<PathBuf>,
     /// The folders that `--recursive` searched.
@@ -58,6 +58,14 @@ struct InputPlan {
     loaded: Option<(Input, Vec<Animation>)>,
     /// What the gallery shows of a still that has no job.
     thumbnail: Option<Card>,
+}
+
+impl InputPlan {
+    /// The size of the art that it keeps in memory, which all its animations share.
+    fn art_bytes(&self) -> usize {
+        let Some((_, animations)) = &self.loaded else { return 0 };
+        animations.first().map_or(0, Animation::art_bytes)
+    }
 }
 
 /// What came of one input.
@@ -76,18 +84,26 @@ type FrameCounter<'a> = &'a (dyn Fn(usize) -> Result<()> + Sync);
 
 impl Batch {
     /// A bad input does not stop the others, but a clash of paths that no other name would settle stops everything.
-    pub fn run(mut self, inputs: &[Found], mut digest: Digest, terminal: &Terminal, seen: &mut Seen) -> Result<Status> {
-        let mut plans = self.plan_all(inputs, &mut seen.inputs);
+    pub fn run(
+        mut self,
+        inputs: &[Found],
+        mut digest: Digest,
+        terminal: &Terminal,
+        paths: &mut RunPaths,
+    ) -> Result<Status> {
+        let mut plans = self.plan_all(inputs, &mut paths.inputs);
         // Whoever renders a folder of nothing but stills means those.
-        if self.has_default_destinations && self.skips_stills && plans.iter().flatten().all(|plan| plan.jobs.is_empty())
-        {
+        let has_only_stills = plans.iter().flatten().all(|plan| plan.jobs.is_empty());
+        if self.has_default_destinations && has_only_stills {
             self.skips_stills = false;
-            plans = self.plan_all(inputs, &mut seen.inputs);
+            plans = self.plan_all(inputs, &mut paths.inputs);
         }
-        let claimed = self.claim(inputs, &mut plans, &seen.inputs);
+        let claimed = self.claim(inputs, &mut plans, &paths.inputs);
         let jobs = || plans.iter().flatten().flat_map(|plan| &plan.jobs);
-        let outputs = jobs().flat_map(|job| &job.outputs).filter_map(Output::path);
-        seen.outputs.extend(outputs.chain(self.gallery.as_ref().map(Gallery::path)).map(PathBuf::from));
+        for job in jobs() {
+            paths.outputs.extend(job.outputs.iter().filter_map(Output::path).map(PathBuf::from));
+        }
+        paths.outputs.extend(self.gallery.as_ref().map(|gallery| gallery.path().into()));
         if let Err(clash) = claimed {
             for error in plans.iter().filter_map(|plan| plan.as_ref().err()) {
                 digest.add_error(error);
@@ -127,21 +143,20 @@ impl Batch {
         Ok(status)
     }
 
-    fn plan_all(&self, inputs: &[Found], seen: &mut Vec<PathBuf>) -> Vec<Result<InputPlan>> {
-        let kept = AtomicUsize::new(0);
+    fn plan_all(&self, inputs: &[Found], read: &mut Vec<PathBuf>) -> Vec<Result<InputPlan>> {
+        let art_bytes_so_far = AtomicUsize::new(0);
         let plan = |found: &Found| {
             let files = self.files.for_another_load();
             let mut plan = self.plan(found, &files).map_err(|error| error.in_file(&found.path));
-            if let Ok(InputPlan { loaded, .. }) = &mut plan {
-                loaded.take_if(|(_, animations)| {
-                    let bytes = animations.first().map_or(0, Animation::art_bytes);
-                    kept.fetch_add(bytes, Ordering::Relaxed) > KEPT_BYTES
-                });
+            if let Ok(plan) = &mut plan
+                && art_bytes_so_far.fetch_add(plan.art_bytes(), Ordering::Relaxed) > KEPT_BYTES
+            {
+                plan.loaded = None;
             }
             (plan, files.paths())
         };
-        let (plans, read): (Vec<_>, Vec<_>) = inputs.par_iter().with_max_len(1).map(plan).unzip();
-        seen.extend(read.into_iter().flatten());
+        let (plans, read_by_each): (Vec<_>, Vec<_>) = inputs.par_iter().with_max_len(1).map(plan).unzip();
+        read.extend(read_by_each.into_iter().flatten());
         plans
     }
 
@@ -175,6 +190,7 @@ impl Batch {
 
     /// What the destinations that have `{sequence}` need of an input, or what the others need.
     fn animations(&self, found: &Found, input: &Input, is_per_sequence: bool) -> Result<Vec<Animation>> {
+        // A gallery without outputs shows each sequence, or else one board.
         let is_for_gallery = self.destinations.is_empty() && is_per_sequence != self.board;
         let is_for_output =
             self.destinations.iter().any(|destination| destination.is_per_sequence() == is_per_sequence);
@@ -216,10 +232,12 @@ impl Batch {
             Some(loaded) => Some(loaded),
             None => self.plan(found, &self.files.for_another_load())?.loaded,
         };
-        let extents = plan.jobs.iter().map(|job| &job.extent);
-        let loaded = loaded.filter(|(_, animations)| animations.iter().map(Animation::extent).eq(extents));
-        let (input, animations) =
-            loaded.ok_or_else(|| Error::new("this changed during the run").in_file(&found.path))?;
+        // The paths were claimed for these frames, so a second load must have the same.
+        let claimed = plan.jobs.iter().map(|job| &job.extent);
+        let Some((input, animations)) = loaded.filter(|(_, loaded)| loaded.iter().map(Animation::extent).eq(claimed))
+        else {
+            return Err(Error::new("this changed during the run").in_file(&found.path));
+        };
 
         let render = |(animation, job): (&Animation, &RenderJob)| self.render_job(animation, job, progress);
         let rendered: Vec<Result<_>> = animations.par_iter().zip(&plan.jobs).with_max_len(1).map(render).collect();

@@ -20,6 +20,9 @@ Examples:
 
 Exit status: 0 if all is well, 1 if there are warnings, 2 if there are errors.";
 
+/// How many of the reasons that a scene does not loop are named.
+const MOST_CAUSES: usize = 20;
+
 /// The engines whose own files are read, as the names of their formats have them.
 const ENGINES: [&str; 3] = ["GameMaker", "Godot", "Unity"];
 
@@ -93,7 +96,7 @@ fn check(
             let breaks = scene.loop_breaks(scene.frames()?)?;
             let mut warnings = scene.lint()?;
             if seamless && !breaks.is_empty() {
-                let causes = words::list(&breaks, 20);
+                let causes = words::list(&breaks, MOST_CAUSES);
                 let hint =
                     "make the length a multiple of every cycle, or leave it out to have the first seamless loop found";
                 warnings

@@ -43,11 +43,11 @@ impl Destination {
         matches!(self, Self::Path(template) if template.is_per_input())
     }
 
-    pub fn output(&self, found: &Found, sequence: &str) -> Result<Output> {
+    pub fn output(&self, found: &Found, sequence: &str) -> Output {
         let extension = &found.path.extension().unwrap_or_default().to_string_lossy();
         match self {
             Self::Path(template) => template.output(Names { path: &found.stem, extension, sequence }),
-            Self::Stream(output) => Ok(output.clone()),
+            Self::Stream(output) => output.clone(),
         }
     }
 }

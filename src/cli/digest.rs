@@ -112,7 +112,7 @@ impl Digest {
 
     /// Says all of it, and ends with what a search found and skipped. Warnings do not change the status.
     pub fn say(&self, terminal: &Terminal) -> Status {
-        self.say_notes(terminal);
+        self.say_notes(&self.notes, terminal);
         self.say_outputs(terminal);
         let status = self.say_problems(terminal);
         if self.is_search {
@@ -126,8 +126,8 @@ impl Digest {
         status
     }
 
-    fn say_notes(&self, terminal: &Terminal) {
-        for alike in self.grouped(&self.notes, |(_, note)| kind_of(note)) {
+    fn say_notes(&self, notes: &[(PathBuf, String)], terminal: &Terminal) {
+        for alike in self.grouped(notes, |(_, note)| kind_of(note)) {
             if let [(path, note), others @ ..] = &alike[..]
                 && alike.len() > MOST_LIKE_NOTES
             {
@@ -151,7 +151,7 @@ impl Digest {
         for (path, written) in &self.outputs {
             losses.extend(written.losses.iter().map(|loss| (path.clone(), loss.clone())));
         }
-        Self { is_search: true, notes: losses, ..Self::default() }.say_notes(terminal);
+        self.say_notes(&losses, terminal);
         terminal.say(format_args!("wrote {} outputs, such as {}", self.outputs.len(), self.outputs[0].0.display()));
     }
 
@@ -170,10 +170,13 @@ impl Digest {
 
     /// Items of one kind together, in order of first appearance. Without a search, each stays by itself.
     fn grouped<'a, T>(&self, items: &'a [T], kind: impl Fn(&T) -> String) -> Vec<Vec<&'a T>> {
+        if !self.is_search {
+            return items.iter().map(|item| vec![item]).collect();
+        }
         let mut places = HashMap::new();
         let mut groups = Vec::new();
         for item in items {
-            let place = if self.is_search { *places.entry(kind(item)).or_insert(groups.len()) } else { groups.len() };
+            let place = *places.entry(kind(item)).or_insert(groups.len());
             if place == groups.len() {
                 groups.push(Vec::new());
             }
@@ -185,9 +188,14 @@ impl Digest {
 
 /// A message without its particulars: numbers, quoted names, and what follows a colon.
 fn kind_of(message: &str) -> String {
+    // Every other piece is between backticks.
     let unquoted: String = message.split('`').step_by(2).collect();
-    let is_about_a_sheet = unquoted.starts_with("sheet ");
-    let general = unquoted.split(": ").nth(usize::from(is_about_a_sheet)).unwrap_or(&unquoted);
+    let mut clauses = unquoted.split(": ");
+    // A scene puts `sheet NAME: ` before a message about one of its sheets.
+    if unquoted.starts_with("sheet ") {
+        clauses.next();
+    }
+    let general = clauses.next().unwrap_or(&unquoted);
     let words = general.split([' ', ',']).filter(|word| !word.contains(|letter: char| letter.is_ascii_digit()));
     let mut kind = String::new();
     for word in words {

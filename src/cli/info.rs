@@ -3,7 +3,7 @@
 use std::{io::Write, path::PathBuf};
 
 use serde_json_lenient::{Value, json};
-use spriteanim::{Files, Input, Result, Scene, Sequence, Sheet, Time, app::words};
+use spriteanim::{Cell, Direction, Files, Input, Result, Scene, Sequence, Sheet, Time, app::words};
 
 use crate::{
     inputs,
@@ -16,6 +16,13 @@ const EXAMPLES: &str = "\
 Examples:
   spriteanim info hero.aseprite
   spriteanim info hero.png --cell 32x32 --json";
+
+/// How many sprites are named. `--json` has them all.
+const MOST_SPRITES: usize = 24;
+/// How many names or ranges of cells fit on a line.
+const MOST_CELLS: usize = 8;
+/// The column of sequences' names is no wider, so that one long name does not push every line aside.
+const WIDEST_NAME: usize = 40;
 
 /// Show the cells, sequences, timing, layers and colours of a sheet or a scene
 #[derive(clap::Args)]
@@ -36,19 +43,24 @@ pub fn run(args: &InfoArgs, terminal: &Terminal) -> Result<Status> {
     let path = inputs::expand_one(&args.input)?;
     let options = args.set.added_to(args.sheet.options_for([path.as_path()])?);
     let input = Input::open(&path, &options, &Files::new())?;
-    terminal.say_choices(&path, &terminal::notes(&input));
-    let lines = match &input {
-        Input::Sheet(sheet, options) if args.json => {
-            vec![sheet_json(sheet, &sheet.choose_each_or_rows(options)?)?.to_string()]
-        }
-        Input::Sheet(sheet, options) => {
-            sheet_lines(&path.to_string_lossy(), sheet, &sheet.choose_each_or_rows(options)?)?
-        }
-        Input::Scene(scene) if args.json => vec![scene_json(scene)?.to_string()],
-        Input::Scene(scene) => scene_lines(&path.to_string_lossy(), scene)?,
-    };
+    terminal.say_notes(&path, &terminal::notes(&input));
     let mut out = std::io::stdout().lock();
-    lines.iter().try_for_each(|line| writeln!(out, "{}", if args.json { line.clone() } else { printable(line) }))?;
+    if args.json {
+        let json = match &input {
+            Input::Sheet(sheet, options) => sheet_json(sheet, &sheet.choose_each_or_rows(options)?)?,
+            Input::Scene(scene) => scene_json(scene)?,
+        };
+        writeln!(out, "{json}")?;
+    } else {
+        let name = path.to_string_lossy();
+        let lines = match &input {
+            Input::Sheet(sheet, options) => sheet_lines(&name, sheet, &sheet.choose_each_or_rows(options)?)?,
+            Input::Scene(scene) => scene_lines(&name, scene)?,
+        };
+        for line in lines {
+            writeln!(out, "{}", printable(&line))?;
+        }
+    }
     Ok(Status::Success)
 }
 
@@ -58,24 +70,37 @@ fn number(value: f64) -> Value {
 }
 
 fn sheet_json(sheet: &Sheet, sequences: &[Sequence]) -> Result<Value> {
-    let cells = sheet.cells().iter().map(|cell| {
-        json!({ "name": cell.name, "width": cell.size.width, "height": cell.size.height, "pivot": cell.pivot.map(|pivot| pivot.map(number)) })
-    });
-    let sequences = sequences.iter().map(|sequence| {
-        let (cells, durations): (Vec<_>, Vec<_>) = sequence.cycle().iter().map(|step| (step.cell, number(step.hold.millis()))).unzip();
-        let direction = sequence.direction.to_string();
-        json!({ "name": sequence.name, "cells": cells, "durations_ms": durations, "direction": direction, "plays": sequence.plays, "next": sequence.next })
-    });
     let layers = sheet.layers().iter().map(|layer| json!({ "name": layer.name, "visible": layer.visible }));
     let colors = sheet.colors()?;
     Ok(json!({
         "format": sheet.format(),
-        "cells": Value::from_iter(cells),
-        "sequences": Value::from_iter(sequences),
+        "cells": Value::from_iter(sheet.cells().iter().map(cell_json)),
+        "sequences": Value::from_iter(sequences.iter().map(sequence_json)),
         "layers": Value::from_iter(layers),
         "colors": colors.count,
         "soft_alpha": colors.soft_alpha,
     }))
+}
+
+fn cell_json(cell: &Cell) -> Value {
+    json!({
+        "name": cell.name,
+        "width": cell.size.width,
+        "height": cell.size.height,
+        "pivot": cell.pivot.map(|pivot| pivot.map(number)),
+    })
+}
+
+fn sequence_json(sequence: &Sequence) -> Value {
+    let steps = sequence.cycle();
+    json!({
+        "name": sequence.name,
+        "cells": Value::from_iter(steps.iter().map(|step| step.cell)),
+        "durations_ms": Value::from_iter(steps.iter().map(|step| number(step.hold.millis()))),
+        "direction": sequence.direction.to_string(),
+        "plays": sequence.plays,
+        "next": sequence.next,
+    })
 }
 
 fn scene_json(scene: &Scene) -> Result<Value> {
@@ -99,7 +124,7 @@ fn scene_lines(name: &str, scene: &Scene) -> Result<Vec<String>> {
         format!("{name}: a scene"),
         format!("  canvas     {}, zoom {}", scene.size(), scene.zoom()),
         format!("  frames     {frames} at {fps} fps, {}", rate.period() * frames as u64),
-        format!("  sprites    {}", words::list(scene.sprite_names(), 24)),
+        format!("  sprites    {}", words::list(scene.sprite_names(), MOST_SPRITES)),
     ];
     for (name, sheet) in scene.sheets() {
         lines.push(String::new());
@@ -111,10 +136,10 @@ fn scene_lines(name: &str, scene: &Scene) -> Result<Vec<String>> {
 fn sheet_lines(name: &str, sheet: &Sheet, sequences: &[Sequence]) -> Result<Vec<String>> {
     let cells = sheet.cells();
     let colors = sheet.colors()?;
-    let sizes = span(cells.iter().map(|cell| cell.size), |size| (size.area(), size.width));
+    let sizes = least_to_greatest(cells.iter().map(|cell| cell.size), |size| (size.area(), size.width));
     let mut lines = vec![format!("{name}: {}", sheet.format()), format!("  cells      {}, {sizes}", cells.len())];
     if cells.iter().enumerate().any(|(index, cell)| cell.name != index.to_string()) {
-        lines.push(format!("  names      {}", words::list(cells.iter().map(|cell| &cell.name), 8)));
+        lines.push(format!("  names      {}", words::list(cells.iter().map(|cell| &cell.name), MOST_CELLS)));
     }
     lines.push(format!("  colours    {}{}", colors.count, if colors.soft_alpha { ", with soft alpha" } else { "" }));
     if !sheet.layers().is_empty() {
@@ -124,14 +149,10 @@ fn sheet_lines(name: &str, sheet: &Sheet, sequences: &[Sequence]) -> Result<Vec<
             .map(|layer| format!("{}{}", layer.name, if layer.visible { "" } else { " (hidden)" }));
         lines.push(format!("  layers     {}", words::list(layers, usize::MAX)));
     }
-    let width = sequences.iter().map(|sequence| sequence.name.chars().count()).max().unwrap_or(0).min(40);
+    let width = sequences.iter().map(|sequence| sequence.name.chars().count()).max().unwrap_or(0).min(WIDEST_NAME);
     for (index, sequence) in sequences.iter().enumerate() {
-        lines.push(format!(
-            "  {:11}{:width$}  {}",
-            if index == 0 { "sequences" } else { "" },
-            sequence.name,
-            summary(sequence)
-        ));
+        let heading = if index == 0 { "sequences" } else { "" };
+        lines.push(format!("  {heading:11}{:width$}  {}", sequence.name, summary(sequence)));
     }
     Ok(lines)
 }
@@ -141,24 +162,22 @@ fn summary(sequence: &Sequence) -> String {
         [first, .., last] => format!("{}-{}", first.cell, last.cell),
         _ => run[0].cell.to_string(),
     });
-    let holds = span(sequence.steps.iter().map(|step| step.hold), |hold| *hold);
+    let holds = least_to_greatest(sequence.steps.iter().map(|step| step.hold), |hold| *hold);
     let total: Time = sequence.cycle().iter().map(|step| step.hold).sum();
     let mut parts =
-        vec![format!("cells {}", words::list(runs, 8)), format!("{holds} a step"), format!("{total} in all")];
-    parts.extend(
-        Some(sequence.direction)
-            .filter(|direction| *direction != Default::default())
-            .map(|direction| direction.to_string()),
-    );
+        vec![format!("cells {}", words::list(runs, MOST_CELLS)), format!("{holds} a step"), format!("{total} in all")];
+    if sequence.direction != Direction::Forward {
+        parts.push(sequence.direction.to_string());
+    }
     parts.extend(sequence.plays.map(|plays| words::count(plays as usize, "play")));
     parts.extend(sequence.next.as_ref().map(|next| format!("then {next}")));
     parts.join("; ")
 }
 
 /// "100 ms", or "50 ms to 1 s".
-fn span<T: ToString, K: Ord>(values: impl Iterator<Item = T> + Clone, key: impl Fn(&T) -> K + Copy) -> String {
-    let mut ends: Vec<String> =
-        [values.clone().min_by_key(key), values.max_by_key(key)].iter().flatten().map(T::to_string).collect();
-    ends.dedup();
-    ends.join(" to ")
+fn least_to_greatest<T: ToString, K: Ord>(values: impl Iterator<Item = T> + Clone, key: fn(&T) -> K) -> String {
+    let text = |value: Option<T>| value.map(|value| value.to_string()).unwrap_or_default();
+    let least = text(values.clone().min_by_key(key));
+    let greatest = text(values.max_by_key(key));
+    if least == greatest { least } else { format!("{least} to {greatest}") }
 }

@@ -46,6 +46,9 @@ struct Cli {
     threads: Option<u16>,
 }
 
+/// The status that shells give a program which Ctrl-C has ended.
+const INTERRUPTED: i32 = 130;
+
 const EXAMPLES: &str = "\
 Examples:
   spriteanim render scene.toml -o out.gif
@@ -96,7 +99,9 @@ fn main() -> ExitCode {
     let terminal = Terminal::new(cli.quiet);
     // These run long on little memory, and would only spread it over a larger heap.
     let wants_huge_pages = !matches!(cli.command, Command::Trace(_) | Command::Preview(_));
-    let status = start_threads(cli.threads, wants_huge_pages).and_then(|()| run(cli.command, matches, &terminal));
+    let status = handle_signals()
+        .and_then(|()| start_threads(cli.threads, wants_huge_pages))
+        .and_then(|()| run(cli.command, matches, &terminal));
     status.unwrap_or_else(|error| terminal.fail(&error)).into()
 }
 
@@ -120,20 +125,28 @@ fn parse_arguments() -> Result<ArgMatches, clap::Error> {
         .map_err(|of_preview| if is_like_a_command && of_preview.use_stderr() { error } else { of_preview })
 }
 
-fn start_threads(threads: Option<u16>, wants_huge_pages: bool) -> Result<()> {
+/// Call it before other threads start, since they inherit what is blocked.
+fn handle_signals() -> Result<()> {
     // A limit on file size then fails a write, as a full disk does, where it would kill us before we could clean up.
     #[cfg(unix)]
     nix::sys::signal::SigSet::from(nix::sys::signal::SIGXFSZ).thread_block().map_err(Error::new)?;
     let exit = || {
         let _ = writeln!(std::io::stderr(), "interrupted");
-        std::process::exit(130)
+        std::process::exit(INTERRUPTED)
     };
-    ctrlc::set_handler(move || spriteanim::app::discard_unfinished_files(exit)).map_err(Error::new)?;
-    let threads = threads.map_or(0, usize::from);
-    let prepare = move || wants_huge_pages.then(heap::ask_for_huge_pages);
-    prepare();
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(move |_| _ = prepare());
-    pool.use_current_thread().build_global().map_err(Error::new)
+    ctrlc::set_handler(move || spriteanim::app::discard_unfinished_files(exit)).map_err(Error::new)
+}
+
+fn start_threads(threads: Option<u16>, wants_huge_pages: bool) -> Result<()> {
+    let mut pool = rayon::ThreadPoolBuilder::new().use_current_thread();
+    if let Some(threads) = threads {
+        pool = pool.num_threads(threads.into());
+    }
+    if wants_huge_pages {
+        heap::ask_for_huge_pages();
+        pool = pool.start_handler(|_| heap::ask_for_huge_pages());
+    }
+    pool.build_global().map_err(Error::new)
 }
 
 fn run(command: Command, matches: &ArgMatches, terminal: &Terminal) -> Result<Status> {

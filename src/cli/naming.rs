@@ -1,6 +1,9 @@
 //! Fills in the fields of output paths so that no two outputs clash.
 
-use std::{collections::HashMap, path::PathBuf};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
 use spriteanim::{
     Extent, Output, Result,
@@ -23,7 +26,7 @@ pub struct RenderJob {
 pub struct OutputNamer<'a> {
     destinations: &'a [Destination],
     pub claims: Claims,
-    /// The last number that was put after each name, so that a thousand namesakes do not each count from 2.
+    /// The last number that was tried in place of each taken path, so that a thousand namesakes do not each count from 2.
     last_numbers: HashMap<PathBuf, usize>,
 }
 
@@ -37,24 +40,18 @@ impl<'a> OutputNamer<'a> {
     /// `hero.json` after `hero.ase` becomes `hero-json`, and `run` after `Run` becomes `run-2`.
     pub fn claim(&mut self, found: &Found, jobs: &mut [RenderJob]) -> Result<Vec<String>> {
         let mut notes = Vec::new();
-        let stem = self.free_stem(found, jobs)?;
-        if stem != found.stem {
-            let name = stem.file_name().unwrap_or_default().display();
+        let renamed = self.with_free_stem(found, jobs);
+        if renamed.stem != found.stem {
+            let name = renamed.stem.file_name().unwrap_or_default().display();
             notes.push(format!("its name is taken, so its outputs are called `{name}`"));
         }
-        let renamed = Found { stem, ..found.clone() };
         for job in jobs {
-            let mut name = job.sequence.clone();
-            let mut number = 1;
-            while self.is_taken(&renamed, job, &name, Destination::is_per_sequence)? {
-                number += 1;
-                name = numbered(&job.sequence, &number.to_string());
-            }
+            let name = self.free_sequence_name(&renamed, job);
             if name != job.sequence {
                 notes.push(format!("the name `{}` is taken, so that sequence is written as `{name}`", job.sequence));
             }
             for destination in self.destinations_of(job) {
-                let output = destination.output(&renamed, &name)?;
+                let output = destination.output(&renamed, &name);
                 self.claims.claim(&output, &job.extent)?;
                 job.outputs.push(output);
             }
@@ -62,48 +59,62 @@ impl<'a> OutputNamer<'a> {
         Ok(notes)
     }
 
-    /// One stem for all of an input's outputs, so that they stay together.
-    fn free_stem(&mut self, found: &Found, jobs: &[RenderJob]) -> Result<PathBuf> {
+    /// Gives an input one stem for all its outputs, so that they stay together.
+    fn with_free_stem(&mut self, found: &Found, jobs: &[RenderJob]) -> Found {
+        let mut renamed = found.clone();
+        let Some(taken) = self.taken_by_stem(found, jobs) else { return renamed };
         let name = found.stem.file_name().unwrap_or_default().to_string_lossy();
         let mut extension = found.path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
-        let mut candidate = found.clone();
-        while self.is_any_taken(&candidate, jobs)? {
-            let ending = extension.take().unwrap_or_else(|| {
-                let number = self.last_numbers.entry(name.as_ref().into()).or_insert(1);
-                *number += 1;
-                number.to_string()
-            });
-            candidate.stem.set_file_name(numbered(&name, &ending));
-        }
-        Ok(candidate.stem)
-    }
-
-    fn is_any_taken(&mut self, found: &Found, jobs: &[RenderJob]) -> Result<bool> {
-        for job in jobs {
-            if self.is_taken(found, job, &job.sequence, Destination::is_per_input)? {
-                return Ok(true);
+        loop {
+            let ending = extension.take().unwrap_or_else(|| self.next_number(&taken));
+            renamed.stem.set_file_name(with_ending(&name, &ending));
+            if self.taken_by_stem(&renamed, jobs).is_none() {
+                return renamed;
             }
         }
-        Ok(false)
     }
 
-    /// Looks only at the destinations that a new name would change. A clash in the others is the user's to settle.
-    fn is_taken(
+    fn free_sequence_name(&mut self, found: &Found, job: &RenderJob) -> String {
+        let Some(taken) = self.taken_path(found, job, &job.sequence, Destination::is_per_sequence) else {
+            return job.sequence.clone();
+        };
+        loop {
+            let name = with_ending(&job.sequence, &self.next_number(&taken));
+            if self.taken_path(found, job, &name, Destination::is_per_sequence).is_none() {
+                return name;
+            }
+        }
+    }
+
+    fn next_number(&mut self, taken: &Path) -> String {
+        let number = self.last_numbers.entry(taken.into()).or_insert(1);
+        *number += 1;
+        number.to_string()
+    }
+
+    /// The first path that is taken, of those that depend on an input's stem.
+    fn taken_by_stem(&mut self, found: &Found, jobs: &[RenderJob]) -> Option<PathBuf> {
+        jobs.iter().find_map(|job| self.taken_path(found, job, &job.sequence, Destination::is_per_input))
+    }
+
+    /// The first path that is taken, among the destinations that a new name would change. A clash in the others is the
+    /// user's to settle.
+    fn taken_path(
         &mut self,
         found: &Found,
         job: &RenderJob,
         sequence: &str,
-        varies: fn(&Destination) -> bool,
-    ) -> Result<bool> {
-        for destination in self.destinations_of(job).filter(|destination| varies(destination)) {
-            let output = destination.output(found, sequence)?;
-            // In a search, a project's own `intro.gif` would otherwise be its own output.
-            let avoids_inputs = !found.is_named;
+        would_change: fn(&Destination) -> bool,
+    ) -> Option<PathBuf> {
+        // In a search, a project's own `intro.gif` would otherwise be its own output.
+        let avoids_inputs = !found.is_named;
+        for destination in self.destinations_of(job).filter(|destination| would_change(destination)) {
+            let output = destination.output(found, sequence);
             if self.claims.is_taken(&output, &job.extent, avoids_inputs) {
-                return Ok(true);
+                return output.path().map(PathBuf::from);
             }
         }
-        Ok(false)
+        None
     }
 
     fn destinations_of(&self, job: &RenderJob) -> impl Iterator<Item = &'a Destination> + use<'a> {
@@ -112,8 +123,8 @@ impl<'a> OutputNamer<'a> {
     }
 }
 
-/// `run-2`. A long name is cut first, or the ending would be what a path cuts off.
-fn numbered(name: &str, ending: &str) -> String {
+/// `run-2`. A long name is shortened first, so that the ending survives the limit on a name's length.
+fn with_ending(name: &str, ending: &str) -> String {
     const KEPT_BYTES: usize = 96;
     format!("{}-{ending}", &name[..name.floor_char_boundary(KEPT_BYTES)])
 }

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use spriteanim::{
-    ColorKey, Diagnostic, Direction, Files, FrameRange, Input, Length, Rate, Rect, Resize, Result, Rgba, SheetOptions,
-    Size, View,
+    ColorKey, Diagnostic, Direction, Error, Files, FrameRange, Input, Length, Rate, Rect, Resize, Result, Rgba,
+    SheetOptions, Size, View,
     app::{Found, Search, SkipReason},
 };
 
@@ -200,9 +200,7 @@ impl InputArgs {
                 search.skipped.push((output.path, SkipReason::EarlierOutput));
             }
             if search.found.is_empty() {
-                search
-                    .errors
-                    .push(Diagnostic::new("there are no scenes or sheets in this folder").in_file(path).into());
+                search.errors.push(Error::new("there are no scenes or sheets in this folder").in_file(path));
             }
             digest.add_search(search.skipped, &search.errors);
             inputs.extend(search.found);

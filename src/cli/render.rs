@@ -11,7 +11,7 @@ use spriteanim::{
 };
 
 use crate::{
-    batch::{Batch, Seen},
+    batch::{Batch, RunPaths},
     destination::Destination,
     digest::Digest,
     options::{FramingArgs, InputArgs, SheetArgs, ViewArgs, refuse_for_scenes},
@@ -95,20 +95,20 @@ impl RenderArgs {
 
 pub fn run(args: &RenderArgs, terminal: &Terminal) -> Result<Status> {
     if args.watch {
-        return watch::run(|| destinations(args), terminal, |seen| once(args, terminal, seen));
+        return watch::run(|| destinations(args), terminal, |paths| once(args, terminal, paths));
     }
-    once(args, terminal, &mut Seen::default())
+    once(args, terminal, &mut RunPaths::default())
 }
 
 /// One whole run.
-fn once(args: &RenderArgs, terminal: &Terminal, seen: &mut Seen) -> Result<Status> {
+fn once(args: &RenderArgs, terminal: &Terminal, paths: &mut RunPaths) -> Result<Status> {
     let listed = Files::new();
     let named = args.inputs.expanded(&listed);
     // Even if nothing matches yet, a new file in these folders may.
-    seen.inputs.extend(listed.paths());
+    paths.inputs.extend(listed.paths());
     let named = named?;
-    seen.inputs.extend(named.inputs.iter().cloned());
-    seen.searched.extend(named.folders().cloned());
+    paths.inputs.extend(named.inputs.iter().cloned());
+    paths.searched.extend(named.folders().cloned());
     let destinations = destinations(args)?;
     if args.board && !destinations.is_empty() && destinations.iter().all(Destination::is_per_sequence) {
         let problem = Diagnostic::new("--board puts every sequence in one output, and {sequence} gives each its own");
@@ -117,11 +117,11 @@ fn once(args: &RenderArgs, terminal: &Terminal, seen: &mut Seen) -> Result<Statu
     let files = Files::new();
     let mut digest = Digest::default();
     let is_output = |path: &Path| destinations.iter().any(|destination| destination.wrote(path));
-    let inputs = named.search(&args.sheet.options(), &files, is_output, &mut digest);
+    let options = args.sheet.options();
+    let inputs = named.search(&options, &files, is_output, &mut digest);
     if args.board && !args.inputs.recursive && inputs.iter().all(|found| Input::is_scene(&found.path)) {
         return Err(Diagnostic::new("--board shows the sequences of a sheet, and this is a scene").into());
     }
-    let options = args.sheet.options();
     // Of the options for sheets, only the rate means something for a scene too.
     refuse_for_scenes(&SheetOptions { fps: None, ..options.clone() }, inputs.iter().map(|found| found.path.as_path()))?;
     let view = args.framing.apply(View { fps: options.fps, ..args.view.view() });
@@ -144,29 +144,42 @@ fn once(args: &RenderArgs, terminal: &Terminal, seen: &mut Seen) -> Result<Statu
         },
         force: args.force,
     };
-    batch.run(&inputs, digest, terminal, seen)
+    batch.run(&inputs, digest, terminal, paths)
 }
 
 fn destinations(args: &RenderArgs) -> Result<Vec<Destination>> {
     if args.report.is_some() && args.outputs.is_empty() && args.format.is_none() {
         return Ok(Vec::new());
     }
+    let paths = if args.outputs.is_empty() { default_paths(args) } else { args.outputs.clone() };
+    let is_stream = |path: &PathBuf| path == Path::new("-");
+    let has_stream = paths.iter().any(is_stream);
+    let mut destinations = Vec::new();
+    for path in paths {
+        let destination = if is_stream(&path) {
+            Destination::standard_output(args.format)?
+        } else if has_stream && let Ok(by_name) = Template::new(&path, None) {
+            // Standard output needs --format, which must not then put another format in `x.gif`.
+            Destination::Path(by_name)
+        } else {
+            Destination::Path(Template::new(path, args.format)?)
+        };
+        destinations.push(destination);
+    }
+    Ok(destinations)
+}
+
+/// Where to write without `-o`.
+fn default_paths(args: &RenderArgs) -> Vec<PathBuf> {
     let stem = if args.inputs.recursive { "{path}" } else { "{name}" };
-    let mut default = vec![PathBuf::from(match args.format.unwrap_or(Format::Gif) {
+    let whole = match args.format.unwrap_or(Format::Gif) {
         Format::Png => format!("{stem}/"),
         Format::Sheet => format!("{stem}-sheet.png"),
         format => format!("{stem}.{format}"),
-    })];
-    if args.has_default_destinations() && !args.board {
-        default.push("{path}/{sequence}.gif".into());
-    }
-    let paths = if args.outputs.is_empty() { &default[..] } else { &args.outputs };
-    let is_stream = |path: &PathBuf| path == Path::new("-");
-    let destination = |path: &PathBuf| match Template::new(path, None) {
-        _ if is_stream(path) => Destination::standard_output(args.format),
-        // Standard output needs --format, which must not then put another format in `x.gif`.
-        Ok(by_name) if paths.iter().any(is_stream) => Ok(Destination::Path(by_name)),
-        _ => Template::new(path, args.format).map(Destination::Path),
     };
-    paths.iter().map(destination).collect()
+    let mut paths = vec![whole.into()];
+    if args.has_default_destinations() && !args.board {
+        paths.push("{path}/{sequence}.gif".into());
+    }
+    paths
 }

@@ -12,6 +12,9 @@ use clap::builder::styling::AnsiColor;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use spriteanim::{Diagnostic, Error, ErrorKind, Input, golden::Verdict};
 
+/// Quicker work shows no progress bar, which would only flash.
+const PROGRESS_DELAY: Duration = Duration::from_millis(500);
+
 /// How a command went. The worst of several is their maximum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
@@ -37,7 +40,7 @@ impl Terminal {
         Self { quiet }
     }
 
-    /// One line of news.
+    /// Prints a line, unless quiet.
     pub fn say(&self, line: impl Display) {
         if !self.quiet {
             write_line(&printable(&line.to_string()));
@@ -45,7 +48,7 @@ impl Terminal {
     }
 
     /// Says what was decided on the user's behalf in loading an input.
-    pub fn say_choices(&self, path: &Path, notes: &[String]) {
+    pub fn say_notes(&self, path: &Path, notes: &[String]) {
         for note in notes {
             self.say(format_args!("{}: {note}", path.display()));
         }
@@ -92,7 +95,7 @@ impl Terminal {
             bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
             let later = bar.downgrade();
             std::thread::spawn(move || {
-                std::thread::sleep(Duration::from_millis(500));
+                std::thread::sleep(PROGRESS_DELAY);
                 if let Some(bar) = later.upgrade() {
                     bar.set_draw_target(ProgressDrawTarget::stderr());
                     bar.tick();
@@ -107,10 +110,13 @@ impl Terminal {
 pub fn notes(input: &Input) -> Vec<String> {
     match input {
         Input::Sheet(sheet, _) => sheet.notes().to_vec(),
-        Input::Scene(scene) => scene
-            .sheets()
-            .flat_map(|(name, sheet)| sheet.notes().iter().map(move |choice| format!("sheet {name}: {choice}")))
-            .collect(),
+        Input::Scene(scene) => {
+            let mut notes = Vec::new();
+            for (name, sheet) in scene.sheets() {
+                notes.extend(sheet.notes().iter().map(|note| format!("sheet {name}: {note}")));
+            }
+            notes
+        }
     }
 }
 
@@ -131,7 +137,7 @@ fn write_problem(mut text: String, alike: &[String]) {
     write_line(&format!("{text}\n"));
 }
 
-/// Colours are dropped unless this is a terminal and `NO_COLOR` is unset. A failure to write has nowhere to be told.
+/// Colours are dropped unless this is a terminal and `NO_COLOR` is unset. A failed write cannot be reported.
 fn write_line(text: &str) {
     let _ = anstream::stderr().write_all(format!("{text}\n").as_bytes());
 }

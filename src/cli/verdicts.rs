@@ -146,7 +146,7 @@ fn is_in_actions() -> bool {
 
 /// Prints an outcome unless it simply passed, and gives the exit status that it calls for.
 fn print_outcome(outcome: &Outcome, terminal: &Terminal) -> Status {
-    terminal.say_choices(&outcome.path, &outcome.notes);
+    terminal.say_notes(&outcome.path, &outcome.notes);
     match (&outcome.error, outcome.verdict) {
         (Some(error), _) => terminal.fail(error).max(Status::Error),
         (_, Verdict::Passed) => Status::Success,

@@ -11,7 +11,7 @@ use spriteanim::{
 };
 
 use crate::{
-    batch::Seen,
+    batch::RunPaths,
     destination::Destination,
     terminal::{Status, Terminal},
 };
@@ -20,7 +20,7 @@ use crate::{
 pub fn run(
     destinations: impl Fn() -> Result<Vec<Destination>>,
     terminal: &Terminal,
-    render: impl Fn(&mut Seen) -> Result<Status>,
+    render: impl Fn(&mut RunPaths) -> Result<Status>,
 ) -> Result<Status> {
     let mut watcher = Watcher::new()?;
     loop {
@@ -29,11 +29,11 @@ pub fn run(
             let problem = Diagnostic::new("--watch writes its outputs again, which standard output does not allow");
             return Err(problem.with_hint("name a file with -o").into());
         }
-        let mut seen = Seen::default();
-        if let Err(error) = render(&mut seen) {
+        let mut paths = RunPaths::default();
+        if let Err(error) = render(&mut paths) {
             terminal.fail(&error);
         }
-        let Seen { mut inputs, searched, outputs } = seen;
+        let RunPaths { mut inputs, searched, outputs } = paths;
         for folder in &searched {
             inputs.extend(Search::folders(folder));
         }

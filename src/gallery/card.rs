@@ -8,7 +8,7 @@ use std::{
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::{
-    base::{Error, Pixmap, Result, Size, Time},
+    base::{Result, Size, Time},
     encode::png_bytes,
     output::Format,
     pipeline::{Animation, Input},
@@ -18,7 +18,7 @@ use crate::{
 /// An animation that is larger would make the page slow to open, so only its first frame goes in.
 const LARGEST_EMBEDDED: usize = 16 << 20;
 /// Small art is enlarged by a whole number to about this many CSS pixels.
-const TILE: u32 = 144;
+const SMALL_ART_SIDE: u32 = 144;
 /// Larger art is shrunk to fit this many CSS pixels.
 const LARGEST_SHOWN: Size = Size::new(960, 540);
 /// A still with a longer side is reduced to this. A game's backdrops would otherwise be most of the page.
@@ -40,9 +40,10 @@ pub struct Card {
 pub(super) enum Media {
     Image(String),
     Video(String),
+    /// In place of an animation that is too large to embed.
     FirstFrame(String),
-    /// A still, reduced to this width and height.
-    Thumbnail(String, [u32; 2]),
+    /// A still, reduced to this size.
+    Thumbnail(String, Size),
 }
 
 impl Card {
@@ -53,7 +54,7 @@ impl Card {
         let media = if size == cell.size {
             Media::Image(png_url(&png_bytes(&pixels)?))
         } else {
-            Media::Thumbnail(png_url(&png_bytes(&reduced(&pixels, size)?)?), [size.width, size.height])
+            Media::Thumbnail(png_url(&png_bytes(&pixels.thumbnail(size))?), size)
         };
         Ok(Self { name: cell.name.clone(), size: cell.size, length: None, media, links: Vec::new() })
     }
@@ -79,10 +80,10 @@ impl Card {
 
     /// Its size on the page, unless the window is narrower.
     pub(super) fn shown(&self) -> Size {
-        if let Media::Thumbnail(_, [width, height]) = self.media {
-            return Size::new(width, height);
+        if let Media::Thumbnail(_, size) = self.media {
+            return size;
         }
-        let zoom = (TILE / self.size.width.max(self.size.height)).max(1);
+        let zoom = (SMALL_ART_SIDE / self.size.width.max(self.size.height)).max(1);
         fitted(self.size.times(zoom), LARGEST_SHOWN)
     }
 
@@ -99,19 +100,6 @@ fn fitted(size: Size, room: Size) -> Size {
     let scale = across.min(down).min(1.0);
     let scaled = |side: u32| (f64::from(side) * scale).round().max(1.0) as u32;
     Size::new(scaled(size.width), scaled(size.height))
-}
-
-/// Takes the pixel at the middle of each block, which keeps the colours few and so the file small.
-fn reduced(pixels: &Pixmap, size: Size) -> Result<Pixmap> {
-    let middle = |place: u32, from: u32, to: u32| (2 * place + 1) * from / (2 * to);
-    let whole = pixels.size();
-    let mut kept = Vec::with_capacity(size.area());
-    for y in 0..size.height {
-        for x in 0..size.width {
-            kept.push(pixels[(middle(x, whole.width, size.width), middle(y, whole.height, size.height))]);
-        }
-    }
-    Pixmap::from_pixels(size, kept).ok_or_else(|| Error::new("a thumbnail has the wrong size"))
 }
 
 fn png_url(png: &[u8]) -> String {

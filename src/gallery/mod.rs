@@ -110,8 +110,11 @@ impl Gallery {
                 _ => None,
             })
         };
-        let image = linked(&[Format::Apng, Format::Webp, Format::Png]).or_else(|| linked(&[Format::Gif]));
-        image.map(Media::Image).or_else(|| linked(&[Format::Webm, Format::Mp4]).map(Media::Video))
+        let lossless = linked(&[Format::Apng, Format::Webp, Format::Png]);
+        match lossless.or_else(|| linked(&[Format::Gif])) {
+            Some(url) => Some(Media::Image(url)),
+            None => linked(&[Format::Webm, Format::Mp4]).map(Media::Video),
+        }
     }
 
     /// Adds the animations of one input, and what was decided in loading it.
@@ -166,14 +169,14 @@ impl Gallery {
         write_whole(&self.path, Template::render(self).in_file(&self.path)?.as_bytes())
     }
 
-    /// The way from the page to a file, which still holds when both are moved together.
+    /// The relative URL from the page to a file, which still holds when both are moved together.
     fn url(&self, path: &Path) -> String {
         const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
         let from = resolve(self.path.parent().unwrap_or(Path::new("")));
         let to = resolve(path);
         let shared = from.components().zip(to.components()).take_while(|(ours, theirs)| ours == theirs).count();
         let mut parts = Vec::new();
-        // No relative way leads to another drive.
+        // No relative URL leads to another drive.
         if shared > 0 {
             parts.resize(from.components().count() - shared, "..".to_string());
         }

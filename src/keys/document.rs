@@ -7,15 +7,21 @@ use toml::{
 use toml_parser::lexer::TokenKind;
 
 use super::{Node, Seed};
-use crate::base::{Diagnostic, InFile, Result, Span, Text, limits};
+use crate::base::{Diagnostic, Files, InFile, Result, Span, Text, TomlReservation, limits};
 
 /// Parsed TOML: one file, or several laid over one another.
-pub(crate) struct Document<'a>(pub(super) Spanned<DeValue<'a>>);
+pub(crate) struct Document<'a>(Spanned<DeValue<'a>>);
 
 impl<'a> Document<'a> {
-    pub fn parse(text: &'a Text) -> Result<Self> {
-        check_size(&[&text.body]).in_file(&text.path)?;
-        Ok(Self(Spanned::new(0..0, DeValue::Table(parse_table(text)?))))
+    /// Parses a text, once there is room for it among the TOML that `files` has read.
+    pub fn parse(text: &'a Text, files: &Files) -> Result<Self> {
+        let _room = TomlSize::default().add(&text.body, files).in_file(&text.path)?;
+        Ok(Self::new(parse_table(text)?, 0))
+    }
+
+    /// `start` is the place for a problem with the whole of it.
+    pub(super) fn new(root: DeTable<'a>, start: usize) -> Self {
+        Self(Spanned::new(start..start, DeValue::Table(root)))
     }
 
     pub fn root(&self) -> Node<'_> {
@@ -23,7 +29,7 @@ impl<'a> Document<'a> {
     }
 }
 
-/// Parses a text that has passed [`check_size`].
+/// Parses a text that has passed [`TomlSize::add`].
 pub(super) fn parse_table(text: &Text) -> Result<DeTable<'_>> {
     match DeTable::parse(&text.body) {
         Ok(table) => Ok(table.into_inner()),
@@ -31,26 +37,10 @@ pub(super) fn parse_table(text: &Text) -> Result<DeTable<'_>> {
     }
 }
 
-/// Refuses texts that would together take too much memory to parse and to load.
-pub(super) fn check_size(texts: &[&str]) -> Result<(), String> {
-    let bytes = texts.iter().map(|text| text.len() as u64).sum();
-    limits::TEXT.check(bytes)?;
-    // Neither a token nor a table is shorter than a byte.
-    if bytes <= limits::TABLES.most {
-        return Ok(());
-    }
-    let mut count = TokenCount::default();
-    for text in texts {
-        count.add(text);
-    }
-    limits::TOKENS.check(count.tokens)?;
-    limits::TABLES.check(count.tables)?;
-    limits::PARSED.check(count.parsed_bytes())
-}
-
 /// How much there is in some TOML, found without parsing it.
 #[derive(Default)]
-struct TokenCount {
+pub(super) struct TomlSize {
+    bytes: u64,
     tokens: u64,
     /// Each `{`, each header, and each dot in a key.
     tables: u64,
@@ -59,7 +49,17 @@ struct TokenCount {
     entries: u64,
 }
 
-impl TokenCount {
+impl TomlSize {
+    /// Adds a text, and reserves the memory to parse it. It fails if the texts so far are together over a limit.
+    pub fn add(&mut self, toml: &str, files: &Files) -> Result<TomlReservation, String> {
+        let reserved = self.parsed_bytes();
+        limits::TEXT.check(self.bytes + toml.len() as u64)?;
+        self.count(toml);
+        limits::TOKENS.check(self.tokens)?;
+        limits::TABLES.check(self.tables)?;
+        files.reserve_toml(self.parsed_bytes() - reserved)
+    }
+
     /// About the most memory that the parser will hold. The sizes are measured, and fixed so that every machine agrees.
     fn parsed_bytes(&self) -> u64 {
         const TOKEN_BYTES: u64 = 48;
@@ -67,10 +67,12 @@ impl TokenCount {
         const TABLE_BYTES: u64 = 1100;
         const LIST_BYTES: u64 = 200;
         const ENTRY_BYTES: u64 = 80;
-        self.tokens * TOKEN_BYTES + self.tables * TABLE_BYTES + self.lists * LIST_BYTES + self.entries * ENTRY_BYTES
+        let tree = self.tables * TABLE_BYTES + self.lists * LIST_BYTES + self.entries * ENTRY_BYTES;
+        self.bytes + self.tokens * TOKEN_BYTES + tree
     }
 
-    fn add(&mut self, toml: &str) {
+    fn count(&mut self, toml: &str) {
+        self.bytes += toml.len() as u64;
         // The dots since the last sign. They are a number's unless `=` or the end of a header follows.
         let mut dots = 0;
         // How many brackets and braces of a value are open.
@@ -137,8 +139,8 @@ mod tests {
 
     #[test]
     fn tables_are_counted_however_they_are_written() {
-        let mut count = TokenCount::default();
-        count.add("a.b = 1.5\nc = [\n[0.5, 1.5],\n{ d.e = '{.}' }]\n[f.g]\n[[h]] # {.}\n");
-        assert_eq!((count.tables, count.lists), (6, 2));
+        let mut size = TomlSize::default();
+        size.count("a.b = 1.5\nc = [\n[0.5, 1.5],\n{ d.e = '{.}' }]\n[f.g]\n[[h]] # {.}\n");
+        assert_eq!((size.tables, size.lists), (6, 2));
     }
 }

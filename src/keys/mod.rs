@@ -18,12 +18,13 @@ pub(crate) use document::Document;
 pub(crate) use random::{RandomRange, Rectangle, Sample, Seed};
 pub(crate) use serde_json_lenient::{Value as Schema, json};
 pub use setting::Setting;
+pub(crate) use setting::quoted;
 pub(crate) use sources::Sources;
 pub(crate) use table::{KeySet, Keys, keywords, table};
 use toml::{Spanned, de::DeValue};
 pub(crate) use values::{Acceleration, At, Count, List, Named, PerAxis, Period, Share, Speed};
 
-use crate::base::{Diagnostic, Error, Rate, Result, Span, Text};
+use crate::base::{Diagnostic, Error, Rate, Result, Span, Text, words};
 
 /// A type that a TOML value can be read as.
 pub(crate) trait Key: Sized {
@@ -92,12 +93,17 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// An integer, with all its digits.
+    pub fn integer(self) -> Option<i128> {
+        let integer = self.value().as_integer()?;
+        i128::from_str_radix(integer.as_str(), integer.radix()).ok()
+    }
+
     /// An integer or a float.
     pub fn number(self) -> Option<f64> {
         match self.value() {
-            DeValue::Integer(integer) => i128::from_str_radix(integer.as_str(), integer.radix()).ok().map(|n| n as f64),
             DeValue::Float(float) => float.as_str().parse().ok(),
-            _ => None,
+            _ => self.integer().map(|integer| integer as f64),
         }
     }
 }
@@ -122,10 +128,12 @@ impl Reader {
     /// More errors than this are no help to anyone, and each costs a pass over the file to show.
     const MOST_PROBLEMS: usize = 100;
 
+    /// A reader of one text.
     pub fn new(text: &Text, rate: Rate) -> Self {
         Self::of(&Sources::single(text), rate)
     }
 
+    /// A reader of texts that are laid over one another.
     pub fn of(sources: &Sources, rate: Rate) -> Self {
         Self { sources: sources.clone(), rate, ranges: 0, last_copy: Some(0), unfit: Vec::new(), problems: Vec::new() }
     }
@@ -144,9 +152,10 @@ impl Reader {
         known: impl IntoIterator<Item = &'a str>,
     ) -> Option<T> {
         if self.problems.len() < Self::MOST_PROBLEMS {
-            let is_ours = matches!(what, "key" | "action");
-            let fitting = known.into_iter().filter(|word| !(is_ours && self.unfit.contains(word)));
-            let advice = crate::base::words::advice(name.value, fitting);
+            // A name that the user chose may be spelt like one of the unfit words.
+            let is_keyword = matches!(what, "key" | "action");
+            let fitting = known.into_iter().filter(|word| !(is_keyword && self.unfit.contains(word)));
+            let advice = words::advice(name.value, fitting);
             self.report(name.span, Diagnostic::new(format!("unknown {what} `{}`", name.value)).with_hint(advice));
         }
         None

@@ -13,7 +13,7 @@ use crate::base::Span;
 type SpannedValue<'a> = Spanned<DeValue<'a>>;
 
 /// Keys that exclude each other. An overlay that gives one of either side takes away the base's of the other.
-const RIVALS: [[&[&str]; 2]; 8] = [
+const EXCLUSIVE_KEYS: [[&[&str]; 2]; 8] = [
     [&["frames"], &["duration"]],
     [&["cell"], &["grid"]],
     [&["hold"], &["fps"]],
@@ -24,7 +24,7 @@ const RIVALS: [[&[&str]; 2]; 8] = [
     [&["min", "max", "step"], &["from", "by"]],
 ];
 
-/// The tables whose keys are names that the user chose, and so are no rivals.
+/// The tables whose keys are names that the user chose, and so never exclude each other.
 const TABLES_OF_NAMES: [&str; 3] = ["sheets", "sequences", "fonts"];
 
 /// Lays `overlay` over the top level of a file.
@@ -40,15 +40,7 @@ pub(super) fn merge<'a>(base: &mut DeTable<'a>, mut overlay: DeTable<'a>, reader
 
 fn merge_tables<'a>(base: &mut DeTable<'a>, overlay: DeTable<'a>, has_names: bool, reader: &mut Reader) {
     if !has_names {
-        for [one, other] in RIVALS {
-            for (given, displaced) in [(one, other), (other, one)] {
-                if given.iter().any(|&key| overlay.contains_key(key)) {
-                    for &key in displaced {
-                        base.remove(key);
-                    }
-                }
-            }
-        }
+        remove_excluded(base, &overlay);
     }
     for (key, value) in overlay {
         let holds_names = !has_names && TABLES_OF_NAMES.contains(&key.get_ref().as_ref());
@@ -59,14 +51,29 @@ fn merge_tables<'a>(base: &mut DeTable<'a>, overlay: DeTable<'a>, has_names: boo
     }
 }
 
+/// Removes the keys of `base` that those of `overlay` exclude.
+fn remove_excluded(base: &mut DeTable, overlay: &DeTable) {
+    for [one, other] in EXCLUSIVE_KEYS {
+        for (given, excluded) in [(one, other), (other, one)] {
+            if given.iter().any(|&key| overlay.contains_key(key)) {
+                for &key in excluded {
+                    base.remove(key);
+                }
+            }
+        }
+    }
+}
+
 /// Tables merge, a table reaches into the items of a list, and anything else replaces what was there.
 fn merge_values<'a>(base: &mut SpannedValue<'a>, overlay: SpannedValue<'a>, has_names: bool, reader: &mut Reader) {
     let span = overlay.span();
     match (base.get_mut(), overlay.into_inner()) {
         (DeValue::Table(table), DeValue::Table(overlay)) => merge_tables(table, overlay, has_names, reader),
         (DeValue::Array(items), DeValue::Table(overlay)) if picks_items(items, &overlay) => {
+            let places = places_by_name(items);
             for (key, value) in overlay {
-                if let Some(index) = find_item(items, At { value: key.get_ref(), span: key.span() }, reader) {
+                let key = At { value: key.get_ref().as_ref(), span: key.span() };
+                if let Some(index) = find_item(items, &places, key, reader) {
                     merge_values(&mut items.as_mut()[index], value, false, reader);
                 }
             }
@@ -82,10 +89,9 @@ fn picks_items(items: &DeArray, overlay: &DeTable) -> bool {
 }
 
 /// The item that has this name, or else this number.
-fn find_item(items: &DeArray, key: At<&str>, reader: &mut Reader) -> Option<usize> {
-    let named = items.iter().position(|item| name_of(item) == Some(key.value));
-    match (named, key.value.parse::<usize>()) {
-        (Some(index), _) => Some(index),
+fn find_item(items: &DeArray, places: &HashMap<String, usize>, key: At<&str>, reader: &mut Reader) -> Option<usize> {
+    match (places.get(key.value), key.value.parse::<usize>()) {
+        (Some(&index), _) => Some(index),
         (None, Ok(index)) if index < items.len() => Some(index),
         (None, Ok(_)) => reader.refuse(key.span, format!("this list has {} items, counted from 0", items.len())),
         (None, Err(_)) => reader.unknown("name", key, items.iter().filter_map(name_of)),
@@ -94,12 +100,7 @@ fn find_item(items: &DeArray, key: At<&str>, reader: &mut Reader) -> Option<usiz
 
 /// A sprite with the name of one in the base merges with it, and keeps its place. The others go after.
 fn merge_sprites<'a>(base: &mut DeArray<'a>, overlay: DeArray<'a>, reader: &mut Reader) {
-    let mut places = HashMap::new();
-    for (index, sprite) in base.iter().enumerate() {
-        if let Some(name) = name_of(sprite) {
-            places.insert(name.to_owned(), index);
-        }
-    }
+    let mut places = places_by_name(base);
     for sprite in overlay {
         // Each place is used once, so a name that the overlay gives twice is still reported.
         match name_of(&sprite).and_then(|name| places.remove(name)) {
@@ -107,6 +108,17 @@ fn merge_sprites<'a>(base: &mut DeArray<'a>, overlay: DeArray<'a>, reader: &mut 
             None => base.push(sprite),
         }
     }
+}
+
+/// The index of the first item that has each name.
+fn places_by_name(items: &DeArray) -> HashMap<String, usize> {
+    let mut places = HashMap::new();
+    for (index, item) in items.iter().enumerate() {
+        if let Some(name) = name_of(item) {
+            places.entry(name.to_owned()).or_insert(index);
+        }
+    }
+    places
 }
 
 fn name_of<'a>(item: &'a SpannedValue) -> Option<&'a str> {

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::base::{Area, Rate, Time};
 
-/// A seed, built from whatever identifies a thing. Nothing is consumed by drawing from it, so no draw affects another.
+/// A hash of what identifies a sprite or a key. Random numbers are a function of it, so no draw affects another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Seed {
     hash: u64,
@@ -185,9 +185,14 @@ impl<T: Scalar> Key for RandomRange<T> {
 
     fn schema() -> Schema {
         let properties = json!({ "min": T::schema(), "max": T::schema(), "step": T::schema() });
-        let range = json!({ "type": "object", "properties": properties, "required": ["min", "max"], "additionalProperties": false });
+        let range = table_schema(properties, &["min", "max"]);
         json!({ "anyOf": [T::schema(), range, Series::<T>::schema()] })
     }
+}
+
+/// The JSON Schema of a table that has no other keys than these.
+pub(super) fn table_schema(properties: Schema, required: &[&str]) -> Schema {
+    json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
 }
 
 /// `[x, y, width, height]`.

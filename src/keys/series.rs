@@ -2,7 +2,7 @@
 
 use super::{
     Acceleration, Key, Node, Reader, Schema, Speed, json,
-    random::Scalar,
+    random::{Scalar, table_schema},
     values::{LARGEST, spelling},
 };
 use crate::base::Time;
@@ -48,11 +48,11 @@ impl<T: Scalar> Key for Series<T> {
 
     fn schema() -> Schema {
         let properties = json!({ "from": T::schema(), "by": T::Difference::schema() });
-        json!({ "type": "object", "properties": properties, "required": ["from", "by"], "additionalProperties": false })
+        table_schema(properties, &["from", "by"])
     }
 }
 
-/// The highest number up to `most` that passes a test, which 0 passes, and which none passes after one has failed.
+/// A binary search for the highest number up to `most` that passes. 0 must pass, and none above a number that fails.
 fn last_where(most: u32, passes: impl Fn(u32) -> bool) -> u32 {
     let mut low = 0;
     let mut high = most;

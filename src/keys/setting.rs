@@ -69,6 +69,6 @@ fn is_toml_value(text: &str) -> bool {
 }
 
 /// Text as a TOML string, whose escapes include all of JSON's.
-fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     serde_json_lenient::Value::from(text).to_string()
 }

@@ -5,14 +5,12 @@ use std::{
     sync::Arc,
 };
 
-use toml::{Spanned, de::DeValue};
-
 use super::{
     At, Document, Key, Reader, Setting,
-    document::{check_size, parse_table},
+    document::{TomlSize, parse_table},
     overlay,
 };
-use crate::base::{Diagnostic, Error, Files, InFile, Rate, Result, Span, Text, limits};
+use crate::base::{Diagnostic, Error, Files, InFile, Rate, Result, Span, Text, TomlReservation, limits};
 
 /// Texts that are laid over one another, the deepest base first. Clones share them.
 ///
@@ -23,6 +21,8 @@ pub(crate) struct Sources {
     texts: Arc<[SourceText]>,
     /// The file that was asked for.
     pub main: Text,
+    /// The memory to parse them, which stays reserved for as long as any clone lives.
+    _room: Arc<[TomlReservation]>,
 }
 
 struct SourceText {
@@ -36,20 +36,27 @@ struct SourceText {
 impl Sources {
     /// One text by itself.
     pub fn single(text: &Text) -> Self {
-        Self { texts: [SourceText { text: text.clone(), start: 0, setting: None }].into(), main: text.clone() }
+        let only = SourceText { text: text.clone(), start: 0, setting: None };
+        Self { texts: [only].into(), main: text.clone(), _room: Arc::default() }
     }
 
-    /// A file with all that it extends, and with `settings` over it.
+    /// A file with all that it extends, and with `settings` over it. It refuses them if they are too large to parse.
     pub fn gather(main: &Text, settings: &[Setting], files: &Files) -> Result<Self> {
-        let mut chain = vec![main.clone()];
-        while let Some(base) = base_of(&chain, files)? {
-            chain.push(base);
+        let mut size = TomlSize::default();
+        let mut room = Vec::new();
+        let mut chain = Vec::new();
+        let mut next = Some(main.clone());
+        while let Some(text) = next {
+            room.push(size.add(&text.body, files).in_file(&text.path)?);
+            chain.push(text);
+            next = base_of(&chain, files)?;
         }
         let mut texts = Vec::new();
         for text in chain.into_iter().rev() {
             texts.push(SourceText { text, start: 0, setting: None });
         }
         for setting in settings {
+            room.push(size.add(&setting.toml, files).in_file(&main.path)?);
             let text = Text { path: main.path.clone(), body: Arc::new(setting.toml.clone()) };
             texts.push(SourceText { text, start: 0, setting: Some(setting.clone()) });
         }
@@ -57,13 +64,11 @@ impl Sources {
             // The gap keeps the end of one text apart from the start of the next.
             texts[index].start = texts[index - 1].start + texts[index - 1].text.body.len() + 1;
         }
-        Ok(Self { texts: texts.into(), main: main.clone() })
+        Ok(Self { texts: texts.into(), main: main.clone(), _room: room.into() })
     }
 
     /// Parses the texts, and lays each over those before it.
     pub fn parse(&self) -> Result<Document<'_>> {
-        let bodies: Vec<&str> = self.texts.iter().map(|source| source.text.body.as_str()).collect();
-        check_size(&bodies).in_file(&self.main.path)?;
         let mut reader = Reader::of(self, Rate::default());
         let mut root = parse_table(&self.texts[0].text)?;
         let mut main_start = 0;
@@ -76,7 +81,7 @@ impl Sources {
             }
             overlay::merge(&mut root, table, &mut reader);
         }
-        reader.finish(Some(Document(Spanned::new(main_start..main_start, DeValue::Table(root)))))
+        reader.finish(Some(Document::new(root, main_start)))
     }
 
     fn source_of(&self, span: &Span) -> &SourceText {
@@ -101,15 +106,13 @@ impl Sources {
             return Err(Error::new(advice));
         }
         let source = self.source_of(&path.span);
-        let from_file = || files.resolve(source.text.path.parent().unwrap_or(Path::new("")), path);
+        let from_file = files.resolve(source.text.path.parent().unwrap_or(Path::new("")), path);
         if source.setting.is_none() {
-            return from_file();
+            return from_file;
         }
-        let exists = |found: &PathBuf| files.kind(found).is_some();
-        match files.resolve(Path::new(""), path) {
-            Ok(found) if exists(&found) => Ok(found),
-            typed => from_file().ok().filter(exists).map_or(typed, Ok),
-        }
+        let exists = |found: &Result<PathBuf>| found.as_ref().is_ok_and(|path| files.kind(path).is_some());
+        let from_here = files.resolve(Path::new(""), path);
+        if !exists(&from_here) && exists(&from_file) { from_file } else { from_here }
     }
 }
 
@@ -120,9 +123,7 @@ fn base_of(chain: &[Text], files: &Files) -> Result<Option<Text>> {
     if !["extends", "\\u", "\\U", "\\x"].iter().any(|sign| text.body.contains(sign)) {
         return Ok(None);
     }
-    let bodies: Vec<&str> = chain.iter().map(|text| text.body.as_str()).collect();
-    check_size(&bodies).in_file(&text.path)?;
-    let document = Document::parse(text)?;
+    let document = Document::new(parse_table(text)?, 0);
     let Some(node) = document.root().get("extends") else { return Ok(None) };
 
     let mut reader = Reader::new(text, Rate::default());
@@ -137,8 +138,8 @@ fn base_of(chain: &[Text], files: &Files) -> Result<Option<Text>> {
 fn read_base(path: &Path, chain: &[Text], files: &Files) -> Result<Text> {
     let identity = files.identity(path);
     if let Some(first) = chain.iter().position(|text| files.identity(&text.path) == identity) {
-        let cycle = chain[first..].iter().chain([&chain[first]]).map(|text| text.path.display().to_string());
-        let cycle: Vec<String> = cycle.collect();
+        let mut cycle: Vec<String> = chain[first..].iter().map(|text| text.path.display().to_string()).collect();
+        cycle.push(cycle[0].clone());
         return Err(Error::new(format!("this makes a cycle: {}", cycle.join(" extends "))));
     }
     limits::NESTING.check(chain.len() as u64 + 1)?;
@@ -146,4 +147,43 @@ fn read_base(path: &Path, chain: &[Text], files: &Files) -> Result<Text> {
         return Err(Error::new("`extends` takes a `.toml` file; art goes in `file`"));
     }
     files.read_text(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::MemoryFiles;
+
+    fn files_with(names: &[&str], toml: &str) -> Files {
+        let mut memory = MemoryFiles::new();
+        for name in names {
+            memory.insert(name, toml);
+        }
+        Files::from_source(memory)
+    }
+
+    fn gather(name: &str, files: &Files) -> Result<Sources> {
+        Sources::gather(&files.read_text(name.as_ref())?, &[], files)
+    }
+
+    #[test]
+    fn a_missing_base_is_never_taken_for_the_file_that_names_it() {
+        let hint = |names: &[&str]| {
+            let error = gather("one.toml", &files_with(names, "extends = 'gone.toml'")).err().unwrap();
+            error.diagnostics()[0].hint().map(String::from)
+        };
+        assert_eq!(hint(&["one.toml"]), None);
+        assert_eq!(hint(&["one.toml", "zone.toml"]).unwrap(), "did you mean `zone.toml`?");
+    }
+
+    #[test]
+    fn the_files_of_a_load_share_one_limit_while_they_are_kept() {
+        let files = files_with(&["a.toml"], "a = 1");
+        let room_for_one = 600;
+        let _rest = files.reserve_toml(limits::PARSED.most - room_for_one).unwrap();
+        let first = gather("a.toml", &files).unwrap();
+        assert!(gather("a.toml", &files).err().unwrap().to_string().contains("memory to parse"));
+        drop(first);
+        assert!(gather("a.toml", &files).is_ok());
+    }
 }

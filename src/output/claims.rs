@@ -16,6 +16,8 @@ use crate::{
     sheet::Sheet,
 };
 
+/// How many files a message names.
+const MOST_NAMED: usize = 3;
 const ELSEWHERE: &str = "write it somewhere else";
 const USE_FIELDS: &str = "put {name}, {path} or {sequence} in the output to tell them apart.\n\
                           To play several pictures as one animation, put their glob in quotes";
@@ -90,7 +92,7 @@ impl Claims {
         if self.force || foreign.is_empty() {
             return Ok(());
         }
-        let names = words::list(foreign.iter().map(|path| path.display()), 3);
+        let names = words::list(foreign.iter().map(|path| path.display()), MOST_NAMED);
         let it = if foreign.len() == 1 { "it" } else { "each" };
         let problem = Diagnostic::new(format!(
             "{names} would be lost: spriteanim did not write {it} for this output, or {it} has been edited since"

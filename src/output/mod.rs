@@ -30,7 +30,7 @@ pub(crate) use template::safe;
 pub use template::{Names, Template};
 
 use crate::{
-    base::{Diagnostic, Result, words},
+    base::{Diagnostic, Error, Result, words},
     keys::keywords,
 };
 
@@ -66,9 +66,9 @@ pub struct Output {
 /// Where the bytes of an output go.
 #[derive(Clone)]
 pub(crate) enum Target {
-    /// `chosen` if the user did not name it in full, so that a file of theirs there must not be replaced.
     File {
         path: PathBuf,
+        /// Whether we filled in some of the name, so that a file of the user's there must not be replaced.
         chosen: bool,
     },
     Frames(FramePattern),
@@ -91,7 +91,8 @@ impl Output {
         let by_name = match extension.parse() {
             _ if pattern.is_some() => Some(Format::Png),
             Ok(Format::Png) => Some(Format::Apng),
-            parsed => parsed.ok().filter(|&format| format != Format::Sheet),
+            Ok(Format::Sheet) | Err(_) => None,
+            Ok(format) => Some(format),
         };
         let refuse = |message: &str, hint: &str| Err(Diagnostic::new(message).with_hint(hint).in_file(path).into());
         let (format, target) = match (format.or(by_name), pattern) {
@@ -121,7 +122,7 @@ impl Output {
     /// An output that goes to a writer, such as standard output.
     pub fn stream(writer: Arc<Mutex<dyn Write + Send>>, format: Format) -> Result<Self> {
         if format == Format::Sheet {
-            return Err(String::from("a sheet is two files, so it cannot go to a stream").into());
+            return Err(Error::new("a sheet is two files, so it cannot go to a stream"));
         }
         Ok(Self { format, target: Target::Stream(writer) })
     }

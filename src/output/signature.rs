@@ -20,7 +20,7 @@ const PREFIX: &str = "spriteanim:";
 /// The bytes in a signature.
 pub(crate) const LENGTH: usize = PREFIX.len() + 8;
 /// A signature begins at most this far from the end.
-const REACH: u64 = 64;
+const TAIL_BYTES: u64 = 64;
 const READ_BUFFER_BYTES: usize = 64 << 10;
 
 /// What the signature of an unedited file says.
@@ -109,7 +109,7 @@ struct StoredSignature {
 
 impl StoredSignature {
     fn find(file: &mut File) -> io::Result<Self> {
-        let tail_start = file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(REACH)))?;
+        let tail_start = file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
         let mut tail = Vec::new();
         file.read_to_end(&mut tail)?;
         let place = tail.windows(LENGTH).rposition(|window| window.starts_with(PREFIX.as_bytes()));

@@ -33,7 +33,7 @@ pub(crate) struct Sink {
     /// The stream again, if it is a buffer in memory.
     memory: Option<SharedBytes>,
     staged: Staged,
-    /// Of everything so far; `None` once that has been changed behind its back.
+    /// Of everything so far; `None` once earlier bytes may have been changed.
     checksum: Option<Hasher>,
     length: u64,
 }

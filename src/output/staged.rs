@@ -19,8 +19,8 @@ use crate::base::{Diagnostic, Error, InFile, Result, lock};
 
 /// Other threads may still be adding frames to a folder that is being removed, so it takes several tries.
 const REMOVAL_TRIES: usize = 100;
-/// How long a run waits for its turn in a folder. The lock may be that of a script which waits for us.
-const LOCK_PATIENCE: Duration = Duration::from_secs(5);
+/// How long a run waits for the lock on a folder. The lock may be that of a script which waits for us.
+const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 const LOCK_POLL: Duration = Duration::from_millis(10);
 
 /// Every temporary file and folder of this process, and the program that writes it, if another does.
@@ -188,10 +188,13 @@ impl Staged {
             staged.moves.par_iter_mut().try_for_each(|pending| pending.prepare().in_file(&pending.to))?;
         }
         let _uninterrupted = lock(&UNFINISHED);
-        let is_one_step = matches!(&all[..], [Self { stale: None, .. }]);
-        let folders = all.iter().filter(|_| !is_one_step).filter_map(|staged| staged.path().parent());
-        let folders: BTreeSet<PathBuf> = folders.map(super::resolve).collect();
-        let _turns: Vec<Option<File>> = folders.iter().map(|folder| take_turn(folder)).collect();
+        // One file is replaced by one rename, which needs no lock. Locking in sorted order avoids deadlock.
+        let is_one_file = matches!(&all[..], [Self { stale: None, .. }]);
+        let mut folders = BTreeSet::new();
+        if !is_one_file {
+            folders.extend(all.iter().filter_map(|staged| staged.path().parent()).map(super::resolve));
+        }
+        let _folder_locks: Vec<Option<File>> = folders.iter().map(|folder| lock_folder(folder)).collect();
         for staged in &all {
             let stale = match &staged.stale {
                 Some(list_stale) => list_stale()?,
@@ -222,9 +225,9 @@ fn create_file(name: &Path) -> io::Result<File> {
 }
 
 /// Keeps two runs from mixing their files in a folder, where the system can lock one.
-fn take_turn(folder: &Path) -> Option<File> {
+fn lock_folder(folder: &Path) -> Option<File> {
     let folder = File::open(folder).ok()?;
-    for _ in 0..LOCK_PATIENCE.as_millis() / LOCK_POLL.as_millis() {
+    for _ in 0..LOCK_TIMEOUT.as_millis() / LOCK_POLL.as_millis() {
         match folder.try_lock() {
             Err(TryLockError::WouldBlock) => thread::sleep(LOCK_POLL),
             _ => break,

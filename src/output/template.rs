@@ -13,10 +13,11 @@ const DEVICES: [&str; 4] = ["con", "prn", "aux", "nul"];
 const NUMBERED_DEVICES: [&str; 2] = ["com", "lpt"];
 
 /// An output path as the user wrote it.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Template {
     path: PathBuf,
-    format: Option<Format>,
+    /// The output at that path, with its fields still in it. It settles the format, and whether there are frames.
+    unfilled: Output,
 }
 
 /// What fills a [`Template`].
@@ -33,20 +34,20 @@ pub struct Names<'a> {
 impl Template {
     /// Checks the fields in `path`, and that its format is known.
     pub fn new(path: impl Into<PathBuf>, format: Option<Format>) -> Result<Self> {
-        let template = Self { path: path.into(), format };
-        let text = template.path.to_string_lossy();
+        let path = path.into();
+        let text = path.to_string_lossy();
         let fields = text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
         for field in fields.filter(|field| !FIELDS.contains(field) && field.chars().all(char::is_alphabetic)) {
             let braced = format!("{{{field}}}");
-            let mut folders = template.path.ancestors().filter(|folder| folder.is_dir());
+            let mut folders = path.ancestors().filter(|folder| folder.is_dir());
             let is_part_of_a_real_name = folders.any(|folder| folder.to_string_lossy().contains(&braced));
             if !is_part_of_a_real_name {
                 let problem = Diagnostic::new(format!("unknown field `{{{field}}}` in the output path"));
                 return Err(problem.with_hint(words::advice(field, FIELDS)).into());
             }
         }
-        template.output(Names { path: Path::new("name"), extension: "ext", sequence: "sequence" })?;
-        Ok(template)
+        let unfilled = Output::new(&path, format)?;
+        Ok(Self { path, unfilled })
     }
 
     /// Whether it gives one output for each sequence.
@@ -63,14 +64,11 @@ impl Template {
     /// Whether `path` is an unedited output of ours, of the kind and in the folder that this writes, and so no input for
     /// a search.
     pub fn wrote(&self, path: &Path) -> bool {
-        let Ok(output) = Output::new(&self.path, self.format) else { return false };
         let extension = path.extension();
-        let is_our_kind = match &output.target {
+        let is_our_kind = match &self.unfilled.target {
             Target::Frames(_) => extension.is_some_and(|extension| extension.eq_ignore_ascii_case("png")),
-            _ => {
-                self.path.extension() == extension
-                    || output.companion().is_some_and(|companion| companion.extension() == extension)
-            }
+            _ if self.path.extension() == extension => true,
+            _ => self.unfilled.companion().is_some_and(|companion| companion.extension() == extension),
         };
         if !is_our_kind {
             return false;
@@ -81,15 +79,15 @@ impl Template {
 
     /// The deepest folder of the path that has no field in it.
     fn fixed_folder(&self) -> &Path {
-        let mut folders = self.path.ancestors().skip(usize::from(!self.path.is_dir()));
-        folders.find(|folder| !folder.to_string_lossy().contains('{')).unwrap_or(Path::new(""))
+        let deepest = if self.path.is_dir() { &self.path } else { self.path.parent().unwrap_or(Path::new("")) };
+        deepest.ancestors().find(|folder| !folder.to_string_lossy().contains('{')).unwrap_or(Path::new(""))
     }
 
     /// The output for one input and sequence. A name fills one part of the path, and cannot leave its folder.
-    pub fn output(&self, names: Names) -> Result<Output> {
+    pub fn output(&self, names: Names) -> Output {
         let text = self.path.to_string_lossy();
         if !FIELDS.iter().any(|field| text.contains(&format!("{{{field}}}"))) {
-            return Output::new(&self.path, self.format);
+            return self.unfilled.clone();
         }
         let mut parts = Vec::new();
         for part in names.path.components() {
@@ -105,14 +103,13 @@ impl Template {
         ];
         let filled = PathBuf::from(fill(&text, &values));
         // The template decides the kind of output: a sequence named `a.gif` in `out/{sequence}` must not.
-        let kind = Output::new(&self.path, self.format)?;
-        let target = match kind.target {
+        let target = match self.unfilled.target {
             Target::Frames(_) => {
                 Target::Frames(FramePattern::parse(&filled).unwrap_or_else(|| FramePattern::in_folder(&filled)))
             }
             _ => Target::File { path: filled, chosen: true },
         };
-        Ok(Output { format: kind.format, target })
+        Output { format: self.unfilled.format, target }
     }
 }
 

@@ -1,13 +1,12 @@
 //! The inputs that the page may ask for: the one that was named, or what a search of a folder finds.
 
 use std::{
-    collections::HashSet,
     convert::Infallible,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use super::{News, PreviewSetup, Watcher, loaded::new_pool, state::SharedState};
+use super::{PreviewEvent, PreviewSetup, Watcher, loaded::new_pool, state::SharedState};
 use crate::{
     base::{Files, Result},
     search::{Found, Search, frame_runs, is_input, without_dot},
@@ -39,7 +38,7 @@ impl Catalog {
             let is_own_image =
                 |found: &Found| Sheet::is_picture_file(&found.path) && found.path.parent() == Some(without_dot(folder));
             let has_only_images = !sizes.is_empty() && found.iter().all(is_own_image);
-            let has_one_size = HashSet::<_>::from_iter(sizes.iter().map(|size| (size.width, size.height))).len() == 1;
+            let has_one_size = sizes.first().is_some_and(|first| sizes.iter().all(|size| size == first));
             let has_frames = are_mostly_numbered(&images);
             let is_animate_export = files.resolve(folder, "Animation.json").is_ok_and(|path| files.exists(&path));
 
@@ -78,7 +77,7 @@ pub(super) fn follow_folder(state: &Arc<SharedState>) -> Result<Infallible> {
         let catalog = Catalog::of_folder(setup, &search.found, &files);
         if published.as_ref() != Some(&catalog) {
             if catalog.is_listed {
-                state.tell(News::Searched(search));
+                state.send(PreviewEvent::Searched(search));
             }
             state.publish_catalog(&catalog)?;
             published = Some(catalog);

@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use super::{News, Watcher, loaded::LoadedInput, state::SharedState, watcher::WatchWaker};
+use super::{PreviewEvent, Watcher, loaded::LoadedInput, state::SharedState, watcher::WatchWaker};
 use crate::{
     base::{Files, Result},
     search::Found,
@@ -31,7 +31,7 @@ impl EntryLoader {
         let loader = Self { is_stopped: is_stopped.clone(), waker: watcher.waker() };
         thread::Builder::new().spawn(move || {
             if let Err(error) = follow_saves(&state, entry, &found, watcher, &is_stopped) {
-                state.tell(News::Stopped(error));
+                state.send(PreviewEvent::Stopped(error));
             }
         })?;
         Ok(loader)
@@ -64,13 +64,13 @@ fn follow_saves(
             Ok(loaded) => {
                 let loaded = Arc::new(loaded);
                 state.publish_load(entry, Ok(loaded.clone()));
-                state.tell(News::Loaded { loaded, is_reload: has_loaded });
+                state.send(PreviewEvent::Loaded { loaded, is_reload: has_loaded });
                 has_loaded = true;
             }
             Err(_) if watcher.changes_within(ERROR_DELAY)? => continue,
             Err(error) => {
                 state.publish_load(entry, Err(&error));
-                state.tell(News::Failed(error));
+                state.send(PreviewEvent::Failed(error));
             }
         }
         watcher.wait()?;

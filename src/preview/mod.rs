@@ -61,7 +61,7 @@ struct PreviewSetup {
 }
 
 /// What the threads of a preview tell the one that runs it.
-enum News {
+enum PreviewEvent {
     Loaded {
         loaded: Arc<LoadedInput>,
         is_reload: bool,
@@ -121,23 +121,25 @@ impl Preview {
         mut on_search: impl FnMut(&Search),
     ) -> Result<Infallible> {
         let setup = PreviewSetup { path: path.into(), options: options.clone(), view: view.clone(), ..self.setup };
-        let (sender, news) = mpsc::channel();
+        let (sender, events) = mpsc::channel();
         let state = Arc::new(SharedState::new(setup, new_pool(rayon::current_num_threads())?, sender));
         let _running = server::start(self.server, state.clone())?;
         if path.is_dir() {
             thread::Builder::new().spawn(move || {
                 let Err(error) = follow_folder(&state);
-                state.tell(News::Stopped(error));
+                state.send(PreviewEvent::Stopped(error));
             })?;
         } else {
             state.publish_catalog(&Catalog::of_input(path))?;
         }
         loop {
-            match news.recv().map_err(Error::new)? {
-                News::Loaded { loaded, is_reload } => on_load(Ok((&loaded.found.path, &loaded.input, is_reload))),
-                News::Failed(error) => on_load(Err(&error)),
-                News::Searched(search) => on_search(&search),
-                News::Stopped(error) => return Err(error),
+            match events.recv().map_err(Error::new)? {
+                PreviewEvent::Loaded { loaded, is_reload } => {
+                    on_load(Ok((&loaded.found.path, &loaded.input, is_reload)))
+                }
+                PreviewEvent::Failed(error) => on_load(Err(&error)),
+                PreviewEvent::Searched(search) => on_search(&search),
+                PreviewEvent::Stopped(error) => return Err(error),
             }
         }
     }

@@ -58,8 +58,8 @@ struct SpriteFacts<'a> {
 pub(super) fn frame_packet(player: &mut Player, frame: usize, detail: FrameDetail) -> Result<Vec<u8>> {
     let raster = player.raster(frame)?;
     let Size { width, height } = raster.size();
-    let stride = if detail == FrameDetail::Thumbnail { width.max(height).div_ceil(THUMBNAIL_SIDE) } else { 1 };
-    let size = Size::new(width.div_ceil(stride), height.div_ceil(stride));
+    let divisor = if detail == FrameDetail::Thumbnail { width.max(height).div_ceil(THUMBNAIL_SIDE) } else { 1 };
+    let size = Size::new(width.div_ceil(divisor), height.div_ceil(divisor));
     let palette = if let Raster::Indexed(_, palette) = &*raster { palette.colors() } else { &[] };
     let sprites = if detail == FrameDetail::Sprites { sprites_in(player, frame)? } else { Vec::new() };
 
@@ -71,19 +71,18 @@ pub(super) fn frame_packet(player: &mut Player, frame: usize, detail: FrameDetai
     packet.extend_from_slice(&header);
     packet.extend_from_slice(bytemuck::cast_slice(palette));
     match &*raster {
-        Raster::Indexed(indices, _) => append_pixels(&mut packet, indices, size, stride),
-        Raster::Rgba(pixels) => append_pixels(&mut packet, pixels, size, stride),
+        Raster::Indexed(indices, _) => append_pixels(&mut packet, indices, size),
+        Raster::Rgba(pixels) => append_pixels(&mut packet, pixels, size),
     }
     Ok(packet)
 }
 
-/// Appends every `stride`th pixel of every `stride`th row, which make a picture of `size`.
-fn append_pixels<P: Pod + PartialEq>(packet: &mut Vec<u8>, picture: &Pixmap<P>, size: Size, stride: u32) {
-    if stride == 1 {
+/// Appends a picture's pixels, shrunk to `size`.
+fn append_pixels<P: Pod + PartialEq>(packet: &mut Vec<u8>, picture: &Pixmap<P>, size: Size) {
+    if size == picture.size() {
         packet.extend_from_slice(picture.bytes());
     } else {
-        let shrunk = Pixmap::from_fn(size, |x, y| picture[(x * stride, y * stride)]);
-        packet.extend_from_slice(shrunk.bytes());
+        packet.extend_from_slice(picture.thumbnail(size).bytes());
     }
 }
 

@@ -13,7 +13,7 @@ use std::{
 use rayon::ThreadPool;
 use serde_json_lenient::{Value, json};
 
-use super::{News, PreviewSetup, catalog::Catalog, loaded::LoadedInput, loader::EntryLoader};
+use super::{PreviewEvent, PreviewSetup, catalog::Catalog, loaded::LoadedInput, loader::EntryLoader};
 use crate::{
     base::{Error, Result, lock},
     pipeline::Input,
@@ -30,7 +30,7 @@ pub(super) struct SharedState {
     pub setup: PreviewSetup,
     /// The threads that load inputs and draw frames.
     pub pool: Arc<ThreadPool>,
-    news: Sender<News>,
+    events: Sender<PreviewEvent>,
     entries: Mutex<EntryTable>,
     /// Signalled after each change to `entries`.
     changed: Condvar,
@@ -65,13 +65,13 @@ struct OpenEntry {
 }
 
 impl SharedState {
-    pub fn new(setup: PreviewSetup, pool: ThreadPool, news: Sender<News>) -> Self {
-        Self { setup, pool: Arc::new(pool), news, entries: Mutex::default(), changed: Condvar::new() }
+    pub fn new(setup: PreviewSetup, pool: ThreadPool, events: Sender<PreviewEvent>) -> Self {
+        Self { setup, pool: Arc::new(pool), events, entries: Mutex::default(), changed: Condvar::new() }
     }
 
-    /// Passes news to whoever runs the preview, if they still do.
-    pub fn tell(&self, news: News) {
-        let _ = self.news.send(news);
+    /// Passes an event to whoever runs the preview, if they still do.
+    pub fn send(&self, event: PreviewEvent) {
+        let _ = self.events.send(event);
     }
 
     /// Replaces what may be shown, and starts to load the path that the user gave, if it is an input.

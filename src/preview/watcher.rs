@@ -80,7 +80,7 @@ impl Watcher {
         let waker = WatchWaker(sender.clone());
         let config = notify::Config::default().with_event_kinds(EventKindMask::CORE);
         let notifier = RecommendedWatcher::new(sender, config).map_err(cannot_watch)?;
-        // Waiting, where later loads count back, keeps files written just before the start from looking new.
+        // The first load begins after this wait, so a file that is stamped before `load_began` was whole by then.
         let load_began = SystemTime::now();
         std::thread::sleep(TIMESTAMP_LAG);
         let filter = ChangeFilter::new(&BTreeSet::new(), |_| false);
@@ -175,7 +175,7 @@ impl Watcher {
                 self.roots.insert(root.into());
             }
             Err(_) if !root.is_dir() => self.missed_change = true,
-            // The load has said that it cannot read there, and the save that mends the path must still be seen.
+            // The load has said that it cannot read there, and the save that corrects the path must still be seen.
             Err(_) if fs::read_dir(root).is_err() => {}
             Err(error) => return Err(cannot_watch(error).in_file(root)),
         }

@@ -129,8 +129,8 @@ impl Key for SpriteEntry {
 /// The highest number that `{ from, by }` can count to in a sprite's entry, where the entry alone settles that.
 fn last_copy(sprite: Node) -> Option<u32> {
     // Mistakes in `count` are reported when it is read with the other keys.
-    let count = sprite.get("count").and_then(|count| count.get("max").or(count.get("from")).unwrap_or(count).number());
-    let count = count.unwrap_or(1.0) as u32;
+    let greatest = sprite.get("count").map(|count| count.get("max").or(count.get("from")).unwrap_or(count));
+    let count = greatest.and_then(Node::number).unwrap_or(1.0) as u32;
     let is_template = sprite.get("template").is_some_and(|template| template.value().as_bool() == Some(true));
     if count > 1 {
         Some(count - 1)
@@ -147,10 +147,8 @@ pub(crate) struct SeedKey(pub u64);
 impl Key for SeedKey {
     fn read(node: Node, reader: &mut Reader) -> Option<Self> {
         // An integer is read by itself, since a float would lose its low digits.
-        let integer = node.value().as_integer();
-        let exact = integer.and_then(|integer| i128::from_str_radix(integer.as_str(), integer.radix()).ok());
         let whole_float = node.number().filter(|number| number.fract() == 0.0);
-        match exact.or(whole_float.map(|number| number as i128)) {
+        match node.integer().or(whole_float.map(|number| number as i128)) {
             Some(seed) => Some(Self(seed as u64)),
             None => reader.expected(node, "a whole number"),
         }

@@ -28,37 +28,38 @@ impl Scene {
 
     /// The same as [`open_with`](Self::open_with), with some of the file's keys set to other values.
     pub fn open_with_settings(path: &Path, settings: &[Setting], files: &Files) -> Result<Self> {
-        Self::read(&files.read_text(path)?, settings, files, NestedScenes::default())
+        let sources = Sources::gather(&files.read_text(path)?, settings, files)?;
+        Self::read(&sources, files, NestedScenes::default())
     }
 
     /// Loads a scene from text. `path` is its name in errors, and the place from which its own paths count.
     pub fn parse(toml: &str, path: impl AsRef<Path>) -> Result<Self> {
         limits::TEXT.check(toml.len() as u64)?;
         let text = Text { path: path.as_ref().into(), body: Arc::new(toml.into()) };
-        Self::read(&text, &[], &Files::new(), NestedScenes::default())
+        let files = Files::new();
+        Self::read(&Sources::gather(&text, &[], &files)?, &files, NestedScenes::default())
     }
 
-    pub(super) fn read(text: &Text, settings: &[Setting], files: &Files, nested: NestedScenes) -> Result<Self> {
-        let scene = Self::read_undecoded(text, settings, files, nested)?;
-        scene.assets.decode(files).map_err(|error| error.in_file(&text.path))?;
+    pub(super) fn read(sources: &Sources, files: &Files, nested: NestedScenes) -> Result<Self> {
+        let scene = Self::read_undecoded(sources, files, nested)?;
+        scene.assets.decode(files).map_err(|error| error.in_file(&sources.main.path))?;
         Ok(Self(Arc::new(scene)))
     }
 
     /// Records in `files` what loading a scene would read or miss, without decoding its art.
     #[cfg(feature = "golden")]
     pub(crate) fn record_paths(path: &Path, files: &Files) {
-        if let Ok(text) = files.read_text(path) {
-            let _ = Self::read_undecoded(&text, &[], files, NestedScenes::default());
+        if let Ok(sources) = files.read_text(path).and_then(|text| Sources::gather(&text, &[], files)) {
+            let _ = Self::read_undecoded(&sources, files, NestedScenes::default());
         }
     }
 
-    fn read_undecoded(text: &Text, settings: &[Setting], files: &Files, nested: NestedScenes) -> Result<SceneData> {
-        let sources = Sources::gather(text, settings, files)?;
+    fn read_undecoded(sources: &Sources, files: &Files, nested: NestedScenes) -> Result<SceneData> {
         let document = sources.parse()?;
         let root = document.root();
         // Other keys are read in terms of the rate. Its own errors are reported with theirs.
-        let rate = root.get("fps").and_then(|fps| Rate::read(fps, &mut Reader::of(&sources, Rate::default())));
-        let mut reader = Reader::of(&sources, rate.unwrap_or_default());
+        let rate = root.get("fps").and_then(|fps| Rate::read(fps, &mut Reader::of(sources, Rate::default())));
+        let mut reader = Reader::of(sources, rate.unwrap_or_default());
         let scene = Keys::read(root, &mut reader).and_then(|keys| scene_data(keys, root, files, nested, &mut reader));
         reader.finish(scene)
     }
@@ -141,8 +142,8 @@ fn load_sheets<'a>(
     reader: &mut Reader,
 ) -> HashMap<&'a str, Draws> {
     let entries = entries.map_or(&[][..], |entries| &entries.0);
-    let mut sheets =
-        sheet::load_all(entries, files, &|path| nested.open(path, files), reader).unwrap_or_default().into_iter();
+    let open_scene = |path: &Path| nested.open(path, files);
+    let mut sheets = sheet::load_all(entries, files, &open_scene, reader).unwrap_or_default().into_iter();
     let mut by_name = HashMap::new();
     for (name, _) in entries {
         let draws = match sheets.next().flatten() {

@@ -1,7 +1,7 @@
 //! Loads the scenes that a scene uses as sheets.
 
 use std::{
-    cell::{Cell, RefCell},
+    cell::RefCell,
     path::{Path, PathBuf},
     rc::Rc,
 };
@@ -9,19 +9,17 @@ use std::{
 use super::Scene;
 use crate::{
     base::{Error, Files, Result, limits},
+    keys::Sources,
     sheet::Sheet,
 };
-
-/// One load may take in this many scenes. Each may name others, so a few short files could ask for billions.
-const MOST_SCENES: usize = 1000;
 
 /// The scenes directly inside one that is being loaded.
 #[derive(Default)]
 pub(super) struct NestedScenes {
     /// The file of that scene, after those of the scenes that it is inside.
     chain: Vec<PathBuf>,
-    /// How many scenes the outermost one has taken in, at any depth.
-    total: Rc<Cell<usize>>,
+    /// The texts of each scene within the outermost one, at any depth. While they are kept, they share one limit.
+    all_sources: Rc<RefCell<Vec<Sources>>>,
     loaded: RefCell<Vec<Scene>>,
 }
 
@@ -33,13 +31,14 @@ impl NestedScenes {
             return Err(Error::new(format!("{} leads back to itself", path.display())));
         }
         limits::SCENE_DEPTH.check(self.chain.len() as u64 + 1)?;
-        self.total.set(self.total.get() + 1);
-        if self.total.get() > MOST_SCENES {
-            return Err(Error::new(format!("this is over the limit of {MOST_SCENES} scenes within a scene")));
-        }
-        let chain = self.chain.iter().cloned().chain([identity]).collect();
-        let inner = Self { chain, total: self.total.clone(), loaded: RefCell::default() };
-        let scene = Scene::read(&files.read_text(path)?, &[], files, inner)?;
+        limits::SCENES.check(self.all_sources.borrow().len() as u64 + 1)?;
+        let sources = Sources::gather(&files.read_text(path)?, &[], files)?;
+        self.all_sources.borrow_mut().push(sources.clone());
+
+        let mut chain = self.chain.clone();
+        chain.push(identity);
+        let inner = Self { chain, all_sources: self.all_sources.clone(), loaded: RefCell::default() };
+        let scene = Scene::read(&sources, files, inner)?;
         let frames = scene.frames()?;
 
         let mut loaded = self.loaded.borrow_mut();

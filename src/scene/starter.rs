@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::{
     base::{Files, Result, words},
+    keys::quoted,
     sheet::{ColorKey, Sequence, Sheet, SheetOptions},
 };
 
@@ -108,7 +109,8 @@ fn sheet_keys(path: &Path, sheet: &Sheet, options: &SheetOptions) -> String {
     }
     for (key, names) in [("layers", &options.layers), ("hide_layers", &options.hide_layers)] {
         if !names.is_empty() {
-            keys += &format!("{key} = {}\n", serde_json_lenient::Value::from(names.clone()));
+            let names: Vec<String> = names.iter().map(|name| quoted(name)).collect();
+            keys += &format!("{key} = [{}]\n", names.join(", "));
         }
     }
     keys
@@ -126,9 +128,4 @@ fn sequence_key(sheet: &Sheet, sequence: &Sequence, options: &SheetOptions) -> S
     let rate = options.fps.map(|rate| format!(", fps = {}", rate.per_second())).unwrap_or_default();
     let name = quoted(&sequence.name);
     format!("sequences.{name} = {{ frames = {frames}{rate}, direction = \"{}\" }}\n", sequence.direction)
-}
-
-/// Text as a TOML string. JSON's strings, and its lists of strings, are also TOML's.
-fn quoted(text: &str) -> String {
-    serde_json_lenient::Value::from(text).to_string()
 }

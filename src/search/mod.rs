@@ -207,7 +207,7 @@ pub(crate) fn classify(path: &Path, files: &Files) -> Result<FileClass> {
         return Sheet::classify(path, files);
     }
     let text = files.read_text(path)?;
-    let document = Document::parse(&text)?;
+    let document = Document::parse(&text, files)?;
     let has = |key: &str| document.root().get(key).is_some();
     let has_only_our_keys = document
         .root()

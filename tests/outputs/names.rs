@@ -90,6 +90,18 @@ fn names_that_we_fill_in_never_clash() {
 }
 
 #[test]
+fn a_clash_is_numbered_within_its_own_folder() {
+    let folder = Folder::new();
+    for name in
+        ["a/intro.toml", "a/Intro.toml", "a/intro-toml.toml", "b/intro.toml", "b/Intro.toml", "b/intro-toml.toml"]
+    {
+        folder.write(&format!("many/{name}"), SCENE);
+    }
+    folder.render("many -r -o out/{path}.gif");
+    assert_eq!(folder.files("out/a"), folder.files("out/b"));
+}
+
+#[test]
 fn a_gif_that_a_search_finds_is_not_its_own_output() {
     let folder = Folder::new();
     let mut edited = folder.stdout("scene.toml -o - --format gif");

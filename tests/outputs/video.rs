@@ -127,6 +127,18 @@ fn uneven_steps_keep_their_timing() {
 
 #[test]
 #[ignore = "needs ffmpeg"]
+fn a_format_alone_names_the_video_and_a_report_plays_it() {
+    let folder = Folder::new();
+    for format in ["mp4", "webm"] {
+        folder.render(&format!("scene.toml --format {format} --range 1-4 --report index.html"));
+        assert_eq!(probe(&folder, &format!("scene.{format}")).0["nb_read_frames"], "4");
+        let page = folder.text("index.html");
+        assert_has(&page, &format!("src=\"scene.{format}\"></video>"));
+    }
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
 fn a_long_hold_at_ntsc_rate_does_not_drift() {
     let folder = Folder::new();
     folder.write("scene.toml", SCENE.replace("fps = 10", "fps = '30000/1001'"));

@@ -2,6 +2,7 @@
 
 mod browser;
 mod download;
+mod options;
 mod project;
 mod reload;
 mod server;

@@ -47,6 +47,21 @@ fn a_search_finds_inputs_that_arrive_later() {
 }
 
 #[test]
+fn each_sequence_of_a_search_follows_saves() {
+    let folder = Folder::new();
+    let keys = |sequence: &str| format!("file = 'a.png'\ncell = 1\nsequences.{sequence}.frames = '0-3'");
+    folder.paint("art/a.png", RED).write("art/hero.sheet.toml", keys("walk"));
+    let watching = folder.start("render art/ --recursive -o previews/{path}/{sequence}.gif --watch");
+    watching.says("watching");
+    assert_eq!(
+        fs::read(folder.path("previews/hero/walk.gif")).unwrap(),
+        folder.output("render art/hero.sheet.toml --sequence walk -o - --format gif")
+    );
+    folder.write("art/hero.sheet.toml", keys("run"));
+    eventually(|| folder.path("previews/hero/run.gif").exists());
+}
+
+#[test]
 fn the_output_of_another_render_is_an_input_like_any_other() {
     let folder = Folder::new();
     folder.paint("a.png", RED).output("render a.png -o between.gif");
