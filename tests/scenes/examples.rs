@@ -1,11 +1,12 @@
-//! The example scenes, and every TOML block in the README and the docs.
+//! The example scenes, and the manual's TOML blocks, links, keys and options.
 
 use std::{
     fs,
     path::{Path, PathBuf},
 };
 
-use spriteanim::{Animation, Scene, View};
+use serde_json::Value;
+use spriteanim::{Animation, Scene, View, scene_schema};
 
 use crate::stage::*;
 
@@ -16,6 +17,16 @@ fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
 
 fn text_of(path: &Path) -> String {
     fs::read_to_string(path).unwrap().replace("\r\n", "\n")
+}
+
+/// The README, the other pages beside it, and those in `docs/`.
+fn pages() -> Vec<PathBuf> {
+    [files_in("", "md"), files_in("docs", "md")].concat()
+}
+
+/// The text of all the pages in `docs/`.
+fn manual() -> String {
+    files_in("docs", "md").iter().map(|page| text_of(page)).collect()
 }
 
 fn example(name: &str) -> Scene {
@@ -77,7 +88,7 @@ fn every_toml_block_in_the_docs_is_a_scene_that_renders_or_part_of_an_example() 
         .map(|path| text_of(&path))
         .collect();
     let mut checked = 0;
-    for page in [files_in("", "md"), files_in("docs", "md")].concat() {
+    for page in pages() {
         for block in toml_blocks(&text_of(&page)) {
             let is_manifest = block.lines().any(|line| line == "[dependencies]" || line.starts_with("spriteanim ="));
             let mut top_level = block.lines().take_while(|line| !line.starts_with('['));
@@ -91,4 +102,78 @@ fn every_toml_block_in_the_docs_is_a_scene_that_renders_or_part_of_an_example() 
         }
     }
     assert!(checked > 0);
+}
+
+/// The anchors that GitHub gives to a page's headings.
+fn anchors(markdown: &str) -> Vec<String> {
+    let mut anchors = Vec::new();
+    for heading in markdown.lines().filter(|line| line.starts_with('#')) {
+        let mut anchor = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        anchor.retain(|letter| letter.is_alphanumeric() || letter == '-' || letter == '_');
+        anchors.push(anchor);
+    }
+    anchors
+}
+
+#[test]
+fn every_link_between_pages_reaches_its_heading() {
+    let mut checked = 0;
+    for page in pages() {
+        for after_label in text_of(&page).split("](").skip(1) {
+            let (link, _) = after_label.split_once(')').unwrap();
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.parent().unwrap().join(file) };
+            // The crate's package has all of `docs/*.md`, but not the pictures or the other folders' pages.
+            let is_in_docs = target.parent().unwrap().ends_with("docs");
+            if !is_in_docs || target.extension().is_none_or(|extension| extension != "md") {
+                continue;
+            }
+            assert!(target.exists(), "{page:?}: {link}");
+            assert!(anchor.is_empty() || anchors(&text_of(&target)).contains(&anchor.into()), "{page:?}: {link}");
+            checked += 1;
+        }
+    }
+    assert!(checked > 0);
+}
+
+/// Adds the name of every property that a JSON Schema declares, at any depth.
+fn collect_keys(schema: &Value, keys: &mut Vec<String>) {
+    if let Some(properties) = schema["properties"].as_object() {
+        keys.extend(properties.keys().cloned());
+    }
+    let children = match schema {
+        Value::Object(object) => object.values().collect(),
+        Value::Array(items) => items.iter().collect(),
+        _ => Vec::new(),
+    };
+    for child in children {
+        collect_keys(child, keys);
+    }
+}
+
+#[test]
+fn the_manual_names_every_key_of_a_scene() {
+    let mut keys = Vec::new();
+    collect_keys(&serde_json::from_str(&scene_schema()).unwrap(), &mut keys);
+    assert!(keys.contains(&"velocity".into()));
+
+    let manual = manual();
+    keys.retain(|key| !manual.contains(&format!("`{key}`")) && !manual.contains(&format!("{key} = ")));
+    assert!(keys.is_empty(), "not in the manual: {keys:?}");
+}
+
+#[test]
+#[cfg(feature = "cli")]
+fn the_manual_names_every_option() {
+    let manual = manual();
+    for command in ["render", "preview", "test", "diff", "trace", "info", "check", "init", "schema"] {
+        let mut program = std::process::Command::new(env!("CARGO_BIN_EXE_spriteanim"));
+        let help = String::from_utf8(program.args([command, "--help"]).output().unwrap().stdout).unwrap();
+        let words = help.split(|letter: char| !letter.is_ascii_lowercase() && letter != '-');
+        let mut options: Vec<&str> = words.filter(|word| word.starts_with("--")).collect();
+        assert!(options.contains(&"--help"));
+
+        options.retain(|option| !manual.contains(option));
+        assert!(options.is_empty(), "{command}: not in the manual: {options:?}");
+    }
 }
