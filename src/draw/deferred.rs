@@ -30,9 +30,11 @@ pub(super) struct DeferredCells<P> {
     cache: Mutex<PictureCache<P>>,
 }
 
+/// A cell, a frame of it, a window on that, and how it is mirrored.
+type PictureKey = (CellId, usize, Rect, [bool; 2]);
+
 struct PictureCache<P> {
-    /// By cell, frame, window and mirroring.
-    pictures: FxHashMap<(CellId, usize, Rect, [bool; 2]), Arc<PreparedCell<P>>>,
+    pictures: FxHashMap<PictureKey, Arc<PreparedCell<P>>>,
     /// What they count for, against [`CACHED_PIXELS`].
     pixels: usize,
 }
