@@ -175,8 +175,7 @@ fn a_file_is_known_as_ours_until_it_is_edited() {
             // A name from a field is one that the user did not give in full.
             let path = case.path(name);
             let template = Template::new(case.path("{name}").with_extension(path.extension().unwrap()), None).unwrap();
-            let output =
-                template.output(Names { path: &path.with_extension(""), extension: "", sequence: "" }).unwrap();
+            let output = template.output(Names { path: &path.with_extension(""), extension: "", sequence: "" });
             let is_replaceable = || Claims::new(false).claim(&output, case.animation.extent()).is_ok();
             let mut bytes = case.bytes(name);
             assert!(is_replaceable(), "{name}");
