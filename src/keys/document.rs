@@ -7,14 +7,16 @@ use toml::{
 use toml_parser::lexer::TokenKind;
 
 use super::{Node, Seed};
-use crate::base::{Diagnostic, Files, InFile, Result, Span, Text, TomlReservation, limits};
+use crate::base::{Diagnostic, Files, Result, Span, Text, TomlReservation, limits};
 
 /// Parsed TOML: one file, or several laid over one another.
 pub(crate) struct Document<'a>(Spanned<DeValue<'a>>);
 
 impl<'a> Document<'a> {
     /// Parses a text, once there is room for it among the TOML that `files` has read.
+    #[cfg(feature = "search")]
     pub fn parse(text: &'a Text, files: &Files) -> Result<Self> {
+        use crate::base::InFile;
         let _room = TomlSize::default().add(&text.body, files).in_file(&text.path)?;
         Ok(Self::new(parse_table(text)?, 0))
     }

@@ -115,8 +115,7 @@ impl Sink {
         self.revise(|file| file.seek(SeekFrom::Start(offset)).and_then(|_| file.write_all(bytes)))
     }
 
-    /// The file of a `revised` sink, for another program to write. Call [`adopt`](Self::adopt) when it has.
-    #[cfg(feature = "video")]
+    /// The file of a `revised` sink. If another program writes it, call `adopt` when that has finished.
     pub fn temporary_path(&self) -> &Path {
         self.staged.path()
     }
