@@ -106,7 +106,7 @@ impl Writer for Baked {
         write_json(&mut json, &setup, layout, &image_path)?;
 
         let mut losses = Vec::new();
-        if !setup.timeline.holds().all(is_whole_millis) {
+        if !setup.timeline.representative_holds().all(is_whole_millis) {
             losses.push("engines will read durations in whole milliseconds, which do not drift".into());
         }
         Ok(Finished {

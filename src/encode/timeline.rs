@@ -59,7 +59,7 @@ impl Timeline {
     }
 
     /// How long each frame that is written lasts; just one time, if they are all alike by construction.
-    pub fn holds(&self) -> impl Iterator<Item = Time> {
+    pub fn representative_holds(&self) -> impl Iterator<Item = Time> {
         let Range { start, end } = self.extent.range;
         let end = if matches!(self.starts, Starts::Every(_)) { start + 1 } else { end };
         (start..end).map(|frame| self.absolute_start(frame + 1) - self.absolute_start(frame))

@@ -36,8 +36,12 @@ pub(super) struct Holds(Vec<[u64; 3]>);
 
 impl Holds {
     pub fn of(timeline: &Timeline) -> Self {
+        if let Some(period) = timing::period(timeline) {
+            let (numerator, denominator) = period.fraction();
+            return Self(vec![[numerator, denominator, timeline.extent.total as u64]]);
+        }
         let mut runs: Vec<[u64; 3]> = Vec::new();
-        for hold in timeline.holds() {
+        for hold in timeline.representative_holds() {
             let fraction = hold.fraction();
             match runs.last_mut() {
                 Some([numerator, denominator, count]) if (*numerator, *denominator) == fraction => *count += 1,

@@ -214,7 +214,7 @@ impl FrameSource {
         if !matches!(self.origin, FrameOrigin::RoundedFile) {
             return Time::ZERO;
         }
-        let fits = |unit: &u64| self.pictures.holds().all(|hold| unit.is_multiple_of(hold.fraction().1));
+        let fits = |unit: &u64| self.pictures.representative_holds().all(|hold| unit.is_multiple_of(hold.fraction().1));
         DELAY_UNITS.into_iter().find(fits).map_or(Time::ZERO, |unit| Time::new(1, unit))
     }
 }

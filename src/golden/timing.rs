@@ -41,7 +41,7 @@ pub(super) fn hold(timeline: &Timeline, frame: usize) -> Time {
 
 /// How long every frame lasts, if they are all alike.
 pub(super) fn period(timeline: &Timeline) -> Option<Time> {
-    let mut holds = timeline.holds();
+    let mut holds = timeline.representative_holds();
     holds.next().filter(|&first| holds.all(|hold| hold == first))
 }
 
@@ -64,7 +64,7 @@ pub(super) fn unrounded(stored: &Timeline, frames: &Timeline) -> Timeline {
 /// Whether the holds have a common denominator that an APNG delay can hold.
 fn fits_apng(frames: &Timeline) -> bool {
     let mut common: u64 = 1;
-    for hold in frames.holds() {
+    for hold in frames.representative_holds() {
         let (_, denominator) = hold.fraction();
         common = (common / gcd(common, denominator)).saturating_mul(denominator);
         if common > LARGEST_TERM {

@@ -32,7 +32,7 @@ impl GifClock {
         let mut clock = Self {
             duration,
             total: duration.rounded(100).max(SHORTEST_DELAY),
-            resamples: timeline.holds().any(|hold| hold < Time::new(SHORTEST_DELAY, 100)),
+            resamples: timeline.representative_holds().any(|hold| hold < Time::new(SHORTEST_DELAY, 100)),
             shown: Arc::default(),
             too_brief: 0,
             thinned: 0,

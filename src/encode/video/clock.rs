@@ -16,9 +16,9 @@ pub(super) struct VideoClock {
 
 impl VideoClock {
     pub fn new(timeline: &Timeline) -> Self {
-        let unit = timeline.holds().fold(Time::ZERO, Time::common_unit);
+        let unit = timeline.representative_holds().fold(Time::ZERO, Time::common_unit);
         let duration = timeline.duration();
-        let is_playable = unit >= Time::new(1, FASTEST) || timeline.holds().all(|hold| hold == unit);
+        let is_playable = unit >= Time::new(1, FASTEST) || timeline.representative_holds().all(|hold| hold == unit);
         Self { tick: if is_playable { unit } else { duration.times(Time::new(1, duration.rounded(FASTEST).max(1))) } }
     }
 
