@@ -12,8 +12,8 @@ use spriteanim::{
 
 use crate::terminal::{Status, Terminal};
 
-/// After a search, up to this many outputs each have a line.
-const MOST_LISTED_OUTPUTS: usize = 20;
+/// Up to this many outputs of a search, or notes of a comparison, each have a line.
+const MOST_LISTED: usize = 20;
 /// After a search, up to this many notes of one kind each have a line.
 const MOST_LIKE_NOTES: usize = 2;
 /// How many skipped files or folders of one kind are named.
@@ -110,6 +110,11 @@ impl Digest {
         &self.warnings
     }
 
+    /// Says the notes of a comparison's inputs, with like ones together if there are many.
+    pub fn say_notes_together(notes: &[(PathBuf, String)], terminal: &Terminal) {
+        Self { is_search: notes.len() > MOST_LISTED, ..Self::default() }.say_notes(notes, terminal);
+    }
+
     /// Says all of it, and ends with what a search found and skipped. Warnings do not change the status.
     pub fn say(&self, terminal: &Terminal) -> Status {
         self.say_notes(&self.notes, terminal);
@@ -141,7 +146,7 @@ impl Digest {
     }
 
     fn say_outputs(&self, terminal: &Terminal) {
-        if !self.is_search || self.outputs.len() <= MOST_LISTED_OUTPUTS {
+        if !self.is_search || self.outputs.len() <= MOST_LISTED {
             for (path, written) in &self.outputs {
                 terminal.say(format_args!("wrote {}: {written}", path.display()));
             }

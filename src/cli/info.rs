@@ -134,13 +134,19 @@ fn scene_lines(name: &str, scene: &Scene) -> Result<Vec<String>> {
 }
 
 fn sheet_lines(name: &str, sheet: &Sheet, sequences: &[Sequence]) -> Result<Vec<String>> {
+    let mut lines = vec![format!("{name}: {}", sheet.format())];
     let cells = sheet.cells();
-    let colors = sheet.colors()?;
-    let sizes = least_to_greatest(cells.iter().map(|cell| cell.size), |size| (size.area(), size.width));
-    let mut lines = vec![format!("{name}: {}", sheet.format()), format!("  cells      {}, {sizes}", cells.len())];
-    if cells.iter().enumerate().any(|(index, cell)| cell.name != index.to_string()) {
-        lines.push(format!("  names      {}", words::list(cells.iter().map(|cell| &cell.name), MOST_CELLS)));
+    if sheet.level_count() > 0 {
+        let (levels, tiles) = cells.split_at(sheet.level_count());
+        lines.push(format!("  levels     {}", count_and_sizes(levels)));
+        lines.push(format!("  tiles      {}", count_and_sizes(tiles)));
+    } else {
+        lines.push(format!("  cells      {}", count_and_sizes(cells)));
+        if cells.iter().enumerate().any(|(index, cell)| cell.name != index.to_string()) {
+            lines.push(format!("  names      {}", words::list(cells.iter().map(|cell| &cell.name), MOST_CELLS)));
+        }
     }
+    let colors = sheet.colors()?;
     lines.push(format!("  colours    {}{}", colors.count, if colors.soft_alpha { ", with soft alpha" } else { "" }));
     if !sheet.layers().is_empty() {
         let layers = sheet
@@ -155,6 +161,14 @@ fn sheet_lines(name: &str, sheet: &Sheet, sequences: &[Sequence]) -> Result<Vec<
         lines.push(format!("  {heading:11}{:width$}  {}", sequence.name, summary(sequence)));
     }
     Ok(lines)
+}
+
+fn count_and_sizes(cells: &[Cell]) -> String {
+    if cells.is_empty() {
+        return "0".into();
+    }
+    let sizes = least_to_greatest(cells.iter().map(|cell| cell.size), |size| (size.area(), size.width));
+    format!("{}, {sizes}", cells.len())
 }
 
 fn summary(sequence: &Sequence) -> String {

@@ -9,7 +9,10 @@ use spriteanim::{
     golden::{Outcome, Progress, Run, Tolerance, Verdict},
 };
 
-use crate::terminal::{Status, Terminal};
+use crate::{
+    digest::Digest,
+    terminal::{Status, Terminal},
+};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Tolerance")]
@@ -69,6 +72,11 @@ impl ReportArgs {
         // The other files that the inputs read are known only afterwards.
         self.claim(named.iter().cloned())?;
         let run = compare(&FrameBar(terminal.progress(0)))?;
+        let mut notes = Vec::new();
+        for outcome in run.outcomes() {
+            notes.extend(outcome.notes.iter().map(|note| (outcome.path.clone(), note.clone())));
+        }
+        Digest::say_notes_together(&notes, terminal);
         let mut status = Status::Success;
         for outcome in run.outcomes() {
             status = status.max(print_outcome(outcome, terminal));
@@ -146,7 +154,6 @@ fn is_in_actions() -> bool {
 
 /// Prints an outcome unless it simply passed, and gives the exit status that it calls for.
 fn print_outcome(outcome: &Outcome, terminal: &Terminal) -> Status {
-    terminal.say_notes(&outcome.path, &outcome.notes);
     match (&outcome.error, outcome.verdict) {
         (Some(error), _) => terminal.fail(error).max(Status::Error),
         (_, Verdict::Passed) => Status::Success,

@@ -139,6 +139,11 @@ impl Sheet {
         self.cells.clone()
     }
 
+    /// How many of its first cells are the levels of a map. It is 0 for any other sheet.
+    pub fn level_count(&self) -> usize {
+        self.maps.len()
+    }
+
     /// What each of its first cells shows, if it is a file of maps.
     pub(crate) fn maps(&self) -> &[Arc<TileMap>] {
         &self.maps

@@ -64,6 +64,8 @@ pub(super) fn grid(path: &Path, sheet: &mut Sheet, options: &SheetOptions, files
             let hint = format!("pass {evenly} to cut it as evenly as can be, or {cell_option} WxH");
             return Err(Diagnostic::new(problem).with_hint(hint).into());
         }
+        // In a search, the option would cut every image alike.
+        GridFinding::OnePicture if options.still_if_unsure => "no grid found, so it is shown as one picture".into(),
         GridFinding::OnePicture => {
             format!("no grid found, so showing the whole {size} image; pass {cell_option} WxH to cut it")
         }

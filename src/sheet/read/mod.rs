@@ -114,6 +114,10 @@ pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
         None if extension(path) == "anim" => unity::read_clip(path, files).in_file(path),
         None if extension(path) == "meta" => unity::read_slices(path, files).in_file(path),
         None if is_aseprite(path) => aseprite::read(request),
+        None if matches!(extension(path).as_str(), "fnt" | "ttf" | "otf") => {
+            let hint = "to draw with it, name it in a scene's `fonts`, and give a sprite `text` and `font`";
+            Err(Diagnostic::new("this is a font, not a sheet").with_hint(hint).in_file(path).into())
+        }
         None => animated::open(path, files),
     }
 }

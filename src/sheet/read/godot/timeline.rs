@@ -16,6 +16,21 @@ const PICTURE: [&str; 8] =
 const SUPPORTING: [&str; 6] = ["hframes", "vframes", "region_enabled", "centered", "playing", "speed_scale"];
 /// The properties that are followed for a sprite's ancestors too.
 const INHERITED: [&str; 3] = ["visible", "z_index", "show_behind_parent"];
+/// The properties of collisions, sounds and scripts' processing, which a game does not draw either.
+const UNSEEN: [&str; 12] = [
+    "disabled",
+    "monitoring",
+    "monitorable",
+    "shape",
+    "collision_layer",
+    "collision_mask",
+    "stream",
+    "playing",
+    "volume_db",
+    "pitch_scale",
+    "process_mode",
+    "pause_mode",
+];
 /// Times are rounded to this many a second, which keeps milliseconds and the usual frame rates exact.
 const TICKS_PER_SECOND: u64 = 6000;
 
@@ -83,7 +98,7 @@ impl<'a> BoundAnimation<'a> {
             sprites.push(sprite);
         }
         let unapplied = animation.tracks.iter().filter(|&track| !applied.contains(&std::ptr::from_ref(track)));
-        let undrawn = unapplied.map(|track| track.property).collect();
+        let undrawn = unapplied.map(|track| track.property).filter(|property| !UNSEEN.contains(property)).collect();
         Ok(Some(Self { animation, sprites, undrawn }))
     }
 
