@@ -1,7 +1,7 @@
 //! Loads the scenes that a scene uses as sheets.
 
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     path::{Path, PathBuf},
     rc::Rc,
 };
@@ -20,6 +20,8 @@ pub(super) struct NestedScenes {
     chain: Vec<PathBuf>,
     /// The texts of each scene within the outermost one, at any depth. While they are kept, they share one limit.
     all_sources: Rc<RefCell<Vec<Sources>>>,
+    /// How many scenes the outermost one has tried to load, at any depth. Those that failed cost time too.
+    attempts: Rc<Cell<u64>>,
     loaded: RefCell<Vec<Scene>>,
 }
 
@@ -31,13 +33,19 @@ impl NestedScenes {
             return Err(Error::new(format!("{} leads back to itself", path.display())));
         }
         limits::SCENE_DEPTH.check(self.chain.len() as u64 + 1)?;
-        limits::SCENES.check(self.all_sources.borrow().len() as u64 + 1)?;
+        self.attempts.update(|attempts| attempts + 1);
+        limits::SCENES.check(self.attempts.get())?;
         let sources = Sources::gather(&files.read_text(path)?, &[], files)?;
         self.all_sources.borrow_mut().push(sources.clone());
 
         let mut chain = self.chain.clone();
         chain.push(identity);
-        let inner = Self { chain, all_sources: self.all_sources.clone(), loaded: RefCell::default() };
+        let inner = Self {
+            chain,
+            all_sources: self.all_sources.clone(),
+            attempts: self.attempts.clone(),
+            loaded: RefCell::default(),
+        };
         let scene = Scene::read(&sources, files, inner)?;
         let frames = scene.frames()?;
 
