@@ -15,7 +15,11 @@ use rayon::prelude::*;
 pub(crate) use self::frames::frame_runs;
 use self::walk::FolderWalk;
 #[cfg(feature = "golden")]
-pub(crate) use self::{frames::NumberedImages, owners::parts_of, walk::is_cache};
+pub(crate) use self::{
+    frames::NumberedImages,
+    owners::{is_scene_or_map, parts_of},
+    walk::is_cache,
+};
 use crate::{
     base::{Error, Files, Result, words},
     keys::Document,

@@ -21,6 +21,7 @@ struct InputParts {
     other_files: HashSet<PathBuf>,
     /// `None` unless it is a sheet that loads.
     cells: Option<usize>,
+    is_map: bool,
 }
 
 impl InputParts {
@@ -34,6 +35,7 @@ impl InputParts {
         } else {
             // One that fails is reported when it is opened for use, and still owns what it named.
             let sheet = Sheet::open(path, &SheetOptions::default(), &files);
+            parts.is_map = sheet.as_ref().is_ok_and(|sheet| sheet.level_count() > 0);
             parts.cells = sheet.ok().map(|sheet| sheet.cells().len());
             files.paths()
         };
@@ -74,12 +76,27 @@ pub(crate) fn parts_of(path: &Path, files: &Files) -> Vec<PathBuf> {
     InputParts::of(path, files).images.into_iter().collect()
 }
 
+/// Whether an input is a scene or a map, which may show only a part of its images and so cannot stand for them.
+#[cfg(feature = "golden")]
+pub(crate) fn is_scene_or_map(path: &Path, files: &Files) -> bool {
+    Input::is_scene(path) || Sheet::is_map_file(path, files)
+}
+
 /// For each input, whether another shows it: an atlas its image, or a list of animations its atlas.
 pub(super) fn find_owned(inputs: &[PathBuf], files: &Files) -> Vec<bool> {
     let parts: Vec<InputParts> = inputs.par_iter().map(|path| InputParts::of(path, files)).collect();
     let identities: Vec<PathBuf> = inputs.par_iter().map(|path| files.identity(path)).collect();
-    let images: HashSet<&PathBuf> = parts.iter().flat_map(|parts| &parts.images).collect();
-    let mut is_owned: Vec<bool> = identities.iter().map(|identity| images.contains(identity)).collect();
+    let mut images = HashSet::new();
+    let mut map_images = HashSet::new();
+    for parts in &parts {
+        if parts.is_map { &mut map_images } else { &mut images }.extend(&parts.images);
+    }
+    let is_shown = |(path, identity): (&PathBuf, &PathBuf)| {
+        // A map shows one frame of an object's strip, to mark where the game will play it.
+        let is_strip = || Sheet::is_surely_a_strip(path, &files.for_another_load());
+        images.contains(identity) || (map_images.contains(identity) && !is_strip())
+    };
+    let mut is_owned: Vec<bool> = inputs.par_iter().zip(&identities).map(is_shown).collect();
 
     let places: HashMap<&PathBuf, usize> = identities.iter().zip(0..).collect();
     for (owner, path) in inputs.iter().enumerate() {

@@ -210,3 +210,17 @@ fn like_notes_are_summed_up() {
     assert_has(&text, "(and 3 more like it)");
     assert_eq!(text.lines().count(), 3, "{text}");
 }
+
+#[test]
+fn a_strip_that_a_map_uses_is_still_an_animation() {
+    let folder = Folder::new();
+    folder.strip("art/saw.png", 4, [200, 0, 0, 255]);
+    folder.strip("art/rock.png", 1, [90, 90, 90, 255]);
+    let map = r#"<map orientation="orthogonal" width="2" height="1" tilewidth="16" tileheight="16">
+        <tileset firstgid="1" tilewidth="16" tileheight="16" columns="4"><image source="saw.png"/></tileset>
+        <tileset firstgid="5" tilewidth="16" tileheight="16" columns="1"><image source="rock.png"/></tileset>
+        <layer name="ground" width="2" height="1"><data encoding="csv">1,5</data></layer></map>"#;
+    folder.write("art/level.tmx", map);
+    folder.render("art -r -o out/{path}.gif");
+    assert_eq!(folder.files("out"), ["level.gif", "saw.gif"]);
+}

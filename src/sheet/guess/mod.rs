@@ -31,8 +31,18 @@ const MOST_TRIED_CELLS: u64 = 20_000;
 impl Sheet {
     /// Whether this file is a still image that is surely a strip or a grid of several cells. It decodes the image.
     pub(crate) fn is_surely_a_grid(path: &Path, files: &Files) -> bool {
+        Self::sure_grid(path, files).is_some()
+    }
+
+    /// The same, for a grid of one row.
+    #[cfg(feature = "search")]
+    pub(crate) fn is_surely_a_strip(path: &Path, files: &Files) -> bool {
+        Self::sure_grid(path, files).is_some_and(|sheet| sheet.columns == Some(sheet.cells.len()))
+    }
+
+    fn sure_grid(path: &Path, files: &Files) -> Option<Self> {
         let options = SheetOptions { still_if_unsure: true, ..SheetOptions::default() };
-        Self::open(path, &options, files).is_ok_and(|sheet| sheet.grid.is_some() && sheet.cells.len() > 1)
+        Self::open(path, &options, files).ok().filter(|sheet| sheet.grid.is_some() && sheet.cells.len() > 1)
     }
 }
 
