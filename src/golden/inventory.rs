@@ -20,7 +20,7 @@ use crate::{
     base::{Error, Files},
     output::{resolve, signature},
     pipeline::Input,
-    search::{NumberedImages, frame_runs, is_input, parts_of, without_dot},
+    search::{NumberedImages, frame_runs, is_input, is_scene_or_map, parts_of, without_dot},
     sheet::Sheet,
 };
 
@@ -36,13 +36,13 @@ pub(super) struct FoundSource {
 pub(super) enum SourceRole {
     /// It stands by itself.
     Standalone,
-    /// An image that a scene cuts. The scene may not show all of it.
+    /// An image that a scene or a map cuts, and may not show all of.
     SceneArt,
     /// An image that an atlas or a sheet file describes, and which is compared through that.
     AtlasPage,
     /// A loose frame, which is tested through the pattern that stands for its animation.
     Frame,
-    /// What an earlier render wrote beside its source, as `hero.gif` or `hero/run.gif` beside `hero.ase`.
+    /// What an earlier run wrote, such as a preview or a picture for a review.
     EarlierOutput,
     /// Hidden, or matched by a `.gitignore`.
     Ignored,
@@ -103,6 +103,7 @@ impl Inventory {
         inventory.sort_sources();
         inventory.drop_live_goldens();
         inventory.assign_image_roles();
+        inventory.find_earlier_outputs();
         inventory
     }
 
@@ -160,42 +161,49 @@ impl Inventory {
     /// Finds the images that belong to another source.
     fn assign_image_roles(&mut self) {
         let files = Files::new();
-        let parts = |source: &FoundSource| parts_of(&source.path, &files);
-        let parts: Vec<Vec<PathBuf>> = self.sources.par_iter().map(parts).collect();
+        let parts_and_their_role = |source: &FoundSource| {
+            let role = if is_scene_or_map(&source.path, &files) { SourceRole::SceneArt } else { SourceRole::AtlasPage };
+            (parts_of(&source.path, &files), role)
+        };
+        let all_parts: Vec<_> = self.sources.par_iter().map(parts_and_their_role).collect();
         let mut roles = HashMap::new();
-        // How many sources have each path, but for its ending.
-        let mut stem_counts: HashMap<PathBuf, usize> = HashMap::new();
-        let without_ending = |path: &Path| path.with_file_name(Input::stem(path));
-        for (source, parts) in self.sources.iter().zip(parts) {
-            *stem_counts.entry(without_ending(&source.path)).or_default() += 1;
+        for (parts, role) in all_parts {
             for part in parts {
-                if Input::is_scene(&source.path) {
-                    roles.entry(part).or_insert(SourceRole::SceneArt);
-                } else {
-                    roles.insert(part, SourceRole::AtlasPage);
+                let known = roles.entry(part).or_insert(role);
+                if role == SourceRole::AtlasPage {
+                    *known = role;
                 }
             }
         }
-        let is_beside_a_source = |image: &Path| {
-            let stem = without_ending(image);
-            // An output whose name was taken is called `hero-png` or `hero-2`.
-            let wanted_stem = stem.to_str().and_then(|stem| Some(Path::new(stem.rsplit_once('-')?.0)));
-            stem_counts[&stem] > 1
-                || [image.parent(), wanted_stem].iter().flatten().any(|&name| stem_counts.contains_key(name))
-        };
         for source in self.sources.iter_mut().filter(|source| Sheet::is_picture_file(&source.path)) {
             // A folder of thousands of frames has no parts, and is spared resolving each.
             let role = if roles.is_empty() { None } else { roles.get(&resolve(&source.path)) };
             match role {
                 Some(SourceRole::SceneArt) if source.role == SourceRole::Ignored => {}
                 Some(&role) => source.role = role,
-                None if is_beside_a_source(&source.path) && signature::is_ours(&source.path) => {
-                    source.role = SourceRole::EarlierOutput;
-                }
                 None => {}
             }
         }
         self.art = roles.into_keys().collect();
+    }
+
+    /// Finds the images that an earlier run wrote, and that nobody has edited or used since.
+    fn find_earlier_outputs(&mut self) {
+        let is_output = |source: &FoundSource| {
+            source.role == SourceRole::Standalone
+                && Sheet::is_picture_file(&source.path)
+                && signature::is_ours(&source.path)
+        };
+        let are_outputs: Vec<bool> = self.sources.par_iter().map(is_output).collect();
+        // Whoever tests a folder of nothing but outputs means those.
+        if !are_outputs.contains(&false) {
+            return;
+        }
+        for (source, is_output) in self.sources.iter_mut().zip(are_outputs) {
+            if is_output {
+                source.role = SourceRole::EarlierOutput;
+            }
+        }
     }
 }
 

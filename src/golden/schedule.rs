@@ -193,7 +193,8 @@ impl TestSchedule {
             let reason = match source.role {
                 SourceRole::Standalone | SourceRole::SceneArt => Omission::NoGoldens,
                 SourceRole::Ignored => Omission::Ignored,
-                SourceRole::AtlasPage | SourceRole::Frame | SourceRole::EarlierOutput => continue,
+                SourceRole::EarlierOutput => Omission::EarlierOutput,
+                SourceRole::AtlasPage | SourceRole::Frame => continue,
             };
             if seen.insert(resolve_folders(&source.path)) {
                 self.untested.push(Untested::new(&source.path, reason));

@@ -20,6 +20,10 @@ pub enum Omission {
     NoGoldens,
     /// `.gitignore` matches an input that has nothing to be compared with.
     Ignored,
+    /// An image without goldens is one that we wrote, and has not been edited.
+    EarlierOutput,
+    /// A golden changed in Git, and its source was compared instead.
+    GoldenOfChange,
     /// An image in a folder named `golden` is neither a golden nor any input's art.
     NotAGolden,
     /// A golden holds a program's frames, and only that program can test it.
@@ -49,6 +53,8 @@ impl Omission {
         match self {
             Self::NoGoldens => "no-goldens",
             Self::Ignored => "ignored",
+            Self::EarlierOutput => "earlier-output",
+            Self::GoldenOfChange => "golden-of-change",
             Self::NotAGolden => "not-a-golden",
             Self::FromProgram => "from-program",
             Self::NotSearched => "not-searched",
@@ -64,6 +70,8 @@ impl Omission {
         let [one, several] = match self {
             Self::NoGoldens => ["sheet has no goldens", "sheets have no goldens"],
             Self::Ignored => ["input is left out by .gitignore", "inputs are left out by .gitignore"],
+            Self::EarlierOutput => ["earlier output was left out", "earlier outputs were left out"],
+            Self::GoldenOfChange => ["golden changed with its source", "goldens changed with their sources"],
             Self::NotAGolden => ["image in golden/ is not a golden", "images in golden/ are not goldens"],
             Self::FromProgram => ["golden is of a program's frames", "goldens are of a program's frames"],
             Self::NotSearched => {

@@ -161,3 +161,49 @@ fn the_pictures_of_a_summary_are_not_taken_for_new_art() {
     assert!(project.path("review/summary-1.png").is_file());
     assert_eq!(project.verdicts("HEAD", 1), ["added new.png"]);
 }
+
+#[test]
+fn a_review_and_earlier_renders_do_not_fail_the_test_that_follows() {
+    let project = game();
+    project.remove("broken.json").run("test --recursive --update", 0);
+    project.commit().paint("icon.png", (1, 1), [200, 0, 0, 255]).run("test --recursive --update", 0);
+    project.commit().run("diff --git HEAD^..HEAD --markdown review/changes.md", 1);
+    project.run("render art -r -o previews/{path}/{sequence}.gif", 0);
+    project.run("test --recursive", 0).says("2 earlier outputs were left out");
+    project.paint("review/changes-1.png", (0, 0), [1, 2, 3, 255]).run("test --recursive", 1);
+}
+
+#[test]
+fn a_golden_is_reported_only_if_its_source_is_not() {
+    let project = game();
+    project.run("test scenes art/hero.json --update", 0);
+    project.commit().paint("art/page.png", (1, 1), [200, 0, 0, 255]).run("test --update", 0);
+    assert_eq!(project.verdicts("HEAD", 1), ["changed art/hero.json: cells", "changed scenes/run.toml"]);
+    project.run("diff --git HEAD", 1).says("2 goldens changed with their sources");
+    project.git(&["checkout", "art/page.png"]);
+    assert_eq!(project.verdicts("HEAD scenes", 1), ["changed scenes/golden/run.png"]);
+}
+
+#[test]
+fn a_change_to_a_tile_that_no_map_shows_is_reported() {
+    let project = game();
+    let map = r#"<map orientation="orthogonal" width="1" height="1" tilewidth="4" tileheight="4">
+        <tileset firstgid="1" tilewidth="4" tileheight="4" columns="4"><image source="tiles.png"/></tileset>
+        <layer name="ground" width="1" height="1"><data encoding="csv">1</data></layer></map>"#;
+    project.write("level.tmx", map).image("tiles.png", &strip()).commit();
+    project.paint("tiles.png", (13, 1), [200, 0, 0, 255]);
+    assert!(project.verdicts("HEAD", 1).iter().any(|verdict| verdict.starts_with("changed tiles.png")));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_folder_that_now_leads_elsewhere_is_a_change() {
+    let project = game();
+    let link = |target| std::os::unix::fs::symlink(target, project.path("current")).unwrap();
+    project.image("v1/a.png", &strip()).image("v2/a.png", &strip()).paint("v2/a.png", (1, 1), [200, 0, 0, 255]);
+    link("v1");
+    project.write("a.toml", "size = [16, 4]\nframes = 1\nsheets.a.file = 'current/a.png'\n[[sprites]]\nsheet = 'a'");
+    project.commit().remove("current");
+    link("v2");
+    assert_eq!(project.verdicts("HEAD", 1), ["changed a.toml"]);
+}

@@ -172,6 +172,12 @@ impl Sheet {
         is_aseprite(path)
     }
 
+    /// Whether a file is a Tiled or an LDtk map.
+    #[cfg(feature = "golden")]
+    pub(crate) fn is_map_file(path: &Path, files: &Files) -> bool {
+        map::is_map(path, &files.for_another_load())
+    }
+
     /// Whether this is the name of an image, still or animated.
     pub(crate) fn is_picture_file(path: &Path) -> bool {
         IMAGE_EXTENSIONS.contains(&&*extension(path))

@@ -9,15 +9,15 @@ use rayon::prelude::*;
 
 use crate::{
     base::Files,
-    golden::{outcome::path_order, sides::Sides, stored},
+    golden::{layout, outcome::path_order, sides::Sides, stored},
     output::resolve_folders,
     pipeline::Input,
     scene::Scene,
-    search::classify,
+    search::{classify, is_scene_or_map},
     sheet::{FileClass, Sheet, SheetOptions},
 };
 
-/// The endings of source code, prose and sound, which no scene or sheet reads. Any other file may be read.
+/// The endings of source code, prose and sound, which are taken to hold no art. Any other file may be read.
 const NEVER_READ: [&str; 20] = [
     "c", "cpp", "cs", "gd", "gml", "go", "h", "hpp", "java", "js", "kt", "lua", "md", "mp3", "ogg", "py", "rs",
     "swift", "ts", "wav",
@@ -81,7 +81,7 @@ impl<'a> ChangedFiles<'a> {
         }
         let paths = classes.as_ref().map(|class| (class.is_some() && !is_other(class)).then(|| path.to_path_buf()));
         let mut pages = Vec::new();
-        if !Input::is_scene(path) && !Sheet::is_picture_file(path) {
+        if !Sheet::is_picture_file(path) && !self.revisions.any(|files| is_scene_or_map(path, files)) {
             for files in [self.revisions.expected, self.revisions.actual] {
                 pages.extend(self.changes_read_by(path, files).into_iter().filter(|read| Sheet::is_picture_file(read)));
             }
@@ -99,7 +99,8 @@ impl<'a> ChangedFiles<'a> {
             return None;
         }
         read.extend(self.changes_read_by(path, self.revisions.expected));
-        read.retain(|read| Sheet::is_picture_file(read) && !Input::is_scene(path));
+        let has_pages = !is_scene_or_map(path, files);
+        read.retain(|read| has_pages && Sheet::is_picture_file(read));
         Some(AffectedInput { paths: Sides::from_fn(|_| Some(path.into())), pages: read })
     }
 
@@ -114,6 +115,10 @@ impl<'a> ChangedFiles<'a> {
         }
         let mut changes = Vec::new();
         for read in files.paths() {
+            // Each file is read through its folders, and one of those may be a link that now leads elsewhere.
+            let folders = read.ancestors().skip(1).filter(|folder| self.names.contains(&folded_name(folder)));
+            changes.extend(folders.map(resolve_folders).find(|folder| self.paths.contains(folder)));
+
             // A link, or a path that ends in `..`, leads to something of another name.
             let may_be_changed =
                 self.names.contains(&folded_name(&read)) || read.file_name().is_none() || read.is_symlink();
@@ -125,6 +130,14 @@ impl<'a> ChangedFiles<'a> {
         }
         changes
     }
+}
+
+/// Takes out the goldens whose sources are among the inputs, since each would repeat its source's change.
+pub(super) fn take_goldens_of_inputs(inputs: &mut Vec<InputPaths>) -> Vec<PathBuf> {
+    let all: HashSet<PathBuf> = inputs.iter().map(|paths| newest(paths).into()).collect();
+    let is_golden = |path: &Path| layout::is_in_goldens_place(path) && all.contains(&layout::source_of(path));
+    let goldens = inputs.extract_if(.., |paths| is_golden(newest(paths)));
+    goldens.map(|paths| newest(&paths).into()).collect()
 }
 
 /// The path by which an input is reported.

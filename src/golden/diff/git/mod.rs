@@ -53,12 +53,15 @@ impl Diff {
         let pair = RevisionPair::open(revisions)?;
         let scope = pair.scope(paths)?;
         let mut inputs = pair.affected_inputs(&scope)?;
+        let goldens = changes::take_goldens_of_inputs(&mut inputs);
         moves::pair_moves(&mut inputs, pair.files.as_ref(), &self.sheets);
         let tasks: Vec<Task<InputPaths>> = inputs.into_iter().map(Ok).collect();
         let run = Run::of("diff", &tasks, |paths, collector| self.diff_revisions(&pair, paths, collector, progress));
-        let submodules = pair.submodules.iter().filter(|path| is_within(path, &scope));
-        let untested = submodules.map(|path| Untested::new(&pair.relative(path), Omission::NotSearched));
-        Ok(run.with_untested(untested.collect()))
+        let mut untested: Vec<_> = goldens.iter().map(|path| Untested::new(path, Omission::GoldenOfChange)).collect();
+        for submodule in pair.submodules.iter().filter(|path| is_within(path, &scope)) {
+            untested.push(Untested::new(&pair.relative(submodule), Omission::NotSearched));
+        }
+        Ok(run.with_untested(untested))
     }
 
     fn diff_revisions(
