@@ -24,7 +24,7 @@ const MOST_NAMED: usize = 3;
 pub struct InputFacts {
     /// What was decided on the user's behalf.
     pub notes: Vec<String>,
-    /// Its sequences, or 1 for a scene, or 0 for a still.
+    /// Its sequences and rows, or 1 for a scene, or 0 for a still.
     pub animations: usize,
 }
 
@@ -32,7 +32,8 @@ impl InputFacts {
     pub fn of(input: &Input) -> Self {
         let animations = match input {
             _ if input.is_still() => 0,
-            Input::Sheet(sheet, _) => sheet.sequences().len(),
+            // Options that choose nothing are reported when it is played.
+            Input::Sheet(sheet, options) => sheet.choose_each_or_rows(options).map_or(1, |chosen| chosen.len()),
             Input::Scene(_) => 1,
         };
         Self { notes: crate::terminal::notes(input), animations }

@@ -8,7 +8,7 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    Extent, FramePattern, Output, Target, paths, resolve,
+    Extent, Format, FramePattern, Output, Target, paths, resolve,
     signature::{self, Signed},
 };
 use crate::{
@@ -94,9 +94,12 @@ impl Claims {
         }
         let names = words::list(foreign.iter().map(|path| path.display()), MOST_NAMED);
         let it = if foreign.len() == 1 { "it" } else { "each" };
-        let problem = Diagnostic::new(format!(
-            "{names} would be lost: spriteanim did not write {it} for this output, or {it} has been edited since"
-        ));
+        let reason = if output.format == Format::Rgba {
+            "raw frames have no checksum to show who wrote them".into()
+        } else {
+            format!("spriteanim did not write {it} for this output, or {it} has been edited since")
+        };
+        let problem = Diagnostic::new(format!("{names} would be lost: {reason}"));
         Err(problem.with_hint(format!("write somewhere else, or give {}", words::option("force"))).into())
     }
 
@@ -164,7 +167,8 @@ impl Claims {
             return refuse("is a folder, so it cannot be a file", ELSEWHERE);
         }
         if !self.force && metadata.is_some_and(|metadata| metadata.is_file() && metadata.permissions().readonly()) {
-            return refuse("is read-only", "make it writable, or write somewhere else");
+            let hint = format!("make it writable, write somewhere else, or give {}", words::option("force"));
+            return refuse("is read-only", &hint);
         }
         if !self.claim_parents(&identity) {
             return refuse("is inside another output, which is a file", ELSEWHERE);

@@ -8,7 +8,7 @@ use super::{
     look::{BoxPoint, Faces, Hitbox},
 };
 use crate::{
-    base::{Rgba, Span, Vec2},
+    base::{Diagnostic, Rgba, Span, Vec2},
     keys::{At, Count, Key, Node, PerAxis, RandomRange, Reader, Rectangle, Sample, Schema, Share, json, table},
     sheet::FrameItem,
 };
@@ -118,6 +118,11 @@ impl Draws {
             return None;
         }
         let clip = entry.clips.get(name.value).copied();
+        if entry.sheet.sequences().is_empty() {
+            let hint = format!("add one to the sheet, such as `sequences.{} = {{ row = 0, fps = 10 }}`", name.value);
+            reader.report(name.span, Diagnostic::new("this sheet has no sequences").with_hint(hint));
+            return None;
+        }
         clip.or_else(|| reader.unknown("sequence", name, entry.sheet.sequence_names()))
     }
 
