@@ -39,6 +39,26 @@ fn a_raw_sign_in_an_xml_name_stands_for_itself() {
 }
 
 #[test]
+fn a_flag_may_be_spelt_as_scripts_write_it() {
+    for (format, clean, spellings) in [
+        (Format::Cocos(2), "<true/>", ["<True/>", "<string>True</string>", "<string>YES</string>"]),
+        (Format::Cocos(3), "<true/>", ["<TRUE/>", "<string>true</string>", "<integer>1</integer>"]),
+        (Format::Hash, "true", ["\"True\"", "\"yes\"", "1"]),
+        (Format::Sparrow, "true", ["True", "YES", "1"]),
+    ] {
+        let (folder, text) = format.folder("hero.png");
+        assert!(text.contains(clean));
+        for spelling in spellings {
+            let sheet = folder.write(format.file(), text.replace(clean, spelling)).open(format.file()).unwrap();
+            assert!(pictures(&sheet) == animation(), "{format:?} {spelling}");
+        }
+    }
+    let (folder, text) = Format::Cocos(2).folder("hero.png");
+    let error = folder.write("hero.plist", text.replace("<true/>", "<string>left</string>")).error("hero.plist");
+    assert!(error.contains("`rotated` must be true or false, not `left`"), "{error}");
+}
+
+#[test]
 fn an_image_may_be_inside_its_atlas() {
     let image = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAYAAAACCAYAAAB7Xa1eAAAAG0lEQVR4nGP8z8Dwn4GBgYHxPwMEQBlMDDg\
                  AAKY5BAKoP29ZAAAAAElFTkSuQmCC";

@@ -110,6 +110,18 @@ fn numbers_may_have_decimal_points_or_quotes() {
 }
 
 #[test]
+fn a_flag_may_be_spelt_as_scripts_write_it() {
+    let ground = layer("encoding='csv'", "2,2");
+    for infinite in ["infinite='False'", "infinite=''"] {
+        assert_eq!(first_frame(open(&[("map.tmx", &tmx(infinite, &ground))])), "gggg/gggg");
+    }
+    let with_visible = |value: &str| ground.replace("name=", &format!("visible='{value}' name="));
+    assert_eq!(drawn(&with_visible("True")), "gggg/gggg");
+    assert_eq!(drawn(&with_visible("False")), "..../....");
+    assert_refused(open(&[("map.tmx", &tmx("", &with_visible("hidden")))]), "`visible` must be true or false");
+}
+
+#[test]
 fn tiles_are_transposed_before_they_are_flipped() {
     let expected =
         ["rg../bw..", "rb../gw..", "bw../rg..", "gw../rb..", "gr../wb..", "br../wg..", "wb../gr..", "wg../br.."];

@@ -120,7 +120,7 @@ impl FontFile {
             "info" => self.metrics.size = length("size")?.unsigned_abs(),
             "common" => {
                 self.metrics.line_height = length("lineHeight")?.unsigned_abs();
-                self.metrics.is_packed = value("packed") == Some("1");
+                self.metrics.is_packed = value("packed").and_then(text::flag) == Some(true);
             }
             "page" => self.pages.push((id("id")?, value("file").unwrap_or_default().into())),
             // A count of -1 becomes 0. Hiero writes that for no kerning.

@@ -7,6 +7,7 @@ use super::{
     mask::Mask,
     page::PageRequest,
     region::{AtlasRegion, Turn},
+    text,
     xml_tree::{self, Element},
 };
 use crate::{
@@ -64,7 +65,7 @@ fn read_elements(plist: &Element, files: &Files) -> Result<Sheet> {
         image: image.map(|image| image.content.as_str()),
         size: metadata.numbers("size")?,
         single: true,
-        premultiplied: metadata.flag("premultiplyAlpha"),
+        premultiplied: metadata.flag("premultiplyAlpha")?,
     })?;
     for (key, frame) in frames.entries() {
         let frame = Dictionary(frame);
@@ -110,7 +111,7 @@ fn formats_1_and_2(frame: Dictionary) -> Result<AtlasRegion> {
     Ok(AtlasRegion {
         corner: [x, y],
         size: [width, height],
-        turn: Turn::clockwise_if(frame.flag("rotated")),
+        turn: Turn::clockwise_if(frame.flag("rotated")?),
         offset: frame.numbers("offset")?.unwrap_or_default(),
         untrimmed: frame.numbers("sourceSize")?,
         ..AtlasRegion::default()
@@ -122,7 +123,7 @@ fn format_3(frame: Dictionary) -> Result<AtlasRegion> {
     Ok(AtlasRegion {
         corner: [x, y],
         size: frame.needed("spriteSize")?,
-        turn: Turn::clockwise_if(frame.flag("textureRotated")),
+        turn: Turn::clockwise_if(frame.flag("textureRotated")?),
         offset: frame.numbers("spriteOffset")?.unwrap_or_default(),
         untrimmed: frame.numbers("spriteSourceSize")?,
         ..AtlasRegion::default()
@@ -148,8 +149,13 @@ impl<'a> Dictionary<'a> {
         self.entries().find(|(key, _)| key.content == wanted).map(|(_, value)| value)
     }
 
-    fn flag(self, key: &str) -> bool {
-        self.get(key).is_some_and(|value| value.name == "true" || matches!(value.content.as_str(), "true" | "1"))
+    /// False if it is left out. It may be an element of its own, `<true/>`, or the text of a string or an integer.
+    fn flag(self, key: &str) -> Result<bool> {
+        let Some(value) = self.get(key) else { return Ok(false) };
+        match text::flag(value.name) {
+            Some(flag) => Ok(flag),
+            None => Ok(value.place.flag(key, &value.content)?.unwrap_or(false)),
+        }
     }
 
     fn numbers<const N: usize>(self, key: &str) -> Result<Option<[f64; N]>> {

@@ -49,7 +49,7 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
             image: Some(header.name),
             size: header.numbers("size")?,
             single: pages.len() == 1,
-            premultiplied: header.get("pma").is_some_and(|(value, _)| value.eq_ignore_ascii_case("true")),
+            premultiplied: header.get("pma").is_some_and(|(value, _)| text::flag(value) == Some(true)),
         })?;
         atlas.note_scale(header.get("scale").map(|(scale, _)| scale));
         for block in regions {

@@ -73,6 +73,17 @@ impl Place<'_> {
         let numbers = numbers.and_then(|numbers| numbers.try_into().ok());
         numbers.ok_or_else(|| self.problem(format!("`{key}` must hold {}", words::count(N, "number"))).into())
     }
+
+    /// Reads the `value` of `key`, which stands here, as a [`flag`]. An empty value is `None`.
+    pub fn flag(&self, key: &str, value: &str) -> Result<Option<bool>> {
+        if value.trim().is_empty() {
+            return Ok(None);
+        }
+        match flag(value) {
+            Some(flag) => Ok(Some(flag)),
+            None => Err(self.problem(format!("`{key}` must be true or false, not `{value}`")).into()),
+        }
+    }
 }
 
 /// The error of a parser that counts lines and columns from 1; `width` is how many columns a character takes.
@@ -90,6 +101,15 @@ pub(super) fn syntax_error(text: &Text, message: &str, [line, column]: [usize; 2
 /// A finite number.
 pub(super) fn number(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// True or false, in any of the ways that exporters and scripts spell them.
+pub(super) fn flag(text: &str) -> Option<bool> {
+    match text.trim().to_ascii_lowercase().as_str() {
+        "true" | "yes" | "y" | "1" => Some(true),
+        "false" | "no" | "n" | "0" => Some(false),
+        _ => None,
+    }
 }
 
 /// The exact decimal that a number is written as: a fifth for 0.2. `None` if it is negative or vast.

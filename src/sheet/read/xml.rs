@@ -124,9 +124,5 @@ fn pair(element: &Element, [x_name, y_name]: [&str; 2]) -> Result<Option<[f64; 2
 }
 
 fn flag(element: &Element, name: &str) -> Result<bool> {
-    match element.attribute(name).unwrap_or_default().to_lowercase().as_str() {
-        "true" | "y" | "yes" | "1" => Ok(true),
-        "false" | "n" | "no" | "0" | "" => Ok(false),
-        _ => Err(element.problem(format!("`{name}` must be true or false")).into()),
-    }
+    Ok(element.flag(name)?.unwrap_or(false))
 }

@@ -51,6 +51,11 @@ impl<'a> Element<'a> {
         self.attributes.iter().find(|attribute| attribute.name == name).map(|attribute| &*attribute.value)
     }
 
+    /// An attribute that is true or false; `None` if it is left out or empty.
+    pub fn flag(&self, name: &str) -> Result<Option<bool>> {
+        self.place.flag(name, self.attribute(name).unwrap_or_default())
+    }
+
     pub fn problem(&self, message: impl Display) -> Diagnostic {
         self.place.problem(message)
     }

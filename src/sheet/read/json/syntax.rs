@@ -141,7 +141,7 @@ impl Visitor<'_> for NumberVisitor {
     }
 }
 
-/// `true` or `false`, or 1 or 0, which may be in quotes.
+/// A [`text::flag`], which may be in quotes.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(try_from = "JsonText")]
 pub struct JsonBool(pub bool);
@@ -150,11 +150,7 @@ impl TryFrom<JsonText> for JsonBool {
     type Error = String;
 
     fn try_from(JsonText(written): JsonText) -> Result<Self, String> {
-        match written.as_str() {
-            "true" | "1" => Ok(Self(true)),
-            "false" | "0" => Ok(Self(false)),
-            _ => Err(format!("expected true or false, not `{written}`")),
-        }
+        text::flag(&written).map(Self).ok_or_else(|| format!("expected true or false, not `{written}`"))
     }
 }
 

@@ -25,7 +25,7 @@ pub(super) fn map(element: &Element) -> Result<TiledMap> {
         hexsidelength: whole(element, "hexsidelength")?,
         staggeraxis: string(element, "staggeraxis"),
         staggerindex: string(element, "staggerindex"),
-        infinite: flag(element, "infinite").unwrap_or_default(),
+        infinite: flag(element, "infinite")?.unwrap_or_default(),
         backgroundcolor: color(element, "backgroundcolor")?,
         parallaxoriginx: number(element, "parallaxoriginx")?.unwrap_or_default(),
         parallaxoriginy: number(element, "parallaxoriginy")?.unwrap_or_default(),
@@ -93,7 +93,7 @@ fn layer(element: &Element) -> Result<TiledLayer> {
     let mut layer = TiledLayer {
         kind: element.name.into(),
         name: string(element, "name"),
-        visible: flag(element, "visible"),
+        visible: flag(element, "visible")?,
         opacity: number(element, "opacity")?,
         tintcolor: color(element, "tintcolor")?,
         mode: string(element, "mode"),
@@ -107,8 +107,8 @@ fn layer(element: &Element) -> Result<TiledLayer> {
         objects: each(element, "object", object)?.into(),
         image,
         transparentcolor,
-        repeatx: flag(element, "repeatx").unwrap_or_default(),
-        repeaty: flag(element, "repeaty").unwrap_or_default(),
+        repeatx: flag(element, "repeatx")?.unwrap_or_default(),
+        repeaty: flag(element, "repeaty")?.unwrap_or_default(),
         layers: layers(element)?,
         ..TiledLayer::default()
     };
@@ -153,7 +153,7 @@ fn object(element: &Element) -> Result<TiledObject> {
         height: number(element, "height")?,
         rotation: number(element, "rotation")?,
         opacity: number(element, "opacity")?,
-        visible: flag(element, "visible"),
+        visible: flag(element, "visible")?,
     })
 }
 
@@ -181,8 +181,8 @@ fn string(element: &Element, name: &str) -> String {
     element.attribute(name).unwrap_or_default().into()
 }
 
-fn flag(element: &Element, name: &str) -> Option<JsonBool> {
-    element.attribute(name).map(|value| JsonBool(!matches!(value.trim(), "0" | "false")))
+fn flag(element: &Element, name: &str) -> Result<Option<JsonBool>> {
+    Ok(element.flag(name)?.map(JsonBool))
 }
 
 /// A whole number, which is 0 if it is not given.
