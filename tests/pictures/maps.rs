@@ -173,6 +173,13 @@ fn a_map_that_is_too_large_for_a_picture_can_be_cropped() {
 }
 
 #[test]
+fn an_empty_map_is_named_as_such() {
+    for name in ["map.tmx", "map.tmj", "world.ldtk"] {
+        assert_refused(open(&[(name, "\r\n")]), "this file is empty");
+    }
+}
+
+#[test]
 fn faulty_maps_are_refused_with_the_cause() {
     let refused = |layers: &str, words| assert_refused(open(&[("map.tmx", &tmx("", layers))]), words);
     refused(&layer("encoding='csv'", "1"), "layer `ground`: it has 1 tiles, but its size calls for 2");

@@ -58,7 +58,7 @@ pub(crate) use self::{
     numbered::NumberedName,
 };
 use super::Sheet;
-use crate::base::{Diagnostic, Error, Files, InFile, Result, Text, limits};
+use crate::base::{Error, Files, InFile, Result, Text, limits};
 
 /// The format name of a still picture, which is the only kind whose grid may be guessed.
 pub(super) const IMAGE: &str = "an image";
@@ -100,10 +100,7 @@ pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
             Err(Error::new("this is one of Git's packs, not an atlas").in_file(path))
         }
         Some(descriptor) => {
-            let text = text::read(path, files)?;
-            if text.body.trim_start().is_empty() {
-                return Err(Diagnostic::new("this file is empty").with_hint("export it again").in_file(path).into());
-            }
+            let text = text::read_nonempty(path, files)?;
             descriptor.check_size(&text).in_file(path)?;
             let sheet = (descriptor.read)(&text, files).map_err(|error| match (descriptor.classify)(&text, files) {
                 Ok(FileClass::Unread(format)) => format.error(),

@@ -13,6 +13,15 @@ pub(super) fn read(path: &Path, files: &Files) -> Result<Text> {
     Ok(text)
 }
 
+/// The same for a file that must hold something. An export that failed often leaves an empty one.
+pub(super) fn read_nonempty(path: &Path, files: &Files) -> Result<Text> {
+    let text = read(path, files)?;
+    if text.body.trim_start().is_empty() {
+        return Err(Diagnostic::new("this file is empty").with_hint("export it again").in_file(path).into());
+    }
+    Ok(text)
+}
+
 /// The text in the first `bytes` of a file, if it can be opened.
 pub(super) fn start(path: &Path, bytes: usize, files: &Files) -> Option<String> {
     Some(encoding_rs::UTF_8.decode(&files.start(path, bytes)?).0.into_owned())

@@ -145,7 +145,7 @@ struct LdtkTile {
 }
 
 pub(super) fn read(request: &ReadRequest, level: Option<&str>) -> Result<Sheet> {
-    let project: LdtkProject = parse_json(&text::read(request.path, request.files)?)?;
+    let project: LdtkProject = parse_json(&text::read_nonempty(request.path, request.files)?)?;
     let mut levels = project.levels;
     let has_several_worlds = project.worlds.len() > 1;
     let mut name_bytes = 0;
@@ -227,7 +227,7 @@ impl LdtkReader<'_> {
             && let Some(external) = &level.external_rel_path
         {
             let path = self.art.locate(self.request.path, external)?;
-            level = parse_json(&text::read(&path, self.request.files)?)?;
+            level = parse_json(&text::read_nonempty(&path, self.request.files)?)?;
         }
         let size = Vec2::new(level.px_wid.0.into(), level.px_hei.0.into());
         draft.resize(size)?;

@@ -89,7 +89,7 @@ pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
 
 /// Reads one of Tiled's files, which is JSON or XML whatever its name.
 fn parse<T: DeserializeOwned>(path: &Path, files: &Files, from_xml: fn(&Element) -> Result<T>) -> Result<T> {
-    let text = text::read(path, files)?;
+    let text = text::read_nonempty(path, files)?;
     if text.body.trim_start().starts_with(['{', '/']) {
         return parse_json(&text);
     }
