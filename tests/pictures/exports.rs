@@ -199,6 +199,7 @@ fn empty_frames_that_were_left_out_play_as_blanks() {
         ("a:0|a:2", "a 0 2", "r . g"),
         ("h 1.ase|h 2.ase", "a 0 2", ". r g"),
         ("h 0.ase|h 2.ase", "a 0 3", "r . g ."),
+        ("H 0.ASE|H 2.ASE", "a 0 3", "r . g ."),
         ("h #a 0.ase|h #a 1.ase", "a 4 6", "r g ."),
     ] {
         let export = Export::new("rg", names, tags);

@@ -64,6 +64,7 @@ use crate::base::{Error, Files, InFile, Result, Text, limits};
 pub(super) const IMAGE: &str = "an image";
 
 const IMAGE_EXTENSIONS: [&str; 9] = ["png", "apng", "gif", "webp", "bmp", "jpg", "jpeg", "tga", "qoi"];
+const ASEPRITE_EXTENSIONS: [&str; 2] = ["aseprite", "ase"];
 
 /// What a reader is asked for.
 pub(super) struct ReadRequest<'a> {
@@ -235,7 +236,7 @@ fn is_git_pack(path: &Path, files: &Files) -> bool {
 }
 
 fn is_aseprite(path: &Path) -> bool {
-    matches!(extension(path).as_str(), "aseprite" | "ase")
+    ASEPRITE_EXTENSIONS.contains(&extension(path).as_str())
 }
 
 /// In lower case; empty if there is none.
@@ -255,8 +256,15 @@ fn file_name_in(written: &str) -> &str {
 
 /// `run_01` for `run_01.png`.
 pub(super) fn without_image_extension(name: &str) -> &str {
-    let is_image = |extension: &str| IMAGE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension));
-    name.rsplit_once('.').filter(|(_, extension)| is_image(extension)).map_or(name, |(stem, _)| stem)
+    without_any_extension(name, &IMAGE_EXTENSIONS)
+}
+
+/// `name` without its extension, if that is one of `extensions` in any letter case.
+fn without_any_extension<'a>(name: &'a str, extensions: &[&str]) -> &'a str {
+    match name.rsplit_once('.') {
+        Some((stem, extension)) if extensions.iter().any(|known| known.eq_ignore_ascii_case(extension)) => stem,
+        _ => name,
+    }
 }
 
 /// A matcher of names.

@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::meta::ExportMeta;
-use crate::sheet::read::{aseprite::tags::Tag, without_image_extension};
+use crate::sheet::read::{ASEPRITE_EXTENSIONS, aseprite::tags::Tag, without_any_extension, without_image_extension};
 
 /// Frames whose names differ only in layer and number.
 pub struct FrameRun {
@@ -143,7 +143,7 @@ impl<'a> ExportedName<'a> {
 /// `hero 3` for `hero 3.aseprite`, or for `hero 3.gif`.
 pub fn without_extension(name: &str) -> &str {
     let name = without_image_extension(name);
-    name.strip_suffix(".aseprite").or(name.strip_suffix(".ase")).unwrap_or(name)
+    without_any_extension(name, &ASEPRITE_EXTENSIONS)
 }
 
 /// The layers in the frames' names. All is empty if they name none.
