@@ -50,6 +50,13 @@ fn the_three_forms_of_bmfont_are_kerned_alike() {
     }
 }
 
+#[test]
+fn a_tab_may_follow_a_quoted_value() {
+    let font = TEXT_FORM.replace("char id=98", "char letter=\"b\"\tid=98");
+    let scene = load(font, "rgb", "size = [6, 1]", "text = 'abba'").unwrap();
+    assert_eq!(letters(&draw(&scene, 0)), "r.ggr.");
+}
+
 /// A font of `a` to `d` that declares so many characters, and has one kerning pair.
 fn counted_font(declared: i32) -> String {
     let character = |id: u32| format!("char id={id} x=0 y=0 width=1 height=1 xadvance=1 page=0 chnl=15\n");

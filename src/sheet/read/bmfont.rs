@@ -224,8 +224,7 @@ impl<'a> FontLine<'a> {
         let mut pairs = Vec::new();
         while let Some((before, after)) = rest.split_once('=') {
             let (value, remainder) = match after.strip_prefix('"') {
-                // Nothing in quotes is escaped, so a quote ends a value only before a space.
-                Some(quoted) => quoted.split_once("\" ").unwrap_or((quoted.trim_end_matches('"'), "")),
+                Some(quoted) => split_at_closing_quote(quoted),
                 None => after.split_once(char::is_whitespace).unwrap_or((after, "")),
             };
             pairs.push((before.split_whitespace().last().unwrap_or_default(), value));
@@ -251,4 +250,15 @@ impl<'a> FontLine<'a> {
             kind => self.pairs.is_empty() && ["chars", "kernings"].iter().any(|known| known.starts_with(kind)),
         }
     }
+}
+
+/// The rest of a quoted value, and what follows it. Nothing is escaped, so a quote ends a value only before whitespace.
+fn split_at_closing_quote(quoted: &str) -> (&str, &str) {
+    for (position, _) in quoted.match_indices('"') {
+        let after = &quoted[position + 1..];
+        if after.starts_with(char::is_whitespace) {
+            return (&quoted[..position], after);
+        }
+    }
+    (quoted.trim_end_matches('"'), "")
 }
