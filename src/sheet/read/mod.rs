@@ -13,6 +13,7 @@ pub(super) mod bmfont;
 mod bytes;
 mod class;
 mod cocos;
+mod file_names;
 mod folder;
 mod game_maker;
 mod godot;
@@ -38,10 +39,6 @@ mod xml_tree;
 
 use std::path::Path;
 
-use globset::{GlobBuilder, GlobSet};
-
-pub(super) use self::folder::is_folder_or_glob;
-use self::game_maker::{gmx, yy};
 #[cfg(feature = "golden")]
 pub(crate) use self::{
     animated::{FrameDecoder, PngIndex},
@@ -49,8 +46,17 @@ pub(crate) use self::{
 };
 pub(crate) use self::{
     class::{FileClass, UnreadFormat},
+    file_names::glob,
     folder::{images, is_animated},
     numbered::pattern_stem,
+};
+use self::{
+    file_names::{ASEPRITE_EXTENSIONS, IMAGE_EXTENSIONS, extension, file_name_in, is_aseprite, without_any_extension},
+    game_maker::{gmx, yy},
+};
+pub(super) use self::{
+    file_names::{folder_of, without_image_extension},
+    folder::is_folder_or_glob,
 };
 #[cfg(feature = "search")]
 pub(crate) use self::{
@@ -62,9 +68,6 @@ use crate::base::{Error, Files, InFile, Result, Text, limits};
 
 /// The format name of a still picture, which is the only kind whose grid may be guessed.
 pub(super) const IMAGE: &str = "an image";
-
-const IMAGE_EXTENSIONS: [&str; 9] = ["png", "apng", "gif", "webp", "bmp", "jpg", "jpeg", "tga", "qoi"];
-const ASEPRITE_EXTENSIONS: [&str; 2] = ["aseprite", "ase"];
 
 /// What a reader is asked for.
 pub(super) struct ReadRequest<'a> {
@@ -100,15 +103,7 @@ pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
         Some(_) if is_git_pack(path, files) => {
             Err(Error::new("this is one of Git's packs, not an atlas").in_file(path))
         }
-        Some(descriptor) => {
-            let text = text::read_nonempty(path, files)?;
-            descriptor.check_size(&text).in_file(path)?;
-            let sheet = (descriptor.read)(&text, files).map_err(|error| match (descriptor.classify)(&text, files) {
-                Ok(FileClass::Unread(format)) => format.error(),
-                _ => error,
-            });
-            sheet.in_file(path)
-        }
+        Some(descriptor) => descriptor.read_file(path, files).in_file(path),
         None if extension(path) == "anim" => unity::read_clip(path, files).in_file(path),
         None if extension(path) == "meta" => unity::read_slices(path, files).in_file(path),
         None if is_aseprite(path) => aseprite::read(request),
@@ -178,7 +173,7 @@ impl Sheet {
 
     /// Whether this is the name of an image, still or animated.
     pub(crate) fn is_picture_file(path: &Path) -> bool {
-        IMAGE_EXTENSIONS.contains(&&*extension(path))
+        IMAGE_EXTENSIONS.contains(&extension(path).as_str())
     }
 }
 
@@ -221,6 +216,19 @@ impl Descriptor {
         })
     }
 
+    fn read_file(&self, path: &Path, files: &Files) -> Result<Sheet> {
+        let text = text::read_nonempty(path, files)?;
+        self.check_size(&text)?;
+        let sheet = (self.read)(&text, files);
+        // For a format that is known but not read, how to export it helps more than the reader's own error.
+        if sheet.is_err()
+            && let Ok(FileClass::Unread(format)) = (self.classify)(&text, files)
+        {
+            return Err(format.error());
+        }
+        sheet
+    }
+
     fn check_size(&self, text: &Text) -> Result<(), String> {
         limits::VALUES.check((self.values)(&text.body))
     }
@@ -233,45 +241,6 @@ fn is_binary_plist(path: &Path, files: &Files) -> bool {
 /// Git's packs share their extension with old libGDX atlases.
 fn is_git_pack(path: &Path, files: &Files) -> bool {
     extension(path) == "pack" && files.starts_with(path, b"PACK\0")
-}
-
-fn is_aseprite(path: &Path) -> bool {
-    ASEPRITE_EXTENSIONS.contains(&extension(path).as_str())
-}
-
-/// In lower case; empty if there is none.
-fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// The folder that holds a file; empty for a bare name.
-pub(super) fn folder_of(file: &Path) -> &Path {
-    file.parent().unwrap_or(Path::new(""))
-}
-
-/// The last part of a path that was written on any kind of machine.
-fn file_name_in(written: &str) -> &str {
-    written.rsplit(['/', '\\']).next().unwrap_or(written)
-}
-
-/// `run_01` for `run_01.png`.
-pub(super) fn without_image_extension(name: &str) -> &str {
-    without_any_extension(name, &IMAGE_EXTENSIONS)
-}
-
-/// `name` without its extension, if that is one of `extensions` in any letter case.
-fn without_any_extension<'a>(name: &'a str, extensions: &[&str]) -> &'a str {
-    match name.rsplit_once('.') {
-        Some((stem, extension)) if extensions.iter().any(|known| known.eq_ignore_ascii_case(extension)) => stem,
-        _ => name,
-    }
-}
-
-/// A matcher of names.
-pub(crate) fn glob(pattern: &str) -> Result<GlobSet> {
-    limits::NESTING.check(pattern.matches('{').count() as u64)?;
-    // A set returns an error where a single glob would panic, on a pattern that is too long.
-    GlobBuilder::new(pattern).build().and_then(|glob| GlobSet::new([glob])).map_err(Error::new)
 }
 
 #[cfg(test)]
