@@ -3,10 +3,11 @@
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use crate::{
-    base::{Files, IdIndex, Result},
+    base::{Files, Result},
     sheet::Sheet,
 };
 
@@ -48,13 +49,13 @@ pub(crate) fn pattern_stem(path: &Path) -> Option<&str> {
 /// The images that a pattern stands for, in order of number; at least one.
 pub(super) fn images(pattern: &Path, files: &Files) -> Result<Vec<PathBuf>> {
     let folder = pattern.with_file_name(".");
-    // A new frame changes the load.
-    files.exists(&folder);
+    // A new frame changes the load, so a watcher must know the folder.
+    files.record(&folder);
     // One folder may hold a thousand animations, and is listed once for them all.
-    let index = files.id_index(&folder, "numbered images", |files| index_folder(&folder, files));
+    let by_pattern = files.shared(&folder, "numbered images", |files| Arc::new(images_by_pattern(&folder, files)));
     let wanted = pattern.file_name().unwrap_or_default().to_string_lossy();
-    let names = (0..).map_while(|place| index.get(&index_key(&wanted, place)));
-    let mut names: Vec<NumberedName> = names.filter_map(|name| NumberedName::of(name)).collect();
+    let matches = by_pattern.get(&wanted.to_lowercase()).into_iter().flatten();
+    let mut names: Vec<NumberedName> = matches.filter_map(|path| NumberedName::of(path)).collect();
     names.sort_by_key(|name| name.number);
     // Letter case matters only where it tells two runs apart.
     if names.windows(2).any(|pair| pair[0].number == pair[1].number) {
@@ -66,20 +67,15 @@ pub(super) fn images(pattern: &Path, files: &Files) -> Result<Vec<PathBuf>> {
     Ok(names.iter().map(|name| pattern.with_file_name(name.whole)).collect())
 }
 
-/// The names of a folder's numbered images, by [`index_key`].
-fn index_folder(folder: &Path, files: &Files) -> IdIndex {
-    let mut index = IdIndex::new();
-    let mut counts: HashMap<String, usize> = HashMap::new();
+/// A folder's numbered images, by their patterns in lower case.
+fn images_by_pattern(folder: &Path, files: &Files) -> HashMap<String, Vec<PathBuf>> {
+    let mut by_pattern: HashMap<String, Vec<PathBuf>> = HashMap::new();
     for entry in files.list(folder).unwrap_or_default() {
-        let Some(name) = NumberedName::of(&entry).filter(|_| files.length(&entry).is_some()) else { continue };
-        let count = counts.entry(name.pattern().to_lowercase()).or_default();
-        index.insert(index_key(&name.pattern(), *count), name.whole.into());
-        *count += 1;
+        if let Some(name) = NumberedName::of(&entry)
+            && files.length(&entry).is_some()
+        {
+            by_pattern.entry(name.pattern().to_lowercase()).or_default().push(entry);
+        }
     }
-    index
-}
-
-/// `place` counts the images that match one pattern, from 0.
-fn index_key(pattern: &str, place: usize) -> String {
-    format!("{}/{place}", pattern.to_lowercase())
+    by_pattern
 }

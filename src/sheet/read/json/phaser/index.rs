@@ -1,7 +1,7 @@
 //! Lists where a folder's textures are declared: in asset packs, or by the names of files.
 
 use std::{
-    collections::{HashSet, VecDeque},
+    collections::{HashMap, HashSet, VecDeque},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -9,7 +9,7 @@ use std::{
 use serde::Deserialize;
 
 use crate::{
-    base::{Files, IdIndex, Result, Text, limits},
+    base::{Files, Result, Text, limits},
     sheet::{
         Sheet,
         read::{
@@ -24,7 +24,7 @@ use crate::{
 const TEXTURE_TYPES: [&str; 6] = ["image", "spritesheet", "atlas", "multiatlas", "atlasXML", "aseprite"];
 
 /// What may declare a texture, best first.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum TextureSource {
     /// An asset pack with an entry of that key.
     Pack,
@@ -34,12 +34,8 @@ pub enum TextureSource {
     Image,
 }
 
-impl TextureSource {
-    /// What the index files it under.
-    pub fn id(self, key: &str) -> String {
-        format!("{self:?} {key}")
-    }
-}
+/// The file that declares each texture, by the kind of file and the texture's key.
+pub type TextureIndex = HashMap<(TextureSource, String), PathBuf>;
 
 /// A texture in an asset pack.
 #[derive(Deserialize)]
@@ -99,13 +95,13 @@ pub fn pack_entries(text: &Text) -> Result<Vec<PackEntry>> {
     Ok(entries)
 }
 
-/// The index of all that is in and below a folder, by [`TextureSource::id`]. It is built once in a run.
-pub fn of_folder(folder: &Path, files: &Files) -> Arc<IdIndex> {
-    files.id_index(folder, "Phaser texture", |files| build(folder, files))
+/// The index of all that is in and below a folder. It is built once in a run.
+pub fn of_folder(folder: &Path, files: &Files) -> Arc<TextureIndex> {
+    files.shared(folder, "Phaser texture", |files| Arc::new(build(folder, files)))
 }
 
-fn build(top: &Path, files: &Files) -> IdIndex {
-    let mut index = IdIndex::new();
+fn build(top: &Path, files: &Files) -> TextureIndex {
+    let mut index = TextureIndex::new();
     // Breadth first, so that the nearest of two namesakes wins.
     let mut folders = VecDeque::from([PathBuf::from(top)]);
     let mut seen = HashSet::new();
@@ -122,18 +118,18 @@ fn build(top: &Path, files: &Files) -> IdIndex {
                 folders.push_back(path);
                 continue;
             }
-            for id in declared_in(&path, files) {
-                index.entry(id).or_insert_with(|| path.clone());
+            for texture in declared_in(&path, files) {
+                index.entry(texture).or_insert_with(|| path.clone());
             }
         }
     }
     index
 }
 
-fn declared_in(path: &Path, files: &Files) -> Vec<String> {
+fn declared_in(path: &Path, files: &Files) -> Vec<(TextureSource, String)> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     if Sheet::is_picture_file(path) {
-        return vec![TextureSource::Image.id(&stem)];
+        return vec![(TextureSource::Image, stem.into())];
     }
     let extension = extension(path);
     if !["json", "xml"].contains(&extension.as_str()) || files.length(path).is_none() {
@@ -143,8 +139,8 @@ fn declared_in(path: &Path, files: &Files) -> Vec<String> {
     let Ok(text) = text::read(path, files) else { return Vec::new() };
     let is_json_atlas = text.body.contains("\"frame\"") && !text.body.contains("\"anims\"");
     if is_json_atlas || text.body.contains("<TextureAtlas") {
-        return vec![TextureSource::Atlas.id(&stem)];
+        return vec![(TextureSource::Atlas, stem.into())];
     }
     let entries = pack_entries(&text).unwrap_or_default();
-    entries.iter().map(|entry| TextureSource::Pack.id(&entry.key)).collect()
+    entries.into_iter().map(|entry| (TextureSource::Pack, entry.key)).collect()
 }

@@ -6,9 +6,9 @@ use std::{
     sync::Arc,
 };
 
-use super::index::{self, FrameConfig, PackEntry, TextureSource};
+use super::index::{self, FrameConfig, PackEntry, TextureIndex, TextureSource};
 use crate::{
-    base::{Files, IdIndex, InFile, Result, Text, limits},
+    base::{Files, InFile, Result, Text, limits},
     sheet::{
         Sheet, SheetOptions,
         read::{
@@ -25,7 +25,7 @@ use crate::{
 pub struct TextureFinder<'a> {
     files: &'a Files,
     /// The folders to search, nearest first, each with its index once that is needed.
-    folders: Vec<(PathBuf, Option<Arc<IdIndex>>)>,
+    folders: Vec<(PathBuf, Option<Arc<TextureIndex>>)>,
     /// The packs that have been read, with their entries by key.
     packs: HashMap<PathBuf, (Text, HashMap<String, PackEntry>)>,
 }
@@ -35,7 +35,8 @@ impl<'a> TextureFinder<'a> {
         let mut folders = web::folders_around(&animations.path, files);
         // Outside a project, the folders above could hold anything.
         let is_top = |folder: &PathBuf| web::is_project(folder, files) || files.exists(&folder.join("index.html"));
-        folders.truncate(folders.iter().rposition(is_top).map_or(1, |top| top + 1));
+        let top = folders.iter().rposition(is_top).unwrap_or(0);
+        folders.truncate(top + 1);
         Self { files, folders: folders.into_iter().map(|folder| (folder, None)).collect(), packs: HashMap::new() }
     }
 
@@ -57,10 +58,10 @@ impl<'a> TextureFinder<'a> {
     }
 
     fn find(&mut self, source: TextureSource, key: &str) -> Option<PathBuf> {
-        let id = source.id(key);
+        let texture = (source, key.to_string());
         for (folder, index) in &mut self.folders {
             let index = index.get_or_insert_with(|| index::of_folder(folder, self.files));
-            if let Some(path) = index.get(&id) {
+            if let Some(path) = index.get(&texture) {
                 return Some(path.clone());
             }
         }
