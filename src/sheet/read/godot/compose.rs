@@ -13,7 +13,7 @@ use super::{
 use crate::{
     base::{Error, Rect, Result, limits},
     sheet::{
-        Art, Cell, Sequence, Step,
+        Art, Cell, Step,
         blend::LayerBlend,
         cell::CellLayer,
         cost::Cost,
@@ -94,8 +94,9 @@ impl PoseCutter<'_> {
         let width = width / f64::from(pose.grid[0]);
         let height = height / f64::from(pose.grid[1]);
         let [column, row] = pose.frame.map(f64::from);
-        // A grid that does not divide its image evenly may round past the edge, which is no fault of the file.
         let rect = [left + column * width, top + row * height, width, height].map(|side| (side + 0.5).floor());
+        // A grid that does not divide its image evenly may round past the edge, which is no fault of the file. So it is
+        // clipped like an AtlasTexture, and only a region that the file gives is reported for lying off its image.
         texture.is_whole &= pose.region.is_some();
         let texture = texture.part(rect, [0.0; 4]);
 
@@ -119,14 +120,14 @@ struct StepComposer<'a> {
 
 impl StepComposer<'_> {
     fn add_sequence(&mut self, atlas: &mut Atlas, animation: &PlayedAnimation, name: &str) -> Result<()> {
-        let mut sequence = Sequence::new(name, Vec::new());
+        let mut sequence = animation.loop_mode.empty_sequence(name, animation.is_backward);
         for step in &animation.steps {
             sequence.steps.push(Step { cell: self.cell(atlas, step, animation)?, hold: step.hold });
         }
-        sequence.plays = (animation.loop_mode == LoopMode::Once).then_some(1);
-        sequence.direction = super::direction(animation.loop_mode == LoopMode::PingPong, animation.is_backward);
         // Time runs to the end and back, so the steps at the ends show twice over.
-        if let (LoopMode::PingPong, [first, .., last]) = (animation.loop_mode, &mut sequence.steps[..]) {
+        if animation.loop_mode == LoopMode::PingPong
+            && let [first, .., last] = &mut sequence.steps[..]
+        {
             first.hold = first.hold * 2;
             last.hold = last.hold * 2;
         }

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, path::PathBuf, rc::Rc};
 
 use super::{
-    paths::ResourcePaths,
+    paths::{ResourcePaths, is_text_resource},
     resources::Resources,
     syntax::{self, Section, Value},
 };
@@ -17,6 +17,13 @@ use crate::{
 pub(super) struct SectionRef {
     pub file: Rc<Resources>,
     pub number: usize,
+}
+
+/// Tells a section from every other. Each file is parsed once, so its address identifies it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct SectionId {
+    file_address: usize,
+    number: usize,
 }
 
 impl SectionRef {
@@ -33,9 +40,8 @@ impl SectionRef {
         ValueRef { file: &self.file, value }
     }
 
-    /// What tells it from every other section, since each file is parsed once.
-    pub fn id(&self) -> (usize, usize) {
-        (Rc::as_ptr(&self.file).addr(), self.number)
+    pub fn id(&self) -> SectionId {
+        SectionId { file_address: Rc::as_ptr(&self.file).addr(), number: self.number }
     }
 }
 
@@ -69,7 +75,7 @@ pub(super) struct LinkedFiles<'a> {
     /// By their identities.
     parsed: HashMap<PathBuf, Rc<Resources>>,
     /// By the section that names them.
-    opened: HashMap<(usize, usize), Rc<Resources>>,
+    opened: HashMap<SectionId, Rc<Resources>>,
     /// How many values they hold in all.
     values: u64,
 }
@@ -90,7 +96,7 @@ impl<'a> LinkedFiles<'a> {
             return Ok(None);
         }
         let path = self.paths.locate(&external.file, external.section())?;
-        if !matches!(extension(&path).as_str(), "tres" | "tscn") {
+        if !is_text_resource(&path) {
             return Ok(None);
         }
         let identity = self.files.identity(&path);

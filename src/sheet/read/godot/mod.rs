@@ -31,7 +31,7 @@ use super::{
 };
 use crate::{
     base::{Diagnostic, Error, Files, Result, Text},
-    sheet::{Direction, Sheet, notes::quoted, order::CellOrder},
+    sheet::{Sheet, notes::quoted, order::CellOrder},
 };
 
 const UNREAD_TEXTURES: UnreadFormat = UnreadFormat {
@@ -83,12 +83,12 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
     sprite_frames::add_animations(&mut atlas, &file, &mut tree.linked)?;
     let frame_cells = atlas.sheet.cells.len();
 
-    let failures = add_played_animations(&mut atlas, &mut tree);
+    let failure = add_played_animations(&mut atlas, &mut tree);
     if atlas.sheet.cells.is_empty() {
-        return Err(failures.into_iter().next().unwrap_or_else(|| nothing_to_show(&file, &atlas.sheet.notes).into()));
+        return Err(failure.unwrap_or_else(|| nothing_to_show(&file, &atlas.sheet.notes).into()));
     }
     // One broken animation must not hide the others.
-    for failure in failures {
+    if let Some(failure) = failure {
         atlas.sheet.warnings.extend_from_slice(failure.diagnostics());
     }
     if frame_cells == 0 {
@@ -101,24 +101,23 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
     Ok(atlas.finish())
 }
 
-/// Adds what the scene's players show, and notes on what they do not. It gives the reasons for any that failed.
-fn add_played_animations(atlas: &mut Atlas, tree: &mut SceneTree) -> Vec<Error> {
+/// Adds what the scene's players show, and notes on what they do not. It gives the reason for the first failure.
+fn add_played_animations(atlas: &mut Atlas, tree: &mut SceneTree) -> Option<Error> {
     let played = match PlayedAnimations::find(tree) {
         Ok(played) => played,
         Err(error) => {
             atlas.sheet.add_note(format!("its AnimationPlayers are left out: {}", first_message(&error)));
-            return vec![error];
+            return Some(error);
         }
     };
     atlas.sheet.notes.extend(played.notes());
     let failed = compose::add_animations(atlas, &played.list, &mut tree.linked);
     if let Some((_, first)) = failed.first() {
         let names = quoted(failed.iter().map(|(name, _)| name));
-        atlas
-            .sheet
-            .add_note(format!("animations that cannot be drawn are left out: {names}; {}", first_message(first)));
+        let reason = first_message(first);
+        atlas.sheet.add_note(format!("animations that cannot be drawn are left out: {names}; {reason}"));
     }
-    failed.into_iter().take(1).map(|(_, error)| error).collect()
+    failed.into_iter().next().map(|(_, error)| error)
 }
 
 fn first_message(error: &Error) -> &str {
@@ -140,13 +139,4 @@ fn nothing_to_show(file: &Resources, notes: &[String]) -> Diagnostic {
         None => format!("this holds no {CLASS}, and no AnimationPlayer that drives a sprite"),
     };
     Diagnostic::new(message).with_hint(hint).in_file(&file.text.path)
-}
-
-fn direction(is_ping_pong: bool, is_backward: bool) -> Direction {
-    match (is_ping_pong, is_backward) {
-        (true, false) => Direction::PingPong,
-        (true, true) => Direction::PingPongReverse,
-        (false, false) => Direction::Forward,
-        (false, true) => Direction::Reverse,
-    }
 }

@@ -83,18 +83,19 @@ impl<'a> SpriteNode<'a> {
         let class = node.attributes.word("type").unwrap_or_default();
         let flag = |key: &str| properties.word(key).map(|word| word == "true");
         let placement = NodePlacement::new(class, file.vector(properties, "offset")?, flag);
-        let (speed_scale, is_backward) =
-            signed(file, properties.get("speed_scale"))?.unwrap_or((Time::new(1, 1), false));
+        let (speed_scale, is_backward) = match properties.get("speed_scale") {
+            Some(value) => signed(file, value)?,
+            None => (Time::new(1, 1), false),
+        };
         let not_applied = NOT_APPLIED.into_iter().filter(|key| properties.get(key).is_some()).collect();
         Ok(Self { name: node.attributes.word("name"), placement, speed_scale, is_backward, not_applied })
     }
 }
 
 /// A number as the exact decimal that is written, and whether it is negative.
-pub(super) fn signed(file: &Resources, value: Option<&Value>) -> Result<Option<(Time, bool)>> {
-    let Some(value) = value else { return Ok(None) };
+pub(super) fn signed(file: &Resources, value: &Value) -> Result<(Time, bool)> {
     let not_a_number = || file.problem(&value.span, "expected a number");
     let number = value.number().ok_or_else(not_a_number)?;
     let exact = text::decimal(number.abs()).ok_or_else(not_a_number)?;
-    Ok(Some((exact, number < 0.0)))
+    Ok((exact, number < 0.0))
 }

@@ -101,22 +101,22 @@ fn nearest_holding(name: &str, folder: &Path, files: &Files) -> Option<PathBuf> 
     files.identity(folder).ancestors().find(holds_it).map(PathBuf::from)
 }
 
+/// Whether this is the name of a resource or a scene in Godot's text form.
+pub(super) fn is_text_resource(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "tres" | "tscn")
+}
+
 fn has_uid(path: &Path, uid: &str, files: &Files) -> bool {
-    let declaring = if matches!(extension(path).as_str(), "tres" | "tscn") {
-        path.into()
-    } else {
-        path.with_added_extension("import")
-    };
+    let declaring = if is_text_resource(path) { path.into() } else { path.with_added_extension("import") };
     declared_uid(&declaring, files).is_some_and(|(declared, _)| declared == uid)
 }
 
 /// A text resource or scene has its uid in its first line, and an image in `NAME.import`.
 fn declared_uid(path: &Path, files: &Files) -> Option<(String, PathBuf)> {
-    let is_sidecar = match extension(path).as_str() {
-        "import" => true,
-        "tres" | "tscn" => false,
-        _ => return None,
-    };
+    let is_sidecar = extension(path) == "import";
+    if !is_sidecar && !is_text_resource(path) {
+        return None;
+    }
     let start = text::start(path, HEADER_BYTES, files)?;
     // Later lines of a resource have the uids of the files that it uses.
     let header = if is_sidecar { &start } else { start.split(']').next()? };

@@ -3,11 +3,11 @@
 use std::{collections::HashMap, rc::Rc};
 
 use super::{
-    linked::{LinkedFiles, SectionRef, ValueRef},
+    linked::{LinkedFiles, SectionId, SectionRef, ValueRef},
     node::{NodePlacement, PlacementKey},
-    sprite_frames::{DEFAULT_SPEED, texture_and_duration},
+    sprite_frames::{DEFAULT_SPEED, loop_mode, texture_and_duration},
     syntax::{Value, Variant},
-    track::PropertyTrack,
+    track::{LoopMode, PropertyTrack},
     tree::TreeNode,
 };
 use crate::base::{Result, limits};
@@ -70,7 +70,7 @@ pub(super) struct SpritePose {
 /// Equal for poses that look the same.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct PoseKey {
-    texture: (usize, usize),
+    texture: SectionId,
     region_bits: Option<[u64; 4]>,
     grid: [u32; 2],
     frame: [u32; 2],
@@ -197,9 +197,8 @@ impl<'a> DrivenSprite<'a> {
     /// Adds the times between `start` and `end` at which its SpriteFrames moves on by itself.
     pub fn add_own_changes(&self, start: f64, end: f64, times: &mut Vec<f64>) -> Result<()> {
         let middle = start.midpoint(end);
-        let (Some((list, since)), Some(speed)) = (self.frame_list_at(middle), self.own_speed(middle)) else {
-            return Ok(());
-        };
+        let Some((list, since)) = self.frame_list_at(middle) else { return Ok(()) };
+        let Some(speed) = self.own_speed(middle) else { return Ok(()) };
         let Some(&(_, length)) = list.frames.last() else { return Ok(()) };
         let played = (start - since) * speed;
         let mut loops_done = if list.loops { (played / length).floor() } else { 0.0 };
@@ -209,8 +208,12 @@ impl<'a> DrivenSprite<'a> {
                 next = 0;
                 loops_done += 1.0;
             }
-            let change = list.frames.get(next).map(|(_, frame_end)| since + (loops_done * length + frame_end) / speed);
-            let Some(change) = change.filter(|&change| change < end) else { return Ok(()) };
+            let Some((_, frame_end)) = list.frames.get(next) else { return Ok(()) };
+            let change = since + (loops_done * length + frame_end) / speed;
+            // At a speed of 0 the frames have no end, and this is not a number.
+            if change.is_nan() || change >= end {
+                return Ok(());
+            }
             times.push(change);
             limits::STEPS.check(times.len() as u64)?;
             next += 1;
@@ -229,6 +232,6 @@ fn frame_list(animation: ValueRef) -> Option<(String, FrameList)> {
         end += duration.and_then(Value::number).unwrap_or(1.0) / speed;
         frames.push((animation.holding(texture).target(), end));
     }
-    let loops = !matches!(fields.word("loop"), Some("false" | "0"));
+    let loops = loop_mode(fields) != LoopMode::Once;
     Some((fields.word("name")?.into(), FrameList { frames, loops }))
 }

@@ -9,8 +9,9 @@ use super::{
     linked::{LinkedFiles, SectionRef, ValueRef},
     node::{self, NodePlacement, PlacementKey, SpriteNode},
     resources::Resources,
-    syntax::{Value, Variant},
+    syntax::{Fields, Value, Variant},
     textures::Textures,
+    track::LoopMode,
 };
 use crate::{
     base::{Result, Time, limits},
@@ -72,10 +73,16 @@ pub(super) fn texture_and_duration(frame: &Value) -> (&Value, Option<&Value>) {
     }
 }
 
+/// How an animation of a SpriteFrames ends. It loops unless it says otherwise.
+pub(super) fn loop_mode(animation: &Fields) -> LoopMode {
+    animation.word("loop").and_then(LoopMode::parse).unwrap_or(LoopMode::Repeat)
+}
+
 /// The frames of a node that is not centred share their top-left corner. Where their sizes differ, that takes a pivot.
 fn align_corners(sheet: &mut Sheet) {
     let is_uneven = |pair: &[Step]| {
-        let [first, second] = [&sheet.cells[pair[0].cell], &sheet.cells[pair[1].cell]];
+        let first = &sheet.cells[pair[0].cell];
+        let second = &sheet.cells[pair[1].cell];
         first.pivot.is_none() && first.size != second.size
     };
     if sheet.sequences.iter().any(|sequence| sequence.steps.windows(2).any(is_uneven)) {
@@ -138,9 +145,8 @@ impl<'a> SpriteFramesReader<'a, '_> {
             };
             if !node.not_applied.is_empty() {
                 let name = node.name.unwrap_or_default();
-                self.atlas
-                    .sheet
-                    .add_note(format!("the node `{name}` is shown without its `{}`", node.not_applied.join("`, `")));
+                let properties = node.not_applied.join("`, `");
+                self.atlas.sheet.add_note(format!("the node `{name}` is shown without its `{properties}`"));
             }
             let prefix = node.name.filter(|_| sets.len() > 1);
             for value in file.list(list)? {
@@ -171,16 +177,11 @@ impl<'a> SpriteFramesReader<'a, '_> {
             frames.push((texture, hold));
         }
         if period.is_none() && frames.len() > 1 {
-            self.atlas
-                .sheet
-                .add_note(format!("`{name}` has a speed of 0, so each frame is held for {}", Time::DEFAULT_HOLD));
+            let note = format!("`{name}` has a speed of 0, so each frame is held for {}", Time::DEFAULT_HOLD);
+            self.atlas.sheet.add_note(note);
         }
 
-        // Newer versions write a number: 0 for once, 1 for a loop and 2 for ping-pong.
-        let loop_mode = fields.word("loop");
-        let mut sequence = Sequence::new(&name, Vec::new());
-        sequence.plays = matches!(loop_mode, Some("false" | "0")).then_some(1);
-        sequence.direction = super::direction(loop_mode == Some("2"), node.is_backward);
+        let sequence = loop_mode(fields).empty_sequence(&name, node.is_backward);
         Ok(GodotAnimation { sequence, frames, placement: node.placement })
     }
 
@@ -228,9 +229,11 @@ impl<'a> SpriteFramesReader<'a, '_> {
 
     /// A speed or a duration.
     fn amount(&self, value: Option<&Value>) -> Result<Option<Time>> {
-        match (node::signed(self.file, value)?, value) {
-            (Some((_, true)), Some(value)) => Err(self.file.problem(&value.span, "expected 0 or more").into()),
-            (amount, _) => Ok(amount.map(|(amount, _)| amount)),
+        let Some(value) = value else { return Ok(None) };
+        let (amount, is_negative) = node::signed(self.file, value)?;
+        if is_negative {
+            return Err(self.file.problem(&value.span, "expected 0 or more").into());
         }
+        Ok(Some(amount))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::linked::{LinkedFiles, SectionRef, ValueRef};
+use super::linked::{LinkedFiles, SectionId, SectionRef, ValueRef};
 use crate::{
     base::{Result, limits},
     sheet::read::{atlas::Atlas, extension, page::AtlasPage, region::AtlasRegion},
@@ -49,8 +49,8 @@ impl Texture {
 /// Finds textures, each once.
 #[derive(Default)]
 pub(super) struct Textures {
-    /// By the ids of their sections. An entry is `None` while it is being found, which is how a cycle shows.
-    found: HashMap<(usize, usize), Option<Result<Texture>>>,
+    /// An entry is `None` while it is being found, which is how a cycle shows.
+    found: HashMap<SectionId, Option<Result<Texture>>>,
     /// How many textures are being found, each for the one before.
     depth: u64,
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{
     pose::{DrivenSprite, PoseKey, SpritePose, TrackedNode},
     track::{KeyedAnimation, LoopMode, PropertyTrack, SAME_TIME},
-    tree::{SceneTree, ancestors},
+    tree::{SceneTree, SiblingOrder, ancestors},
 };
 use crate::base::{Result, Time, limits};
 
@@ -152,7 +152,7 @@ impl<'a> BoundAnimation<'a> {
     fn play(&mut self, ticks: &[u64], origin: [f64; 2], shows_hidden: bool) -> Vec<PosedStep> {
         let mut steps: Vec<PosedStep> = Vec::new();
         for span in ticks.windows(2) {
-            // The middle is clear of any rounding at the ends.
+            // The middle of a span is sampled, since rounding may have moved its ends across a key.
             let time = (span[0] + span[1]) as f64 / (2 * TICKS_PER_SECOND) as f64;
             let hold = Time::new(span[1] - span[0], TICKS_PER_SECOND);
             let step = PosedStep { poses: self.poses_at(time, origin, shows_hidden), hold };
@@ -220,21 +220,30 @@ pub(super) fn position<'a>(up_to_root: impl Iterator<Item = &'a TrackedNode<'a>>
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct SpriteDepth {
     z_index: i64,
-    /// For each node: -1 behind its parent or 1 in front, and its order among its siblings. A last 0 is the sprite.
-    branches: Vec<(i8, (isize, usize))>,
+    /// One for each node from the root down, and then one for the sprite's own picture among its children.
+    branches: Vec<Branch>,
+}
+
+/// The order in which a node draws its children and itself.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Branch {
+    ChildBehind(SiblingOrder),
+    Itself,
+    ChildInFront(SiblingOrder),
 }
 
 fn depth(sprite: &DrivenSprite, time: f64) -> SpriteDepth {
     let mut z_index = 0.0;
     let mut is_relative = true;
-    let mut branches = vec![(0, (0, 0))];
+    let mut branches = vec![Branch::Itself];
     for node in sprite.up_to_root() {
         if is_relative {
             z_index += node.number("z_index", time, 0.0);
             is_relative = node.node.word("z_as_relative") != Some("false");
         }
-        let side = if node.flag("show_behind_parent", time) == Some(true) { -1 } else { 1 };
-        branches.push((side, node.node.sibling_order));
+        let is_behind = node.flag("show_behind_parent", time) == Some(true);
+        let order = node.node.sibling_order;
+        branches.push(if is_behind { Branch::ChildBehind(order) } else { Branch::ChildInFront(order) });
     }
     branches.reverse();
     SpriteDepth { z_index: z_index as i64, branches }

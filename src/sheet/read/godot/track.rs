@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 
 use super::{
     linked::{SectionRef, ValueRef},
-    syntax::{Value, Variant},
+    syntax::{Fields, Value, Variant},
 };
-use crate::base::Result;
+use crate::{
+    base::{Error, Result},
+    sheet::{Direction, Sequence},
+};
 
 /// Times closer than this are the same. Godot keeps them in 32 bits, and writes six digits.
 pub(super) const SAME_TIME: f64 = 0.000_5;
@@ -19,6 +22,30 @@ pub(super) enum LoopMode {
     Once,
     Repeat,
     PingPong,
+}
+
+impl LoopMode {
+    /// Godot 3 and early versions of 4 write a flag, and later ones the number of a mode.
+    pub fn parse(written: &str) -> Option<Self> {
+        match written {
+            "false" | "0" => Some(Self::Once),
+            "true" | "1" => Some(Self::Repeat),
+            "2" => Some(Self::PingPong),
+            _ => None,
+        }
+    }
+
+    /// A sequence that plays in this way, with no steps yet.
+    pub fn empty_sequence(self, name: &str, is_backward: bool) -> Sequence {
+        let direction = match (self, is_backward) {
+            (Self::PingPong, false) => Direction::PingPong,
+            (Self::PingPong, true) => Direction::PingPongReverse,
+            (_, false) => Direction::Forward,
+            (_, true) => Direction::Reverse,
+        };
+        let plays = (self == Self::Once).then_some(1);
+        Sequence { direction, plays, ..Sequence::new(name, Vec::new()) }
+    }
 }
 
 /// An Animation resource.
@@ -60,11 +87,8 @@ impl<'a> KeyedAnimation<'a> {
     pub fn read(resource: &'a SectionRef) -> Result<Self> {
         let properties = &resource.section().properties;
         let length = properties.get("length").and_then(Value::number).unwrap_or(1.0);
-        let loop_mode = match properties.word("loop_mode").or(properties.word("loop")) {
-            Some("1" | "true") => LoopMode::Repeat,
-            Some("2") => LoopMode::PingPong,
-            _ => LoopMode::Once,
-        };
+        let written_loop = properties.word("loop_mode").or(properties.word("loop"));
+        let loop_mode = written_loop.and_then(LoopMode::parse).unwrap_or(LoopMode::Once);
         let mut fields_by_track: BTreeMap<usize, BTreeMap<&str, &Value>> = BTreeMap::new();
         for (key, value) in properties.iter() {
             if let Some((number, field)) = key.strip_prefix("tracks/").and_then(|rest| rest.split_once('/'))
@@ -105,31 +129,43 @@ impl<'a> KeyedAnimation<'a> {
         }
         let Some(&table) = fields.get("keys") else { return Ok(None) };
         let table = resource.holding(table);
-        let malformed = || table.problem("a track's keys need as many `times` as `values`");
-        let Variant::Dictionary(columns) = &table.value.variant else { return Err(malformed().into()) };
-        let times = columns.get("times").and_then(Value::numbers).ok_or_else(malformed)?;
-        let easings = columns.get("transitions").and_then(Value::numbers).unwrap_or_default();
-        let values = table.file.list(columns.get("values").ok_or_else(malformed)?)?;
-        if times.len() != values.len() {
-            return Err(malformed().into());
-        }
-        for (index, (&time, value)) in times.iter().zip(values).enumerate() {
-            if time <= self.length + SAME_TIME {
-                let easing = easings.get(index).copied().unwrap_or(1.0);
-                track.keys.push(TrackKey { time, value: table.holding(value), easing });
-            }
-        }
-        track.keys.sort_by(|a, b| a.time.total_cmp(&b.time));
+        let Variant::Dictionary(columns) = &table.value.variant else { return Err(malformed_keys(table)) };
+        track.keys = self.keys(table, columns)?;
 
         // 1 is discrete. 2 is a trigger in Godot 3, which is discrete too, and a capture in Godot 4, which is not.
         let update = columns.word("update");
         let is_discrete = update == Some("1") || (update == Some("2") && !is_godot_4);
-        track.blends = !is_discrete && word("interp") != Some("0");
+        let is_nearest = word("interp") == Some("0");
+        track.blends = !is_discrete && !is_nearest;
         track.waits_for_first_key = self.loop_mode == LoopMode::Once && (is_discrete || !is_godot_4);
         let wraps = self.loop_mode == LoopMode::Repeat && (is_discrete || word("loop_wrap") != Some("false"));
         track.wraps_at = wraps.then_some(self.length);
         Ok((!track.keys.is_empty()).then_some(track))
     }
+
+    /// The keys in the `columns` of a track's `table`, in order of time, without those past the end.
+    fn keys(&self, table: ValueRef<'a>, columns: &'a Fields) -> Result<Vec<TrackKey<'a>>> {
+        let times = columns.get("times").and_then(Value::numbers).ok_or_else(|| malformed_keys(table))?;
+        let easings = columns.get("transitions").and_then(Value::numbers).unwrap_or_default();
+        let values = columns.get("values").ok_or_else(|| malformed_keys(table))?;
+        let values = table.file.list(values)?;
+        if times.len() != values.len() {
+            return Err(malformed_keys(table));
+        }
+        let mut keys = Vec::new();
+        for (index, (&time, value)) in times.iter().zip(values).enumerate() {
+            if time <= self.length + SAME_TIME {
+                let easing = easings.get(index).copied().unwrap_or(1.0);
+                keys.push(TrackKey { time, value: table.holding(value), easing });
+            }
+        }
+        keys.sort_by(|a, b| a.time.total_cmp(&b.time));
+        Ok(keys)
+    }
+}
+
+fn malformed_keys(table: ValueRef) -> Error {
+    table.problem("a track's keys need as many `times` as `values`").into()
 }
 
 /// `offset` and 1 for `offset:y`.
@@ -221,7 +257,9 @@ impl<'a> PropertyTrack<'a> {
     fn changes_between(&self, from: TrackKey, to: TrackKey) -> impl Iterator<Item = f64> + use<> {
         let duration = to.time - from.time;
         let mut distance: f64 = 1.0;
-        if let (Some(starts), Some(ends)) = (from.value.value.numbers(), to.value.value.numbers()) {
+        if let Some(starts) = from.value.value.numbers()
+            && let Some(ends) = to.value.value.numbers()
+        {
             let distances = starts.iter().zip(ends).map(|(start, end)| (end - start).abs());
             distance = distances.fold(0.0, f64::max);
         }

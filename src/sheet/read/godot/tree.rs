@@ -3,7 +3,7 @@
 //! A node's path is counted from the scene's root, whose own path is empty. Another scene is read only when a path
 //! leads into it, so a level costs little however much it instances.
 
-use std::{collections::HashMap, rc::Rc};
+use std::{cmp::Reverse, collections::HashMap, rc::Rc};
 
 use super::{
     linked::{LinkedFiles, SectionRef, ValueRef},
@@ -16,8 +16,14 @@ pub(super) struct TreeNode {
     pub path: String,
     /// Those that override come first, and the one that declares the node comes last. There is at least one.
     pub sections: Vec<SectionRef>,
-    /// Sorts it among its siblings: those of a deeper scene come first, and then they go by their sections.
-    pub sibling_order: (isize, usize),
+    pub sibling_order: SiblingOrder,
+}
+
+/// Sorts a node among its siblings: those of a deeper scene come first, and then they go by their sections.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct SiblingOrder {
+    scene_depth: Reverse<u64>,
+    section: usize,
 }
 
 impl TreeNode {
@@ -81,7 +87,7 @@ impl<'a> SceneTree<'a> {
 
     fn find(&mut self, path: &str) -> Result<Option<TreeNode>> {
         limits::NESTING.check(path.matches('/').count() as u64)?;
-        let mut node = TreeNode { path: path.into(), sections: Vec::new(), sibling_order: (0, 0) };
+        let mut node = TreeNode { path: path.into(), sections: Vec::new(), sibling_order: SiblingOrder::default() };
         let mut file = self.scene.clone();
         let mut inner_path = path;
         for depth in 0.. {
@@ -89,7 +95,7 @@ impl<'a> SceneTree<'a> {
             if let Some(&number) = file.nodes.get(inner_path) {
                 node.sections.push(SectionRef { file: file.clone(), number });
                 if !inner_path.is_empty() {
-                    node.sibling_order = (-(depth as isize), number);
+                    node.sibling_order = SiblingOrder { scene_depth: Reverse(depth), section: number };
                 }
             }
             let Some((instance_path, instanced)) = self.instance_around(&file, inner_path)? else { break };
