@@ -95,6 +95,7 @@ impl LayerBlend {
         let mut color = over(source);
         if self != Self::Normal {
             let mixed = over(self.mix(backdrop, source));
+            // Aseprite moves from the normal result toward the mixed one twice: by the alpha below, then by the overlap.
             for weight in [below.a, multiply(below.a, alpha)] {
                 color = from_fn(|i| toward(color[i], mixed[i], weight));
             }
@@ -172,6 +173,7 @@ fn least_and_most([r, g, b]: Rgb) -> (f64, f64) {
     (r.min(g).min(b), r.max(g).max(b))
 }
 
+/// The weights are the W3C's: those of Rec. 601, rounded.
 fn luminosity([r, g, b]: Rgb) -> f64 {
     0.3 * r + 0.59 * g + 0.11 * b
 }

@@ -11,6 +11,12 @@ use crate::{
 /// The id of the glyph for any character that the font lacks. Files write it as -1.
 const FALLBACK: u32 = u32::MAX;
 
+// The channels of a page, as a glyph names them.
+const BLUE: u32 = 1;
+const GREEN: u32 = 2;
+const RED: u32 = 4;
+const ALPHA: u32 = 8;
+
 /// All that a BMFont file says but for its pages. Ids are Unicode code points.
 #[derive(Default)]
 pub(in crate::sheet) struct BitmapMetrics {
@@ -28,7 +34,7 @@ pub(in crate::sheet) struct BitmapMetrics {
 pub(in crate::sheet) struct BitmapGlyph {
     pub page: u32,
     pub rect: Rect,
-    /// The channels that hold it: 1 is blue, 2 green, 4 red and 8 alpha.
+    /// The channels that hold it, with a bit for each.
     pub channels: u32,
     pub corner: [i32; 2],
     pub advance: i32,
@@ -114,10 +120,10 @@ impl Font for BitmapFont {
         let pixels = Pixmap::from_fn(size, |x, y| {
             let pixel = stored[(x / self.scale, y / self.scale)];
             let coverage = match (self.metrics.is_packed, glyph.channels) {
-                (true, 1) => pixel.b,
-                (true, 2) => pixel.g,
-                (true, 4) => pixel.r,
-                (true, 8) => pixel.a,
+                (true, BLUE) => pixel.b,
+                (true, GREEN) => pixel.g,
+                (true, RED) => pixel.r,
+                (true, ALPHA) => pixel.a,
                 _ if is_coverage => pixel.r,
                 _ => return pixel,
             };

@@ -15,6 +15,8 @@ use crate::{
 
 const BINARY_SIGNATURE: &[u8] = b"BMF";
 const BINARY_VERSION: u8 = 3;
+/// How WOFF and WOFF2 files begin.
+const WEB_FONT_SIGNATURE: &[u8] = b"wOF";
 /// No length in a font is beyond what the binary form can hold.
 const LONGEST: f64 = u16::MAX as f64;
 
@@ -49,10 +51,10 @@ impl RecordCount {
 
 pub(in crate::sheet) fn read(path: &Path, files: &Files) -> Result<BitmapFont> {
     let mut font = FontFile::default();
-    let mut text = Text { path: path.into(), body: Default::default() };
+    let mut text = text::without_body(path);
     if files.starts_with(path, BINARY_SIGNATURE) {
         font.read_binary(&files.read(path)?)?;
-    } else if files.starts_with(path, b"wOF") {
+    } else if files.starts_with(path, WEB_FONT_SIGNATURE) {
         return Err(Diagnostic::new("this is a web font").with_hint("use its TTF or OTF file").into());
     } else {
         text = text::read(path, files)?;
@@ -97,7 +99,7 @@ impl FontFile {
             let place = Place::Span(text, start..start + written.trim_end().len());
             start += written.len();
             let line = FontLine::parse(written);
-            // What is no font at all is reported as that.
+            // Without a line height so far, this may be no font at all, which is the better error.
             if !written.ends_with('\n') && self.metrics.line_height > 0 && line.is_unfinished(&previous) {
                 return Err(place.problem("this font is cut short in this line").with_hint("export it again").into());
             }
@@ -189,8 +191,11 @@ impl FontFile {
             CHARACTERS => {
                 while !block.rest().is_empty() {
                     let id = block.u32()?;
-                    let [left, top] = [block.u16()?.into(), block.u16()?.into()];
-                    let rect = Rect::new(left, top, block.u16()?.into(), block.u16()?.into());
+                    let left = block.u16()?.into();
+                    let top = block.u16()?.into();
+                    let width = block.u16()?.into();
+                    let height = block.u16()?.into();
+                    let rect = Rect::new(left, top, width, height);
                     let corner = [block.i16()?.into(), block.i16()?.into()];
                     let advance = block.i16()?.into();
                     let page = block.u8()?.into();
@@ -200,7 +205,9 @@ impl FontFile {
             }
             KERNING => {
                 while !block.rest().is_empty() {
-                    self.metrics.kerning.insert([block.u32()?, block.u32()?], block.i16()?.into());
+                    let pair = [block.u32()?, block.u32()?];
+                    let amount = block.i16()?.into();
+                    self.metrics.kerning.insert(pair, amount);
                 }
             }
             _ => {}

@@ -33,8 +33,9 @@ pub(super) fn read_binary(path: &Path, files: &Files) -> Result<Sheet> {
 
 #[cfg(feature = "binary-plist")]
 fn with_binary<T>(path: &Path, files: &Files, read: impl FnOnce(&Element) -> Result<T>) -> Result<T> {
-    let no_text = Text { path: path.into(), body: Default::default() };
-    read(&super::binary_plist::parse(&files.read(path)?, &no_text)?)
+    let no_text = text::without_body(path);
+    let plist = super::binary_plist::parse(&files.read(path)?, &no_text)?;
+    read(&plist)
 }
 
 #[cfg(not(feature = "binary-plist"))]

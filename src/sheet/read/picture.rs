@@ -59,15 +59,16 @@ fn upright((width, height): (u32, u32), orientation: Orientation) -> (u32, u32) 
 
 /// The JPEG decoder paints what a cut file lacks in grey, without a word.
 fn check_jpeg_ends(file: &[u8]) -> Result<()> {
-    const START_OF_IMAGE: [u8; 2] = [0xFF, 0xD8];
-    const END_OF_IMAGE: [u8; 2] = [0xFF, 0xD9];
+    const MARKER_BYTES: usize = 2;
+    const END_OF_IMAGE: [u8; MARKER_BYTES] = [0xFF, 0xD9];
     let mut bytes = Bytes::new(file);
-    bytes.skip(START_OF_IMAGE.len())?;
+    bytes.skip(MARKER_BYTES)?; // Start of image.
     // Metadata (APP0 to APP15, and comments) comes first, and may hold a thumbnail with an end marker of its own.
     while let &[0xFF, 0xE0..=0xEF | 0xFE, high, low, ..] = bytes.rest() {
-        bytes.skip(2 + usize::from(u16::from_be_bytes([high, low])))?;
+        let length = u16::from_be_bytes([high, low]);
+        bytes.skip(MARKER_BYTES + usize::from(length))?;
     }
-    if bytes.rest().windows(2).rev().any(|pair| pair == END_OF_IMAGE) {
+    if bytes.rest().windows(MARKER_BYTES).rev().any(|pair| pair == END_OF_IMAGE) {
         Ok(())
     } else {
         Err(damaged("it is cut short"))

@@ -22,6 +22,11 @@ pub(super) fn read_nonempty(path: &Path, files: &Files) -> Result<Text> {
     Ok(text)
 }
 
+/// Stands for a file that has no lines to point at, so that a [`Place`] in it names only the file.
+pub(super) fn without_body(path: &Path) -> Text {
+    Text { path: path.into(), body: Default::default() }
+}
+
 /// The text in the first `bytes` of a file, if it can be opened.
 pub(super) fn start(path: &Path, bytes: usize, files: &Files) -> Option<String> {
     Some(encoding_rs::UTF_8.decode(&files.start(path, bytes)?).0.into_owned())
@@ -33,7 +38,7 @@ pub(super) fn start(path: &Path, bytes: usize, files: &Files) -> Option<String> 
 /// there can be, in a fraction of the time that parsing takes.
 pub(super) fn count<const N: usize>(body: &str, marks: &[u8; N]) -> u64 {
     let is_mark = |byte: &u8| marks.iter().fold(false, |any, mark| any | (mark == byte));
-    // Sums of single bytes vectorise, and so few cannot overflow one.
+    // Summing into a `u8` vectorises well, and a chunk this short cannot overflow it.
     const CHUNK_BYTES: usize = 128;
     let mut total = 0;
     for chunk in body.as_bytes().chunks(CHUNK_BYTES) {

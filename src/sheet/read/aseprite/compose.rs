@@ -81,6 +81,18 @@ fn bounds(cels: &[PlacedCel]) -> Rect {
     cels.iter().fold(Rect::EMPTY, |bounds, (_, rect)| bounds.union(*rect))
 }
 
+/// The texel of a tile that shows at `x`, `y` in its square, given the flips in the square's `entry`.
+#[inline]
+fn texel_in_tile([mut x, mut y]: [u32; 2], tile: Size, entry: u32, masks: TileMasks) -> [u32; 2] {
+    if entry & masks.flip_x != 0 {
+        x = tile.width - 1 - x;
+    }
+    if entry & masks.flip_y != 0 {
+        y = tile.height - 1 - y;
+    }
+    if entry & masks.flip_diagonal != 0 { [y, x] } else { [x, y] }
+}
+
 /// Draws cels with the palette of one frame.
 struct LayerCompositor<'a> {
     document: &'a AsepriteFile,
@@ -128,6 +140,7 @@ impl<'a> LayerCompositor<'a> {
             let index = owner(cel);
             let z_index = if index == cel.layer { cel.z_index } else { 0 };
             let place = if *composes_groups { layers[index].rank } else { index };
+            // The background stays at the bottom. Of two cels that come to one place, the higher z-index is in front.
             (!layers[index].is_background, place as i64 + i64::from(z_index), z_index)
         });
 
@@ -198,20 +211,23 @@ impl<'a> LayerCompositor<'a> {
     fn tiles(&self, cel: &Cel, masks: TileMasks, part: Rect) -> Result<Pixmap> {
         let tileset = self.tileset(cel)?;
         let unit_bytes = self.document.depth.bytes_per_pixel();
-        let strip = tileset.unpacked.get_or_init(|| self.unpack_tiles(tileset)).as_ref().map_err(Clone::clone)?;
+        let strip = tileset.unpacked.get_or_init(|| self.unpack_tiles(tileset));
+        let strip = strip.as_ref().map_err(Clone::clone)?;
         let (map, _) = self.unpack_cel(cel, BYTES_PER_TILE_ENTRY)?;
         let (entries, _) = map.as_chunks::<BYTES_PER_TILE_ENTRY>();
         let Size { width, height } = tileset.tile;
         Ok(Pixmap::from_fn(part.size(), |x, y| {
             let x = x + part.left as u32;
             let y = y + part.top as u32;
-            let entry = u32::from_le_bytes(entries[(y / height * cel.content.size.width + x / width) as usize]);
+            let square = y / height * cel.content.size.width + x / width;
+            let entry = u32::from_le_bytes(entries[square as usize]);
             let id = (entry & masks.id).unbounded_shr(masks.id.trailing_zeros());
-            let x = if entry & masks.flip_x != 0 { width - 1 - x % width } else { x % width };
-            let y = if entry & masks.flip_y != 0 { height - 1 - y % height } else { y % height };
-            let (x, y) = if entry & masks.flip_diagonal != 0 { (y, x) } else { (x, y) };
+            let [x, y] = texel_in_tile([x % width, y % height], tileset.tile, entry, masks);
+            let is_empty = id >= tileset.count || (entry == 0 && tileset.zero_is_empty);
+            // A diagonal flip of a tile that is not square leads outside it.
+            let is_inside = x < width && y < height;
             let mut color = [Rgba::CLEAR];
-            if id < tileset.count && !(entry == 0 && tileset.zero_is_empty) && x < width && y < height {
+            if !is_empty && is_inside {
                 let index = id as usize * tileset.tile.area() + (y * width + x) as usize;
                 self.to_colors(cel, &strip[index * unit_bytes..], &mut color);
             }
@@ -258,7 +274,7 @@ impl<'a> LayerCompositor<'a> {
     #[inline]
     fn to_colors(&self, cel: &Cel, data: &[u8], colors: &mut [Rgba]) {
         match self.document.depth {
-            ColorDepth::Rgba => colors.copy_from_slice(bytemuck::cast_slice(&data[..4 * colors.len()])),
+            ColorDepth::Rgba => colors.copy_from_slice(bytemuck::cast_slice(&data[..size_of_val(colors)])),
             ColorDepth::Gray => {
                 for (color, &[level, alpha]) in colors.iter_mut().zip(data.as_chunks().0) {
                     *color = Rgba::new(level, level, level, alpha);

@@ -34,10 +34,14 @@ pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
     let cells = (0..document.frames.len()).map(|frame| cell(&document, frame, size, &path, request.files));
     let mut sheet = Sheet { layers, ..Sheet::new("Aseprite", cells.collect()) };
     if let [first, _, ..] = &document.slices[..] {
-        sheet.notes.push(format!("several slices have a pivot; using that of the first, `{}`", first.name));
+        sheet.notes.push(several_pivots_note(&first.name));
     }
     add_tags(&mut sheet, &document.tags, &path)?;
     Ok(sheet)
+}
+
+pub(super) fn several_pivots_note(first_slice: &str) -> String {
+    format!("several slices have a pivot; using that of the first, `{first_slice}`")
 }
 
 fn cell(document: &Arc<AsepriteFile>, frame: usize, size: Size, path: &Arc<Path>, files: &Files) -> Cell {

@@ -1,9 +1,6 @@
 //! Reads the chunks of an Aseprite file, as its `ase-file-specs.md` lays them out, without inflating any.
 
-use std::{
-    ops::Range,
-    sync::{Arc, OnceLock},
-};
+use std::sync::{Arc, OnceLock};
 
 use super::{
     document::{
@@ -35,11 +32,19 @@ const VISIBLE: u16 = 1;
 const BACKGROUND: u16 = 8;
 const REFERENCE: u16 = 64;
 
+// Kinds of layer.
+const IMAGE_LAYER: u16 = 0;
+const GROUP_LAYER: u16 = 1;
+const TILEMAP_LAYER: u16 = 2;
+
 // Kinds of cel.
 const RAW_CEL: u16 = 0;
 const LINKED_CEL: u16 = 1;
 const COMPRESSED_CEL: u16 = 2;
 const TILEMAP_CEL: u16 = 3;
+
+// Flags of a palette's entry.
+const HAS_NAME: u16 = 1;
 
 // Flags of a slice.
 const HAS_CENTRE: u32 = 1;
@@ -61,10 +66,13 @@ const SLICE: u16 = 0x2022;
 const TILESET: u16 = 0x2023;
 
 pub(super) fn document(bytes: Vec<u8>) -> Result<AsepriteFile> {
+    // The magic number follows the file's length.
     if bytes.get(4..6) != Some(&FILE_MAGIC) {
-        let hint = "Adobe's swatch files also end in .ase, and hold no pictures";
-        let problem = Diagnostic::new("this is not an Aseprite file");
-        return Err(if bytes.starts_with(b"ASEF") { problem.with_hint(hint) } else { problem }.into());
+        let mut problem = Diagnostic::new("this is not an Aseprite file");
+        if bytes.starts_with(b"ASEF") {
+            problem = problem.with_hint("Adobe's swatch files also end in .ase, and hold no pictures");
+        }
+        return Err(problem.into());
     }
     let mut file = Bytes::new(&bytes);
     let (mut parser, frames) = ChunkParser::from_header(file.part(HEADER_BYTES)?)?;
@@ -137,11 +145,10 @@ impl ChunkParser {
         Ok((parser, frames))
     }
 
-    /// The numbers up to `count`, if the file may have that many more values.
-    fn counted(&mut self, count: u32) -> Result<Range<u32>> {
+    /// Counts values that are about to be read, against the limit.
+    fn count_values(&mut self, count: u32) -> Result<()> {
         self.values += u64::from(count);
-        limits::VALUES.check(self.values)?;
-        Ok(0..count)
+        Ok(limits::VALUES.check(self.values)?)
     }
 
     fn frame(&mut self, mut frame: Bytes) -> Result<()> {
@@ -153,15 +160,17 @@ impl ChunkParser {
         frame.skip(2)?; // Reserved.
         let long_count = frame.u32()?;
         let mut cels = Vec::new();
+        // The older field is at its highest value when it may have been too short for the count.
         let chunks = if short_count == u16::MAX { long_count.max(short_count.into()) } else { short_count.into() };
-        for _ in self.counted(chunks)? {
+        self.count_values(chunks)?;
+        for _ in 0..chunks {
             let mut chunk = sized_part(&mut frame)?;
             match chunk.u16()? {
                 LAYER => self.layer(chunk)?,
                 CEL => cels.extend(self.cel(chunk)?),
                 PALETTE => self.palette(chunk)?,
                 OLD_PALETTE if !self.has_new_palette => self.old_palette(chunk, |level| level)?,
-                SIX_BIT_PALETTE if !self.has_new_palette => self.old_palette(chunk, |level| level << 2 | level >> 4)?,
+                SIX_BIT_PALETTE if !self.has_new_palette => self.old_palette(chunk, six_bits_to_eight)?,
                 TAGS => self.tags(chunk)?,
                 SLICE => self.slice(chunk)?,
                 TILESET => self.tileset(chunk)?,
@@ -185,9 +194,9 @@ impl ChunkParser {
         chunk.skip(3)?; // Reserved.
         let name = string(&mut chunk)?;
         let kind = match kind {
-            0 => LayerKind::Image,
-            1 => LayerKind::Group,
-            2 => LayerKind::Tilemap { tileset: chunk.u32()? },
+            IMAGE_LAYER => LayerKind::Image,
+            GROUP_LAYER => LayerKind::Group,
+            TILEMAP_LAYER => LayerKind::Tilemap { tileset: chunk.u32()? },
             _ => return Err(unknown("kind of layer", kind)),
         };
         let (group, rank) = self.next_place(level, &name)?;
@@ -197,7 +206,8 @@ impl ChunkParser {
 
         let is_background = flags & BACKGROUND != 0;
         let blends = !is_background && (kind != LayerKind::Group || self.document.composes_groups);
-        let blend = match LayerBlend::from_number(if blends { blend } else { 0 }) {
+        let blend = match LayerBlend::from_number(blend) {
+            _ if !blends => LayerBlend::Normal,
             None => return Err(unknown("blend mode", blend)),
             Some(LayerBlend::Hue | LayerBlend::Saturation | LayerBlend::Color | LayerBlend::Luminosity)
                 if self.document.depth == ColorDepth::Gray =>
@@ -281,7 +291,7 @@ impl ChunkParser {
         chunk.skip(8)?; // Reserved.
         // A pixel is one byte, so later entries cannot be drawn.
         for index in first..=last.min(255) {
-            let has_name = chunk.u16()? & 1 != 0;
+            let has_name = chunk.u16()? & HAS_NAME != 0;
             Arc::make_mut(&mut self.palette)[index as usize] = chunk.array()?.into();
             if has_name {
                 string(&mut chunk)?;
@@ -295,6 +305,7 @@ impl ChunkParser {
         for _ in 0..chunk.u16()? {
             index += usize::from(chunk.u8()?);
             let count = match chunk.u8()? {
+                // A whole palette is one more than a byte can count.
                 0 => 256,
                 count => usize::from(count),
             };
@@ -312,7 +323,8 @@ impl ChunkParser {
     fn tags(&mut self, mut chunk: Bytes) -> Result<()> {
         let count = chunk.u16()?;
         chunk.skip(8)?; // Reserved.
-        for _ in self.counted(count.into())? {
+        self.count_values(count.into())?;
+        for _ in 0..count {
             let first = chunk.u16()?.into();
             let last = chunk.u16()?.into();
             let direction = match chunk.u8()? {
@@ -338,7 +350,8 @@ impl ChunkParser {
             return Ok(());
         }
         let mut keys = Vec::new();
-        for _ in self.counted(count)? {
+        self.count_values(count)?;
+        for _ in 0..count {
             let frame = chunk.u32()? as usize;
             let [left, top] = point(&mut chunk)?;
             let width = chunk.u32()?;
@@ -381,6 +394,11 @@ impl ChunkParser {
 fn sized_part<'a>(bytes: &mut Bytes<'a>) -> Result<Bytes<'a>> {
     let length = bytes.u32()? as usize;
     bytes.part(length.saturating_sub(size_of::<u32>()))
+}
+
+/// Repeats the highest bits at the low end, so that 63 becomes 255.
+fn six_bits_to_eight(level: u8) -> u8 {
+    level << 2 | level >> 4
 }
 
 fn point(bytes: &mut Bytes) -> Result<[f64; 2]> {

@@ -18,7 +18,10 @@ use self::{
     split_layers::LayerStack,
 };
 use super::{
-    aseprite::tags::{Tag, TagPlayer},
+    aseprite::{
+        several_pivots_note,
+        tags::{Tag, TagPlayer},
+    },
     atlas::Atlas,
     names::{sequences_from_names, stem_and_number},
     text::Place,
@@ -38,7 +41,8 @@ pub(super) fn restore_order<T>(frames: &mut [(String, T)]) -> bool {
     fn parts(name: &str) -> Option<(&str, u64)> {
         stem_and_number(without_extension(name))
     }
-    let Some(mut all) = frames.iter().map(|(name, _)| parts(name)).collect::<Option<Vec<_>>>() else { return false };
+    let all: Option<Vec<_>> = frames.iter().map(|(name, _)| parts(name)).collect();
+    let Some(mut all) = all else { return false };
     if all.is_sorted() {
         return false;
     }
@@ -108,7 +112,7 @@ fn set_pivots(sheet: &mut Sheet, sprites: &[SpriteFrames], slices: &[ExportedSli
     // Sprites that were exported together list their slices in turn, and each counts from frame 0.
     let has_one_each = slices.len() == sprites.len() && sprites.iter().all(|sprite| sprite.frames.contains_key(&0));
     if slices.len() > 1 && !has_one_each {
-        sheet.notes.push(format!("several slices have a pivot; using that of the first, `{}`", first.name));
+        sheet.notes.push(several_pivots_note(&first.name));
     }
     let cells = sheet.cells_mut();
     for (number, sprite) in sprites.iter().enumerate() {

@@ -27,6 +27,13 @@ const OPTIONS_FILES: [(&str, f64); 2] =
 /// The game speed of a new project.
 const USUAL_GAME_SPEED: f64 = 60.0;
 
+// Values of a sprite's `type`. The others are kinds of vector art.
+const BITMAP_TYPE: u32 = 0;
+const SPINE_TYPE: u32 = 2;
+
+/// The `playbackSpeedType` of a speed in frames for each frame of the game. Any other is in frames a second.
+const PER_GAME_FRAME: f64 = 1.0;
+
 const VECTOR_SPRITE: UnreadFormat =
     UnreadFormat { name: "GameMaker vector sprite", advice: "export its SWF or SVG as PNG frames" };
 
@@ -42,7 +49,6 @@ struct YyHeader {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct YySprite {
-    /// 0 for a bitmap, 2 for a Spine skeleton, and others for vectors.
     r#type: JsonNumber,
     frames: Vec<YyFrame>,
     /// From 2.3 on, this takes the place of the keys below.
@@ -66,7 +72,6 @@ struct YyFrame {
 #[serde(default, rename_all = "camelCase")]
 struct YySequence {
     playback_speed: JsonNumber,
-    /// 0 if the speed is in frames a second, and 1 if it is in frames for each frame of the game.
     playback_speed_type: JsonNumber,
     xorigin: JsonNumber,
     yorigin: JsonNumber,
@@ -119,8 +124,8 @@ impl YySprite {
 
     fn class(&self) -> FileClass {
         match self.r#type.0 as u32 {
-            0 => FileClass::sheet_if(!self.frames.is_empty()),
-            2 => FileClass::Unread(UnreadFormat::SPINE),
+            BITMAP_TYPE => FileClass::sheet_if(!self.frames.is_empty()),
+            SPINE_TYPE => FileClass::Unread(UnreadFormat::SPINE),
             _ => FileClass::Unread(VECTOR_SPRITE),
         }
     }
@@ -188,22 +193,24 @@ fn keyed_steps(sequence: &YySequence, frames: &[YyFrame], period: Time) -> Vec<S
 /// How long one frame of the sprite in `folder` lasts.
 fn period(sequence: &YySequence, folder: &Path, files: &Files, notes: &mut Vec<String>) -> Result<Time> {
     let mut per_second = sequence.playback_speed.0;
-    if sequence.playback_speed_type.0 == 1.0 && per_second > 0.0 {
-        per_second *= game_speed(folder, files)?.unwrap_or_else(|| {
+    if sequence.playback_speed_type.0 == PER_GAME_FRAME && per_second > 0.0 {
+        let game_speed = game_speed(folder, files)?;
+        if game_speed.is_none() {
             notes.push(format!("the project's options are missing, so its game speed is taken as {USUAL_GAME_SPEED}"));
-            USUAL_GAME_SPEED
-        });
+        }
+        per_second *= game_speed.unwrap_or(USUAL_GAME_SPEED);
     }
-    Ok(text::typed_decimal(per_second).and_then(text::period).unwrap_or_else(|| {
+    let period = text::typed_decimal(per_second).and_then(text::period);
+    if period.is_none() {
         notes.push(format!("the sprite has a speed of 0, so each frame is held for {}", Time::DEFAULT_HOLD));
-        Time::DEFAULT_HOLD
-    }))
+    }
+    Ok(period.unwrap_or(Time::DEFAULT_HOLD))
 }
 
 /// The frames a second of the game whose `sprites` folder holds `folder`.
 fn game_speed(folder: &Path, files: &Files) -> Result<Option<f64>> {
     let folder = files.identity(folder);
-    let Some(project) = folder.ancestors().nth(2) else { return Ok(None) };
+    let Some(project) = folder.parent().and_then(Path::parent) else { return Ok(None) };
     for (name, default) in OPTIONS_FILES {
         let path = project.join(name);
         if files.exists(&path) {

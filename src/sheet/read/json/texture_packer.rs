@@ -128,7 +128,10 @@ pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
     let mut first = parse_pack(text)?;
     let is_aseprite = first.meta.is_aseprite();
     let mut atlas = Atlas::new(if is_aseprite { "Aseprite JSON" } else { "TexturePacker JSON" }, files);
-    if is_aseprite && first.frames.as_mut().is_some_and(|frames| aseprite_json::restore_order(&mut frames.0)) {
+    if is_aseprite
+        && let Some(frames) = &mut first.frames
+        && aseprite_json::restore_order(&mut frames.0)
+    {
         atlas.sheet.add_note("the frames are listed out of order, so they are sorted by the numbers in their names");
     }
     let related = related_packs(text, &first, files)?;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use xxhash_rust::xxh64::xxh64;
 
 use super::{
-    meta::{MetaSprite, SpriteSource, pivot},
+    meta::{MetaRect, MetaSprite, SpriteSource, pivot},
     yaml::YamlNode,
 };
 use crate::base::Result;
@@ -24,8 +24,7 @@ pub(super) fn sprites(importer: &YamlNode) -> Result<Vec<(i64, MetaSprite)>> {
     for cell in merged.list("cells") {
         let id = cell.word("spriteId");
         let Some(sprite) = imported.get(id) else { continue };
-        let trimmed = cell.require("cellRect")?;
-        let rect = Some((trimmed.pair(["x", "y"])?, trimmed.pair(["width", "height"])?));
+        let rect = Some(MetaRect::read(cell.require("cellRect")?)?);
         let source = SpriteSource::AsepriteFrame(cell.require("frameIndex")?.number()? as usize);
         let name = sprite.word("name").into();
         sprites.push((file_id(id), MetaSprite { name, source, rect, pivot: pivot(sprite, "pivot")? }));

@@ -14,6 +14,10 @@ use crate::{
 /// The `fileID` of an image's first sprite. Before Unity 2019 the others followed in steps of 2.
 const FIRST_SPRITE_ID: i64 = 21_300_000;
 const DEFAULT_PIXELS_PER_UNIT: f64 = 100.0;
+/// The `spriteMode` that the editor calls Multiple.
+pub(super) const MULTIPLE_SPRITES: &str = "2";
+/// The id of the class of sprites.
+const SPRITE_CLASS: &str = "213";
 
 /// The pivot for each `alignment`, from the lower left corner. Any other alignment is a custom pivot.
 const ALIGNMENTS: [[f64; 2]; 9] =
@@ -35,10 +39,23 @@ pub(super) struct ImageMeta {
 pub(super) struct MetaSprite {
     pub name: String,
     pub source: SpriteSource,
-    /// Its lower left corner and its size; `None` for the whole image.
-    pub rect: Option<([f64; 2], [f64; 2])>,
+    /// `None` for the whole image.
+    pub rect: Option<MetaRect>,
     /// In fractions of its size.
     pub pivot: [f64; 2],
+}
+
+/// A rectangle of an image, in pixels from its lower left corner.
+#[derive(Clone, Copy)]
+pub(super) struct MetaRect {
+    lower_left: [f64; 2],
+    size: [f64; 2],
+}
+
+impl MetaRect {
+    pub fn read(node: &YamlNode) -> Result<Self> {
+        Ok(Self { lower_left: node.pair(["x", "y"])?, size: node.pair(["width", "height"])? })
+    }
 }
 
 /// The picture that a sprite is part of.
@@ -52,9 +69,10 @@ pub(super) enum SpriteSource {
 impl MetaSprite {
     /// Where it lies in an image of this size.
     pub fn region(&self, image: Size) -> AtlasRegion {
-        let image_size = image.sides();
-        let ([left, bottom], size) = self.rect.unwrap_or(([0.0; 2], image_size));
-        AtlasRegion { corner: [left, image_size[1] - bottom - size[1]], size, ..AtlasRegion::default() }
+        let whole = MetaRect { lower_left: [0.0; 2], size: image.sides() };
+        let MetaRect { lower_left: [left, bottom], size } = self.rect.unwrap_or(whole);
+        let top = f64::from(image.height) - bottom - size[1];
+        AtlasRegion { corner: [left, top], size, ..AtlasRegion::default() }
     }
 
     /// Its pivot in pixels from the top-left corner of its `region`.
@@ -101,7 +119,7 @@ impl ImageMeta {
         let source = SpriteSource::Image;
         let pixels_per_unit = importer.number_or("spritePixelsToUnits", DEFAULT_PIXELS_PER_UNIT)?;
         let mut meta = Self { pixels_per_unit, ..Self::default() };
-        if importer.word("spriteMode") != "2" {
+        if importer.word("spriteMode") != MULTIPLE_SPRITES {
             let pivot = pivot(importer, "spritePivot")?;
             meta.sprites.push(MetaSprite { name: picture::name(image), source, rect: None, pivot });
             meta.place_of.insert(FIRST_SPRITE_ID, 0);
@@ -112,8 +130,7 @@ impl ImageMeta {
         let mut place_of_name = HashMap::new();
         let slices = importer.get("spriteSheet").map_or(&[][..], |sheet| sheet.list("sprites"));
         for (place, slice) in slices.iter().enumerate() {
-            let rect = slice.require("rect")?;
-            let rect = Some((rect.pair(["x", "y"])?, rect.pair(["width", "height"])?));
+            let rect = Some(MetaRect::read(slice.require("rect")?)?);
             let name = slice.word("name");
             meta.sprites.push(MetaSprite { name: name.into(), source, rect, pivot: pivot(slice, "pivot")? });
             place_of_name.entry(name).or_insert(place);
@@ -123,7 +140,9 @@ impl ImageMeta {
             }
         }
         for (id, name) in named_ids(importer) {
-            if let (Ok(id), Some(&place)) = (id.parse(), place_of_name.get(name)) {
+            if let Ok(id) = id.parse()
+                && let Some(&place) = place_of_name.get(name)
+            {
                 meta.place_of.entry(id).or_insert(place);
             }
         }
@@ -141,8 +160,7 @@ fn named_ids<'a>(importer: &'a YamlNode) -> Vec<(&'a str, &'a str)> {
         pairs.extend(table.entries().map(|(name, id)| (id.scalar(), name)));
     }
     for row in importer.list("internalIDToNameTable") {
-        // 213 is the class of sprites.
-        pairs.extend(row.get("first").map(|first| (first.word("213"), row.word("second"))));
+        pairs.extend(row.get("first").map(|first| (first.word(SPRITE_CLASS), row.word("second"))));
     }
     if let Some(table) = importer.get("fileIDToRecycleName") {
         pairs.extend(table.entries().map(|(id, name)| (id, name.scalar())));

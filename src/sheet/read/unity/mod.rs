@@ -10,12 +10,11 @@ mod yaml;
 use std::{
     collections::{HashMap, hash_map::Entry},
     path::{Path, PathBuf},
-    sync::Arc,
 };
 
 use self::{
     clip::UnityClip,
-    meta::{ImageMeta, MetaSprite, SpriteSource},
+    meta::{ImageMeta, MULTIPLE_SPRITES, MetaSprite, SpriteSource},
     sprites::{BROKEN_CLIP, ClipSprites, FoundSprite},
 };
 use super::{
@@ -203,7 +202,8 @@ pub(in crate::sheet) fn sliced_if_possible(mut plain: Sheet, image: &Path, files
 /// The sprites of an image, if the `.meta` at `meta_path` slices it into several.
 fn slices_of(image: &Path, meta_path: &Path, files: &Files) -> Result<Option<Sheet>> {
     // Other engines write `.meta` files too.
-    if files.length(meta_path).is_none() || !text::read(meta_path, files)?.body.contains("spriteMode: 2") {
+    let sliced_mode = format!("spriteMode: {MULTIPLE_SPRITES}");
+    if files.length(meta_path).is_none() || !text::read(meta_path, files)?.body.contains(&sliced_mode) {
         return Ok(None);
     }
     let meta = ImageMeta::of(image, files)?;
@@ -222,7 +222,7 @@ pub(super) fn read_slices(path: &Path, files: &Files) -> Result<Sheet> {
     }
     let mut atlas = Atlas::new(Sheet::SLICED_IMAGE, files);
     let page = atlas.pages.at(&image)?;
-    let source = Text { path: path.into(), body: Arc::default() };
+    let source = text::without_body(path);
     for sprite in &meta.sprites {
         add_sprite(&mut atlas, page, sprite, &source)?;
     }

@@ -4,7 +4,7 @@
 
 use super::{
     display_list::{DisplayContent, DisplayObject},
-    effects::{ColorTransform, FloatPixel, Glow, SymbolFilter, premultiplied, straight},
+    effects::{ALPHA, ColorTransform, FloatPixel, Glow, SymbolFilter, premultiplied, straight},
     sample::SpriteSampler,
 };
 use crate::{
@@ -46,7 +46,7 @@ impl Surface {
             DisplayContent::Masked { objects, mask } => {
                 let shown = Self::of(objects, part, sprites)?;
                 let mask = Self::of(mask, part, sprites)?;
-                self.cover(part, &object.color, |x, y| scaled(shown.at(x, y), mask.at(x, y)[3]));
+                self.cover(part, &object.color, |x, y| scaled(shown.at(x, y), mask.at(x, y)[ALPHA]));
             }
             DisplayContent::Group { objects, effects } => {
                 let mut group = Self::of(objects, object.bounds, sprites)?;
@@ -72,7 +72,7 @@ impl Surface {
         for (y, row) in (part.top..).zip(own.rows()) {
             for (x, below) in (part.left..).zip(&mut self.pixels.row_mut(row)[own.columns()]) {
                 let above = source(x, y);
-                if above[3] > 0.0 {
+                if above[ALPHA] > 0.0 {
                     *below = over(if is_recolored { color.apply(above) } else { above }, *below);
                 }
             }
@@ -95,7 +95,7 @@ impl Surface {
         blurred.rect = blurred.rect.shifted(glow.offset[0], glow.offset[1]);
         for (row, y) in (self.rect.top..self.rect.bottom).enumerate() {
             for (x, pixel) in (self.rect.left..).zip(self.pixels.row_mut(row)) {
-                *pixel = glowing(*pixel, blurred.at(x, y)[3], glow);
+                *pixel = glowing(*pixel, blurred.at(x, y)[ALPHA], glow);
             }
         }
     }
@@ -152,11 +152,11 @@ fn box_blur(row: &mut [FloatPixel], radius: usize, copy: &mut Vec<FloatPixel>) {
 
 /// A pixel with a glow, given the picture's blurred alpha at that place.
 fn glowing(pixel: FloatPixel, blurred_alpha: f32, glow: &Glow) -> FloatPixel {
-    let alpha = pixel[3];
+    let alpha = pixel[ALPHA];
     let reach = if glow.is_inner { 1.0 - blurred_alpha } else { blurred_alpha };
     let light = scaled(glow.color, (reach * glow.strength).clamp(0.0, 1.0));
     if glow.is_inner {
-        let kept = if glow.knocks_out || glow.hides_picture { 0.0 } else { 1.0 - light[3] };
+        let kept = if glow.knocks_out || glow.hides_picture { 0.0 } else { 1.0 - light[ALPHA] };
         std::array::from_fn(|i| light[i] * alpha + pixel[i] * kept)
     } else if glow.knocks_out {
         scaled(light, 1.0 - alpha)
@@ -169,7 +169,7 @@ fn glowing(pixel: FloatPixel, blurred_alpha: f32, glow: &Glow) -> FloatPixel {
 
 #[inline(always)]
 fn over(above: FloatPixel, below: FloatPixel) -> FloatPixel {
-    let channel = |i: usize| above[i] + below[i] * (1.0 - above[3]);
+    let channel = |i: usize| above[i] + below[i] * (1.0 - above[ALPHA]);
     [channel(0), channel(1), channel(2), channel(3)]
 }
 

@@ -19,6 +19,9 @@ const MOST_PASSES: f64 = 3.0;
 /// Red, green, blue and alpha from 0 to 1, the first three multiplied by the last.
 pub type FloatPixel = [f32; 4];
 
+/// Where alpha is in a [`FloatPixel`].
+pub const ALPHA: usize = 3;
+
 /// The kinds of thing that a file uses and that are not drawn, in words for a note.
 pub type Undrawn = BTreeSet<&'static str>;
 
@@ -139,14 +142,14 @@ impl ColorTransform {
 
     /// Whether it leaves nothing to see.
     pub fn hides(&self) -> bool {
-        self.multiply[3] <= 0.0 && self.add[3] <= 0.0
+        self.multiply[ALPHA] <= 0.0 && self.add[ALPHA] <= 0.0
     }
 
     /// The new colour of a pixel that is not transparent.
     #[inline]
     pub fn apply(&self, pixel: FloatPixel) -> FloatPixel {
-        let old_alpha = pixel[3];
-        let alpha = (old_alpha * self.multiply[3] + self.add[3]).clamp(0.0, 1.0);
+        let old_alpha = pixel[ALPHA];
+        let alpha = (old_alpha * self.multiply[ALPHA] + self.add[ALPHA]).clamp(0.0, 1.0);
         let channel = |i: usize| (pixel[i] / old_alpha * self.multiply[i] + self.add[i]).clamp(0.0, 1.0) * alpha;
         [channel(0), channel(1), channel(2), alpha]
     }

@@ -37,9 +37,8 @@ use crate::{
 
 /// The frame rate of a new document in Animate.
 const DEFAULT_RATE: u64 = 24;
-/// A frame counts toward the limit on decoded art once more for each this many times that its pixels are drawn over,
-/// so that the limit bounds the time as well.
-const FREE_OVERDRAW: u64 = 32;
+/// The limit on decoded art bounds drawing time too: this much overdraw counts as one more copy of a frame.
+const OVERDRAW_PER_COPY: u64 = 32;
 
 pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
     let json: AnimationJson = syntax::parse(text)?;
@@ -160,7 +159,8 @@ impl CellMaker<'_> {
         let work = display_list::pixels_drawn(&list);
         limits::ART.check(work.saturating_mul(size_of::<FloatPixel>() as u64))?;
         let overdraw = work / drawn.size().area().max(1) as u64;
-        let cost = Cost::new(self.files, self.text.path.clone(), drawn.size(), 1 + (overdraw / FREE_OVERDRAW) as usize);
+        let copies = 1 + (overdraw / OVERDRAW_PER_COPY) as usize;
+        let cost = Cost::new(self.files, self.text.path.clone(), drawn.size(), copies);
 
         let size = cell_box.size();
         let sprites = self.sprites.clone();

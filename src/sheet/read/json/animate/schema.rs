@@ -164,6 +164,7 @@ impl TryFrom<Entries<JsonNumber>> for MatrixJson {
         match items.len() {
             6 => Ok(Self { flat: Affine { x: pair(0), y: pair(2), shift: pair(4) }, is_3d: false }),
             16 => {
+                // Each four are one of the x, y and z axes, or the shift. A flat matrix gives x and y no depth.
                 let is_3d = item(2) != 0.0 || item(6) != 0.0;
                 Ok(Self { flat: Affine { x: pair(0), y: pair(4), shift: pair(12) }, is_3d })
             }

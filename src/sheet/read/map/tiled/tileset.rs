@@ -28,10 +28,16 @@ impl GlobalId {
     const TRANSPOSES: u32 = 1 << 29;
     /// Only on a hexagonal map.
     const TURNS_120: u32 = 1 << 28;
+    const FLAGS: u32 = Self::FLIPS_X | Self::FLIPS_Y | Self::TRANSPOSES | Self::TURNS_120;
 
     /// The id without its flags. 0 is no tile.
     pub fn number(self) -> u32 {
-        self.0 % Self::TURNS_120
+        self.0 & !Self::FLAGS
+    }
+
+    /// How far it is turned on a hexagonal map, clockwise.
+    fn hexagonal_degrees(self) -> f64 {
+        60.0 * f64::from(self.has(Self::TRANSPOSES)) + 120.0 * f64::from(self.has(Self::TURNS_120))
     }
 
     fn has(self, flag: u32) -> bool {
@@ -90,21 +96,19 @@ impl Tileset {
         let is_hexagonal = matches!(grid.shape, GridShape::Staggered { is_hexagonal: true, .. });
         let is_transposed = flags.has(GlobalId::TRANSPOSES) && !is_hexagonal;
 
+        // Every frame is stretched to the size of the tile that the map names.
+        let Some((_, own)) = self.source(id, art)? else { return Ok(self.missing_tile(art)) };
+        let (corner, box_size) = self.tile_box(own.size(), usage, grid);
+
         let mut frames = Vec::new();
         let mut end_millis = 0;
         for (shown, millis) in steps {
-            // Every frame is stretched to the size of the tile that the map names.
-            let (Some((_, own)), Some((image, rect))) = (self.source(id, art)?, self.source(shown, art)?) else {
-                art.omit(format!("some tiles are not drawn: the tileset `{}` no longer has them", self.keys.name));
-                return Ok(Vec::new());
-            };
+            let Some((image, rect)) = self.source(shown, art)? else { return Ok(self.missing_tile(art)) };
             let (cell, size) = art.tile(image, rect, is_transposed)?;
-            let (corner, box_size) = self.tile_box(own.size(), usage, grid);
             let mut transform = fitted(size, corner, box_size, flags, is_transposed);
             if is_hexagonal {
-                let sixths = u8::from(flags.has(GlobalId::TRANSPOSES)) + 2 * u8::from(flags.has(GlobalId::TURNS_120));
                 let middle = transform.apply(size.to_vec2() / 2.0);
-                transform = transform.then(&Affine::rotation(60.0 * f64::from(sixths), middle));
+                transform = transform.then(&Affine::rotation(flags.hexagonal_degrees(), middle));
             }
             if let TileUse::Object { position, degrees, .. } = *usage {
                 transform = transform.then(&Affine::rotation(degrees, Vec2::ZERO)).shifted(position);
@@ -113,6 +117,12 @@ impl Tileset {
             frames.push(TileFrame { cell, size, transform, end_millis });
         }
         Ok(frames)
+    }
+
+    /// Notes that a tile is missing, and gives no frames for it.
+    fn missing_tile(&self, art: &mut MapArt) -> Vec<TileFrame> {
+        art.omit(format!("some tiles are not drawn: the tileset `{}` no longer has them", self.keys.name));
+        Vec::new()
     }
 
     /// The image that has a tile, and where in it; `None` if there is no such tile.
@@ -166,7 +176,9 @@ impl Tileset {
             filled = own * scale;
         }
         let offset = Vec2::new(self.keys.tileoffset.x.0.into(), self.keys.tileoffset.y.0.into());
-        ((size - filled) / 2.0 - size * anchor + offset * scale, filled)
+        let centering = (size - filled) / 2.0;
+        let corner = centering - size * anchor + offset * scale;
+        (corner, filled)
     }
 
     /// The point of an object's box that its position places, as shares of the box.
