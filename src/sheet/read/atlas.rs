@@ -69,19 +69,22 @@ impl<'a> Atlas<'a> {
             self.off_page.push(number);
         }
         let stated_box = cutout.size.rect();
-        let key = (page, cutout);
-        let (cell, cell_box) = match self.cut_cells.get(&key) {
-            Some(cut) => cut.clone(),
-            None => {
-                let cut = self.cut_whole(page, &key.1)?;
-                self.cut_cells.insert(key, cut.clone());
-                cut
-            }
-        };
+        let (cell, cell_box) = self.cut_once(page, cutout)?;
         if cell_box != stated_box {
             self.overhangs.insert(number, cell_box);
         }
         self.push(without_image_extension(name), cell)
+    }
+
+    /// As [`cut_whole`](Self::cut_whole), but frames that repeat a picture share its cell.
+    fn cut_once(&mut self, page: AtlasPage, cutout: Cutout) -> Result<(Cell, Rect)> {
+        let key = (page, cutout.clone());
+        if let Some(cut) = self.cut_cells.get(&key) {
+            return Ok(cut.clone());
+        }
+        let cut = self.cut_whole(page, &cutout)?;
+        self.cut_cells.insert(key, cut.clone());
+        Ok(cut)
     }
 
     /// A frame's cell, and its box: the stated one, enlarged to hold any art that overhangs it.
@@ -149,8 +152,8 @@ impl<'a> Atlas<'a> {
             let mut enlarged: Vec<usize> = self.overhangs.keys().copied().collect();
             enlarged.sort_unstable();
             let names = self.names(&enlarged);
-            self.sheet
-                .add_note(format!("art overhangs its stated size, so its sequence's cells are enlarged: {names}"));
+            let note = format!("art overhangs its stated size, so its sequence's cells are enlarged: {names}");
+            self.sheet.add_note(note);
         }
         overhang::align(&mut self.sheet, &self.overhangs);
         if let Some(problem) = self.pages.scaled_page() {

@@ -101,24 +101,28 @@ pub(crate) fn images(path: &Path, files: &Files) -> Result<Vec<PathBuf>> {
         if glob.is_match(name(&entry).to_lowercase()) {
             matches.push(entry);
         } else {
-            others.push(entry);
+            others.push(name(&entry));
         }
     }
     if matches.is_empty() {
-        let problem = if others.is_empty() && pattern != "*" {
-            Diagnostic::new(format!("no image matches `{pattern}`")).with_hint("name atlases and scenes one by one")
-        } else if others.is_empty() {
-            let hint =
-                format!("name a file in it, or search it for scenes and sheets with {}", words::option("recursive"));
-            Diagnostic::new("there are no images in this folder").with_hint(hint)
-        } else {
-            let found = listed(others.iter().map(|image| name(image)));
-            Diagnostic::new(format!("no image matches `{pattern}`")).with_hint(format!("the folder has {found}"))
-        };
-        return Err(problem.into());
+        return Err(nothing_matches(&pattern, &others).into());
     }
     // Without extensions, so that `run.png` comes before `run-2.png`.
     let mut named: Vec<_> = matches.into_iter().map(|image| (picture::name(&image).to_lowercase(), image)).collect();
-    named.sort_by(|a, b| words::natural_order(&a.0, &b.0));
+    named.sort_by(|(a, _), (b, _)| words::natural_order(a, b));
     Ok(named.into_iter().map(|(_, image)| image).collect())
+}
+
+/// The error for a `pattern` that matches no image. `others` are the names of the images that its folder does have.
+fn nothing_matches(pattern: &str, others: &[String]) -> Diagnostic {
+    if others.is_empty() && pattern == "*" {
+        let hint = format!("name a file in it, or search it for scenes and sheets with {}", words::option("recursive"));
+        return Diagnostic::new("there are no images in this folder").with_hint(hint);
+    }
+    let problem = Diagnostic::new(format!("no image matches `{pattern}`"));
+    if others.is_empty() {
+        problem.with_hint("name atlases and scenes one by one")
+    } else {
+        problem.with_hint(format!("the folder has {}", listed(others)))
+    }
 }

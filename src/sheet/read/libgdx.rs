@@ -53,7 +53,9 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
         })?;
         atlas.note_scale(header.get("scale").map(|(scale, _)| scale));
         for block in regions {
-            let index = block.numbers("index")?.filter(|&[index]| index >= 0.0).map(|[index]| index as u64);
+            // A region that is no frame of an animation has the index -1.
+            let [index] = block.numbers("index")?.unwrap_or([-1.0]);
+            let index = (index >= 0.0).then_some(index as u64);
             let first_use = *first_uses.entry(block.name).or_insert(frames.len());
             frames.push(IndexedFrame { block, page, first_use, index });
         }
@@ -61,7 +63,7 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
     // The frames of one animation share a name, and are scattered over the pages.
     frames.sort_by_key(|frame| (frame.first_use, frame.index));
     for frame in &frames {
-        // With a leading zero, all the digits are the number, however many there are.
+        // Until the sequences are found, a leading zero keeps a long index from being split like one of Flash's names.
         atlas.add(&frame.name("_0"), frame.page, &frame.block.region()?, &frame.block.place())?;
     }
     atlas.sheet.sequences = sequences_from_names(&atlas.sheet);
@@ -149,31 +151,33 @@ fn parse(text: &Text) -> Result<Vec<PageBlocks<'_>>> {
         let line = whole.trim();
         let start = end - whole.trim_start().len();
         let span = start..start + line.len();
+        if line.is_empty() {
+            between_pages = true;
+            continue;
+        }
+        let page = if between_pages { None } else { pages.last_mut() };
         // A page's path may have a drive letter, whose colon does not make it a field.
         let field = line.split_once(':').filter(|(_, value)| !(between_pages && value.starts_with(['\\', '/'])));
-        match (field, pages.last_mut().filter(|_| !between_pages)) {
-            _ if line.is_empty() => between_pages = true,
-            (Some((key, value)), Some(page)) => {
+        if let Some((key, value)) = field {
+            if let Some(page) = page {
                 let block = page.regions.last_mut().unwrap_or(&mut page.header);
                 block.fields.push((key.trim(), value.trim(), span));
-            }
-            // The file itself may have fields, before its first page.
-            (Some(_), None) if blocks == 0 => {}
-            (Some(_), None) => {
+            } else if blocks > 0 {
+                // Only before the first page may a field be outside any, as one of the file itself.
                 let problem = Place::Span(text, span).problem("expected the name of an image");
                 return Err(problem.with_hint("a blank line ends a page: remove the one above").into());
             }
-            (None, page) => {
-                blocks += 1;
-                limits::CELLS.check(blocks)?;
-                let block = Block { text, name: line, span, fields: Vec::new() };
-                match page {
-                    Some(page) => page.regions.push(block),
-                    None => pages.push(PageBlocks { header: block, regions: Vec::new() }),
-                }
-                between_pages = false;
-            }
+            continue;
         }
+
+        blocks += 1;
+        limits::CELLS.check(blocks)?;
+        let block = Block { text, name: line, span, fields: Vec::new() };
+        match page {
+            Some(page) => page.regions.push(block),
+            None => pages.push(PageBlocks { header: block, regions: Vec::new() }),
+        }
+        between_pages = false;
     }
     Ok(pages)
 }

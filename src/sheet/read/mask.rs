@@ -87,9 +87,11 @@ fn span_in_row(&[a, b, c]: &Triangle, y: i64) -> Option<Range<i64>> {
     let center_y = y * SUBPIXELS + HALF_PIXEL;
     let mut first = i64::MAX;
     let mut last = i64::MIN;
-    for edge in [[a, b], [b, c], [c, a]] {
-        let [[top_x, top_y], [bottom_x, bottom_y]] = if edge[0][1] <= edge[1][1] { edge } else { [edge[1], edge[0]] };
-        // The ends of a level edge are also those of the other two.
+    for [from, to] in [[a, b], [b, c], [c, a]] {
+        let goes_down = from[1] <= to[1];
+        let [top_x, top_y] = if goes_down { from } else { to };
+        let [bottom_x, bottom_y] = if goes_down { to } else { from };
+        // A horizontal edge can be skipped, since its ends are also those of the other two.
         if top_y == bottom_y || !(top_y..=bottom_y).contains(&center_y) {
             continue;
         }

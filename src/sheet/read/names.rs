@@ -22,17 +22,21 @@ pub(super) fn sequences_from_names(sheet: &Sheet) -> Vec<Sequence> {
         }
         stems[place].1.push((number, index));
     }
-    let any_moves = stems.iter().any(|(_, cells)| cells.len() > 1);
-    stems.retain(|(_, cells)| cells.len() > 1 || (any_moves && cells[0].0 <= 1));
+    let has_animations = stems.iter().any(|(_, cells)| cells.len() > 1);
     let mut sequences = Vec::new();
     for (stem, mut cells) in stems {
+        if let [(number, _)] = cells[..]
+            && (!has_animations || number > 1)
+        {
+            continue;
+        }
         cells.sort_unstable();
         sequences.push(sheet.sequence_of(stem, cells.into_iter().map(|(_, index)| index)));
     }
     sequences
 }
 
-/// [`stem_and_number`] for each cell, put right where the other cells show that a stem ends in digits.
+/// [`stem_and_number`] for each cell, corrected where the other cells show that a stem ends in digits.
 ///
 /// By themselves `moth 20249` and `moth 202410` look like Flash's names for two symbols. Together they are frames 9 and
 /// 10 of `moth 2024`.

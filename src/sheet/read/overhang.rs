@@ -42,8 +42,9 @@ fn playing_together(sheet: &Sheet, boxes: &[Rect]) -> Vec<Vec<usize>> {
     if !sheet.sequences.is_empty() {
         return sheet.sequences.iter().map(|sequence| sequence.steps.iter().map(|step| step.cell).collect()).collect();
     }
-    let smallest = boxes.iter().copied().reduce(Rect::intersection).unwrap_or(Rect::EMPTY);
-    let alike = boxes.iter().filter(|&&each| each == smallest).count();
+    // Frames of one animation state the same size, so at least half of them have just the box that all share.
+    let common = boxes.iter().copied().reduce(Rect::intersection).unwrap_or(Rect::EMPTY);
+    let alike = boxes.iter().filter(|&&each| each == common).count();
     let are_related = 2 * alike >= boxes.len();
     if are_related { vec![(0..boxes.len()).collect()] } else { Vec::new() }
 }

@@ -123,7 +123,10 @@ impl<'a> Pages<'a> {
 
     /// Checks where a frame is stored. It is an error if an image of the wrong size cannot hold it.
     pub fn check_frame(&mut self, page: AtlasPage, stored: Rect) -> Result<()> {
-        let Some(mismatch) = self.mismatches.get_mut(&page.image).filter(|_| !stored.is_empty()) else { return Ok(()) };
+        if stored.is_empty() {
+            return Ok(());
+        }
+        let Some(mismatch) = self.mismatches.get_mut(&page.image) else { return Ok(()) };
         if !self.images[page.image].size.rect().contains(stored) {
             return Err(mismatch.problem.clone().into());
         }
@@ -131,7 +134,8 @@ impl<'a> Pages<'a> {
         Ok(())
     }
 
-    /// Once every frame is checked, the error for an image that was enlarged after packing: it has art where they end.
+    /// The error for an image that was enlarged after packing, which shows as art beyond the stated size where no frame
+    /// reaches. Call it once every frame is checked.
     pub fn scaled_page(&self) -> Option<Diagnostic> {
         for (&image, mismatch) in self.mismatches.iter().filter(|(_, mismatch)| mismatch.may_be_enlarged) {
             // An image that cannot be decoded is reported when a frame is cut from it.

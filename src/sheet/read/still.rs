@@ -52,14 +52,20 @@ fn cell(path: &Path, size: Size, file: Option<Vec<u8>>, files: &Files) -> Cell {
     let still = Arc::new(RwLock::new(still));
     let whole = still.clone();
     let art = move || whole.write().unwrap_or_else(PoisonError::into_inner).art();
-    let crop = move |rect: Rect| loop {
-        if let Some(pixels) = still.read().unwrap_or_else(PoisonError::into_inner).cropped(rect)? {
+    let crop = move |rect: Rect| crop(&still, rect);
+    let cost = Cost::new(files, path, size, 1);
+    Cell::new(picture::name(path), size, art).with_cost(cost).with_crop(Arc::new(crop))
+}
+
+/// The pixels of `rect`. Threads copy from decoded rows side by side, and take turns only to decode more.
+fn crop(still: &RwLock<StillImage>, rect: Rect) -> Result<Pixmap> {
+    loop {
+        let decoded = still.read().unwrap_or_else(PoisonError::into_inner).cropped(rect)?;
+        if let Some(pixels) = decoded {
             return Ok(pixels);
         }
         still.write().unwrap_or_else(PoisonError::into_inner).decode_rows(rect.rows().end);
-    };
-    let cost = Cost::new(files, path, size, 1);
-    Cell::new(picture::name(path), size, art).with_cost(cost).with_crop(Arc::new(crop))
+    }
 }
 
 /// An image file, decoded as far as it has been needed. An error stays.
@@ -119,17 +125,18 @@ impl StillImage {
     }
 
     fn begin(&self, file: Vec<u8>) -> Result<DecodeStage> {
-        let chunks = PngRows::suits(&file, self.size).then(|| png::verify(&file));
-        if let Some(Ok(())) = chunks {
-            let pixels = Pixmap::with_room_for(self.size);
-            let pixels = pixels.ok_or_else(|| format!("there is not enough memory for this {} image", self.size))?;
-            return Ok(DecodeStage::Decoded(pixels, Some(Box::new(PngRows::new(file)?))));
+        let decode_whole = || picture::decode(&self.path, &file, self.size);
+        if !PngRows::suits(&file, self.size) {
+            return Ok(DecodeStage::Decoded(decode_whole()?, None));
         }
-        // A bad checksum may be on a chunk that the decoder skips. If decoding fails too, that chunk is the best clue.
-        match (picture::decode(&self.path, &file, self.size), chunks) {
-            (Ok(pixels), _) => Ok(DecodeStage::Decoded(pixels, None)),
-            (Err(_), Some(Err(bad_chunk))) => Err(bad_chunk),
-            (Err(error), _) => Err(error),
+        if let Err(bad_chunk) = png::verify(&file) {
+            // The fault may be in a chunk that the decoder skips. If decoding fails too, that chunk is the best clue.
+            let pixels = decode_whole().map_err(|_| bad_chunk)?;
+            return Ok(DecodeStage::Decoded(pixels, None));
         }
+        let pixels = Pixmap::with_room_for(self.size);
+        let pixels = pixels.ok_or_else(|| format!("there is not enough memory for this {} image", self.size))?;
+        let decoder = PngRows::new(file)?;
+        Ok(DecodeStage::Decoded(pixels, Some(Box::new(decoder))))
     }
 }

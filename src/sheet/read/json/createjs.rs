@@ -86,12 +86,12 @@ pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
         EaselFrames::Grid(grid) => add_grid(&mut atlas, &pages, grid, &place)?,
     }
 
-    let period = file.framerate.and_then(JsonNumber::period).unwrap_or_else(|| {
-        atlas.sheet.add_note(format!(
-            "the sheet has no `framerate`, so it plays at CreateJS's {TICKS_A_SECOND} frames a second"
-        ));
-        Time::new(1, TICKS_A_SECOND)
-    });
+    let period = file.framerate.and_then(JsonNumber::period);
+    if period.is_none() {
+        let note = format!("the sheet has no `framerate`, so it plays at CreateJS's {TICKS_A_SECOND} frames a second");
+        atlas.sheet.add_note(note);
+    }
+    let period = period.unwrap_or(Time::new(1, TICKS_A_SECOND));
     for cell in atlas.sheet.cells_mut() {
         cell.duration = Some(period);
     }

@@ -147,18 +147,7 @@ struct LdtkTile {
 pub(super) fn read(request: &ReadRequest, level: Option<&str>) -> Result<Sheet> {
     let project: LdtkProject = parse_json(&text::read_nonempty(request.path, request.files)?)?;
     let mut levels = project.levels;
-    let has_several_worlds = project.worlds.len() > 1;
-    let mut name_bytes = 0;
-    for world in project.worlds {
-        for mut level in world.levels {
-            if has_several_worlds {
-                level.identifier = format!("{}/{}", world.identifier, level.identifier);
-                name_bytes += level.identifier.len() as u64;
-                limits::TEXT.check(name_bytes)?;
-            }
-            levels.push(level);
-        }
-    }
+    levels.extend(levels_of_worlds(project.worlds)?);
     let mut reader = LdtkReader {
         request,
         layers: &project.defs.layers,
@@ -166,12 +155,13 @@ pub(super) fn read(request: &ReadRequest, level: Option<&str>) -> Result<Sheet> 
         art: MapArt::new(request.files),
         tile_count: 0,
     };
-    // A search must know these for the project's, whether or not a level draws them.
+    // This records each image as in use, drawn or not, so that a search does not offer it as a sheet of its own.
     for path in project.defs.tilesets.iter().filter_map(|tileset| tileset.rel_path.as_ref()) {
         reader.art.locate(request.path, path)?;
     }
     if let Some(wanted) = level {
-        levels = vec![levels.swap_remove(find_level(&levels, wanted)?)];
+        let place = find_level(&levels, wanted)?;
+        levels = vec![levels.swap_remove(place)];
     }
     // Every level lists every layer by name.
     let layer_bytes: usize = project.defs.layers.iter().map(|layer| size_of::<Layer>() + layer.identifier.len()).sum();
@@ -192,6 +182,24 @@ pub(super) fn read(request: &ReadRequest, level: Option<&str>) -> Result<Sheet> 
     let mut sheet = reader.art.into_sheet("an LDtk project", drafts, layers);
     sheet.notes.extend(note);
     Ok(sheet)
+}
+
+/// The levels of all the worlds. If there are several worlds, each level is named `world/level`.
+fn levels_of_worlds(worlds: Vec<LdtkWorld>) -> Result<Vec<LdtkLevel>> {
+    let has_several_worlds = worlds.len() > 1;
+    let mut levels = Vec::new();
+    let mut name_bytes = 0;
+    for world in worlds {
+        for mut level in world.levels {
+            if has_several_worlds {
+                level.identifier = format!("{}/{}", world.identifier, level.identifier);
+                name_bytes += level.identifier.len() as u64;
+                limits::TEXT.check(name_bytes)?;
+            }
+            levels.push(level);
+        }
+    }
+    Ok(levels)
 }
 
 /// The place of the level that has this name, with or without its world's, or else this number.

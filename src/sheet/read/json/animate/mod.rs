@@ -53,10 +53,11 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
     let mut sheet = Sheet::new("an Adobe Animate atlas", Vec::new());
     sheet.notes.clone_from(&parts.notes);
     sheet.warnings.clone_from(&parts.warnings);
-    let period = frame_period(json.metadata, folder, files)?.unwrap_or_else(|| {
+    let period = frame_period(json.metadata, folder, files)?;
+    if period.is_none() {
         sheet.notes.push(format!("the export has no frame rate, so it plays at {DEFAULT_RATE} frames a second"));
-        Time::new(1, DEFAULT_RATE)
-    });
+    }
+    let period = period.unwrap_or(Time::new(1, DEFAULT_RATE));
     let spans = sequences::spans(&library.symbols);
     limits::CELLS.check(spans.iter().map(|span| span.frames.len() as u64).sum())?;
     limits::TEXT.check(spans.iter().map(|span| span.frames.len() as u64 * span.name.len() as u64).sum())?;

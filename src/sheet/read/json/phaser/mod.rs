@@ -189,7 +189,7 @@ impl PhaserAnimation {
         let mut cells = Vec::new();
         if let PhaserFrames::Texture(key) = &self.frames {
             cells.extend(textures.get(key.as_str())?.numbers.clone().map(|cell| (cell, None)));
-            cells.sort_by(|a, b| words::natural_order(&sheet.cells[a.0].name, &sheet.cells[b.0].name));
+            cells.sort_by(|&(a, _), &(b, _)| words::natural_order(&sheet.cells[a].name, &sheet.cells[b].name));
         }
         for (key, frame) in self.keyed_frames() {
             let texture = textures.get(key)?;
@@ -225,7 +225,9 @@ impl PhaserAnimation {
         }
         let last_played = if is_yoyo { sequence.steps.first_mut() } else { sequence.steps.last_mut() };
         let pause = self.repeat_delay.and_then(JsonNumber::millis).filter(|_| repeats != 0.0);
-        if let (Some(step), Some(pause)) = (last_played, pause) {
+        if let Some(step) = last_played
+            && let Some(pause) = pause
+        {
             step.hold = step.hold + pause;
         }
         sequence

@@ -55,7 +55,8 @@ pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
     let is_infinite = map.infinite.0;
     let is_decoded = |choice: &Layer| choice.visible || is_infinite;
     let decoded = flat.iter().zip(&chosen).filter(|(_, choice)| is_decoded(choice));
-    limits::MAP_TILES.check(decoded.map(|(layer, _)| layer.keys.square_count()).fold(0, u64::saturating_add))?;
+    let square_count = decoded.map(|(layer, _)| layer.keys.square_count()).fold(0, u64::saturating_add);
+    limits::MAP_TILES.check(square_count)?;
     if !is_infinite {
         limits::IMAGE_SIDE.check(map.width.0.max(map.height.0).into())?;
         reader.set_box(Rect::new(0, 0, map.width.0, map.height.0), &flat)?;

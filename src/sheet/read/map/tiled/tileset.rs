@@ -63,7 +63,7 @@ pub(super) struct Tileset {
 }
 
 impl Tileset {
-    /// It counts every image among the files in use, since a search must know them for the map's, but opens none.
+    /// It opens no image, but records each as in use, so that a search does not offer it as a sheet of its own.
     pub fn new(mut keys: TiledTileset, file: PathBuf, art: &MapArt) -> Result<Self> {
         let mut tiles = HashMap::new();
         for (key, tile) in std::mem::take(&mut keys.tiles.0) {
