@@ -42,7 +42,8 @@ impl Cost {
         if let Some(source) = &self.source {
             source.reserve()?;
         }
-        self.reserved.get_or_init(|| self.files.reserve_art(self.bytes)).clone().map_err(|why| {
+        let reserved = self.reserved.get_or_init(|| self.files.reserve_art(self.bytes));
+        reserved.clone().map_err(|why| {
             let hint = "use fewer or smaller images; a pixel takes 4 bytes, and 4 more in each cell cut from it";
             Diagnostic::new(why).with_hint(hint).in_file(&self.path).into()
         })

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Sequence, Sheet, keys::SequenceKeys, select::Selector};
+use super::{Sequence, Sheet, Step, keys::SequenceKeys, select::Selector};
 use crate::{
     base::{Span, Time, limits, words},
     keys::{Keys, Named, Reader},
@@ -23,7 +23,9 @@ impl Sheet {
                 if let Some(problem) = self.why_unplayable(name).filter(|_| !lists_cells) {
                     reader.report(name.span(), problem);
                 }
-                sequences.push(self.sequence_of(name, if lists_cells { vec![0] } else { self.playing_order() }));
+                // Cell 0 only stands in until the listed cells replace it.
+                let cells = if lists_cells { vec![0] } else { self.playing_order() };
+                sequences.push(self.sequence_of(name, cells));
             }
             let sets_order = lists_cells || keys.direction.is_some() || keys.r#loop.is_some();
             if sets_order && let Some(unrolled) = unrolled_ping_pongs.remove(&index) {
@@ -57,14 +59,7 @@ pub(super) fn changed(
     reader.exclusive(span.clone(), &[("row", keys.row.is_some()), ("column", keys.column.is_some())]);
     reader.exclusive(span.clone(), &[("hold", keys.hold.is_some()), ("fps", keys.fps.is_some())]);
     if let Some(cells) = selector.listed_cells(keys, span, reader)? {
-        // New frames keep the timing that the sequence had for them, or that it had for all alike.
-        let old: HashMap<usize, Time> = sequence.steps.iter().map(|step| (step.cell, step.hold)).collect();
-        let shared = Some(sequence.steps[0].hold).filter(|&first| old.values().all(|&hold| hold == first));
-        sequence.steps = selector.sheet.sequence_of("", cells).steps;
-        for step in &mut sequence.steps {
-            let own = selector.sheet.cells[step.cell].duration;
-            step.hold = old.get(&step.cell).copied().or(own).or(shared).unwrap_or(step.hold);
-        }
+        sequence.steps = relisted(selector.sheet, cells, &sequence.steps);
     }
     if let Some(rate) = keys.fps {
         for step in &mut sequence.steps {
@@ -95,4 +90,20 @@ pub(super) fn changed(
     }
     sequence.plays = keys.r#loop.map_or(sequence.plays, |plays| plays.0);
     Some(sequence)
+}
+
+/// Steps of these `cells` in place of the `old` ones, of which there is at least one.
+///
+/// A cell keeps the hold that it had. A new one takes its own duration, or else the hold that all the old cells shared.
+fn relisted(sheet: &Sheet, cells: Vec<usize>, old: &[Step]) -> Vec<Step> {
+    let old_holds: HashMap<usize, Time> = old.iter().map(|step| (step.cell, step.hold)).collect();
+    let first_hold = old[0].hold;
+    let is_even = old_holds.values().all(|&hold| hold == first_hold);
+    let default_hold = if is_even { first_hold } else { Time::DEFAULT_HOLD };
+    let mut steps = Vec::new();
+    for cell in cells {
+        let hold = old_holds.get(&cell).copied().or(sheet.cells[cell].duration);
+        steps.push(Step { cell, hold: hold.unwrap_or(default_hold) });
+    }
+    steps
 }

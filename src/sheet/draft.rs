@@ -18,7 +18,7 @@ pub(super) struct Draft {
     layout: Option<GridLayout>,
     /// The `sequences` of each sheet file that led here, innermost first, with that file's reader.
     sheet_files: Vec<(Named<Keys<SequenceKeys>>, Reader)>,
-    /// Whether a sequence plays a row or a column up to its last drawn cell.
+    /// Whether a sequence plays a whole row or column, whose trailing blank cells only the pixels can show.
     trims_a_line: bool,
     /// The error for the first row or column that is asked for and that the image has no room for.
     pub missing_line: Option<Diagnostic>,

@@ -38,8 +38,12 @@ impl std::fmt::Display for CellGrid {
     }
 }
 
-/// Where a column or a row starts, and its length.
-type GridLine = (i32, u32);
+/// A column or a row, in pixels along its axis.
+#[derive(Clone, Copy)]
+struct GridLine {
+    start: i32,
+    length: u32,
+}
 
 impl CellGrid {
     /// Lays it over the only cell of `sheet`, and checks all that needs no pixels.
@@ -73,7 +77,8 @@ impl CellGrid {
                 let edge = |index: i64| (2 * index * room + count) / (2 * count);
                 for index in 0..count {
                     let start = margin + index * spacing + edge(index);
-                    lines.push((start as i32, (edge(index + 1) - edge(index)) as u32));
+                    let side = edge(index + 1) - edge(index);
+                    lines.push(GridLine { start: start as i32, length: side as u32 });
                 }
             }
             GridCut::Cell(sides) => {
@@ -81,7 +86,7 @@ impl CellGrid {
                 for start in (margin..length).step_by((side + spacing).max(1) as usize) {
                     // Less than half a cell at the end is a margin.
                     if side > 0 && 2 * (length - start) >= side {
-                        lines.push((start as i32, side as u32));
+                        lines.push(GridLine { start: start as i32, length: side as u32 });
                     }
                 }
             }
@@ -129,10 +134,11 @@ impl GridLayout {
         self.check(self.room(0) as u64 * self.room(1) as u64)?;
         let Self { grid, image, lines: [columns, rows] } = self;
         let mut cells = Vec::with_capacity(columns.len() * rows.len());
-        for &(y, height) in &rows {
-            for &(x, width) in &columns {
-                let size = Size::new(width, height);
-                let on_image = Rect::new(x, y, width, height).intersection(image.size.rect());
+        for row in &rows {
+            for column in &columns {
+                let size = Size::new(column.length, row.length);
+                let on_image =
+                    Rect::new(column.start, row.start, size.width, size.height).intersection(image.size.rect());
                 cells.push(image.part(cells.len(), size, on_image, move |pixels| Art::new(pixels, 0, 0, size)));
             }
         }
@@ -147,20 +153,20 @@ impl GridLayout {
 
     /// Where the last line of an axis starts, if the image ends inside it.
     fn short_line(&self, axis: usize) -> Option<i32> {
-        let &(start, side) = self.lines[axis].last()?;
-        let size = self.image.size;
-        (start as u32 + side > [size.width, size.height][axis]).then_some(start)
+        let last = self.lines[axis].last()?;
+        let image_side = [self.image.size.width, self.image.size.height][axis];
+        (last.start as u32 + last.length > image_side).then_some(last.start)
     }
 
     fn check(&self, cells: u64) -> Result<()> {
-        let [Some(&(_, width)), Some(&(_, height))] = self.lines.each_ref().map(|lines| lines.first()) else {
+        let [Some(column), Some(row)] = self.lines.each_ref().map(|lines| lines.first()) else {
             let wanted = match self.grid.cut {
                 GridCut::Cell([width, height]) => format!("a cell of {}", Size::new(width, height)),
                 GridCut::Grid([columns, rows]) => format!("a grid of {}", Size::new(columns, rows)),
             };
             return Err(format!("{wanted} does not fit this {} image", self.image.size).into());
         };
-        limits::picture(width.into(), height.into())?;
+        limits::picture(column.length.into(), row.length.into())?;
         Ok(limits::CELLS.check(cells)?)
     }
 }

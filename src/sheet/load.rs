@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     base::{Error, Files, Rate, Result, limits},
-    keys::{At, Key, KeySet, Keys, List, Reader, Sources},
+    keys::{At, Key, KeySet, Keys, Reader, Sources},
 };
 
 impl Sheet {
@@ -71,7 +71,8 @@ pub(crate) fn load_all(
         let mut loader =
             Loader { files, rate: reader.rate, chain: Vec::new(), shown_alone: None, open_scene: Some(open_scene) };
         let draft = loader.follow(keys, &[], reader);
-        reader.accept(name.span(), totals.add(draft.as_ref().map(Draft::totals).unwrap_or_default()))?;
+        let more = draft.as_ref().map(Draft::totals).unwrap_or_default();
+        reader.accept(name.span(), totals.add(more))?;
         drafts.push(draft);
     }
 
@@ -99,7 +100,8 @@ pub(crate) fn load_all(
             (Some(sheet), Some(sequences)) => Some(sheet.with_sequences(sequences, reader)?),
             (sheet, _) => sheet,
         };
-        reader.accept(name.span(), totals.add(sheet.as_ref().map(SheetTotals::of).unwrap_or_default()))?;
+        let more = sheet.as_ref().map(SheetTotals::of).unwrap_or_default();
+        reader.accept(name.span(), totals.add(more))?;
         sheets.push(sheet);
     }
     Some(sheets)
@@ -124,7 +126,9 @@ impl Loader<'_> {
         let file = keys.file.as_ref().filter(|file| !file.trim().is_empty());
         let file = file.or_else(|| keys.missing(reader, "a sheet needs a `file`"))?;
         let path = reader.sources.resolve(file, self.files);
-        let draft = path.and_then(|path| self.load(&path, &[outer, &[&keys.keys]].concat()));
+        let mut tables = outer.to_vec();
+        tables.push(&keys.keys);
+        let draft = path.and_then(|path| self.load(&path, &tables));
         // A misspelt `cell` would make every frame number wrong as well.
         let mut draft = reader.accept(file.span(), draft).filter(|_| !keys.faulty)?;
         for (_, sequence) in keys.sequences.iter().flat_map(|sequences| &sequences.0) {
@@ -168,9 +172,8 @@ impl Loader<'_> {
     }
 
     fn read_art(&self, path: &Path, tables: &[&SheetKeys]) -> Result<Draft> {
-        let names = |list: fn(&SheetKeys) -> &Option<List<String>>| tables.iter().find_map(|keys| list(keys).as_ref());
-        let layers = names(|keys| &keys.layers);
-        let hide_layers = names(|keys| &keys.hide_layers);
+        let layers = tables.iter().find_map(|keys| keys.layers.as_ref());
+        let hide_layers = tables.iter().find_map(|keys| keys.hide_layers.as_ref());
         let request = ReadRequest {
             path,
             files: self.files,
@@ -183,7 +186,7 @@ impl Loader<'_> {
         }
         let is_map = read::map::is_map(path, self.files);
         let mut sheet = if is_map { read::map::read(&request, level)? } else { read::read(&request)? };
-        let is_cut = tables.iter().any(|keys| keys.cell.is_some() || keys.grid.is_some());
+        let is_cut = tables.iter().any(|keys| grid_cut(keys).is_some());
         if is_map && is_cut {
             return Err(Error::new("a map cannot be cut into cells"));
         }
@@ -212,10 +215,7 @@ impl Loader<'_> {
     }
 
     fn grid(&self, path: &Path, sheet: &mut Sheet, tables: &[&SheetKeys]) -> Result<Option<CellGrid>> {
-        let cut = tables.iter().find_map(|keys| {
-            let cell = keys.cell.as_ref().map(|sides| GridCut::Cell(sides.0.map(|side| side.0)));
-            cell.or(keys.grid.as_ref().map(|counts| GridCut::Grid(counts.map(|count| count.0))))
-        });
+        let cut = tables.iter().find_map(|keys| grid_cut(keys));
         let margin = tables.iter().find_map(|keys| keys.margin).map(|pair| pair.0);
         let spacing = tables.iter().find_map(|keys| keys.spacing).map(|pair| pair.0);
         match cut {
@@ -231,6 +231,15 @@ impl Loader<'_> {
             },
         }
     }
+}
+
+/// The cut that `cell` or `grid` asks for.
+fn grid_cut(keys: &SheetKeys) -> Option<GridCut> {
+    if let Some(sides) = &keys.cell {
+        return Some(GridCut::Cell(sides.0.map(|side| side.0)));
+    }
+    let counts = keys.grid.as_ref()?;
+    Some(GridCut::Grid(counts.map(|count| count.0)))
 }
 
 /// Applies `color_key`, and then `colors`.

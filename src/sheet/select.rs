@@ -114,13 +114,15 @@ impl<'a> Selector<'a> {
                 return Some(vec![row * columns + column]);
             }
             FrameItem::Text(text) => {
-                let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
+                let range = number_range(text);
                 // Digits are a number, unless they are padded like a frame's name.
-                match (first.trim().parse::<usize>(), last.trim().parse(), self.by_name(text)) {
-                    (Ok(number), _, Some(cell)) if number.to_string() != *text => return Some(vec![cell]),
-                    (Ok(first), Ok(last), _) => [first, last],
-                    (.., Some(cell)) => return Some(vec![cell]),
-                    _ => return self.matching(At { value: text, span: item.span() }, reader),
+                let is_plain_number = range.is_some_and(|[first, _]| first.to_string() == *text);
+                if !is_plain_number && let Some(cell) = self.by_name(text) {
+                    return Some(vec![cell]);
+                }
+                match range {
+                    Some(range) => range,
+                    None => return self.matching(At { value: text, span: item.span() }, reader),
                 }
             }
         };
@@ -137,10 +139,11 @@ impl<'a> Selector<'a> {
     }
 
     fn by_name(&self, name: &str) -> Option<usize> {
-        // Backward, so that the first cell of a name replaces the others.
-        let cells = self.sheet.cells.iter().enumerate().rev();
-        let named =
-            self.sheet.cell_named.get_or_init(|| cells.map(|(index, cell)| (cell.name.clone(), index)).collect());
+        let named = self.sheet.cell_named.get_or_init(|| {
+            // Backward, so that the first cell of a name replaces the others.
+            let cells = self.sheet.cells.iter().enumerate().rev();
+            cells.map(|(index, cell)| (cell.name.clone(), index)).collect()
+        });
         named.get(name).or_else(|| named.get(without_image_extension(name))).copied()
     }
 
@@ -157,4 +160,10 @@ impl<'a> Selector<'a> {
             Some(found)
         }
     }
+}
+
+/// The first and last numbers of `6-10`, or a single number twice.
+fn number_range(text: &str) -> Option<[usize; 2]> {
+    let (first, last) = text.split_once(['-', '–']).unwrap_or((text, text));
+    Some([first.trim().parse().ok()?, last.trim().parse().ok()?])
 }
