@@ -64,7 +64,7 @@ pub(crate) use self::{
     numbered::NumberedName,
 };
 use super::Sheet;
-use crate::base::{Error, Files, InFile, Result, Text, limits};
+use crate::base::{Diagnostic, Error, Files, InFile, Result, Text, limits};
 
 /// The format name of a still picture, which is the only kind whose grid may be guessed.
 pub(super) const IMAGE: &str = "an image";
