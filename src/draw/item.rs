@@ -151,18 +151,18 @@ impl Item {
         }
         Some(Self { order, bounds, cell: figure.id, paint, shape })
     }
-
-    /// Whether art of this size reaches every pixel of its bounds.
-    pub fn has_no_gaps(&self, art: Size) -> bool {
-        match self.shape {
-            Shape::Filled => true,
-            Shape::Placed { period: [x, y], .. } => x <= art.width && y <= art.height,
-            Shape::Warped(_) | Shape::Deferred(_) => false,
-        }
-    }
 }
 
 impl Shape {
+    /// Whether art of this size reaches every pixel of its item's bounds.
+    pub fn has_no_gaps(&self, art: Size) -> bool {
+        match *self {
+            Self::Filled => true,
+            Self::Placed { period: [x, y], .. } => x <= art.width && y <= art.height,
+            Self::Warped(_) | Self::Deferred(_) => false,
+        }
+    }
+
     /// How its cell must be mirrored when it is prepared. A warp does its own mirroring.
     pub fn flip(&self) -> [bool; 2] {
         match *self {

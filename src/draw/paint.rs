@@ -58,7 +58,7 @@ impl<P: Pixel> PreparedCells<P> {
         let Some(cell) = self.prepared.get(&CellKey::of::<P>(item)) else {
             return false;
         };
-        item.paint.covers() && cell.is_solid && item.has_no_gaps(cell.pixels.size())
+        item.paint.covers() && cell.is_solid && item.shape.has_no_gaps(cell.pixels.size())
     }
 
     #[inline(always)]

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::{
-    DrawList,
+    DeferredArt, DrawList,
     item::{Figure, Item},
     order::DrawOrder,
     parts::PartedPicture,
 };
 use crate::{
-    base::{Affine, Area, Diagnostic, Error, Rect, Result, Rgba, Size, Time, Vec2, limits, words},
+    base::{Affine, Area, Diagnostic, Error, Pixmap, Rect, Result, Rgba, Size, Time, Vec2, limits, words},
     sheet::{Cell, Sequence, Sheet, TileMap},
     sprite::{Assets, CellId, Look, SpriteId, in_font, text_cell},
 };
@@ -259,6 +259,13 @@ impl SheetPreview {
             extent = extent.union(self.around_pivot(cell));
         }
         if extent.is_empty() { Rect::new(0, 0, 1, 1) } else { extent }
+    }
+}
+
+impl DeferredArt for SheetPreview {
+    fn picture(&self, cell: CellId, _frame: usize, window: Rect) -> Pixmap {
+        // Its cells were decoded when it was made.
+        self.cells[cell as usize].cropped(window).unwrap_or_else(|_| Pixmap::blank(window.size()))
     }
 }
 

@@ -11,7 +11,7 @@ use super::{
     prepared::CellKey,
 };
 use crate::{
-    base::{Rect, Rgba, Size},
+    base::{Pixmap, Rect, Rgba, Size},
     sheet::Cell,
 };
 
@@ -110,8 +110,12 @@ impl<'a> Survey<'a> {
         for item in &list.items {
             self.note(item);
         }
+        if self.covers.is_none() {
+            return;
+        }
         let cover = list.items.iter().take(BACK_ITEMS).find(|item| self.spans_canvas(item));
         match (cover, &mut self.covers) {
+            (Some(Item { shape: Shape::Deferred(_), .. }), _) => {}
             (Some(cover), Some(covers)) => _ = covers.insert(CellKey::of::<u8>(cover)),
             _ => self.covers = None,
         }
@@ -175,11 +179,14 @@ impl<'a> Survey<'a> {
         }
     }
 
+    /// Whether an item hides the whole background if its cell is solid. A deferred cell is also checked for that.
     fn spans_canvas(&self, item: &Item) -> bool {
-        if matches!(item.shape, Shape::Deferred(_)) {
+        if item.paint.tint.a != 255 || item.bounds != self.canvas.size.rect() {
             return false;
         }
-        let art = self.cells[item.cell as usize].decoded().rect().size();
-        item.has_no_gaps(art) && item.paint.tint.a == 255 && item.bounds == self.canvas.size.rect()
+        let cell = &self.cells[item.cell as usize];
+        let Shape::Deferred(shown) = &item.shape else { return item.shape.has_no_gaps(cell.decoded().rect().size()) };
+        let is_solid = |picture: Pixmap| picture.pixels().iter().fold(true, |all, pixel| all & (pixel.a == 255));
+        shown.shape.has_no_gaps(shown.window.size()) && cell.cropped(shown.window).is_ok_and(is_solid)
     }
 }

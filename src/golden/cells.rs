@@ -29,7 +29,7 @@ pub(super) struct CellSummary {
 
 impl CellSummary {
     pub fn of(cell: &Cell) -> Result<Self> {
-        let art = cell.art()?;
+        let art = cell.art_for_now()?;
         let mut checksum = crc32fast::Hasher::new();
         let edges = [art.rect().left, art.rect().top, art.rect().right];
         checksum.update(edges.map(i32::to_le_bytes).as_flattened());

@@ -11,7 +11,7 @@ use crate::{
     encode::Timeline,
     output::Extent,
     scene::Scene,
-    sheet::{Sequence, Sheet},
+    sheet::{Cell, Sequence, Sheet},
 };
 
 /// Something that can be rendered. Clones share their contents.
@@ -183,8 +183,7 @@ impl Animation {
 
     /// About the most memory that its art holds, in bytes.
     pub fn art_bytes(&self) -> usize {
-        // Four bytes a pixel for the image that was decoded, and four for the cell that is cut from it.
-        self.source.cells().iter().filter(|cell| !cell.is_deferred).map(|cell| 8 * cell.size.area()).sum()
+        self.source.cells().iter().map(Cell::most_bytes).sum()
     }
 
     /// The size of its frames, after zoom.

@@ -64,6 +64,9 @@ impl Animation {
             let pictures = Arc::new(ScenePictures::new(scene)?);
             survey.add_deferred(pictures.clone(), pictures.nested_plans());
         }
+        if let DrawSource::Sheet { preview, .. } = &self.source {
+            survey.add_deferred(preview.clone(), std::iter::empty());
+        }
         Ok(RenderPlan { animation: self.clone(), drawing: survey.plan(&outside_clip, self.level), start, kept })
     }
 

@@ -185,8 +185,20 @@ impl Cell {
             cell.reserve()?;
         }
         // A few backdrops may be most of the work, so each cell is a job of its own.
-        let first_error = cells.par_iter().with_max_len(1).find_map_first(|cell| cell.art().err());
+        let first_error = cells.par_iter().with_max_len(1).find_map_first(|cell| cell.decode().err());
         first_error.map_or(Ok(()), Err)
+    }
+
+    /// Does all that can fail in making its pixels.
+    fn decode(&self) -> Result<()> {
+        if self.is_deferred { self.cropped(Rect::EMPTY).map(drop) } else { self.art().map(drop) }
+    }
+
+    /// About the most memory that it holds once it is decoded.
+    pub(crate) fn most_bytes(&self) -> usize {
+        let is_drawn_from_glyphs = self.is_deferred && self.cost.is_none();
+        // Four bytes a pixel for the image that was decoded, and four for the cell that is cut from it.
+        if is_drawn_from_glyphs { 0 } else { 8 * self.size.area() }
     }
 
     fn reserve(&self) -> Result<()> {
@@ -199,6 +211,15 @@ impl Cell {
         force(&self.art)
     }
 
+    /// Its pixels, for one look at them. Those of a deferred cell are not kept.
+    pub(crate) fn art_for_now(&self) -> Result<Art> {
+        if self.is_deferred {
+            self.reserve()?;
+            return self.cropped(self.size.rect()).map(Art::whole);
+        }
+        self.art().cloned()
+    }
+
     /// Its pixels, where loading has already reported any failure to decode them.
     #[inline]
     pub(crate) fn decoded(&self) -> &Art {
@@ -208,7 +229,7 @@ impl Cell {
 
     /// The whole untrimmed picture.
     pub fn to_pixmap(&self) -> Result<Pixmap> {
-        Ok(self.art()?.cropped(self.size.rect()))
+        Ok(self.art_for_now()?.cropped(self.size.rect()))
     }
 
     /// A rectangle of it, without decoding the rest if it can do that.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Cell, Sheet};
+use super::Sheet;
 use crate::base::Result;
 
 /// The colours of a sheet.
@@ -21,8 +21,9 @@ impl Sheet {
         // An atlas may give one picture any number of names.
         let mut seen = FxHashSet::default();
         let mut colors = FxHashSet::default();
-        for art in self.cells.iter().map(Cell::decoded) {
-            if seen.insert(std::ptr::from_ref(art)) {
+        for cell in self.cells.iter() {
+            if cell.is_deferred || seen.insert(std::ptr::from_ref(cell.decoded())) {
+                let art = cell.art_for_now()?;
                 let runs = art.pixels().pixels().chunk_by(PartialEq::eq);
                 colors.extend(runs.map(|run| run[0]).filter(|color| color.a != 0));
             }

@@ -25,16 +25,21 @@ impl Sheet {
     /// [`Diagnostic::in_file`].
     pub fn lint(&self) -> Result<Vec<Diagnostic>> {
         self.decode(0..self.cells.len())?;
-        let art = self.cells.iter().map(Cell::art).collect::<Result<Vec<_>>>()?;
+        let is_drawn = |cell: &Cell| Ok(!cell.art_for_now()?.rect().is_empty());
+        let are_drawn: Vec<bool> = self.cells.iter().map(is_drawn).collect::<Result<_>>()?;
+        // Deferred cells are the frames of a recording, which is neither a grid nor pixel art.
+        let kept = self.cells.iter().filter(|cell| !cell.is_deferred);
+        let art = kept.map(Cell::art).collect::<Result<Vec<_>>>()?;
+        let has_all_art = art.len() == self.cells.len();
         let mut lints = vec![
             grouped(
                 "art continues from one cell into the next",
-                self.cut_art(&art),
+                if has_all_art { self.cut_art(&art) } else { Vec::new() },
                 "check `cell`, `margin` and `spacing`; if they are right, the art has outgrown its cell",
             ),
             grouped(
                 "empty cells inside a sequence",
-                self.holes(&art),
+                self.holes(&are_drawn),
                 "the sprite vanishes for these steps; unless it should blink, draw them or leave them out of `frames`",
             ),
             grouped(
@@ -48,7 +53,7 @@ impl Sheet {
                 "a GIF will skip some of them; hold each for 20 ms or more, or write APNG or WebP",
             ),
         ];
-        if let Some(pixel_art) = PixelArt::of(self, &art) {
+        if has_all_art && let Some(pixel_art) = PixelArt::of(self, &art) {
             lints.extend([
                 grouped("nearly invisible pixels", pixel_art.faint_pixels(), "erase them, or make them opaque"),
                 grouped("a lone pixel", Vec::from_iter(pixel_art.lone_pixel()), "erase it, unless it is a spark"),
@@ -94,7 +99,7 @@ impl Sheet {
     }
 
     /// Empty cells between drawn ones. An effect may well begin or end with nothing.
-    fn holes(&self, art: &[&Art]) -> Vec<String> {
+    fn holes(&self, are_drawn: &[bool]) -> Vec<String> {
         let has_rows = self.columns.is_some_and(|columns| columns < self.cells.len());
         let holes_in = |sequence: &Sequence| {
             let cells: Vec<usize> = sequence.steps.iter().map(|step| step.cell).collect();
@@ -102,7 +107,7 @@ impl Sheet {
             if has_rows && cells.iter().copied().eq(0..self.cells.len()) {
                 return None;
             }
-            let is_drawn = |cell: &usize| !art[*cell].rect().is_empty();
+            let is_drawn = |cell: &usize| are_drawn[*cell];
             let first_drawn = cells.iter().position(is_drawn)?;
             let last_drawn = cells.iter().rposition(is_drawn)?;
             let inside = &cells[first_drawn..last_drawn];

@@ -178,7 +178,7 @@ impl Assets {
         }
         let mut wanted = Vec::new();
         for (cell, is_wanted) in self.cells.iter().zip(is_wanted) {
-            if is_wanted && !cell.is_deferred {
+            if is_wanted {
                 wanted.push(cell);
             }
         }

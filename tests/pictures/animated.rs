@@ -2,6 +2,7 @@
 
 use gif::DisposalMethod::{self, Background, Keep, Previous};
 use png::{BlendOp, DisposeOp};
+use spriteanim::{Animation, Rect, Sheet, View};
 
 use crate::{INKS, assert_refused, cycles, drawing, drawings, encoded, millis, open, pixels};
 
@@ -133,6 +134,22 @@ fn too_much_art_is_refused_before_any_is_decoded() {
     let error = open("a.gif", &gif([8000, 8000], true, &[(0, "r", 9, Keep); 9])).unwrap().cells()[0].art().unwrap_err();
     assert!(error.to_string().contains("bytes of decoded art"), "{error}");
     assert_refused(open("a.gif", &gif([65535, 65535], true, &[(0, "r", 9, Keep)])), "too large");
+}
+
+#[test]
+fn a_long_animation_has_the_frames_of_a_short_one() {
+    let images = [(0, "rg/bb/bb", 9, Keep), (1, "b/r", 9, Previous), (3, "g", 9, Background), (2, "r", 9, Keep)];
+    let short = open("a.gif", &gif([8, 4], true, &images)).unwrap();
+    // Over 64 million pixels in all, from which frames share their rows.
+    let long = open("a.gif", &gif([4100, 4100], true, &images)).unwrap();
+    let corner = View { crop: Some(Rect::new(0, 0, 8, 4)), ..View::default() };
+    let frames = |sheet: &Sheet| {
+        let animation = Animation::of_sequence(sheet, &sheet.sequences()[0], &corner).unwrap();
+        let mut player = animation.player().unwrap();
+        Vec::from_iter((0..images.len()).map(|frame| player.frame(frame).unwrap()))
+    };
+    assert!(frames(&long) == frames(&short));
+    assert!(frames(&short)[1] != frames(&short)[2]);
 }
 
 #[test]

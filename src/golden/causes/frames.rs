@@ -95,7 +95,7 @@ pub(super) fn by_cell(comparison: &Comparison, snapshots: Sides<&Snapshot>) -> R
 fn rect_of(cell: &Cell, canvas: &Raster) -> Option<Rect> {
     let whole = canvas.size().rect();
     let on_canvas = canvas.content(whole);
-    let in_cell = cell.decoded().rect();
+    let in_cell = cell.art_for_now().ok()?.rect();
     let rect = cell.size.rect().shifted(on_canvas.left - in_cell.left, on_canvas.top - in_cell.top);
     (!in_cell.is_empty() && on_canvas.size() == in_cell.size() && whole.contains(rect)).then_some(rect)
 }

@@ -131,11 +131,13 @@ impl Diff {
             Sides::from_fn(|side| numbers[side].iter().map(|&number| sheets[side].cells[number].clone()).collect());
         let notes = cells.as_ref().map(|cells| CellSummary::of_all(cells)).transpose()?;
         let cells_at = |indices: Sides<usize>| Sides::from_fn(|side| &cells[side][indices[side]]);
-        let picture = |cell: &Cell| Raster::Rgba(cell.decoded().cropped(cell.size.rect()));
+        // Summing the cells up has reported any that cannot be decoded.
+        let art_of = |cell: &Cell| cell.art_for_now().unwrap_or_default();
+        let picture = |cell: &Cell| Raster::Rgba(art_of(cell).cropped(cell.size.rect()));
         let rules = self.rules();
         let art_differs = |indices: Sides<usize>| {
             let cells = cells_at(indices);
-            !cells.map(Cell::decoded).are_equal()
+            !cells.map(art_of).are_equal()
                 && !rules.allows(rules.compare(cells.map(picture).as_ref(), cells.actual.size.rect()))
         };
 

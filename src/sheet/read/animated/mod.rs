@@ -10,6 +10,7 @@ mod cursor;
 mod decoder;
 mod gif;
 mod read_ahead;
+mod shared_rows;
 mod subimage_pixels;
 mod webp;
 
@@ -22,12 +23,17 @@ use std::{
 #[cfg(feature = "golden")]
 pub(crate) use self::apng::PngIndex;
 pub(crate) use self::decoder::FrameDecoder;
-use self::{contents::AnimationContents, cursor::FileCursor};
+use self::{contents::AnimationContents, cursor::FileCursor, shared_rows::SharedRows};
 use super::{IMAGE, picture, still};
 use crate::{
-    base::{Error, Files, InFile, Result, Time, lock},
+    base::{Error, Files, InFile, Result, Size, Time, lock},
     sheet::{Art, Cell, Sheet, cost::Cost},
 };
+
+/// The frames of an animation are kept whole up to this many pixels, or 256 MiB. Whole ones are quicker to draw.
+const MOST_WHOLE_PIXELS: u64 = 64 << 20;
+/// A pointer to a narrower row would take much of the room that sharing it saves.
+const LEAST_SHARED_WIDTH: u32 = 64;
 
 /// The frames of an animation, or the one cell of a still picture.
 pub(super) fn open(path: &Path, files: &Files) -> Result<Sheet> {
@@ -46,10 +52,10 @@ pub(super) fn open(path: &Path, files: &Files) -> Result<Sheet> {
     sheet.notes = contents.notes();
 
     let decoder = FrameDecoder::new(path, FileCursor::new(Cursor::new(bytes)), contents);
-    let cache = Arc::new(Mutex::new(FrameCache { decoder, decoded: Vec::new(), error: None }));
-    for (number, hold) in holds.into_iter().enumerate() {
-        let cache = cache.clone();
-        let mut cell = Cell::new(number, size, move || lock(&cache).take(number));
+    let is_long = size.area() as u64 * holds.len() as u64 > MOST_WHOLE_PIXELS && size.width >= LEAST_SHARED_WIDTH;
+    let cells =
+        if is_long { deferred_cells(decoder, size, holds.len()) } else { whole_cells(decoder, size, holds.len()) };
+    for (mut cell, hold) in cells.into_iter().zip(holds) {
         cell.duration = Some(hold);
         sheet.cells_mut().push(cell.with_cost(cost.clone()));
     }
@@ -62,6 +68,30 @@ pub(super) fn open(path: &Path, files: &Files) -> Result<Sheet> {
         sheet.sequences.push(sequence);
     }
     Ok(sheet)
+}
+
+fn whole_cells(decoder: FrameDecoder, size: Size, count: usize) -> Vec<Cell> {
+    let cache = Arc::new(Mutex::new(FrameCache { decoder, decoded: Vec::new(), error: None }));
+    let cell = |number| {
+        let cache = cache.clone();
+        Cell::new(number, size, move || lock(&cache).take(number))
+    };
+    (0..count).map(cell).collect()
+}
+
+fn deferred_cells(decoder: FrameDecoder, size: Size, count: usize) -> Vec<Cell> {
+    let rows = Arc::new(Mutex::new(SharedRows::new(decoder)));
+    let cell = |number: usize| {
+        let rows = rows.clone();
+        let mut cell = Cell::drawn(size, move |rect| {
+            let frame = lock(&rows).frame(number)?;
+            Ok(frame.cropped(rect))
+        });
+        cell.name = number.to_string();
+        cell.is_deferred = true;
+        cell
+    };
+    (0..count).map(cell).collect()
 }
 
 /// Lets cells be asked for in any order, though each frame is built on the one before.
