@@ -37,6 +37,9 @@ pub(super) fn decode(path: &Path, bytes: &[u8], size: Size) -> Result<Pixmap> {
 
 /// Goes by content, since files are often misnamed; by name only for TGA, which has no signature.
 fn decoder<'a>(path: &Path, bytes: &'a [u8]) -> Result<(impl ImageDecoder + 'a, Orientation)> {
+    if bytes.is_empty() {
+        return Err(Error::new("this file is empty").in_file(path));
+    }
     let format = image::guess_format(bytes).or_else(|_| ImageFormat::from_path(path));
     let format =
         format.map_err(|_| "this is not an image or a sheet in any format that spriteanim reads").in_file(path)?;

@@ -35,11 +35,11 @@ use crate::{
 };
 
 const UNREAD_TEXTURES: UnreadFormat = UnreadFormat {
-    name: "Godot animation of vector, binary or generated texture",
-    advice: "give its sprites image files such as PNG, or AtlasTextures of them",
+    name: "non-image Godot animation",
+    advice: "its textures are vector, binary or generated; give its sprites image files such as PNG, or AtlasTextures",
 };
 const BINARY_ANIMATIONS: UnreadFormat = UnreadFormat {
-    name: "Godot scene with a binary animation file",
+    name: "binary Godot animation",
     advice: "in Godot, save its animations and their libraries as .tres",
 };
 
