@@ -37,9 +37,9 @@
 //! artist's file. Nothing here prints, and bad input gives an [`Error`] that shows its place. Work runs on the current
 //! rayon pool.
 //!
-//! No files are needed: [`Animation::of_frames`] takes pixels, [`Animation::write_to`] writes to any stream, and [`Files`]
-//! can read from [`MemoryFiles`] or your own [`FileSource`]. See `examples/in_memory.rs`, and `examples/engine_test.rs`
-//! for comparing an engine's frames with a golden.
+//! No files are needed: [`Animation::of_frames`] takes pixels, [`Animation::write_to`] writes to any stream, and
+//! [`Files`] can read from [`MemoryFiles`] or your own [`FileSource`]. See `examples/in_memory.rs`, and
+//! `examples/engine_test.rs` for comparing an engine's frames with a golden.
 //!
 //! # Features
 //!

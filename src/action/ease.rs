@@ -127,7 +127,8 @@ impl Ease {
 impl Curve {
     /// The "in" form. Penner widens `back` and `elastic` when they are one half of an "in-out".
     fn slow_start(self, t: f64, half: bool) -> f64 {
-        // Penner's constants. This strength makes `back` overshoot by a tenth, and the factor keeps that in an "in-out".
+        // Penner's constants. This strength makes `back` overshoot by a tenth, and the factor keeps that in an
+        // "in-out".
         const BACK_STRENGTH: f64 = 1.70158;
         const BACK_HALF_FACTOR: f64 = 1.525;
         const ELASTIC_PERIOD: f64 = 0.3;

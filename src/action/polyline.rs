@@ -105,7 +105,8 @@ impl Polyline {
         if piece == 0 {
             return points[span];
         }
-        // Each span needs a point on either side. A closed curve wraps round for them, and an open one repeats its ends.
+        // Each span needs a point on either side. A closed curve wraps round for them, and an open one repeats its
+        // ends.
         let last = points.len() - 1;
         let is_closed = points[0] == points[last];
         let before_first = if is_closed { points[last - 1] } else { points[0] };

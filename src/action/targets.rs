@@ -45,7 +45,8 @@ impl TargetIndex {
         self.solids.clear();
     }
 
-    /// The solid copies of `def` whose hitboxes touch `area`, in any order. It notes where they are, unless that is known.
+    /// The solid copies of `def` whose hitboxes touch `area`, in any order. It notes where they are, unless that is
+    /// known.
     pub fn solids_touching(
         &mut self,
         def: DefId,

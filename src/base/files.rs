@@ -82,7 +82,8 @@ impl Files {
 
     /// The same source, with an empty record.
     ///
-    /// The two share their indexes of folders and game projects, so use this for each input of a run, but not after files change.
+    /// The two share their indexes of folders and game projects, so use this for each input of a run, but not after
+    /// files change.
     pub fn for_another_load(&self) -> Self {
         Self { tree: self.tree.clone(), load: Arc::default() }
     }

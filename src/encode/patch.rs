@@ -28,7 +28,8 @@ impl<'a> FramePatch<'a> {
         Self { picture, rect: picture.size().rect(), over: None }
     }
 
-    /// What turns the frame before into this one, with its corner on a multiple of `alignment`; `None` if they are alike.
+    /// What turns the frame before into this one, with its corner on a multiple of `alignment`; `None` if they are
+    /// alike.
     pub fn of(frame: &Frame<'a>, alignment: i32, has_alpha: bool) -> Option<Self> {
         let Some((before, change)) = frame.previous else {
             return Some(Self::whole(frame.picture));

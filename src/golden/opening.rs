@@ -16,7 +16,8 @@ pub(super) fn kept_options(folder: &Path) -> Option<KeptOptions> {
 
 /// The sheet, and the options that opened it.
 ///
-/// An image whose grid is in doubt is cut like the goldens in `folder`, or else left whole, which tests every pixel too.
+/// An image whose grid is in doubt is cut like the goldens in `folder`, or else left whole, which tests every pixel
+/// too.
 pub(super) fn open_sheet(
     path: &Path,
     options: &SheetOptions,

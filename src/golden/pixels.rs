@@ -53,8 +53,8 @@ impl PixelRules {
         self.ignore.iter().any(|ignored| ignored.contains(pixel))
     }
 
-    /// Compares, and calls `found(y, distances)` for each row of `within` that has pixels which are off. The distance of
-    /// any other pixel is 0.
+    /// Compares, and calls `found(y, distances)` for each row of `within` that has pixels which are off. The distance
+    /// of any other pixel is 0.
     pub fn compare_rows(
         &self,
         Sides { expected, actual }: Sides<&Raster>,

@@ -22,7 +22,8 @@ pub(super) const MOST_POSES_IN_A_FRAME: usize = 1_000;
 const MOST_CELLS: usize = 2_000;
 const MOST_TEXT_BYTES: usize = 64 << 10;
 
-/// A visible sprite in one frame. Its box is on the canvas; its name, sheet, cell and sequence are indices into `words`.
+/// A visible sprite in one frame. Its box is on the canvas; its name, sheet, cell and sequence are indices into
+/// `words`.
 #[derive(Clone, Copy, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Pose {
@@ -163,7 +164,8 @@ impl Snapshot {
         word.map_or("", String::as_str)
     }
 
-    /// Replaces each row with its difference from the one at its index in the frame before, which compresses far better.
+    /// Replaces each row with its difference from the one at its index in the frame before, which compresses far
+    /// better.
     pub fn delta_encode(&mut self) {
         for frame in (1..self.poses.len()).rev() {
             self.combine_with_previous(frame, i32::wrapping_sub);

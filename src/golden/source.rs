@@ -172,7 +172,8 @@ impl FrameSource {
         }
     }
 
-    /// Gives an APNG the exact times that its delays stand for: those of its record, or else of the other side's frames.
+    /// Gives an APNG the exact times that its delays stand for: those of its record, or else of the other side's
+    /// frames.
     pub fn restore_exact_times(&mut self, others: Option<&Timeline>) {
         let FrameOrigin::Png(record) = &self.origin else { return };
         if !self.timed {

@@ -61,8 +61,8 @@ impl Template {
         text.contains("{name}") || text.contains("{path}")
     }
 
-    /// Whether `path` is an unedited output of ours, of the kind and in the folder that this writes, and so no input for
-    /// a search.
+    /// Whether `path` is an unedited output of ours, of the kind and in the folder that this writes, and so no input
+    /// for a search.
     pub fn wrote(&self, path: &Path) -> bool {
         let extension = path.extension();
         let is_our_kind = match &self.unfilled.target {

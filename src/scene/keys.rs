@@ -71,7 +71,8 @@ table! {
         sheet: At<String>,
         /// A sprite whose transform, flip, opacity, visibility and removal it inherits.
         parent: At<String>,
-        /// Copies. Any number in the sprite or its actions may be { min, max, step } or { from, by }, and differ by copy.
+        /// Copies. Any number in the sprite or its actions may be { min, max, step } or { from, by }, and differ by
+        /// copy.
         count: At<RandomRange<u32>>,
         /// It appears only when spawned.
         template: bool,

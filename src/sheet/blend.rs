@@ -95,7 +95,8 @@ impl LayerBlend {
         let mut color = over(source);
         if self != Self::Normal {
             let mixed = over(self.mix(backdrop, source));
-            // Aseprite moves from the normal result toward the mixed one twice: by the alpha below, then by the overlap.
+            // Aseprite moves from the normal result toward the mixed one twice: by the alpha below, then by the
+            // overlap.
             for weight in [below.a, multiply(below.a, alpha)] {
                 color = from_fn(|i| toward(color[i], mixed[i], weight));
             }

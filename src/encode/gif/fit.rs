@@ -269,7 +269,8 @@ fn smaller_size(setup: &Setup, share: f64) -> Size {
     Size::new(side(setup.size().width), side(setup.size().height))
 }
 
-/// The position of a file of `bytes`, between the nearest that is larger and the nearest that is not; if there are both.
+/// The position of a file of `bytes`, between the nearest that is larger and the nearest that is not; if there are
+/// both.
 fn interpolate(sizes: &[SizeAt], bytes: f64) -> Option<f64> {
     let by_position = |a: &&SizeAt, b: &&SizeAt| a.position.total_cmp(&b.position);
     let after = sizes.iter().filter(|size| size.bytes <= bytes).min_by(by_position)?;

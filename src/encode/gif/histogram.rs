@@ -36,7 +36,8 @@ pub(super) fn histogram(pixels: &[Rgba]) -> Vec<ColorCount> {
     count_by(pixels, |pixel, next| *positions.entry(pixel).or_insert(next))
 }
 
-/// `position_of` gives the position of a pixel's group in the result, or the one that it is offered if the group is new.
+/// `position_of` gives the position of a pixel's group in the result, or the one that it is offered if the group is
+/// new.
 fn count_by(pixels: &[Rgba], mut position_of: impl FnMut(Rgba, usize) -> usize) -> Vec<ColorCount> {
     // Red, green, blue and the count. They hold 16 million pixels, far more than are ever sampled.
     let mut sums: Vec<[u32; 4]> = Vec::new();

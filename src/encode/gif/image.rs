@@ -55,7 +55,8 @@ impl GifImage {
     }
 }
 
-/// The choices that change only the size of an image. Which are best depends on the scene, so they are tried on samples.
+/// The choices that change only the size of an image. Which are best depends on the scene, so they are tried on
+/// samples.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Compression {
     pub clearing: ClearStrategy,

@@ -48,7 +48,8 @@ impl GlobalEntries<'_> {
     /// Gives an index to each changed pixel that has none, and returns the palette that all the indices then refer to.
     /// The others keep their colours if they can. `None` if no pixel lacked an index.
     ///
-    /// Unchanged pixels, but for the backdrop, must have been made transparent: painting them again could shift their colour.
+    /// Unchanged pixels, but for the backdrop, must have been made transparent: painting them again could shift their
+    /// colour.
     pub fn complete(&self, repaint: &Repaint, indices: &mut Indices) -> Option<Vec<Rgba>> {
         let unserved = unserved_pixels(repaint, indices);
         if unserved.is_empty() {

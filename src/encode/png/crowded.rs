@@ -1,8 +1,8 @@
 //! Compresses a large indexed picture that is crowded with detail, such as a frame of hundreds of sprites.
 //!
 //! Such a picture is tens of thousands of short copies, and the search of [`thorough`](super::thorough) weighs ten
-//! candidates for each. This one tries a single candidate, found by a longer key. On three crowds it is about four times
-//! as fast, for 2 to 7% more bytes. On plainer pictures it loses up to 40%, and there is little time to save.
+//! candidates for each. This one tries a single candidate, found by a longer key. On three crowds it is about four
+//! times as fast, for 2 to 7% more bytes. On plainer pictures it loses up to 40%, and there is little time to save.
 
 use fearless_simd::Level;
 

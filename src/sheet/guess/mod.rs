@@ -188,7 +188,8 @@ impl<'a> ImageEvidence<'a> {
         }
     }
 
-    /// Whether a size in the name can be that of its cells. It may be a tile's, or the picture's before it was enlarged.
+    /// Whether a size in the name can be that of its cells. It may be a tile's, or the picture's before it was
+    /// enlarged.
     fn is_plausible_cell(&self, cell: Size) -> bool {
         if cell == self.size || !divides(cell, self.size) {
             return false;

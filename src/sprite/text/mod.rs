@@ -26,7 +26,8 @@ use crate::{
 /// The range of a font's `size`.
 const FONT_SIZES: std::ops::RangeInclusive<f64> = 1.0..=2048.0;
 
-/// The pictures of a scene's texts are kept up to this many bytes. Later ones are deferred: made when a frame needs them.
+/// The pictures of a scene's texts are kept up to this many bytes. Later ones are deferred: made when a frame needs
+/// them.
 const KEPT_BYTES: u64 = 32 << 20;
 
 /// A glyph's picture, and the cells that draw it.

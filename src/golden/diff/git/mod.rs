@@ -47,8 +47,8 @@ struct RevisionPair {
 impl Diff {
     /// Compares what changed in the Git checkout that holds the current folder, at or below `paths` if there are any.
     ///
-    /// `revisions` is `REV`, for that revision and the working tree; `A..B`; or `A...B`, for what B has changed since it
-    /// left A. It runs `git`, and fails if that does.
+    /// `revisions` is `REV`, for that revision and the working tree; `A..B`; or `A...B`, for what B has changed since
+    /// it left A. It runs `git`, and fails if that does.
     pub fn run_git(&self, revisions: &str, paths: &[impl AsRef<Path>], progress: &dyn Progress) -> Result<Run> {
         let pair = RevisionPair::open(revisions)?;
         let scope = pair.scope(paths)?;

@@ -185,7 +185,8 @@ impl<'a> LayerCompositor<'a> {
         Ok(pixels)
     }
 
-    /// The rows of at least the part of a cel that shows, with `unit_bytes` bytes for each unit; and which part they hold.
+    /// The rows of at least the part of a cel that shows, with `unit_bytes` bytes for each unit; and which part they
+    /// hold.
     fn unpack_cel(&self, cel: &Cel, unit_bytes: usize) -> Result<(Cow<'_, [u8]>, Rect)> {
         let size = cel.content.size;
         let unpack_all = || self.unpack(&cel.content.data, size.area() * unit_bytes);

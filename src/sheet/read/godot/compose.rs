@@ -52,7 +52,8 @@ pub(super) fn add_animations(
     failed
 }
 
-/// An animation keeps its own name, unless several players or a SpriteFrames could be meant. Then its player's comes first.
+/// An animation keeps its own name, unless several players or a SpriteFrames could be meant. Then its player's comes
+/// first.
 fn sequence_names(atlas: &Atlas, animations: &[PlayedAnimation]) -> Vec<String> {
     let taken: HashSet<&str> = atlas.sheet.sequence_names().collect();
     let mut players_named: HashMap<&str, HashSet<&str>> = HashMap::new();

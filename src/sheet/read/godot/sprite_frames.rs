@@ -33,7 +33,8 @@ pub(super) fn add_animations<'f>(
 ) -> Result<()> {
     let mut reader = SpriteFramesReader { file, atlas, linked, textures: Textures::default(), cell_of: HashMap::new() };
     let animations = reader.animations()?;
-    // A texture that another node flips or offsets needs a second cell. Those come last, so that they renumber no other.
+    // A texture that another node flips or offsets needs a second cell. Those come last, so that they renumber no
+    // other.
     let mut seen = HashSet::new();
     for animation in &animations {
         for &(texture, _) in &animation.frames {
