@@ -73,6 +73,10 @@ impl<'a> PixelArt<'a> {
         if self.art.iter().filter(|art| !art.rect().is_empty()).count() <= FEWEST_AGREEING_CELLS {
             return None;
         }
+        // Nearly every sheet fails this, which is far quicker than finding its pieces.
+        if self.art.iter().flat_map(|art| isolated_pixels(art)).take(2).count() != 1 {
+            return None;
+        }
         let mut lone = None;
         for (cell, art) in self.sheet.cells.iter().zip(self.art) {
             for piece in pieces(art).into_iter().filter(|piece| piece.len() < FEWEST_FIGURE_PIXELS) {
@@ -172,6 +176,24 @@ fn visible_pixels(art: &Art) -> impl Iterator<Item = ((i32, i32), Rgba)> {
     let rect = art.rect();
     let places = (rect.top..rect.bottom).flat_map(move |y| (rect.left..rect.right).map(move |x| (x, y)));
     places.zip(art.pixels().pixels().iter().copied()).filter(|(_, color)| color.a > 0)
+}
+
+/// The places within some art of the pixels that touch no other, at sides or corners.
+fn isolated_pixels(art: &Art) -> impl Iterator<Item = (usize, usize)> {
+    let pixels = art.pixels();
+    let width = pixels.size().width as usize;
+    let height = pixels.size().height as usize;
+    let visible_near = move |x: usize, y: usize| {
+        let three = &pixels.row(y)[x.saturating_sub(1)..(x + 2).min(width)];
+        three.iter().filter(|pixel| pixel.a > 0).count()
+    };
+    (0..height).flat_map(move |y| {
+        let rows = move || y.saturating_sub(1)..(y + 2).min(height);
+        let is_isolated = move |&x: &usize| {
+            pixels.row(y)[x].a > 0 && visible_near(x, y) == 1 && rows().map(|y| visible_near(x, y)).sum::<usize>() == 1
+        };
+        (0..width).filter(is_isolated).map(move |x| (x, y))
+    })
 }
 
 /// The groups of pixels that touch, at sides or corners. Of a figure only the first few places are given.
