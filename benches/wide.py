@@ -318,6 +318,8 @@ COMMANDS: dict[str, list[str] | None] = {
     "test": ["--sequence", "--cell"],
     "diff": [*SHEET_OPTIONS, "--range", "--zoom"],
 }
+# `trace` prints every sprite in every frame, which for these is gigabytes.
+NOT_TRACED = ["5000-captions", "20000-turns"]
 LIBRARY_CALLS = ["open", "save", "in order", "seeking"]
 
 
@@ -348,15 +350,15 @@ def chosen(options: list[str], names: list[str] | None) -> list[str]:
     return [word for at, name in enumerate(options) if name in names for word in options[at : at + 2]]
 
 
-def measure_everything(workload: Workload, share: float, library: Path) -> str:
+def measure_everything(title: str, share: float, library: Path) -> str:
     with tempfile.TemporaryDirectory() as folder:
-        arguments = workload(Path(folder), share)
+        arguments = WORKLOADS[title](Path(folder), share)
         if len(arguments) < 2 or not Path(folder, arguments[1]).is_file():
             return "many inputs"
         _, source, *options = arguments
         cells = []
         for command, names in COMMANDS.items():
-            if command == "trace" and not Path(folder, "scene.toml").exists():
+            if command == "trace" and (title in NOT_TRACED or not Path(folder, "scene.toml").exists()):
                 cells.append("-")
                 continue
             inputs = [source, source] if command == "diff" else [source]
@@ -381,7 +383,7 @@ if __name__ == "__main__":
     for title in args.names or WORKLOADS:
         if args.everything:
             for share in 0.1, 1:
-                row = measure_everything(WORKLOADS[title], share, args.everything.resolve())
+                row = measure_everything(title, share, args.everything.resolve())
                 print(f"{title:18}{share:5.0%}{row}", flush=True)
         else:
             print(f"{title:18}{measure(WORKLOADS[title], 0.1)}   {measure(WORKLOADS[title], 1)}", flush=True)
