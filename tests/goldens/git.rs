@@ -178,7 +178,8 @@ fn a_golden_is_reported_only_if_its_source_is_not() {
     let project = game();
     project.run("test scenes art/hero.json --update", 0);
     project.commit().paint("art/page.png", (1, 1), [200, 0, 0, 255]).run("test --update", 0);
-    assert_eq!(project.verdicts("HEAD", 1), ["changed art/hero.json: cells", "changed scenes/run.toml"]);
+    let sources = ["changed art/hero.json: cells", "changed art/hero.json: run", "changed scenes/run.toml"];
+    assert_eq!(project.verdicts("HEAD", 1), sources);
     project.run("diff --git HEAD", 1).says("2 goldens changed with their sources");
     project.git(&["checkout", "art/page.png"]);
     assert_eq!(project.verdicts("HEAD scenes", 1), ["changed scenes/golden/run.png"]);
