@@ -14,9 +14,9 @@
 //!
 //! # let folder = tempfile::tempdir()?;
 //! # let scene = folder.path().join("dot.toml");
-//! let dot = |x| format!("size = [8, 1]\nframes = 4\nsprites = [{{ name = 'dot', color = 'red', size = [1, 1], position
-//! = [{x}, 0] }}]"); std::fs::write(&scene, dot(2))?; assert!(Test { update: true, ..Test::default()
-//! }.run(&[&scene]).passed());
+//! let dot = |x| format!("size = [8, 1]\nframes = 4\nsprites = [{{ name = 'dot', color = 'red', size = [1, 1], position = [{x}, 0] }}]");
+//! std::fs::write(&scene, dot(2))?;
+//! assert!(Test { update: true, ..Test::default() }.run(&[&scene]).passed());
 //!
 //! std::fs::write(&scene, dot(3))?;
 //! let run = Test::default().run(&[&scene]);
