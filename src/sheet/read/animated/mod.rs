@@ -8,6 +8,7 @@ mod canvas;
 mod contents;
 mod cursor;
 mod decoder;
+mod frame_cache;
 mod gif;
 mod read_ahead;
 mod shared_rows;
@@ -23,10 +24,10 @@ use std::{
 #[cfg(feature = "golden")]
 pub(crate) use self::apng::PngIndex;
 pub(crate) use self::decoder::FrameDecoder;
-use self::{contents::AnimationContents, cursor::FileCursor, shared_rows::SharedRows};
+use self::{contents::AnimationContents, cursor::FileCursor, frame_cache::FrameCache, shared_rows::RowFrame};
 use super::{IMAGE, picture, still};
 use crate::{
-    base::{Error, Files, InFile, Result, Size, Time, lock},
+    base::{Files, InFile, Result, Size, Time, lock},
     sheet::{Art, Cell, Sheet, cost::Cost},
 };
 
@@ -71,20 +72,21 @@ pub(super) fn open(path: &Path, files: &Files) -> Result<Sheet> {
 }
 
 fn whole_cells(decoder: FrameDecoder, size: Size, count: usize) -> Vec<Cell> {
-    let cache = Arc::new(Mutex::new(FrameCache { decoder, decoded: Vec::new(), error: None }));
+    let cache = Arc::new(Mutex::new(FrameCache::new(decoder, |decoder, _| decoder.next_pixmap().map(Art::whole))));
     let cell = |number| {
         let cache = cache.clone();
-        Cell::new(number, size, move || lock(&cache).take(number))
+        // A cell asks only once, and keeps what it takes.
+        Cell::new(number, size, move || lock(&cache).frame(number).map(std::mem::take))
     };
     (0..count).map(cell).collect()
 }
 
 fn deferred_cells(decoder: FrameDecoder, size: Size, count: usize) -> Vec<Cell> {
-    let rows = Arc::new(Mutex::new(SharedRows::new(decoder)));
+    let rows = Arc::new(Mutex::new(FrameCache::new(decoder, RowFrame::decode_next)));
     let cell = |number: usize| {
         let rows = rows.clone();
         let mut cell = Cell::drawn(size, move |rect| {
-            let frame = lock(&rows).frame(number)?;
+            let frame = lock(&rows).frame(number)?.clone();
             Ok(frame.cropped(rect))
         });
         cell.name = number.to_string();
@@ -92,29 +94,4 @@ fn deferred_cells(decoder: FrameDecoder, size: Size, count: usize) -> Vec<Cell> 
         cell
     };
     (0..count).map(cell).collect()
-}
-
-/// Lets cells be asked for in any order, though each frame is built on the one before.
-struct FrameCache {
-    decoder: FrameDecoder,
-    /// The first frames, of which those that have been handed over are blank.
-    decoded: Vec<Art>,
-    /// What stopped the decoder. It stands for every later frame.
-    error: Option<Error>,
-}
-
-impl FrameCache {
-    /// Hands over a frame's art. Each is asked for only once.
-    fn take(&mut self, number: usize) -> Result<Art> {
-        while self.decoded.len() <= number {
-            if let Some(error) = &self.error {
-                return Err(error.clone());
-            }
-            match self.decoder.next_pixmap() {
-                Ok(pixels) => self.decoded.push(Art::whole(pixels)),
-                Err(error) => self.error = Some(error),
-            }
-        }
-        Ok(std::mem::take(&mut self.decoded[number]))
-    }
 }

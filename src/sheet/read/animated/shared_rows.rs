@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::decoder::FrameDecoder;
-use crate::base::{Error, Pixmap, Rect, Result, Rgba};
+use crate::base::{Pixmap, Rect, Result, Rgba};
 
 /// A frame as its rows, each of which it may share with the frame before or with the row above.
 #[derive(Clone)]
@@ -21,43 +21,16 @@ impl RowFrame {
         }
         pixels
     }
-}
 
-/// Lets frames be asked for in any order, and any number of times.
-pub(super) struct SharedRows {
-    decoder: FrameDecoder,
-    /// The first frames.
-    frames: Vec<RowFrame>,
-    /// What stopped the decoder. It stands for every later frame.
-    error: Option<Error>,
-}
-
-impl SharedRows {
-    pub fn new(decoder: FrameDecoder) -> Self {
-        Self { decoder, frames: Vec::new(), error: None }
-    }
-
-    pub fn frame(&mut self, number: usize) -> Result<RowFrame> {
-        while self.frames.len() <= number {
-            if let Some(error) = &self.error {
-                return Err(error.clone());
-            }
-            match self.decode_next() {
-                Ok(frame) => self.frames.push(frame),
-                Err(error) => self.error = Some(error),
-            }
-        }
-        Ok(self.frames[number].clone())
-    }
-
-    fn decode_next(&mut self) -> Result<RowFrame> {
-        let changed = self.decoder.step()?;
-        let Some(canvas) = self.decoder.canvas() else { return Ok(RowFrame(Arc::default())) };
+    /// Moves the decoder on from the `previous` frame, and gives the one that it reaches.
+    pub fn decode_next(decoder: &mut FrameDecoder, previous: Option<&Self>) -> Result<Self> {
+        let changed = decoder.step()?;
+        let Some(canvas) = decoder.canvas() else { return Ok(Self(Arc::default())) };
         let whole = canvas.size().rect();
         let mut rows: Vec<Arc<[Rgba]>> = Vec::new();
         let mut buffer = Vec::new();
         for y in whole.rows() {
-            let before = self.frames.last().and_then(|frame| frame.0.get(y));
+            let before = previous.and_then(|frame| frame.0.get(y));
             if let Some(before) = before.filter(|_| !changed.rows().contains(&y)) {
                 rows.push(before.clone());
                 continue;
@@ -66,6 +39,6 @@ impl SharedRows {
             let same = before.into_iter().chain(rows.last()).find(|row| row[..] == *colors);
             rows.push(same.cloned().unwrap_or_else(|| colors.into()));
         }
-        Ok(RowFrame(rows.into()))
+        Ok(Self(rows.into()))
     }
 }
