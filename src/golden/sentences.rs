@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::sides::Sides;
-use crate::base::words;
+use crate::{base::words, keys};
 
 /// How many names, or runs of numbers, the subject of a sentence lists.
 const MOST_NAMES: usize = 6;
@@ -111,8 +111,7 @@ fn quoted(text: &str, skipped: usize) -> String {
     let part: String = characters.by_ref().take(QUOTED_CHARACTERS).collect();
     let before = if skipped > 0 { "…" } else { "" };
     let after = if characters.next().is_some() { "…" } else { "" };
-    // As in JSON and TOML, quotes and line breaks are escaped, and letters are not.
-    serde_json_lenient::Value::from(format!("{before}{part}{after}")).to_string()
+    keys::quoted(&format!("{before}{part}{after}"))
 }
 
 /// How far some art moved, such as "2 px higher" or "1 px further left and 3 px lower".

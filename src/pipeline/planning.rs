@@ -60,12 +60,12 @@ impl Animation {
             survey.absorb(part);
             kept.extend(lists);
         }
-        if let Some(scene) = self.scene() {
-            let pictures = Arc::new(ScenePictures::new(scene)?);
-            survey.add_deferred(pictures.clone(), pictures.nested_plans());
-        }
-        if let DrawSource::Sheet { preview, .. } = &self.source {
-            survey.add_deferred(preview.clone(), std::iter::empty());
+        match &self.source {
+            DrawSource::Scene { scene, .. } => {
+                let pictures = Arc::new(ScenePictures::new(scene)?);
+                survey.add_deferred(pictures.clone(), pictures.nested_plans());
+            }
+            DrawSource::Sheet { preview, .. } => survey.add_deferred(preview.clone(), std::iter::empty()),
         }
         Ok(RenderPlan { animation: self.clone(), drawing: survey.plan(&outside_clip, self.level), start, kept })
     }
