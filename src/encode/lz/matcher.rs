@@ -264,7 +264,7 @@ fn first_bytes(word: u64, count: usize) -> u64 {
 
 /// How many bytes two slices of one length share at their start.
 #[inline(always)]
-fn common_prefix(a: &[u8], b: &[u8]) -> usize {
+pub(in crate::encode) fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     let mut equal = 0;
     for (&a_chunk, &b_chunk) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
         let difference = u128::from_le_bytes(a_chunk) ^ u128::from_le_bytes(b_chunk);

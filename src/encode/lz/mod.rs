@@ -12,7 +12,7 @@ mod matcher;
 
 pub(super) use bits::{BitField, Bits, Burst};
 pub(super) use huffman::{HuffmanCode, LENGTH_SYMBOLS, LONGEST_CODEWORD, PackedLengths, without_trailing_zeros};
-pub(super) use matcher::{MatchRules, MatchSink, Matcher};
+pub(super) use matcher::{MatchRules, MatchSink, Matcher, common_prefix};
 
 /// A copy, which may be longer than the format allows. It is cut up as it is written.
 #[derive(Clone, Copy)]

@@ -10,7 +10,7 @@ use super::{
     deflate::{Deflate, WINDOW},
     filter::{PngFilter, UP_FILTER},
 };
-use crate::encode::patch::FramePatch;
+use crate::encode::{lz::common_prefix, patch::FramePatch};
 
 /// A smaller patch is soon done, however crowded it is.
 const LEAST_AREA: usize = 1 << 17;
@@ -142,17 +142,8 @@ impl SingleProbe<'_> {
         let is_in_reach = (1..=WINDOW.min(position)).contains(&distance);
         let distance = if is_in_reach { distance } else { 1 };
 
-        let (source, _) = self.data[position - distance..].as_chunks::<BLOCK_BYTES>();
-        let (target, _) = self.data[position..].as_chunks::<BLOCK_BYTES>();
-        let mut length = 0;
-        for (&source, &target) in source.iter().zip(target) {
-            let difference = u128::from_le_bytes(source) ^ u128::from_le_bytes(target);
-            if difference != 0 {
-                length += difference.trailing_zeros() as usize / 8;
-                break;
-            }
-            length += BLOCK_BYTES;
-        }
+        let reach = (self.data.len() - position) / BLOCK_BYTES * BLOCK_BYTES;
+        let length = common_prefix(&self.data[position - distance..][..reach], &self.data[position..][..reach]);
         ProbedMatch { length, distance }
     }
 
