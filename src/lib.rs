@@ -62,6 +62,14 @@ mod keys;
 
 mod sheet;
 
+mod infer;
+
+mod import;
+
+mod lint;
+
+mod font;
+
 mod sprite;
 
 mod action;
@@ -79,7 +87,10 @@ mod encode;
 mod pipeline;
 
 #[cfg(feature = "search")]
-mod search;
+mod project;
+
+#[cfg(feature = "golden")]
+mod compare;
 
 #[cfg(feature = "golden")]
 pub mod golden;
@@ -88,16 +99,16 @@ pub mod golden;
 mod preview;
 
 #[cfg(feature = "reports")]
-mod gallery;
+mod report;
 
 /// The plumbing of the `spriteanim` program, for tools that are like it. It may change in any release.
 pub mod app {
-    #[cfg(feature = "reports")]
-    pub use crate::gallery::{Card, Gallery};
     #[cfg(feature = "preview")]
     pub use crate::preview::{Preview, Watcher};
     #[cfg(feature = "search")]
-    pub use crate::search::{Found, Search, SkipReason};
+    pub use crate::project::{Found, Search, SkipReason};
+    #[cfg(feature = "reports")]
+    pub use crate::report::gallery::{Card, Gallery};
     pub use crate::{
         base::words,
         output::{Claims, Names, Template, discard_unfinished_files, write_whole},

@@ -4,6 +4,7 @@ mod byte_size;
 mod color;
 mod color_names;
 mod error;
+pub(crate) mod file_names;
 mod files;
 mod geometry;
 pub(crate) mod limits;
@@ -12,6 +13,8 @@ mod pixmap;
 pub(crate) mod png_chunk;
 mod raster;
 mod region;
+#[cfg(feature = "golden")]
+mod sides;
 mod source;
 mod sync;
 mod time;
@@ -31,6 +34,8 @@ pub(crate) use palette::Palette;
 pub use pixmap::Pixmap;
 pub(crate) use raster::{Raster, push_widened, push_zoomed};
 pub(crate) use region::Region;
+#[cfg(feature = "golden")]
+pub(crate) use sides::{Side, Sides};
 pub use source::{Disk, FileKind, FileSource, MemoryFiles, ReadSeek};
 pub(crate) use sync::{lock, unlock};
 pub use time::{Rate, Time};

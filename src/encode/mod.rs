@@ -20,9 +20,8 @@ mod webp;
 
 use std::sync::Arc;
 
-use fearless_simd::Level;
-
 pub(crate) use delta::Change;
+use fearless_simd::Level;
 pub use settings::{Quality, Settings};
 pub(crate) use supply::{FrameChoice, FrameSupply, SampledFrame};
 pub(crate) use timeline::{Slot, Timeline};

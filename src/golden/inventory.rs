@@ -13,19 +13,19 @@ use rayon::prelude::*;
 use super::{
     layout,
     listing::{ListedFile, Listing, Visibility},
-    outcome::path_order,
     stored,
 };
 use crate::{
     base::{Error, Files},
+    compare::outcome::path_order,
     output::{resolve, signature},
     pipeline::Input,
-    search::{NumberedImages, frame_runs, is_input, is_scene_or_map, parts_of, without_dot},
+    project::{NumberedImages, frame_runs, is_input, is_scene_or_map, parts_of, without_dot},
     sheet::Sheet,
 };
 
 /// A scene or a sheet that a search found.
-pub(super) struct FoundSource {
+pub(crate) struct FoundSource {
     pub path: PathBuf,
     pub has_goldens: bool,
     pub role: SourceRole,
@@ -33,7 +33,7 @@ pub(super) struct FoundSource {
 
 /// How a source stands to the others, which decides whether it needs goldens of its own.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum SourceRole {
+pub(crate) enum SourceRole {
     /// It stands by itself.
     Standalone,
     /// An image that a scene or a map cuts, and may not show all of.
@@ -50,14 +50,14 @@ pub(super) enum SourceRole {
 
 /// Which of the files that `.gitignore` matches are opened, to see whether they are inputs. There may be very many.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum OpenIgnored {
+pub(crate) enum OpenIgnored {
     Scenes,
     All,
 }
 
 /// What is in and below one folder.
 #[derive(Default)]
-pub(super) struct Inventory {
+pub(crate) struct Inventory {
     /// In natural order.
     pub sources: Vec<FoundSource>,
     /// The PNG files in a golden's place that have no source. Some may be art, or another tool's.

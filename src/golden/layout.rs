@@ -17,13 +17,13 @@ use crate::{
 const OTHER_CELLS: &str = "_other-cells";
 
 /// `golden/STEM.png` for a scene; the folder `golden/FILENAME` for a sheet.
-pub(super) fn golden_of(source: &Path) -> PathBuf {
+pub(crate) fn golden_of(source: &Path) -> PathBuf {
     let golden = source.with_file_name(FOLDER).join(source.file_name().unwrap_or_default());
     if Input::is_scene(source) { golden.with_extension("png") } else { golden }
 }
 
 /// The scene or sheet that a golden would belong to.
-pub(super) fn source_of(golden: &Path) -> PathBuf {
+pub(crate) fn source_of(golden: &Path) -> PathBuf {
     let folder = golden.parent().unwrap_or(golden);
     if is_goldens_folder(folder) {
         return folder.with_file_name(golden.file_name().unwrap_or_default()).with_extension("toml");
@@ -32,7 +32,7 @@ pub(super) fn source_of(golden: &Path) -> PathBuf {
 }
 
 /// Whether a path is that of a PNG in `golden/`, or in a folder just below it.
-pub(super) fn is_in_goldens_place(path: &Path) -> bool {
+pub(crate) fn is_in_goldens_place(path: &Path) -> bool {
     is_png(path) && path.ancestors().skip(1).take(2).any(is_goldens_folder)
 }
 
@@ -47,7 +47,7 @@ fn is_png(path: &Path) -> bool {
 }
 
 /// The PNG files in a folder, in order of name; none if it is not there.
-pub(super) fn images_in(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(crate) fn images_in(folder: &Path) -> Result<Vec<PathBuf>> {
     if !folder.is_dir() {
         return Ok(Vec::new());
     }
@@ -56,7 +56,7 @@ pub(super) fn images_in(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// The cells that no sequence plays, in the order of their names, which repacking does not change.
-pub(super) fn other_cells(sheet: &Sheet) -> Option<Sequence> {
+pub(crate) fn other_cells(sheet: &Sheet) -> Option<Sequence> {
     let steps = sheet.sequences().iter().flat_map(|sequence| &sequence.steps);
     let played: HashSet<usize> = steps.map(|step| step.cell).collect();
     let mut others: Vec<usize> = (0..sheet.cells().len()).filter(|cell| !played.contains(cell)).collect();
@@ -71,7 +71,7 @@ pub(super) fn other_cells(sheet: &Sheet) -> Option<Sequence> {
 /// A file name for each sequence, no two alike even ignoring case.
 ///
 /// Names that would clash end in a checksum, so that reordering the sequences does not swap their goldens.
-pub(super) fn file_names<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<String> {
+pub(crate) fn file_names<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Vec<String> {
     let mut uses: HashMap<String, usize> = HashMap::new();
     for name in names.clone() {
         *uses.entry(safe(name).to_lowercase()).or_default() += 1;

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use crate::{
     base::{Error, InFile, Result},
     output::resolve,
-    search::is_cache,
+    project::is_cache,
 };
 
 /// The folder, beside scenes and sheets, that holds their goldens.

@@ -25,49 +25,31 @@
 //! # Ok::<(), spriteanim::Error>(())
 //! ```
 
-// A test lists its folders (`listing`, `inventory`) and plans its tasks (`schedule`). Each task opens two `source`s,
-// lines them up in time (`comparison`), compares their `pixels`, and looks for `causes`. Only `writer` changes files.
-mod causes;
-mod cells;
-mod comparison;
-mod diff;
-mod inventory;
-mod layout;
+// A test plans its tasks (`schedule`), and each compares a source with its goldens. Only `writer` changes files.
+pub(crate) mod inventory;
+pub(crate) mod layout;
 mod listing;
-mod mismatch;
 mod opening;
-mod outcome;
-mod pixels;
-mod reader;
-mod record;
-mod renames;
-#[cfg(feature = "reports")]
-mod report;
-mod run;
+pub(crate) mod renames;
 mod schedule;
-mod sentences;
-mod sequence_record;
-mod sides;
-mod snapshot;
-mod source;
-mod stored;
+pub(crate) mod stored;
 mod test;
-mod timing;
-mod untested;
 mod writer;
 
 use std::path::Path;
 
-pub use comparison::Progress;
-pub use diff::Diff;
-pub use mismatch::Mismatch;
-pub use outcome::{Outcome, Verdict};
-pub use pixels::Tolerance;
-pub use run::Run;
 pub use test::{Shard, Test};
-pub use untested::{Omission, Untested};
 
 use crate::base::{Pixmap, Result, Time};
+pub use crate::compare::{
+    comparison::Progress,
+    diff::Diff,
+    mismatch::Mismatch,
+    outcome::{Outcome, Verdict},
+    pixels::Tolerance,
+    run::Run,
+    untested::{Omission, Untested},
+};
 
 /// Compares a scene, a sheet or a folder of them with its goldens, exactly. The error says what changed.
 ///

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::{layout, sequence_record::KeptOptions, stored};
+use super::{layout, stored};
 use crate::{
     base::{Files, Result, Size},
+    compare::sequence_record::KeptOptions,
     sheet::{Sheet, SheetOptions},
 };
 

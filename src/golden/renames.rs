@@ -8,9 +8,10 @@ use std::{
 
 use rayon::prelude::*;
 
-use super::{cells::CellSummary, layout, opening, sequence_record::KeptOptions, source::FrameSource, stored};
+use super::{layout, opening, stored};
 use crate::{
     base::{Files, Result},
+    compare::{cells::CellSummary, sequence_record::KeptOptions, source::FrameSource},
     pipeline::{Input, View},
     scene::Scene,
     sheet::{Sheet, SheetOptions},
@@ -18,7 +19,7 @@ use crate::{
 
 /// The goldens of one source that is gone.
 #[derive(Clone)]
-pub(super) struct LostGoldens {
+pub(crate) struct LostGoldens {
     /// Where the source was.
     pub source: PathBuf,
     /// Each has our record.
@@ -29,7 +30,7 @@ pub(super) struct LostGoldens {
 
 /// What a scene or a sheet is recognised by.
 #[derive(Clone, Default)]
-pub(super) struct ContentKeys {
+pub(crate) struct ContentKeys {
     /// A checksum of each cell of a sheet that is not blank, or of each sprite's path through a scene.
     pub checksums: HashSet<u32>,
     /// The names and sizes of a sheet's cells, which a repaint leaves as they are.
@@ -65,7 +66,7 @@ impl ContentKeys {
 }
 
 /// A file without goldens that a lost source may have become.
-pub(super) struct Candidate<'a> {
+pub(crate) struct Candidate<'a> {
     pub path: &'a Path,
     /// Goldens are never moved to where Git would not see them.
     pub is_ignored: bool,
@@ -75,7 +76,7 @@ pub(super) struct Candidate<'a> {
 
 /// What became of the lost sources.
 #[derive(Default)]
-pub(super) struct Renames {
+pub(crate) struct Renames {
     /// By the source's new path.
     pub certain: BTreeMap<PathBuf, LostGoldens>,
     /// For a golden, an untested file that is somewhat like its source. Deleting the golden could end its testing.
@@ -207,6 +208,6 @@ fn likenesses<'a>(
     likenesses
 }
 
-pub(super) fn same_extension(a: &Path, b: &Path) -> bool {
+pub(crate) fn same_extension(a: &Path, b: &Path) -> bool {
     a.extension().unwrap_or_default().eq_ignore_ascii_case(b.extension().unwrap_or_default())
 }

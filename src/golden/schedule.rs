@@ -11,18 +11,21 @@ use super::{
     Shard, Test,
     inventory::{FoundSource, Inventory, OpenIgnored, SourceRole},
     layout, opening,
-    outcome::{Outcome, Verdict, path_order},
     renames::{Candidate, LostGoldens, Renames},
-    run::Task,
     stored,
-    untested::{Omission, Untested},
 };
 use crate::{
     base::{Diagnostic, Error, Files},
+    compare::{
+        outcome::{Outcome, Verdict, path_order},
+        run::Task,
+        untested::{Omission, Untested},
+    },
+    import,
     output::{Claims, resolve_folders, signature},
     pipeline::Input,
     scene::Scene,
-    sheet::{self, Sheet, SheetOptions},
+    sheet::{Sheet, SheetOptions},
 };
 
 /// One piece of a test's work.
@@ -228,10 +231,10 @@ fn find_renames(orphans: &[PathBuf], inventories: &[Inventory], tested: &[PathBu
 
 /// What is wrong with a path that was named and is no folder, if that is plain without opening it.
 fn why_unusable(path: &Path) -> Option<Error> {
-    if sheet::pattern_stem(path).is_some() {
+    if import::pattern_stem(path).is_some() {
         return None;
     }
-    if sheet::names_frames(path) {
+    if import::names_frames(path) {
         let hint = "write it as the `file` of a NAME.sheet.toml, and test that";
         return Some(Diagnostic::new("a glob has no name to keep its goldens under").with_hint(hint).into());
     }

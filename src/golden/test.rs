@@ -9,23 +9,18 @@ use std::{
 
 use rayon::prelude::*;
 
-use super::{
-    comparison::{Comparison, Progress},
-    layout, opening,
-    outcome::{Outcome, Verdict, slashed},
-    pixels::{PixelRules, Tolerance},
-    renames::LostGoldens,
-    run::{OutcomeCollector, Run},
-    schedule::TestTask,
-    sequence_record::{Ending, KeptOptions, SequenceRecord},
-    sides::{Side, Sides},
-    source::{FrameOrigin, FrameSource},
-    stored,
-    untested::{Omission, Untested},
-    writer::GoldenWriter,
-};
+use super::{layout, opening, renames::LostGoldens, schedule::TestTask, stored, writer::GoldenWriter};
 use crate::{
-    base::{Diagnostic, Error, Files, NonExhaustive, Pixmap, Result, Time, words},
+    base::{Diagnostic, Error, Files, NonExhaustive, Pixmap, Result, Side, Sides, Time, words},
+    compare::{
+        comparison::{Comparison, Progress},
+        outcome::{Outcome, Verdict, slashed},
+        pixels::{PixelRules, Tolerance},
+        run::{OutcomeCollector, Run},
+        sequence_record::{Ending, KeptOptions, SequenceRecord},
+        source::{FrameOrigin, FrameSource},
+        untested::{Omission, Untested},
+    },
     encode::{DigestedFile, FrameHasher, Settings, Timeline},
     output::{Claims, resolve},
     pipeline::{Animation, Input, View},

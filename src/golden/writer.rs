@@ -7,17 +7,16 @@ use std::{
     sync::Mutex,
 };
 
-use super::{
-    layout,
-    outcome::{Outcome, Verdict, slashed},
-    record::{CHUNK, Record},
-    sequence_record::SequenceRecord,
-    snapshot::Snapshot,
-    source::FrameSource,
-    stored,
-};
+use super::{layout, stored};
 use crate::{
     base::{Diagnostic, Error, InFile, Result, lock, words},
+    compare::{
+        outcome::{Outcome, Verdict, slashed},
+        record::{CHUNK, Record},
+        sequence_record::SequenceRecord,
+        snapshot::Snapshot,
+        source::FrameSource,
+    },
     encode::{self, Settings},
     output::{Claims, Target},
 };

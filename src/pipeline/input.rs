@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use super::{Animation, View};
 use crate::{
     base::{Files, Result},
+    import::pattern_stem,
     scene::Scene,
-    sheet::{Sheet, SheetOptions, pattern_stem},
+    sheet::{Sheet, SheetOptions},
 };
 
 /// A loaded input.

@@ -9,8 +9,9 @@ use std::{
 use super::{PreviewEvent, PreviewSetup, Watcher, loaded::new_pool, state::SharedState};
 use crate::{
     base::{Files, Result},
-    search::{Found, Search, frame_runs, is_input, without_dot},
-    sheet::{Sheet, images, open_still},
+    import::{images, open_still},
+    project::{Found, Search, frame_runs, is_input, without_dot},
+    sheet::Sheet,
 };
 
 /// What may be shown, as of one search.

@@ -19,7 +19,7 @@ use crate::{
     base::{Error, Files, Result},
     output::{Format, Output, safe},
     pipeline::{Animation, Input, View, Written},
-    search::Found,
+    project::Found,
     sheet::Sheet,
 };
 

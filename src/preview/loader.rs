@@ -12,7 +12,7 @@ use std::{
 use super::{PreviewEvent, Watcher, loaded::LoadedInput, state::SharedState, watcher::WatchWaker};
 use crate::{
     base::{Files, Result},
-    search::Found,
+    project::Found,
 };
 
 /// A failed load is not reported for this long, in case the file was only half written.

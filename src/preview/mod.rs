@@ -34,7 +34,7 @@ use self::{
 use crate::{
     base::{Diagnostic, Error, Result},
     pipeline::{Input, View},
-    search::Search,
+    project::Search,
     sheet::SheetOptions,
 };
 

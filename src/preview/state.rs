@@ -17,7 +17,7 @@ use super::{PreviewEvent, PreviewSetup, catalog::Catalog, loaded::LoadedInput, l
 use crate::{
     base::{Error, Result, lock},
     pipeline::Input,
-    search::{Found, without_dot},
+    project::{Found, without_dot},
 };
 
 /// A page that waits for the next load is answered after this long anyway, which frees its thread if it was closed.

@@ -10,8 +10,9 @@ use super::{
 use crate::{
     action::{Scope, SpriteDirectory},
     base::{Area, Files, Rate, Result, Rgba, Size, Text, limits},
+    import,
     keys::{At, Key, Keys, Named, Node, Reader, Sample, Seed, Setting, Sources},
-    sheet::{self, SheetKeys},
+    sheet::SheetKeys,
     sprite::{Assets, Draws},
 };
 
@@ -143,7 +144,7 @@ fn load_sheets<'a>(
 ) -> HashMap<&'a str, Draws> {
     let entries = entries.map_or(&[][..], |entries| &entries.0);
     let open_scene = |path: &Path| nested.open(path, files);
-    let mut sheets = sheet::load_all(entries, files, &open_scene, reader).unwrap_or_default().into_iter();
+    let mut sheets = import::load_all(entries, files, &open_scene, reader).unwrap_or_default().into_iter();
     let mut by_name = HashMap::new();
     for (name, _) in entries {
         let draws = match sheets.next().flatten() {

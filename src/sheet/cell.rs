@@ -21,7 +21,7 @@ pub struct Art {
 
 impl Art {
     /// Places `pixels` with their corner at `(x, y)` in a cell of `size`, dropping any that fall outside it.
-    pub(super) fn new(mut pixels: Pixmap, x: i32, y: i32, size: Size) -> Self {
+    pub(crate) fn new(mut pixels: Pixmap, x: i32, y: i32, size: Size) -> Self {
         for pixel in pixels.pixels_mut() {
             *pixel = pixel.normalized();
         }
@@ -39,7 +39,7 @@ impl Art {
     }
 
     /// The art of a cell of `size` that shows these layers, bottom first.
-    pub(super) fn stacked(layers: &[CellLayer], size: Size) -> Result<Self> {
+    pub(crate) fn stacked(layers: &[CellLayer], size: Size) -> Result<Self> {
         let mut placed = Vec::new();
         let mut bounds = Rect::EMPTY;
         for layer in layers {
@@ -78,7 +78,7 @@ impl Art {
 }
 
 /// A cell that is drawn as part of another.
-pub(super) struct CellLayer {
+pub(crate) struct CellLayer {
     pub cell: Cell,
     /// Where its untrimmed top-left corner is in the other.
     pub corner: [i32; 2],
@@ -93,7 +93,7 @@ fn force(art: &LazyArt) -> Result<&Art> {
 }
 
 /// Gives the pixels in a rectangle of a cell. It must not use rayon, for the reason given at [`Cell::new`].
-pub(super) type Crop = Arc<dyn Fn(Rect) -> Result<Pixmap> + Send + Sync>;
+pub(crate) type Crop = Arc<dyn Fn(Rect) -> Result<Pixmap> + Send + Sync>;
 
 /// One picture of a sheet. Clones share their pixels.
 #[derive(Clone)]
@@ -139,27 +139,27 @@ impl Cell {
     }
 
     /// A cell with nothing in it.
-    pub(super) fn blank(name: impl ToString, size: Size) -> Self {
+    pub(crate) fn blank(name: impl ToString, size: Size) -> Self {
         Self::new(name, size, || Ok(Art::default()))
     }
 
     /// A cell with the same name, size, pivot and duration, whose pixels `decode` makes.
-    pub(super) fn with_art(&self, decode: impl FnOnce() -> Result<Art> + Send + 'static) -> Self {
+    pub(crate) fn with_art(&self, decode: impl FnOnce() -> Result<Art> + Send + 'static) -> Self {
         Self { pivot: self.pivot, duration: self.duration, ..Self::new(&self.name, self.size, decode) }
     }
 
     /// The same cell, counting toward the limit on decoded art.
-    pub(super) fn with_cost(self, cost: Arc<Cost>) -> Self {
+    pub(crate) fn with_cost(self, cost: Arc<Cost>) -> Self {
         Self { cost: Some(cost), ..self }
     }
 
     /// The same cell, with a way to decode a part of it that is quicker than decoding the whole.
-    pub(super) fn with_crop(self, crop: Crop) -> Self {
+    pub(crate) fn with_crop(self, crop: Crop) -> Self {
         Self { crop: Some(crop), ..self }
     }
 
     /// A cell of `size`, which `arrange` makes from the pixels in `rect` of this one.
-    pub(super) fn part(
+    pub(crate) fn part(
         &self,
         name: impl ToString,
         size: Size,
@@ -241,7 +241,7 @@ impl Cell {
     }
 
     /// The same cell with some of its colours swapped.
-    pub(super) fn swapped(&self, swaps: Arc<ColorSwaps>) -> Self {
+    pub(crate) fn swapped(&self, swaps: Arc<ColorSwaps>) -> Self {
         self.recolored(move |pixels| {
             swaps.apply(pixels);
             Ok(())
@@ -249,7 +249,7 @@ impl Cell {
     }
 
     /// The same cell with one colour made transparent. The corner is that of the sheet's `first` cell.
-    pub(super) fn keyed(&self, key: ColorKey, first: &Self) -> Self {
+    pub(crate) fn keyed(&self, key: ColorKey, first: &Self) -> Self {
         let first = first.clone();
         self.recolored(move |pixels| {
             let key = match key {

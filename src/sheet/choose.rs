@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::{Sequence, Sheet, SheetOptions, define::changed, read, select::Selector};
+use super::{Sequence, Sheet, SheetOptions, define::changed, select::Selector};
 use crate::{
-    base::{Result, limits, words},
+    base::{Result, file_names, limits, words},
     keys::At,
 };
 
@@ -148,7 +148,7 @@ fn matching<'a>(name: &str, offered: &'a [Sequence]) -> Vec<&'a Sequence> {
     if let Some(exact) = offered.iter().find(|sequence| sequence.name == name) {
         return vec![exact];
     }
-    let Ok(glob) = read::glob(name) else { return Vec::new() };
+    let Ok(glob) = file_names::glob(name) else { return Vec::new() };
     offered.iter().filter(|sequence| glob.is_match(&sequence.name)).collect()
 }
 

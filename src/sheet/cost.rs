@@ -8,7 +8,7 @@ use std::{
 use crate::base::{Diagnostic, Files, Result, Rgba, Size};
 
 /// Pixels that count toward the limit on decoded art, once, from when they are first wanted.
-pub(super) struct Cost {
+pub(crate) struct Cost {
     files: Files,
     /// The file that a refusal names.
     path: Arc<Path>,

@@ -10,7 +10,7 @@ use crate::{
 
 impl Sheet {
     /// Adds the sequences of a `sequences` table, or changes those that exist. `None` if they have too many steps.
-    pub(super) fn with_sequences(self, entries: &Named<Keys<SequenceKeys>>, reader: &mut Reader) -> Option<Self> {
+    pub(crate) fn with_sequences(self, entries: &Named<Keys<SequenceKeys>>, reader: &mut Reader) -> Option<Self> {
         let mut selector = Selector::new(&self);
         let mut sequences = self.sequences.clone();
         let mut index_of: HashMap<&str, usize> = self.sequence_names().zip(0..).collect();
@@ -49,7 +49,7 @@ impl Sheet {
 }
 
 /// `sequence`, with whatever `keys` give in place of what it had.
-pub(super) fn changed(
+pub(crate) fn changed(
     selector: &mut Selector,
     mut sequence: Sequence,
     keys: &SequenceKeys,

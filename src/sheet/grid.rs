@@ -7,7 +7,7 @@ use crate::base::{Rect, Result, Size, limits};
 
 /// How an image is divided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum GridCut {
+pub(crate) enum GridCut {
     /// Cells of this width and height.
     Cell([u32; 2]),
     /// This many columns and rows.
@@ -16,7 +16,7 @@ pub(super) enum GridCut {
 
 /// A cut, and the gaps around and between its cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct CellGrid {
+pub(crate) struct CellGrid {
     pub cut: GridCut,
     pub margin: [u32; 2],
     pub spacing: [u32; 2],
@@ -96,7 +96,7 @@ impl CellGrid {
 }
 
 /// A grid over an image, before any pixel has been seen.
-pub(super) struct GridLayout {
+pub(crate) struct GridLayout {
     grid: CellGrid,
     pub image: Cell,
     /// The columns and the rows. A last one that is cut short counts only if something is drawn in it.

@@ -186,20 +186,20 @@ impl SheetOptions {
         self.names_sequences() || self.lists_cells()
     }
 
-    pub(super) fn names_sequences(&self) -> bool {
+    pub(crate) fn names_sequences(&self) -> bool {
         self.sequence.is_some() || !self.more_sequences.is_empty()
     }
 
-    pub(super) fn lists_cells(&self) -> bool {
+    pub(crate) fn lists_cells(&self) -> bool {
         !self.frames.is_empty() || self.row.is_some() || self.column.is_some()
     }
 
     /// A reader for their keys, which came from no file.
-    pub(super) fn reader() -> Reader {
+    pub(crate) fn reader() -> Reader {
         Reader::new(&Text { path: Path::new("").into(), body: Default::default() }, Rate::default())
     }
 
-    pub(super) fn sheet_keys(&self) -> SheetKeys {
+    pub(crate) fn sheet_keys(&self) -> SheetKeys {
         let sides = |size: Size| [size.width, size.height];
         let list = |names: &Vec<String>| (!names.is_empty()).then(|| List(names.clone()));
         SheetKeys {
@@ -215,7 +215,7 @@ impl SheetOptions {
         }
     }
 
-    pub(super) fn sequence_keys(&self) -> SequenceKeys {
+    pub(crate) fn sequence_keys(&self) -> SequenceKeys {
         let frames: Vec<_> = self.frames.iter().map(|item| At::nowhere(FrameItem::Text(item.trim().into()))).collect();
         SequenceKeys {
             frames: (!frames.is_empty()).then_some(List(frames)),

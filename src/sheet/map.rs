@@ -92,7 +92,7 @@ pub(crate) struct TileFrame {
 
 impl TileStyle {
     /// `frames` must not be empty.
-    pub(super) fn new(frames: Vec<TileFrame>, opacity: f64, repeats: [bool; 2]) -> Self {
+    pub(crate) fn new(frames: Vec<TileFrame>, opacity: f64, repeats: [bool; 2]) -> Self {
         let mut bounds = Rect::EMPTY;
         for frame in &frames {
             let mut area = frame.transform.bounds(frame.size.rect().into());
@@ -170,7 +170,7 @@ pub(crate) struct TileIndex {
 }
 
 impl TileIndex {
-    pub(super) fn new(tiles: Vec<MapTile>, styles: &[TileStyle]) -> Self {
+    pub(crate) fn new(tiles: Vec<MapTile>, styles: &[TileStyle]) -> Self {
         let around_tiles =
             |group: &[MapTile]| group.iter().map(|tile| tile.bounds(styles)).fold(Rect::EMPTY, Rect::union);
         let around_groups = |groups: &[Rect]| groups.iter().copied().fold(Rect::EMPTY, Rect::union);

@@ -1,29 +1,20 @@
 //! Artists' files in; a [`Sheet`] of cells and sequences out.
 
-mod blend;
-mod cell;
+pub(crate) mod blend;
+pub(crate) mod cell;
 mod choose;
 mod colors;
-mod cost;
+pub(crate) mod cost;
 mod define;
-mod draft;
-pub(crate) mod font;
-mod grid;
-mod guess;
-mod keys;
-mod lint;
-mod load;
-mod map;
+pub(crate) mod grid;
+pub(crate) mod keys;
+pub(crate) mod map;
 mod memory;
-mod notes;
-mod order;
-mod pixel_lints;
-mod read;
+pub(crate) mod notes;
+pub(crate) mod order;
 mod select;
-mod sequence;
-mod strips;
-mod swap;
-mod totals;
+pub(crate) mod sequence;
+pub(crate) mod swap;
 
 use std::{
     collections::{HashMap, HashSet},
@@ -34,13 +25,7 @@ pub use cell::{Art, Cell};
 pub use colors::Colors;
 pub use keys::{ColorKey, SheetOptions};
 pub(crate) use keys::{FrameItem, Plays, SheetFileKeys, SheetKeys};
-pub(crate) use load::load_all;
 pub(crate) use map::TileMap;
-pub(crate) use read::pattern_stem;
-#[cfg(feature = "search")]
-pub(crate) use read::{FileClass, NumberedName, glob, has_wildcards, images, is_animated, open_still};
-#[cfg(feature = "golden")]
-pub(crate) use read::{FrameDecoder, PngIndex, names_frames};
 pub use sequence::{Direction, Sequence, Step};
 
 use crate::base::{Diagnostic, Files, Rate, Result, Size, Time};
@@ -50,35 +35,35 @@ use crate::base::{Diagnostic, Files, Rate, Result, Size, Time};
 /// It has at least one cell, every step names a cell that exists, and no two sequences share a name.
 #[derive(Clone, Debug, Default)]
 pub struct Sheet {
-    cells: Arc<Vec<Cell>>,
+    pub(crate) cells: Arc<Vec<Cell>>,
     /// The first cell of each name. It is built on the first lookup.
-    cell_named: OnceLock<HashMap<String, usize>>,
-    sequences: Vec<Sequence>,
+    pub(crate) cell_named: OnceLock<HashMap<String, usize>>,
+    pub(crate) sequences: Vec<Sequence>,
     /// Keyed by the number of the sequence.
-    unrolled_ping_pongs: HashMap<usize, sequence::UnrolledPingPong>,
-    unplayable: Option<UnplayableTags>,
-    order: order::CellOrder,
-    layers: Vec<Layer>,
+    pub(crate) unrolled_ping_pongs: HashMap<usize, sequence::UnrolledPingPong>,
+    pub(crate) unplayable: Option<UnplayableTags>,
+    pub(crate) order: order::CellOrder,
+    pub(crate) layers: Vec<Layer>,
     /// What each of the first cells shows, in a file of maps. The other cells are their tiles.
-    maps: Vec<Arc<TileMap>>,
+    pub(crate) maps: Vec<Arc<TileMap>>,
     /// What its only cell shows, if it is a scene.
-    scene: Option<SceneInSheet>,
+    pub(crate) scene: Option<SceneInSheet>,
     /// Frames that are still in separate layers. Loading puts them together, and leaves `None`.
-    split_layers: Option<read::aseprite_json::SplitLayers>,
+    pub(crate) split_layers: Option<crate::import::aseprite_json::SplitLayers>,
     /// The name of the file format.
-    format: &'static str,
+    pub(crate) format: &'static str,
     /// The number of columns, if the cells were cut from a grid.
-    columns: Option<usize>,
+    pub(crate) columns: Option<usize>,
     /// How that grid was cut, whether as told or as found.
-    grid: Option<grid::CellGrid>,
+    pub(crate) grid: Option<grid::CellGrid>,
     /// Whether it is a grid that is shown by itself and defines no sequences, so that each row is offered as one.
-    offers_rows: bool,
+    pub(crate) offers_rows: bool,
     /// What it was read from.
     pub(crate) files: Files,
     /// What was decided on the user's behalf, to be said on every run.
-    notes: Vec<String>,
+    pub(crate) notes: Vec<String>,
     /// What is wrong with the file without stopping it from loading, for `check`.
-    warnings: Vec<Diagnostic>,
+    pub(crate) warnings: Vec<Diagnostic>,
 }
 
 /// A scene that another uses as a sheet.
@@ -92,10 +77,10 @@ pub(crate) struct SceneInSheet {
 
 /// Tags that a file lists, but whose frames it lacks or does not identify.
 #[derive(Clone, Debug)]
-struct UnplayableTags {
-    names: HashSet<String>,
+pub(crate) struct UnplayableTags {
+    pub(crate) names: HashSet<String>,
     /// Why, and how to export them.
-    problem: Diagnostic,
+    pub(crate) problem: Diagnostic,
 }
 
 /// A layer of an Aseprite file or a map.
@@ -112,7 +97,7 @@ impl Sheet {
     pub const DEFAULT_SEQUENCE: &str = "default";
 
     /// A sheet with no sequences yet.
-    fn new(format: &'static str, cells: Vec<Cell>) -> Self {
+    pub(crate) fn new(format: &'static str, cells: Vec<Cell>) -> Self {
         Self { format, cells: cells.into(), ..Self::default() }
     }
 
@@ -154,7 +139,7 @@ impl Sheet {
         !self.maps.is_empty() && self.maps.iter().all(|map| map.timings.is_empty())
     }
 
-    fn cells_mut(&mut self) -> &mut Vec<Cell> {
+    pub(crate) fn cells_mut(&mut self) -> &mut Vec<Cell> {
         Arc::make_mut(&mut self.cells)
     }
 
@@ -223,7 +208,7 @@ impl Sheet {
     }
 
     /// Adds a sequence of every cell, unless there is another.
-    fn ensure_a_sequence(&mut self) {
+    pub(crate) fn ensure_a_sequence(&mut self) {
         if self.sequences.is_empty() {
             self.offers_rows = self.columns.is_some();
             self.sequences.push(self.sequence_of(Self::DEFAULT_SEQUENCE, self.playing_order()));
@@ -231,7 +216,7 @@ impl Sheet {
     }
 
     /// Drops empty sequences, names those with no name as Aseprite would, and renames a second `fall` to `fall-2`.
-    fn tidy_sequences(&mut self) {
+    pub(crate) fn tidy_sequences(&mut self) {
         self.sequences.retain(|sequence| !sequence.steps.is_empty());
         for sequence in &mut self.sequences {
             if sequence.name.is_empty() {

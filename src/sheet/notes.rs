@@ -9,18 +9,18 @@ use crate::base::{Diagnostic, words};
 const MOST_NAMED: usize = 5;
 
 /// `a, b, c and 2 more`.
-pub(super) fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
+pub(crate) fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
     words::list(items, MOST_NAMED)
 }
 
 /// The same, with each name in backticks.
-pub(super) fn quoted(names: impl IntoIterator<Item = impl Display>) -> String {
+pub(crate) fn quoted(names: impl IntoIterator<Item = impl Display>) -> String {
     listed(names.into_iter().map(|name| format!("`{name}`")))
 }
 
 impl Sheet {
     /// Adds a note, unless it repeats the last one.
-    pub(super) fn add_note(&mut self, note: impl Display) {
+    pub(crate) fn add_note(&mut self, note: impl Display) {
         let note = note.to_string();
         if self.notes.last() != Some(&note) {
             self.notes.push(note);
@@ -28,7 +28,7 @@ impl Sheet {
     }
 
     /// Reports a fault in the file at `path` that an engine would play through: as a note, and as a warning.
-    pub(super) fn add_warning(&mut self, path: &Path, message: impl Display, hint: &str) {
+    pub(crate) fn add_warning(&mut self, path: &Path, message: impl Display, hint: &str) {
         self.add_note(&message);
         self.warnings.push(Diagnostic::new(message).with_hint(hint).in_file(path));
     }

@@ -7,7 +7,7 @@ use crate::base::words;
 
 /// What a file says about the order of its cells.
 #[derive(Clone, Debug, Default)]
-pub(super) enum CellOrder {
+pub(crate) enum CellOrder {
     /// They play as they are stored.
     #[default]
     Stored,
@@ -19,7 +19,7 @@ pub(super) enum CellOrder {
 
 impl Sheet {
     /// The numbers of the cells that make up the whole sheet, in playing order.
-    pub(super) fn playing_order(&self) -> Vec<usize> {
+    pub(crate) fn playing_order(&self) -> Vec<usize> {
         if let CellOrder::Listed(cells) = &self.order {
             return cells.clone();
         }

@@ -1,12 +1,8 @@
 //! Finds a sheet's cells by number, name or place.
 
-use super::{
-    FrameItem, Sheet,
-    keys::SequenceKeys,
-    read::{self, without_image_extension},
-};
+use super::{FrameItem, Sheet, keys::SequenceKeys};
 use crate::{
-    base::{Result, Span, limits, words},
+    base::{Result, Span, file_names, file_names::without_image_extension, limits, words},
     keys::{At, Reader},
 };
 
@@ -20,7 +16,7 @@ impl Sheet {
     }
 
     /// Shortens a list of cells so that it ends with one that has something drawn in it.
-    pub(super) fn drop_trailing_blanks(&self, cells: &mut Vec<usize>) -> Result<()> {
+    pub(crate) fn drop_trailing_blanks(&self, cells: &mut Vec<usize>) -> Result<()> {
         while let Some(&last) = cells.last()
             && self.cells[last].art()?.rect().is_empty()
         {
@@ -31,7 +27,7 @@ impl Sheet {
 }
 
 /// Turns `frames`, `row` and `column` into the numbers of a sheet's cells.
-pub(super) struct Selector<'a> {
+pub(crate) struct Selector<'a> {
     pub sheet: &'a Sheet,
     /// How many cells `frames` have listed so far, even in sequences that then failed.
     pub listed: u64,
@@ -150,7 +146,7 @@ impl<'a> Selector<'a> {
     /// The cells whose names match a glob, in natural order.
     fn matching(&self, glob: At<&str>, reader: &mut Reader) -> Option<Vec<usize>> {
         let cells = &self.sheet.cells;
-        let matcher = read::glob(without_image_extension(glob.value)).ok();
+        let matcher = file_names::glob(without_image_extension(glob.value)).ok();
         let matches = |&index: &usize| matcher.as_ref().is_some_and(|matcher| matcher.is_match(&cells[index].name));
         let mut found: Vec<usize> = (0..cells.len()).filter(matches).collect();
         found.sort_by(|&a, &b| words::natural_order(&cells[a].name, &cells[b].name));

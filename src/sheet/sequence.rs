@@ -42,7 +42,7 @@ pub struct Sequence {
 
 impl Sequence {
     /// A sequence that loops forward.
-    pub(super) fn new(name: &str, steps: Vec<Step>) -> Self {
+    pub(crate) fn new(name: &str, steps: Vec<Step>) -> Self {
         Self { name: name.into(), steps, direction: Direction::Forward, plays: None, next: None }
     }
 
@@ -68,7 +68,7 @@ impl Sequence {
 
 /// A ping-pong that ends at its far end. No number of plays does that, so its sequence lists every step going forward.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct UnrolledPingPong {
+pub(crate) struct UnrolledPingPong {
     pub steps_one_way: usize,
     pub direction: Direction,
 }

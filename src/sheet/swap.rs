@@ -32,7 +32,7 @@ impl Key for ColorSwaps {
 
 impl ColorSwaps {
     /// The swaps of all these tables, of which the earlier win; `None` if there are none.
-    pub(super) fn combined<'a>(tables: impl DoubleEndedIterator<Item = &'a Self>) -> Option<Self> {
+    pub(crate) fn combined<'a>(tables: impl DoubleEndedIterator<Item = &'a Self>) -> Option<Self> {
         let mut swaps = FxHashMap::default();
         for table in tables.rev() {
             swaps.extend(&table.0);
@@ -41,7 +41,7 @@ impl ColorSwaps {
     }
 
     /// Swaps them all at once, so that two colours can change places.
-    pub(super) fn apply(&self, pixels: &mut Pixmap) {
+    pub(crate) fn apply(&self, pixels: &mut Pixmap) {
         for run in pixels.pixels_mut().chunk_by_mut(|a, b| a == b) {
             run.fill(self.swapped(run[0]));
         }

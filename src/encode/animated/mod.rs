@@ -4,9 +4,8 @@ mod clock;
 
 use std::sync::Mutex;
 
-use fearless_simd::Level;
-
 pub(super) use clock::{Delay, DelayClock};
+use fearless_simd::Level;
 
 use super::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer, patch::FramePatch};
 use crate::{

@@ -12,11 +12,10 @@ mod scanline;
 mod still;
 mod thorough;
 
-use fearless_simd::Level;
-
 pub(crate) use animation::apng;
 #[cfg(feature = "golden")]
 pub(crate) use digest::{DigestedFile, FrameHasher, apng_with_digest};
+use fearless_simd::Level;
 pub(super) use frames::PngFrames;
 pub(super) use still::encode_pixmap;
 #[cfg(feature = "reports")]

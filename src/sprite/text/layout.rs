@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{keys::Align, paragraph::Paragraph};
 use crate::{
     base::{Result, Size, limits},
-    sheet::font::{Font, ShapedGlyph},
+    font::{Font, ShapedGlyph},
 };
 
 /// Text that has been set in a font.

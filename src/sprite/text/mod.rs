@@ -16,11 +16,10 @@ pub(crate) use self::keys::{FontKeys, TextKeys};
 use super::{CellId, DefId};
 use crate::{
     base::{Files, Pixmap, Rect, Result, Rgba, Vec2, limits},
+    font,
+    font::{BuiltInFont, Font, Glyph},
     keys::{At, Keys, Reader},
-    sheet::{
-        Cell,
-        font::{self, BuiltInFont, Font, Glyph},
-    },
+    sheet::Cell,
 };
 
 /// The range of a font's `size`.

@@ -6,7 +6,7 @@ use unicode_bidi::ParagraphBidiInfo;
 
 use crate::{
     base::Result,
-    sheet::font::{Font, ShapedGlyph},
+    font::{Font, ShapedGlyph},
 };
 
 /// The text between two line breaks. Its first letter says which way it is read as a whole.

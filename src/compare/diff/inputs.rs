@@ -1,0 +1,123 @@
+//! Decides whether each input of a diff is frames to play or a sheet to take apart.
+
+use std::path::Path;
+
+use super::Diff;
+use crate::{
+    base::{Files, Result, Side, Sides},
+    compare::source::FrameSource,
+    import,
+    pipeline::Input,
+    scene::Scene,
+    sheet::{Sheet, SheetOptions},
+};
+
+/// A path, and the disk or the revision that has it.
+#[derive(Clone, Copy)]
+pub(super) struct InputFile<'a> {
+    pub path: &'a Path,
+    pub files: &'a Files,
+}
+
+impl InputFile<'_> {
+    /// Whether it is a folder or a glob.
+    fn names_frames(self) -> bool {
+        self.files.length(self.path).is_none() && import::names_frames(self.path)
+    }
+
+    pub fn open_sheet(self, options: &SheetOptions) -> Result<Sheet> {
+        Sheet::open(self.path, options, self.files)
+    }
+}
+
+/// One side of a diff, opened.
+pub(super) enum DiffInput {
+    Frames(Box<FrameSource>),
+    Sheet(Box<Sheet>),
+}
+
+impl DiffInput {
+    pub fn source(&self) -> Option<&FrameSource> {
+        if let Self::Frames(source) = self { Some(source) } else { None }
+    }
+
+    pub fn sheet(&self) -> Option<&Sheet> {
+        if let Self::Sheet(sheet) = self { Some(sheet) } else { None }
+    }
+}
+
+impl From<FrameSource> for DiffInput {
+    fn from(source: FrameSource) -> Self {
+        Self::Frames(Box::new(source))
+    }
+}
+
+impl Diff {
+    /// Pictures and folders are played straight from their files, unless they are meant as sheets.
+    pub(super) fn open(&self, files: Sides<InputFile>) -> Result<Sides<DiffInput>> {
+        let mut played = files.map(|file| self.play(file)).transpose()?;
+        let stills = Sides::from_fn(|side| {
+            !files[side].names_frames() && played[side].as_ref().is_some_and(|source| !source.timed)
+        });
+        let has_still = stills.any(|&is_still| is_still);
+        let has_sheet = played.any(Option::is_none);
+        // Settings are for the sides that have keys. If neither has, opening one as a sheet says so.
+        let has_keys = files.map(|file| Input::is_scene(file.path) || Sheet::is_keys_file(file.path));
+        let settings_apply = has_keys.any(|&has_keys| has_keys);
+        let without_settings = SheetOptions { settings: Vec::new(), ..self.sheets.clone() };
+        let has_unused_settings = !settings_apply && !self.sheets.settings.is_empty();
+        let has_options = without_settings != SheetOptions::default() || has_unused_settings;
+        let uncut = SheetOptions { cell: None, grid: None, margin: None, spacing: None, ..self.sheets.clone() };
+
+        let open_side = |side: Side| {
+            let open_sheet = |options: &SheetOptions| {
+                let mut options = options.clone();
+                if settings_apply && !has_keys[side] {
+                    options.settings.clear();
+                }
+                files[side].open_sheet(&options).map(|sheet| DiffInput::Sheet(Box::new(sheet)))
+            };
+            let Some(source) = played[side].take() else {
+                // Beside a still picture, options that cut are meant for the picture.
+                return open_sheet(if has_still { &uncut } else { &self.sheets });
+            };
+            let is_still = stills[side];
+            if Input::is_scene(files[side].path) {
+                Ok(source.into())
+            } else if is_still && self.sheets != uncut {
+                open_sheet(&self.sheets)
+            } else if is_still && has_sheet {
+                // Beside an atlas, a picture is a grid if it plainly is one.
+                open_sheet(&self.sheets).or(Ok(source.into()))
+            } else if has_options && !has_sheet && (is_still || !has_still) {
+                open_sheet(&self.sheets)
+            } else {
+                Ok(source.into())
+            }
+        };
+        Sides::from_fn(open_side).transpose()
+    }
+
+    /// Opens an input that has no counterpart.
+    pub(super) fn open_alone(&self, file: InputFile) -> Result<FrameSource> {
+        match self.play(file)? {
+            Some(source) => Ok(source),
+            None => self.source_of(DiffInput::Sheet(Box::new(file.open_sheet(&self.sheets)?)), false),
+        }
+    }
+
+    /// `None` for what can only be a sheet.
+    fn play(&self, file: InputFile) -> Result<Option<FrameSource>> {
+        let InputFile { path, files } = file;
+        if Input::is_scene(path) {
+            let scene = Scene::open_with_settings(path, &self.sheets.settings, files)?;
+            FrameSource::of_scene(&scene, &self.whole_view()).map(Some)
+        } else if file.names_frames() {
+            FrameSource::of_stills(path, files).map(Some)
+        } else if Sheet::is_picture_file(path) {
+            FrameSource::of_file(path, files).map(Some)
+        } else {
+            Ok(None)
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Pairs the cells of a file that names them with those of one that does not, such as an export and its source.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
+
+use crate::{
+    base::{Result, Side, Sides},
+    compare::{
+        cells::CellSummary,
+        source::{FrameOrigin, FrameSource},
+    },
+    pipeline::View,
+    sheet::{Cell, Sequence, Sheet},
+};
+
+/// A sheet, with the names by which its cells are matched with the other side's.
+pub(super) struct NamedSheet<'a> {
+    pub sheet: &'a Sheet,
+    /// Its cells, of which only the names may differ.
+    pub cells: Arc<Vec<Cell>>,
+    /// Whether only one of the two files has names, so that a name says nothing.
+    pub is_renamed: bool,
+    /// The cells that need no counterpart, since an export may drop empty frames, and merge or repeat others.
+    pub spare: HashSet<usize>,
+}
+
+impl NamedSheet<'_> {
+    /// One of its sequences, on the canvas of a golden.
+    pub fn source(&self, sequence: &Sequence, view: &View) -> Result<FrameSource> {
+        let origin = FrameOrigin::Sequence(sequence.clone(), self.cells.clone());
+        Ok(FrameSource { origin, ..FrameSource::of_sequence(self.sheet, sequence, view, true)? })
+    }
+}
+
+/// Where the formats differ and one has only numbers for its cells, gives those numbers to the other's too.
+pub(super) fn name_alike(sheets: Sides<&Sheet>) -> Result<Sides<NamedSheet<'_>>> {
+    let has_only_numbers =
+        |side: &Side| sheets[*side].cells().iter().enumerate().all(|(number, cell)| cell.name == number.to_string());
+    let numbered = Side::BOTH.into_iter().find(has_only_numbers).filter(|_| !sheets.map(Sheet::format).are_equal());
+    let is_renamed = numbered.is_some();
+    let mut named =
+        sheets.map(|sheet| NamedSheet { sheet, cells: sheet.shared_cells(), is_renamed, spare: HashSet::new() });
+    let Some(numbered) = numbered else { return Ok(named) };
+    let renamed = numbered.other();
+    if sheets.map(|sheet| sheet.cells().len()).are_equal() {
+        for (number, cell) in Arc::make_mut(&mut named[renamed].cells).iter_mut().enumerate() {
+            cell.name = number.to_string();
+        }
+        return Ok(named);
+    }
+
+    // With different counts, numbers mean nothing, and cells are paired by their art.
+    let notes = sheets.map(|sheet| CellSummary::of_all(sheet.cells())).transpose()?;
+    let first_indices = notes.as_ref().map(|notes| first_with_each_checksum(notes));
+    for side in Side::BOTH {
+        for (index, note) in notes[side].iter().enumerate() {
+            let is_shared = first_indices[side.other()].contains_key(&note.art);
+            if is_shared {
+                Arc::make_mut(&mut named[side].cells)[index].name = first_indices[numbered][&note.art].to_string();
+            } else if side == renamed && note.name.parse::<usize>().is_ok() {
+                // Its name must not be taken for the other side's number.
+                Arc::make_mut(&mut named[side].cells)[index].name.insert(0, '#');
+            }
+            if note.is_blank() || first_indices[side][&note.art] != index {
+                named[side].spare.insert(index);
+            }
+        }
+    }
+    Ok(named)
+}
+
+/// For each checksum of art, the index of the first cell that has it.
+fn first_with_each_checksum(cells: &[CellSummary]) -> HashMap<u32, usize> {
+    let mut firsts = HashMap::new();
+    for (index, cell) in cells.iter().enumerate() {
+        firsts.entry(cell.art).or_insert(index);
+    }
+    firsts
+}

@@ -1,0 +1,169 @@
+//! Cocos property lists, formats 0 to 3, as XML or binary.
+
+use std::path::Path;
+
+use super::{
+    atlas::Atlas,
+    mask::Mask,
+    page::PageRequest,
+    region::{AtlasRegion, Turn},
+    text, xml_tree,
+    xml_tree::Element,
+};
+use crate::{
+    base::{Error, Files, Result, Text},
+    sheet::Sheet,
+};
+
+pub(super) fn is_sheet(text: &Text) -> Result<bool> {
+    Ok(root_and_frames(&xml_tree::parse(text)?).is_some())
+}
+
+pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
+    read_elements(&xml_tree::parse(text)?, files)
+}
+
+pub(super) fn is_binary_sheet(path: &Path, files: &Files) -> Result<bool> {
+    with_binary(path, files, |plist| Ok(root_and_frames(plist).is_some()))
+}
+
+pub(super) fn read_binary(path: &Path, files: &Files) -> Result<Sheet> {
+    with_binary(path, files, |plist| read_elements(plist, files))
+}
+
+#[cfg(feature = "binary-plist")]
+fn with_binary<T>(path: &Path, files: &Files, read: impl FnOnce(&Element) -> Result<T>) -> Result<T> {
+    let no_text = text::without_body(path);
+    let plist = super::binary_plist::parse(&files.read(path)?, &no_text)?;
+    read(&plist)
+}
+
+#[cfg(not(feature = "binary-plist"))]
+fn with_binary<T>(_: &Path, _: &Files, _: impl FnOnce(&Element) -> Result<T>) -> Result<T> {
+    Err(Error::without_feature("binary-plist"))
+}
+
+fn read_elements(plist: &Element, files: &Files) -> Result<Sheet> {
+    let (root, frames) = root_and_frames(plist).ok_or_else(|| {
+        let problem = plist.problem("this property list is not a sprite atlas: it has no dictionary of `frames`");
+        problem.with_hint("export as \"cocos2d\" or \"cocos2d-x\"")
+    })?;
+    let metadata = root.get("metadata").map_or(root, Dictionary);
+    let [format] = metadata.numbers("format")?.unwrap_or([0.0]);
+    let read_region = match format {
+        0.0 => format_0,
+        1.0 | 2.0 => formats_1_and_2,
+        3.0 => format_3,
+        _ => {
+            let problem = metadata.get("format").unwrap_or(plist).problem(format!("format {format} is unknown"));
+            return Err(problem.with_hint("export in one of the formats 0 to 3").into());
+        }
+    };
+    let image = metadata.get("textureFileName");
+    let mut atlas = Atlas::new("a Cocos property list", files);
+    let page = atlas.find_page(&PageRequest {
+        place: image.unwrap_or(plist).place.clone(),
+        image: image.map(|image| image.content.as_str()),
+        size: metadata.numbers("size")?,
+        single: true,
+        premultiplied: metadata.flag("premultiplyAlpha")?,
+    })?;
+    for (key, frame) in frames.entries() {
+        let frame = Dictionary(frame);
+        // A binary file has no line to point at.
+        let naming_frame = |error: Error| error.diagnostics()[0].clone().about(format!("frame `{}`", key.content));
+        let region = read_region(frame).and_then(|region| finish_region(region, frame)).map_err(naming_frame)?;
+        let anchor = frame.numbers("anchor").map_err(naming_frame)?;
+        let pivot = anchor.map(|[x, y]| region.point_at([x, 1.0 - y]));
+        let aliases = frame.get("aliases").map_or(&[][..], |aliases| &aliases.children);
+        for name in [key].into_iter().chain(aliases) {
+            let cell = atlas.add(&name.content, page, &region, &name.place)?;
+            cell.pivot = pivot;
+        }
+    }
+    Ok(atlas.finish_by_names())
+}
+
+/// Adds what all formats share. Cocos measures an offset from centre to centre, and its y grows upward.
+fn finish_region(region: AtlasRegion, frame: Dictionary) -> Result<AtlasRegion> {
+    let [untrimmed_width, untrimmed_height] = region.untrimmed_size();
+    let [width, height] = region.size;
+    let [right, up] = region.offset;
+    let offset = [(untrimmed_width - width) / 2.0 + right, (untrimmed_height - height) / 2.0 - up];
+    let list = |key| frame.get(key).map_or("", |list| &list.content);
+    let mask = Mask::parse(list("verticesUV"), list("triangles")).map_err(|why| frame.0.problem(why))?;
+    Ok(AtlasRegion { offset, mask, ..region })
+}
+
+fn format_0(frame: Dictionary) -> Result<AtlasRegion> {
+    let needed = |key| frame.needed(key).map(|[number]| number);
+    let optional = |key| frame.numbers(key).map(|found| found.map_or(0.0, |[number]| number));
+    Ok(AtlasRegion {
+        corner: [needed("x")?, needed("y")?],
+        size: [needed("width")?, needed("height")?],
+        offset: [optional("offsetX")?, optional("offsetY")?],
+        untrimmed: Some([optional("originalWidth")?.abs(), optional("originalHeight")?.abs()]),
+        ..AtlasRegion::default()
+    })
+}
+
+fn formats_1_and_2(frame: Dictionary) -> Result<AtlasRegion> {
+    let [x, y, width, height] = frame.needed("frame")?;
+    Ok(AtlasRegion {
+        corner: [x, y],
+        size: [width, height],
+        turn: Turn::clockwise_if(frame.flag("rotated")?),
+        offset: frame.numbers("offset")?.unwrap_or_default(),
+        untrimmed: frame.numbers("sourceSize")?,
+        ..AtlasRegion::default()
+    })
+}
+
+fn format_3(frame: Dictionary) -> Result<AtlasRegion> {
+    let [x, y, _, _] = frame.needed("textureRect")?;
+    Ok(AtlasRegion {
+        corner: [x, y],
+        size: frame.needed("spriteSize")?,
+        turn: Turn::clockwise_if(frame.flag("textureRotated")?),
+        offset: frame.numbers("spriteOffset")?.unwrap_or_default(),
+        untrimmed: frame.numbers("spriteSourceSize")?,
+        ..AtlasRegion::default()
+    })
+}
+
+fn root_and_frames<'a>(plist: &'a Element<'a>) -> Option<(Dictionary<'a>, Dictionary<'a>)> {
+    let root = Dictionary(plist.children.first()?);
+    let frames = root.get("frames").filter(|frames| frames.name == "dict")?;
+    Some((root, Dictionary(frames)))
+}
+
+/// A `<dict>`, whose children are keys and values in turn.
+#[derive(Clone, Copy)]
+struct Dictionary<'a>(&'a Element<'a>);
+
+impl<'a> Dictionary<'a> {
+    fn entries(self) -> impl Iterator<Item = (&'a Element<'a>, &'a Element<'a>)> {
+        self.0.children.windows(2).filter(|pair| pair[0].name == "key").map(|pair| (&pair[0], &pair[1]))
+    }
+
+    fn get(self, wanted: &str) -> Option<&'a Element<'a>> {
+        self.entries().find(|(key, _)| key.content == wanted).map(|(_, value)| value)
+    }
+
+    /// False if it is left out. It may be an element of its own, `<true/>`, or the text of a string or an integer.
+    fn flag(self, key: &str) -> Result<bool> {
+        let Some(value) = self.get(key) else { return Ok(false) };
+        match text::flag(value.name) {
+            Some(flag) => Ok(flag),
+            None => Ok(value.place.flag(key, &value.content)?.unwrap_or(false)),
+        }
+    }
+
+    fn numbers<const N: usize>(self, key: &str) -> Result<Option<[f64; N]>> {
+        self.get(key).map(|value| value.place.numbers(key, &value.content)).transpose()
+    }
+
+    fn needed<const N: usize>(self, key: &str) -> Result<[f64; N]> {
+        self.numbers(key)?.ok_or_else(|| self.0.problem(format!("it has no `{key}`")).into())
+    }
+}

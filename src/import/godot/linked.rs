@@ -1,0 +1,124 @@
+//! Follows references from one Godot file into others.
+
+use std::{collections::HashMap, path::PathBuf, rc::Rc};
+
+use super::{
+    paths::{ResourcePaths, is_text_resource},
+    resources::Resources,
+    syntax,
+    syntax::{Section, Value},
+};
+use crate::{
+    base::{Diagnostic, Files, Result, file_names::extension, limits},
+    import::text,
+};
+
+/// A section, with the file that holds it.
+#[derive(Clone)]
+pub(super) struct SectionRef {
+    pub file: Rc<Resources>,
+    pub number: usize,
+}
+
+/// Tells a section from every other. Each file is parsed once, so its address identifies it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct SectionId {
+    file_address: usize,
+    number: usize,
+}
+
+impl SectionRef {
+    pub fn section(&self) -> &Section {
+        &self.file.sections[self.number]
+    }
+
+    pub fn get(&self, key: &str) -> Option<ValueRef<'_>> {
+        Some(self.holding(self.section().properties.get(key)?))
+    }
+
+    /// A value that stands in this section.
+    pub fn holding<'a>(&'a self, value: &'a Value) -> ValueRef<'a> {
+        ValueRef { file: &self.file, value }
+    }
+
+    pub fn id(&self) -> SectionId {
+        SectionId { file_address: Rc::as_ptr(&self.file).addr(), number: self.number }
+    }
+}
+
+/// A value, with the file whose ids it uses.
+#[derive(Clone, Copy)]
+pub(super) struct ValueRef<'a> {
+    pub file: &'a Rc<Resources>,
+    pub value: &'a Value,
+}
+
+impl<'a> ValueRef<'a> {
+    /// The section that it refers to in its own file.
+    pub fn target(self) -> Option<SectionRef> {
+        Some(SectionRef { file: self.file.clone(), number: self.file.target(self.value)? })
+    }
+
+    /// A value that stands inside this one.
+    pub fn holding(self, value: &'a Value) -> Self {
+        Self { file: self.file, value }
+    }
+
+    pub fn problem(self, message: &str) -> Diagnostic {
+        self.file.problem(&self.value.span, message)
+    }
+}
+
+/// The files that one Godot file leads to, each parsed once.
+pub(super) struct LinkedFiles<'a> {
+    pub paths: ResourcePaths<'a>,
+    files: &'a Files,
+    /// By their identities.
+    parsed: HashMap<PathBuf, Rc<Resources>>,
+    /// By the section that names them.
+    opened: HashMap<SectionId, Rc<Resources>>,
+    /// How many values they hold in all.
+    values: u64,
+}
+
+impl<'a> LinkedFiles<'a> {
+    pub fn new(files: &'a Files) -> Self {
+        Self { paths: ResourcePaths::new(files), files, parsed: HashMap::new(), opened: HashMap::new(), values: 0 }
+    }
+
+    /// The text file that an `[ext_resource]` names; `None` if it is in another form, such as a binary `.res`.
+    pub fn open(&mut self, external: &SectionRef) -> Result<Option<Rc<Resources>>> {
+        if let Some(file) = self.opened.get(&external.id()) {
+            return Ok(Some(file.clone()));
+        }
+        // A model that a scene instances holds no sprites, so it need not even be there.
+        let written = external.section().attributes.word("path").unwrap_or_default();
+        if matches!(extension(written.as_ref()).as_str(), "glb" | "gltf" | "blend" | "fbx" | "dae") {
+            return Ok(None);
+        }
+        let path = self.paths.locate(&external.file, external.section())?;
+        if !is_text_resource(&path) {
+            return Ok(None);
+        }
+        let identity = self.files.identity(&path);
+        if !self.parsed.contains_key(&identity) {
+            let text = text::read(&path, self.files)?;
+            self.values += syntax::values(&text.body);
+            limits::VALUES.check(self.values)?;
+            self.parsed.insert(identity.clone(), Rc::new(Resources::parse(&text)?));
+        }
+        let file = self.parsed[&identity].clone();
+        self.opened.insert(external.id(), file.clone());
+        Ok(Some(file))
+    }
+
+    /// The section that holds the resource which `value` refers to; `None` if that is null or not in a text file.
+    pub fn resource(&mut self, value: ValueRef) -> Result<Option<SectionRef>> {
+        let Some(target) = value.target() else { return Ok(None) };
+        if target.section().kind != "ext_resource" {
+            return Ok(Some(target));
+        }
+        let Some(file) = self.open(&target)? else { return Ok(None) };
+        Ok(file.main.map(|number| SectionRef { file, number }))
+    }
+}

@@ -1,0 +1,241 @@
+//! What the readers of maps share: cutting tiles from images, and putting a sheet together.
+
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use rustc_hash::FxHashMap;
+
+use crate::{
+    base::{
+        Diagnostic, Files, Pixmap, Rect, Result, Rgba, Size, Time, Vec2,
+        file_names::{file_name_in, folder_of, is_aseprite},
+        limits,
+    },
+    import,
+    import::ReadRequest,
+    sheet::{
+        Art, Cell, ColorKey, Layer, Sequence, Sheet, Step,
+        map::{LayerLook, MapLayer, MapTile, TileFrame, TileIndex, TileMap, TileStyle},
+        order::CellOrder,
+    },
+};
+
+/// A place in [`MapArt::images`].
+pub(super) type ImageId = usize;
+
+/// The images of a file of maps, and the tiles that have been cut from them. Only what is drawn is opened.
+pub(super) struct MapArt<'a> {
+    pub files: &'a Files,
+    images: Vec<Cell>,
+    /// Where each path leads, by the file that it is written in and how it is written.
+    located: HashMap<(PathBuf, String), PathBuf>,
+    /// By path, and the colour that is made transparent.
+    image_ids: HashMap<(PathBuf, Option<Rgba>), ImageId>,
+    tiles: Vec<Cell>,
+    /// By image, rectangle, and whether it is transposed.
+    tile_numbers: FxHashMap<(ImageId, Rect, bool), u32>,
+    /// What the editor would show and we cannot.
+    omissions: BTreeSet<String>,
+}
+
+impl<'a> MapArt<'a> {
+    pub fn new(files: &'a Files) -> Self {
+        Self {
+            files,
+            images: Vec::new(),
+            located: HashMap::new(),
+            image_ids: HashMap::new(),
+            tiles: Vec::new(),
+            tile_numbers: FxHashMap::default(),
+            omissions: BTreeSet::new(),
+        }
+    }
+
+    /// Where a path that is `written` in the file `referrer` leads, and counts that among the files in use.
+    ///
+    /// A map is often copied into a game with its art beside it, so a file that is not where it says is sought there.
+    pub fn locate(&self, referrer: &Path, written: &str) -> Result<PathBuf> {
+        let folder = folder_of(referrer);
+        let named = self.files.resolve(folder, written)?;
+        if self.files.exists(&named) {
+            return Ok(named);
+        }
+        let beside = self.files.resolve(folder, file_name_in(written))?;
+        Ok(if self.files.exists(&beside) { beside } else { named })
+    }
+
+    /// Opens the image that is `written` in the file `referrer`, with the colour `key` made transparent.
+    pub fn image(&mut self, referrer: &Path, written: &str, key: Option<Rgba>) -> Result<ImageId> {
+        // Every object asks, and locating a path takes several calls to the disk.
+        let mention = (referrer.to_path_buf(), written.to_string());
+        if !self.located.contains_key(&mention) {
+            self.located.insert(mention.clone(), self.locate(referrer, written)?);
+        }
+        self.open(&self.located[&mention].clone(), key)
+    }
+
+    /// Opens an image, or the first frame of an Aseprite file.
+    fn open(&mut self, path: &Path, key: Option<Rgba>) -> Result<ImageId> {
+        if let Some(&id) = self.image_ids.get(&(path.into(), key)) {
+            return Ok(id);
+        }
+        let sheet = if is_aseprite(path) {
+            import::aseprite::read(&ReadRequest::whole_file(path, self.files))?
+        } else {
+            import::animated::open(path, self.files)?
+        };
+        let first = sheet.cells.first().ok_or_else(|| Diagnostic::new("there are no frames in this").in_file(path))?;
+        let mut image = key.map_or_else(|| first.clone(), |key| first.keyed(ColorKey::Color(key), first));
+        image.name = import::picture::name(path);
+        self.images.push(image);
+        self.image_ids.insert((path.into(), key), self.images.len() - 1);
+        Ok(self.images.len() - 1)
+    }
+
+    pub fn size_of(&self, image: ImageId) -> Size {
+        self.images[image].size
+    }
+
+    /// The number of the tile that shows `rect` of an image, perhaps mirrored in its diagonal, and the tile's size.
+    pub fn tile(&mut self, image: ImageId, rect: Rect, is_transposed: bool) -> Result<(u32, Size)> {
+        let upright = rect.size();
+        let size = if is_transposed { Size::new(upright.height, upright.width) } else { upright };
+        if let Some(&number) = self.tile_numbers.get(&(image, rect, is_transposed)) {
+            return Ok((number, size));
+        }
+        limits::CELLS.check(self.tiles.len() as u64 + 1)?;
+        let source = &self.images[image];
+        // It does not end in a number, so that tiles are not taken for numbered frames.
+        let turned = if is_transposed { ", turned" } else { "" };
+        let name = format!("{} ({},{}{turned})", source.name, rect.left, rect.top);
+        let mut tile = if rect == source.size.rect() && !is_transposed {
+            source.clone()
+        } else {
+            let arrange = move |pixels: Pixmap| Art::whole(if is_transposed { pixels.transposed() } else { pixels });
+            source.part("", size, rect, arrange)
+        };
+        tile.name = name;
+        let number = self.tiles.len() as u32;
+        self.tiles.push(tile);
+        self.tile_numbers.insert((image, rect, is_transposed), number);
+        Ok((number, size))
+    }
+
+    /// Tells the user, once, of something that is not drawn as the editor draws it.
+    pub fn omit(&mut self, note: String) {
+        self.omissions.insert(note);
+    }
+
+    /// A sheet with a cell and a sequence for each level, and then a cell for each tile. There must be a level.
+    pub fn into_sheet(self, format: &'static str, levels: Vec<LevelDraft>, layers: Vec<Layer>) -> Sheet {
+        let level_count = levels.len();
+        let mut cells = Vec::new();
+        let mut maps = Vec::new();
+        let mut sequences = Vec::new();
+        for (number, level) in levels.into_iter().enumerate() {
+            let (cell, map) = level.finish((level_count - number) as u32);
+            maps.push(Arc::new(map));
+            let step = Step { cell: number, hold: cell.duration.unwrap_or(Time::DEFAULT_HOLD) };
+            sequences.push(Sequence::new(&cell.name, vec![step]));
+            cells.push(cell);
+        }
+        cells.extend(self.tiles);
+        Sheet {
+            sequences,
+            maps,
+            layers,
+            order: CellOrder::Listed(vec![0]),
+            warnings: self.omissions.iter().map(Diagnostic::new).collect(),
+            notes: self.omissions.into_iter().collect(),
+            ..Sheet::new(format, cells)
+        }
+    }
+}
+
+/// A map that is being read.
+#[derive(Default)]
+pub(super) struct LevelDraft {
+    pub name: String,
+    pub size: Size,
+    /// Where the editor's origin is in the map's box.
+    pub origin: Vec2,
+    pub background: Option<Rgba>,
+    /// Measured from the editor's origin, as are the offsets of the layers.
+    pub parallax_origin: Vec2,
+    layers: Vec<MapLayer>,
+    styles: Vec<TileStyle>,
+    /// How many frames the styles have between them.
+    frame_count: u64,
+}
+
+impl LevelDraft {
+    pub fn named(name: &str) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
+    /// Sets its size, unless that is over the limit.
+    pub fn resize(&mut self, size: Vec2) -> Result<(), String> {
+        limits::IMAGE_SIDE.check(size.x.max(size.y) as u64)?;
+        self.size = Size::new(size.x.max(1.0) as u32, size.y.max(1.0) as u32);
+        Ok(())
+    }
+
+    /// Gives the number by which tiles refer to the style.
+    pub fn add_style(&mut self, style: TileStyle) -> Result<u32, String> {
+        self.frame_count += style.frames.len() as u64;
+        limits::VALUES.check(self.frame_count)?;
+        self.styles.push(style);
+        Ok(self.styles.len() as u32 - 1)
+    }
+
+    /// Adds a layer that is one picture, which may repeat without end on x and on y.
+    pub fn add_picture(&mut self, look: LayerLook, frame: TileFrame, repeats: [bool; 2]) -> Result<(), String> {
+        let style = self.add_style(TileStyle::new(vec![frame], 1.0, repeats))?;
+        self.add_layer(look, vec![MapTile { position: [0; 2], style }]);
+        Ok(())
+    }
+
+    /// Adds a layer in front of the others. Its tiles are in drawing order.
+    pub fn add_layer(&mut self, look: LayerLook, tiles: Vec<MapTile>) {
+        if let Some(first) = tiles.first() {
+            let repeats = self.styles[first.style as usize].repeats;
+            self.layers.push(MapLayer { look, repeats, tiles: TileIndex::new(tiles, &self.styles) });
+        }
+    }
+
+    /// Its cell, which has no pixels of its own, and what that shows.
+    fn finish(mut self, cells_to_tiles: u32) -> (Cell, TileMap) {
+        for layer in &mut self.layers {
+            layer.look.offset += self.origin;
+        }
+        let mut seen = HashSet::new();
+        let mut timings = Vec::new();
+        for (number, style) in self.styles.iter().enumerate().filter(|(_, style)| style.frames.len() > 1) {
+            let ends: Vec<u64> = style.frames.iter().map(|frame| frame.end_millis).collect();
+            if seen.insert(ends) {
+                timings.push(number);
+            }
+        }
+        let map = TileMap {
+            layers: self.layers,
+            styles: self.styles,
+            cells_to_tiles,
+            background: self.background.map_or(Rgba::CLEAR, Rgba::normalized),
+            parallax_origin: self.parallax_origin + self.origin,
+            timings,
+        };
+        let mut cell = Cell::blank(self.name, self.size);
+        cell.pivot = Some(self.origin.to_array());
+        cell.duration = map.loop_length();
+        (cell, map)
+    }
+}
+
+/// A tile's position, unless it lies beyond the limit on a map's size.
+pub(super) fn checked_position(x: i64, y: i64) -> Result<[i32; 2], String> {
+    limits::IMAGE_SIDE.check(x.unsigned_abs().max(y.unsigned_abs()))?;
+    Ok([x as i32, y as i32])
+}

@@ -1,0 +1,346 @@
+//! Tiled's maps, as <https://doc.mapeditor.org> describes them and as `tmxrasterizer` draws them.
+
+mod data;
+mod grid;
+mod schema;
+mod tileset;
+mod xml;
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    rc::Rc,
+};
+
+use rustc_hash::FxHashMap;
+use serde::de::DeserializeOwned;
+
+use self::{
+    grid::MapGrid,
+    schema::{TiledLayer, TiledMap, TiledObject, TiledTemplate, TiledTileset},
+    tileset::{GlobalId, TileUse, Tileset},
+};
+use super::{
+    bounded,
+    builder::{LevelDraft, MapArt, checked_position},
+    opacity, parse_json, vector,
+};
+use crate::{
+    base::{Affine, Files, InFile, Rect, Result, Rgba, Vec2, limits},
+    import::{ReadRequest, json::syntax::JsonNumber, layers::LayerTree, text, xml_tree, xml_tree::Element},
+    sheet::{
+        Layer, Sheet,
+        map::{LayerLook, MapTile, TileFrame, TileStyle},
+    },
+};
+
+/// An infinite map's picture takes in whole blocks of this many squares a side.
+const BLOCK: i32 = 16;
+
+pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
+    let mut map: TiledMap = parse(request.path, request.files, xml::map)?;
+    let mut reader = TiledReader::new(request, &mut map)?;
+    let mut flat = Vec::new();
+    let mut tree = LayerTree::default();
+    flatten(&map.layers, None, &mut flat, &mut tree)?;
+    let chosen = tree.choose(request.layers, request.hide_layers)?;
+
+    // Hidden layers count toward an infinite map's box too, so that sprites which draw different layers line up.
+    let is_infinite = map.infinite.0;
+    let is_decoded = |choice: &Layer| choice.visible || is_infinite;
+    let decoded = flat.iter().zip(&chosen).filter(|(_, choice)| is_decoded(choice));
+    let square_count = decoded.map(|(layer, _)| layer.keys.square_count()).fold(0, u64::saturating_add);
+    limits::MAP_TILES.check(square_count)?;
+    if !is_infinite {
+        limits::IMAGE_SIDE.check(map.width.0.max(map.height.0).into())?;
+        reader.set_box(Rect::new(0, 0, map.width.0, map.height.0), &flat)?;
+    }
+
+    let mut occupied = Rect::EMPTY;
+    for (layer, choice) in flat.iter().zip(&chosen) {
+        if !layer.keys.image.is_empty() {
+            reader.art.locate(request.path, &layer.keys.image)?;
+        }
+        if !is_decoded(choice) {
+            continue;
+        }
+        let squares = data::squares(layer.keys).map_err(|why| format!("layer `{}`: {why}", choice.name))?;
+        if is_infinite {
+            occupied = squares.iter().map(|square| block_of(square.position)).fold(occupied, Rect::union);
+        }
+        if choice.visible {
+            reader.add_layer(layer, &choice.name, squares)?;
+        }
+    }
+    if is_infinite {
+        reader.set_box(if occupied.is_empty() { Rect::new(0, 0, 1, 1) } else { occupied }, &flat)?;
+    }
+
+    let TiledReader { art, mut draft, .. } = reader;
+    draft.background = map.backgroundcolor.map(|color| color.0);
+    draft.parallax_origin = vector(map.parallaxoriginx, map.parallaxoriginy);
+    Ok(art.into_sheet("a Tiled map", vec![draft], chosen))
+}
+
+/// Reads one of Tiled's files, which is JSON or XML whatever its name.
+fn parse<T: DeserializeOwned>(path: &Path, files: &Files, from_xml: fn(&Element) -> Result<T>) -> Result<T> {
+    let text = text::read_nonempty(path, files)?;
+    if text.body.trim_start().starts_with(['{', '/']) {
+        return parse_json(&text);
+    }
+    limits::VALUES.check(text::count(&text.body, b"<")).in_file(path)?;
+    from_xml(&xml_tree::parse(&text)?)
+}
+
+/// A layer or a group, with what it inherits.
+struct FlatLayer<'a> {
+    keys: &'a TiledLayer,
+    look: LayerLook,
+}
+
+/// Adds layers to both `flat` and `tree`, each group before its children. `group` is the number of the one they are in.
+fn flatten<'a>(
+    layers: &'a [TiledLayer],
+    group: Option<usize>,
+    flat: &mut Vec<FlatLayer<'a>>,
+    tree: &mut LayerTree,
+) -> Result<()> {
+    for keys in layers {
+        let outer = group.map_or_else(LayerLook::default, |group| flat[group].look);
+        let old_offset = if keys.kind == "imagelayer" { [keys.x, keys.y] } else { Default::default() };
+        let offset = vector(keys.offsetx.unwrap_or(old_offset[0]), keys.offsety.unwrap_or(old_offset[1]));
+        let parallax = vector(keys.parallaxx.unwrap_or(JsonNumber(1.0)), keys.parallaxy.unwrap_or(JsonNumber(1.0)));
+        let look = LayerLook {
+            offset: outer.offset + offset,
+            parallax: (outer.parallax * parallax).map(bounded),
+            opacity: outer.opacity * opacity(keys.opacity),
+            tint: outer.tint.times(keys.tintcolor.map_or(Rgba::WHITE, |tint| tint.0)),
+        };
+        tree.add(&keys.name, group)?.visible = keys.visible.is_none_or(|visible| visible.0);
+        flat.push(FlatLayer { keys, look });
+        flatten(&keys.layers, Some(flat.len() - 1), flat, tree)?;
+    }
+    Ok(())
+}
+
+/// How far layers are offset beyond the grid: to the left and top, and to the right and bottom.
+fn offset_margins(layers: &[FlatLayer]) -> (Vec2, Vec2) {
+    let mut before = Vec2::ZERO;
+    let mut after = Vec2::ZERO;
+    for layer in layers.iter().filter(|layer| layer.keys.kind != "group") {
+        for axis in 0..2 {
+            before[axis] = before[axis].max((-layer.look.offset[axis]).ceil());
+            after[axis] = after[axis].max(layer.look.offset[axis].ceil());
+        }
+    }
+    (before, after)
+}
+
+fn block_of(square: [i32; 2]) -> Rect {
+    let [left, top] = square.map(|place| place.div_euclid(BLOCK) * BLOCK);
+    Rect::new(left, top, BLOCK as u32, BLOCK as u32)
+}
+
+/// Where a tileset is.
+#[derive(Clone)]
+enum TilesetSource {
+    Embedded(Rc<Tileset>),
+    File(PathBuf),
+}
+
+impl TilesetSource {
+    /// `keys` stand in the file `referrer`.
+    fn new(keys: TiledTileset, referrer: &Path, art: &MapArt) -> Result<Self> {
+        match &keys.source {
+            Some(source) => art.locate(referrer, source).map(Self::File),
+            None => Ok(Self::Embedded(Rc::new(Tileset::new(keys, referrer.into(), art)?))),
+        }
+    }
+}
+
+/// A template's object, and the first id and the place of the tileset that its tile is from.
+struct ObjectTemplate {
+    object: TiledObject,
+    tileset: Option<(u32, TilesetSource)>,
+}
+
+/// Turns one map's layers into tiles.
+struct TiledReader<'a> {
+    path: &'a Path,
+    grid: MapGrid,
+    art: MapArt<'a>,
+    draft: LevelDraft,
+    /// Each with the id of its first tile, in rising order.
+    tilesets: Vec<(u32, TilesetSource)>,
+    tileset_files: HashMap<PathBuf, Rc<Tileset>>,
+    /// By the path that the map gives.
+    templates: HashMap<String, Rc<ObjectTemplate>>,
+    /// The style for each id that a square has had, with its flags; `None` if there is nothing to draw.
+    square_styles: FxHashMap<u32, Option<u32>>,
+}
+
+impl<'a> TiledReader<'a> {
+    /// Takes the tilesets out of `map`, and reads those that are in other files.
+    fn new(request: &ReadRequest<'a>, map: &mut TiledMap) -> Result<Self> {
+        let mut reader = Self {
+            path: request.path,
+            grid: MapGrid::new(map)?,
+            art: MapArt::new(request.files),
+            draft: LevelDraft::named(Sheet::DEFAULT_SEQUENCE),
+            tilesets: Vec::new(),
+            tileset_files: HashMap::new(),
+            templates: HashMap::new(),
+            square_styles: FxHashMap::default(),
+        };
+        for keys in std::mem::take(&mut map.tilesets) {
+            let first_id = keys.firstgid.0;
+            let source = TilesetSource::new(keys, request.path, &reader.art)?;
+            // One that cannot be read is reported if a tile needs it. Tiled's own, for automapping, is in no file.
+            let _ = reader.tileset(source.clone());
+            reader.tilesets.push((first_id, source));
+        }
+        reader.tilesets.sort_by_key(|&(first_id, _)| first_id);
+        Ok(reader)
+    }
+
+    /// Makes the map's box hold these `squares`, wherever its layers move them.
+    fn set_box(&mut self, squares: Rect, layers: &[FlatLayer]) -> Result<()> {
+        let (before, after) = offset_margins(layers);
+        let bounds = self.grid.bounds(squares);
+        self.draft.resize(before + bounds.size() + after)?;
+        self.draft.origin = before - bounds.low;
+        Ok(())
+    }
+
+    fn add_layer(&mut self, layer: &FlatLayer, path: &str, squares: Vec<MapTile>) -> Result<()> {
+        let keys = layer.keys;
+        if !matches!(keys.mode.as_str(), "" | "normal") {
+            self.art.omit(format!("the layer `{path}` is drawn without its blend mode, {}", keys.mode));
+        }
+        if !keys.image.is_empty() {
+            self.add_image(layer)?;
+        }
+        let mut tiles = self.placed(squares)?;
+        let mut objects: Vec<&TiledObject> = keys.objects.iter().collect();
+        if keys.draworder != "index" {
+            objects.sort_by(|a, b| a.y.0.total_cmp(&b.y.0));
+        }
+        for object in objects {
+            tiles.extend(self.object(object)?);
+        }
+        self.draft.add_layer(layer.look, tiles);
+        Ok(())
+    }
+
+    /// Turns [`data::squares`] into tiles in drawing order, in the same memory.
+    fn placed(&mut self, mut squares: Vec<MapTile>) -> Result<Vec<MapTile>> {
+        squares.sort_unstable_by_key(|square| self.grid.depth(square.position));
+        let mut kept = 0;
+        for number in 0..squares.len() {
+            let square = squares[number];
+            if let Some(style) = self.square_style(GlobalId(square.style))? {
+                let [x, y] = self.grid.bottom_left(square.position);
+                squares[kept] = MapTile { position: checked_position(x, y)?, style };
+                kept += 1;
+            }
+        }
+        squares.truncate(kept);
+        Ok(squares)
+    }
+
+    fn square_style(&mut self, id: GlobalId) -> Result<Option<u32>> {
+        if let Some(&style) = self.square_styles.get(&id.0) {
+            return Ok(style);
+        }
+        let style = self.style(id, self.tileset_of(id), &TileUse::Square, 1.0)?;
+        self.square_styles.insert(id.0, style);
+        Ok(style)
+    }
+
+    fn add_image(&mut self, layer: &FlatLayer) -> Result<()> {
+        let keys = layer.keys;
+        let image = self.art.image(self.path, &keys.image, keys.transparentcolor.map(|key| key.0))?;
+        let (cell, size) = self.art.tile(image, self.art.size_of(image).rect(), false)?;
+        let frame = TileFrame { cell, size, transform: Affine::scale_and_shift(Vec2::ONE, Vec2::ZERO), end_millis: 0 };
+        Ok(self.draft.add_picture(layer.look, frame, [keys.repeatx.0, keys.repeaty.0])?)
+    }
+
+    /// The tile of an object; `None` for a shape, or one that is hidden.
+    fn object(&mut self, object: &TiledObject) -> Result<Option<MapTile>> {
+        let template = object.template.as_deref().map(|written| self.template(written)).transpose()?;
+        let inherited = template.as_ref().map_or(object, |template| &template.object);
+        let id = GlobalId(object.gid.or(inherited.gid).unwrap_or_default().0);
+        let is_visible = object.visible.or(inherited.visible).is_none_or(|visible| visible.0);
+        if id.number() == 0 || !is_visible {
+            return Ok(None);
+        }
+        let tileset = match &template {
+            Some(template) if object.gid.is_none() => template.tileset.clone(),
+            _ => self.tileset_of(id),
+        };
+        let width = object.width.or(inherited.width).unwrap_or_default();
+        let height = object.height.or(inherited.height).unwrap_or_default();
+        let usage = TileUse::Object {
+            position: self.grid.object_point(vector(object.x, object.y)),
+            size: vector(width, height),
+            degrees: bounded(object.rotation.or(inherited.rotation).unwrap_or_default().0),
+        };
+        let style = self.style(id, tileset, &usage, opacity(object.opacity.or(inherited.opacity)))?;
+        Ok(style.map(|style| MapTile { position: [0; 2], style }))
+    }
+
+    /// Adds a style for a tile of `tileset`, which comes with its first id. `None` if there is no such tile.
+    fn style(
+        &mut self,
+        id: GlobalId,
+        tileset: Option<(u32, TilesetSource)>,
+        usage: &TileUse,
+        opacity: f64,
+    ) -> Result<Option<u32>> {
+        let Some((first_id, source)) = tileset.filter(|&(first_id, _)| first_id <= id.number()) else {
+            self.art.omit("some tiles are not drawn: they belong to no tileset".into());
+            return Ok(None);
+        };
+        if matches!(&source, TilesetSource::File(path) if path.ends_with(":/automap-tiles.tsx")) {
+            self.art.omit("Tiled's own automapping tiles are not drawn".into());
+            return Ok(None);
+        }
+        let frames = self.tileset(source)?.frames(id.number() - first_id, id, usage, &self.grid, &mut self.art)?;
+        if frames.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(self.draft.add_style(TileStyle::new(frames, opacity, [false; 2]))?))
+    }
+
+    /// The map's last tileset that begins at or before an id.
+    fn tileset_of(&self, id: GlobalId) -> Option<(u32, TilesetSource)> {
+        let begun = self.tilesets.partition_point(|&(first_id, _)| first_id <= id.number());
+        self.tilesets[..begun].last().cloned()
+    }
+
+    fn tileset(&mut self, source: TilesetSource) -> Result<Rc<Tileset>> {
+        let path = match source {
+            TilesetSource::Embedded(tileset) => return Ok(tileset),
+            TilesetSource::File(path) => path,
+        };
+        if !self.tileset_files.contains_key(&path) {
+            let keys = parse(&path, self.art.files, xml::tileset)?;
+            let tileset = Tileset::new(keys, path.clone(), &self.art).in_file(&path)?;
+            self.tileset_files.insert(path.clone(), Rc::new(tileset));
+        }
+        Ok(self.tileset_files[&path].clone())
+    }
+
+    fn template(&mut self, written: &str) -> Result<Rc<ObjectTemplate>> {
+        if !self.templates.contains_key(written) {
+            let path = self.art.locate(self.path, written)?;
+            let TiledTemplate { tileset, object } = parse(&path, self.art.files, xml::template)?;
+            let tileset = match tileset {
+                Some(keys) => Some((keys.firstgid.0, TilesetSource::new(keys, &path, &self.art)?)),
+                None => None,
+            };
+            self.templates.insert(written.into(), Rc::new(ObjectTemplate { object, tileset }));
+        }
+        Ok(self.templates[written].clone())
+    }
+}

@@ -1,0 +1,228 @@
+//! Unity's animation clips, and the images that its Sprite Editor has sliced.
+
+mod aseprite_meta;
+mod clip;
+mod guids;
+mod meta;
+mod sprites;
+mod yaml;
+
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    path::{Path, PathBuf},
+};
+
+use self::{
+    clip::UnityClip,
+    meta::{ImageMeta, MULTIPLE_SPRITES, MetaSprite, SpriteSource},
+    sprites::{BROKEN_CLIP, ClipSprites, FoundSprite},
+};
+use super::{FileClass, ReadRequest, aseprite, atlas::Atlas, page::AtlasPage, picture, text, text::Place};
+use crate::{
+    base::{Diagnostic, Error, Files, Result, Text, limits},
+    infer::names::sequences_from_names,
+    sheet::{Sequence, Sheet, Step, notes::quoted, order::CellOrder},
+};
+
+/// What a search should take an `.anim` file for.
+pub(super) fn classify_clip(path: &Path, files: &Files) -> Result<FileClass> {
+    if files.length(path).is_some_and(|length| length > limits::TEXT.most) {
+        return Ok(FileClass::Other);
+    }
+    // Other programs use the extension too, not always for text. Git LFS leaves a pointer, which is to be reported.
+    if !files.starts_with(path, b"version ") && !begins_as_yaml(path, files) {
+        return Ok(FileClass::Other);
+    }
+    let text = text::read(path, files)?;
+    if !clip::mentions_a_sprite(&text) || yaml::values(&text.body) > limits::VALUES.most {
+        return Ok(FileClass::Other);
+    }
+    let clip = UnityClip::parse(&text)?;
+    if clip.curves.is_empty() {
+        return Ok(FileClass::Other);
+    }
+    let sprites = ClipSprites::find(&clip, path, files);
+    Ok(sprites.why_unread()?.map_or(FileClass::Sheet, FileClass::Unread))
+}
+
+fn begins_as_yaml(path: &Path, files: &Files) -> bool {
+    // Enough for a byte-order mark and `%YAML` in UTF-16.
+    text::start(path, 12, files).is_some_and(|start| start.starts_with("%YAML"))
+}
+
+/// A sequence for each object whose sprite a clip sets. The cells are its sprites, in order of first use.
+pub(super) fn read_clip(path: &Path, files: &Files) -> Result<Sheet> {
+    let text = text::read(path, files)?;
+    let clip = clip::mentions_a_sprite(&text).then(|| UnityClip::parse(&text)).transpose()?;
+    let Some(clip) = clip.filter(|clip| !clip.curves.is_empty()) else {
+        let hint = "only a Unity clip that sets the Sprite of a Sprite Renderer or an Image is a sheet";
+        return Err(Diagnostic::new("this clip animates no sprite").with_hint(hint).into());
+    };
+    let sprites = ClipSprites::find(&clip, path, files);
+    match sprites.why_unread()? {
+        Some(BROKEN_CLIP) if !sprites.folders.is_project => {
+            let hint = "keep the clip in its project's `Assets` folder, or beside its images and their `.meta` files";
+            return Err(Diagnostic::new("cannot find the sprites of this clip").with_hint(hint).into());
+        }
+        Some(format) => return Err(format.error()),
+        None => {}
+    }
+
+    let mut atlas = Atlas::new("a Unity clip", files);
+    let mut cell_of = HashMap::new();
+    let mut aseprite_files = HashMap::new();
+    let clip_name = picture::name(path);
+    for curve in &clip.curves {
+        let name = if clip.curves.len() == 1 || curve.object.is_empty() { &clip_name } else { &curve.object };
+        let mut sequence = Sequence::new(name, Vec::new());
+        sequence.plays = (!clip.loops).then_some(1);
+        for (reference, hold) in &curve.steps {
+            let found = reference.as_ref().and_then(|reference| sprites.found.get(reference));
+            let key = found.and(reference.as_ref());
+            if let Entry::Vacant(slot) = cell_of.entry(key) {
+                slot.insert(atlas.sheet.cells.len());
+                add_cell(&mut atlas, found, &mut aseprite_files, &text)?;
+            }
+            sequence.steps.push(Step { cell: cell_of[&key], hold: *hold });
+        }
+        atlas.add_sequence(sequence)?;
+    }
+    if let [only] = &atlas.sheet.sequences[..] {
+        atlas.sheet.order = CellOrder::Listed(only.steps.iter().map(|step| step.cell).collect());
+    }
+    note_what_is_left_out(&mut atlas.sheet, path, &clip, &sprites);
+    Ok(atlas.finish())
+}
+
+/// Adds the cell of a sprite, or a blank. `aseprite_files` holds those that have been opened.
+fn add_cell(
+    atlas: &mut Atlas,
+    found: Option<&FoundSprite>,
+    aseprite_files: &mut HashMap<PathBuf, Sheet>,
+    clip: &Text,
+) -> Result<()> {
+    let Some(FoundSprite { image, meta, number }) = found else {
+        atlas.add_blank("")?.pivot = Some([0.0; 2]);
+        return Ok(());
+    };
+    let sprite = &meta.sprites[*number];
+    let SpriteSource::AsepriteFrame(frame) = sprite.source else {
+        let page = atlas.pages.at(image)?;
+        return add_sprite(atlas, page, sprite, clip);
+    };
+    let file = match aseprite_files.entry(image.clone()) {
+        Entry::Occupied(opened) => opened.into_mut(),
+        Entry::Vacant(slot) => slot.insert(aseprite::read(&ReadRequest::whole_file(image, atlas.files))?),
+    };
+    let Some(whole) = file.cells.get(frame) else {
+        let problem =
+            Diagnostic::new(format!("this has no frame {}, which its `.meta` lists", frame.saturating_add(1)));
+        return Err(problem.with_hint("open the project in Unity, to import the file again").in_file(image).into());
+    };
+    let region = sprite.region(whole.size);
+    let [x, y] = sprite.pivot_in(&region);
+    let cell = atlas.push(&sprite.name, whole.clone())?;
+    cell.pivot = Some([region.corner[0] + x, region.corner[1] + y]);
+    cell.duration = None;
+    Ok(())
+}
+
+/// Adds a sprite's cell, which is blank if the image has since been cropped so far as to lose it.
+fn add_sprite(atlas: &mut Atlas, page: AtlasPage, sprite: &MetaSprite, source: &Text) -> Result<()> {
+    let image_size = atlas.pages.image(page).size;
+    let region = sprite.region(image_size);
+    let is_off_image = region.cutout().is_ok_and(|cutout| cutout.stored.intersection(image_size.rect()).is_empty());
+    if is_off_image {
+        atlas.sheet.add_note("sprites that lie wholly off their image are blank; slice the image again");
+        atlas.add_blank(&sprite.name)?.pivot = Some([0.0; 2]);
+        return Ok(());
+    }
+    let cell = atlas.add(&sprite.name, page, &region, &Place::File(source))?;
+    cell.pivot = Some(sprite.pivot_in(&region));
+    Ok(())
+}
+
+fn note_what_is_left_out(sheet: &mut Sheet, path: &Path, clip: &UnityClip, sprites: &ClipSprites) {
+    if !clip.other_properties.is_empty() {
+        let names = quoted(&clip.other_properties);
+        sheet.add_note(format!("only the clip's sprites are drawn, though it also animates {names}"));
+    }
+    if clip.curves.len() > 1 {
+        sheet.add_note(
+            "the clip sets the sprites of several objects, and does not say where they are; each is a sequence",
+        );
+    }
+    let mut scales: Vec<f64> = sprites.found.values().map(|sprite| sprite.meta.pixels_per_unit).collect();
+    scales.dedup();
+    if scales.len() > 1 {
+        sheet.add_note("the clip's images differ in Pixels Per Unit; their pixels are shown as stored");
+    }
+    if !clip.has_settings {
+        let hint = "restore the clip, or save it again in Unity";
+        sheet.add_warning(
+            path,
+            "the clip does not say whether it loops, so it may have been cut short; it plays once",
+            hint,
+        );
+    }
+    if sprites.has_missing {
+        let hint = "restore their images and `.meta` files, or set them again in Unity";
+        sheet.add_warning(path, "some of the clip's sprites are not in the project, so their steps are blank", hint);
+    }
+    for (image, error) in &sprites.damaged {
+        let name = image.file_name().unwrap_or_default().display();
+        sheet.add_note(format!("`{name}.meta` cannot be read, so the steps that show its sprites are blank"));
+        sheet.warnings.extend_from_slice(error.diagnostics());
+    }
+    if sprites.has_other_art {
+        let hint = "export them as PNG, and use those in the clip";
+        sheet.add_warning(path, "some of the clip's sprites are not in image files, so their steps are blank", hint);
+    }
+}
+
+/// The sprites that the `.meta` beside an image slices it into, or else the `plain` image.
+pub(crate) fn sliced_if_possible(mut plain: Sheet, image: &Path, files: &Files) -> Sheet {
+    let meta = image.with_added_extension("meta");
+    match slices_of(image, &meta, files) {
+        Ok(sliced) => sliced.unwrap_or(plain),
+        Err(error) => {
+            plain.notes.push("the image's `.meta` cannot be read, so its slices are not used".into());
+            plain.warnings.extend_from_slice(error.in_file(&meta).diagnostics());
+            plain
+        }
+    }
+}
+
+/// The sprites of an image, if the `.meta` at `meta_path` slices it into several.
+fn slices_of(image: &Path, meta_path: &Path, files: &Files) -> Result<Option<Sheet>> {
+    // Other engines write `.meta` files too.
+    let sliced_mode = format!("spriteMode: {MULTIPLE_SPRITES}");
+    if files.length(meta_path).is_none() || !text::read(meta_path, files)?.body.contains(&sliced_mode) {
+        return Ok(None);
+    }
+    let meta = ImageMeta::of(image, files)?;
+    if !meta.is_sliced || meta.sprites.len() <= 1 {
+        return Ok(None);
+    }
+    read_slices(meta_path, files).map(Some)
+}
+
+/// The sprites that the `.meta` file at `path` defines, in its order.
+pub(super) fn read_slices(path: &Path, files: &Files) -> Result<Sheet> {
+    let image = path.with_extension("");
+    let meta = ImageMeta::of(&image, files)?;
+    if meta.sprites.is_empty() || !Sheet::is_picture_file(&image) {
+        return Err(Error::new("this is not the `.meta` of an image that Unity takes sprites from"));
+    }
+    let mut atlas = Atlas::new(Sheet::SLICED_IMAGE, files);
+    let page = atlas.pages.at(&image)?;
+    let source = text::without_body(path);
+    for sprite in &meta.sprites {
+        add_sprite(&mut atlas, page, sprite, &source)?;
+    }
+    atlas.sheet.sequences = sequences_from_names(&atlas.sheet);
+    if atlas.sheet.sequences.is_empty() {
+        atlas.add_sequence(atlas.sheet.sequence_of(&picture::name(&image), 0..meta.sprites.len()))?;
+    }
+    Ok(atlas.finish_by_names())
+}

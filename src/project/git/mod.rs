@@ -1,0 +1,4 @@
+//! Git.
+
+pub(crate) mod command;
+pub(crate) mod revision;
