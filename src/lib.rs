@@ -106,19 +106,22 @@ pub mod app {
     #[cfg(feature = "preview")]
     pub use crate::preview::{Preview, Watcher};
     #[cfg(feature = "search")]
-    pub use crate::project::{Found, Search, SkipReason};
+    pub use crate::project::{
+        Batch, BatchPlan, Destination, Found, InputFacts, InputResult, Search, Showcase, SkipReason,
+    };
     #[cfg(feature = "reports")]
     pub use crate::report::gallery::{Card, Gallery};
     pub use crate::{
-        base::words,
+        base::{Topic, words},
+        import::{Format as InputFormat, Kind as InputKind, UnreadFormat},
         output::{Claims, Names, Template, discard_unfinished_files, write_whole},
         scene::starter_scene,
     };
 }
 
 pub use base::{
-    Area, ByteSize, Diagnostic, Disk, Error, ErrorKind, FileKind, FileSource, Files, MemoryFiles, Pixmap, Rate,
-    ReadSeek, Rect, Result, Rgba, Size, Time, Vec2,
+    Area, ByteSize, Diagnostic, Disk, Error, ErrorKind, FileKind, FileSource, Files, MemoryFiles, Note, NoteKind,
+    Pixmap, Rate, ReadSeek, Rect, Result, Rgba, Size, Time, Vec2,
 };
 pub use encode::{Quality, Settings};
 pub use keys::Setting;

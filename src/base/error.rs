@@ -10,6 +10,8 @@ use std::{
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
+use super::{Note, NoteKind, Topic};
+
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -56,12 +58,15 @@ pub struct Diagnostic {
     hint: Option<String>,
     path: Option<PathBuf>,
     excerpt: Option<(Arc<String>, Span)>,
+    topic: Topic,
 }
 
 impl Diagnostic {
     /// A problem of the kind [`ErrorKind::Invalid`], with no place yet.
+    #[track_caller]
     pub fn new(message: impl Display) -> Self {
-        Self { kind: ErrorKind::Invalid, message: shortened(message), hint: None, path: None, excerpt: None }
+        let topic = Topic::of_caller();
+        Self { kind: ErrorKind::Invalid, message: shortened(message), hint: None, path: None, excerpt: None, topic }
     }
 
     /// Changes its kind.
@@ -111,6 +116,16 @@ impl Diagnostic {
         self.path.as_deref()
     }
 
+    /// Problems with equal topics are alike, so that one can be shown in full for them all.
+    pub fn topic(&self) -> Topic {
+        self.topic
+    }
+
+    /// Its message, as a note.
+    pub fn to_note(&self, kind: NoteKind) -> Note {
+        Note::on(self.topic, kind, &self.message)
+    }
+
     /// The line and column in that file, each counted from 1.
     pub fn line_and_column(&self) -> Option<(usize, usize)> {
         let (body, span) = self.excerpt.as_ref()?;
@@ -132,7 +147,7 @@ impl Diagnostic {
 
     fn render(&self, level: Level, styled: bool) -> String {
         let mut group = Group::with_title(level.primary_title(&self.message));
-        let path = self.path.as_ref().map(|path| path.to_string_lossy());
+        let path = self.path.as_ref().map(|path| path.to_string_lossy().replace(char::is_control, "\u{fffd}"));
         if let Some((body, span)) = &self.excerpt {
             let marked = AnnotationKind::Primary.span(span.clone());
             group = group.element(Snippet::source(body.as_str()).path(path).annotation(marked));
@@ -157,6 +172,7 @@ pub struct Error {
 
 impl Error {
     /// An error with one message and no place.
+    #[track_caller]
     pub fn new(message: impl Display) -> Self {
         Diagnostic::new(message).into()
     }
@@ -200,7 +216,15 @@ impl From<Diagnostic> for Error {
 }
 
 impl From<String> for Error {
+    #[track_caller]
     fn from(message: String) -> Self {
+        Self::new(message)
+    }
+}
+
+impl From<&str> for Error {
+    #[track_caller]
+    fn from(message: &str) -> Self {
         Self::new(message)
     }
 }
@@ -226,23 +250,13 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {}
 
-/// Turns another library's error, or a plain message, into one that names a file.
+/// Names the file in the error of a result.
 pub(crate) trait InFile<T> {
     fn in_file(self, path: &Path) -> Result<T>;
 }
 
-impl<T, E: Display + 'static> InFile<T> for Result<T, E> {
+impl<T, E: Into<Error>> InFile<T> for Result<T, E> {
     fn in_file(self, path: &Path) -> Result<T> {
-        self.map_err(|error| {
-            let any: &dyn std::any::Any = &error;
-            if let Some(ours) = any.downcast_ref::<Error>() {
-                return ours.clone().in_file(path);
-            }
-            let kind = match any.downcast_ref::<io::Error>() {
-                Some(failure) => ErrorKind::Io(failure.kind()),
-                None => ErrorKind::Invalid,
-            };
-            Diagnostic::new(&error).with_kind(kind).in_file(path).into()
-        })
+        self.map_err(|error| error.into().in_file(path))
     }
 }

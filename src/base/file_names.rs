@@ -9,10 +9,6 @@ use super::{Error, Result, limits};
 pub(crate) const IMAGE_EXTENSIONS: [&str; 9] = ["png", "apng", "gif", "webp", "bmp", "jpg", "jpeg", "tga", "qoi"];
 pub(crate) const ASEPRITE_EXTENSIONS: [&str; 2] = ["aseprite", "ase"];
 
-pub(crate) fn is_aseprite(path: &Path) -> bool {
-    ASEPRITE_EXTENSIONS.contains(&extension(path).as_str())
-}
-
 /// In lower case; empty if there is none.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()

@@ -9,12 +9,12 @@ use std::{
     path::{Component, Path, PathBuf},
     sync::{
         Arc, Mutex, OnceLock,
-        atomic::{AtomicU64, Ordering},
+        atomic::{AtomicBool, AtomicU64, Ordering},
     },
 };
 
 use super::{
-    Diagnostic, Disk, Error, ErrorKind, FileKind, FileSource, ReadSeek, Result, Text,
+    Diagnostic, Disk, EntryKind, Error, ErrorKind, FileKind, FileSource, ReadSeek, Result, Text,
     limits::{self, Limit},
     lock, words,
 };
@@ -51,6 +51,8 @@ struct LoadRecord {
     paths: Mutex<BTreeSet<PathBuf>>,
     /// Those of `paths` that were read as text, and so may name other files.
     texts: Mutex<BTreeSet<PathBuf>>,
+    /// Whether it looked something up in a whole project and missed it, so that a file anywhere could change it.
+    has_missed_lookup: AtomicBool,
     art_bytes: AtomicU64,
     /// The sum of its live [`TomlReservation`]s.
     toml_bytes: AtomicU64,
@@ -137,6 +139,13 @@ impl Files {
         let mut names = self.names_in(folder).map_err(|error| self.unreadable(folder, error))?;
         names.sort_by(|a, b| words::natural_order(&a.to_string_lossy(), &b.to_string_lossy()));
         Ok(names.into_iter().map(|name| folder.join(name)).collect())
+    }
+
+    /// The names in a folder and what each is, in order of name. It is not recorded.
+    pub(crate) fn entries(&self, folder: &Path) -> Result<Vec<(OsString, EntryKind)>> {
+        let mut entries = self.tree.source.entries(or_here(folder)).map_err(|error| self.unreadable(folder, error))?;
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        Ok(entries)
     }
 
     /// Whether a file is there. It is recorded either way, because its arrival would change the load.
@@ -269,6 +278,16 @@ impl Files {
     /// Counts a file among those that the load uses.
     pub(crate) fn record(&self, path: &Path) {
         lock(&self.load.paths).insert(path.into());
+    }
+
+    /// Records that the index of a project lacked something. No path says where that would have been.
+    pub(crate) fn record_missed_lookup(&self) {
+        self.load.has_missed_lookup.store(true, Ordering::Relaxed);
+    }
+
+    #[cfg(feature = "golden")]
+    pub(crate) fn has_missed_lookup(&self) -> bool {
+        self.load.has_missed_lookup.load(Ordering::Relaxed)
     }
 
     fn names_in(&self, folder: &Path) -> io::Result<Vec<OsString>> {

@@ -22,6 +22,12 @@ pub trait FileSource: Send + Sync {
     /// The names in a folder, in any order.
     fn list(&self, folder: &Path) -> io::Result<Vec<OsString>>;
 
+    /// The same names, each with what it is, for a source that can tell more cheaply than by [`kind`](Self::kind).
+    #[doc(hidden)]
+    fn entries(&self, folder: &Path) -> io::Result<Vec<(OsString, EntryKind)>> {
+        Ok(self.list(folder)?.into_iter().map(|name| (name, EntryKind::Other)).collect())
+    }
+
     /// The one absolute path that all spellings of this one share. It fails if nothing is there.
     fn canonical(&self, path: &Path) -> io::Result<PathBuf>;
 }
@@ -40,6 +46,15 @@ pub enum FileKind {
     Folder,
     /// A pipe or a device, which has no length and can be read only once.
     Stream,
+}
+
+/// What an entry of a folder is, before any link is followed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryKind {
+    File,
+    Folder,
+    /// It may be a link, or anything else.
+    Other,
 }
 
 /// The machine's own files.
@@ -64,6 +79,20 @@ impl FileSource for Disk {
 
     fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
         fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name())).collect()
+    }
+
+    fn entries(&self, folder: &Path) -> io::Result<Vec<(OsString, EntryKind)>> {
+        let mut entries = Vec::new();
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            let kind = match entry.file_type()? {
+                kind if kind.is_file() => EntryKind::File,
+                kind if kind.is_dir() => EntryKind::Folder,
+                _ => EntryKind::Other,
+            };
+            entries.push((entry.file_name(), kind));
+        }
+        Ok(entries)
     }
 
     fn canonical(&self, path: &Path) -> io::Result<PathBuf> {

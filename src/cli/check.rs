@@ -3,11 +3,11 @@
 use rayon::prelude::*;
 use spriteanim::{
     Diagnostic, Files, Input, Result, SheetOptions, View,
-    app::{Found, words},
+    app::{Found, InputFacts, words},
 };
 
 use crate::{
-    digest::{Digest, InputFacts},
+    digest::Digest,
     options::{InputArgs, SheetArgs},
     set::SetArgs,
     terminal::{Status, Terminal},
@@ -22,9 +22,6 @@ Exit status: 0 if all is well, 1 if there are warnings, 2 if there are errors.";
 
 /// How many of the reasons that a scene does not loop are named.
 const MOST_CAUSES: usize = 20;
-
-/// The engines whose own files are read, as the names of their formats have them.
-const ENGINES: [&str; 3] = ["GameMaker", "Godot", "Unity"];
 
 /// Validate scenes and sheets without drawing, and look for mistakes in the art
 #[derive(clap::Args)]
@@ -51,7 +48,7 @@ pub fn run(args: &CheckArgs, terminal: &Terminal) -> Result<Status> {
     for (found, result) in inputs.iter().zip(results) {
         match result {
             Ok((facts, warnings)) => {
-                digest.add_input(&found.path, facts);
+                digest.add_input(&facts);
                 for warning in warnings {
                     digest.add_warning(warning.in_file(&found.path));
                 }
@@ -83,12 +80,8 @@ fn check(
     let warnings = match &input {
         Input::Sheet(sheet, _) => {
             input.animations(&View::default())?;
-            let mut warnings = sheet.lint()?;
-            // A game blinks its sprites, and runs at 60 frames a second, on purpose.
-            if !found.is_named && ENGINES.iter().any(|engine| sheet.format().contains(engine)) {
-                let lints = warnings.split_off(sheet.warnings().len());
-                facts.notes.extend(lints.iter().map(|lint| lint.message().to_owned()));
-            }
+            let (warnings, notes) = found.lint(sheet)?;
+            facts.notes.extend(notes);
             warnings
         }
         Input::Scene(scene) => {

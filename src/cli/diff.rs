@@ -51,6 +51,9 @@ pub struct DiffArgs {
     /// Leave out this part of the picture; may repeat
     #[arg(long, value_name = "X,Y,W,H", value_parser = rectangle)]
     ignore: Vec<Rect>,
+    /// Let a report replace a file that spriteanim did not write
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     tolerance: ToleranceArgs,
     #[command(flatten)]
@@ -88,7 +91,7 @@ pub fn run(args: &DiffArgs, terminal: &Terminal) -> Result<Status> {
         recursive: args.recursive,
         ..Diff::default()
     };
-    args.reports.run(&paths, terminal, |progress| match (&args.git, &paths[..]) {
+    args.reports.run(&paths, args.force, terminal, |progress| match (&args.git, &paths[..]) {
         (Some(revisions), paths) => diff.run_git(revisions, paths, progress),
         (None, [expected, actual]) => Ok(diff.run_with(expected, actual, progress)),
         (None, paths) => {

@@ -2,12 +2,12 @@
 
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
 
 use spriteanim::{
-    Diagnostic, Error, Input, Written,
-    app::{SkipReason, words},
+    Diagnostic, Error, Note, NoteKind, Written,
+    app::{Card, InputFacts, InputResult, SkipReason, Topic, words},
 };
 
 use crate::terminal::{Status, Terminal};
@@ -19,33 +19,12 @@ const MOST_LIKE_NOTES: usize = 2;
 /// How many skipped files or folders of one kind are named.
 const MOST_NAMED: usize = 3;
 
-/// What was learnt by loading one input.
-#[derive(Clone, Default)]
-pub struct InputFacts {
-    /// What was decided on the user's behalf.
-    pub notes: Vec<String>,
-    /// Its sequences and rows, or 1 for a scene, or 0 for a still.
-    pub animations: usize,
-}
-
-impl InputFacts {
-    pub fn of(input: &Input) -> Self {
-        let animations = match input {
-            _ if input.is_still() => 0,
-            // Options that choose nothing are reported when it is played.
-            Input::Sheet(sheet, options) => sheet.choose_each_or_rows(options).map_or(1, |chosen| chosen.len()),
-            Input::Scene(_) => 1,
-        };
-        Self { notes: crate::terminal::notes(input), animations }
-    }
-}
-
 /// The messages of a run, in the order of its inputs.
 #[derive(Default)]
 pub struct Digest {
     /// Whether a folder was searched, so that there may be thousands of messages.
     is_search: bool,
-    notes: Vec<(PathBuf, String)>,
+    notes: Vec<Note>,
     outputs: Vec<(PathBuf, Written)>,
     warnings: Vec<Diagnostic>,
     errors: Vec<Diagnostic>,
@@ -69,8 +48,8 @@ impl Digest {
         }
     }
 
-    pub fn add_input(&mut self, path: &Path, facts: InputFacts) {
-        self.notes.extend(facts.notes.into_iter().map(|note| (path.into(), note)));
+    pub fn add_input(&mut self, facts: &InputFacts) {
+        self.notes.extend_from_slice(&facts.notes);
         self.animations += facts.animations;
         if facts.animations == 0 {
             self.stills += 1;
@@ -79,8 +58,13 @@ impl Digest {
         }
     }
 
-    pub fn add_output(&mut self, path: PathBuf, written: Written) {
-        self.outputs.push((path, written));
+    /// Adds what came of rendering an input, and takes its outputs.
+    pub fn add_result(&mut self, result: &mut InputResult<Card>) {
+        result.errors.iter().for_each(|error| self.add_error(error));
+        self.outputs.append(&mut result.written);
+        if let Some(facts) = &result.facts {
+            self.add_input(facts);
+        }
     }
 
     pub fn add_warning(&mut self, warning: Diagnostic) {
@@ -112,7 +96,7 @@ impl Digest {
     }
 
     /// Says the notes of a comparison's inputs, with like ones together if there are many.
-    pub fn say_notes_together(notes: &[(PathBuf, String)], terminal: &Terminal) {
+    pub fn say_notes_together(notes: &[Note], terminal: &Terminal) {
         Self { is_search: notes.len() > MOST_LISTED, ..Self::default() }.say_notes(notes, terminal);
     }
 
@@ -132,16 +116,16 @@ impl Digest {
         status
     }
 
-    fn say_notes(&self, notes: &[(PathBuf, String)], terminal: &Terminal) {
-        for alike in self.grouped(notes, |(_, note)| kind_of(note)) {
-            if let [(path, note), others @ ..] = &alike[..]
+    fn say_notes(&self, notes: &[Note], terminal: &Terminal) {
+        for alike in self.grouped(notes, Note::topic) {
+            if let [note, others @ ..] = &alike[..]
                 && alike.len() > MOST_LIKE_NOTES
             {
-                terminal.say(format_args!("{}: {note} (and {} more like it)", path.display(), others.len()));
+                terminal.say(format_args!("{}: {note} (and {} more like it)", note.file().display(), others.len()));
                 continue;
             }
-            for (path, note) in alike {
-                terminal.say(format_args!("{}: {note}", path.display()));
+            for note in alike {
+                terminal.say(format_args!("{}: {note}", note.file().display()));
             }
         }
     }
@@ -155,7 +139,7 @@ impl Digest {
         }
         let mut losses = Vec::new();
         for (path, written) in &self.outputs {
-            losses.extend(written.losses.iter().map(|loss| (path.clone(), loss.clone())));
+            losses.extend(written.losses.iter().map(|loss| Note::new(NoteKind::Lost, loss).in_file(path)));
         }
         self.say_notes(&losses, terminal);
         terminal.say(format_args!("wrote {} outputs, such as {}", self.outputs.len(), self.outputs[0].0.display()));
@@ -163,26 +147,25 @@ impl Digest {
 
     /// The first problem of each kind is shown in full, and each of the others has a line.
     pub fn say_problems(&self, terminal: &Terminal) -> Status {
-        let kind = |problem: &Diagnostic| kind_of(problem.message());
-        for alike in self.grouped(&self.warnings, kind) {
+        for alike in self.grouped(&self.warnings, Diagnostic::topic) {
             terminal.warn(alike[0], &lines_after_first(&alike));
         }
         let mut status = Status::Success;
-        for alike in self.grouped(&self.errors, kind) {
+        for alike in self.grouped(&self.errors, Diagnostic::topic) {
             status = status.max(terminal.fail_with(alike[0], &lines_after_first(&alike)));
         }
         status
     }
 
-    /// Items of one kind together, in order of first appearance. Without a search, each stays by itself.
-    fn grouped<'a, T>(&self, items: &'a [T], kind: impl Fn(&T) -> String) -> Vec<Vec<&'a T>> {
+    /// Items on one topic together, in order of first appearance. Without a search, each stays by itself.
+    fn grouped<'a, T>(&self, items: &'a [T], topic: fn(&T) -> Topic) -> Vec<Vec<&'a T>> {
         if !self.is_search {
             return items.iter().map(|item| vec![item]).collect();
         }
         let mut places = HashMap::new();
         let mut groups = Vec::new();
         for item in items {
-            let place = *places.entry(kind(item)).or_insert(groups.len());
+            let place = *places.entry(topic(item)).or_insert(groups.len());
             if place == groups.len() {
                 groups.push(Vec::new());
             }
@@ -190,25 +173,6 @@ impl Digest {
         }
         groups
     }
-}
-
-/// A message without its particulars: numbers, quoted names, and what follows a colon.
-fn kind_of(message: &str) -> String {
-    // Every other piece is between backticks.
-    let unquoted: String = message.split('`').step_by(2).collect();
-    let mut clauses = unquoted.split(": ");
-    // A scene puts `sheet NAME: ` before a message about one of its sheets.
-    if unquoted.starts_with("sheet ") {
-        clauses.next();
-    }
-    let general = clauses.next().unwrap_or(&unquoted);
-    let words = general.split([' ', ',']).filter(|word| !word.contains(|letter: char| letter.is_ascii_digit()));
-    let mut kind = String::new();
-    for word in words {
-        // "1 cell" is of a kind with "2 cells".
-        kind.push_str(word.trim_end_matches('s'));
-    }
-    kind
 }
 
 fn lines_after_first(alike: &[&Diagnostic]) -> Vec<String> {
@@ -236,7 +200,9 @@ fn skipped_line(reason: SkipReason, paths: &[PathBuf]) -> String {
         SkipReason::Cache => format!("{} of an engine or a build tool: {names}", count("folder")),
         SkipReason::RepeatedFolder => format!("{} that would repeat the search: {names}", count("link")),
         SkipReason::NotJson => format!("{} without any JSON: {names}", count(".json file")),
-        SkipReason::Unread { format, advice } => format!("{} ({names}): {advice}", count(format)),
+        SkipReason::Hidden => format!("{}: {names}", count("hidden art file")),
+        SkipReason::Goldens => format!("{} of goldens", count("folder")),
+        SkipReason::Unread(format) => format!("{} ({names}): {}", count(format.name), format.advice),
         _ => format!("{}: {names}", count("file")),
     }
 }

@@ -9,7 +9,7 @@ use crate::{
     inputs,
     options::SheetArgs,
     set::SetArgs,
-    terminal::{self, Status, Terminal, printable},
+    terminal::{Status, Terminal, printable, without_commands},
 };
 
 const EXAMPLES: &str = "\
@@ -43,7 +43,7 @@ pub fn run(args: &InfoArgs, terminal: &Terminal) -> Result<Status> {
     let path = inputs::expand_one(&args.input)?;
     let options = args.set.added_to(args.sheet.options_for([path.as_path()])?);
     let input = Input::open(&path, &options, &Files::new())?;
-    terminal.say_notes(&path, &terminal::notes(&input));
+    terminal.say_notes(&input.notes());
     let mut out = std::io::stdout().lock();
     if args.json {
         let json = match &input {
@@ -58,7 +58,7 @@ pub fn run(args: &InfoArgs, terminal: &Terminal) -> Result<Status> {
             Input::Scene(scene) => scene_lines(&name, scene)?,
         };
         for line in lines {
-            writeln!(out, "{}", printable(&line))?;
+            writeln!(out, "{}", without_commands(&printable(&line)))?;
         }
     }
     Ok(Status::Success)
@@ -74,7 +74,7 @@ fn sheet_json(sheet: &Sheet, sequences: &[Sequence]) -> Result<Value> {
     let colors = sheet.colors()?;
     Ok(json!({
         "format": sheet.format(),
-        "cells": Value::from_iter(sheet.cells().iter().map(cell_json)),
+        "cells": Value::from_iter(sheet.cells().iter().chain(sheet.tiles()).map(cell_json)),
         "sequences": Value::from_iter(sequences.iter().map(sequence_json)),
         "layers": Value::from_iter(layers),
         "colors": colors.count,
@@ -137,9 +137,8 @@ fn sheet_lines(name: &str, sheet: &Sheet, sequences: &[Sequence]) -> Result<Vec<
     let mut lines = vec![format!("{name}: {}", sheet.format())];
     let cells = sheet.cells();
     if sheet.level_count() > 0 {
-        let (levels, tiles) = cells.split_at(sheet.level_count());
-        lines.push(format!("  levels     {}", count_and_sizes(levels)));
-        lines.push(format!("  tiles      {}", count_and_sizes(tiles)));
+        lines.push(format!("  levels     {}", count_and_sizes(cells)));
+        lines.push(format!("  tiles      {}", count_and_sizes(sheet.tiles())));
     } else {
         lines.push(format!("  cells      {}", count_and_sizes(cells)));
         if cells.iter().enumerate().any(|(index, cell)| cell.name != index.to_string()) {

@@ -1,8 +1,6 @@
 //! The `spriteanim` program: one file for each command, and all the printing.
 
-mod batch;
 mod check;
-mod destination;
 mod diff;
 mod digest;
 mod heap;
@@ -10,7 +8,6 @@ mod info;
 mod init;
 mod inputs;
 mod man;
-mod naming;
 mod options;
 mod preview;
 mod render;

@@ -15,7 +15,7 @@ use crate::{
     inputs,
     options::{SheetArgs, ViewArgs},
     set::SetArgs,
-    terminal::{self, Status, Terminal},
+    terminal::{Status, Terminal},
 };
 
 const EXAMPLES: &str = "\
@@ -67,7 +67,7 @@ pub fn run(args: &PreviewArgs, matches: &ArgMatches, terminal: &Terminal) -> Res
     }
     let on_load = |load: Result<(&Path, &Input, bool), &Error>| match load {
         Ok((path, input, is_reload)) => {
-            terminal.say_notes(path, &terminal::notes(input));
+            terminal.say_notes(&input.notes());
             terminal.say(format_args!("{} {}", if is_reload { "reloaded" } else { "loaded" }, path.display()));
         }
         Err(error) => _ = terminal.fail(error),

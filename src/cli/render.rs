@@ -1,23 +1,23 @@
 //! `render`.
 
 use std::{
+    io::IsTerminal,
     num::NonZeroU16,
     path::{Path, PathBuf},
+    sync::{Arc, Mutex},
 };
 
 use spriteanim::{
-    ByteSize, Diagnostic, Files, Format, Input, Quality, Result, Settings, SheetOptions, View,
-    app::{Gallery, Template},
+    ByteSize, Diagnostic, Files, Format, Input, Output, Quality, Result, Settings, SheetOptions, View,
+    app::{Batch, BatchPlan, Card, Destination, Gallery, InputResult, Showcase, Template, words},
 };
 
 use crate::{
-    batch::{Batch, RunPaths},
-    destination::Destination,
     digest::Digest,
     options::{FramingArgs, InputArgs, SheetArgs, ViewArgs, refuse_for_scenes},
     set::SetArgs,
     terminal::{Status, Terminal},
-    watch,
+    watch::{self, RunPaths},
 };
 
 const EXAMPLES: &str = "\
@@ -30,7 +30,7 @@ Examples:
   spriteanim render hero.aseprite -o \"previews/{sequence}.gif\" --zoom 4
   spriteanim render hero.png --cell 32x32 --frames 8-15 --fps 12 -o run.gif
   spriteanim render art/ --recursive -o \"previews/{path}/{sequence}.gif\"
-  spriteanim render art/ --recursive --report index.html
+  spriteanim render art/ --recursive --report gallery.html
   spriteanim render scene.toml --format sheet -o baked.png";
 
 /// Render scenes or sheets to GIF, APNG, WebP, PNG frames, video or a baked sheet
@@ -70,7 +70,7 @@ pub struct RenderArgs {
     /// Write the best GIF or video that fits, such as 3MB or 256kB; other formats fail if they are over
     #[arg(long, value_name = "SIZE")]
     max_size: Option<ByteSize>,
-    /// Replace read-only files, and those that spriteanim named but did not write or that were edited since
+    /// Replace read-only files, someone else's page, and files that spriteanim named but did not write or that were edited
     #[arg(long)]
     force: bool,
     /// Render again whenever a file that was read is saved
@@ -125,11 +125,12 @@ fn once(args: &RenderArgs, terminal: &Terminal, paths: &mut RunPaths) -> Result<
     // Of the options for sheets, only the rate means something for a scene too.
     refuse_for_scenes(&SheetOptions { fps: None, ..options.clone() }, inputs.iter().map(|found| found.path.as_path()))?;
     let view = args.framing.apply(View { fps: options.fps, ..args.view.view() });
+    let mut gallery = args.report.as_ref().map(Gallery::new);
     let batch = Batch {
         destinations,
         has_default_destinations: args.has_default_destinations(),
         skips_stills: args.skip_stills || args.has_default_destinations(),
-        gallery: args.report.as_ref().map(Gallery::new),
+        gallery: gallery.as_ref(),
         files,
         options: args.set.added_to(options),
         view,
@@ -144,7 +145,56 @@ fn once(args: &RenderArgs, terminal: &Terminal, paths: &mut RunPaths) -> Result<
         },
         force: args.force,
     };
-    batch.run(&inputs, digest, terminal, paths)
+    let plan = batch.plan(&inputs);
+    paths.inputs.extend_from_slice(&plan.read);
+    paths.outputs = plan.outputs();
+    if plan.clash.is_some() {
+        plan.errors().for_each(|error| digest.add_error(error));
+        digest.say_problems(terminal);
+    }
+    let unwritten_stills = plan.unwritten_stills();
+    let results = render(plan, terminal)?;
+
+    for (found, mut result) in inputs.iter().zip(results) {
+        digest.add_result(&mut result);
+        if let Some(gallery) = &mut gallery {
+            gallery.add(&found.path, result);
+        }
+    }
+    let status = digest.say(terminal);
+    if unwritten_stills > 0 {
+        let advice = if args.has_default_destinations() { "; -o \"{path}.gif\" writes stills too" } else { "" };
+        terminal.say(format_args!("skipped {}{advice}", words::count(unwritten_stills, "still")));
+    }
+    if let Some(mut gallery) = gallery {
+        for problem in digest.errors() {
+            gallery.add_failure(problem);
+        }
+        gallery.save()?;
+        terminal.say(format_args!("wrote {}: {}", gallery.path().display(), gallery.summary()));
+    }
+    Ok(status)
+}
+
+/// Renders, with a progress bar.
+fn render(plan: BatchPlan<Gallery>, terminal: &Terminal) -> Result<Vec<InputResult<Card>>> {
+    let bar = terminal.progress(plan.frames());
+    plan.render(&|frames| {
+        bar.inc(frames as u64);
+        Ok(())
+    })
+}
+
+fn standard_output(format: Option<Format>) -> Result<Destination> {
+    let Some(format) = format else {
+        let problem = Diagnostic::new("standard output needs a format");
+        return Err(problem.with_hint("add one, such as --format gif").into());
+    };
+    if std::io::stdout().is_terminal() {
+        let problem = Diagnostic::new("standard output is a terminal");
+        return Err(problem.with_hint("pipe it to a program, or redirect it to a file").into());
+    }
+    Output::stream(Arc::new(Mutex::new(std::io::stdout())), format).map(Destination::Stream)
 }
 
 fn destinations(args: &RenderArgs) -> Result<Vec<Destination>> {
@@ -157,7 +207,7 @@ fn destinations(args: &RenderArgs) -> Result<Vec<Destination>> {
     let mut destinations = Vec::new();
     for path in paths {
         let destination = if is_stream(&path) {
-            Destination::standard_output(args.format)?
+            standard_output(args.format)?
         } else if has_stream && let Ok(by_name) = Template::new(&path, None) {
             // Standard output needs --format, which must not then put another format in `x.gif`.
             Destination::Path(by_name)

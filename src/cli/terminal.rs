@@ -3,14 +3,13 @@
 use std::{
     fmt::Display,
     io::{self, IsTerminal, Write},
-    path::Path,
     process::ExitCode,
     time::Duration,
 };
 
 use clap::builder::styling::AnsiColor;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
-use spriteanim::{Diagnostic, Error, ErrorKind, Input, golden::Verdict};
+use spriteanim::{Diagnostic, Error, ErrorKind, Note, golden::Verdict};
 
 /// Quicker work shows no progress bar, which would only flash.
 const PROGRESS_DELAY: Duration = Duration::from_millis(500);
@@ -48,9 +47,9 @@ impl Terminal {
     }
 
     /// Says what was decided on the user's behalf in loading an input.
-    pub fn say_notes(&self, path: &Path, notes: &[String]) {
+    pub fn say_notes(&self, notes: &[Note]) {
         for note in notes {
-            self.say(format_args!("{}: {note}", path.display()));
+            self.say(format_args!("{}: {note}", note.file().display()));
         }
     }
 
@@ -106,20 +105,6 @@ impl Terminal {
     }
 }
 
-/// What was decided on the user's behalf in loading an input.
-pub fn notes(input: &Input) -> Vec<String> {
-    match input {
-        Input::Sheet(sheet, _) => sheet.notes().to_vec(),
-        Input::Scene(scene) => {
-            let mut notes = Vec::new();
-            for (name, sheet) in scene.sheets() {
-                notes.extend(sheet.notes().iter().map(|note| format!("sheet {name}: {note}")));
-            }
-            notes
-        }
-    }
-}
-
 /// Keeps names from files from sending commands to the terminal.
 pub fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
@@ -139,5 +124,15 @@ fn write_problem(mut text: String, alike: &[String]) {
 
 /// Colours are dropped unless this is a terminal and `NO_COLOR` is unset. A failed write cannot be reported.
 fn write_line(text: &str) {
-    let _ = anstream::stderr().write_all(format!("{text}\n").as_bytes());
+    let _ = anstream::stderr().write_all(format!("{}\n", without_commands(text)).as_bytes());
+}
+
+/// Keeps a file's name from being a command to GitHub Actions, which takes `::` at the start of a line for one, and
+/// `##[` anywhere. With `./` before it, a path is still the same.
+pub fn without_commands(text: &str) -> String {
+    let harmless = |line: &str| {
+        let is_command = anstream::adapter::strip_str(line).to_string().trim_start().starts_with("::");
+        format!("{}{}", if is_command { "./" } else { "" }, line.replace("##[", "## ["))
+    };
+    text.split_inclusive(['\n', '\r']).map(harmless).collect()
 }

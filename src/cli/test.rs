@@ -43,7 +43,7 @@ pub struct TestArgs {
     /// Delete the goldens that have no source
     #[arg(long)]
     prune: bool,
-    /// Let --update and --prune change files that spriteanim did not write, though never one that an input reads
+    /// Let --update, --prune and the reports change files that spriteanim did not write, though never one that an input reads
     #[arg(long)]
     force: bool,
     /// Test one share of the scenes and sheets, such as 2/4
@@ -69,7 +69,7 @@ pub fn run(args: &TestArgs, terminal: &Terminal) -> Result<Status> {
         sheets: args.sheet.options_for(paths.iter().map(PathBuf::as_path))?,
         ..Test::default()
     };
-    args.reports.run(&paths, terminal, |progress| {
+    args.reports.run(&paths, args.force, terminal, |progress| {
         let run = test.run_with(&paths, progress);
         for untested in run.untested() {
             if args.prune && untested.reason == Omission::NotAGolden {

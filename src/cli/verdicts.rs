@@ -4,9 +4,9 @@ use std::{env, fs::OpenOptions, io::Write, path::PathBuf};
 
 use indicatif::ProgressBar;
 use spriteanim::{
-    Result,
+    Note, Result,
     app::{Claims, write_whole},
-    golden::{Outcome, Progress, Run, Tolerance, Verdict},
+    golden::{Outcome, Progress, Run, Tolerance},
 };
 
 use crate::{
@@ -66,22 +66,28 @@ impl ReportArgs {
     pub fn run(
         &self,
         named: &[PathBuf],
+        force: bool,
         terminal: &Terminal,
         compare: impl FnOnce(&dyn Progress) -> Result<Run>,
     ) -> Result<Status> {
         // The other files that the inputs read are known only afterwards.
-        self.claim(named.iter().cloned())?;
+        self.claim(named.iter().cloned(), force)?;
         let run = compare(&FrameBar(terminal.progress(0)))?;
-        let mut notes = Vec::new();
-        for outcome in run.outcomes() {
-            notes.extend(outcome.notes.iter().map(|note| (outcome.path.clone(), note.clone())));
-        }
+        let notes: Vec<Note> = run.outcomes().iter().flat_map(|outcome| outcome.notes.clone()).collect();
         Digest::say_notes_together(&notes, terminal);
         let mut status = Status::Success;
-        for outcome in run.outcomes() {
-            status = status.max(print_outcome(outcome, terminal));
+        for (indices, shared) in run.grouped_by_cause() {
+            for &index in &indices {
+                let outcome = &run.outcomes()[index];
+                let reasons = match shared {
+                    None => outcome.lines(),
+                    Some(_) if Some(&index) != indices.last() => Vec::new(),
+                    Some(causes) => causes.iter().map(|cause| format!("all {}: {cause}", indices.len())).collect(),
+                };
+                status = status.max(print_outcome(outcome, &reasons, terminal));
+            }
         }
-        for finished in [self.print_for_programs(&run), self.write_reports(&run, terminal)] {
+        for finished in [self.print_for_programs(&run), self.write_reports(&run, force, terminal)] {
             if let Err(error) = finished {
                 status = status.max(terminal.fail(&error));
             }
@@ -107,8 +113,8 @@ impl ReportArgs {
         Ok(())
     }
 
-    fn write_reports(&self, run: &Run, terminal: &Terminal) -> Result<()> {
-        self.claim(run.paths())?;
+    fn write_reports(&self, run: &Run, force: bool, terminal: &Terminal) -> Result<()> {
+        self.claim(run.paths(), force)?;
         if let Some(path) = &self.junit {
             write_whole(path, run.to_junit()?.as_bytes())?;
             terminal.say(format_args!("wrote {}", path.display()));
@@ -129,9 +135,9 @@ impl ReportArgs {
         Ok(())
     }
 
-    /// Refuses a report that has the wrong ending, or would replace an input or another report.
-    fn claim(&self, inputs: impl Iterator<Item = PathBuf>) -> Result<()> {
-        let mut claims = Claims::new(false);
+    /// Refuses a report that has the wrong ending, or would replace an input, another report or someone else's file.
+    fn claim(&self, inputs: impl Iterator<Item = PathBuf>, force: bool) -> Result<()> {
+        let mut claims = Claims::new(force);
         if self.report.is_some() || self.junit.is_some() || self.markdown.is_some() {
             claims.protect(inputs);
         }
@@ -152,13 +158,12 @@ fn is_in_actions() -> bool {
     env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
 }
 
-/// Prints an outcome unless it simply passed, and gives the exit status that it calls for.
-fn print_outcome(outcome: &Outcome, terminal: &Terminal) -> Status {
+/// Prints an outcome, and gives the exit status that it calls for.
+fn print_outcome(outcome: &Outcome, reasons: &[String], terminal: &Terminal) -> Status {
     match (&outcome.error, outcome.verdict) {
         (Some(error), _) => terminal.fail(error).max(Status::Error),
-        (_, Verdict::Passed) => Status::Success,
         (_, verdict) => {
-            terminal.say_verdict(verdict, &outcome.name, &outcome.lines());
+            terminal.say_verdict(verdict, &outcome.name, reasons);
             if verdict.passes() { Status::Success } else { Status::Failure }
         }
     }

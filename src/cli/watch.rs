@@ -7,14 +7,20 @@ use std::{
 
 use spriteanim::{
     Diagnostic, Result,
-    app::{Search, Watcher},
+    app::{Destination, Search, Watcher},
 };
 
-use crate::{
-    batch::RunPaths,
-    destination::Destination,
-    terminal::{Status, Terminal},
-};
+use crate::terminal::{Status, Terminal};
+
+/// The paths of one run, which `--watch` needs even if it fails.
+#[derive(Default)]
+pub struct RunPaths {
+    /// What was read, missed or listed.
+    pub inputs: Vec<PathBuf>,
+    /// The folders that `--recursive` searched.
+    pub searched: Vec<PathBuf>,
+    pub outputs: Vec<PathBuf>,
+}
 
 /// Renders now and after every save, until it is interrupted. New files in searched folders are found too.
 pub fn run(

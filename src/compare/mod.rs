@@ -12,6 +12,7 @@ pub(crate) mod outcome;
 pub(crate) mod pixels;
 pub(crate) mod reader;
 pub(crate) mod record;
+pub(crate) mod renames;
 pub(crate) mod run;
 mod sentences;
 pub(crate) mod sequence_record;

@@ -1,17 +1,20 @@
 //! The result of one comparison.
 
 use std::{
-    cmp::Ordering,
     fmt,
     path::{Path, PathBuf},
 };
 
 use super::{
     causes,
+    causes::Cause,
     comparison::{Comparison, Progress},
     mismatch::Mismatch,
 };
-use crate::base::{Error, Result, words};
+use crate::{
+    base::{Error, Note, Result},
+    project::slashed,
+};
 
 /// How one comparison went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,7 +77,9 @@ pub struct Outcome {
     /// What stopped it, for [`Verdict::Error`].
     pub error: Option<Error>,
     /// What was decided on the user's behalf, or could not be checked.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
+    /// The causes, without the cells or frames that they are in. One edit gives many outcomes the same of these.
+    pub(crate) edits: Vec<String>,
 }
 
 impl Outcome {
@@ -89,34 +94,34 @@ impl Outcome {
             mismatch: None,
             error: None,
             notes: Vec::new(),
+            edits: Vec::new(),
         }
     }
 
     pub(crate) fn with_verdict(self, verdict: Verdict, cause: impl Into<String>) -> Self {
-        Self { verdict, causes: vec![cause.into()], ..self }
+        let causes = vec![cause.into()];
+        Self { verdict, edits: causes.clone(), causes, ..self }
     }
 
     pub(crate) fn with_error(self, error: Error) -> Self {
         Self { verdict: Verdict::Error, error: Some(error.in_file(&self.path)), ..self }
     }
 
-    /// Fails it for a change that its pictures do not show, if there is one.
-    pub(crate) fn add_change(&mut self, cause: Option<String>) {
-        if let Some(cause) = cause {
+    /// Fails it for these changes, if there are any.
+    pub(crate) fn add_changes(&mut self, causes: impl IntoIterator<Item = impl Into<Cause>>) {
+        for cause in causes {
+            let Cause { edit, place } = cause.into();
             self.verdict = Verdict::Changed;
-            self.causes.push(cause);
+            self.causes.push(format!("{edit}{place}"));
+            self.edits.push(edit);
         }
     }
 
     /// Compares, and explains any difference.
-    pub(crate) fn with_comparison(self, comparison: &Comparison, progress: &dyn Progress) -> Result<Self> {
+    pub(crate) fn with_comparison(mut self, comparison: &Comparison, progress: &dyn Progress) -> Result<Self> {
         let Some(mismatch) = comparison.compare(progress)? else { return Ok(self) };
-        Ok(Self {
-            verdict: Verdict::Changed,
-            causes: causes::explain(comparison, &mismatch)?,
-            mismatch: Some(mismatch),
-            ..self
-        })
+        self.add_changes(causes::explain(comparison, &mismatch)?);
+        Ok(Self { verdict: Verdict::Changed, mismatch: Some(mismatch), ..self })
     }
 
     /// The causes and then the mismatch, or the error's messages.
@@ -128,14 +133,4 @@ impl Outcome {
         }
         lines
     }
-}
-
-/// A path as reports give it on every system.
-pub(crate) fn slashed(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-}
-
-/// The order in which inputs are reported, on every system.
-pub(crate) fn path_order(a: &Path, b: &Path) -> Ordering {
-    words::natural_order(&slashed(a), &slashed(b))
 }

@@ -17,8 +17,6 @@ use crate::{
     encode::Timeline,
 };
 
-/// Ancillary, private, and safe to copy, so that optimisers may keep it.
-pub(crate) const CHUNK: [u8; 4] = *b"spRd";
 const FORMAT: u8 = 1;
 // The order of the JSON values.
 const HOLDS_INDEX: usize = 0;

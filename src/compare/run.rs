@@ -18,6 +18,8 @@ use crate::base::{Diagnostic, Error, ErrorKind, Files, lock, unlock, words};
 
 /// How many comparisons keep their art loaded, for the report to show.
 const MOST_REPLAYS: usize = 40;
+/// A cause that so many outcomes share is said once.
+const LEAST_SHARERS: usize = 3;
 
 /// An input to work on, or the failure that the search for it ended in.
 pub(crate) type Task<T> = Result<T, Box<Outcome>>;
@@ -56,16 +58,6 @@ pub(crate) struct OutcomeCollector<'a> {
 }
 
 impl OutcomeCollector<'_> {
-    /// The outcomes so far. They may be reworded, but their number stays.
-    pub fn outcomes_mut(&mut self) -> &mut [Outcome] {
-        &mut self.outcomes
-    }
-
-    /// Has one outcome stand for all those so far, which have passed and so have nothing to show.
-    pub fn replace_outcomes(&mut self, outcome: Outcome) {
-        self.outcomes = vec![outcome];
-    }
-
     /// Adds an outcome, and the comparison that a report should show for it.
     pub fn add(&mut self, outcome: Outcome, replay: Option<Comparison>) {
         if let Some(replay) = replay {
@@ -123,6 +115,15 @@ impl Run {
         Self { command, outcomes, untested, replays, paths }
     }
 
+    /// Adds the outcomes of a later round of work.
+    pub(crate) fn followed_by(mut self, later: Self) -> Self {
+        let replays = later.replays.into_iter().take(MOST_REPLAYS.saturating_sub(self.replays.len()));
+        self.replays.extend(replays.map(|(index, replay)| (self.outcomes.len() + index, replay)));
+        self.outcomes.extend(later.outcomes);
+        self.paths.extend(later.paths);
+        self.with_untested(later.untested)
+    }
+
     /// Adds what the search for the inputs left out.
     pub(crate) fn with_untested(mut self, untested: Vec<Untested>) -> Self {
         self.untested.extend(untested);
@@ -139,6 +140,34 @@ impl Run {
     /// Every comparison, in the order of the inputs.
     pub fn outcomes(&self) -> &[Outcome] {
         &self.outcomes
+    }
+
+    /// The indices of the outcomes that did not simply pass, in order. Those that share their causes with many others
+    /// are together, with those causes, so that an edit which many inputs show is told once.
+    pub fn grouped_by_cause(&self) -> Vec<(Vec<usize>, Option<&[String]>)> {
+        let outcomes = &self.outcomes;
+        let key = |index: usize| (outcomes[index].verdict, &outcomes[index].edits);
+        let notable = || (0..outcomes.len()).filter(|&index| outcomes[index].verdict != Verdict::Passed);
+        let mut sharers: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        for index in notable().filter(|&index| !outcomes[index].edits.is_empty() && outcomes[index].error.is_none()) {
+            sharers.entry(key(index)).or_default().push(index);
+        }
+        sharers.retain(|_, group| group.len() >= LEAST_SHARERS);
+
+        let mut groups = Vec::new();
+        for index in notable() {
+            let first = &outcomes[index];
+            match sharers.get(&key(index)).filter(|_| first.error.is_none()) {
+                None => groups.push((vec![index], None)),
+                Some(group) if group[0] == index => {
+                    let are_in_one_place = group.iter().all(|&other| outcomes[other].causes == first.causes);
+                    groups
+                        .push((group.clone(), Some(&if are_in_one_place { &first.causes } else { &first.edits }[..])));
+                }
+                Some(_) => {}
+            }
+        }
+        groups
     }
 
     /// Whether every verdict passes.

@@ -1,51 +1,74 @@
 //! What the golden of a sequence keeps that its pictures do not show.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 use crate::{
     base::{Size, words},
-    sheet::{ColorKey, Sequence, SheetOptions},
+    sheet::{ColorKey, Sequence, Sheet, SheetOptions},
 };
 
 /// The last value of a sequence's record.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SequenceRecord {
     #[serde(flatten)]
-    pub ending: Ending,
+    pub playback: Playback,
     pub options: KeptOptions,
+    /// A checksum of each layer of a map, by which it is recognised if it is renamed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub layers: Vec<u32>,
 }
 
-/// What a sequence does after its first play.
-#[derive(PartialEq, Serialize, Deserialize)]
-pub(crate) struct Ending {
+/// How a sequence plays in a scene, beyond what one play of it shows.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Playback {
     /// `None` is endless.
     pub plays: Option<u32>,
     pub next: Option<String>,
+    /// Whether it shows its first step again after the last play, as a ping-pong does. A golden may not say.
+    pub returns: Option<bool>,
+    /// That of a map's layers, in words. A golden may not say.
+    pub parallax: Option<String>,
 }
 
-impl Ending {
-    pub fn of(sequence: &Sequence) -> Self {
-        Self { plays: sequence.plays, next: sequence.next.clone() }
+impl Playback {
+    pub fn of(sheet: &Sheet, sequence: &Sequence) -> Self {
+        let level = sequence.steps.first().and_then(|step| sheet.levels().get(step.cell));
+        Self {
+            plays: sequence.plays,
+            next: sequence.next.clone(),
+            returns: Some(sequence.plays.is_some() && sequence.returns()),
+            parallax: Some(level.map(|level| level.parallax_text()).unwrap_or_default()),
+        }
     }
 
-    /// The cause of a failure, if this is not what was `expected`.
-    pub fn change_from(&self, expected: &Self) -> Option<String> {
-        (self != expected).then(|| format!("it now {self}; before, it {expected}"))
+    /// The causes of a failure, as far as what was `expected` can tell.
+    pub fn changes_from(&self, expected: &Self) -> Vec<String> {
+        let mut causes = Vec::new();
+        if (self.plays, &self.next) != (expected.plays, &expected.next) {
+            causes.push(format!("it now {}; before, it {}", self.ending(), expected.ending()));
+        } else if expected.returns.is_some() && self.returns != expected.returns {
+            let verb = if self.returns == Some(true) { "now goes" } else { "no longer goes" };
+            causes.push(format!("it {verb} back to its first step at the end"));
+        }
+        if let (Some(actual), Some(expected)) = (&self.parallax, &expected.parallax)
+            && actual != expected
+        {
+            let [actual, expected] = [actual, expected].map(|text| if text.is_empty() { "none" } else { text });
+            causes.push(format!("its parallax is {actual}; before, it was {expected}"));
+        }
+        causes
     }
-}
 
-impl fmt::Display for Ending {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.plays {
-            Some(plays) => write!(f, "plays {}", words::count(plays as usize, "time"))?,
-            None => write!(f, "loops")?,
-        }
-        match &self.next {
-            Some(next) => write!(f, " and leads to {next}"),
-            None => Ok(()),
-        }
+    /// Whether it has something unusual that what was `expected` does not say.
+    pub fn has_more_than(&self, expected: &Self) -> bool {
+        let has_parallax = self.parallax.as_ref().is_some_and(|text| !text.is_empty());
+        (self.returns == Some(true) && expected.returns.is_none()) || (has_parallax && expected.parallax.is_none())
+    }
+
+    fn ending(&self) -> String {
+        let plays =
+            self.plays.map_or("loops".into(), |plays| format!("plays {}", words::count(plays as usize, "time")));
+        self.next.as_ref().map_or(plays.clone(), |next| format!("{plays} and leads to {next}"))
     }
 }
 
@@ -94,7 +117,7 @@ impl KeptOptions {
             text.as_ref()?.parse().ok()
         }
         let mut options = given.clone();
-        if given.cell.is_none() && given.grid.is_none() {
+        if !given.cuts() {
             options.cell = parsed(&self.cell);
             options.grid = parsed(&self.grid);
             options.margin = given.margin.or(parsed(&self.margin));

@@ -104,7 +104,7 @@ impl Snapshot {
         let cells_per_sheet = MOST_CELLS / scene.sheets().count().max(1);
         for (name, sheet) in scene.sheets() {
             // A cell that the scene never shows may not decode.
-            let cells = sheet.cells().iter().take(cells_per_sheet).filter_map(|cell| CellSummary::of(cell).ok());
+            let cells = sheet.drawn_cells().iter().take(cells_per_sheet).filter_map(|cell| CellSummary::of(cell).ok());
             snapshot.sheets.push((name.into(), cells.collect()));
         }
         Ok(snapshot)

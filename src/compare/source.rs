@@ -8,7 +8,7 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    record::{CHUNK, Holds, Record},
+    record::{Holds, Record},
     snapshot::Snapshot,
     timing,
 };
@@ -17,6 +17,7 @@ use crate::{
     encode::Timeline,
     import,
     import::{FrameDecoder, PngIndex},
+    output::ours::GOLDEN_CHUNK,
     pipeline::{Animation, View},
     scene::Scene,
     sheet::{Cell, Sequence, Sheet},
@@ -38,6 +39,8 @@ pub(crate) struct FrameSource {
     pub frames: Option<Timeline>,
     /// Without timing, each picture is one frame, and the times above mean nothing.
     pub timed: bool,
+    /// How many times a file says that it plays; `None` is endless.
+    pub plays: Option<u32>,
 }
 
 /// Where the pictures come from.
@@ -74,26 +77,41 @@ impl FrameSource {
         } else {
             Animation::of_sequence(sheet, sequence, view)?
         };
-        Ok(Self::drawn(animation, FrameOrigin::Sequence(sequence.clone(), sheet.shared_cells())))
+        Ok(Self::drawn(animation, FrameOrigin::Sequence(sequence.clone(), sheet.drawn_cells().clone())))
     }
 
     pub fn drawn(animation: Animation, origin: FrameOrigin) -> Self {
         let pictures = animation.timeline().clone();
         let frames = Some(pictures.clone());
         let zoom = animation.zoom();
-        Self { pixels: PixelSource::Drawn(Box::new(animation)), origin, zoom, pictures, frames, timed: true }
+        Self {
+            pixels: PixelSource::Drawn(Box::new(animation)),
+            origin,
+            zoom,
+            pictures,
+            frames,
+            timed: true,
+            plays: None,
+        }
     }
 
     /// An animated file or a still picture.
     pub fn of_file(path: &Path, files: &Files) -> Result<Self> {
         let still = Self::untimed(Arc::new([path.into()]), files);
-        let animated = |holds| Self { pictures: timing::of_holds(holds), frames: None, timed: true, ..still.clone() };
-        let Some(PngIndex { mut holds, extra }) = PngIndex::read(path, CHUNK, files)? else {
-            let holds = FrameDecoder::open(path, files)?.holds().to_vec();
+        let animated = |holds, plays| Self {
+            pictures: timing::of_holds(holds),
+            frames: None,
+            timed: true,
+            plays,
+            ..still.clone()
+        };
+        let Some(PngIndex { mut holds, plays, extra }) = PngIndex::read(path, GOLDEN_CHUNK, files)? else {
+            let decoder = FrameDecoder::open(path, files)?;
+            let holds = decoder.holds().to_vec();
             if holds.len() <= 1 {
                 return Ok(still);
             }
-            return Ok(Self { origin: FrameOrigin::RoundedFile, ..animated(holds) });
+            return Ok(Self { origin: FrameOrigin::RoundedFile, ..animated(holds, decoder.plays()) });
         };
         let record = extra.and_then(Record::read);
         if holds.is_empty() {
@@ -101,7 +119,7 @@ impl FrameSource {
             let recorded = record.as_ref().and_then(|record| record.holds()?.timeline());
             holds.extend(recorded.map(|timeline| timeline.duration()));
         }
-        let source = if holds.is_empty() { still } else { animated(holds) };
+        let source = if holds.is_empty() { still } else { animated(holds, plays) };
         Ok(Self { origin: FrameOrigin::Png(record), ..source })
     }
 
@@ -129,7 +147,7 @@ impl FrameSource {
         let pictures = Timeline::even(Time::DEFAULT_HOLD, stills.len());
         let frames = Some(pictures.clone());
         let pixels = PixelSource::Stored(stills, files.clone());
-        Self { pixels, origin: FrameOrigin::Pictures, zoom: 1, pictures, frames, timed: false }
+        Self { pixels, origin: FrameOrigin::Pictures, zoom: 1, pictures, frames, timed: false, plays: None }
     }
 
     /// Reads its files into memory, so that it can still be played once they have been replaced.

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::project::SkipReason;
+
 /// Something that a run left out without failing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -20,6 +22,10 @@ pub enum Omission {
     NoGoldens,
     /// `.gitignore` matches an input that has nothing to be compared with.
     Ignored,
+    /// An input that has no goldens is hidden, or is in a hidden folder.
+    Hidden,
+    /// It is art or animation that cannot be drawn, such as a Photoshop document or a map that is too large.
+    NotDrawn,
     /// An image without goldens is one that we wrote, and has not been edited.
     EarlierOutput,
     /// A golden changed in Git, and its source was compared instead.
@@ -30,10 +36,14 @@ pub enum Omission {
     FromProgram,
     /// A folder is a link to somewhere else, or another checkout.
     NotSearched,
+    /// A folder is filled by an engine or a build tool.
+    Cache,
     /// The options chose only some of a sheet's cells.
     PartlyChosen,
     /// A sequence's golden does not say how many times it plays, or what follows it.
     NoPlayCount,
+    /// An earlier version wrote a sheet's goldens, which leave out something that is now tested, or hold what is not.
+    Outdated,
     /// A folder that was compared as frames also holds this scene, sheet or animation.
     NotAFrame,
     /// Another shard has it.
@@ -44,6 +54,15 @@ impl Untested {
     pub(crate) fn new(path: &Path, reason: Omission) -> Self {
         Self { path: path.into(), reason }
     }
+
+    /// The folders among what the walk of a project passed over.
+    pub(crate) fn folders(passed_over: &[(PathBuf, SkipReason)]) -> impl Iterator<Item = Self> {
+        passed_over.iter().filter_map(|(path, reason)| match reason {
+            SkipReason::Cache => Some(Self::new(path, Omission::Cache)),
+            SkipReason::NotSearched => Some(Self::new(path, Omission::NotSearched)),
+            _ => None,
+        })
+    }
 }
 
 impl Omission {
@@ -53,6 +72,10 @@ impl Omission {
         match self {
             Self::NoGoldens => "no-goldens",
             Self::Ignored => "ignored",
+            Self::Hidden => "hidden",
+            Self::NotDrawn => "not-drawn",
+            Self::Cache => "cache",
+            Self::Outdated => "outdated",
             Self::EarlierOutput => "earlier-output",
             Self::GoldenOfChange => "golden-of-change",
             Self::NotAGolden => "not-a-golden",
@@ -70,6 +93,10 @@ impl Omission {
         let [one, several] = match self {
             Self::NoGoldens => ["sheet has no goldens", "sheets have no goldens"],
             Self::Ignored => ["input is left out by .gitignore", "inputs are left out by .gitignore"],
+            Self::Hidden => ["hidden input was left out", "hidden inputs were left out"],
+            Self::NotDrawn => ["file cannot be drawn", "files cannot be drawn"],
+            Self::Cache => ["cache was not searched", "caches were not searched"],
+            Self::Outdated => ["golden is of an earlier version", "goldens are of an earlier version"],
             Self::EarlierOutput => ["earlier output was left out", "earlier outputs were left out"],
             Self::GoldenOfChange => ["golden changed with its source", "goldens changed with their sources"],
             Self::NotAGolden => ["image in golden/ is not a golden", "images in golden/ are not goldens"],

@@ -66,7 +66,7 @@ impl SheetPreview {
         preview.size = limits::picture(extent.size().width.into(), extent.size().height.into()).map_err(|why| {
             let problem = Diagnostic::new(why);
             let hint = format!("show part of the map with {}, or through a scene's camera", words::option("crop"));
-            if sheet.maps().is_empty() { problem } else { problem.with_hint(hint) }
+            if sheet.map().is_none() { problem } else { problem.with_hint(hint) }
         })?;
         Ok(preview)
     }
@@ -87,7 +87,7 @@ impl SheetPreview {
     #[cfg(feature = "golden")]
     pub fn centered(sheet: &Sheet, sequence: &Sequence) -> Result<Self> {
         // A map's pivot is its corner, so centring that would only leave three quarters of the canvas empty.
-        if !sheet.maps().is_empty() {
+        if sheet.map().is_some() {
             return Self::new(sheet, sequence);
         }
         let mut preview = Self::unplaced(sheet, std::slice::from_ref(sequence))?;
@@ -169,9 +169,16 @@ impl SheetPreview {
         sheet.decode(steps().map(|step| step.cell))?;
 
         let tracks = sequences.iter().map(PreviewTrack::new).collect();
-        let maps = sheet.maps().to_vec();
+        let maps = sheet.levels().to_vec();
         let background = steps().next().and_then(|step| maps.get(step.cell)).map_or(Rgba::CLEAR, |map| map.background);
-        Ok(Self { cells: sheet.shared_cells(), size: Size::default(), background, maps, tracks, labels: Vec::new() })
+        Ok(Self {
+            cells: sheet.drawn_cells().clone(),
+            size: Size::default(),
+            background,
+            maps,
+            tracks,
+            labels: Vec::new(),
+        })
     }
 
     /// How long the longest sequence takes.

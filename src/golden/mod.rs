@@ -26,13 +26,12 @@
 //! ```
 
 // A test plans its tasks (`schedule`), and each compares a source with its goldens. Only `writer` changes files.
-pub(crate) mod inventory;
-pub(crate) mod layout;
-mod listing;
+mod inventory;
+mod layout;
 mod opening;
-pub(crate) mod renames;
+mod renames;
 mod schedule;
-pub(crate) mod stored;
+mod stored;
 mod test;
 mod writer;
 

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::{layout, stored};
 use crate::{
-    base::{Files, Result, Size},
+    base::{Files, Result, Size, limits},
     compare::sequence_record::KeptOptions,
+    import::{Format, open_still},
     sheet::{Sheet, SheetOptions},
 };
 
@@ -27,7 +28,7 @@ pub(super) fn open_sheet(
 ) -> Result<(Sheet, SheetOptions)> {
     let opened = Sheet::open(path, options, files);
     let is_cut_by_options = options.cell.or(options.grid).or(options.margin).or(options.spacing).is_some();
-    if is_cut_by_options || !Sheet::is_picture_file(path) {
+    if is_cut_by_options || !Format::Image.matches(path) {
         return Ok((opened?, options.clone()));
     }
     let error = match opened {
@@ -36,23 +37,36 @@ pub(super) fn open_sheet(
                 let options = SheetOptions { cell: Some(cell), ..options.clone() };
                 return Ok((Sheet::open(path, &options, files)?, options));
             }
+            if sheet.is_picture() && pieces(sheet.cells()[0].size) != Size::new(1, 1) {
+                return open_whole(path, options, files);
+            }
             let whole = folder.and_then(|folder| whole_like_its_goldens(&sheet, path, options, folder, files));
             return Ok(whole.unwrap_or((sheet, options.clone())));
         }
         Err(error) => error,
     };
-    let mut options = options.clone();
-    match folder.and_then(recorded_cell_size) {
-        Some(cell) => options.cell = Some(cell),
-        None => options.grid = Some(Size::new(1, 1)),
-    }
-    let sheet = Sheet::open(path, &options, files).map_err(|_| error)?;
-    Ok((sheet, options))
+    let Some(cell) = folder.and_then(recorded_cell_size) else {
+        return open_whole(path, options, files).map_err(|_| error);
+    };
+    let options = SheetOptions { cell: Some(cell), ..options.clone() };
+    Ok((Sheet::open(path, &options, files).map_err(|_| error)?, options))
+}
+
+/// An image as one picture, or in as few pieces as the limit on a picture's sides allows.
+pub(super) fn open_whole(path: &Path, options: &SheetOptions, files: &Files) -> Result<(Sheet, SheetOptions)> {
+    let size = open_still(path, files).map_or(Size::new(1, 1), |image| image.size);
+    let options = SheetOptions { grid: Some(pieces(size)), ..options.clone() };
+    Ok((Sheet::open(path, &options, files)?, options))
+}
+
+fn pieces(image: Size) -> Size {
+    let count = |side: u32| side.div_ceil(limits::SIDE.most as u32);
+    Size::new(count(image.width), count(image.height))
 }
 
 /// The cell size of the goldens of a sliced image, if they show it as a grid or whole, and not by its slices.
 fn cell_before_slicing(sheet: &Sheet, folder: &Path) -> Option<Size> {
-    let is_sliced = sheet.format() == Sheet::SLICED_IMAGE;
+    let is_sliced = sheet.is_sliced();
     let name = Sheet::DEFAULT_SEQUENCE;
     let was_plain = is_sliced && sheet.sequence(name).is_none() && folder.join(name).with_extension("png").is_file();
     if was_plain { recorded_cell_size(folder) } else { None }
@@ -68,15 +82,16 @@ fn whole_like_its_goldens(
 ) -> Option<(Sheet, SheetOptions)> {
     let [first, _, ..] = sheet.cells() else { return None };
     let recorded = recorded_cell_size(folder).filter(|&recorded| recorded != first.size)?;
-    let options = SheetOptions { grid: Some(Size::new(1, 1)), ..options.clone() };
-    let whole = Sheet::open(path, &options, files).ok()?;
+    let (whole, options) = open_whole(path, options, files).ok()?;
     (whole.cells()[0].size == recorded).then_some((whole, options))
 }
 
 /// The size of the first cell of the first golden in a folder.
 fn recorded_cell_size(folder: &Path) -> Option<Size> {
     let goldens = layout::images_in(folder).ok()?;
-    let snapshot = stored::record(goldens.first()?)?.snapshot()?;
+    let snapshot =
+        stored::record(goldens.iter().find(|golden| golden.file_stem() != Some(layout::WHOLE_IMAGE.as_ref()))?)?
+            .snapshot()?;
     let (_, cells) = snapshot.sheets.first()?;
     Some(cells.first()?.size())
 }

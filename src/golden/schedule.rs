@@ -9,23 +9,25 @@ use rayon::prelude::*;
 
 use super::{
     Shard, Test,
-    inventory::{FoundSource, Inventory, OpenIgnored, SourceRole},
-    layout, opening,
+    inventory::{Inventory, Treatment},
+    opening,
     renames::{Candidate, LostGoldens, Renames},
     stored,
 };
 use crate::{
     base::{Diagnostic, Error, Files},
     compare::{
-        outcome::{Outcome, Verdict, path_order},
+        outcome::{Outcome, Verdict},
         run::Task,
         untested::{Omission, Untested},
     },
     import,
-    output::{Claims, resolve_folders, signature},
+    import::Format,
+    output::{Claims, ours::Ours, resolve_folders},
     pipeline::Input,
+    project::{Entry, Visibility, goldens, path_order},
     scene::Scene,
-    sheet::{Sheet, SheetOptions},
+    sheet::SheetOptions,
 };
 
 /// One piece of a test's work.
@@ -50,25 +52,37 @@ impl Test {
         // Every shard reports these, since a path that is wrong changes which sources each of them gets.
         let mut failures = Vec::new();
         let mut sources = Vec::new();
-        let mut roots = Vec::new();
         let mut inventories = Vec::new();
         for &path in paths {
             if path.is_dir() {
-                roots.push(path);
-                inventories.push(Inventory::of(path, OpenIgnored::Scenes).with_loose_frames());
+                inventories.push((path, Inventory::of(path)));
             } else if let Some(error) = why_unusable(path) {
                 failures.push(Outcome::new(path, None, None).with_error(error));
             } else {
                 sources.push(path.to_path_buf());
             }
         }
-        let found = inventories.iter().flat_map(|inventory| &inventory.sources);
-        sources.extend(found.filter(|source| self.takes(source)).map(|source| source.path.clone()));
+        let named = sources.len();
+        let mut strays = Vec::new();
+        for (_, inventory) in &inventories {
+            let treated: Vec<_> = inventory.sources().map(|entry| (entry, inventory.treatment(entry, self))).collect();
+            for (entry, treatment) in treated {
+                match treatment {
+                    Treatment::Tested => sources.push(entry.path.clone()),
+                    Treatment::LeftOut(reason) => schedule.untested.push(Untested::new(&entry.path, reason)),
+                    Treatment::Needless => {}
+                }
+            }
+            schedule.untested.extend(inventory.untested_folders());
+            strays.extend_from_slice(&inventory.strays);
+        }
 
-        let strays = in_order(inventories.iter().flat_map(|inventory| inventory.strays.clone()).collect());
+        let strays = in_order(strays);
         if self.update || self.prune || !strays.is_empty() {
-            schedule.claims.protect(self.files_read_by(&sources));
-            schedule.claims.protect(inventories.iter().flat_map(|inventory| inventory.art.clone()));
+            schedule.claims.protect(self.files_read_by(&sources[..named]));
+            let entries = inventories.iter().flat_map(|(_, inventory)| inventory.project.entries());
+            schedule.claims.protect(entries.flat_map(|entry| entry.reads.clone()));
+            schedule.claims.protect(sources.iter().cloned());
         }
 
         // A renamed source is tested, and its goldens are then no orphans.
@@ -76,14 +90,20 @@ impl Test {
         let renames = find_renames(&orphans, &inventories, &sources, &self.sheets);
         let followed: HashSet<&PathBuf> = renames.certain.values().flat_map(|lost| &lost.goldens).collect();
         orphans.retain(|orphan| !followed.contains(orphan) && !renames.certain.contains_key(orphan));
-        schedule.untested.retain(|untested| !renames.certain.contains_key(&untested.path));
         sources.extend(renames.certain.keys().cloned());
 
+        // One file may have been both named and found, in any spelling.
         let sources = in_order(sources);
-        let mut seen: HashSet<PathBuf> = sources.iter().map(|source| resolve_folders(source)).collect();
-        for (root, inventory) in roots.into_iter().zip(&inventories) {
-            failures.extend(self.search_failures(root, inventory, &sources));
-            schedule.note_untested(inventory, &mut seen);
+        let tested: HashSet<PathBuf> = sources.iter().map(|source| resolve_folders(source)).collect();
+        let mut seen = tested.clone();
+        schedule.untested.retain(|untested| seen.insert(resolve_folders(&untested.path)));
+        for (root, inventory) in &inventories {
+            let outcome = Outcome::new(root, None, None);
+            failures.extend(inventory.project.errors.iter().map(|error| outcome.clone().with_error(error.clone())));
+            if !inventory.sources().any(|entry| tested.contains(&resolve_folders(&entry.path))) {
+                let cause = "nothing to test: there are no scenes here, and no sheets that have goldens";
+                failures.push(outcome.with_verdict(Verdict::Missing, cause));
+            }
         }
         if paths.is_empty() {
             failures.push(Outcome::new(Path::new("."), None, None).with_verdict(Verdict::Missing, "nothing to test"));
@@ -94,32 +114,6 @@ impl Test {
         schedule
     }
 
-    /// What went wrong in the search of the folder `root`. The `sources` of the run are in order.
-    fn search_failures(&self, root: &Path, inventory: &Inventory, sources: &[PathBuf]) -> Vec<Outcome> {
-        let outcome = Outcome::new(root, None, None);
-        let mut failures = Vec::new();
-        for error in &inventory.errors {
-            failures.push(outcome.clone().with_error(error.clone()));
-        }
-        let is_tested = |source: &FoundSource| sources.binary_search_by(|each| path_order(each, &source.path)).is_ok();
-        if !inventory.sources.iter().any(|source| self.takes(source) || is_tested(source)) {
-            let cause = "nothing to test: there are no scenes here, and no sheets that have goldens";
-            failures.push(outcome.with_verdict(Verdict::Missing, cause));
-        }
-        failures
-    }
-
-    /// Whether a folder run tests this source.
-    fn takes(&self, source: &FoundSource) -> bool {
-        match source.role {
-            _ if source.has_goldens => true,
-            SourceRole::Standalone => self.recursive || Input::is_scene(&source.path),
-            // Its scene tests what it shows, so it is given goldens, but does not fail for want of them.
-            SourceRole::SceneArt => self.recursive && self.update,
-            SourceRole::AtlasPage | SourceRole::Frame | SourceRole::EarlierOutput | SourceRole::Ignored => false,
-        }
-    }
-
     /// Every file that loading these sources reads or looks for.
     fn files_read_by(&self, sources: &[PathBuf]) -> Vec<PathBuf> {
         let shared = Files::new();
@@ -127,7 +121,7 @@ impl Test {
             let files = shared.for_another_load();
             // One that fails is reported when it is tested, and still protects what it named.
             if Input::is_scene(source) {
-                Scene::record_paths(source, &files);
+                let _ = Scene::record_paths(source, &files);
             } else {
                 let _ = opening::open_sheet(source, &self.sheets, None, &files);
             }
@@ -168,17 +162,19 @@ impl TestSchedule {
         let mut orphans = Vec::new();
         for stray in strays {
             if self.claims.is_input(&stray) {
+                // It is art, and a golden of its own would go inside the folder of goldens.
+                self.untested.push(Untested::new(&stray, Omission::NoGoldens));
                 continue;
             }
             if stored::is_from_program(&stray) {
                 self.untested.push(Untested::new(&stray, Omission::FromProgram));
                 continue;
             }
-            let source = layout::source_of(&stray);
+            let source = goldens::source_of(&stray);
             let is_orphan = if Input::is_scene(&source) {
                 source.parent().is_some_and(|folder| tested_folders.contains(folder)) || stored::may_be_golden(&stray)
             } else {
-                let has_a_sheets_name = !source.exists() && Sheet::recognizes(&source).unwrap_or(true);
+                let has_a_sheets_name = !source.exists() && Format::of_name(&source).is_some();
                 has_a_sheets_name || stored::has_record(&stray)
             };
             if is_orphan {
@@ -189,43 +185,32 @@ impl TestSchedule {
         }
         orphans
     }
-
-    /// `seen` has the sources that are tested or counted already.
-    fn note_untested(&mut self, inventory: &Inventory, seen: &mut HashSet<PathBuf>) {
-        for source in &inventory.sources {
-            let reason = match source.role {
-                SourceRole::Standalone | SourceRole::SceneArt => Omission::NoGoldens,
-                SourceRole::Ignored => Omission::Ignored,
-                SourceRole::EarlierOutput => Omission::EarlierOutput,
-                SourceRole::AtlasPage | SourceRole::Frame => continue,
-            };
-            if seen.insert(resolve_folders(&source.path)) {
-                self.untested.push(Untested::new(&source.path, reason));
-            }
-        }
-        self.untested.extend(inventory.unsearched.iter().map(|folder| Untested::new(folder, Omission::NotSearched)));
-    }
 }
 
-fn find_renames(orphans: &[PathBuf], inventories: &[Inventory], tested: &[PathBuf], options: &SheetOptions) -> Renames {
+fn find_renames(
+    orphans: &[PathBuf],
+    inventories: &[(&Path, Inventory)],
+    tested: &[PathBuf],
+    options: &SheetOptions,
+) -> Renames {
     if orphans.is_empty() {
         return Renames::default();
     }
     let tested: HashSet<&PathBuf> = tested.iter().collect();
     let mut candidates = Vec::new();
-    for inventory in inventories {
-        for source in inventory.sources.iter().filter(|source| !source.has_goldens) {
+    for (_, inventory) in inventories {
+        let free: Vec<&Entry> =
+            inventory.sources().filter(|entry| entry.is_drawable() && !inventory.has_goldens(entry)).collect();
+        for Entry { path, visibility, .. } in free {
             // A render of the lost source may look just like it.
-            let is_ignored = source.role == SourceRole::Ignored || signature::is_ours(&source.path);
-            candidates.push(Candidate { path: &source.path, is_ignored, is_tested: tested.contains(&source.path) });
+            let is_ignored = *visibility != Visibility::Visible || Ours::Output.is_at(path, &inventory.project.files);
+            candidates.push(Candidate { path, is_ignored, is_tested: tested.contains(path) });
         }
         for path in inventory.strays.iter().filter(|stray| !stored::has_record(stray)) {
             candidates.push(Candidate { path, is_ignored: false, is_tested: tested.contains(path) });
         }
-        for path in &inventory.unopened {
-            candidates.push(Candidate { path, is_ignored: true, is_tested: tested.contains(path) });
-        }
     }
+    candidates.sort_by(|a, b| path_order(a.path, b.path));
     Renames::find(orphans, &candidates, options)
 }
 
@@ -234,7 +219,7 @@ fn why_unusable(path: &Path) -> Option<Error> {
     if import::pattern_stem(path).is_some() {
         return None;
     }
-    if import::names_frames(path) {
+    if import::is_folder_or_glob(path, &Files::new()) {
         let hint = "write it as the `file` of a NAME.sheet.toml, and test that";
         return Some(Diagnostic::new("a glob has no name to keep its goldens under").with_hint(hint).into());
     }
@@ -249,7 +234,7 @@ fn why_unusable(path: &Path) -> Option<Error> {
 
 /// The error, if a scene's golden is taken.
 fn claim_golden(source: &Path, goldens: &mut Claims) -> Option<Error> {
-    let golden = layout::golden_of(source);
+    let golden = goldens::golden_of(source);
     if !Input::is_scene(source) || goldens.claim_file(&golden).is_ok() {
         return None;
     }

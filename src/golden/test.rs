@@ -11,21 +11,26 @@ use rayon::prelude::*;
 
 use super::{layout, opening, renames::LostGoldens, schedule::TestTask, stored, writer::GoldenWriter};
 use crate::{
-    base::{Diagnostic, Error, Files, NonExhaustive, Pixmap, Result, Side, Sides, Time, words},
+    base::{
+        Diagnostic, Error, Files, NonExhaustive, Note, NoteKind, Pixmap, Result, Side, Sides, Time,
+        file_names::extension, words,
+    },
     compare::{
         comparison::{Comparison, Progress},
-        outcome::{Outcome, Verdict, slashed},
+        outcome::{Outcome, Verdict},
         pixels::{PixelRules, Tolerance},
         run::{OutcomeCollector, Run},
-        sequence_record::{Ending, KeptOptions, SequenceRecord},
+        sequence_record::{KeptOptions, Playback, SequenceRecord},
         source::{FrameOrigin, FrameSource},
         untested::{Omission, Untested},
     },
     encode::{DigestedFile, FrameHasher, Settings, Timeline},
+    import::Format,
     output::{Claims, resolve},
     pipeline::{Animation, Input, View},
+    project::{coverage, goldens, slashed},
     scene::Scene,
-    sheet::{Sequence, SheetOptions},
+    sheet::{Sequence, Sheet, SheetOptions, map::Map},
 };
 
 /// What `spriteanim test` does. The default compares exactly and writes nothing.
@@ -132,6 +137,7 @@ struct SequenceUnderTest {
     record: SequenceRecord,
     /// Whether the record has options that the sheet's goldens do not yet keep.
     has_new_options: bool,
+    is_from_gif: bool,
 }
 
 /// How the comparison with one golden went.
@@ -139,14 +145,14 @@ struct Tested {
     outcome: Outcome,
     /// What a report should show.
     replay: Option<Comparison>,
-    /// The golden could not say whether the sequence ends in the same way.
-    lacks_play_count: bool,
+    /// Why the golden could not say whether the sequence plays in the same way, if it could not.
+    unchecked: Option<Omission>,
 }
 
 impl Tested {
     fn add_to(self, collector: &mut OutcomeCollector) {
-        if let Some(golden) = self.outcome.expected.as_ref().filter(|_| self.lacks_play_count) {
-            collector.untested.push(Untested::new(golden, Omission::NoPlayCount));
+        if let Some((golden, reason)) = self.outcome.expected.as_ref().zip(self.unchecked) {
+            collector.untested.push(Untested::new(golden, reason));
         }
         collector.add(self.outcome, self.replay);
     }
@@ -154,7 +160,7 @@ impl Tested {
 
 impl From<Outcome> for Tested {
     fn from(outcome: Outcome) -> Self {
-        Self { outcome, replay: None, lacks_play_count: false }
+        Self { outcome, replay: None, unchecked: None }
     }
 }
 
@@ -168,15 +174,15 @@ impl Tester<'_> {
         if !self.test.sheets.settings.is_empty() {
             return Err(Error::new("a test takes no settings, since a golden records what the files say"));
         }
-        let goldens = match left_behind {
+        let place = match left_behind {
             Some(lost) => self.follow_rename(path, lost, collector)?,
-            None => layout::golden_of(path),
+            None => goldens::golden_of(path),
         };
         if !Input::is_scene(path) {
-            return self.test_sheet(path, &goldens, collector);
+            return self.test_sheet(path, &place, collector);
         }
         let actual = FrameSource::of_scene(&Scene::open_with(path, &collector.files)?, &View::default())?;
-        let tested = self.test_golden(Outcome::new(path, None, Some(&goldens)), &goldens, &actual, None);
+        let tested = self.test_golden(Outcome::new(path, None, Some(&place)), &place, &actual, None);
         tested.add_to(collector);
         Ok(())
     }
@@ -184,10 +190,10 @@ impl Tester<'_> {
     /// Moves the goldens of a renamed source, if this run changes files. It gives the path where they then are.
     fn follow_rename(&self, source: &Path, lost: &LostGoldens, collector: &mut OutcomeCollector) -> Result<PathBuf> {
         let moves = self.test.update || self.test.prune;
-        let new_path = layout::golden_of(source);
+        let new_path = goldens::golden_of(source);
         for golden in &lost.goldens {
             let outcome = Outcome::new(golden, None, None);
-            let cause = format!("{} is now {}", slashed(&lost.source), slashed(source));
+            let cause = format!("{} is now {}", slashed(lost.source()), slashed(source));
             if !moves {
                 let cause = format!("{cause}; {} moves this golden", words::option("update"));
                 collector.add(outcome.with_verdict(Verdict::Orphan, cause), None);
@@ -199,7 +205,7 @@ impl Tester<'_> {
             collector
                 .add(outcome.with_verdict(Verdict::Moved, format!("{cause}, so this is now {}", slashed(&to))), None);
         }
-        Ok(if moves { new_path } else { layout::golden_of(&lost.source) })
+        Ok(if moves { new_path } else { goldens::golden_of(lost.source()) })
     }
 
     fn test_sheet(&self, path: &Path, folder: &Path, collector: &mut OutcomeCollector) -> Result<()> {
@@ -216,7 +222,7 @@ impl Tester<'_> {
         }
 
         // File names are chosen among all the sequences, whichever are tested.
-        let other_cells = layout::other_cells(&sheet);
+        let other_cells = sheet.other_cells();
         let mut names: Vec<&str> = sheet.sequence_names().collect();
         names.extend(other_cells.as_ref().map(|others| others.name.as_str()));
         let file_names: HashMap<_, _> = names.iter().copied().zip(layout::file_names(names.iter().copied())).collect();
@@ -224,49 +230,87 @@ impl Tester<'_> {
             Some(file_name) => folder.join(file_name),
             None => folder.join(format!("{name}.png")),
         };
-        let mut sequences = sheet.choose_each(&options)?;
+        let mut live: Vec<PathBuf> = names.iter().map(|name| golden_of(name)).collect();
+        let mut sequences: Vec<_> =
+            sheet.choose_each(&options)?.into_iter().map(|sequence| (&sheet, sequence)).collect();
+        let whole_image;
         if options.chooses_cells() {
             collector.untested.push(Untested::new(path, Omission::PartlyChosen));
         } else {
-            sequences.extend(other_cells.clone());
+            sequences.extend(other_cells.clone().map(|others| (&sheet, others)));
+            let name = sheet.unused_name(layout::WHOLE_IMAGE);
+            let golden = golden_of(&name);
+            whole_image = self.whole_image(path, &sheet, &golden, collector)?;
+            sequences
+                .extend(whole_image.as_ref().map(|whole| (whole, whole.sequence_of(&name, 0..whole.cells().len()))));
+            live.extend(whole_image.as_ref().map(|_| golden));
+        }
+        // Earlier versions kept the tiles of a map as its other cells.
+        let old_tiles = golden_of(Sheet::OTHER_CELLS);
+        if sheet.map().is_some() && old_tiles.is_file() && !self.test.prune {
+            collector.untested.push(Untested::new(&old_tiles, Omission::Outdated));
+            live.push(old_tiles);
         }
 
-        let test = |sequence: &Sequence| {
+        let layers = sheet.map().map(Map::layer_checksums).unwrap_or_default();
+        let is_from_gif = collector.files.paths().iter().any(|read| extension(read) == "gif");
+        let test = |(sheet, sequence): &(&Sheet, Sequence)| {
             let golden = golden_of(&sequence.name);
             let outcome = Outcome::new(path, Some(&sequence.name), Some(&golden));
-            let actual = match FrameSource::of_sequence(&sheet, sequence, &View::default(), true) {
+            let actual = match FrameSource::of_sequence(sheet, sequence, &View::default(), true) {
                 Ok(actual) => actual,
                 Err(error) => return Tested::from(outcome.with_error(error)),
             };
-            let record = SequenceRecord { ending: Ending::of(sequence), options: KeptOptions::of(&options) };
-            self.test_golden(outcome, &golden, &actual, Some(&SequenceUnderTest { record, has_new_options }))
+            let playback = Playback::of(sheet, sequence);
+            let record = SequenceRecord { playback, options: KeptOptions::of(&options), layers: layers.clone() };
+            self.test_golden(
+                outcome,
+                &golden,
+                &actual,
+                Some(&SequenceUnderTest { record, has_new_options, is_from_gif }),
+            )
         };
         let mut all_tested: Vec<Tested> = sequences.par_iter().with_max_len(1).map(test).collect();
         if let Some(first) = all_tested.first_mut() {
             first.outcome.notes.extend_from_slice(sheet.notes());
             if options.grid != asked.grid {
-                first.outcome.notes.push("its grid is in doubt, so it is tested as one picture".into());
+                let note = Note::new(NoteKind::Guessed, "its grid is in doubt, so it is tested as one picture");
+                first.outcome.notes.push(note.in_file(path));
             }
         }
         for tested in all_tested {
             tested.add_to(collector);
         }
         // Goldens that are still under a source's old name have all been reported already.
-        if !options.chooses_cells() && folder == layout::golden_of(path) {
-            self.find_orphans(folder, names.into_iter().map(golden_of), collector)?;
+        if !options.chooses_cells() && folder == goldens::golden_of(path) {
+            self.find_orphans(folder, &live, collector)?;
         }
         Ok(())
     }
 
-    /// Reports or prunes the images in a sheet's folder that are not among its `goldens`.
-    fn find_orphans(
+    /// All of an image, if its `sheet` leaves out some art and there is a `golden` for that, or is to be.
+    fn whole_image(
         &self,
-        folder: &Path,
-        goldens: impl Iterator<Item = PathBuf>,
+        path: &Path,
+        sheet: &Sheet,
+        golden: &Path,
         collector: &mut OutcomeCollector,
-    ) -> Result<()> {
+    ) -> Result<Option<Sheet>> {
+        let has_golden = golden.symlink_metadata().is_ok();
+        if !Format::Image.matches(path) || !(has_golden || coverage::leaves_art_out(sheet, path, &collector.files)) {
+            return Ok(None);
+        }
+        if !has_golden && !self.test.update {
+            collector.untested.push(Untested::new(path, Omission::PartlyChosen));
+            return Ok(None);
+        }
+        Ok(Some(opening::open_whole(path, &SheetOptions::default(), &collector.files)?.0))
+    }
+
+    /// Reports or prunes the images in a sheet's folder that are not among its `goldens`.
+    fn find_orphans(&self, folder: &Path, goldens: &[PathBuf], collector: &mut OutcomeCollector) -> Result<()> {
         // Where letter case is ignored, a golden may be listed in another case than the one that was asked for.
-        let live: HashSet<PathBuf> = goldens.map(|golden| resolve(&golden)).collect();
+        let live: HashSet<PathBuf> = goldens.iter().map(|golden| resolve(golden)).collect();
         for image in layout::images_in(folder)? {
             if !live.contains(&resolve(&image)) {
                 collector.add(self.writer.orphan(&image, None, self.test.prune), None);
@@ -292,12 +336,12 @@ impl Tester<'_> {
         if let Some(sequence) = sequence
             && matches!(tested.outcome.verdict, Verdict::Passed | Verdict::Changed)
         {
-            compare_endings(&mut tested, golden, &sequence.record.ending);
+            compare_playback(&mut tested, golden, sequence);
         }
 
         let outcome = &tested.outcome;
         let has_new_options = sequence.is_some_and(|sequence| sequence.has_new_options);
-        let checks_too_little = tested.lacks_play_count || !outcome.notes.is_empty();
+        let checks_too_little = tested.unchecked.is_some() || !outcome.notes.is_empty();
         let is_stale = !outcome.verdict.passes() || has_new_options || (self.test.force && checks_too_little);
         if self.test.update && is_stale {
             return self.update(tested, golden, actual, sequence.map(|sequence| &sequence.record));
@@ -338,9 +382,10 @@ impl Tester<'_> {
         }
         if !expected.timed {
             let [update, force] = ["update", "force"].map(words::option);
-            outcome.notes.push(format!(
+            let message = format!(
                 "the golden is a still picture, so the duration is not checked; {update} {force} writes it again"
-            ));
+            );
+            outcome.notes.push(Note::new(NoteKind::LeftOut, message).in_file(&outcome.path));
             expected.pictures = Timeline::even(actual.pictures.duration(), 1);
             expected.frames = None;
             expected.timed = true;
@@ -372,18 +417,28 @@ impl Tester<'_> {
     }
 }
 
-/// Fails a sequence whose play count or `next` is not its golden's, as far as the golden can tell.
-fn compare_endings(tested: &mut Tested, golden: &Path, actual: &Ending) {
-    let expected = if let Some(record) = stored::sequence_record(golden) {
-        record.ending
+/// Fails a sequence that does not play as its golden says, as far as the golden can tell.
+fn compare_playback(tested: &mut Tested, golden: &Path, sequence: &SequenceUnderTest) {
+    let actual = &sequence.record.playback;
+    let mut expected = if let Some(record) = stored::sequence_record(golden) {
+        record.playback
     } else if let Some(plays @ 1..) = stored::play_count(golden) {
-        Ending { plays: Some(plays), next: actual.next.clone() }
+        Playback { plays: Some(plays), next: actual.next.clone(), ..Playback::default() }
     } else {
         // An endless header is also what a golden has that was written without a play count.
-        tested.lacks_play_count = true;
+        tested.unchecked = Some(Omission::NoPlayCount);
         return;
     };
-    tested.outcome.add_change(actual.change_from(&expected));
+    // The version that did not record `returns` took a GIF that plays once for an endless one.
+    let is_misread_gif =
+        sequence.is_from_gif && expected.returns.is_none() && (expected.plays, actual.plays) == (None, Some(1));
+    if is_misread_gif {
+        expected.plays = actual.plays;
+    }
+    if is_misread_gif || actual.has_more_than(&expected) {
+        tested.unchecked = Some(Omission::Outdated);
+    }
+    tested.outcome.add_changes(actual.changes_from(&expected));
 }
 
 /// Refuses to write a golden that a later run without options could not match.

@@ -7,18 +7,19 @@ use std::{
     sync::Mutex,
 };
 
-use super::{layout, stored};
+use super::stored;
 use crate::{
     base::{Diagnostic, Error, InFile, Result, lock, words},
     compare::{
-        outcome::{Outcome, Verdict, slashed},
-        record::{CHUNK, Record},
+        outcome::{Outcome, Verdict},
+        record::Record,
         sequence_record::SequenceRecord,
         snapshot::Snapshot,
         source::FrameSource,
     },
     encode::{self, Settings},
-    output::{Claims, Target},
+    output::{Claims, Target, ours::GOLDEN_CHUNK},
+    project::{goldens, slashed},
 };
 
 /// Changes only files that have our record, unless it is forced, and never one that an input reads.
@@ -88,12 +89,12 @@ impl GoldenWriter {
         let snapshot = actual.snapshot()?.unwrap_or_else(Snapshot::of_program);
         let record = Record::new(&actual.pictures, snapshot, sequence)?;
         // The header keeps the play count even if an optimiser strips the record.
-        let plays = sequence.and_then(|sequence| sequence.ending.plays);
+        let plays = sequence.and_then(|sequence| sequence.playback.plays);
         let plays = plays.and_then(|plays| NonZeroU16::new(plays.try_into().ok()?));
         let plan = animation.plan()?;
         let setup = plan.setup(Settings { plays, ..Settings::default() });
         let target = Target::File { path: golden.into(), chosen: false };
-        let writers = encode::apng_with_digest(&target, &setup, vec![(CHUNK, record.0)])?;
+        let writers = encode::apng_with_digest(&target, &setup, vec![(GOLDEN_CHUNK, record.0)])?;
         plan.write(writers, &setup, &|_| Ok(()))?;
         Ok(())
     }
@@ -146,6 +147,6 @@ impl GoldenWriter {
 
 /// A golden, and then each folder above it as far as `golden/`.
 fn up_to_golden_folder(golden: &Path) -> impl Iterator<Item = &Path> {
-    let source = layout::source_of(golden);
+    let source = goldens::source_of(golden);
     golden.ancestors().take_while(move |&path| Some(path) != source.parent())
 }

@@ -11,7 +11,7 @@ use super::{
     text::Place,
 };
 use crate::{
-    base::{Diagnostic, Files, Rect, Result, Size, file_names::without_image_extension, limits},
+    base::{Diagnostic, Files, NoteKind, Rect, Result, Size, file_names::without_image_extension, limits},
     infer::names::sequences_from_names,
     sheet::{Cell, Sequence, Sheet, notes::quoted, order::CellOrder},
 };
@@ -33,9 +33,9 @@ pub(super) struct Atlas<'a> {
 }
 
 impl<'a> Atlas<'a> {
-    pub fn new(format: &'static str, files: &'a Files) -> Self {
+    pub fn new(files: &'a Files) -> Self {
         Self {
-            sheet: Sheet::new(format, Vec::new()),
+            sheet: Sheet::new(Vec::new()),
             files,
             pages: Pages::new(files),
             cut_cells: HashMap::new(),
@@ -49,8 +49,8 @@ impl<'a> Atlas<'a> {
 
     /// The image that a descriptor means.
     pub fn find_page(&mut self, request: &PageRequest) -> Result<AtlasPage> {
-        let (page, note) = self.pages.find(request)?;
-        self.sheet.notes.extend(note);
+        let (page, notes) = self.pages.find(request)?;
+        self.sheet.notes.extend(notes);
         Ok(page)
     }
 
@@ -137,7 +137,10 @@ impl<'a> Atlas<'a> {
     /// Notes the `scale` that a packer applied, if it gives one.
     pub fn note_scale(&mut self, scale: Option<&str>) {
         if let Some(scale) = scale.and_then(text::number).filter(|&scale| scale != 1.0) {
-            self.sheet.add_note(format!("the atlas was exported at scale {scale}; its pixels are shown as stored"));
+            self.sheet.add_note(
+                NoteKind::LeftOut,
+                format!("the atlas was exported at scale {scale}; its pixels are shown as stored"),
+            );
         }
     }
 
@@ -145,7 +148,10 @@ impl<'a> Atlas<'a> {
     pub fn finish(mut self) -> Sheet {
         if let Some(first) = self.first_off_page.take() {
             let names = self.names(&self.off_page);
-            self.sheet.add_note(format!("frames lie partly off their image, and are transparent there: {names}"));
+            self.sheet.add_note(
+                NoteKind::Broken,
+                format!("frames lie partly off their image, and are transparent there: {names}"),
+            );
             let hint = format!("{EXPORT_AGAIN}, and do not crop the image afterward\nthis goes for {names}");
             self.sheet.warnings.push(first.with_hint(hint));
         }
@@ -154,7 +160,7 @@ impl<'a> Atlas<'a> {
             enlarged.sort_unstable();
             let names = self.names(&enlarged);
             let note = format!("art overhangs its stated size, so its sequence's cells are enlarged: {names}");
-            self.sheet.add_note(note);
+            self.sheet.add_note(NoteKind::Broken, note);
         }
         overhang::align(&mut self.sheet, &self.overhangs);
         if let Some(problem) = self.pages.scaled_page() {

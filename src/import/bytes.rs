@@ -78,6 +78,7 @@ impl<'a> Bytes<'a> {
 }
 
 /// The error for a file that breaks the rules of its format.
+#[track_caller]
 pub(crate) fn damaged(why: impl std::fmt::Display) -> Error {
     Diagnostic::new(format!("this file is damaged: {why}")).with_hint("save or export it again").into()
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{
+    ReadRequest, Reading, Refusal,
     atlas::Atlas,
     mask::Mask,
     page::PageRequest,
@@ -10,43 +11,31 @@ use super::{
     text, xml_tree,
     xml_tree::Element,
 };
-use crate::{
-    base::{Error, Files, Result, Text},
-    sheet::Sheet,
-};
+use crate::base::{Error, Files, Result};
 
-pub(super) fn is_sheet(text: &Text) -> Result<bool> {
-    Ok(root_and_frames(&xml_tree::parse(text)?).is_some())
-}
-
-pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
-    read_elements(&xml_tree::parse(text)?, files)
-}
-
-pub(super) fn is_binary_sheet(path: &Path, files: &Files) -> Result<bool> {
-    with_binary(path, files, |plist| Ok(root_and_frames(plist).is_some()))
-}
-
-pub(super) fn read_binary(path: &Path, files: &Files) -> Result<Sheet> {
-    with_binary(path, files, |plist| read_elements(plist, files))
+pub(super) fn read(request: &ReadRequest) -> Reading {
+    let ReadRequest { path, files, .. } = *request;
+    if files.starts_with(path, b"bplist") {
+        return read_binary(path, files);
+    }
+    read_elements(&xml_tree::parse(&request.descriptor(xml_tree::values)?)?, files)
 }
 
 #[cfg(feature = "binary-plist")]
-fn with_binary<T>(path: &Path, files: &Files, read: impl FnOnce(&Element) -> Result<T>) -> Result<T> {
+fn read_binary(path: &Path, files: &Files) -> Reading {
     let no_text = text::without_body(path);
-    let plist = super::binary_plist::parse(&files.read(path)?, &no_text)?;
-    read(&plist)
+    read_elements(&super::binary_plist::parse(&files.read(path)?, &no_text)?, files)
 }
 
 #[cfg(not(feature = "binary-plist"))]
-fn with_binary<T>(_: &Path, _: &Files, _: impl FnOnce(&Element) -> Result<T>) -> Result<T> {
-    Err(Error::without_feature("binary-plist"))
+fn read_binary(_: &Path, _: &Files) -> Reading {
+    Err(Error::without_feature("binary-plist").into())
 }
 
-fn read_elements(plist: &Element, files: &Files) -> Result<Sheet> {
+fn read_elements(plist: &Element, files: &Files) -> Reading {
     let (root, frames) = root_and_frames(plist).ok_or_else(|| {
         let problem = plist.problem("this property list is not a sprite atlas: it has no dictionary of `frames`");
-        problem.with_hint("export as \"cocos2d\" or \"cocos2d-x\"")
+        Refusal::unrelated(problem.with_hint("export as \"cocos2d\" or \"cocos2d-x\""))
     })?;
     let metadata = root.get("metadata").map_or(root, Dictionary);
     let [format] = metadata.numbers("format")?.unwrap_or([0.0]);
@@ -60,7 +49,7 @@ fn read_elements(plist: &Element, files: &Files) -> Result<Sheet> {
         }
     };
     let image = metadata.get("textureFileName");
-    let mut atlas = Atlas::new("a Cocos property list", files);
+    let mut atlas = Atlas::new(files);
     let page = atlas.find_page(&PageRequest {
         place: image.unwrap_or(plist).place.clone(),
         image: image.map(|image| image.content.as_str()),

@@ -5,20 +5,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{IMAGE, animated, numbered, picture};
+use super::{ReadRequest, Reading, animated, numbered, picture};
 use crate::{
-    base::{Diagnostic, Error, FileKind, Files, Result, file_names::glob, limits, words},
+    base::{Diagnostic, Error, FileKind, Files, NoteKind, Result, file_names::glob, limits, words},
+    import::Format,
     infer::names,
-    sheet::{Sheet, notes::listed},
+    sheet::{Cell, Sheet, notes::listed},
 };
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
-
-/// Whether `path` is a folder, a glob or a numbered pattern on the disk.
-#[cfg(feature = "golden")]
-pub(crate) fn names_frames(path: &Path) -> bool {
-    is_folder_or_glob(path, &Files::new())
-}
 
 /// A numbered pattern counts as a glob. A file that exists is neither, whatever its name.
 pub(crate) fn is_folder_or_glob(path: &Path, files: &Files) -> bool {
@@ -34,26 +29,31 @@ pub(crate) fn has_wildcards(name: &OsStr) -> bool {
 }
 
 /// The one cell of a still image; `None` for an animation, or a file that cannot be read.
-#[cfg(feature = "search")]
-pub(crate) fn open_still(path: &Path, files: &Files) -> Option<crate::sheet::Cell> {
+pub(crate) fn open_still(path: &Path, files: &Files) -> Option<Cell> {
     let sheet = animated::open(path, files).ok()?;
-    (sheet.format == IMAGE).then(|| sheet.cells[0].clone())
+    sheet.is_picture().then(|| sheet.cells[0].clone())
 }
 
 /// Whether this is an image with several frames.
 pub(crate) fn is_animated(path: &Path, files: &Files) -> bool {
-    animated::open(path, files).is_ok_and(|sheet| sheet.format != IMAGE)
+    animated::open(path, files).is_ok_and(|sheet| !sheet.is_picture())
 }
 
-pub(super) fn read(path: &Path, files: &Files) -> Result<Sheet> {
+pub(super) fn read(request: &ReadRequest) -> Reading {
+    let ReadRequest { path, files, .. } = *request;
+    // Adobe Animate exports a folder, whose images are not frames.
+    let animation = files.resolve(path, "Animation.json")?;
+    if files.length(&animation).is_some() {
+        return ReadRequest::whole_file(&animation, files).read();
+    }
     let images = images(path, files)?;
     limits::CELLS.check(images.len() as u64)?;
-    let mut sheet = Sheet::new("a folder of frames", Vec::new());
+    let mut sheet = Sheet::new(Vec::new());
     let mut animations = Vec::new();
     let mut problems = Vec::new();
     for image in &images {
         match animated::open(image, files) {
-            Ok(still) if still.format == IMAGE => sheet.cells_mut().extend_from_slice(still.cells()),
+            Ok(still) if still.is_picture() => sheet.cells_mut().extend_from_slice(still.cells()),
             // Artists often keep a preview beside its frames.
             Ok(_) => animations.push(image.file_name().unwrap_or_default().display()),
             Err(error) => problems.extend_from_slice(error.diagnostics()),
@@ -67,7 +67,7 @@ pub(super) fn read(path: &Path, files: &Files) -> Result<Sheet> {
             let hint = format!("name one of them, or take each in turn with {}", words::option("recursive"));
             return Err(problem.with_hint(hint).into());
         }
-        sheet.notes.push(format!("leaving out what is animated and so not a frame: {names}"));
+        sheet.add_note(NoteKind::LeftOut, format!("leaving out what is animated and so not a frame: {names}"));
     }
     sheet.sequences = match numbered::pattern_stem(path).filter(|_| !files.is_folder(path)) {
         Some("") => Vec::new(),
@@ -96,7 +96,7 @@ pub(crate) fn images(path: &Path, files: &Files) -> Result<Vec<PathBuf>> {
     let mut matches = Vec::new();
     let mut others = Vec::new();
     for entry in files.list(folder)? {
-        if !Sheet::is_picture_file(&entry) || name(&entry).starts_with('.') || files.is_folder(&entry) {
+        if !Format::Image.matches(&entry) || name(&entry).starts_with('.') || files.is_folder(&entry) {
             continue;
         }
         if glob.is_match(name(&entry).to_lowercase()) {

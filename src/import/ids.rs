@@ -22,7 +22,11 @@ impl IdScheme {
     /// The file that has this id. The first call for a project reads the start of every file that may declare one.
     pub fn find(&self, id: &str, project: &Path, files: &Files) -> Option<PathBuf> {
         let index = files.id_index(project, self.name, |files| self.index(project, files));
-        index.get(id).filter(|path| files.exists(path)).cloned()
+        let found = index.get(id).filter(|path| files.exists(path)).cloned();
+        if found.is_none() {
+            files.record_missed_lookup();
+        }
+        found
     }
 
     fn index(&self, project: &Path, files: &Files) -> IdIndex {

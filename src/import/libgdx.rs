@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::{
+    ReadRequest, Reading, Refusal,
     atlas::Atlas,
     page::{AtlasPage, PageRequest},
     region::{AtlasRegion, Turn},
@@ -10,7 +11,7 @@ use super::{
     text::Place,
 };
 use crate::{
-    base::{Files, Result, Span, Text, limits},
+    base::{Error, Files, Result, Span, Text, limits},
     infer::names::sequences_from_names,
     sheet::Sheet,
 };
@@ -30,18 +31,28 @@ struct PageBlocks<'a> {
     regions: Vec<Block<'a>>,
 }
 
-pub(super) fn values(body: &str) -> u64 {
+fn values(body: &str) -> u64 {
     text::count(body, b"\n")
 }
 
-pub(super) fn is_sheet(text: &Text) -> Result<bool> {
+pub(super) fn read(request: &ReadRequest) -> Reading {
+    // Git's packs share their extension with old libGDX atlases.
+    if request.files.starts_with(request.path, b"PACK\0") {
+        return Err(Refusal::unrelated(Error::new("this is one of Git's packs, not an atlas")));
+    }
+    let text = request.descriptor(values)?;
+    let pages = parse(&text)?;
     let has_position = |region: &Block| region.get("bounds").or(region.get("xy")).is_some();
-    Ok(parse(text)?.iter().flat_map(|page| &page.regions).any(has_position))
+    let is_atlas = pages.iter().flat_map(|page| &page.regions).any(has_position);
+    match cut(&pages, request.files) {
+        Ok(sheet) if sheet.cells.is_empty() => Err(Refusal::unrelated(Error::new("there are no frames in this"))),
+        Err(error) if !is_atlas => Err(Refusal::unrelated(error)),
+        sheet => Ok(sheet?),
+    }
 }
 
-pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
-    let mut atlas = Atlas::new("a libGDX atlas", files);
-    let pages = parse(text)?;
+fn cut(pages: &[PageBlocks], files: &Files) -> Result<Sheet> {
+    let mut atlas = Atlas::new(files);
     let mut frames = Vec::new();
     let mut first_uses = HashMap::new();
     for PageBlocks { header, regions } in pages.iter().filter(|page| !page.regions.is_empty()) {

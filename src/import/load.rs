@@ -5,10 +5,10 @@ use std::{
     sync::Arc,
 };
 
-use super::{ReadRequest, draft, draft::Draft, totals::SheetTotals, unity};
+use super::{ReadRequest, draft, draft::Draft, guess, totals::SheetTotals, unity};
 use crate::{
     base::{Error, Files, Rate, Result, limits},
-    import,
+    import::Format,
     keys::{At, Key, KeySet, Keys, Reader, Sources},
     sheet::{
         Cell, Sheet, SheetFileKeys, SheetKeys, SheetOptions,
@@ -27,18 +27,14 @@ impl Sheet {
     pub fn open(path: &Path, options: &SheetOptions, files: &Files) -> Result<Self> {
         let mut sheet = load_alone(path, options, files).map_err(|error| error.in_file(path))?;
         sheet.files = files.clone();
+        sheet.notes = sheet.notes.into_iter().map(|note| note.in_file(path)).collect();
         sheet.ensure_a_sequence();
         Ok(sheet)
-    }
-
-    /// Whether this is the name of a file of sheet keys, as opposed to a scene.
-    pub(crate) fn is_keys_file(path: &Path) -> bool {
-        path.to_string_lossy().to_lowercase().ends_with(".sheet.toml")
     }
 }
 
 fn load_alone(path: &Path, options: &SheetOptions, files: &Files) -> Result<Sheet> {
-    if let Some(setting) = options.settings.first().filter(|_| !Sheet::is_keys_file(path)) {
+    if let Some(setting) = options.settings.first().filter(|_| !Format::SheetFile.matches(path)) {
         return Err(Error::new(format!("only a scene or a NAME.sheet.toml has keys to set, such as `{setting}`")));
     }
     if let Some(strips) = super::strips::open(path, options, files)? {
@@ -137,8 +133,8 @@ impl Loader<'_> {
     }
 
     fn load(&mut self, path: &Path, tables: &[&SheetKeys]) -> Result<Draft> {
-        if !Sheet::is_keys_file(path) {
-            let is_scene = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+        if !Format::SheetFile.matches(path) {
+            let is_scene = Format::Scene.matches(path);
             return if is_scene { self.read_scene(path, tables) } else { self.read_art(path, tables) };
         }
         let text = self.files.read_text(path)?;
@@ -174,28 +170,23 @@ impl Loader<'_> {
         let layers = tables.iter().find_map(|keys| keys.layers.as_ref());
         let hide_layers = tables.iter().find_map(|keys| keys.hide_layers.as_ref());
         let request = ReadRequest {
-            path,
-            files: self.files,
             layers: layers.map_or(&[], |list| &list.0),
             hide_layers: hide_layers.map_or(&[], |list| &list.0),
+            level: tables.iter().find_map(|keys| keys.level.as_deref()),
+            ..ReadRequest::whole_file(path, self.files)
         };
-        let level = tables.iter().find_map(|keys| keys.level.as_deref());
-        if level.is_some() && !import::map::has_levels(path) {
+        if request.level.is_some() && !Format::Ldtk.matches(path) {
             return Err(Error::new("only an LDtk project has levels to choose from"));
         }
-        let is_map = import::map::is_map(path, self.files);
-        let mut sheet = if is_map { import::map::read(&request, level)? } else { import::read(&request)? };
+        let mut sheet = request.read()?;
         let is_cut = tables.iter().any(|keys| grid_cut(keys).is_some());
-        if is_map && is_cut {
+        if sheet.map().is_some() && is_cut {
             return Err(Error::new("a map cannot be cut into cells"));
         }
         // Slices have no rows or columns, so asking for one calls for a grid.
         let may_slice = self.shown_alone.is_some_and(|options| options.row.is_none() && options.column.is_none());
-        if may_slice && !is_cut && sheet.format == import::IMAGE {
+        if may_slice && !is_cut && sheet.is_picture() {
             sheet = unity::sliced_if_possible(sheet, path, self.files);
-        }
-        if let Some(split) = sheet.split_layers.take() {
-            split.flatten(&mut sheet, request.layers, request.hide_layers, self.files)?;
         }
         if sheet.cells.is_empty() {
             return Err(Error::new("there are no frames in this").in_file(path));
@@ -225,9 +216,7 @@ impl Loader<'_> {
                 Err(Error::new("`margin` and `spacing` need `cell` or `grid`"))
             }
             None => match self.shown_alone {
-                Some(options) if sheet.format == import::IMAGE => {
-                    crate::infer::grid::grid(path, sheet, options, self.files)
-                }
+                Some(options) if sheet.is_picture() => guess::grid(path, sheet, options, self.files),
                 _ => Ok(None),
             },
         }
@@ -246,10 +235,11 @@ fn grid_cut(keys: &SheetKeys) -> Option<GridCut> {
 /// Applies `color_key`, and then `colors`.
 fn recolor(sheet: &mut Sheet, tables: &[&SheetKeys]) {
     if let Some(key) = tables.iter().find_map(|keys| keys.color_key) {
-        sheet.cells = Arc::new(sheet.cells.iter().map(|cell| cell.keyed(key, &sheet.cells[0])).collect());
+        let first = sheet.cells[0].clone();
+        sheet.change_art(|cell| cell.keyed(key, &first));
     }
     if let Some(swaps) = ColorSwaps::combined(tables.iter().filter_map(|keys| keys.colors.as_ref())) {
         let swaps = Arc::new(swaps);
-        sheet.cells = Arc::new(sheet.cells.iter().map(|cell| cell.swapped(swaps.clone())).collect());
+        sheet.change_art(|cell| cell.swapped(swaps.clone()));
     }
 }

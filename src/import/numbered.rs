@@ -8,7 +8,7 @@ use std::{
 
 use crate::{
     base::{Files, Result},
-    sheet::Sheet,
+    import::Format,
 };
 
 /// Stands for a number with any padding.
@@ -25,7 +25,7 @@ pub(crate) struct NumberedName<'a> {
 
 impl<'a> NumberedName<'a> {
     pub fn of(path: &'a Path) -> Option<Self> {
-        let name = path.file_name()?.to_str().filter(|_| Sheet::is_picture_file(path))?;
+        let name = path.file_name()?.to_str().filter(|_| Format::Image.matches(path))?;
         let (stem, _) = name.rsplit_once('.')?;
         let unscaled = stem.strip_suffix("@2x").or(stem.strip_suffix("@3x")).unwrap_or(stem);
         let numbered = unscaled.strip_suffix(')').unwrap_or(unscaled);
@@ -43,7 +43,7 @@ impl<'a> NumberedName<'a> {
 /// What the frames are called, if this is spelt as a pattern: `run` for `run_%d.png`, and nothing for `%d.png`.
 pub(crate) fn pattern_stem(path: &Path) -> Option<&str> {
     let (prefix, _) = path.file_name()?.to_str()?.rsplit_once(NUMBER)?;
-    Sheet::is_picture_file(path).then(|| prefix.trim_end_matches(['_', '-', '.', ' ', '(', '#']))
+    Format::Image.matches(path).then(|| prefix.trim_end_matches(['_', '-', '.', ' ', '(', '#']))
 }
 
 /// The images that a pattern stands for, in order of number; at least one.

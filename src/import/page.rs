@@ -10,7 +10,7 @@ use data_url::DataUrl;
 use super::{animated, picture, still, text::Place};
 use crate::{
     base::{
-        Diagnostic, Files, Rect, Result, Size,
+        Diagnostic, Files, Note, NoteKind, Rect, Result, Size,
         file_names::{extension, file_name_in, folder_of, without_image_extension},
     },
     sheet::Cell,
@@ -94,8 +94,8 @@ impl<'a> Pages<'a> {
 
     /// The image that a descriptor means: the first candidate of the size that it states, or else the first of all.
     ///
-    /// If that is not just what the descriptor says, this also gives a note.
-    pub fn find(&mut self, request: &PageRequest) -> Result<(AtlasPage, Option<String>)> {
+    /// Notes say where that is not just what the descriptor says.
+    pub fn find(&mut self, request: &PageRequest) -> Result<(AtlasPage, Vec<Note>)> {
         let written = request.image.filter(|image| !image.is_empty());
         let stated = request.size.filter(|size| !size.contains(&0.0));
         let stated = stated.map(|[width, height]| Size::new(width as u32, height as u32));
@@ -106,7 +106,8 @@ impl<'a> Pages<'a> {
         let mut notes = Vec::new();
         if !found.is_named {
             let named = written.map_or("no image".into(), |written| format!("`{written}`"));
-            notes.push(format!("using the image {} beside the atlas, which names {named}", found.label));
+            let message = format!("using the image {} beside the atlas, which names {named}", found.label);
+            notes.push(Note::new(NoteKind::Guessed, message));
         }
         let size = self.image(found.page).size;
         if let Some(stated) = stated.filter(|&stated| stated != size) {
@@ -118,10 +119,10 @@ impl<'a> Pages<'a> {
                 let may_be_enlarged = is_resized && size.width > stated.width;
                 self.mismatches.insert(found.page.image, SizeMismatch { problem, stated, may_be_enlarged });
             }
-            notes.push(format!("{message}; its frames are cut where they are listed"));
+            notes.push(Note::new(NoteKind::Broken, format!("{message}; its frames are cut where they are listed")));
         }
         let page = AtlasPage { premultiplied: request.premultiplied, ..found.page };
-        Ok((page, (!notes.is_empty()).then(|| notes.join("; "))))
+        Ok((page, notes))
     }
 
     /// Checks where a frame is stored. It is an error if an image of the wrong size cannot hold it.

@@ -30,7 +30,7 @@ pub(super) fn decode(path: &Path, bytes: &[u8], size: Size) -> Result<Pixmap> {
     if matches!(image::guess_format(bytes), Ok(ImageFormat::Jpeg)) {
         check_jpeg_ends(bytes).in_file(path)?;
     }
-    let mut image = DynamicImage::from_decoder(decoder).in_file(path)?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(Error::new).in_file(path)?;
     image.apply_orientation(orientation);
     Pixmap::from_bytes(size, image.into_rgba8().into_raw()).ok_or_else(wrong_size)
 }
@@ -41,9 +41,11 @@ fn decoder<'a>(path: &Path, bytes: &'a [u8]) -> Result<(impl ImageDecoder + 'a, 
         return Err(Error::new("this file is empty").in_file(path));
     }
     let format = image::guess_format(bytes).or_else(|_| ImageFormat::from_path(path));
-    let format =
-        format.map_err(|_| "this is not an image or a sheet in any format that spriteanim reads").in_file(path)?;
-    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().in_file(path)?;
+    let format = format
+        .map_err(|_| Error::new("this is not an image or a sheet in any format that spriteanim reads"))
+        .in_file(path)?;
+    let mut decoder =
+        ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(Error::new).in_file(path)?;
     if format != ImageFormat::Jpeg {
         return Ok((decoder, Orientation::NoTransforms));
     }

@@ -51,7 +51,7 @@ fn cell(path: &Path, size: Size, file: Option<Vec<u8>>, files: &Files) -> Cell {
     let art = move || whole.write().unwrap_or_else(PoisonError::into_inner).art();
     let crop = move |rect: Rect| crop(&still, rect);
     let cost = Cost::new(files, path, size, 1);
-    Cell::new(picture::name(path), size, art).with_cost(cost).with_crop(Arc::new(crop))
+    Cell::new(picture::name(path), size, art).with_image(path).with_cost(cost).with_crop(Arc::new(crop))
 }
 
 /// The pixels of `rect`. Threads copy from decoded rows side by side, and take turns only to decode more.

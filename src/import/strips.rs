@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::{
-    base::{Error, Files, Result, limits, words},
+    base::{Error, Files, NoteKind, Result, limits, words},
     import,
     sheet::{Sheet, SheetOptions, notes::listed},
 };
@@ -17,7 +17,7 @@ pub(super) fn open(path: &Path, options: &SheetOptions, files: &Files) -> Result
         return Ok(None);
     }
     let images = import::images(path, files)?;
-    let are_strips = if options.cell.is_some() || options.grid.is_some() {
+    let are_strips = if options.cuts() {
         images.len() > 1
     } else {
         import::pattern_stem(path).is_none() && are_mostly_strips(&images, files)
@@ -34,7 +34,7 @@ fn are_mostly_strips(images: &[PathBuf], files: &Files) -> bool {
 
 fn join(images: &[PathBuf], options: &SheetOptions, files: &Files) -> Result<Sheet> {
     let options = SheetOptions { still_if_unsure: true, row: None, column: None, ..options.clone() };
-    let mut sheet = Sheet::new("a folder of strips", Vec::new());
+    let mut sheet = Sheet { format: "a folder of strips", ..Sheet::new(Vec::new()) };
     let mut uncut = Vec::new();
     let mut animations = Vec::new();
     let mut problems = Vec::new();
@@ -61,12 +61,18 @@ fn join(images: &[PathBuf], options: &SheetOptions, files: &Files) -> Result<She
     }
     sheet.tidy_sequences();
     let sequences = words::count(sheet.sequences.len(), "sequence");
-    sheet.add_note(format!("cutting each image as a strip, which gives {sequences}"));
+    sheet.add_note(NoteKind::Guessed, format!("cutting each image as a strip, which gives {sequences}"));
     if !uncut.is_empty() {
-        sheet.add_note(format!("no sure grid found, so each of these is one cell: {}", listed(uncut)));
+        sheet.add_note(
+            NoteKind::Guessed,
+            format!("no sure grid found, so each of these is one cell: {}", listed(uncut)),
+        );
     }
     if !animations.is_empty() {
-        sheet.add_note(format!("leaving out what is animated and so not a strip: {}", listed(animations)));
+        sheet.add_note(
+            NoteKind::LeftOut,
+            format!("leaving out what is animated and so not a strip: {}", listed(animations)),
+        );
     }
     Ok(sheet)
 }

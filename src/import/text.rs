@@ -64,6 +64,7 @@ impl Place<'_> {
         text
     }
 
+    #[track_caller]
     pub fn problem(&self, message: impl Display) -> Diagnostic {
         let span = match self {
             Self::Span(_, span) => Some(span.clone()),

@@ -2,24 +2,22 @@
 
 use std::path::Path;
 
-use super::FileClass;
+pub(super) use self::read_clip as read_meta;
+use super::{ReadRequest, Reading};
 use crate::{
-    base::{Error, Files, Result},
+    base::{Error, Files},
     sheet::Sheet,
 };
 
-pub(super) fn classify_clip(_: &Path, _: &Files) -> Result<FileClass> {
-    Err(Error::without_feature("unity"))
+pub(super) fn read_clip(_: &ReadRequest) -> Reading {
+    Err(Error::without_feature("unity").into())
 }
 
-pub(super) fn read_clip(_: &Path, _: &Files) -> Result<Sheet> {
-    Err(Error::without_feature("unity"))
+#[cfg(feature = "golden")]
+pub(super) fn gist_of_meta(_: &Path, _: &Files) -> Option<String> {
+    None
 }
 
-pub(super) fn read_slices(_: &Path, _: &Files) -> Result<Sheet> {
-    Err(Error::without_feature("unity"))
-}
-
-pub(crate) fn sliced_if_possible(plain: Sheet, _: &Path, _: &Files) -> Sheet {
+pub(super) fn sliced_if_possible(plain: Sheet, _: &Path, _: &Files) -> Sheet {
     plain
 }

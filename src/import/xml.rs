@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{
+    ReadRequest, Reading, Refusal,
     atlas::Atlas,
     mask::Mask,
     page::PageRequest,
@@ -17,18 +18,20 @@ use crate::{
 
 const ROOT: &str = "TextureAtlas";
 
-pub(super) fn is_sheet(text: &Text) -> Result<bool> {
-    Ok(xml_tree::parse(text)?.name == ROOT)
+pub(super) fn read(request: &ReadRequest) -> Reading {
+    read_text(&request.descriptor(xml_tree::values)?, request.files)
 }
 
-pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
+pub(super) fn read_text(text: &Text, files: &Files) -> Reading {
     let root = xml_tree::parse(text)?;
     if root.name != ROOT {
         let problem = root.problem(format!("this XML is not a sprite atlas, which begins with <{ROOT}>"));
-        return Err(problem.with_hint("export as \"Sparrow / Starling\" or \"XML (generic)\"").into());
+        return Err(Refusal::unrelated(problem.with_hint("export as \"Sparrow / Starling\" or \"XML (generic)\"")));
     }
-    let format = if root.child("sprite").is_some() { "TexturePacker XML" } else { "Sparrow XML" };
-    let mut atlas = Atlas::new(format, files);
+    let mut atlas = Atlas::new(files);
+    if root.child("sprite").is_some() {
+        atlas.sheet.format = "TexturePacker XML";
+    }
     let page = atlas.find_page(&PageRequest {
         place: root.place.clone(),
         image: root.attribute("imagePath"),

@@ -56,6 +56,7 @@ impl<'a> Element<'a> {
         self.place.flag(name, self.attribute(name).unwrap_or_default())
     }
 
+    #[track_caller]
     pub fn problem(&self, message: impl Display) -> Diagnostic {
         self.place.problem(message)
     }

@@ -97,7 +97,7 @@ mod tests {
 
     fn sequences(names: &[&str]) -> Vec<String> {
         let cells = names.iter().map(|name| Cell::blank(name, Size::new(1, 1)));
-        let found = sequences_from_names(&Sheet::new("", cells.collect()));
+        let found = sequences_from_names(&Sheet::new(cells.collect()));
         let cells = |sequence: &Sequence| sequence.steps.iter().map(|step| step.cell).collect::<Vec<_>>();
         found.iter().map(|sequence| format!("{} {:?}", sequence.name, cells(sequence))).collect()
     }

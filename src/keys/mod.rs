@@ -139,6 +139,7 @@ impl Reader {
     }
 
     /// Reports a problem, and returns `None` for the value that could not be made.
+    #[track_caller]
     pub fn refuse<T>(&mut self, span: Span, message: impl Display) -> Option<T> {
         self.report(span, Diagnostic::new(message));
         None

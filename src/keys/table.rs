@@ -72,6 +72,7 @@ pub(crate) struct Keys<T> {
 
 impl<T> Keys<T> {
     /// Reports a missing key, unless an error that was already reported may explain it.
+    #[track_caller]
     pub fn missing<V>(&self, reader: &mut Reader, message: &str) -> Option<V> {
         if self.faulty { None } else { reader.refuse(self.span.clone(), message) }
     }

@@ -10,7 +10,7 @@ use self::pixels::PixelArt;
 use crate::{
     base::{Diagnostic, Result, Time},
     infer::{cuts::crossed_cuts, names::stems_and_numbers},
-    sheet::{Art, Cell, Sequence, Sheet, notes::listed},
+    sheet::{Art, Cell, Layout, Sequence, Sheet, notes::listed},
 };
 
 /// Viewers slow down a GIF's frames that are shorter.
@@ -22,6 +22,10 @@ impl Sheet {
     /// It decodes every cell, and fails if one cannot be. A sheet does not know its path, so name the file with
     /// [`Diagnostic::in_file`].
     pub fn lint(&self) -> Result<Vec<Diagnostic>> {
+        if let Some(map) = self.map() {
+            // A map's art is its tiles.
+            return Self { cells: map.cells.clone(), layout: Layout::Listed, ..self.clone() }.lint();
+        }
         self.decode(0..self.cells.len())?;
         let is_drawn = |cell: &Cell| Ok(!cell.art_for_now()?.rect().is_empty());
         let are_drawn: Vec<bool> = self.cells.iter().map(is_drawn).collect::<Result<_>>()?;
@@ -68,14 +72,14 @@ impl Sheet {
 
     /// Neighbours in a grid that seem to share one drawing.
     fn cut_art(&self, art: &[&Art]) -> Vec<String> {
-        let Some(columns) = self.columns else { return Vec::new() };
+        let Some(columns) = self.columns() else { return Vec::new() };
         let pairs = crossed_cuts(&self.cells, art, columns);
         pairs.into_iter().map(|[first, second]| format!("{first} into {second}")).collect()
     }
 
     /// Empty cells between drawn ones. An effect may well begin or end with nothing.
     fn holes(&self, are_drawn: &[bool]) -> Vec<String> {
-        let has_rows = self.columns.is_some_and(|columns| columns < self.cells.len());
+        let has_rows = self.columns().is_some_and(|columns| columns < self.cells.len());
         let holes_in = |sequence: &Sequence| {
             let cells: Vec<usize> = sequence.steps.iter().map(|step| step.cell).collect();
             // Rows of different lengths leave empty cells in a grid.
@@ -124,8 +128,12 @@ impl Sheet {
 }
 
 /// One diagnostic for all the findings of a lint; `None` if there are none.
+#[track_caller]
 fn grouped(what: &str, findings: Vec<String>, hint: &str) -> Option<Diagnostic> {
-    (!findings.is_empty()).then(|| Diagnostic::new(format!("{what}: {}", listed(findings))).with_hint(hint))
+    if findings.is_empty() {
+        return None;
+    }
+    Some(Diagnostic::new(format!("{what}: {}", listed(findings))).with_hint(hint))
 }
 
 /// What a count in ones or twos lacks. Sparser numbers, as in `icon16`, `icon32` and `icon64`, are not a count.

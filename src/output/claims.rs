@@ -8,13 +8,12 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    Extent, Format, FramePattern, Output, Target, paths, resolve,
+    Extent, Format, FramePattern, Output, Target,
+    ours::Ours,
+    paths, resolve,
     signature::{self, Signed},
 };
-use crate::{
-    base::{Diagnostic, Result, words},
-    sheet::Sheet,
-};
+use crate::base::{Diagnostic, Files, Result, words};
 
 /// How many files a message names.
 const MOST_NAMED: usize = 3;
@@ -118,7 +117,7 @@ impl Claims {
         if self.force {
             return Ok(Vec::new());
         }
-        let is_foreign_frame = |(frame, path): &(usize, PathBuf)| match signature::verify(path) {
+        let is_foreign_frame = |(frame, path): &(usize, PathBuf)| match signature::verify(path, &Files::new()) {
             Some(Signed::Frame(signed)) => signed != *frame,
             Some(Signed::Plain) => false,
             None => path.symlink_metadata().is_ok(),
@@ -135,22 +134,25 @@ impl Claims {
 
     /// Claims a report, whose name must have one of `extensions` unless it is a pipe or a device.
     ///
-    /// Where the name was forgotten before `*.toml`, the shell gives the first input in its place.
+    /// It replaces only a report of ours: `index.html` may be a game's own page. And where the name was forgotten
+    /// before `*.toml`, the shell gives the first input in its place.
     pub fn claim_report(&mut self, path: &Path, extensions: &[&str]) -> Result<()> {
         self.claim_file(path)?;
         if paths::is_stream(path) {
             return Ok(());
         }
         let extension = path.extension().unwrap_or_default();
-        let problem = if !extensions.iter().any(|fitting| extension.eq_ignore_ascii_case(fitting)) {
-            "does not fit the format of this report"
-        } else if path.is_file() && Sheet::recognizes(path).unwrap_or(false) {
-            "is a sheet, so it cannot be a report"
-        } else {
-            return Ok(());
-        };
-        let hint = format!("{ELSEWHERE}, such as report.{}", extensions.first().unwrap_or(&""));
-        Err(Diagnostic::new(format!("{} {problem}", path.display())).with_hint(hint).into())
+        if !extensions.iter().any(|fitting| extension.eq_ignore_ascii_case(fitting)) {
+            let problem = Diagnostic::new(format!("{} does not fit the format of this report", path.display()));
+            let hint = format!("{ELSEWHERE}, such as report.{}", extensions.first().unwrap_or(&""));
+            return Err(problem.with_hint(hint).into());
+        }
+        let has_contents = path.metadata().is_ok_and(|metadata| metadata.len() > 0);
+        if has_contents && !self.force && !Ours::Report.is_at(path, &Files::new()) {
+            let problem = Diagnostic::new(format!("{} would be lost: spriteanim did not write it", path.display()));
+            return Err(problem.with_hint(format!("{ELSEWHERE}, or give {}", words::option("force"))).into());
+        }
+        Ok(())
     }
 
     /// `if_twice` is the hint for a path that is claimed already.
@@ -217,5 +219,5 @@ impl Claims {
 
 /// Whether something is at this path that we did not write, or that has been edited.
 fn is_foreign(path: &Path) -> bool {
-    path.symlink_metadata().is_ok() && !signature::is_ours(path)
+    path.symlink_metadata().is_ok() && !Ours::Output.is_at(path, &Files::new())
 }

@@ -10,7 +10,7 @@ use super::{
     Extent,
     signature::{self, Signed},
 };
-use crate::base::{InFile, Result};
+use crate::base::{Files, InFile, Result};
 
 /// The frames of a folder have at least this many digits, and never need more than [`MOST_FOLDER_DIGITS`].
 const FOLDER_DIGITS: usize = 4;
@@ -113,7 +113,9 @@ impl FramePattern {
         // Files that run on from the last frame would pass for part of this render, whoever made them.
         for frame in extent.total.. {
             let path = self.path(frame, extent.total);
-            if !path.exists() || matches!(signature::verify(&path), Some(Signed::Frame(other)) if other != frame) {
+            if !path.exists()
+                || matches!(signature::verify(&path, &Files::new()), Some(Signed::Frame(other)) if other != frame)
+            {
                 break;
             }
             leftovers.insert(path);
@@ -134,7 +136,7 @@ impl FramePattern {
     pub(super) fn surely_wrote(&self, path: &Path) -> bool {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let Some(frame) = self.number_in(&name) else { return false };
-        match signature::verify(path) {
+        match signature::verify(path, &Files::new()) {
             Some(Signed::Frame(signed)) => signed == frame,
             Some(Signed::Plain) => !self.is_ambiguous(frame),
             None => false,

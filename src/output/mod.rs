@@ -2,6 +2,7 @@
 
 mod claims;
 mod frames;
+pub(crate) mod ours;
 mod paths;
 pub(crate) mod signature;
 mod sink;

@@ -14,7 +14,7 @@ use std::{
 
 use crc32fast::Hasher;
 
-use crate::base::png_chunk;
+use crate::base::{Files, png_chunk};
 
 const PREFIX: &str = "spriteanim:";
 /// The bytes in a signature.
@@ -64,18 +64,11 @@ pub(super) fn checksum(mut reader: impl Read) -> io::Result<Hasher> {
     }
 }
 
-/// Whether we wrote this file, and nothing has changed it since.
-pub(crate) fn is_ours(path: &Path) -> bool {
-    verify(path).is_some()
-}
-
 /// `None` unless we wrote this file, and nothing has changed it since.
-pub(super) fn verify(path: &Path) -> Option<Signed> {
+pub(super) fn verify(path: &Path, files: &Files) -> Option<Signed> {
     // Opening a pipe would wait for a writer.
-    if !path.is_file() {
-        return None;
-    }
-    let mut file = File::open(path).ok()?;
+    files.length(path)?;
+    let mut file = files.open(path).ok()?;
     let stored = StoredSignature::find(&mut file).ok()?;
     file.rewind().ok()?;
     let plain = value(checksum(file.take(stored.offset)).ok()?, stored.bytes_after);
@@ -83,7 +76,7 @@ pub(super) fn verify(path: &Path) -> Option<Signed> {
         return Some(Signed::Plain);
     };
     // After an edit the difference is as good as random, and so is not in the file's name.
-    let name = super::resolve(path).file_name()?.to_string_lossy().into_owned();
+    let name = files.identity(path).file_name()?.to_string_lossy().into_owned();
     name.contains(&frame.to_string()).then_some(Signed::Frame(frame as usize))
 }
 
@@ -108,8 +101,9 @@ struct StoredSignature {
 }
 
 impl StoredSignature {
-    fn find(file: &mut File) -> io::Result<Self> {
-        let tail_start = file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
+    fn find(file: &mut (impl Read + Seek)) -> io::Result<Self> {
+        let length = file.seek(SeekFrom::End(0))?;
+        let tail_start = file.seek(SeekFrom::Start(length.saturating_sub(TAIL_BYTES)))?;
         let mut tail = Vec::new();
         file.read_to_end(&mut tail)?;
         let place = tail.windows(LENGTH).rposition(|window| window.starts_with(PREFIX.as_bytes()));

@@ -2,8 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::{Format, FramePattern, Output, Target, signature};
-use crate::base::{Diagnostic, Result, words};
+use super::{Format, FramePattern, Output, Target, ours::Ours};
+use crate::base::{Diagnostic, Files, Result, words};
 
 const FIELDS: [&str; 4] = ["name", "path", "ext", "sequence"];
 /// File systems allow 255 bytes in a name, which may hold two fields and an ending.
@@ -74,7 +74,7 @@ impl Template {
             return false;
         }
         let Ok(folder) = dunce::canonicalize(self.fixed_folder().join(".")) else { return false };
-        dunce::canonicalize(path).is_ok_and(|file| file.starts_with(&folder)) && signature::is_ours(path)
+        dunce::canonicalize(path).is_ok_and(|file| file.starts_with(&folder)) && Ours::Output.is_at(path, &Files::new())
     }
 
     /// The deepest folder of the path that has no field in it.

@@ -77,7 +77,7 @@ impl Animation {
     /// One sequence of a sheet: a frame for each step, each with its own duration.
     pub fn of_sequence(sheet: &Sheet, sequence: &Sequence, view: &View) -> Result<Self> {
         // A map may be too large for a picture until it is cropped.
-        if let Some(crop) = view.crop.filter(|_| !sheet.maps().is_empty())
+        if let Some(crop) = view.crop.filter(|_| sheet.map().is_some())
             && let Some(preview) = SheetPreview::cropped(sheet, sequence, crop)?
         {
             return Self::of_sheet(preview, sheet, &sequence.name, &View { crop: None, ..view.clone() });

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::{Animation, View};
 use crate::{
-    base::{Files, Result},
-    import::pattern_stem,
+    base::{Files, Note, Result},
+    import::{Format, pattern_stem},
     scene::Scene,
     sheet::{Sheet, SheetOptions},
 };
@@ -33,7 +33,7 @@ impl Input {
 
     /// Whether this is the name of a scene.
     pub fn is_scene(path: &Path) -> bool {
-        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) && !Sheet::is_keys_file(path)
+        Format::Scene.matches(path)
     }
 
     /// What to call the outputs of an input: `hero` for `hero.sheet.toml`, `run` for `run/` or `art/run_*.png`.
@@ -49,9 +49,23 @@ impl Input {
         folder.file_name().unwrap_or("animation".as_ref()).into()
     }
 
-    /// Whether it is a sheet of one picture.
+    /// What was decided on the user's behalf in loading it.
+    pub fn notes(&self) -> Vec<Note> {
+        let scene = match self {
+            Self::Sheet(sheet, _) => return sheet.notes().to_vec(),
+            Self::Scene(scene) => scene,
+        };
+        let mut notes = Vec::new();
+        for (name, sheet) in scene.sheets() {
+            let of_scene = |note: &Note| note.clone().about(format!("sheet {name}")).in_file(&scene.0.source.path);
+            notes.extend(sheet.notes().iter().map(of_scene));
+        }
+        notes
+    }
+
+    /// Whether it is a sheet of one picture, and no map.
     pub fn is_still(&self) -> bool {
-        matches!(self, Self::Sheet(sheet, _) if sheet.cells().len() == 1)
+        matches!(self, Self::Sheet(sheet, _) if sheet.cells().len() == 1 && sheet.map().is_none())
     }
 
     /// The scene, or the sequence of the sheet that its options choose.
@@ -90,9 +104,7 @@ impl Input {
 
 /// A file's `name` without its ending; of a glob or a numbered pattern, the part before that.
 fn file_stem<'a>(path: &'a Path, name: &'a str) -> &'a str {
-    let lower_case = name.to_lowercase();
-    let has_two_endings =
-        [".sheet.toml", ".atlas.txt", ".sprite.gmx"].iter().any(|ending| lower_case.ends_with(ending));
+    let has_two_endings = Format::ending_of(path).is_some_and(|ending| ending.contains('.'));
     let stem = name.rsplitn(if has_two_endings { 3 } else { 2 }, '.').last().unwrap_or(name);
     if path.exists() {
         return stem;

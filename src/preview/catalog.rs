@@ -9,9 +9,8 @@ use std::{
 use super::{PreviewEvent, PreviewSetup, Watcher, loaded::new_pool, state::SharedState};
 use crate::{
     base::{Files, Result},
-    import::{images, open_still},
-    project::{Found, Search, frame_runs, is_input, without_dot},
-    sheet::Sheet,
+    import::{Format, images, open_still},
+    project::{Found, Search, frame_runs, without_dot},
 };
 
 /// What may be shown, as of one search.
@@ -37,7 +36,7 @@ impl Catalog {
             let images = images(folder, files).unwrap_or_default();
             let sizes: Vec<_> = images.iter().filter_map(|image| Some(open_still(image, files)?.size)).collect();
             let is_own_image =
-                |found: &Found| Sheet::is_picture_file(&found.path) && found.path.parent() == Some(without_dot(folder));
+                |found: &Found| Format::Image.matches(&found.path) && found.path.parent() == Some(without_dot(folder));
             let has_only_images = !sizes.is_empty() && found.iter().all(is_own_image);
             let has_one_size = sizes.first().is_some_and(|first| sizes.iter().all(|size| size == first));
             let has_frames = are_mostly_numbered(&images);
@@ -55,8 +54,8 @@ impl Catalog {
 }
 
 fn are_mostly_numbered(images: &[PathBuf]) -> bool {
-    let runs = frame_runs(images.iter().map(PathBuf::as_path));
-    let numbered: usize = runs.iter().map(|run| run.frames.len()).sum();
+    let runs = frame_runs(images.iter());
+    let numbered: usize = runs.iter().map(|run| run.frames.len()).filter(|&frames| frames > 1).sum();
     2 * numbered > images.len()
 }
 
@@ -71,7 +70,7 @@ pub(super) fn follow_folder(state: &Arc<SharedState>) -> Result<Infallible> {
         let folders = Search::folders(&setup.path);
         watcher.follow(folders.iter().cloned(), |_| false)?;
         // What a text file holds decides whether it is an input, and which images it owns.
-        watcher.follow_saves(|path| !Sheet::is_picture_file(path) && is_input(path, &Files::new()).unwrap_or(true));
+        watcher.follow_saves(|path| Format::of_name(path).is_some_and(Format::reads_others));
 
         let files = Files::new();
         let search = pool.install(|| Search::of(&setup.path, &setup.options, &files));

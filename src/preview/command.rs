@@ -5,9 +5,9 @@ use std::path::Path;
 use super::{PreviewSetup, download::DownloadOptions, loaded::LoadedInput, shell::Shell};
 use crate::{
     base::{Result, words},
+    import,
     output::Format,
     pipeline::Input,
-    sheet::Sheet,
 };
 
 /// One line for this system's shell, to be run in the folder where the preview was started.
@@ -57,8 +57,8 @@ fn values(
     let mut add = |field: &str, value: String| values.push((field.into(), value));
 
     // A search takes an image whose grid is in doubt for a still, where naming it would be an error.
-    let is_found_image = !loaded.found.is_named && Sheet::is_picture_file(&loaded.found.path);
-    if is_found_image && loaded.input.is_still() && setup.options.cell.is_none() && setup.options.grid.is_none() {
+    let is_found_image = !loaded.found.is_named && import::Format::Image.matches(&loaded.found.path);
+    if is_found_image && loaded.input.is_still() && !setup.options.cuts() {
         add("grid", "1x1".into());
     }
     if let Some(name) = &clip.chosen_by {

@@ -44,24 +44,25 @@ const COLOR_BITS: usize = 3;
 /// An image that is this many squares long, with gaps between them, is a strip even if its grid is in doubt.
 const LEAST_STRIP_SQUARES: u32 = 3;
 
-/// Two or more images in one folder whose names differ only in a number at the end.
-pub(crate) struct NumberedImages<'a> {
+/// The images in one folder whose names differ only in a number at the end.
+pub(crate) struct NumberedImages<'a, T> {
     /// The path that opens them as one sheet, such as `art/run_%d.png`.
     pub pattern: PathBuf,
     /// In order of number.
-    pub frames: Vec<&'a Path>,
+    pub frames: Vec<&'a T>,
     /// What comes before the number.
     prefix: String,
     /// The last number less the first.
     span: u64,
 }
 
-/// The numbered images among `paths`, which may or may not be animations.
-pub(crate) fn frame_runs<'a>(paths: impl Iterator<Item = &'a Path>) -> Vec<NumberedImages<'a>> {
-    let mut groups: BTreeMap<_, Vec<(NumberedName, &Path)>> = BTreeMap::new();
-    for path in paths {
+/// The numbered images among these, which may or may not be animations.
+pub(crate) fn frame_runs<'a, T: AsRef<Path>>(images: impl Iterator<Item = &'a T>) -> Vec<NumberedImages<'a, T>> {
+    let mut groups: BTreeMap<_, Vec<(NumberedName, &T)>> = BTreeMap::new();
+    for image in images {
+        let path = image.as_ref();
         if let Some(name) = NumberedName::of(path) {
-            groups.entry((path.parent(), name.pattern().to_lowercase())).or_default().push((name, path));
+            groups.entry((path.parent(), name.pattern().to_lowercase())).or_default().push((name, image));
         }
     }
     let mut runs = Vec::new();
@@ -79,36 +80,37 @@ pub(crate) fn frame_runs<'a>(paths: impl Iterator<Item = &'a Path>) -> Vec<Numbe
     runs
 }
 
-fn repeats_a_number(sorted: &[(NumberedName, &Path)]) -> bool {
+fn repeats_a_number<T>(sorted: &[(NumberedName, T)]) -> bool {
     sorted.windows(2).any(|pair| pair[0].0.number == pair[1].0.number)
 }
 
-impl<'a> NumberedImages<'a> {
-    fn new(sorted: &[(NumberedName, &'a Path)]) -> Option<Self> {
-        let [(first, path), .., (last, _)] = sorted else { return None };
+impl<'a, T: AsRef<Path>> NumberedImages<'a, T> {
+    fn new(sorted: &[(NumberedName, &'a T)]) -> Option<Self> {
+        let (first, image) = sorted.first()?;
+        let (last, _) = sorted.last()?;
         Some(Self {
-            pattern: path.with_file_name(first.pattern()),
-            frames: sorted.iter().map(|&(_, path)| path).collect(),
+            pattern: image.as_ref().with_file_name(first.pattern()),
+            frames: sorted.iter().map(|&(_, image)| image).collect(),
             prefix: first.prefix.into(),
             span: last.number - first.number,
         })
     }
 
     /// Whether something holds of at least half of its frames.
-    pub fn is_mostly(&self, holds: impl Fn(&&Path) -> bool) -> bool {
+    pub fn is_mostly(&self, holds: impl Fn(&&T) -> bool) -> bool {
         2 * self.frames.iter().filter(|frame| holds(frame)).count() >= self.frames.len()
     }
 
     /// Whether they are the frames of one animation. It reads each, and decodes a few.
     pub fn is_animation(&self, files: &Files) -> bool {
         // Some exporters count in twos. Sparser numbers, as in `icon16` and `icon32`, are not a count.
-        let is_counted = self.span <= 2 * (self.frames.len() as u64 - 1);
-        let by_name = self.verdict_of_names(files);
-        if !is_counted || by_name == Some(false) {
+        let is_counted = self.frames.len() > 1 && self.span <= 2 * (self.frames.len() as u64 - 1);
+        let by_name = if is_counted { self.verdict_of_names(files) } else { Some(false) };
+        if by_name == Some(false) {
             return false;
         }
         let files = files.for_another_load();
-        let cells: Option<Vec<Cell>> = self.frames.iter().map(|frame| open_still(frame, &files)).collect();
+        let cells: Option<Vec<Cell>> = self.frames.iter().map(|frame| open_still(frame.as_ref(), &files)).collect();
         let Some(cells) = cells else { return false };
         (by_name == Some(true) || look_alike(&cells)) && !self.are_strips(&cells, &files)
     }
@@ -131,7 +133,8 @@ impl<'a> NumberedImages<'a> {
         let mut sample = vec![0, cells.len() / 2, cells.len() - 1];
         sample.dedup();
         let is_strip = |&&place: &&usize| {
-            is_row_of_squares(&cells[place]) || Sheet::is_surely_a_grid(self.frames[place], &files.for_another_load())
+            is_row_of_squares(&cells[place])
+                || Sheet::is_surely_a_grid(self.frames[place].as_ref(), &files.for_another_load())
         };
         let strips = sample.iter().filter(is_strip).count();
         // Strips differ in length, where frames seldom do.

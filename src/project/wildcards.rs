@@ -9,8 +9,7 @@ use std::{
 use super::Search;
 use crate::{
     base::{Diagnostic, Files, InFile, Result, file_names::glob},
-    import::{has_wildcards, images, is_animated},
-    sheet::Sheet,
+    import::{Format, has_wildcards, images, is_animated},
 };
 
 impl Search {
@@ -46,7 +45,7 @@ impl Search {
             return Ok(paths);
         }
         // The reader of frames has more to say: it lists the images that are there.
-        if Sheet::is_picture_file(pattern) && pattern.parent().is_some_and(|folder| files.is_folder(folder)) {
+        if Format::Image.matches(pattern) && pattern.parent().is_some_and(|folder| files.is_folder(folder)) {
             return Ok(vec![pattern.into()]);
         }
         Err(Diagnostic::new("nothing matches this pattern").in_file(pattern).into())

@@ -9,9 +9,10 @@ use super::clip;
 use crate::{
     base::{Error, Result},
     compare::{
-        outcome::{Outcome, Verdict, slashed},
+        outcome::{Outcome, Verdict},
         run::Run,
     },
+    project::slashed,
 };
 
 /// About the most that the pictures of a page take, and those of one failure.

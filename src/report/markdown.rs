@@ -13,8 +13,7 @@ use super::{legible, review_picture};
 use crate::{
     base::{Diagnostic, Files, InFile, Result, words},
     compare::run::Run,
-    golden::stored,
-    output::write_whole,
+    output::{ours::Ours, write_whole},
 };
 
 /// GitHub refuses a comment of over 65,536 characters. Rows stop before this many bytes.
@@ -47,7 +46,7 @@ impl Run {
             name.push(format!("-{number}.png"));
             summary.with_file_name(name)
         };
-        let is_ours = |picture: &Path| stored::is_review_picture(picture, &Files::new());
+        let is_ours = |picture: &Path| Ours::ReviewPicture.is_at(picture, &Files::new());
         let with_mismatch = |(&index, comparison)| Some((index, comparison, self.mismatch_of(index)?));
         let shown: Vec<_> = self.replays.par_iter().filter_map(with_mismatch).collect();
 
@@ -73,28 +72,37 @@ impl Run {
     /// `pictures` are by the indices of their outcomes.
     fn markdown(&self, pictures: &BTreeMap<usize, PathBuf>) -> String {
         let mut text = format!("**spriteanim {}:** {self}\n", self.command);
-        let outcomes = self.notable_outcomes();
-        if !outcomes.is_empty() {
+        let mut groups = self.grouped_by_cause();
+        groups.sort_by_key(|(indices, _)| self.outcomes()[indices[0]].verdict);
+        let mut rows = Vec::new();
+        for (indices, shared) in &groups {
+            for (place, &index) in indices.iter().enumerate() {
+                let outcome = &self.outcomes()[index];
+                let mut parts: Vec<String> = match shared {
+                    Some(_) if place > 0 => vec!["the same".into()],
+                    Some(causes) => causes.iter().map(|cause| code(cause)).collect(),
+                    // The figures say little once there is a cause.
+                    None if outcome.causes.is_empty() || outcome.error.is_some() => {
+                        outcome.lines().iter().map(|line| code(line)).collect()
+                    }
+                    None => outcome.causes.iter().map(|cause| code(cause)).collect(),
+                };
+                if let Some(name) = pictures.get(&index).and_then(|picture| picture.file_name()) {
+                    let address = utf8_percent_encode(&name.to_string_lossy(), ESCAPED).to_string();
+                    parts.push(format!("![before, after and difference]({address})"));
+                }
+                rows.push(format!("| {} | {} | {} |\n", outcome.verdict, code(&outcome.name), parts.join("<br>")));
+            }
+        }
+        if !rows.is_empty() {
             text.push_str("\n| Verdict | Input | What changed |\n|---|---|---|\n");
         }
-        for (rows, &(index, outcome)) in outcomes.iter().enumerate() {
-            // The figures say little once there is a cause.
-            let lines = if outcome.causes.is_empty() || outcome.error.is_some() {
-                outcome.lines()
-            } else {
-                outcome.causes.clone()
-            };
-            let mut parts: Vec<String> = lines.iter().map(|line| code(line)).collect();
-            if let Some(name) = pictures.get(&index).and_then(|picture| picture.file_name()) {
-                let address = utf8_percent_encode(&name.to_string_lossy(), ESCAPED).to_string();
-                parts.push(format!("![before, after and difference]({address})"));
-            }
-            let row = format!("| {} | {} | {} |\n", outcome.verdict, code(&outcome.name), parts.join("<br>"));
+        for (written, row) in rows.iter().enumerate() {
             if text.len() + row.len() > MOST_BYTES {
-                text.push_str(&format!("\nThis leaves out {}.\n", words::count(outcomes.len() - rows, "more row")));
+                text.push_str(&format!("\nThis leaves out {}.\n", words::count(rows.len() - written, "more row")));
                 break;
             }
-            text.push_str(&row);
+            text.push_str(row);
         }
         text
     }

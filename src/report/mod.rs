@@ -12,14 +12,15 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use serde_json_lenient::{Value, json};
 
 use crate::{
-    base::{Diagnostic, Error, Pixmap, Raster, Rect, Result, Rgba, Sides, Size},
+    base::{Diagnostic, Error, Note, Pixmap, Raster, Rect, Result, Rgba, Sides, Size},
     compare::{
         mismatch::Mismatch,
-        outcome::{Outcome, Verdict, slashed},
+        outcome::{Outcome, Verdict},
         pixels::{OffPixels, PixelRules},
         run::Run,
     },
     output::{resolve, resolve_folders},
+    project::slashed,
 };
 
 /// The colour of a pixel that is off.
@@ -140,7 +141,7 @@ fn outcome_json(outcome: &Outcome) -> Value {
         "causes": outcome.causes,
         "mismatch": outcome.mismatch.as_ref().map(mismatch_json),
         "error": outcome.error.as_ref().map(Error::to_string),
-        "notes": outcome.notes,
+        "notes": Value::from_iter(outcome.notes.iter().map(Note::message)),
     })
 }
 

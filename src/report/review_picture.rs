@@ -8,8 +8,7 @@ use crate::{
     compare::{comparison::Comparison, mismatch::Mismatch, pixels},
     encode,
     encode::Settings,
-    golden::stored::REVIEW_CHUNK,
-    output::Target,
+    output::{Target, ours::REVIEW_CHUNK},
     pipeline::{Animation, View},
     sprite::text_cell,
 };

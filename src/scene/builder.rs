@@ -10,7 +10,7 @@ use crate::{
     action::{Scheduled, Scope, SpriteDirectory},
     base::{Span, limits},
     keys::{At, Count, KeySet, Keys, Node, PerAxis, RandomRange, Reader, Sample, Seed},
-    sheet::{FrameItem, Sheet},
+    sheet::{FrameItem, Sheet, map::Map},
     sprite::{CAMERA, ChangeKeys, Draws, FixedCell, PerDef, Play, SpriteChanges},
 };
 
@@ -132,7 +132,7 @@ fn single_def(changes: SpriteChanges, actions: Vec<Scheduled>, seed: Seed, scope
 fn only_sequence(sheet: &Sheet) -> Option<&str> {
     match sheet.sequences() {
         // Playing it would give a still scene a length.
-        _ if sheet.is_still_map() => None,
+        _ if sheet.map().is_some_and(Map::is_still) => None,
         [only] => Some(&only.name),
         [default, only] if default.name == Sheet::DEFAULT_SEQUENCE => Some(&only.name),
         _ => None,

@@ -48,11 +48,10 @@ impl Scene {
     }
 
     /// Records in `files` what loading a scene would read or miss, without decoding its art.
-    #[cfg(feature = "golden")]
-    pub(crate) fn record_paths(path: &Path, files: &Files) {
-        if let Ok(sources) = files.read_text(path).and_then(|text| Sources::gather(&text, &[], files)) {
-            let _ = Self::read_undecoded(&sources, files, NestedScenes::default());
-        }
+    #[cfg(feature = "search")]
+    pub(crate) fn record_paths(path: &Path, files: &Files) -> Result<()> {
+        let sources = Sources::gather(&files.read_text(path)?, &[], files)?;
+        Self::read_undecoded(&sources, files, NestedScenes::default()).map(drop)
     }
 
     fn read_undecoded(sources: &Sources, files: &Files, nested: NestedScenes) -> Result<SceneData> {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::{
     base::{Files, Result, words},
+    import::Format,
     keys::quoted,
     sheet::{ColorKey, Sequence, Sheet, SheetOptions},
 };
@@ -66,7 +67,7 @@ pub fn starter_scene(sheet: Option<&Path>, options: &SheetOptions) -> Result<Str
     let height = if is_sprite { tallest * 2 } else { tallest };
 
     // In a scene, only its `.meta` slices an image.
-    let is_sliced = sheet.format() == Sheet::SLICED_IMAGE && Sheet::is_picture_file(path);
+    let is_sliced = sheet.is_sliced() && Format::Image.matches(path);
     let file = if is_sliced { path.with_added_extension("meta") } else { path.into() };
     let keys = sheet_keys(path, &sheet, options) + &sequence_key(&sheet, &sequence, options);
     let name = quoted(&sequence.name);
@@ -101,7 +102,7 @@ actions = [{{ type = "move", velocity = ["{speed}/s", 0], edge = "wrap" }}]
 
 /// The lines of TOML that load the sheet as `options` do.
 fn sheet_keys(path: &Path, sheet: &Sheet, options: &SheetOptions) -> String {
-    let mut keys = if Sheet::is_keys_file(path) { String::new() } else { sheet.grid_keys() };
+    let mut keys = if Format::SheetFile.matches(path) { String::new() } else { sheet.grid_keys() };
     match options.color_key {
         Some(ColorKey::Corner) => keys += "color_key = \"corner\"\n",
         Some(ColorKey::Color(color)) => keys += &format!("color_key = \"{color}\"\n"),

@@ -2,6 +2,7 @@
 
 use std::{
     fmt,
+    path::Path,
     sync::{Arc, LazyLock},
 };
 
@@ -95,6 +96,15 @@ fn force(art: &LazyArt) -> Result<&Art> {
 /// Gives the pixels in a rectangle of a cell. It must not use rayon, for the reason given at [`Cell::new`].
 pub(crate) type Crop = Arc<dyn Fn(Rect) -> Result<Pixmap> + Send + Sync>;
 
+/// The rectangle of a still image that a cell shows.
+#[derive(Clone)]
+pub(crate) struct Patch {
+    pub image: Arc<Path>,
+    pub rect: Rect,
+    /// Whether the cell is the image itself. A cell that was cut from it may have been turned or padded.
+    is_original: bool,
+}
+
 /// One picture of a sheet. Clones share their pixels.
 #[derive(Clone)]
 pub struct Cell {
@@ -108,6 +118,8 @@ pub struct Cell {
     pub duration: Option<Time>,
     /// Whether a render makes the part that shows when it draws a frame, instead of keeping the whole in memory.
     pub(crate) is_deferred: bool,
+    /// `None` if it is put together from several pictures, which may hide one another.
+    pub(crate) patch: Option<Patch>,
     art: Arc<LazyArt>,
     crop: Option<Crop>,
     cost: Option<Arc<Cost>>,
@@ -125,6 +137,7 @@ impl Cell {
             pivot: None,
             duration: None,
             is_deferred: false,
+            patch: None,
             art,
             crop: None,
             cost: None,
@@ -153,6 +166,11 @@ impl Cell {
         Self { cost: Some(cost), ..self }
     }
 
+    /// The same cell, known to be the whole of the still image at this path.
+    pub(crate) fn with_image(self, image: &Path) -> Self {
+        Self { patch: Some(Patch { image: image.into(), rect: self.size.rect(), is_original: true }), ..self }
+    }
+
     /// The same cell, with a way to decode a part of it that is quicker than decoding the whole.
     pub(crate) fn with_crop(self, crop: Crop) -> Self {
         Self { crop: Some(crop), ..self }
@@ -172,7 +190,9 @@ impl Cell {
             Some(crop) => crop(rect),
             None => Ok(force(&whole)?.cropped(rect)),
         };
-        Self { cost: self.cost_of_copy(rect.size()), ..Self::new(name, size, move || pixels().map(arrange)) }
+        let original = self.patch.clone().filter(|patch| patch.is_original);
+        let patch = original.map(|whole| Patch { rect, is_original: false, ..whole });
+        Self { patch, cost: self.cost_of_copy(rect.size()), ..Self::new(name, size, move || pixels().map(arrange)) }
     }
 
     fn cost_of_copy(&self, part: Size) -> Option<Arc<Cost>> {
@@ -273,7 +293,7 @@ impl Cell {
             recolor(&mut pixels)?;
             Ok(Art::new(pixels, plain.rect.left, plain.rect.top, size))
         });
-        Self { cost: self.cost_of_copy(size), ..recolored }
+        Self { patch: self.patch.clone(), cost: self.cost_of_copy(size), ..recolored }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Sequence, Sheet, SheetOptions, define::changed, select::Selector};
+use super::{Sequence, Sheet, SheetOptions, define::changed, grid::Grid, select::Selector};
 use crate::{
     base::{Result, file_names, limits, words},
     keys::At,
@@ -20,7 +20,7 @@ impl Sheet {
             return self.with_options(self.everything(options), options);
         }
         let mut named = self.choose_each_or_rows(options)?;
-        if named.len() == 1 { Ok(named.remove(0)) } else { joined(&named) }
+        if named.len() == 1 { Ok(named.remove(0)) } else { Sequence::joined(&named) }
     }
 
     /// Every sequence, with the rate and direction that `options` give; or, if they choose some, just those.
@@ -37,7 +37,7 @@ impl Sheet {
             let mut names = options.sequence.iter().chain(&options.more_sequences);
             names.any(|name| self.sequence(name).is_none())
         } else {
-            !options.lists_cells() && self.columns != Some(1)
+            !options.lists_cells() && self.columns() != Some(1)
         };
         if wants_rows {
             let mut rows = self.rows()?;
@@ -100,7 +100,7 @@ impl Sheet {
 
     /// A sequence for each row that has something drawn in it, if the sheet offers its rows.
     fn rows(&self) -> Result<Vec<Sequence>> {
-        let Some(columns) = self.columns.filter(|_| self.offers_rows) else { return Ok(Vec::new()) };
+        let Some(&Grid { columns, offers_rows: true, .. }) = self.grid() else { return Ok(Vec::new()) };
         let mut rows = Vec::new();
         for (number, first) in (0..self.cells.len()).step_by(columns).enumerate() {
             let mut cells = (first..first + columns).collect();
@@ -152,15 +152,20 @@ fn matching<'a>(name: &str, offered: &'a [Sequence]) -> Vec<&'a Sequence> {
     offered.iter().filter(|sequence| glob.is_match(&sequence.name)).collect()
 }
 
-/// One play of each sequence, in turn. It is called `idle+run`, or by the first and a count: `idle+7`.
-fn joined(sequences: &[Sequence]) -> Result<Sequence> {
-    let names: Vec<&str> = sequences.iter().map(|sequence| sequence.name.as_str()).collect();
-    let name =
-        if names.len() <= MOST_JOINED_NAMES { names.join("+") } else { format!("{}+{}", names[0], names.len() - 1) };
-    let mut steps = Vec::new();
-    for sequence in sequences {
-        steps.extend(sequence.cycle());
-        limits::STEPS.check(steps.len() as u64)?;
+impl Sequence {
+    /// One play of each sequence, in turn. It is called `idle+run`, or by the first and a count: `idle+7`.
+    pub(crate) fn joined(sequences: &[Self]) -> Result<Self> {
+        let names: Vec<&str> = sequences.iter().map(|sequence| sequence.name.as_str()).collect();
+        let name = if names.len() <= MOST_JOINED_NAMES {
+            names.join("+")
+        } else {
+            format!("{}+{}", names[0], names.len() - 1)
+        };
+        let mut steps = Vec::new();
+        for sequence in sequences {
+            steps.extend(sequence.cycle());
+            limits::STEPS.check(steps.len() as u64)?;
+        }
+        Ok(Self::new(&name, steps))
     }
-    Ok(Sequence::new(&name, steps))
 }

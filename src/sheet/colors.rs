@@ -17,11 +17,11 @@ pub struct Colors {
 impl Sheet {
     /// Decodes every cell, and counts the colours.
     pub fn colors(&self) -> Result<Colors> {
-        self.decode(0..self.cells.len())?;
+        self.decode(0..self.drawn_cells().len())?;
         // An atlas may give one picture any number of names.
         let mut seen = FxHashSet::default();
         let mut colors = FxHashSet::default();
-        for cell in self.cells.iter() {
+        for cell in self.drawn_cells().iter() {
             if cell.is_deferred || seen.insert(std::ptr::from_ref(cell.decoded())) {
                 let art = cell.art_for_now()?;
                 let runs = art.pixels().pixels().chunk_by(PartialEq::eq);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Art, Cell, Sheet, order::CellOrder};
+use super::{Art, Cell, Layout, Sheet, order::CellOrder};
 use crate::base::{Rect, Result, Size, limits};
 
 /// How an image is divided.
@@ -20,6 +20,15 @@ pub(crate) struct CellGrid {
     pub cut: GridCut,
     pub margin: [u32; 2],
     pub spacing: [u32; 2],
+}
+
+/// How a sheet was cut.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Grid {
+    pub cut: CellGrid,
+    pub columns: usize,
+    /// Whether it is shown by itself and defines no sequences, so that each row is offered as one.
+    pub offers_rows: bool,
 }
 
 /// Writes the keys that describe it.
@@ -143,8 +152,7 @@ impl GridLayout {
             }
         }
         sheet.cells = Arc::new(cells);
-        sheet.columns = Some(columns.len());
-        sheet.grid = Some(grid);
+        sheet.layout = Layout::Grid(Grid { cut: grid, columns: columns.len(), offers_rows: false });
         sheet.order = CellOrder::Stored;
         sheet.unrolled_ping_pongs.clear();
         sheet.sequences.clear();

@@ -181,9 +181,14 @@ pub struct SheetOptions {
 
 impl SheetOptions {
     /// Whether they pick what to play, rather than leave every sequence.
-    #[cfg(any(feature = "golden", feature = "preview"))]
+    #[cfg(feature = "search")]
     pub(crate) fn chooses_cells(&self) -> bool {
         self.names_sequences() || self.lists_cells()
+    }
+
+    /// Whether they cut an image into cells.
+    pub(crate) fn cuts(&self) -> bool {
+        self.cell.is_some() || self.grid.is_some()
     }
 
     pub(crate) fn names_sequences(&self) -> bool {

@@ -1,7 +1,8 @@
 //! A level from a map editor: layers of tiles, with no picture of the whole.
 
-use std::{fmt, ops::Range};
+use std::{fmt, ops::Range, sync::Arc};
 
+use super::Cell;
 use crate::base::{Affine, Area, Rect, Rgba, Size, Time, Vec2};
 
 /// How many tiles, or smaller groups, each group of a [`TileIndex`] holds.
@@ -11,7 +12,41 @@ const LONGEST_LOOP_MILLIS: u64 = 60_000;
 /// Beyond any map, and still safe to add a position to.
 const FARTHEST: f64 = (1 << 29) as f64;
 
-/// What the cell of a map shows. Its tiles are later cells of the same sheet.
+/// A file of maps.
+#[derive(Clone, Debug)]
+pub(crate) struct Map {
+    pub levels: Vec<Arc<TileMap>>,
+    /// A blank cell for each level, and then the tiles.
+    pub cells: Arc<Vec<Cell>>,
+}
+
+impl Map {
+    /// Whether none of its tiles is animated.
+    pub fn is_still(&self) -> bool {
+        self.levels.iter().all(|level| level.timings.is_empty())
+    }
+
+    /// A checksum of each layer's tiles and their places, by which a map is known under another name.
+    #[cfg(feature = "golden")]
+    pub fn layer_checksums(&self) -> Vec<u32> {
+        let tiles = &self.cells[self.levels.len()..];
+        let mut checksums = Vec::new();
+        for level in &self.levels {
+            for layer in &level.layers {
+                let mut checksum = crc32fast::Hasher::new();
+                for tile in layer.tiles.all() {
+                    let cell = &tiles[level.styles[tile.style as usize].frames[0].cell as usize];
+                    checksum.update(tile.position.map(i32::to_le_bytes).as_flattened());
+                    checksum.update(cell.name.as_bytes());
+                }
+                checksums.push(checksum.finalize());
+            }
+        }
+        checksums
+    }
+}
+
+/// One level. Its tiles are among the [`Map::cells`].
 pub(crate) struct TileMap {
     /// The layers that are drawn, bottom first.
     pub layers: Vec<MapLayer>,
@@ -128,6 +163,19 @@ fn pixels_around(area: Area) -> Rect {
 }
 
 impl TileMap {
+    /// The layers that lag behind a camera, in words; empty if none does. No picture of the map by itself shows this.
+    #[cfg(feature = "golden")]
+    pub fn parallax_text(&self) -> String {
+        let mut parts = Vec::new();
+        for (number, layer) in self.layers.iter().enumerate().filter(|(_, layer)| layer.look.parallax != Vec2::ONE) {
+            parts.push(format!("{},{} in layer {number}", layer.look.parallax.x, layer.look.parallax.y));
+        }
+        if parts.is_empty() {
+            return String::new();
+        }
+        format!("{}, about {},{}", parts.join(" and "), self.parallax_origin.x, self.parallax_origin.y)
+    }
+
     /// The cells that it draws, given the number of its own. Some may be listed twice.
     pub fn tile_cells(&self, own: usize) -> impl Iterator<Item = usize> {
         let first = own + self.cells_to_tiles as usize;

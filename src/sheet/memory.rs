@@ -20,7 +20,7 @@ impl Sheet {
         if cells.is_empty() {
             return Err(Error::new("a sheet needs at least one frame"));
         }
-        let mut sheet = Self::new("frames in memory", cells);
+        let mut sheet = Self { format: "frames in memory", ..Self::new(cells) };
         sheet.ensure_a_sequence();
         Ok(sheet)
     }

@@ -28,7 +28,7 @@ pub(crate) use keys::{FrameItem, Plays, SheetFileKeys, SheetKeys};
 pub(crate) use map::TileMap;
 pub use sequence::{Direction, Sequence, Step};
 
-use crate::base::{Diagnostic, Files, Rate, Result, Size, Time};
+use crate::base::{Diagnostic, Files, Note, Rate, Result, Size, Time};
 
 /// Pictures, and the orders in which they play. Every file format is read into this.
 ///
@@ -44,26 +44,34 @@ pub struct Sheet {
     pub(crate) unplayable: Option<UnplayableTags>,
     pub(crate) order: order::CellOrder,
     pub(crate) layers: Vec<Layer>,
-    /// What each of the first cells shows, in a file of maps. The other cells are their tiles.
-    pub(crate) maps: Vec<Arc<TileMap>>,
-    /// What its only cell shows, if it is a scene.
-    pub(crate) scene: Option<SceneInSheet>,
-    /// Frames that are still in separate layers. Loading puts them together, and leaves `None`.
-    pub(crate) split_layers: Option<crate::import::aseprite_json::SplitLayers>,
-    /// The name of the file format.
+    pub(crate) layout: Layout,
+    /// What `info` calls its format. Nothing depends on it.
     pub(crate) format: &'static str,
-    /// The number of columns, if the cells were cut from a grid.
-    pub(crate) columns: Option<usize>,
-    /// How that grid was cut, whether as told or as found.
-    pub(crate) grid: Option<grid::CellGrid>,
-    /// Whether it is a grid that is shown by itself and defines no sequences, so that each row is offered as one.
-    pub(crate) offers_rows: bool,
+    /// Whether a game engine plays it as it is, so that what a lint finds in it may well be meant.
+    pub(crate) is_from_engine: bool,
     /// What it was read from.
     pub(crate) files: Files,
     /// What was decided on the user's behalf, to be said on every run.
-    pub(crate) notes: Vec<String>,
+    pub(crate) notes: Vec<Note>,
     /// What is wrong with the file without stopping it from loading, for `check`.
     pub(crate) warnings: Vec<Diagnostic>,
+}
+
+/// How a sheet's cells came to be, where that changes what can be done with them.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Layout {
+    /// The file lists them.
+    #[default]
+    Listed,
+    /// One still image that is not cut yet. Only its grid may be guessed.
+    Picture,
+    /// The slices that a Unity `.meta` cuts an image into.
+    Slices,
+    Grid(grid::Grid),
+    /// One for each level of a map.
+    Map(map::Map),
+    /// One, which plays a scene.
+    Scene(SceneInSheet),
 }
 
 /// A scene that another uses as a sheet.
@@ -95,48 +103,87 @@ pub struct Layer {
 impl Sheet {
     /// The name of the sequence that plays every cell, in a file that has no names to go by.
     pub const DEFAULT_SEQUENCE: &str = "default";
+    /// The name of the sequence of the cells that are in no other.
+    #[cfg(feature = "golden")]
+    pub(crate) const OTHER_CELLS: &str = "_other-cells";
 
     /// A sheet with no sequences yet.
-    pub(crate) fn new(format: &'static str, cells: Vec<Cell>) -> Self {
-        Self { format, cells: cells.into(), ..Self::default() }
+    pub(crate) fn new(cells: Vec<Cell>) -> Self {
+        Self { cells: cells.into(), ..Self::default() }
+    }
+
+    /// A sheet that is one still image.
+    pub(crate) fn of_picture(image: Cell) -> Self {
+        Self { layout: Layout::Picture, ..Self::new(vec![image]) }
     }
 
     /// A sheet that plays a scene once. Its one cell has no pixels, and lasts as long as the scene.
     pub(crate) fn of_scene(number: usize, size: Size, frames: usize, rate: Rate) -> Self {
         let mut cell = Cell::blank(0, size);
         cell.duration = Some(rate.period() * frames as u64);
-        let mut sheet = Self { scene: Some(SceneInSheet { number, frames }), ..Self::new("a scene", vec![cell]) };
+        let layout = Layout::Scene(SceneInSheet { number, frames });
+        let mut sheet = Self { layout, format: "a scene", ..Self::new(vec![cell]) };
         sheet.sequences.push(Sequence { plays: Some(1), ..sheet.sequence_of(Self::DEFAULT_SEQUENCE, [0]) });
         sheet
     }
 
     /// The scene that it plays, if it is one.
     pub(crate) fn scene(&self) -> Option<SceneInSheet> {
-        self.scene
+        if let Layout::Scene(scene) = self.layout { Some(scene) } else { None }
     }
 
-    /// The cells, in the file's order. A map has one with no pixels for each level, and then one for each tile.
+    /// The cells, in the file's order. A map has one for each level, with no pixels of its own.
     pub fn cells(&self) -> &[Cell] {
         &self.cells
     }
 
-    pub(crate) fn shared_cells(&self) -> Arc<Vec<Cell>> {
-        self.cells.clone()
+    /// The cells that draw lists refer to by number: its own, and then the tiles of a map.
+    pub(crate) fn drawn_cells(&self) -> &Arc<Vec<Cell>> {
+        self.map().map_or(&self.cells, |map| &map.cells)
     }
 
-    /// How many of its first cells are the levels of a map. It is 0 for any other sheet.
+    /// The tiles of a map. Any other sheet has none.
+    pub fn tiles(&self) -> &[Cell] {
+        &self.drawn_cells()[self.cells.len()..]
+    }
+
+    /// How many levels a map has. It is 0 for any other sheet.
     pub fn level_count(&self) -> usize {
-        self.maps.len()
+        self.levels().len()
     }
 
-    /// What each of its first cells shows, if it is a file of maps.
-    pub(crate) fn maps(&self) -> &[Arc<TileMap>] {
-        &self.maps
+    /// What each cell of a map shows. Any other sheet has none.
+    pub(crate) fn levels(&self) -> &[Arc<TileMap>] {
+        self.map().map_or(&[], |map| &map.levels)
     }
 
-    /// Whether it holds maps, and none of their tiles is animated.
-    pub(crate) fn is_still_map(&self) -> bool {
-        !self.maps.is_empty() && self.maps.iter().all(|map| map.timings.is_empty())
+    pub(crate) fn map(&self) -> Option<&map::Map> {
+        if let Layout::Map(map) = &self.layout { Some(map) } else { None }
+    }
+
+    pub(crate) fn grid(&self) -> Option<&grid::Grid> {
+        if let Layout::Grid(grid) = &self.layout { Some(grid) } else { None }
+    }
+
+    /// The number of columns, if it is a grid.
+    pub(crate) fn columns(&self) -> Option<usize> {
+        self.grid().map(|grid| grid.columns)
+    }
+
+    /// Whether it is one still image, uncut.
+    pub(crate) fn is_picture(&self) -> bool {
+        matches!(self.layout, Layout::Picture)
+    }
+
+    /// Whether it is an image that is cut as its Unity `.meta` says.
+    pub(crate) fn is_sliced(&self) -> bool {
+        matches!(self.layout, Layout::Slices)
+    }
+
+    /// Replaces each cell that has pixels with what `change` makes of it.
+    pub(crate) fn change_art(&mut self, change: impl Fn(&Cell) -> Cell) {
+        let cells = if let Layout::Map(map) = &mut self.layout { &mut map.cells } else { &mut self.cells };
+        *cells = Arc::new(cells.iter().map(change).collect());
     }
 
     pub(crate) fn cells_mut(&mut self) -> &mut Vec<Cell> {
@@ -174,7 +221,7 @@ impl Sheet {
     }
 
     /// What was decided because no option said, such as the cell size. Show these to the user.
-    pub fn notes(&self) -> &[String] {
+    pub fn notes(&self) -> &[Note] {
         &self.notes
     }
 
@@ -185,7 +232,7 @@ impl Sheet {
 
     /// The keys that would cut its image the same way, one to a line; empty if it is no grid.
     pub(crate) fn grid_keys(&self) -> String {
-        self.grid.map(|grid| grid.to_string()).unwrap_or_default()
+        self.grid().map(|grid| grid.cut.to_string()).unwrap_or_default()
     }
 
     /// A sequence of these cells, each held for the file's own duration.
@@ -194,23 +241,45 @@ impl Sheet {
         Sequence::new(name, cells.into_iter().map(step).collect())
     }
 
-    /// Decodes these cells in parallel, so that [`Cell::art`] cannot fail on them later.
+    /// A sequence of the cells that no other plays, in the order of their names, which repacking does not change.
+    #[cfg(feature = "golden")]
+    pub(crate) fn other_cells(&self) -> Option<Sequence> {
+        let steps = self.sequences.iter().flat_map(|sequence| &sequence.steps);
+        let played: HashSet<usize> = steps.map(|step| step.cell).collect();
+        let mut others: Vec<usize> = (0..self.cells.len()).filter(|cell| !played.contains(cell)).collect();
+        others.sort_by(|&a, &b| crate::base::words::natural_order(&self.cells[a].name, &self.cells[b].name));
+        (!others.is_empty()).then(|| self.sequence_of(&self.unused_name(Self::OTHER_CELLS), others))
+    }
+
+    /// `name`, with as many underscores after it as keep it from being a sequence's.
+    #[cfg(feature = "golden")]
+    pub(crate) fn unused_name(&self, name: &str) -> String {
+        let mut name = name.to_string();
+        while self.sequence(&name).is_some() {
+            name.push('_');
+        }
+        name
+    }
+
+    /// Decodes these of its [`drawn_cells`](Self::drawn_cells) in parallel, so that [`Cell::art`] cannot fail later.
     pub(crate) fn decode(&self, cells: impl IntoIterator<Item = usize>) -> Result<()> {
         let mut cells: Vec<usize> = cells.into_iter().collect();
-        let levels: HashSet<usize> = cells.iter().copied().filter(|&cell| cell < self.maps.len()).collect();
+        let levels: HashSet<usize> = cells.iter().copied().filter(|&cell| cell < self.level_count()).collect();
         for level in levels {
-            cells.extend(self.maps[level].tile_cells(level));
+            cells.extend(self.levels()[level].tile_cells(level));
         }
         cells.sort_unstable();
         cells.dedup();
-        let cells: Vec<&Cell> = cells.into_iter().map(|cell| &self.cells[cell]).collect();
+        let cells: Vec<&Cell> = cells.into_iter().map(|cell| &self.drawn_cells()[cell]).collect();
         Cell::decode_all(&cells)
     }
 
     /// Adds a sequence of every cell, unless there is another.
     pub(crate) fn ensure_a_sequence(&mut self) {
         if self.sequences.is_empty() {
-            self.offers_rows = self.columns.is_some();
+            if let Layout::Grid(grid) = &mut self.layout {
+                grid.offers_rows = true;
+            }
             self.sequences.push(self.sequence_of(Self::DEFAULT_SEQUENCE, self.playing_order()));
         }
     }

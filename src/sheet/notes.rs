@@ -3,7 +3,7 @@
 use std::{fmt::Display, path::Path};
 
 use super::Sheet;
-use crate::base::{Diagnostic, words};
+use crate::base::{Diagnostic, Note, NoteKind, words};
 
 /// How many things a message names before it counts the rest.
 const MOST_NAMED: usize = 5;
@@ -20,16 +20,18 @@ pub(crate) fn quoted(names: impl IntoIterator<Item = impl Display>) -> String {
 
 impl Sheet {
     /// Adds a note, unless it repeats the last one.
-    pub(crate) fn add_note(&mut self, note: impl Display) {
-        let note = note.to_string();
+    #[track_caller]
+    pub(crate) fn add_note(&mut self, kind: NoteKind, message: impl Display) {
+        let note = Note::new(kind, message);
         if self.notes.last() != Some(&note) {
             self.notes.push(note);
         }
     }
 
     /// Reports a fault in the file at `path` that an engine would play through: as a note, and as a warning.
+    #[track_caller]
     pub(crate) fn add_warning(&mut self, path: &Path, message: impl Display, hint: &str) {
-        self.add_note(&message);
+        self.add_note(NoteKind::Broken, &message);
         self.warnings.push(Diagnostic::new(message).with_hint(hint).in_file(path));
     }
 }

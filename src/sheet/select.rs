@@ -73,7 +73,7 @@ impl<'a> Selector<'a> {
 
     /// The number of columns and of rows.
     fn shape(&self, span: Span, reader: &mut Reader) -> Option<[usize; 2]> {
-        let Some(columns) = self.sheet.columns else {
+        let Some(columns) = self.sheet.columns() else {
             return reader.refuse(span, "rows and columns need a sheet that `cell` or `grid` cuts");
         };
         Some([columns, self.sheet.cells.len() / columns])

@@ -114,11 +114,11 @@ impl Assets {
                 next: sequence.next.as_ref().and_then(|next| clips.get(next).copied()),
             });
         }
-        let maps = sheet.maps().iter().cloned().map(Composite::Map);
+        let maps = sheet.levels().iter().cloned().map(Composite::Map);
         for (id, composite) in (first_cell..).zip(maps.chain(sheet.scene().map(Composite::Scene))) {
             self.add_composite(id, composite);
         }
-        self.cells.extend_from_slice(sheet.cells());
+        self.cells.extend_from_slice(sheet.drawn_cells());
         self.wanted_cells.resize(self.cells.len(), false);
         self.wanted_clips.resize(self.clips.len(), false);
         self.sheets.push(SheetEntry { name: name.into(), sheet, first_cell, clips });

@@ -278,7 +278,7 @@ fn report_misplaced_keys(keys: &ChangeKeys, draws: Draws, reader: &mut Reader) {
 /// Smoothing each tile by itself would open seams between them.
 fn report_smooth_map(keys: &ChangeKeys, draws: Draws, assets: &Assets, reader: &mut Reader) {
     if let (Some(At { value: Filter::Smooth, span }), Draws::Sheet(sheet)) = (&keys.filter, draws)
-        && !assets.sheet_entry(sheet).sheet.maps().is_empty()
+        && assets.sheet_entry(sheet).sheet.map().is_some()
     {
         reader.refuse::<()>(span.clone(), "a map cannot be smoothed, but a scene that shows it can, as a sheet");
     }

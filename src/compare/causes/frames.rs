@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{
-    MOST_FRAMES, MOST_PIXELS,
+    Cause, MOST_FRAMES, MOST_PIXELS,
     pictures::{ArtCauses, PictureKind, PictureSet},
 };
 use crate::{
@@ -23,7 +23,7 @@ use crate::{
 const NEIGHBOURS: usize = 8;
 
 /// The causes, with frames called by their numbers.
-pub(super) fn by_frame(comparison: &Comparison, mismatch: &Mismatch) -> Result<Vec<String>> {
+pub(super) fn by_frame(comparison: &Comparison, mismatch: &Mismatch) -> Result<Vec<Cause>> {
     let kind = if mismatch.frames == (0..1) { PictureKind::Still } else { PictureKind::Frame };
     let mut set = PictureSet::new(kind, comparison.rules());
     let mut readers = comparison.readers()?;
@@ -52,8 +52,8 @@ pub(super) fn by_frame(comparison: &Comparison, mismatch: &Mismatch) -> Result<V
     for frame in &unexplained {
         others.add(frame, "changed in another way".into());
     }
-    sentences.extend(others.sentences(Noun::FRAME));
-    sentences.extend(unexamined.map(|frame| format!("no cause was looked for from frame {frame} on")));
+    sentences.extend(others.sentences(Noun::FRAME).into_iter().map(Cause::from));
+    sentences.extend(unexamined.map(|frame| format!("no cause was looked for from frame {frame} on").into()));
     Ok(sentences)
 }
 

@@ -26,8 +26,21 @@ const MOST_CAUSES: usize = 10;
 const MOST_PIXELS: usize = 64 << 20;
 const MOST_FRAMES: usize = 2_000;
 
+/// One thing that changed, in words.
+pub(crate) struct Cause {
+    pub edit: String,
+    /// Where it shows, such as ` in 12 cells`, if the same edit may show elsewhere in other inputs.
+    pub place: String,
+}
+
+impl From<String> for Cause {
+    fn from(edit: String) -> Self {
+        Self { edit, place: String::new() }
+    }
+}
+
 /// The causes of a mismatch, the most useful first; none if nothing is known but the pixels.
-pub(super) fn explain(comparison: &Comparison, mismatch: &Mismatch) -> Result<Vec<String>> {
+pub(super) fn explain(comparison: &Comparison, mismatch: &Mismatch) -> Result<Vec<Cause>> {
     let sources = &comparison.sources;
     let mut causes = Vec::new();
     if let Some([expected, actual]) = mismatch.sizes {
@@ -53,6 +66,7 @@ pub(super) fn explain(comparison: &Comparison, mismatch: &Mismatch) -> Result<Ve
         needs_pixels &= advice.is_none();
         causes.extend(advice);
     }
+    let mut causes: Vec<Cause> = causes.into_iter().map(Cause::from).collect();
     if !is_capture && let Some(snapshots) = snapshots_of(sources)? {
         let art = cell_art(comparison, mismatch, snapshots.as_ref())?;
         let diff = SnapshotDiff {
@@ -68,14 +82,13 @@ pub(super) fn explain(comparison: &Comparison, mismatch: &Mismatch) -> Result<Ve
         // A record has only checksums of a scene's cells, so its frames may say more about how they changed.
         needs_pixels &= found.of_sprites.is_empty() && snapshots.actual.steps.is_empty();
         causes.extend(art.sentences);
-        causes.extend(found.of_cells);
-        causes.extend(found.of_sprites);
+        causes.extend(found.of_cells.into_iter().chain(found.of_sprites).map(Cause::from));
     }
     if needs_pixels {
         causes.extend(frames::by_frame(comparison, mismatch)?);
     }
     if is_capture {
-        causes.extend(capture::tolerance_advice(comparison, mismatch));
+        causes.extend(capture::tolerance_advice(comparison, mismatch).map(Cause::from));
     }
     Ok(shortened(causes))
 }
@@ -115,10 +128,10 @@ fn own_frames(comparison: &Comparison, frame: usize) -> Option<Sides<usize>> {
 }
 
 /// The first few, and how many more there are.
-pub(super) fn shortened(mut causes: Vec<String>) -> Vec<String> {
+pub(super) fn shortened(mut causes: Vec<Cause>) -> Vec<Cause> {
     if causes.len() > MOST_CAUSES {
         let others = causes.split_off(MOST_CAUSES - 1).len();
-        causes.push(format!("and {}", words::count(others, "other change")));
+        causes.push(format!("and {}", words::count(others, "other change")).into());
     }
     causes
 }

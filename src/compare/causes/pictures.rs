@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{
-    art,
+    Cause, art,
     art::{ArtPair, ColorMap},
 };
 use crate::{
@@ -74,7 +74,7 @@ enum ArtFinding {
 /// The causes that were found, and the names of the changed pictures that they do and do not account for.
 #[derive(Default)]
 pub(crate) struct ArtCauses {
-    pub sentences: Vec<String>,
+    pub sentences: Vec<Cause>,
     pub explained: HashSet<String>,
     pub unexplained: Vec<String>,
 }
@@ -253,8 +253,7 @@ impl<'a> PictureSet<'a> {
             }
         }
         causes.sentences = self.recoloring_texts(recolorings);
-        causes.sentences.extend(swaps);
-        causes.sentences.extend(groups.sentences(self.noun()));
+        causes.sentences.extend(swaps.into_iter().chain(groups.sentences(self.noun())).map(Cause::from));
         causes
     }
 
@@ -282,7 +281,7 @@ impl<'a> PictureSet<'a> {
     }
 
     /// `recolorings` has the pictures in which each colour became another.
-    fn recoloring_texts(&self, recolorings: BTreeMap<[[u8; 4]; 2], Vec<usize>>) -> Vec<String> {
+    fn recoloring_texts(&self, recolorings: BTreeMap<[[u8; 4]; 2], Vec<usize>>) -> Vec<Cause> {
         let became = |[from, to]: &[[u8; 4]; 2]| format!("{} became {}", Rgba::from(*from), Rgba::from(*to));
         let location = |members: &[usize]| match members {
             _ if self.kind == PictureKind::Still => String::new(),
@@ -290,11 +289,15 @@ impl<'a> PictureSet<'a> {
             _ => format!(" in {} {}", members.len(), self.noun().plural.trim_end()),
         };
         if recolorings.len() <= MOST_COLOR_SENTENCES {
-            return recolorings.iter().map(|(colors, members)| became(colors) + &location(members)).collect();
+            return recolorings
+                .iter()
+                .map(|(colors, members)| Cause { edit: became(colors), place: location(members) })
+                .collect();
         }
         let members: HashSet<usize> = recolorings.values().flatten().copied().collect();
         let list = words::list(recolorings.keys().map(became), MOST_COLOR_SENTENCES);
-        vec![format!("{} colours changed{}: {list}", recolorings.len(), location(&Vec::from_iter(members)))]
+        let place = format!("{}: {list}", location(&Vec::from_iter(members)));
+        vec![Cause { edit: format!("{} colours changed", recolorings.len()), place }]
     }
 }
 

@@ -5,11 +5,12 @@ use std::path::Path;
 use super::Diff;
 use crate::{
     base::{Files, Result, Side, Sides},
-    compare::source::FrameSource,
+    compare::source::{FrameOrigin, FrameSource},
     import,
-    pipeline::Input,
+    import::Format,
+    pipeline::{Animation, Input},
     scene::Scene,
-    sheet::{Sheet, SheetOptions},
+    sheet::{Sequence, Sheet, SheetOptions},
 };
 
 /// A path, and the disk or the revision that has it.
@@ -21,8 +22,8 @@ pub(super) struct InputFile<'a> {
 
 impl InputFile<'_> {
     /// Whether it is a folder or a glob.
-    fn names_frames(self) -> bool {
-        self.files.length(self.path).is_none() && import::names_frames(self.path)
+    pub fn names_frames(self) -> bool {
+        import::is_folder_or_glob(self.path, self.files)
     }
 
     pub fn open_sheet(self, options: &SheetOptions) -> Result<Sheet> {
@@ -62,7 +63,7 @@ impl Diff {
         let has_still = stills.any(|&is_still| is_still);
         let has_sheet = played.any(Option::is_none);
         // Settings are for the sides that have keys. If neither has, opening one as a sheet says so.
-        let has_keys = files.map(|file| Input::is_scene(file.path) || Sheet::is_keys_file(file.path));
+        let has_keys = files.map(|file| Input::is_scene(file.path) || Format::SheetFile.matches(file.path));
         let settings_apply = has_keys.any(|&has_keys| has_keys);
         let without_settings = SheetOptions { settings: Vec::new(), ..self.sheets.clone() };
         let has_unused_settings = !settings_apply && !self.sheets.settings.is_empty();
@@ -98,12 +99,26 @@ impl Diff {
         Sides::from_fn(open_side).transpose()
     }
 
-    /// Opens an input that has no counterpart.
-    pub(super) fn open_alone(&self, file: InputFile) -> Result<FrameSource> {
-        match self.play(file)? {
-            Some(source) => Ok(source),
-            None => self.source_of(DiffInput::Sheet(Box::new(file.open_sheet(&self.sheets)?)), false),
+    /// Opens an input that has no counterpart, as a search would. It gives all that it holds, and its sequences' names.
+    pub(super) fn open_alone(&self, file: InputFile) -> Result<(FrameSource, Vec<String>)> {
+        let is_still = |source: &FrameSource| !source.timed && !file.names_frames();
+        if let Some(source) = self.play(file)?.filter(|source| !is_still(source)) {
+            return Ok((source, Vec::new()));
         }
+        let sheet = file.open_sheet(&SheetOptions { still_if_unsure: true, ..self.sheets.clone() })?;
+        if sheet.is_picture() {
+            return Ok((FrameSource::of_file(file.path, file.files)?, Vec::new()));
+        }
+        let mut sequences = sheet.choose_each(&self.sheets)?;
+        let named = sequences.iter().filter(|sequence| sequence.name != Sheet::DEFAULT_SEQUENCE);
+        let names = named.map(|sequence| sequence.name.clone()).collect();
+        sequences.extend(sheet.other_cells().filter(|_| !self.sheets.chooses_cells()));
+        let view = self.whole_view();
+        // Side by side, even a short clip shows every sequence. A board of large ones may be over the limits.
+        let board = (sequences.len() > 1).then(|| Animation::of_board(&sheet, &sequences, &view).ok()).flatten();
+        let animation =
+            board.map_or_else(|| Animation::of_sequence(&sheet, &Sequence::joined(&sequences)?, &view), Ok)?;
+        Ok((FrameSource::drawn(animation, FrameOrigin::Pictures), names))
     }
 
     /// `None` for what can only be a sheet.
@@ -114,7 +129,7 @@ impl Diff {
             FrameSource::of_scene(&scene, &self.whole_view()).map(Some)
         } else if file.names_frames() {
             FrameSource::of_stills(path, files).map(Some)
-        } else if Sheet::is_picture_file(path) {
+        } else if Format::Image.matches(path) {
             FrameSource::of_file(path, files).map(Some)
         } else {
             Ok(None)

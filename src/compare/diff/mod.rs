@@ -3,31 +3,31 @@
 mod git;
 mod inputs;
 mod names;
+mod pair;
+mod projects;
 mod sheets;
+mod stills;
 mod trees;
 
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use self::{
-    inputs::{DiffInput, InputFile},
-    trees::InputTree,
-};
+use self::inputs::{DiffInput, InputFile};
 use super::{
     causes,
-    comparison::{Alignment, ComparisonSetup, Progress},
+    comparison::{Alignment, Comparison, ComparisonSetup, Progress},
     outcome::Outcome,
     pixels::{PixelRules, Tolerance},
     reader::FrameReader,
-    run::{OutcomeCollector, Run, Task},
-    sequence_record::Ending,
+    run::Run,
+    sequence_record::Playback,
     source,
     source::FrameSource,
     untested::{Omission, Untested},
 };
 use crate::{
-    base::{Files, NonExhaustive, Rate, Rect, Result, Side, Sides, words},
+    base::{Files, NonExhaustive, Note, NoteKind, Rate, Rect, Result, Side, Sides, words},
     import,
     pipeline::View,
     sheet::SheetOptions,
@@ -63,6 +63,18 @@ pub struct Diff {
     pub non_exhaustive: NonExhaustive,
 }
 
+/// An outcome, and the comparison that a report should show for it.
+type Compared = (Outcome, Option<Comparison>);
+
+/// What is known of two inputs beyond their files.
+#[derive(Clone, Copy)]
+struct Hints {
+    /// Whether one may be screenshots, so that a cause may name the options that line them up.
+    may_be_capture: bool,
+    /// Whether an image has a new name or a new `.meta`, which can cut the same pixels another way.
+    may_be_recut: bool,
+}
+
 impl Diff {
     /// Compares what the two show over time.
     pub fn run(&self, expected: impl AsRef<Path>, actual: impl AsRef<Path>) -> Run {
@@ -72,93 +84,94 @@ impl Diff {
     /// The same, telling `progress` how it is getting on.
     pub fn run_with(&self, expected: impl AsRef<Path>, actual: impl AsRef<Path>, progress: &dyn Progress) -> Run {
         let paths = Sides { expected: expected.as_ref(), actual: actual.as_ref() };
-        let trees = paths.map(|path| path.is_dir().then(|| InputTree::of(path)));
-        let both_trees = trees.as_ref().map(Option::as_ref).both();
-        if let Some(trees) = both_trees.filter(|_| self.recursive) {
-            return self.diff_trees(trees, progress);
-        }
-
+        let trees = paths.map(|path| path.is_dir().then(|| trees::project_of(path)));
         let mut left_out = Vec::new();
-        for side in Side::BOTH {
-            if let Some(tree) = &trees[side] {
-                left_out.extend(tree.other_than_frames(&stills_in(paths[side])));
+        for side in Side::BOTH.into_iter().filter(|_| !self.recursive || trees.any(Option::is_none)) {
+            if let Some(project) = &trees[side] {
+                left_out.extend(trees::other_than_frames(project, &stills_in(paths[side])));
             }
         }
-        if let Some(trees) = both_trees.filter(|_| !left_out.is_empty() && !self.lines_up_frames()) {
-            return self.diff_trees(trees, progress);
+        let holds_more = !left_out.is_empty() && !self.lines_up_frames();
+        if let Some(projects) = trees.both().filter(|_| self.recursive || holds_more) {
+            return self.diff_trees(paths, projects, progress);
         }
-        let run = self.diff_pairs(&[Ok(paths.map(PathBuf::from))], &left_out, progress);
+
+        let mut outcome = Outcome::new(paths.actual, None, Some(paths.expected));
+        if !left_out.is_empty() {
+            let names = words::list(left_out.iter().map(|path| path.display()), MOST_NAMES);
+            let note = Note::new(NoteKind::LeftOut, format!("leaving out what is not a frame: {names}"));
+            outcome.notes.push(note.in_file(paths.actual));
+        }
+        let run = Run::of("diff", &[Ok(paths)], |paths, collector| {
+            let files = collector.files.clone();
+            let inputs = paths.map(|path| InputFile { path, files: &files });
+            let hints = Hints { may_be_capture: true, may_be_recut: false };
+            let compared = self.diff(inputs, outcome.clone(), hints, &mut collector.untested, progress);
+            for (outcome, replay) in compared.unwrap_or_else(|error| vec![(outcome.clone().with_error(error), None)]) {
+                collector.add(outcome, replay);
+            }
+        });
         run.with_untested(left_out.iter().map(|path| Untested::new(path, Omission::NotAFrame)).collect())
     }
 
-    fn diff_trees(&self, trees: Sides<&InputTree>, progress: &dyn Progress) -> Run {
-        let (pairs, untested) = trees::pairs(trees.expected, trees.actual);
-        self.diff_pairs(&pairs, &[], progress).with_untested(untested)
-    }
-
-    /// `left_out` is what a folder that is played as frames holds besides them.
-    fn diff_pairs(&self, pairs: &[Task<Sides<PathBuf>>], left_out: &[PathBuf], progress: &dyn Progress) -> Run {
-        Run::of("diff", pairs, |Sides { expected, actual }, collector| {
-            let mut outcome = Outcome::new(actual, None, Some(expected));
-            if !left_out.is_empty() {
-                let names = words::list(left_out.iter().map(|path| path.display()), MOST_NAMES);
-                outcome.notes.push(format!("leaving out what is not a frame: {names}"));
-            }
-            let files = collector.files.clone();
-            let inputs = Sides { expected, actual }.map(|path| InputFile { path, files: &files });
-            if let Err(error) = self.diff(inputs, outcome.clone(), true, collector, progress) {
-                collector.add(outcome.with_error(error), None);
-            }
-        })
-    }
-
-    /// Adds the outcomes of one pair of inputs. With `may_be_capture`, a cause may name the options that line them up.
+    /// The outcomes of one pair of inputs.
     fn diff(
         &self,
         files: Sides<InputFile>,
-        mut outcome: Outcome,
-        may_be_capture: bool,
-        collector: &mut OutcomeCollector,
+        mut whole: Outcome,
+        hints: Hints,
+        untested: &mut Vec<Untested>,
         progress: &dyn Progress,
-    ) -> Result<()> {
+    ) -> Result<Vec<Compared>> {
         let mut inputs = self.open(files)?;
         for sheet in [&inputs.expected, &inputs.actual].into_iter().filter_map(DiffInput::sheet) {
-            outcome.notes.extend_from_slice(sheet.notes());
+            let new_notes = sheet.notes().iter().map(|note| note.clone().in_file(files.actual.path));
+            let new_notes: Vec<Note> = new_notes.filter(|note| !whole.notes.contains(note)).collect();
+            whole.notes.extend(new_notes);
         }
-        outcome.notes.dedup();
-        let mut changed_ending = None;
+        let mut changed_playback = Vec::new();
         let sheets = inputs.as_ref().map(DiffInput::sheet).both();
         let centered = sheets.is_some() || inputs.any(|input| input.source().is_some_and(FrameSource::is_golden));
+        let is_adjusted = self.lines_up_frames() || self.shift.is_some();
         if let Some(sheets) = sheets {
-            let named = names::name_alike(sheets)?;
-            if !self.sheets.chooses_cells() && !self.lines_up_frames() && self.shift.is_none() {
-                return self.diff_sheets(named.as_ref(), outcome, collector, progress);
+            let named = names::name_alike(sheets, files)?;
+            if !self.sheets.chooses_cells() && !is_adjusted {
+                return self.diff_sheets(named.as_ref(), &whole, progress);
             }
-            collector.untested.push(Untested::new(files.actual.path, Omission::PartlyChosen));
+            untested.push(Untested::new(files.actual.path, Omission::PartlyChosen));
             let sequences = sheets.map(|sheet| sheet.choose(&self.sheets)).transpose()?;
-            changed_ending = Ending::of(&sequences.actual).change_from(&Ending::of(&sequences.expected));
+            changed_playback = sheets::playback_changes(sheets, sequences.as_ref());
             let sources = Sides::from_fn(|side| named[side].source(&sequences[side], &self.whole_view()));
             inputs = sources.transpose()?.map(DiffInput::from);
         }
         let mut sources = inputs.map(|input| self.source_of(input, centered)).transpose()?;
         self.zoom_stored(&mut sources)?;
-        let are_stills = sources.all(|source| !source.timed && source.pictures.extent.total == 1);
+        // Only two animated files both say how often they play.
+        if sources.all(|source| source.timed && !source.is_drawn()) && !self.lines_up_frames() {
+            let playbacks = sources.as_ref().map(|source| Playback { plays: source.plays, ..Playback::default() });
+            changed_playback = playbacks.actual.changes_from(&playbacks.expected);
+        }
+        let are_stills = sources.all(|source| !source.timed) && !files.any(|file| file.names_frames());
         let alignment = Alignment {
             range: self.view.range,
             offset: self.offset,
             shift: self.shift,
             capture_rate: self.capture_fps,
-            is_adjustable: may_be_capture,
+            is_adjustable: hints.may_be_capture,
         };
         let comparison = ComparisonSetup { sources, rules: self.rules(), alignment }.line_up()?;
-        let mut outcome = outcome.with_comparison(&comparison, progress)?;
-        if are_stills && outcome.mismatch.is_some() && self.ignore.is_empty() && self.shift.is_none() {
-            outcome.causes = self.grid_causes(files).unwrap_or(outcome.causes);
+        let mut outcome = whole.clone().with_comparison(&comparison, progress)?;
+        let pixels_differ = outcome.mismatch.is_some();
+        let is_plain = !is_adjusted && self.ignore.is_empty() && self.view.zoom.is_none();
+        if are_stills
+            && is_plain
+            && (pixels_differ || hints.may_be_recut)
+            && let Some(played) = self.diff_played(files, pixels_differ, &whole, progress)?
+        {
+            return Ok(played);
         }
-        let replay = outcome.mismatch.is_some().then_some(comparison);
-        outcome.add_change(changed_ending);
-        collector.add(outcome, replay);
-        Ok(())
+        outcome.add_changes(changed_playback);
+        Ok(vec![(outcome, pixels_differ.then_some(comparison))])
     }
 
     fn source_of(&self, input: DiffInput, centered: bool) -> Result<FrameSource> {

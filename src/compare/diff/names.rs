@@ -5,12 +5,14 @@ use std::{
     sync::Arc,
 };
 
+use super::inputs::InputFile;
 use crate::{
     base::{Result, Side, Sides},
     compare::{
         cells::CellSummary,
         source::{FrameOrigin, FrameSource},
     },
+    import::Format,
     pipeline::View,
     sheet::{Cell, Sequence, Sheet},
 };
@@ -34,14 +36,16 @@ impl NamedSheet<'_> {
     }
 }
 
-/// Where the formats differ and one has only numbers for its cells, gives those numbers to the other's too.
-pub(super) fn name_alike(sheets: Sides<&Sheet>) -> Result<Sides<NamedSheet<'_>>> {
+/// Where only one has just numbers for its cells, or their formats differ too, gives those numbers to the other's too.
+pub(super) fn name_alike<'a>(sheets: Sides<&'a Sheet>, files: Sides<InputFile>) -> Result<Sides<NamedSheet<'a>>> {
     let has_only_numbers =
         |side: &Side| sheets[*side].cells().iter().enumerate().all(|(number, cell)| cell.name == number.to_string());
-    let numbered = Side::BOTH.into_iter().find(has_only_numbers).filter(|_| !sheets.map(Sheet::format).are_equal());
+    let have_one_format = files.map(|file| Format::of_name(file.path)).are_equal();
+    let are_named_alike = have_one_format && Sides::from_fn(|side| has_only_numbers(&side)).are_equal();
+    let numbered = Side::BOTH.into_iter().find(has_only_numbers).filter(|_| !are_named_alike);
     let is_renamed = numbered.is_some();
     let mut named =
-        sheets.map(|sheet| NamedSheet { sheet, cells: sheet.shared_cells(), is_renamed, spare: HashSet::new() });
+        sheets.map(|sheet| NamedSheet { sheet, cells: sheet.cells.clone(), is_renamed, spare: HashSet::new() });
     let Some(numbered) = numbered else { return Ok(named) };
     let renamed = numbered.other();
     if sheets.map(|sheet| sheet.cells().len()).are_equal() {

@@ -1,25 +1,23 @@
 //! Compares two sheets cell by cell, and then sequence by sequence.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
-use super::{Diff, inputs::InputFile, names, names::NamedSheet};
+use super::{Compared, Diff, names::NamedSheet};
 use crate::{
     base::{Raster, Result, Side, Sides, Time},
     compare::{
         causes,
-        causes::{PictureKind, PictureSet},
+        causes::{Cause, PictureKind, PictureSet},
         cells,
         cells::CellSummary,
         comparison::{Comparison, Progress},
         outcome::{Outcome, Verdict},
-        run::OutcomeCollector,
-        sequence_record::Ending,
+        sequence_record::Playback,
     },
-    golden::layout,
     pipeline::View,
-    sheet::{Cell, Sequence, Sheet, SheetOptions},
+    sheet::{Cell, Sequence, Sheet},
 };
 
 /// How long a report shows each changed cell.
@@ -27,27 +25,21 @@ const CELL_MILLIS: u64 = 600;
 
 /// How the cells of two sheets differ.
 struct CellChanges {
-    causes: Vec<String>,
+    causes: Vec<Cause>,
     /// The numbers of the cells whose art, size or pivot changed.
     changed: Vec<Sides<usize>>,
 }
 
 impl Diff {
-    /// One outcome for the cells, and one for each sequence.
+    /// One outcome for each sequence, and before those one for the changes of cells that no sequence has shown.
     pub(super) fn diff_sheets(
         &self,
         sheets: Sides<&NamedSheet>,
-        whole: Outcome,
-        collector: &mut OutcomeCollector,
+        whole: &Outcome,
         progress: &dyn Progress,
-    ) -> Result<()> {
+    ) -> Result<Vec<Compared>> {
         let part = |name: &str| Outcome::new(&whole.path, Some(name), whole.expected.as_deref());
-        let CellChanges { causes, changed } = self.cell_changes(sheets)?;
-        let verdict = if causes.is_empty() { Verdict::Passed } else { Verdict::Changed };
-        let replay = if changed.is_empty() { None } else { self.replay_of_cells(sheets, &changed).ok() };
-        collector.add(Outcome { verdict, causes, notes: whole.notes.clone(), ..part("cells") }, replay);
-
-        let compare = |sequences: Sides<Option<Sequence>>| {
+        let compare = |sequences: &Sides<Option<Sequence>>| {
             let sequences = sequences.as_ref().map(Option::as_ref);
             let name = sequences.newest().map_or("", |(_, sequence)| &sequence.name);
             match sequences.both() {
@@ -55,26 +47,44 @@ impl Diff {
                 None => self.lone_sequence(sheets, sequences, part(name)),
             }
         };
-        let compared: Vec<_> = self.pair_sequences(sheets)?.into_par_iter().with_max_len(1).map(compare).collect();
-        for result in compared {
-            let (outcome, replay) = result?;
-            collector.add(outcome, replay);
+        let pairs = self.pair_sequences(sheets)?;
+        // Collected in two steps, so that of several errors the earliest is given.
+        let compared: Vec<Result<Compared>> = pairs.par_iter().with_max_len(1).map(compare).collect();
+        let mut compared: Vec<Compared> = compared.into_iter().collect::<Result<_>>()?;
+
+        let mut told = HashSet::new();
+        for (sequences, _) in pairs.iter().zip(&compared).filter(|(_, (outcome, _))| !outcome.verdict.passes()) {
+            for side in Side::BOTH {
+                let steps = sequences[side].iter().flat_map(|sequence| &sequence.steps);
+                told.extend(steps.map(|step| sheets[side].cells[step.cell].name.as_str()));
+            }
         }
-        Ok(())
+        let CellChanges { causes, changed } = self.cell_changes(sheets, &told)?;
+        let mut cells = part("cells");
+        cells.add_changes(causes);
+        // To say that the cells have passed would be untrue if a sequence has shown a change in them.
+        if told.is_empty() || !cells.verdict.passes() {
+            let replay = if changed.is_empty() { None } else { self.replay_of_cells(sheets, &changed).ok() };
+            compared.insert(0, (cells, replay));
+        }
+        if let Some((first, _)) = compared.first_mut() {
+            first.notes.clone_from(&whole.notes);
+        }
+        Ok(compared)
     }
 
     /// The outcome for a sequence that both sheets have, and what a report should show for it.
-    fn diff_sequences(
+    pub(super) fn diff_sequences(
         &self,
         sheets: Sides<&NamedSheet>,
         sequences: Sides<&Sequence>,
         outcome: Outcome,
         progress: &dyn Progress,
-    ) -> Result<(Outcome, Option<Comparison>)> {
+    ) -> Result<Compared> {
         let sources = Sides::from_fn(|side| sheets[side].source(sequences[side], &self.view)).transpose()?;
         let comparison = Comparison::new(sources, self.rules())?;
         let mut outcome = outcome.with_comparison(&comparison, progress)?;
-        outcome.add_change(Ending::of(sequences.actual).change_from(&Ending::of(sequences.expected)));
+        outcome.add_changes(playback_changes(sheets.map(|named| named.sheet), sequences));
         let replay = outcome.mismatch.is_some().then_some(comparison);
         Ok((outcome, replay))
     }
@@ -85,7 +95,7 @@ impl Diff {
         sheets: Sides<&NamedSheet>,
         sequences: Sides<Option<&Sequence>>,
         outcome: Outcome,
-    ) -> Result<(Outcome, Option<Comparison>)> {
+    ) -> Result<Compared> {
         let Some((side, sequence)) = sequences.newest() else { return Ok((outcome, None)) };
         let source = sheets[side].source(sequence, &self.view)?;
         let cause = format!("sequence {} is {}", sequence.name, if side == Side::Actual { "new" } else { "gone" });
@@ -106,7 +116,7 @@ impl Diff {
             expected.name.clone_from(&actual.name);
         }
         let have_same_cells = !is_renamed || sheets.map(|named| named.cells.len()).are_equal();
-        if let Some(others) = sheets.map(|named| layout::other_cells(named.sheet)).both().filter(|_| have_same_cells) {
+        if let Some(others) = sheets.map(|named| named.sheet.other_cells()).both().filter(|_| have_same_cells) {
             expected.push(others.expected);
             actual.push(others.actual);
         }
@@ -121,12 +131,16 @@ impl Diff {
         Ok(pairs)
     }
 
-    fn cell_changes(&self, sheets: Sides<&NamedSheet>) -> Result<CellChanges> {
-        let numbers: Sides<Vec<usize>> =
-            sheets.map(|named| (0..named.cells.len()).filter(|number| !named.spare.contains(number)).collect());
+    /// It leaves out the cells whose names have been `told`.
+    fn cell_changes(&self, sheets: Sides<&NamedSheet>, told: &HashSet<&str>) -> Result<CellChanges> {
+        let numbers: Sides<Vec<usize>> = sheets.map(|named| {
+            let is_wanted =
+                |number: &usize| !named.spare.contains(number) && !told.contains(&*named.cells[*number].name);
+            (0..named.cells.len()).filter(is_wanted).collect()
+        });
         let cells: Sides<Vec<Cell>> =
             Sides::from_fn(|side| numbers[side].iter().map(|&number| sheets[side].cells[number].clone()).collect());
-        let notes = cells.as_ref().map(|cells| CellSummary::of_all(cells)).transpose()?;
+        let summaries = cells.as_ref().map(|cells| CellSummary::of_all(cells)).transpose()?;
         let cells_at = |indices: Sides<usize>| Sides::from_fn(|side| &cells[side][indices[side]]);
         // Summing the cells up has reported any that cannot be decoded.
         let art_of = |cell: &Cell| cell.art_for_now().unwrap_or_default();
@@ -138,10 +152,10 @@ impl Diff {
                 && !rules.allows(rules.compare(cells.map(picture).as_ref(), cells.actual.size.rect()))
         };
 
-        let pairs = cells::pairs(notes.as_ref().map(Vec::as_slice));
+        let pairs = cells::pairs(summaries.as_ref().map(Vec::as_slice));
         let mut changed = Vec::new();
         for &indices in &pairs {
-            if !CellSummary::have_same_size_and_pivot(Sides::from_fn(|side| &notes[side][indices[side]]))
+            if !CellSummary::have_same_size_and_pivot(Sides::from_fn(|side| &summaries[side][indices[side]]))
                 || art_differs(indices)
             {
                 changed.push(Sides::from_fn(|side| numbers[side][indices[side]]));
@@ -156,8 +170,9 @@ impl Diff {
         }
         let art = set.explain();
         let is_unexplained = |indices| !art.explained.contains(&cells_at(indices).actual.name) && art_differs(indices);
-        let others = cells::changes(notes.as_ref().map(Vec::as_slice), is_unexplained);
-        Ok(CellChanges { causes: causes::shortened([art.sentences, others].concat()), changed })
+        let others = cells::changes(summaries.as_ref().map(Vec::as_slice), is_unexplained);
+        let causes = art.sentences.into_iter().chain(others.into_iter().map(Cause::from)).collect();
+        Ok(CellChanges { causes: causes::shortened(causes), changed })
     }
 
     /// Plays the cells that changed, one after another.
@@ -171,24 +186,10 @@ impl Diff {
         };
         Comparison::new(Sides::from_fn(source).transpose()?, self.rules())
     }
+}
 
-    /// The causes, cell by cell, if two pictures of one size differ and the expected one is plainly a grid.
-    pub(super) fn grid_causes(&self, files: Sides<InputFile>) -> Option<Vec<String>> {
-        let expected = files.expected.open_sheet(&SheetOptions::default()).ok()?;
-        let [first, _, ..] = expected.cells() else { return None };
-        let cell = first.size;
-        let has_same_cells =
-            |sheet: &Sheet| sheet.cells().len() == expected.cells().len() && sheet.cells()[0].size == cell;
-        // The change may hide the grid of the actual picture, so that is cut like the expected one if it can be.
-        let cut_alike = SheetOptions { cell: Some(cell), ..SheetOptions::default() };
-        let is_cut_alike =
-            files.expected.open_sheet(&cut_alike).is_ok_and(|cut| cut.grid_keys() == expected.grid_keys());
-        let options = if is_cut_alike { cut_alike } else { SheetOptions::default() };
-        let actual = files.actual.open_sheet(&options).ok().filter(has_same_cells)?;
-        if !is_cut_alike && actual.grid_keys() != expected.grid_keys() {
-            return None;
-        }
-        let sheets = names::name_alike(Sides { expected: &expected, actual: &actual }).ok()?;
-        Some(self.cell_changes(sheets.as_ref()).ok()?.causes).filter(|causes| !causes.is_empty())
-    }
+/// How two sequences differ in what one play of them does not show.
+pub(super) fn playback_changes(sheets: Sides<&Sheet>, sequences: Sides<&Sequence>) -> Vec<String> {
+    let Sides { expected, actual } = Sides::from_fn(|side| Playback::of(sheets[side], sequences[side]));
+    actual.changes_from(&expected)
 }

@@ -23,6 +23,8 @@ const DEFAULT_TICKS_PER_SECOND: u64 = 100;
 pub(crate) struct PngIndex {
     /// How long each frame shows; none for a still picture.
     pub holds: Vec<Time>,
+    /// How many times it plays, if it gives a number.
+    pub plays: Option<u32>,
     /// The data of the chunk that was asked for, if it is there and sound.
     pub extra: Option<Vec<u8>>,
 }
@@ -42,8 +44,11 @@ impl PngIndex {
         scan.extra_kind = Some(extra_kind);
         scan.continue_to(b"IEND", file)?;
         let extra = scan.extra.take().and_then(|chunk| chunk.read(file).ok());
-        let holds = if scan.is_animated() { scan.into_contents(file)?.holds().collect() } else { Vec::new() };
-        Ok(Self { holds, extra })
+        if !scan.is_animated() {
+            return Ok(Self { holds: Vec::new(), plays: None, extra });
+        }
+        let contents = scan.into_contents(file)?;
+        Ok(Self { holds: contents.holds().collect(), plays: contents.plays, extra })
     }
 }
 

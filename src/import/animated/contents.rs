@@ -6,7 +6,7 @@ use image::ImageFormat;
 
 use super::{apng, cursor::FileCursor, gif, webp};
 use crate::{
-    base::{Rect, Result, Size, Time, limits, words},
+    base::{Note, NoteKind, Rect, Result, Size, Time, limits, words},
     import::bytes::damaged,
 };
 
@@ -97,20 +97,27 @@ impl AnimationContents {
     }
 
     /// What had to be decided to make frames of it.
-    pub fn notes(&self) -> Vec<String> {
+    pub fn notes(&self) -> Vec<Note> {
         let count = |delay| self.subimages.iter().filter(|subimage| subimage.delay == delay).count();
         let joined = count(None);
         let instant = count(Some(Time::ZERO));
         let mut notes = Vec::new();
         if self.lacks_end {
-            notes.push("nothing marks the end of this file, so it may have been cut short".into());
+            notes
+                .push(Note::new(NoteKind::Broken, "nothing marks the end of this file, so it may have been cut short"));
         }
         if joined > 0 {
-            notes.push(format!("drawing {} with no delay as part of the next frame", words::count(joined, "image")));
+            notes.push(Note::new(
+                NoteKind::Guessed,
+                format!("drawing {} with no delay as part of the next frame", words::count(joined, "image")),
+            ));
         }
         if instant > 0 && self.subimages.len() - joined > 1 {
             let frames = words::count(instant, "frame");
-            notes.push(format!("the delay is too short on {frames}; using {}, as browsers do", Time::DEFAULT_HOLD));
+            notes.push(Note::new(
+                NoteKind::Guessed,
+                format!("the delay is too short on {frames}; using {}, as browsers do", Time::DEFAULT_HOLD),
+            ));
         }
         notes
     }

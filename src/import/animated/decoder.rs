@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     base::{Files, InFile, Pixmap, Raster, Rect, Result, Rgba, Size, Time, png_chunk::SIGNATURE},
-    import::{IMAGE, bytes::damaged, picture},
+    import::{Format, bytes::damaged, picture},
 };
 
 /// What the images that are decoded ahead may hold, unless one is larger.
@@ -30,6 +30,7 @@ pub(crate) struct FrameDecoder {
     file: FileCursor<'static>,
     size: Size,
     holds: Vec<Time>,
+    plays: Option<u32>,
     /// The images that have not been read, and those that have but are not yet on the canvas.
     unread: std::vec::IntoIter<Subimage>,
     ahead: ReadAhead<Result<DecodedSubimage>>,
@@ -48,7 +49,7 @@ impl FrameDecoder {
     /// Opens an animation before its first frame. A still picture is one frame of [`Time::DEFAULT_HOLD`].
     ///
     /// A PNG or an APNG is read from its file as it plays; any other file is held in memory.
-    #[cfg_attr(not(feature = "golden"), expect(dead_code, reason = "only comparisons use it"))]
+    #[cfg_attr(not(any(test, feature = "golden")), expect(dead_code, reason = "only comparisons use it"))]
     pub fn open(path: &Path, files: &Files) -> Result<Self> {
         if files.starts_with(path, SIGNATURE) {
             let mut file = FileCursor::new(files.open(path)?);
@@ -70,6 +71,7 @@ impl FrameDecoder {
             file,
             size: contents.size,
             holds: contents.holds().collect(),
+            plays: contents.plays,
             unread: contents.subimages.into_iter(),
             ahead: ReadAhead::new(),
             largest_area,
@@ -78,9 +80,15 @@ impl FrameDecoder {
     }
 
     /// How long each of its frames shows.
-    #[cfg_attr(not(feature = "golden"), expect(dead_code, reason = "only comparisons use it"))]
+    #[cfg_attr(not(any(test, feature = "golden")), expect(dead_code, reason = "only comparisons use it"))]
     pub fn holds(&self) -> &[Time] {
         &self.holds
+    }
+
+    /// How many times it plays, if it gives a number.
+    #[cfg_attr(not(feature = "golden"), expect(dead_code, reason = "only comparisons use it"))]
+    pub fn plays(&self) -> Option<u32> {
+        self.plays
     }
 
     /// The current frame; `None` before the first.
@@ -142,7 +150,7 @@ impl FrameDecoder {
 
 /// A still picture in a file of so many bytes.
 fn still_contents(size: Size, file_length: usize) -> Result<AnimationContents> {
-    let mut contents = AnimationContents::new(IMAGE, size.width, size.height)?;
+    let mut contents = AnimationContents::new(Format::Image.name(), size.width, size.height)?;
     contents.push(Subimage::whole(size, Box::new(move |file| file.read(0..file_length))))?;
     Ok(contents)
 }

@@ -88,6 +88,9 @@ pub(super) fn contents(file: &[u8]) -> Result<AnimationContents> {
             _ => return Err(damaged(format!("no GIF block begins as byte {} does", bytes.range().start - 1))),
         }
     }
+    if !has_loop_count {
+        contents.plays = Some(1);
+    }
     fit_first_image(&mut contents)?;
     join_images(&mut contents, &controls, has_loop_count);
     Ok(contents)

@@ -25,10 +25,10 @@ use std::{
 pub(crate) use self::apng::PngIndex;
 pub(crate) use self::decoder::FrameDecoder;
 use self::{contents::AnimationContents, cursor::FileCursor, frame_cache::FrameCache, shared_rows::RowFrame};
-use super::{IMAGE, picture, still};
+use super::{ReadRequest, Reading, picture, still};
 use crate::{
     base::{Files, InFile, Result, Size, Time, lock},
-    sheet::{Art, Cell, Sheet, cost::Cost},
+    sheet::{Art, Cell, Layout, Sheet, cost::Cost},
 };
 
 /// The frames of an animation are kept whole up to this many pixels, or 256 MiB. Whole ones are quicker to draw.
@@ -36,20 +36,24 @@ const MOST_WHOLE_PIXELS: u64 = 64 << 20;
 /// A pointer to a narrower row would take much of the room that sharing it saves.
 const LEAST_SHARED_WIDTH: u32 = 64;
 
+pub(super) fn read(request: &ReadRequest) -> Reading {
+    Ok(open(request.path, request.files)?)
+}
+
 /// The frames of an animation, or the one cell of a still picture.
 pub(super) fn open(path: &Path, files: &Files) -> Result<Sheet> {
     if let Some(cell) = still::from_header(path, files) {
-        return Ok(Sheet::new(IMAGE, vec![cell]));
+        return Ok(Sheet::of_picture(cell));
     }
     let bytes = files.read(path)?;
     let Some(contents) = AnimationContents::of(&bytes).in_file(path)? else {
-        return Ok(Sheet::new(IMAGE, vec![still::from_bytes(path, bytes, files)?]));
+        return Ok(Sheet::of_picture(still::from_bytes(path, bytes, files)?));
     };
     let AnimationContents { format, size, plays, .. } = contents;
     let holds: Vec<Time> = contents.holds().collect();
     // Each frame is built on those before it, so they are counted together.
     let cost = Cost::new(files, path, size, holds.len());
-    let mut sheet = Sheet::new(format, Vec::new());
+    let mut sheet = Sheet::new(Vec::new());
     sheet.notes = contents.notes();
 
     let decoder = FrameDecoder::new(path, FileCursor::new(Cursor::new(bytes)), contents);
@@ -62,8 +66,12 @@ pub(super) fn open(path: &Path, files: &Files) -> Result<Sheet> {
     }
     if let [only] = &mut sheet.cells_mut()[..] {
         only.name = picture::name(path);
-        sheet.format = IMAGE;
-    } else if plays.is_some() {
+        *only = only.clone().with_image(path);
+        sheet.layout = Layout::Picture;
+        return Ok(sheet);
+    }
+    sheet.format = format;
+    if plays.is_some() {
         let mut sequence = sheet.sequence_of(Sheet::DEFAULT_SEQUENCE, 0..sheet.cells.len());
         sequence.plays = plays;
         sheet.sequences.push(sequence);

@@ -13,13 +13,13 @@ use self::{
     document::AsepriteFile,
     tags::{Tag, TagPlayer},
 };
-use super::ReadRequest;
+use super::{ReadRequest, Reading};
 use crate::{
-    base::{Diagnostic, Files, InFile, Result, Size, Time, limits, words},
+    base::{Diagnostic, Files, InFile, NoteKind, Result, Size, Time, limits, words},
     sheet::{Cell, Sheet, cost::Cost, notes::quoted},
 };
 
-pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
+pub(super) fn read(request: &ReadRequest) -> Reading {
     let mut document = parse::document(request.files.read(request.path)?).in_file(request.path)?;
     let layers = document.tree.choose(request.layers, request.hide_layers)?;
     for (layer, chosen) in document.layers.iter_mut().zip(&layers) {
@@ -32,9 +32,9 @@ pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
     let document = Arc::new(document);
     let path: Arc<Path> = request.path.into();
     let cells = (0..document.frames.len()).map(|frame| cell(&document, frame, size, &path, request.files));
-    let mut sheet = Sheet { layers, ..Sheet::new("Aseprite", cells.collect()) };
+    let mut sheet = Sheet { layers, ..Sheet::new(cells.collect()) };
     if let [first, _, ..] = &document.slices[..] {
-        sheet.notes.push(several_pivots_note(&first.name));
+        sheet.add_note(NoteKind::Guessed, several_pivots_note(&first.name));
     }
     add_tags(&mut sheet, &document.tags, &path)?;
     Ok(sheet)
@@ -76,7 +76,7 @@ fn add_tags(sheet: &mut Sheet, tags: &[Tag], path: &Path) -> Result<()> {
     if !too_long.is_empty() {
         let names = quoted(too_long.iter().map(|tag| &tag.name));
         let message = format!("tags run past the file's {}: {names}", words::count(frame_count, "frame"));
-        sheet.notes.push(format!("{message}; playing the frames that exist"));
+        sheet.add_note(NoteKind::Broken, format!("{message}; playing the frames that exist"));
         sheet.warnings.push(Diagnostic::new(message).with_hint("set their ranges again in Aseprite").in_file(path));
     }
 

@@ -11,13 +11,13 @@ mod split_layers;
 use std::collections::{BTreeMap, HashSet};
 
 pub(super) use self::meta::{ExportMeta, ExportedLayer, ExportedSlice, ExportedTag};
-pub(crate) use self::split_layers::SplitLayers;
 use self::{
     matching::{Leftover, SpriteFrames},
     runs::{FramePiece, FrameRuns, without_extension},
     split_layers::LayerStack,
 };
 use super::{
+    ReadRequest,
     aseprite::{
         several_pivots_note,
         tags::{Tag, TagPlayer},
@@ -26,7 +26,7 @@ use super::{
     text::Place,
 };
 use crate::{
-    base::{Result, limits, words},
+    base::{Note, NoteKind, Result, limits, words},
     infer::names::{sequences_from_names, stem_and_number},
     sheet::{Art, Sheet, UnplayableTags, notes::quoted, order::CellOrder},
 };
@@ -55,7 +55,7 @@ pub(super) fn restore_order<T>(frames: &mut [(String, T)]) -> bool {
 }
 
 /// Gives the frames of `atlas` their pivots, order and sequences.
-pub(super) fn finish(atlas: Atlas, meta: &ExportMeta) -> Result<Sheet> {
+pub(super) fn finish(atlas: Atlas, meta: &ExportMeta, request: &ReadRequest) -> Result<Sheet> {
     let mut sheet = atlas.finish();
     for cell in sheet.cells_mut() {
         cell.name.truncate(without_extension(&cell.name).len());
@@ -97,7 +97,7 @@ pub(super) fn finish(atlas: Atlas, meta: &ExportMeta) -> Result<Sheet> {
     let ExportBuilder { mut sheet, stacks, .. } = builder;
     sheet.order = CellOrder::Listed(sprites.iter().flat_map(BTreeMap::values).flatten().copied().collect());
     if !layers.is_empty() {
-        sheet.split_layers = Some(SplitLayers::new(&meta.text.path, &layers, meta.layers, stacks)?);
+        split_layers::flatten(&mut sheet, &layers, meta.layers, &stacks, request)?;
     }
     let played = add_sequences(&mut sheet, &tags, &found.sprites, &sprites)?;
     let unplayed = (0..tags.len()).filter(|number| !played.contains(number));
@@ -112,7 +112,7 @@ fn set_pivots(sheet: &mut Sheet, sprites: &[SpriteFrames], slices: &[ExportedSli
     // Sprites that were exported together list their slices in turn, and each counts from frame 0.
     let has_one_each = slices.len() == sprites.len() && sprites.iter().all(|sprite| sprite.frames.contains_key(&0));
     if slices.len() > 1 && !has_one_each {
-        sheet.notes.push(several_pivots_note(&first.name));
+        sheet.add_note(NoteKind::Guessed, several_pivots_note(&first.name));
     }
     let cells = sheet.cells_mut();
     for (number, sprite) in sprites.iter().enumerate() {
@@ -195,13 +195,22 @@ impl ExportBuilder<'_> {
         let notes = &mut self.sheet.notes;
         if self.blanks > 0 {
             let frames = words::count(self.blanks, "frame");
-            notes.push(format!("the export left out {frames}; each plays as a blank, for as long as its neighbour"));
+            notes.push(Note::new(
+                NoteKind::Broken,
+                format!("the export left out {frames}; each plays as a blank, for as long as its neighbour"),
+            ));
         }
         if !self.stacks.is_empty() && self.meta.layers.is_empty() {
-            notes.push("drawing the names in brackets as layers of one sprite, with no blend modes".into());
+            notes.push(Note::new(
+                NoteKind::Guessed,
+                "drawing the names in brackets as layers of one sprite, with no blend modes",
+            ));
         }
         if self.meta.is_grid && has_tags {
-            notes.push("the export cut each frame into tiles, so a tag plays the tiles of its frames in turn".into());
+            notes.push(Note::new(
+                NoteKind::LeftOut,
+                "the export cut each frame into tiles, so a tag plays the tiles of its frames in turn",
+            ));
         }
     }
 }
@@ -251,7 +260,7 @@ fn explain_unplayed(sheet: &mut Sheet, meta: &ExportMeta, tags: &[&Tag], reason:
     };
     let names = quoted(tags.iter().map(|tag| &tag.name));
     let message = format!("some tags cannot be played, because {why}: {names}");
-    sheet.notes.push(format!("{message}; {hint}"));
+    sheet.add_note(NoteKind::Broken, format!("{message}; {hint}"));
     let problem = Place::Quoted(meta.text, &first.name).problem(message).with_hint(hint);
     if !matches!(reason, Leftover::NotExported) {
         sheet.warnings.push(problem.clone());

@@ -1,23 +1,13 @@
 //! Puts frames together again that were exported one layer at a time.
 
-use std::{collections::HashMap, path::Path, sync::Arc};
+use std::collections::HashMap;
 
 use super::meta::ExportedLayer;
 use crate::{
-    base::{Files, Result},
-    import::layers::LayerTree,
+    base::Result,
+    import::{ReadRequest, layers::LayerTree},
     sheet::{Art, Sheet, blend::LayerBlend, cell::CellLayer, cost::Cost},
 };
-
-/// The layers of an export, and the cells that wait to be made of them once the user's choice of layers is known.
-#[derive(Clone, Debug)]
-pub struct SplitLayers {
-    path: Arc<Path>,
-    layers: LayerTree,
-    /// One for each of `layers`.
-    blends: Vec<LayerBlend>,
-    stacks: Vec<LayerStack>,
-}
 
 /// A frame that is made of layers.
 #[derive(Clone, Debug)]
@@ -28,47 +18,44 @@ pub(super) struct LayerStack {
     pub cels: Vec<(usize, usize)>,
 }
 
-impl SplitLayers {
-    /// `listed` is empty, or has an entry for each of `names`.
-    pub(super) fn new(
-        path: &Path,
-        names: &[String],
-        listed: &[ExportedLayer],
-        stacks: Vec<LayerStack>,
-    ) -> Result<Self> {
-        let mut layers = LayerTree::default();
-        let mut blends = Vec::new();
-        let mut group_named = HashMap::new();
-        for (number, name) in names.iter().enumerate() {
-            let listed = listed.get(number);
-            let group = listed.and_then(|layer| group_named.get(layer.group.as_ref()?)).copied();
-            layers.add(name, group)?;
+/// Gives `sheet` its layers, and makes each stack's cell of those that `request` chooses.
+///
+/// `listed` is empty, or has an entry for each of `names`.
+pub(super) fn flatten(
+    sheet: &mut Sheet,
+    names: &[String],
+    listed: &[ExportedLayer],
+    stacks: &[LayerStack],
+    request: &ReadRequest,
+) -> Result<()> {
+    let mut layers = LayerTree::default();
+    let mut blends = Vec::new();
+    let mut group_named = HashMap::new();
+    for (number, name) in names.iter().enumerate() {
+        let listed = listed.get(number);
+        let group = listed.and_then(|layer| group_named.get(layer.group.as_ref()?)).copied();
+        layers.add(name, group)?;
 
-            let mode = listed.and_then(|layer| layer.blend_mode.as_deref());
-            // Only groups have no blend mode.
-            if mode.is_none() {
-                group_named.insert(name, number);
-            }
-            let mode = mode.unwrap_or("normal");
-            let blend = LayerBlend::from_name(mode);
-            blends.push(blend.ok_or_else(|| format!("layer `{name}` has the unknown blend mode `{mode}`"))?);
+        let mode = listed.and_then(|layer| layer.blend_mode.as_deref());
+        // Only groups have no blend mode.
+        if mode.is_none() {
+            group_named.insert(name, number);
         }
-        Ok(Self { path: path.into(), layers, blends, stacks })
+        let mode = mode.unwrap_or("normal");
+        let blend = LayerBlend::from_name(mode);
+        blends.push(blend.ok_or_else(|| format!("layer `{name}` has the unknown blend mode `{mode}`"))?);
     }
 
-    /// Gives `sheet` its layers, and makes each stack's cell of those that are chosen.
-    pub fn flatten(&self, sheet: &mut Sheet, shown: &[String], hidden: &[String], files: &Files) -> Result<()> {
-        sheet.layers = self.layers.choose(shown, hidden)?;
-        for stack in &self.stacks {
-            let mut drawn = Vec::new();
-            for &(layer, cell) in stack.cels.iter().filter(|&&(layer, _)| sheet.layers[layer].visible) {
-                drawn.push(CellLayer { cell: sheet.cells[cell].clone(), corner: [0; 2], blend: self.blends[layer] });
-            }
-            let cell = &mut sheet.cells_mut()[stack.cell];
-            let size = cell.size;
-            let cost = Cost::new(files, self.path.clone(), size, 1);
-            *cell = cell.with_art(move || Art::stacked(&drawn, size)).with_cost(cost);
+    sheet.layers = layers.choose(request.layers, request.hide_layers)?;
+    for stack in stacks {
+        let mut drawn = Vec::new();
+        for &(layer, cell) in stack.cels.iter().filter(|&&(layer, _)| sheet.layers[layer].visible) {
+            drawn.push(CellLayer { cell: sheet.cells[cell].clone(), corner: [0; 2], blend: blends[layer] });
         }
-        Ok(())
+        let cell = &mut sheet.cells_mut()[stack.cell];
+        let size = cell.size;
+        let cost = Cost::new(request.files, request.path, size, 1);
+        *cell = cell.with_art(move || Art::stacked(&drawn, size)).with_cost(cost);
     }
+    Ok(())
 }

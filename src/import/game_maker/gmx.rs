@@ -2,28 +2,31 @@
 
 use super::{GameMakerSprite, even_steps};
 use crate::{
-    base::{Files, Result, Text, Time, file_names::folder_of},
-    import::{FileClass, picture, xml_tree, xml_tree::Element},
-    sheet::Sheet,
+    base::{Error, Note, NoteKind, Result, Time, file_names::folder_of},
+    import::{ReadRequest, Reading, Refusal, picture, xml_tree, xml_tree::Element},
 };
 
 /// A sprite moves on by one frame at each step of its room, and a new room has this many steps a second.
 const ROOM_SPEED: u64 = 30;
 
-pub fn classify(text: &Text) -> Result<FileClass> {
-    Ok(FileClass::sheet_if(!frames(&xml_tree::parse(text)?).is_empty()))
-}
-
-pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
-    let root = xml_tree::parse(text)?;
+pub fn read(request: &ReadRequest) -> Reading {
+    let files = request.files;
+    let text = request.descriptor(xml_tree::values)?;
+    let root = xml_tree::parse(&text)?;
     let folder = folder_of(&text.path);
     let mut images = Vec::new();
     for frame in frames(&root) {
         images.push(files.resolve(folder, frame.content.trim())?);
     }
+    if images.is_empty() {
+        return Err(Refusal::unrelated(Error::new("there are no frames in this")));
+    }
     let mut notes = Vec::new();
     if images.len() > 1 {
-        notes.push(format!("GameMaker 1.4 keeps no speed with a sprite, so it plays at {ROOM_SPEED} frames a second"));
+        notes.push(Note::new(
+            NoteKind::Guessed,
+            format!("GameMaker 1.4 keeps no speed with a sprite, so it plays at {ROOM_SPEED} frames a second"),
+        ));
     }
     let sprite = GameMakerSprite {
         name: picture::name(&text.path.with_extension("")),
@@ -32,7 +35,7 @@ pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
         images,
         notes,
     };
-    sprite.into_sheet(&text.path, files)
+    Ok(sprite.into_sheet(&text.path, files)?)
 }
 
 fn frames<'a>(root: &'a Element) -> &'a [Element<'a>] {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::atlas::Atlas;
 use crate::{
-    base::{Files, Result, Time},
+    base::{Files, Note, Result, Time},
     sheet::{Cell, Sequence, Sheet, Step, notes::listed, order::CellOrder},
 };
 
@@ -20,7 +20,7 @@ struct GameMakerSprite {
     origin: [f64; 2],
     /// Their cells are places in `images`.
     steps: Vec<Step>,
-    notes: Vec<String>,
+    notes: Vec<Note>,
 }
 
 impl GameMakerSprite {
@@ -29,7 +29,7 @@ impl GameMakerSprite {
         // This also records every frame as the sprite's, before any can fail to open.
         let exists: Vec<bool> = self.images.iter().map(|image| files.exists(image)).collect();
         let first_existing = exists.iter().position(|&exists| exists).unwrap_or(0);
-        let mut atlas = Atlas::new("a GameMaker sprite", files);
+        let mut atlas = Atlas::new(files);
         atlas.sheet.notes = self.notes;
         let mut missing = Vec::new();
         for (number, image) in self.images.iter().enumerate() {

@@ -6,16 +6,16 @@ use serde::Deserialize;
 
 use super::{GameMakerSprite, even_steps};
 use crate::{
-    base::{Diagnostic, Files, Result, Text, Time, file_names::folder_of, limits},
+    base::{Diagnostic, Error, Files, Note, NoteKind, Result, Text, Time, file_names::folder_of, limits},
     import::{
-        FileClass, UnreadFormat,
+        Format, ReadRequest, Reading, Refusal, UnreadFormat,
         json::{
             syntax,
             syntax::{Entries, JsonNumber},
         },
         picture, text,
     },
-    sheet::{Sheet, Step},
+    sheet::Step,
 };
 
 const SPRITE_TYPE: &str = "GMSprite";
@@ -122,27 +122,22 @@ impl YySprite {
         let is_sprite = header.resource_type == SPRITE_TYPE || header.model_name == SPRITE_TYPE;
         is_sprite.then(|| syntax::parse(text)).transpose()
     }
-
-    fn class(&self) -> FileClass {
-        match self.r#type.0 as u32 {
-            BITMAP_TYPE => FileClass::sheet_if(!self.frames.is_empty()),
-            SPINE_TYPE => FileClass::Unread(UnreadFormat::SPINE),
-            _ => FileClass::Unread(VECTOR_SPRITE),
-        }
-    }
 }
 
-pub fn classify(text: &Text) -> Result<FileClass> {
-    Ok(YySprite::parse(text)?.map_or(FileClass::Other, |sprite| sprite.class()))
-}
-
-pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
-    let Some(sprite) = YySprite::parse(text)? else {
+pub fn read(request: &ReadRequest) -> Reading {
+    let files = request.files;
+    let text = request.descriptor(syntax::values)?;
+    let Some(sprite) = YySprite::parse(&text)? else {
         let hint = "a sprite is `sprites/NAME/NAME.yy`";
-        return Err(Diagnostic::new("this is not a GameMaker sprite").with_hint(hint).into());
+        return Err(Refusal::unrelated(Diagnostic::new("this is not a GameMaker sprite").with_hint(hint)));
     };
-    if let FileClass::Unread(format) = sprite.class() {
-        return Err(format.error());
+    match sprite.r#type.0 as u32 {
+        BITMAP_TYPE if sprite.frames.is_empty() => {
+            return Err(Refusal::unrelated(Error::new("there are no frames in this")));
+        }
+        BITMAP_TYPE => {}
+        SPINE_TYPE => return Format::Spine.read(request),
+        _ => return Err(Refusal::unread(VECTOR_SPRITE)),
     }
     let sequence = sprite.sequence.unwrap_or(YySequence {
         playback_speed: sprite.playback_speed,
@@ -170,7 +165,8 @@ pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
         limits::HOLD.check(step.hold.seconds() as u64)?;
     }
     let origin = [sequence.xorigin.0, sequence.yorigin.0];
-    GameMakerSprite { name: picture::name(&text.path), images, origin, steps, notes }.into_sheet(&text.path, files)
+    let sprite = GameMakerSprite { name: picture::name(&text.path), images, origin, steps, notes };
+    Ok(sprite.into_sheet(&text.path, files)?)
 }
 
 /// The steps of the sprite's track, in which a frame may have been stretched.
@@ -192,18 +188,24 @@ fn keyed_steps(sequence: &YySequence, frames: &[YyFrame], period: Time) -> Vec<S
 }
 
 /// How long one frame of the sprite in `folder` lasts.
-fn period(sequence: &YySequence, folder: &Path, files: &Files, notes: &mut Vec<String>) -> Result<Time> {
+fn period(sequence: &YySequence, folder: &Path, files: &Files, notes: &mut Vec<Note>) -> Result<Time> {
     let mut per_second = sequence.playback_speed.0;
     if sequence.playback_speed_type.0 == PER_GAME_FRAME && per_second > 0.0 {
         let game_speed = game_speed(folder, files)?;
         if game_speed.is_none() {
-            notes.push(format!("the project's options are missing, so its game speed is taken as {USUAL_GAME_SPEED}"));
+            notes.push(Note::new(
+                NoteKind::Guessed,
+                format!("the project's options are missing, so its game speed is taken as {USUAL_GAME_SPEED}"),
+            ));
         }
         per_second *= game_speed.unwrap_or(USUAL_GAME_SPEED);
     }
     let period = text::typed_decimal(per_second).and_then(text::period);
     if period.is_none() {
-        notes.push(format!("the sprite has a speed of 0, so each frame is held for {}", Time::DEFAULT_HOLD));
+        notes.push(Note::new(
+            NoteKind::Guessed,
+            format!("the sprite has a speed of 0, so each frame is held for {}", Time::DEFAULT_HOLD),
+        ));
     }
     Ok(period.unwrap_or(Time::DEFAULT_HOLD))
 }

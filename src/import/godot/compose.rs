@@ -24,7 +24,7 @@ pub(super) fn add_animations(
 ) -> Vec<(String, Error)> {
     let names = sequence_names(atlas, animations);
     let mut cutter =
-        PoseCutter { parts: Atlas::new("", atlas.files), textures: Textures::default(), part_of: HashMap::new() };
+        PoseCutter { parts: Atlas::new(atlas.files), textures: Textures::default(), part_of: HashMap::new() };
     let mut failed = Vec::new();
     let mut drawable = Vec::new();
     for (animation, name) in animations.iter().zip(&names) {

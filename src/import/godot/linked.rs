@@ -64,6 +64,7 @@ impl<'a> ValueRef<'a> {
         Self { file: self.file, value }
     }
 
+    #[track_caller]
     pub fn problem(self, message: &str) -> Diagnostic {
         self.file.problem(&self.value.span, message)
     }

@@ -1,14 +1,17 @@
 //! Finds the file that a Godot resource names, by its uid or its path.
 
-use std::path::{Path, PathBuf};
+use std::{
+    fmt::Display,
+    path::{Path, PathBuf},
+};
 
 use super::{resources::Resources, syntax::Section};
 use crate::{
     base::{
-        Files, Result,
+        Files, Note, NoteKind, Result,
         file_names::{extension, file_name_in, folder_of},
     },
-    import::{ids::IdScheme, text},
+    import::{Format, ids::IdScheme, text},
 };
 
 const PROJECT_FILE: &str = "project.godot";
@@ -25,10 +28,8 @@ const UIDS: IdScheme = IdScheme {
 /// Where the paths of one sheet lead.
 pub(super) struct ResourcePaths<'a> {
     files: &'a Files,
-    /// Whether a path that exists is taken without a look at its uid, which may need an index of the whole project.
-    pub trusts_paths: bool,
     /// What was decided on the way, each said once.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// The folder of `project.godot`, once that has been found.
     project: Option<PathBuf>,
     /// What `res://` is taken for where there is no project.
@@ -37,11 +38,12 @@ pub(super) struct ResourcePaths<'a> {
 
 impl<'a> ResourcePaths<'a> {
     pub fn new(files: &'a Files) -> Self {
-        Self { files, trusts_paths: false, notes: Vec::new(), project: None, guessed_root: None }
+        Self { files, notes: Vec::new(), project: None, guessed_root: None }
     }
 
-    fn add_note(&mut self, note: impl Into<String>) {
-        let note = note.into();
+    #[track_caller]
+    fn add_guess(&mut self, message: impl Display) {
+        let note = Note::new(NoteKind::Guessed, message);
         if self.notes.last() != Some(&note) {
             self.notes.push(note);
         }
@@ -65,12 +67,12 @@ impl<'a> ResourcePaths<'a> {
 
         // Nearly always the two agree, which takes no search to see.
         if let (Some(uid), Some(project)) = (uid, &self.project)
-            && !by_path.as_ref().is_some_and(|path| self.trusts_paths || has_uid(path, uid, files))
+            && !by_path.as_ref().is_some_and(|path| has_uid(path, uid, files))
             && let Some(by_uid) = UIDS.find(uid, project, files)
         {
             if uid != written {
                 let moved = by_uid.strip_prefix(project).unwrap_or(&by_uid).display();
-                self.add_note(format!("using `{moved}`, which has the uid given for `{written}`"));
+                self.add_guess(format!("using `{moved}`, which has the uid given for `{written}`"));
             }
             return Ok(by_uid);
         }
@@ -80,7 +82,7 @@ impl<'a> ResourcePaths<'a> {
         // Outside a project, a resource has often been copied together with its images.
         let beside = files.resolve(folder, file_name_in(written))?;
         if self.project.is_none() && self.guessed_root.is_none() && files.exists(&beside) {
-            self.add_note("there is no project.godot above this file, so its images are taken from beside it");
+            self.add_guess("there is no project.godot above this file, so its images are taken from beside it");
             return Ok(beside);
         }
         let problem = file.problem(&section.span, format!("cannot find `{written}`"));
@@ -91,7 +93,7 @@ impl<'a> ResourcePaths<'a> {
     fn root(&mut self, folder: &Path, inside: &str) -> Option<&Path> {
         if self.project.is_none() && self.guessed_root.is_none() {
             let root = nearest_holding(inside, folder, self.files)?;
-            self.add_note(format!("there is no project.godot above this file, so `res://` is {}", root.display()));
+            self.add_guess(format!("there is no project.godot above this file, so `res://` is {}", root.display()));
             self.guessed_root = Some(root);
         }
         self.project.as_deref().or(self.guessed_root.as_deref())
@@ -106,7 +108,7 @@ fn nearest_holding(name: &str, folder: &Path, files: &Files) -> Option<PathBuf> 
 
 /// Whether this is the name of a resource or a scene in Godot's text form.
 pub(super) fn is_text_resource(path: &Path) -> bool {
-    matches!(extension(path).as_str(), "tres" | "tscn")
+    Format::Godot.matches(path)
 }
 
 fn has_uid(path: &Path, uid: &str, files: &Files) -> bool {

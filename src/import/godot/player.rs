@@ -16,7 +16,11 @@ use super::{
     track::{KeyedAnimation, LoopMode},
     tree::{SceneTree, TreeNode, check_scene_depth, is_sprite_class, joined},
 };
-use crate::{base::Result, import::text, sheet::notes::quoted};
+use crate::{
+    base::{Note, NoteKind, Result},
+    import::text,
+    sheet::notes::quoted,
+};
 
 const PLAYER_CLASS: &str = "AnimationPlayer";
 /// The animation that holds the editor's resting values.
@@ -59,21 +63,26 @@ impl PlayedAnimations {
         Ok(found)
     }
 
-    /// What is not shown, in sentences.
-    pub fn notes(&self) -> Vec<String> {
-        let kinds = [
-            ("tracks of these properties are not drawn", &self.undrawn_tracks),
-            ("animated sprites are shown without their", &self.undrawn_settings),
-            ("animations that change no sprite's picture are left out", &self.without_sprites),
-            ("animations whose sprites are hidden or have no texture are left out", &self.without_textures),
-            ("a key at the very end has no time to show in", &self.ending_on_a_key),
-            ("binary resources are not read, so save these as .tres", &self.binary),
-        ];
-        let mut notes = Vec::new();
-        for (what, names) in kinds.into_iter().filter(|(_, names)| !names.is_empty()) {
-            notes.push(format!("{what}: {}", quoted(names)));
+    /// What is not shown.
+    pub fn notes(&self) -> Vec<Note> {
+        #[track_caller]
+        fn note(what: &str, names: &BTreeSet<String>) -> Option<Note> {
+            Some(Note::new(NoteKind::LeftOut, format!("{what}: {}", quoted(names)))).filter(|_| !names.is_empty())
         }
-        notes
+        let notes = [
+            note("tracks of these properties are not drawn", &self.undrawn_tracks),
+            note("animated sprites are shown without their", &self.undrawn_settings),
+            note("animations that change no sprite's picture are left out", &self.without_sprites),
+            note("animations whose sprites are hidden or have no texture are left out", &self.without_textures),
+            note("a key at the very end has no time to show in", &self.ending_on_a_key),
+            note("binary resources are not read, so save these as .tres", &self.binary),
+        ];
+        notes.into_iter().flatten().collect()
+    }
+
+    /// Whether any animation is left out for want of a picture.
+    pub fn has_undrawn(&self) -> bool {
+        !self.without_sprites.is_empty() || !self.without_textures.is_empty()
     }
 
     fn add_player(&mut self, player: &Rc<TreeNode>, tree: &mut SceneTree) -> Result<()> {

@@ -81,6 +81,7 @@ impl Resources {
         }
     }
 
+    #[track_caller]
     pub fn problem(&self, span: &Span, message: impl Display) -> Diagnostic {
         Diagnostic::new(message).at(&self.text, span.clone())
     }

@@ -15,7 +15,7 @@ use super::{
     track::LoopMode,
 };
 use crate::{
-    base::{Result, Time, limits},
+    base::{NoteKind, Result, Time, limits},
     import::{atlas::Atlas, region::AtlasRegion, text::Place},
     sheet::{Sequence, Sheet, Step},
 };
@@ -146,7 +146,9 @@ impl<'a> SpriteFramesReader<'a, '_> {
             if !node.not_applied.is_empty() {
                 let name = node.name.unwrap_or_default();
                 let properties = node.not_applied.join("`, `");
-                self.atlas.sheet.add_note(format!("the node `{name}` is shown without its `{properties}`"));
+                self.atlas
+                    .sheet
+                    .add_note(NoteKind::LeftOut, format!("the node `{name}` is shown without its `{properties}`"));
             }
             let prefix = node.name.filter(|_| sets.len() > 1);
             for value in file.list(list)? {
@@ -178,7 +180,7 @@ impl<'a> SpriteFramesReader<'a, '_> {
         }
         if period.is_none() && frames.len() > 1 {
             let note = format!("`{name}` has a speed of 0, so each frame is held for {}", Time::DEFAULT_HOLD);
-            self.atlas.sheet.add_note(note);
+            self.atlas.sheet.add_note(NoteKind::Guessed, note);
         }
 
         let sequence = loop_mode(fields).empty_sequence(&name, node.is_backward);

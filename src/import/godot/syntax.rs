@@ -249,6 +249,7 @@ impl<'a> SectionParser<'a> {
         &self.text.body[self.at..]
     }
 
+    #[track_caller]
     fn problem(&self, message: &str) -> Diagnostic {
         Diagnostic::new(message).at(self.text, self.at..self.at + 1)
     }

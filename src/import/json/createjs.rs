@@ -12,7 +12,7 @@ use super::{
     web,
 };
 use crate::{
-    base::{Files, Result, Text, Time, limits},
+    base::{Files, NoteKind, Result, Text, Time, limits},
     import::{
         atlas::Atlas,
         page::{AtlasPage, PageRequest},
@@ -63,7 +63,7 @@ struct EaselAnimation<'a> {
 
 pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
     let file: EaselSheet = syntax::parse(text)?;
-    let mut atlas = Atlas::new("a CreateJS sheet", files);
+    let mut atlas = Atlas::new(files);
     let mut pages = Vec::new();
     for image in &file.images {
         pages.push(match web::locate(image, &text.path, files) {
@@ -86,7 +86,7 @@ pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
     let period = file.framerate.and_then(JsonNumber::period);
     if period.is_none() {
         let note = format!("the sheet has no `framerate`, so it plays at CreateJS's {TICKS_A_SECOND} frames a second");
-        atlas.sheet.add_note(note);
+        atlas.sheet.add_note(NoteKind::Guessed, note);
     }
     let period = period.unwrap_or(Time::new(1, TICKS_A_SECOND));
     for cell in atlas.sheet.cells_mut() {

@@ -13,9 +13,9 @@ use super::{
     syntax::{Entries, JsonBool, JsonNumber, JsonText},
 };
 use crate::{
-    base::{Diagnostic, Files, Result, Text, Time, file_names::folder_of, limits},
+    base::{Diagnostic, Files, NoteKind, Result, Text, Time, file_names::folder_of, limits},
     import::{
-        aseprite_json,
+        ReadRequest, Reading, Refusal, aseprite_json,
         aseprite_json::{ExportMeta, ExportedLayer, ExportedSlice, ExportedTag},
         atlas::Atlas,
         mask::Mask,
@@ -118,23 +118,20 @@ impl JsonSize {
     }
 }
 
-/// Whether the file is an atlas, even a faulty one.
-pub fn is_sheet(text: &Text) -> Result<bool> {
-    match syntax::parse::<Pack>(text) {
-        Ok(pack) => Ok(pack.is_atlas()),
-        Err(_) => has_shape_of_atlas(text),
-    }
-}
-
-pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
+pub fn read(request: &ReadRequest) -> Reading {
+    let files = request.files;
+    let text = &request.descriptor(syntax::values)?;
     let mut first = parse_pack(text)?;
     let is_aseprite = first.meta.is_aseprite();
-    let mut atlas = Atlas::new(if is_aseprite { "Aseprite JSON" } else { "TexturePacker JSON" }, files);
+    let mut atlas = Atlas::new(files);
     if is_aseprite
         && let Some(frames) = &mut first.frames
         && aseprite_json::restore_order(&mut frames.0)
     {
-        atlas.sheet.add_note("the frames are listed out of order, so they are sorted by the numbers in their names");
+        atlas.sheet.add_note(
+            NoteKind::Guessed,
+            "the frames are listed out of order, so they are sorted by the numbers in their names",
+        );
     }
     let related = related_packs(text, &first, files)?;
     let mut packs = vec![(text, &first)];
@@ -154,7 +151,8 @@ pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
         let PackMeta { tags, layers, slices, .. } = &first.meta;
         let is_grid = frames.iter().any(|(_, frame)| frame.is_grid_tile());
         let names = frames.iter().map(|&(name, _)| name).collect();
-        return aseprite_json::finish(atlas, &ExportMeta { text, names, is_grid, tags, layers, slices });
+        atlas.sheet.format = "Aseprite JSON";
+        return Ok(aseprite_json::finish(atlas, &ExportMeta { text, names, is_grid, tags, layers, slices }, request)?);
     }
     add_animations(&mut atlas, &packs, &frames)?;
     Ok(atlas.finish_by_names())
@@ -163,7 +161,7 @@ pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
 /// Only the frames of one file, as a game engine takes them. If it has one page, that may be given as `image`.
 pub fn read_frames(text: &Text, image: Option<&Path>, files: &Files) -> Result<Sheet> {
     let pack = parse_pack(text)?;
-    let mut atlas = Atlas::new("TexturePacker JSON", files);
+    let mut atlas = Atlas::new(files);
     let pages = pack.pages();
     for page in pages {
         let image = match image {
@@ -175,14 +173,14 @@ pub fn read_frames(text: &Text, image: Option<&Path>, files: &Files) -> Result<S
     Ok(atlas.finish())
 }
 
-fn parse_pack(text: &Text) -> Result<Pack> {
+fn parse_pack(text: &Text) -> Result<Pack, Refusal> {
     match syntax::parse::<Pack>(text) {
         Ok(pack) if pack.is_atlas() => return Ok(pack),
-        Err(error) if has_shape_of_atlas(text)? => return Err(error),
+        Err(error) if has_shape_of_atlas(text)? => return Err(error.into()),
         _ => {}
     }
     let problem = Diagnostic::new("this JSON is not a sprite atlas: it has no `frames` with a `frame` in each");
-    Err(problem.with_hint("export as \"JSON (Hash)\" or \"JSON (Array)\"").in_file(&text.path).into())
+    Err(Refusal::unrelated(problem.with_hint("export as \"JSON (Hash)\" or \"JSON (Array)\"").in_file(&text.path)))
 }
 
 /// [`Pack::is_atlas`] for JSON that is not a valid pack. It tells a faulty atlas from a file of another kind.

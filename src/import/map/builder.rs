@@ -10,15 +10,15 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     base::{
-        Diagnostic, Files, Pixmap, Rect, Result, Rgba, Size, Time, Vec2,
-        file_names::{file_name_in, folder_of, is_aseprite},
+        Diagnostic, Files, Note, NoteKind, Pixmap, Rect, Result, Rgba, Size, Time, Vec2,
+        file_names::{file_name_in, folder_of},
         limits,
     },
     import,
-    import::ReadRequest,
+    import::{Format, ReadRequest},
     sheet::{
-        Art, Cell, ColorKey, Layer, Sequence, Sheet, Step,
-        map::{LayerLook, MapLayer, MapTile, TileFrame, TileIndex, TileMap, TileStyle},
+        Art, Cell, ColorKey, Layer, Layout, Sequence, Sheet, Step,
+        map::{LayerLook, Map, MapLayer, MapTile, TileFrame, TileIndex, TileMap, TileStyle},
         order::CellOrder,
     },
 };
@@ -82,7 +82,7 @@ impl<'a> MapArt<'a> {
         if let Some(&id) = self.image_ids.get(&(path.into(), key)) {
             return Ok(id);
         }
-        let sheet = if is_aseprite(path) {
+        let sheet = if Format::Aseprite.matches(path) {
             import::aseprite::read(&ReadRequest::whole_file(path, self.files))?
         } else {
             import::animated::open(path, self.files)?
@@ -129,8 +129,8 @@ impl<'a> MapArt<'a> {
         self.omissions.insert(note);
     }
 
-    /// A sheet with a cell and a sequence for each level, and then a cell for each tile. There must be a level.
-    pub fn into_sheet(self, format: &'static str, levels: Vec<LevelDraft>, layers: Vec<Layer>) -> Sheet {
+    /// A sheet with a cell and a sequence for each level. There must be a level.
+    pub fn into_sheet(self, levels: Vec<LevelDraft>, layers: Vec<Layer>) -> Sheet {
         let level_count = levels.len();
         let mut cells = Vec::new();
         let mut maps = Vec::new();
@@ -142,15 +142,15 @@ impl<'a> MapArt<'a> {
             sequences.push(Sequence::new(&cell.name, vec![step]));
             cells.push(cell);
         }
-        cells.extend(self.tiles);
+        let levels_and_tiles = cells.iter().cloned().chain(self.tiles).collect();
         Sheet {
             sequences,
-            maps,
+            layout: Layout::Map(Map { levels: maps, cells: Arc::new(levels_and_tiles) }),
             layers,
             order: CellOrder::Listed(vec![0]),
             warnings: self.omissions.iter().map(Diagnostic::new).collect(),
-            notes: self.omissions.into_iter().collect(),
-            ..Sheet::new(format, cells)
+            notes: self.omissions.iter().map(|message| Note::new(NoteKind::LeftOut, message)).collect(),
+            ..Sheet::new(cells)
         }
     }
 }

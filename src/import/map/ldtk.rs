@@ -9,7 +9,7 @@ use super::{
     mirror, opacity, parse_json, vector,
 };
 use crate::{
-    base::{Affine, Diagnostic, Error, Rect, Result, Vec2, limits, words},
+    base::{Affine, Diagnostic, Error, Note, NoteKind, Rect, Result, Vec2, limits, words},
     import::{
         ReadRequest,
         json::syntax::{JsonBool, JsonNumber, JsonWhole},
@@ -177,9 +177,11 @@ pub(super) fn read(request: &ReadRequest, level: Option<&str>) -> Result<Sheet> 
     let layers = first_layers.ok_or_else(|| Error::new("this project has no levels"))?;
     let note = (drafts.len() > 1).then(|| {
         let names = listed(drafts.iter().map(|level| &level.name));
-        format!("its levels are {names}; the first shows unless {} chooses another", words::option("level"))
+        let message =
+            format!("its levels are {names}; the first shows unless {} chooses another", words::option("level"));
+        Note::new(NoteKind::Guessed, message)
     });
-    let mut sheet = reader.art.into_sheet("an LDtk project", drafts, layers);
+    let mut sheet = reader.art.into_sheet(drafts, layers);
     sheet.notes.extend(note);
     Ok(sheet)
 }

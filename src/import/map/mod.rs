@@ -4,76 +4,38 @@ mod builder;
 mod ldtk;
 mod tiled;
 
-use std::{io, path::Path};
+use std::io;
 
-use serde::{
-    Deserialize,
-    de::{DeserializeOwned, IgnoredAny},
-};
+use serde::de::DeserializeOwned;
 
+#[cfg(feature = "golden")]
+pub(super) use self::tiled::gist_of_tileset;
 use super::{
-    FileClass, ReadRequest, UnreadFormat,
+    FileClass, ReadRequest, Reading, Refusal, UnreadFormat,
     json::{syntax, syntax::JsonNumber},
     text,
 };
-use crate::{
-    base::{Affine, ErrorKind, Files, InFile, Result, Text, Vec2, file_names::extension, limits},
-    sheet::Sheet,
-};
+use crate::base::{Affine, Error, ErrorKind, InFile, Result, Text, Vec2, limits};
 
-const TOO_LARGE: UnreadFormat =
-    UnreadFormat { name: "very large map", advice: "name it with a crop, or show it through a scene's camera" };
 const INCOMPLETE: UnreadFormat =
     UnreadFormat { name: "incomplete map", advice: "a file that it needs is missing; name the map to see which" };
 
-/// Whether this is a map: by its name, or for the `.json` that Tiled also writes, by what it holds.
-pub(crate) fn is_map(path: &Path, files: &Files) -> bool {
-    match extension(path).as_str() {
-        "tmx" | "tmj" | "ldtk" => true,
-        "json" => text::read(path, files).is_ok_and(|text| is_tiled_json(&text)),
-        _ => false,
-    }
+pub(super) fn read_tiled(request: &ReadRequest) -> Reading {
+    tiled::read(request).map_err(|error| {
+        // Translation memories are `.tmx` too.
+        let is_translation = request.text().is_ok_and(|text| text.body.contains("<tmx"));
+        if is_translation { Refusal::unrelated(error) } else { refusal(error) }
+    })
 }
 
-fn is_tiled_json(text: &Text) -> bool {
-    /// What only a map has at its top level.
-    #[derive(Deserialize)]
-    #[expect(dead_code, reason = "it only has to parse")]
-    struct MapKeys {
-        orientation: String,
-        tilewidth: IgnoredAny,
-        tilesets: Vec<IgnoredAny>,
-        layers: Vec<IgnoredAny>,
-    }
-    text.body.contains("\"tilewidth\"") && parse_json::<MapKeys>(text).is_ok()
+pub(super) fn read_ldtk(request: &ReadRequest) -> Reading {
+    ldtk::read(request, request.level).map_err(refusal)
 }
 
-/// Reads a map. Of an LDtk project it reads every level, unless `level` names one.
-pub(crate) fn read(request: &ReadRequest, level: Option<&str>) -> Result<Sheet> {
-    let sheet = if has_levels(request.path) { ldtk::read(request, level) } else { tiled::read(request) };
-    sheet.in_file(request.path)
-}
-
-/// What a search takes a map for. One that its editor opens, but that gives no picture, is listed as left out.
-pub(super) fn classify(path: &Path, files: &Files) -> FileClass {
-    // Translation memories are `.tmx` too.
-    if extension(path) == "tmx" && text::read(path, files).is_ok_and(|text| text.body.contains("<tmx")) {
-        return FileClass::Other;
-    }
-    let is_too_large = |sheet: &Sheet| {
-        let mut sizes = sheet.cells[..sheet.maps.len()].iter().map(|cell| cell.size);
-        sizes.any(|size| limits::picture(size.width.into(), size.height.into()).is_err())
-    };
-    match read(&ReadRequest::whole_file(path, files), None) {
-        Ok(sheet) if is_too_large(&sheet) => FileClass::Unread(TOO_LARGE),
-        Err(error) if error.kind() == ErrorKind::Io(io::ErrorKind::NotFound) => FileClass::Unread(INCOMPLETE),
-        _ => FileClass::Sheet,
-    }
-}
-
-/// Whether this is the name of a file that holds several levels.
-pub(crate) fn has_levels(path: &Path) -> bool {
-    extension(path) == "ldtk"
+/// An editor opens a map whose art is missing, so that is no fault of the map.
+fn refusal(error: Error) -> Refusal {
+    let is_incomplete = error.kind() == ErrorKind::Io(io::ErrorKind::NotFound);
+    Refusal::new(if is_incomplete { FileClass::Unread(INCOMPLETE) } else { FileClass::Faulty }, error)
 }
 
 /// Mirrors a box of this size within itself: left to right, top to bottom, or both.

@@ -50,7 +50,7 @@ fn is_in_ignored_folder(entry: &Path) -> bool {
     entry.parent().is_some_and(|folder| folder.as_os_str().as_encoded_bytes().ends_with(b"~"))
 }
 
-fn declared_guid(path: &Path, files: &Files) -> Option<(String, PathBuf)> {
+pub(super) fn declared_guid(path: &Path, files: &Files) -> Option<(String, PathBuf)> {
     if extension(path) != "meta" {
         return None;
     }

@@ -33,6 +33,7 @@ pub(super) struct ImageMeta {
 }
 
 /// A sprite, measured as Unity does: with y upward.
+#[derive(Debug)]
 pub(super) struct MetaSprite {
     pub name: String,
     pub source: SpriteSource,
@@ -43,7 +44,7 @@ pub(super) struct MetaSprite {
 }
 
 /// A rectangle of an image, in pixels from its lower left corner.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct MetaRect {
     lower_left: [f64; 2],
     size: [f64; 2],
@@ -56,7 +57,7 @@ impl MetaRect {
 }
 
 /// The picture that a sprite is part of.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum SpriteSource {
     Image,
     /// By its number. The sprite's rectangle holds all that is drawn in it.

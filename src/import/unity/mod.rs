@@ -17,33 +17,25 @@ use self::{
     meta::{ImageMeta, MULTIPLE_SPRITES, MetaSprite, SpriteSource},
     sprites::{BROKEN_CLIP, ClipSprites, FoundSprite},
 };
-use super::{FileClass, ReadRequest, aseprite, atlas::Atlas, page::AtlasPage, picture, text, text::Place};
+use super::{
+    FileClass, ReadRequest, Reading, Refusal, UnreadFormat, aseprite, atlas::Atlas, page::AtlasPage, picture, text,
+    text::Place,
+};
 use crate::{
-    base::{Diagnostic, Error, Files, Result, Text, limits},
+    base::{Diagnostic, Error, Files, NoteKind, Result, Text, limits},
+    import::Format,
     infer::names::sequences_from_names,
-    sheet::{Sequence, Sheet, Step, notes::quoted, order::CellOrder},
+    sheet::{Layout, Sequence, Sheet, Step, notes::quoted, order::CellOrder},
 };
 
-/// What a search should take an `.anim` file for.
-pub(super) fn classify_clip(path: &Path, files: &Files) -> Result<FileClass> {
-    if files.length(path).is_some_and(|length| length > limits::TEXT.most) {
-        return Ok(FileClass::Other);
-    }
-    // Other programs use the extension too, not always for text. Git LFS leaves a pointer, which is to be reported.
-    if !files.starts_with(path, b"version ") && !begins_as_yaml(path, files) {
-        return Ok(FileClass::Other);
-    }
-    let text = text::read(path, files)?;
-    if !clip::mentions_a_sprite(&text) || yaml::values(&text.body) > limits::VALUES.most {
-        return Ok(FileClass::Other);
-    }
-    let clip = UnityClip::parse(&text)?;
-    if clip.curves.is_empty() {
-        return Ok(FileClass::Other);
-    }
-    let sprites = ClipSprites::find(&clip, path, files);
-    Ok(sprites.why_unread()?.map_or(FileClass::Sheet, FileClass::Unread))
-}
+const BINARY_CLIP: UnreadFormat = UnreadFormat {
+    name: "binary Unity clip",
+    advice: "in Unity, set Project Settings > Editor > Asset Serialization to Force Text",
+};
+const NO_SPRITES: UnreadFormat = UnreadFormat {
+    name: "spriteless Unity clip",
+    advice: "only a clip that sets the Sprite of a Sprite Renderer or an Image is drawn",
+};
 
 fn begins_as_yaml(path: &Path, files: &Files) -> bool {
     // Enough for a byte-order mark and `%YAML` in UTF-16.
@@ -51,24 +43,41 @@ fn begins_as_yaml(path: &Path, files: &Files) -> bool {
 }
 
 /// A sequence for each object whose sprite a clip sets. The cells are its sprites, in order of first use.
-pub(super) fn read_clip(path: &Path, files: &Files) -> Result<Sheet> {
+pub(super) fn read_clip(request: &ReadRequest) -> Reading {
+    let ReadRequest { path, files, .. } = *request;
+    // A binary clip begins with the length of its header in four bytes, of which the highest two are 0.
+    if files.starts_with(path, &[0, 0]) {
+        return Err(Refusal::unread(BINARY_CLIP));
+    }
+    // Other programs use the extension too, not always for text. Git LFS leaves a pointer, which is to be reported.
+    let is_unitys = files.starts_with(path, b"version ") || begins_as_yaml(path, files);
+    cut_clip(request).map_err(|refusal| if is_unitys { refusal } else { Refusal::unrelated(refusal) })
+}
+
+fn cut_clip(request: &ReadRequest) -> Reading {
+    let ReadRequest { path, files, .. } = *request;
+    // The clips of 3D models can be past every limit.
+    if let Err(why) = limits::TEXT.check(files.length(path).unwrap_or(0)) {
+        return Err(Refusal::new(FileClass::Unread(NO_SPRITES), why));
+    }
     let text = text::read(path, files)?;
     let clip = clip::mentions_a_sprite(&text).then(|| UnityClip::parse(&text)).transpose()?;
     let Some(clip) = clip.filter(|clip| !clip.curves.is_empty()) else {
-        let hint = "only a Unity clip that sets the Sprite of a Sprite Renderer or an Image is a sheet";
-        return Err(Diagnostic::new("this clip animates no sprite").with_hint(hint).into());
+        let problem = Diagnostic::new("this clip animates no sprite").with_hint(NO_SPRITES.advice);
+        return Err(Refusal::new(FileClass::Unread(NO_SPRITES), problem));
     };
     let sprites = ClipSprites::find(&clip, path, files);
     match sprites.why_unread()? {
         Some(BROKEN_CLIP) if !sprites.folders.is_project => {
             let hint = "keep the clip in its project's `Assets` folder, or beside its images and their `.meta` files";
-            return Err(Diagnostic::new("cannot find the sprites of this clip").with_hint(hint).into());
+            let problem = Diagnostic::new("cannot find the sprites of this clip").with_hint(hint);
+            return Err(Refusal::new(FileClass::Unread(BROKEN_CLIP), problem));
         }
-        Some(format) => return Err(format.error()),
+        Some(format) => return Err(Refusal::unread(format)),
         None => {}
     }
 
-    let mut atlas = Atlas::new("a Unity clip", files);
+    let mut atlas = Atlas::new(files);
     let mut cell_of = HashMap::new();
     let mut aseprite_files = HashMap::new();
     let clip_name = picture::name(path);
@@ -133,7 +142,9 @@ fn add_sprite(atlas: &mut Atlas, page: AtlasPage, sprite: &MetaSprite, source: &
     let region = sprite.region(image_size);
     let is_off_image = region.cutout().is_ok_and(|cutout| cutout.stored.intersection(image_size.rect()).is_empty());
     if is_off_image {
-        atlas.sheet.add_note("sprites that lie wholly off their image are blank; slice the image again");
+        atlas
+            .sheet
+            .add_note(NoteKind::Broken, "sprites that lie wholly off their image are blank; slice the image again");
         atlas.add_blank(&sprite.name)?.pivot = Some([0.0; 2]);
         return Ok(());
     }
@@ -145,17 +156,22 @@ fn add_sprite(atlas: &mut Atlas, page: AtlasPage, sprite: &MetaSprite, source: &
 fn note_what_is_left_out(sheet: &mut Sheet, path: &Path, clip: &UnityClip, sprites: &ClipSprites) {
     if !clip.other_properties.is_empty() {
         let names = quoted(&clip.other_properties);
-        sheet.add_note(format!("only the clip's sprites are drawn, though it also animates {names}"));
+        sheet
+            .add_note(NoteKind::LeftOut, format!("only the clip's sprites are drawn, though it also animates {names}"));
     }
     if clip.curves.len() > 1 {
         sheet.add_note(
+            NoteKind::LeftOut,
             "the clip sets the sprites of several objects, and does not say where they are; each is a sequence",
         );
     }
     let mut scales: Vec<f64> = sprites.found.values().map(|sprite| sprite.meta.pixels_per_unit).collect();
     scales.dedup();
     if scales.len() > 1 {
-        sheet.add_note("the clip's images differ in Pixels Per Unit; their pixels are shown as stored");
+        sheet.add_note(
+            NoteKind::LeftOut,
+            "the clip's images differ in Pixels Per Unit; their pixels are shown as stored",
+        );
     }
     if !clip.has_settings {
         let hint = "restore the clip, or save it again in Unity";
@@ -171,7 +187,10 @@ fn note_what_is_left_out(sheet: &mut Sheet, path: &Path, clip: &UnityClip, sprit
     }
     for (image, error) in &sprites.damaged {
         let name = image.file_name().unwrap_or_default().display();
-        sheet.add_note(format!("`{name}.meta` cannot be read, so the steps that show its sprites are blank"));
+        sheet.add_note(
+            NoteKind::Broken,
+            format!("`{name}.meta` cannot be read, so the steps that show its sprites are blank"),
+        );
         sheet.warnings.extend_from_slice(error.diagnostics());
     }
     if sprites.has_other_art {
@@ -186,7 +205,7 @@ pub(crate) fn sliced_if_possible(mut plain: Sheet, image: &Path, files: &Files) 
     match slices_of(image, &meta, files) {
         Ok(sliced) => sliced.unwrap_or(plain),
         Err(error) => {
-            plain.notes.push("the image's `.meta` cannot be read, so its slices are not used".into());
+            plain.add_note(NoteKind::Broken, "the image's `.meta` cannot be read, so its slices are not used");
             plain.warnings.extend_from_slice(error.in_file(&meta).diagnostics());
             plain
         }
@@ -197,7 +216,7 @@ pub(crate) fn sliced_if_possible(mut plain: Sheet, image: &Path, files: &Files) 
 fn slices_of(image: &Path, meta_path: &Path, files: &Files) -> Result<Option<Sheet>> {
     // Other engines write `.meta` files too.
     let sliced_mode = format!("spriteMode: {MULTIPLE_SPRITES}");
-    if files.length(meta_path).is_none() || !text::read(meta_path, files)?.body.contains(&sliced_mode) {
+    if !files.exists(meta_path) || !text::read(meta_path, files)?.body.contains(&sliced_mode) {
         return Ok(None);
     }
     let meta = ImageMeta::of(image, files)?;
@@ -207,14 +226,29 @@ fn slices_of(image: &Path, meta_path: &Path, files: &Files) -> Result<Option<She
     read_slices(meta_path, files).map(Some)
 }
 
+pub(super) fn read_meta(request: &ReadRequest) -> Reading {
+    Ok(read_slices(request.path, request.files)?)
+}
+
+/// The GUID and the sprites of a `.meta`, without the settings that each version of Unity writes anew.
+#[cfg(feature = "golden")]
+pub(super) fn gist_of_meta(path: &Path, files: &Files) -> Option<String> {
+    let (guid, image) = guids::declared_guid(path, files)?;
+    let meta = ImageMeta::of(&image, files).ok()?;
+    Some(format!("{guid} {} {:?}", meta.pixels_per_unit, meta.sprites))
+}
+
 /// The sprites that the `.meta` file at `path` defines, in its order.
-pub(super) fn read_slices(path: &Path, files: &Files) -> Result<Sheet> {
+fn read_slices(path: &Path, files: &Files) -> Result<Sheet> {
     let image = path.with_extension("");
     let meta = ImageMeta::of(&image, files)?;
-    if meta.sprites.is_empty() || !Sheet::is_picture_file(&image) {
+    if meta.sprites.is_empty() || !Format::Image.matches(&image) {
         return Err(Error::new("this is not the `.meta` of an image that Unity takes sprites from"));
     }
-    let mut atlas = Atlas::new(Sheet::SLICED_IMAGE, files);
+    let mut atlas = Atlas::new(files);
+    atlas.sheet.format = "a Unity sprite sheet";
+    atlas.sheet.layout = Layout::Slices;
+    atlas.sheet.is_from_engine = true;
     let page = atlas.pages.at(&image)?;
     let source = text::without_body(path);
     for sprite in &meta.sprites {

@@ -12,9 +12,8 @@ use super::{
     meta::ImageMeta,
 };
 use crate::{
-    base::{Error, Files, Result, file_names::is_aseprite},
-    import::UnreadFormat,
-    sheet::Sheet,
+    base::{Error, Files, Result},
+    import::{Format, UnreadFormat},
 };
 
 pub(super) const BROKEN_CLIP: UnreadFormat = UnreadFormat {
@@ -65,7 +64,7 @@ impl<'a> ClipSprites<'a> {
 
     fn look_up(&mut self, reference: &'a SpriteReference, files: &Files) {
         match self.folders.find(&reference.guid, files) {
-            Some(image) if Sheet::is_picture_file(&image) || is_aseprite(&image) => {
+            Some(image) if Format::Image.matches(&image) || Format::Aseprite.matches(&image) => {
                 let meta = match ImageMeta::of(&image, files) {
                     Ok(meta) => meta,
                     Err(error) => {

@@ -72,6 +72,7 @@ impl YamlNode<'_> {
         self.scalar.parse().map_err(|_| self.error("expected a whole number"))
     }
 
+    #[track_caller]
     pub fn error(&self, message: impl Display) -> Error {
         error_at(self.text, self.start, message)
     }

@@ -10,13 +10,17 @@ mod neighbours;
 mod score;
 mod suggest;
 
-use std::{cell::OnceCell, path::Path};
+use std::{
+    cell::OnceCell,
+    path::{Path, PathBuf},
+};
 
 use self::{axis::Axis, score::RankedCells, suggest::as_options};
+use super::cuts::crossed_cuts;
 use crate::{
-    base::{Diagnostic, Files, Result, Rgba, Size, words},
+    base::{Diagnostic, Note, NoteKind, Result, Rgba, Size, words},
     sheet::{
-        Art, Cell, Sheet, SheetOptions,
+        Art, Cell, Sheet,
         grid::{CellGrid, GridCut},
     },
 };
@@ -30,34 +34,23 @@ const MOST_SUGGESTIONS: usize = 4;
 /// A grid with more cells than this is not tried.
 const MOST_TRIED_CELLS: u64 = 20_000;
 
-impl Sheet {
-    /// Whether this file is a still image that is surely a strip or a grid of several cells. It decodes the image.
-    pub(crate) fn is_surely_a_grid(path: &Path, files: &Files) -> bool {
-        Self::sure_grid(path, files).is_some()
-    }
-
-    /// The same, for a grid of one row.
-    #[cfg(feature = "search")]
-    pub(crate) fn is_surely_a_strip(path: &Path, files: &Files) -> bool {
-        Self::sure_grid(path, files).is_some_and(|sheet| sheet.columns == Some(sheet.cells.len()))
-    }
-
-    fn sure_grid(path: &Path, files: &Files) -> Option<Self> {
-        let options = SheetOptions { still_if_unsure: true, ..SheetOptions::default() };
-        Self::open(path, &options, files).ok().filter(|sheet| sheet.grid.is_some() && sheet.cells.len() > 1)
-    }
-}
-
-/// The one grid that the evidence allows, which is said in the sheet's notes; `None` for a single picture.
-pub(crate) fn grid(path: &Path, sheet: &mut Sheet, options: &SheetOptions, files: &Files) -> Result<Option<CellGrid>> {
-    let size = sheet.cells[0].size;
+/// The one grid that the evidence allows, or `None` for a single picture; and a note that says which.
+///
+/// A doubt is an error, unless the image is to be `still_if_unsure`.
+pub(crate) fn guess(
+    path: &Path,
+    image: &Cell,
+    still_if_unsure: bool,
+    neighbours: impl FnOnce() -> Vec<(PathBuf, Cell)>,
+) -> Result<(Option<CellGrid>, Note)> {
+    let size = image.size;
     let finding = match counted_cell(path, size) {
         // The name is enough, so nothing is decoded.
         Some(finding) => finding,
         None => {
-            let image = ImageEvidence::of(&sheet.cells[0])?;
-            let finding = image.finding_with_neighbours(path, files);
-            if let (GridFinding::Doubt(scored), false) = (&finding, options.still_if_unsure) {
+            let image = ImageEvidence::of(image)?;
+            let finding = image.finding_with_neighbours(path, neighbours);
+            if let (GridFinding::Doubt(scored), false) = (&finding, still_if_unsure) {
                 return Err(image.doubt(scored).into());
             }
             finding
@@ -67,26 +60,28 @@ pub(crate) fn grid(path: &Path, sheet: &mut Sheet, options: &SheetOptions, files
     let note = match finding {
         GridFinding::Cell(cell, evidence) => {
             let cells = words::count(size.area() / cell.area(), "cell");
-            sheet.notes.push(format!("using {cell_option} {cell} ({cells}), going by {evidence}"));
-            return Ok(Some(of_cells(cell)));
+            let message = format!("using {cell_option} {cell} ({cells}), going by {evidence}");
+            return Ok((Some(of_cells(cell)), Note::new(NoteKind::Guessed, message)));
         }
-        GridFinding::UnevenCount(count) if !options.still_if_unsure => {
+        GridFinding::UnevenCount(count) if !still_if_unsure => {
             let problem = format!("the name says {count} frames, but they do not divide a width of {}", size.width);
             let evenly = as_options(gapless(GridCut::Grid([count, 1])));
             let hint = format!("pass {evenly} to cut it as evenly as can be, or {cell_option} WxH");
             return Err(Diagnostic::new(problem).with_hint(hint).into());
         }
         // In a search, the option would cut every image alike.
-        GridFinding::OnePicture if options.still_if_unsure => "no grid found, so it is shown as one picture".into(),
+        GridFinding::OnePicture if still_if_unsure => {
+            Note::new(NoteKind::Guessed, "no grid found, so it is shown as one picture")
+        }
         GridFinding::OnePicture => {
-            format!("no grid found, so showing the whole {size} image; pass {cell_option} WxH to cut it")
+            let message = format!("no grid found, so showing the whole {size} image; pass {cell_option} WxH to cut it");
+            Note::new(NoteKind::Guessed, message)
         }
         GridFinding::Doubt(_) | GridFinding::UnevenCount(_) => {
-            "its grid is in doubt, so it is shown as one picture".into()
+            Note::new(NoteKind::Guessed, "its grid is in doubt, so it is shown as one picture")
         }
     };
-    sheet.notes.push(note);
-    Ok(None)
+    Ok((None, note))
 }
 
 /// The conclusion about an image.
@@ -135,12 +130,12 @@ impl<'a> ImageEvidence<'a> {
         Ok(Self { art, size, axes, key, ranked: OnceCell::new() })
     }
 
-    fn finding_with_neighbours(&self, path: &Path, files: &Files) -> GridFinding {
+    fn finding_with_neighbours(&self, path: &Path, neighbours: impl FnOnce() -> Vec<(PathBuf, Cell)>) -> GridFinding {
         let finding = self.finding(path);
         if let (GridFinding::Doubt(_), Some(ranked)) = (&finding, self.ranked.get()) {
             let candidates: Vec<Size> = ranked.candidates().collect();
-            if let Some(cell) = neighbours::shared_cell(path, &candidates, files)
-                && self.passes_lints(of_cells(cell))
+            if let Some(cell) = neighbours::shared_cell(&candidates, neighbours)
+                && self.cuts_cleanly(of_cells(cell))
             {
                 return GridFinding::Cell(cell, "the images beside it");
             }
@@ -181,7 +176,7 @@ impl<'a> ImageEvidence<'a> {
         match ranked.sure().filter(|&cell| {
             !gutters::may_be_several(axes, cell)
                 && !gutters::may_be_cropped(axes, cell)
-                && self.passes_lints(of_cells(cell))
+                && self.cuts_cleanly(of_cells(cell))
         }) {
             Some(cell) => GridFinding::Cell(cell, "how alike its cells are"),
             // A name that gives the size of the whole image is that of a cursor or an icon.
@@ -201,22 +196,22 @@ impl<'a> ImageEvidence<'a> {
         let has_seams = self.axes.as_ref().is_some_and(|[across, down]| {
             across.crossing(cell.width as usize).max(down.crossing(cell.height as usize)) < score::MOST_CROSSING
         });
-        self.key.is_none() && (is_strip || has_seams) && self.passes_lints(of_cells(cell))
+        self.key.is_none() && (is_strip || has_seams) && self.cuts_cleanly(of_cells(cell))
     }
 
-    /// Whether the lints find nothing wrong with the image when it is cut this way.
-    fn passes_lints(&self, grid: CellGrid) -> bool {
+    /// Whether a grid leaves the drawings whole, and leaves no empty cell between those of a single row.
+    fn cuts_cleanly(&self, grid: CellGrid) -> bool {
         // A copy of the cell that does not count toward the limit on decoded art, since its cuts are soon dropped.
         let art = self.art.clone();
-        let mut sheet = Sheet::new("", vec![Cell::new("", self.size, move || Ok(art))]);
+        let mut sheet = Sheet::of_picture(Cell::new("", self.size, move || Ok(art)));
         let Some(layout) = grid.over(&sheet).ok().filter(|layout| layout.least_cells() <= MOST_TRIED_CELLS) else {
             return false;
         };
-        if layout.cut(&mut sheet).is_err() {
-            return false;
-        }
-        sheet.ensure_a_sequence();
-        sheet.lint().is_ok_and(|lints| lints.is_empty())
+        let (Ok(()), Some(columns)) = (layout.cut(&mut sheet), sheet.columns()) else { return false };
+        let Ok(art) = sheet.cells.iter().map(Cell::art).collect::<Result<Vec<_>>>() else { return false };
+        let stretches = art.chunk_by(|a, b| a.rect().is_empty() == b.rect().is_empty());
+        let has_hole = columns == art.len() && stretches.filter(|cells| !cells[0].rect().is_empty()).count() > 1;
+        !has_hole && crossed_cuts(&sheet.cells, &art, columns).is_empty()
     }
 
     /// The error that lists the likely ways to cut the image, best first.
@@ -225,7 +220,7 @@ impl<'a> ImageEvidence<'a> {
         let mut tried = Vec::new();
         let mut likely = Vec::new();
         for grid in self.axes.iter().flat_map(|axes| suggest::likely_grids(axes, size, scored)) {
-            if likely.len() < MOST_SUGGESTIONS && !tried.contains(&grid) && self.passes_lints(grid) {
+            if likely.len() < MOST_SUGGESTIONS && !tried.contains(&grid) && self.cuts_cleanly(grid) {
                 likely.push(as_options(grid));
             }
             tried.push(grid);

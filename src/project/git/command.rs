@@ -14,15 +14,23 @@ use crate::{
     output::resolve,
 };
 
+/// Overrides a user's setting that hides changes in submodules.
+const ALL_SUBMODULES: &str = "--ignore-submodules=none";
+/// Git sets these for its hooks. They would lead a command that is meant for a submodule to the outer repository.
+const REPOSITORY_VARIABLES: [&str; 3] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
+
 /// What a revision has at a path.
 #[derive(Clone, PartialEq, Eq)]
-pub(crate) enum TreeEntry {
+pub(super) enum TreeEntry {
     Absent,
     /// With the id of its blob.
     File(String),
     /// With the id of the blob that holds its target.
     Link(String),
-    Submodule,
+    /// With the id of its commit.
+    Submodule(String),
+    /// Another checkout, which this one does not track.
+    Checkout,
 }
 
 impl TreeEntry {
@@ -30,7 +38,7 @@ impl TreeEntry {
         match mode {
             "000000" => Self::Absent,
             "120000" => Self::Link(id.into()),
-            "160000" => Self::Submodule,
+            "160000" => Self::Submodule(id.into()),
             _ => Self::File(id.into()),
         }
     }
@@ -38,15 +46,34 @@ impl TreeEntry {
 
 /// The checkout that holds the current folder. The paths that it takes and gives are absolute.
 #[derive(Clone)]
-pub(crate) struct Repository {
+pub(super) struct Repository {
     /// Without links.
     pub root: PathBuf,
+    is_submodule: bool,
+}
+
+/// What Git's index has at a path.
+pub(super) struct TrackedFile {
+    pub path: PathBuf,
+    pub entry: TreeEntry,
+    /// Whether a sparse checkout leaves it out of the working tree.
+    pub is_left_out: bool,
 }
 
 impl Repository {
     pub fn find() -> Result<Self> {
-        let printed = Self { root: ".".into() }.run(&["rev-parse", "--show-toplevel"])?;
-        Ok(Self { root: resolve(&printed_path(printed.trim_ascii_end())) })
+        let printed = Self { root: ".".into(), is_submodule: false }.run(&["rev-parse", "--show-toplevel"])?;
+        Ok(Self { root: resolve(&printed_path(printed.trim_ascii_end())), is_submodule: false })
+    }
+
+    /// The submodule at this path, if it is checked out.
+    pub fn submodule(path: &Path) -> Option<Self> {
+        path.join(".git").exists().then(|| Self { root: path.into(), is_submodule: true })
+    }
+
+    /// The id of a revision that has no files.
+    pub fn empty_tree(&self) -> Result<String> {
+        self.id(&["hash-object", "-t", "tree", "--stdin"])
     }
 
     /// The id of the commit or the tree that a user's name stands for.
@@ -70,7 +97,7 @@ impl Repository {
         // `git diff` would write the index. Without that, `diff-index` also lists each file that has only a new
         // timestamp, as all do in a copied checkout. So a file must also be staged, or modified by its contents.
         let commands: [&[&str]; _] = [
-            &["diff-index", "-z", "--raw", "--no-renames", id, "--"],
+            &["diff-index", "-z", "--raw", "--no-renames", ALL_SUBMODULES, id, "--"],
             &["diff-index", "-z", "--name-only", "--no-renames", "--cached", id, "--"],
             &["ls-files", "-z", "--modified"],
             &["ls-files", "-z", "--others", "--exclude-standard"],
@@ -81,29 +108,39 @@ impl Repository {
         let mut differences = BTreeMap::new();
         for name in records(untracked) {
             // Git lists another checkout as a folder.
-            let entry = if name.ends_with(b"/") { TreeEntry::Submodule } else { TreeEntry::Absent };
+            let entry = if name.ends_with(b"/") { TreeEntry::Checkout } else { TreeEntry::Absent };
             differences.insert(self.path_of(name), entry);
         }
         let changed: HashSet<PathBuf> =
             records(staged).chain(records(modified)).map(|name| self.path_of(name)).collect();
         for (path, entries) in self.parse_raw_diff(suspected) {
-            if entries.actual == TreeEntry::Submodule {
-                differences.insert(path, TreeEntry::Submodule);
-            } else if changed.contains(&path) {
+            if matches!(entries.actual, TreeEntry::Submodule(_)) || changed.contains(&path) {
                 differences.insert(path, entries.expected);
             }
         }
         Ok(differences)
     }
 
-    pub fn tracked_files(&self) -> Result<Vec<PathBuf>> {
-        let printed = self.run(&["ls-files", "-z"])?;
-        Ok(records(&printed).map(|name| self.path_of(name)).collect())
+    pub fn tracked_files(&self) -> Result<Vec<TrackedFile>> {
+        let printed = self.run(&["ls-files", "-z", "-t", "--stage"])?;
+        let mut tracked = Vec::new();
+        for record in records(&printed) {
+            let Some(tab) = record.iter().position(|&byte| byte == b'\t') else { continue };
+            let header = String::from_utf8_lossy(&record[..tab]);
+            if let [tag, mode, id, _stage] = header.split(' ').collect::<Vec<_>>()[..] {
+                let path = self.path_of(&record[tab + 1..]);
+                let is_left_out = tag == "S" && path.symlink_metadata().is_err();
+                tracked.push(TrackedFile { path, entry: TreeEntry::new(mode, id), is_left_out });
+            }
+        }
+        Ok(tracked)
     }
 
     /// What two revisions have wherever they differ.
     pub fn differences(&self, ids: Sides<&str>) -> Result<Vec<(PathBuf, Sides<TreeEntry>)>> {
-        let printed = self.run(&["diff-tree", "-r", "-z", "--raw", "--no-renames", ids.expected, ids.actual, "--"])?;
+        let Sides { expected, actual } = ids;
+        let printed =
+            self.run(&["diff-tree", "-r", "-z", "--raw", "--no-renames", ALL_SUBMODULES, expected, actual, "--"])?;
         Ok(self.parse_raw_diff(&printed))
     }
 
@@ -154,6 +191,9 @@ impl Repository {
     fn run(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Vec<u8>> {
         let mut command = Command::new("git");
         command.args(arguments).current_dir(&self.root).env("GIT_OPTIONAL_LOCKS", "0").stdin(Stdio::null());
+        for variable in REPOSITORY_VARIABLES.iter().filter(|_| self.is_submodule) {
+            command.env_remove(variable);
+        }
         let output = command.output().map_err(|error| {
             Diagnostic::new(format!("cannot run git: {error}")).with_kind(ErrorKind::Io(error.kind()))
         })?;

@@ -1,7 +1,7 @@
 //! The files of a Git revision.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, HashMap},
     ffi::OsString,
     fs,
     io::{self, Cursor},
@@ -10,7 +10,7 @@ use std::{
 };
 
 use super::command::{Repository, TreeEntry};
-use crate::base::{Disk, FileKind, FileSource, ReadSeek, lock};
+use crate::base::{Disk, EntryKind, FileKind, FileSource, ReadSeek, lock};
 
 /// Linux takes a longer chain of links for a loop.
 const MOST_LINKS: usize = 40;
@@ -18,8 +18,9 @@ const MOST_LINKS: usize = 40;
 /// The disk, with a revision's own files wherever it differs from the working tree.
 ///
 /// So Git is asked only for what changed, and art that Git ignores or that lies outside the checkout is still there.
-pub(crate) struct GitRevision {
-    repository: Repository,
+pub(super) struct GitRevision {
+    /// The checkout, and after it its submodules.
+    repositories: Vec<Repository>,
     /// Where relative paths start. Like the keys below, it is absolute and has no links in it.
     current_folder: PathBuf,
     overrides: BTreeMap<PathBuf, RevisionFile>,
@@ -35,10 +36,22 @@ struct RevisionFile {
 }
 
 impl GitRevision {
-    pub fn new(repository: Repository, current_folder: PathBuf, differences: BTreeMap<PathBuf, TreeEntry>) -> Self {
-        let files = differences.into_iter().filter(|(_, entry)| *entry != TreeEntry::Submodule);
+    pub fn new(
+        repositories: Vec<Repository>,
+        current_folder: PathBuf,
+        differences: BTreeMap<PathBuf, TreeEntry>,
+    ) -> Self {
+        let files = differences
+            .into_iter()
+            .filter(|(_, entry)| !matches!(entry, TreeEntry::Submodule(_) | TreeEntry::Checkout));
         let overrides = files.map(|(path, entry)| (path, RevisionFile { entry, contents: OnceLock::new() })).collect();
-        Self { repository, current_folder, overrides, disk_links: Mutex::default() }
+        Self { repositories, current_folder, overrides, disk_links: Mutex::default() }
+    }
+
+    /// The innermost repository that holds a located path.
+    fn repository_of(&self, place: &Path) -> &Repository {
+        let innermost = self.repositories.iter().rfind(|repository| place.starts_with(&repository.root));
+        innermost.unwrap_or(&self.repositories[0])
     }
 
     /// The absolute path without links, as the revision has them.
@@ -56,7 +69,7 @@ impl GitRevision {
             }
             place.push(part);
             let target = match self.overrides.get(&place).map(|file| &file.entry) {
-                Some(TreeEntry::Link(id)) => self.repository.link_target(id).ok(),
+                Some(TreeEntry::Link(id)) => self.repository_of(&place).link_target(id).ok(),
                 Some(_) => None,
                 None => self.link_on_disk(&place),
             };
@@ -83,17 +96,17 @@ impl GitRevision {
     fn contents(&self, place: &Path) -> Option<io::Result<Arc<[u8]>>> {
         let file = self.overrides.get(place)?;
         let TreeEntry::File(id) = &file.entry else { return None };
-        let fetch = || match self.repository.checked_out(id, place) {
+        let fetch = || match self.repository_of(place).checked_out(id, place) {
             Ok(bytes) => Ok(bytes.into()),
             Err(error) => Err(error.diagnostics()[0].message().to_owned()),
         };
         Some(file.contents.get_or_init(fetch).clone().map_err(io::Error::other))
     }
 
-    /// The overrides inside a located folder: the rest of each path, and whether the revision has anything there.
-    fn below<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = (&'a Path, bool)> {
+    /// The overrides inside a located folder: the rest of each path, and what the revision has there.
+    fn below<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = (&'a Path, &'a TreeEntry)> {
         let later = self.overrides.range(folder.to_path_buf()..).skip_while(move |(path, _)| *path == folder);
-        later.map_while(move |(path, file)| Some((path.strip_prefix(folder).ok()?, file.entry != TreeEntry::Absent)))
+        later.map_while(move |(path, file)| Some((path.strip_prefix(folder).ok()?, &file.entry)))
     }
 }
 
@@ -112,27 +125,33 @@ impl FileSource for GitRevision {
         match self.contents(&place) {
             // A failure is reported when the file is opened.
             Some(contents) => Some(FileKind::File(contents.map_or(0, |bytes| bytes.len() as u64))),
-            None if self.below(&place).any(|(_, is_there)| is_there) => Some(FileKind::Folder),
+            None if self.below(&place).any(|(_, entry)| *entry != TreeEntry::Absent) => Some(FileKind::Folder),
             None if self.overrides.contains_key(&place) => None,
             None => Disk.kind(&place),
         }
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
+        Ok(self.entries(folder)?.into_iter().map(|(name, _)| name).collect())
+    }
+
+    fn entries(&self, folder: &Path) -> io::Result<Vec<(OsString, EntryKind)>> {
         let place = self.locate(folder);
-        let mut names = match Disk.list(&place) {
-            Ok(names) => BTreeSet::from_iter(names),
-            Err(_) if self.kind(&place) == Some(FileKind::Folder) => BTreeSet::new(),
+        let mut entries = match Disk.entries(&place) {
+            Ok(entries) => HashMap::<_, _>::from_iter(entries),
+            Err(_) if self.kind(&place) == Some(FileKind::Folder) => HashMap::new(),
             Err(error) => return Err(error),
         };
-        for (rest, is_there) in self.below(&place) {
-            if is_there {
-                names.extend(rest.iter().next().map(OsString::from));
-            } else {
-                names.remove(rest.as_os_str());
-            }
+        for (rest, entry) in self.below(&place) {
+            let Some(name) = rest.iter().next() else { continue };
+            match entry {
+                TreeEntry::Absent => entries.remove(rest.as_os_str()),
+                _ if name != rest => entries.insert(name.into(), EntryKind::Folder),
+                TreeEntry::File(_) => entries.insert(name.into(), EntryKind::File),
+                _ => entries.insert(name.into(), EntryKind::Other),
+            };
         }
-        Ok(names.into_iter().collect())
+        Ok(entries.into_iter().collect())
     }
 
     fn canonical(&self, path: &Path) -> io::Result<PathBuf> {

@@ -1,9 +1,6 @@
 //! One picture or animation on the page.
 
-use std::{
-    collections::HashSet,
-    io::{self, Write},
-};
+use std::io::{self, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
@@ -11,7 +8,7 @@ use crate::{
     base::{Result, Size, Time},
     encode::png_bytes,
     output::Format,
-    pipeline::{Animation, Input},
+    pipeline::Animation,
     sheet::Cell,
 };
 
@@ -48,7 +45,7 @@ pub(super) enum Media {
 
 impl Card {
     /// A card that holds one cell, reduced if it is large.
-    pub fn of_cell(cell: &Cell) -> Result<Self> {
+    pub(super) fn of_cell(cell: &Cell) -> Result<Self> {
         let pixels = cell.to_pixmap()?;
         let size = fitted(cell.size, Size::new(THUMBNAIL_SIDE, THUMBNAIL_SIDE));
         let media = if size == cell.size {
@@ -57,25 +54,6 @@ impl Card {
             Media::Thumbnail(png_url(&png_bytes(&pixels.thumbnail(size))?), size)
         };
         Ok(Self { name: cell.name.clone(), size: cell.size, length: None, media, links: Vec::new() })
-    }
-
-    /// A card for each drawn cell of a sheet that is in no sequence; none if the input's options choose what to play.
-    pub fn of_unplayed_cells(input: &Input) -> Result<Vec<Self>> {
-        let Input::Sheet(sheet, options) = input else { return Ok(Vec::new()) };
-        if options.chooses_cells() {
-            return Ok(Vec::new());
-        }
-        let steps = sheet.sequences().iter().flat_map(|sequence| &sequence.steps);
-        let mut shown: HashSet<usize> = steps.map(|step| step.cell).collect();
-        let mut cards = Vec::new();
-        // Cells that are only parts of frames are not among these.
-        for step in sheet.choose(options)?.steps {
-            let cell = &sheet.cells()[step.cell];
-            if shown.insert(step.cell) && !cell.art()?.rect().is_empty() {
-                cards.push(Self::of_cell(cell)?);
-            }
-        }
-        Ok(cards)
     }
 
     /// Its size on the page, unless the window is narrower.

@@ -15,10 +15,12 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 pub use self::card::Card;
 use self::card::{EmbeddedPng, Media};
 use crate::{
-    base::{Diagnostic, InFile, Result, lock, words},
+    base::{Diagnostic, Error, InFile, Note, Result, lock, words},
     encode::Settings,
     output::{Format, Output, Target, resolve, write_whole},
-    pipeline::{Animation, Written},
+    pipeline::{Animation, OnProgress, Written},
+    project::{InputResult, Showcase},
+    sheet::Cell,
 };
 
 /// A page of animations, grouped by the input that they came from. Stills, and cells that are in no sequence, are
@@ -40,7 +42,7 @@ struct CardGroup {
     input: String,
     cards: Vec<Card>,
     /// What was decided on the user's behalf.
-    notes: Vec<String>,
+    notes: Vec<Note>,
 }
 
 struct GalleryFailure {
@@ -61,47 +63,6 @@ impl Gallery {
         }
     }
 
-    /// Where it will be saved.
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// Does what [`Animation::render`] does, and also makes a card that links to the outputs.
-    ///
-    /// The card plays one of them. If a browser can play none, it holds a lossless APNG of its own.
-    pub fn render(
-        &self,
-        animation: &Animation,
-        outputs: &[Output],
-        settings: Settings,
-        progress: &(dyn Fn(usize) -> Result<()> + Sync),
-    ) -> Result<(Vec<Written>, Card)> {
-        let (written, media) = match self.playable(outputs) {
-            Some(media) => (animation.render(outputs, settings, progress)?, media),
-            None => {
-                let embedded = Arc::new(Mutex::new(EmbeddedPng::default()));
-                let mut outputs = outputs.to_vec();
-                outputs.push(Output::stream(embedded.clone(), Format::Apng)?);
-                let mut written = animation.render(&outputs, settings, progress)?;
-                written.pop();
-                (written, lock(&embedded).media(animation)?)
-            }
-        };
-        let link = |output: &Output| match &output.target {
-            Target::File { path, .. } => Some((output.format, self.url(path))),
-            Target::Frames(pattern) => Some((output.format, self.url(&pattern.folder) + "/")),
-            Target::Stream(_) | Target::Memory(_) => None,
-        };
-        let card = Card {
-            name: if animation.scene().is_some() { "scene" } else { animation.name() }.into(),
-            size: animation.size(),
-            length: Some((animation.extent().range.len(), animation.duration())),
-            media,
-            links: outputs.iter().filter_map(link).collect(),
-        };
-        Ok((written, card))
-    }
-
     /// The output that shows best in a browser, if one plays there.
     fn playable(&self, outputs: &[Output]) -> Option<Media> {
         let linked = |formats: &[Format]| {
@@ -117,24 +78,17 @@ impl Gallery {
         }
     }
 
-    /// Adds the animations of one input, and what was decided in loading it.
-    pub fn add(&mut self, input: &Path, cards: Vec<Card>, notes: &[String]) {
-        self.animations.extend(CardGroup::new(input, cards, notes));
-    }
-
-    /// Adds an input that is one picture.
-    pub fn add_still(&mut self, input: &Path, cards: Vec<Card>, notes: &[String]) {
-        self.stills.extend(CardGroup::new(input, cards, notes));
-    }
-
-    /// Adds the cards from [`Card::of_unplayed_cells`], less those that an earlier input had too.
-    pub fn add_unplayed_cells(&mut self, input: &Path, mut cards: Vec<Card>) {
-        cards.retain(|card| {
+    /// Adds the cards of one input. Of its cells that are in no sequence, it leaves out those that an earlier one had.
+    pub fn add(&mut self, input: &Path, result: InputResult<Card>) {
+        let InputResult { facts: Some(facts), cards, mut unplayed_cells, .. } = result else { return };
+        let groups = if facts.animations == 0 { &mut self.stills } else { &mut self.animations };
+        groups.extend(CardGroup::new(input, cards, facts.notes));
+        unplayed_cells.retain(|card| {
             let mut hasher = DefaultHasher::new();
             (&card.name, &card.media).hash(&mut hasher);
             self.known_cells.insert(hasher.finish())
         });
-        self.unplayed_cells.extend(CardGroup::new(input, cards, &[]));
+        self.unplayed_cells.extend(CardGroup::new(input, unplayed_cells, Vec::new()));
     }
 
     /// Lists a failure.
@@ -166,7 +120,7 @@ impl Gallery {
 
     /// Writes the page, replacing whatever is there.
     pub fn save(&self) -> Result<()> {
-        write_whole(&self.path, Template::render(self).in_file(&self.path)?.as_bytes())
+        write_whole(&self.path, Template::render(self).map_err(Error::new).in_file(&self.path)?.as_bytes())
     }
 
     /// The relative URL from the page to a file, which still holds when both are moved together.
@@ -191,9 +145,55 @@ impl Gallery {
     }
 }
 
+impl Showcase for Gallery {
+    type Card = Card;
+
+    fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn card(cell: &Cell) -> Result<Card> {
+        Card::of_cell(cell)
+    }
+
+    /// The card plays one of the outputs. If a browser can play none, it holds a lossless APNG of its own.
+    fn render(
+        &self,
+        animation: &Animation,
+        outputs: &[Output],
+        settings: Settings,
+        progress: &OnProgress,
+    ) -> Result<(Vec<Written>, Card)> {
+        let (written, media) = match self.playable(outputs) {
+            Some(media) => (animation.render(outputs, settings, progress)?, media),
+            None => {
+                let embedded = Arc::new(Mutex::new(EmbeddedPng::default()));
+                let mut outputs = outputs.to_vec();
+                outputs.push(Output::stream(embedded.clone(), Format::Apng)?);
+                let mut written = animation.render(&outputs, settings, progress)?;
+                written.pop();
+                (written, lock(&embedded).media(animation)?)
+            }
+        };
+        let link = |output: &Output| match &output.target {
+            Target::File { path, .. } => Some((output.format, self.url(path))),
+            Target::Frames(pattern) => Some((output.format, self.url(&pattern.folder) + "/")),
+            Target::Stream(_) | Target::Memory(_) => None,
+        };
+        let card = Card {
+            name: if animation.scene().is_some() { "scene" } else { animation.name() }.into(),
+            size: animation.size(),
+            length: Some((animation.extent().range.len(), animation.duration())),
+            media,
+            links: outputs.iter().filter_map(link).collect(),
+        };
+        Ok((written, card))
+    }
+}
+
 impl CardGroup {
-    fn new(input: &Path, cards: Vec<Card>, notes: &[String]) -> Option<Self> {
-        (!cards.is_empty()).then(|| Self { input: input.display().to_string(), cards, notes: notes.to_vec() })
+    fn new(input: &Path, cards: Vec<Card>, notes: Vec<Note>) -> Option<Self> {
+        (!cards.is_empty()).then(|| Self { input: input.display().to_string(), cards, notes })
     }
 }
 

@@ -26,7 +26,7 @@ use self::{
 };
 use super::syntax;
 use crate::{
-    base::{Diagnostic, Files, Rect, Result, Text, Time, file_names::folder_of, limits, words},
+    base::{Diagnostic, Files, NoteKind, Rect, Result, Text, Time, file_names::folder_of, limits, words},
     import::{page::EXPORT_AGAIN, text},
     sheet::{Art, Cell, Sheet, cost::Cost, notes::quoted},
 };
@@ -46,12 +46,15 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
     let library = library::resolve(&symbols, parts.cells())?;
     drop(symbols);
 
-    let mut sheet = Sheet::new("an Adobe Animate atlas", Vec::new());
+    let mut sheet = Sheet::new(Vec::new());
     sheet.notes.clone_from(&parts.notes);
     sheet.warnings.clone_from(&parts.warnings);
     let period = frame_period(json.metadata, folder, files)?;
     if period.is_none() {
-        sheet.notes.push(format!("the export has no frame rate, so it plays at {DEFAULT_RATE} frames a second"));
+        sheet.add_note(
+            NoteKind::Guessed,
+            format!("the export has no frame rate, so it plays at {DEFAULT_RATE} frames a second"),
+        );
     }
     let period = period.unwrap_or(Time::new(1, DEFAULT_RATE));
     let spans = sequences::spans(&library.symbols);
@@ -59,7 +62,7 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
     limits::TEXT.check(spans.iter().map(|span| span.frames.len() as u64 * span.name.len() as u64).sum())?;
     let mut maker = CellMaker {
         flattener: Flattener::new(&library.symbols, parts.cells()),
-        sprites: parts.shared_cells(),
+        sprites: parts.drawn_cells().clone(),
         text,
         files,
         objects: 0,
@@ -88,11 +91,11 @@ pub(super) fn read(text: &Text, files: &Files) -> Result<Sheet> {
         sheet.add_warning(&text.path, message, EXPORT_AGAIN);
     }
     if !blank.is_empty() {
-        sheet.notes.push(format!("leaving out what has nothing to draw: {}", quoted(blank)));
+        sheet.add_note(NoteKind::LeftOut, format!("leaving out what has nothing to draw: {}", quoted(blank)));
     }
     if !library.undrawn.is_empty() {
         let kinds = words::list(&library.undrawn, library.undrawn.len());
-        sheet.notes.push(format!("the export uses what is not drawn: {kinds}"));
+        sheet.add_note(NoteKind::LeftOut, format!("the export uses what is not drawn: {kinds}"));
     }
     Ok(sheet)
 }

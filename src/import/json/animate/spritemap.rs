@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use crate::{
-    base::{Diagnostic, Files, InFile, Result, Text, file_names::extension, limits},
+    base::{Diagnostic, Files, InFile, NoteKind, Result, Text, file_names::extension, limits},
     import::{
         atlas::Atlas,
         json::{
@@ -19,8 +19,6 @@ use crate::{
     },
     sheet::Sheet,
 };
-
-const FORMAT: &str = "an Adobe Animate spritemap";
 
 #[derive(Deserialize)]
 struct SpritemapJson {
@@ -61,9 +59,12 @@ struct SpritemapMeta {
 
 /// One spritemap by itself, with a cell for each part.
 pub fn read_one(text: &Text, files: &Files) -> Result<Sheet> {
-    let mut atlas = Atlas::new(FORMAT, files);
+    let mut atlas = Atlas::new(files);
     add(&mut atlas, text)?;
-    atlas.sheet.add_note("these are the parts of an animation; open `Animation.json` to see them put together");
+    atlas.sheet.add_note(
+        NoteKind::LeftOut,
+        "these are the parts of an animation; open `Animation.json` to see them put together",
+    );
     Ok(atlas.finish())
 }
 
@@ -78,7 +79,7 @@ pub fn read_all(folder: &Path, files: &Files) -> Result<Sheet> {
         let problem = Diagnostic::new("there is no `spritemap1.json` beside this file");
         return Err(problem.with_hint("keep all the files that Animate exported in one folder").into());
     }
-    let mut atlas = Atlas::new(FORMAT, files);
+    let mut atlas = Atlas::new(files);
     let mut values = 0;
     for path in paths {
         let text = text::read(&path, files)?;

@@ -11,10 +11,10 @@ use serde::Deserialize;
 use crate::{
     base::{Files, Result, Text, file_names::extension, limits},
     import::{
+        Format,
         json::{syntax, syntax::JsonNumber},
         text,
     },
-    sheet::Sheet,
 };
 
 /// The types of pack entry that load a texture.
@@ -125,7 +125,7 @@ fn build(top: &Path, files: &Files) -> TextureIndex {
 
 fn declared_in(path: &Path, files: &Files) -> Vec<(TextureSource, String)> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    if Sheet::is_picture_file(path) {
+    if Format::Image.matches(path) {
         return vec![(TextureSource::Image, stem.into())];
     }
     let extension = extension(path);

@@ -16,7 +16,7 @@ use super::{
     syntax::{JsonBool, JsonNumber, JsonText},
 };
 use crate::{
-    base::{Files, Result, Text, Time, file_names::without_image_extension, limits, words},
+    base::{Files, NoteKind, Result, Text, Time, file_names::without_image_extension, limits, words},
     import::{atlas::Atlas, text::Place},
     sheet::{Direction, Sequence, Sheet, Step, notes::quoted},
 };
@@ -76,7 +76,7 @@ struct TextureCells {
 
 pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
     let file: PhaserFile = syntax::parse(text)?;
-    let mut atlas = Atlas::new("Phaser animations", files);
+    let mut atlas = Atlas::new(files);
     let textures = add_textures(&mut atlas, text, &file)?;
     let slowness = file.global_time_scale.and_then(JsonNumber::period).unwrap_or(Time::new(1, 1));
     let mut missing_frames = BTreeSet::new();
@@ -96,7 +96,10 @@ pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
     let delayed = file.anims.iter().filter(|animation| animation.delay.and_then(JsonNumber::millis).is_some());
     let delayed: Vec<&str> = delayed.map(|animation| animation.key.0.as_str()).collect();
     if !delayed.is_empty() {
-        atlas.sheet.add_note(format!("the `delay` before an animation starts is left out: {}", quoted(delayed)));
+        atlas.sheet.add_note(
+            NoteKind::LeftOut,
+            format!("the `delay` before an animation starts is left out: {}", quoted(delayed)),
+        );
     }
     Ok(atlas.finish())
 }
@@ -153,7 +156,7 @@ fn append(sheet: &mut Sheet, key: &str, texture: Sheet) -> Result<TextureCells> 
         cell.name = format!("{key}/{}", cell.name);
         sheet.cells_mut().push(cell);
     }
-    sheet.notes.extend(texture.notes.iter().map(|note| format!("texture `{key}`: {note}")));
+    sheet.notes.extend(texture.notes.iter().map(|note| note.clone().about(format!("texture `{key}`"))));
     sheet.warnings.extend(texture.warnings);
     Ok(TextureCells { numbers, named })
 }

@@ -65,6 +65,7 @@ impl<'a> TextureFinder<'a> {
             if let Some(path) = index.get(&texture) {
                 return Some(path.clone());
             }
+            self.files.record_missed_lookup();
         }
         None
     }
@@ -108,14 +109,14 @@ fn open_atlas(path: &Path, image: Option<&Path>, files: &Files) -> Result<Sheet>
     let text = text::read(path, files)?;
     if extension(path) == "xml" {
         limits::VALUES.check(xml_tree::values(&text.body)).in_file(path)?;
-        return xml::read(&text, files).in_file(path);
+        return xml::read_text(&text, files).in_file(path);
     }
     limits::VALUES.check(syntax::values(&text.body)).in_file(path)?;
     texture_packer::read_frames(&text, image, files).in_file(path)
 }
 
 fn open_image(path: &Path, files: &Files) -> Result<Sheet> {
-    let mut atlas = Atlas::new("", files);
+    let mut atlas = Atlas::new(files);
     let page = atlas.pages.at(path)?;
     atlas.push("0", atlas.pages.image(page).clone())?;
     Ok(atlas.finish())
@@ -123,7 +124,7 @@ fn open_image(path: &Path, files: &Files) -> Result<Sheet> {
 
 /// Cuts a sprite sheet as Phaser does: only whole frames count, and they are numbered from `startFrame`.
 fn cut(image: &Path, grid: &FrameConfig, place: &Place, files: &Files) -> Result<Sheet> {
-    let mut atlas = Atlas::new("", files);
+    let mut atlas = Atlas::new(files);
     let page = atlas.pages.at(image)?;
     let size = [grid.frame_width.0, grid.frame_height.unwrap_or(grid.frame_width).0];
     let frames = FrameGrid::new(size, grid.margin.0, grid.spacing.0, place)?;

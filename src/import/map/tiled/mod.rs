@@ -26,7 +26,7 @@ use super::{
     opacity, parse_json, vector,
 };
 use crate::{
-    base::{Affine, Files, InFile, Rect, Result, Rgba, Vec2, limits},
+    base::{Affine, Files, InFile, Rect, Result, Rgba, Text, Vec2, limits},
     import::{ReadRequest, json::syntax::JsonNumber, layers::LayerTree, text, xml_tree, xml_tree::Element},
     sheet::{
         Layer, Sheet,
@@ -38,7 +38,7 @@ use crate::{
 const BLOCK: i32 = 16;
 
 pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
-    let mut map: TiledMap = parse(request.path, request.files, xml::map)?;
+    let mut map: TiledMap = parse_text(&request.text()?, xml::map)?;
     let mut reader = TiledReader::new(request, &mut map)?;
     let mut flat = Vec::new();
     let mut tree = LayerTree::default();
@@ -79,17 +79,32 @@ pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
     let TiledReader { art, mut draft, .. } = reader;
     draft.background = map.backgroundcolor.map(|color| color.0);
     draft.parallax_origin = vector(map.parallaxoriginx, map.parallaxoriginy);
-    Ok(art.into_sheet("a Tiled map", vec![draft], chosen))
+    Ok(art.into_sheet(vec![draft], chosen))
+}
+
+/// How a tileset is cut and how its tiles play, without what is only for the game or the editor.
+#[cfg(feature = "golden")]
+pub fn gist_of_tileset(path: &Path, files: &Files) -> Option<String> {
+    let keys = parse(path, files, xml::tileset).ok()?;
+    let grid = [keys.tilewidth, keys.tileheight, keys.margin, keys.spacing].map(|length| length.0);
+    let mut steps = Vec::new();
+    for (_, tile) in &keys.tiles.0 {
+        steps.extend(tile.animation.iter().map(|frame| [tile.id.0, frame.tileid.0, frame.duration.0]));
+    }
+    Some(format!("{grid:?} {steps:?}"))
 }
 
 /// Reads one of Tiled's files, which is JSON or XML whatever its name.
 fn parse<T: DeserializeOwned>(path: &Path, files: &Files, from_xml: fn(&Element) -> Result<T>) -> Result<T> {
-    let text = text::read_nonempty(path, files)?;
+    parse_text(&text::read_nonempty(path, files)?, from_xml)
+}
+
+fn parse_text<T: DeserializeOwned>(text: &Text, from_xml: fn(&Element) -> Result<T>) -> Result<T> {
     if text.body.trim_start().starts_with(['{', '/']) {
-        return parse_json(&text);
+        return parse_json(text);
     }
-    limits::VALUES.check(text::count(&text.body, b"<")).in_file(path)?;
-    from_xml(&xml_tree::parse(&text)?)
+    limits::VALUES.check(text::count(&text.body, b"<")).in_file(&text.path)?;
+    from_xml(&xml_tree::parse(text)?)
 }
 
 /// A layer or a group, with what it inherits.

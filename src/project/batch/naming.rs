@@ -5,12 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use spriteanim::{
-    Extent, Output, Result,
-    app::{Claims, Found},
+use super::Destination;
+use crate::{
+    base::{Note, NoteKind, Result},
+    output::{Claims, Extent, Output},
+    project::Found,
 };
-
-use crate::destination::Destination;
 
 /// One animation of an input, and where it goes.
 pub struct RenderJob {
@@ -38,17 +38,19 @@ impl<'a> OutputNamer<'a> {
     /// Claims the outputs of one input's jobs. It gives a note for each name that had to change.
     ///
     /// `hero.json` after `hero.ase` becomes `hero-json`, and `run` after `Run` becomes `run-2`.
-    pub fn claim(&mut self, found: &Found, jobs: &mut [RenderJob]) -> Result<Vec<String>> {
+    pub fn claim(&mut self, found: &Found, jobs: &mut [RenderJob]) -> Result<Vec<Note>> {
         let mut notes = Vec::new();
         let renamed = self.with_free_stem(found, jobs);
         if renamed.stem != found.stem {
             let name = renamed.stem.file_name().unwrap_or_default().display();
-            notes.push(format!("its name is taken, so its outputs are called `{name}`"));
+            let message = format!("its name is taken, so its outputs are called `{name}`");
+            notes.push(Note::new(NoteKind::Guessed, message).in_file(&found.path));
         }
         for job in jobs {
             let name = self.free_sequence_name(&renamed, job);
             if name != job.sequence {
-                notes.push(format!("the name `{}` is taken, so that sequence is written as `{name}`", job.sequence));
+                let message = format!("the name `{}` is taken, so that sequence is written as `{name}`", job.sequence);
+                notes.push(Note::new(NoteKind::Guessed, message).in_file(&found.path));
             }
             for destination in self.destinations_of(job) {
                 let output = destination.output(&renamed, &name);

@@ -1,57 +1,171 @@
 //! Renders many inputs to many outputs: settles every path first, then works on the inputs in parallel.
 
+mod destination;
+mod naming;
+
 use std::{
+    collections::HashSet,
     io,
     path::{Path, PathBuf},
     sync::atomic::{AtomicUsize, Ordering},
 };
 
 use rayon::prelude::*;
-use spriteanim::{
-    Animation, Error, ErrorKind, Files, Input, Output, Result, Settings, SheetOptions, View, Written,
-    app::{Card, Claims, Found, Gallery, words},
-};
 
+pub use self::destination::Destination;
+use self::naming::{OutputNamer, RenderJob};
+use super::Found;
 use crate::{
-    destination::Destination,
-    digest::{Digest, InputFacts},
-    naming::{OutputNamer, RenderJob},
-    terminal::{Status, Terminal},
+    base::{Error, ErrorKind, Files, Note, Result},
+    encode::Settings,
+    output::{Claims, Output},
+    pipeline::{Animation, Input, OnProgress, View, Written},
+    sheet::{Cell, SheetOptions},
 };
 
 /// Inputs stay loaded between settling and rendering while their art is under this; the rest are loaded again.
 const KEPT_BYTES: usize = 256 << 20;
 
 /// One `render` of any number of inputs.
-pub struct Batch {
+pub struct Batch<'a, G> {
     /// There may be none if there is a gallery.
     pub destinations: Vec<Destination>,
     /// Whether a search was given no destinations. It then writes each input whole, and its other sequences apart.
     pub has_default_destinations: bool,
     /// Whether a still that a search found is given no outputs.
     pub skips_stills: bool,
-    pub gallery: Option<Gallery>,
+    /// The page that shows the results.
+    pub gallery: Option<&'a G>,
+    /// How to open the inputs.
     pub options: SheetOptions,
+    /// How to frame them.
     pub view: View,
+    /// Whether a sheet's sequences play side by side.
     pub board: bool,
+    /// How to encode them.
     pub settings: Settings,
+    /// Whether protected files may be replaced.
     pub force: bool,
     /// What the loads of this run share.
     pub files: Files,
 }
 
-/// The paths of one run, which `--watch` needs even if it fails.
-#[derive(Default)]
-pub struct RunPaths {
+/// A page that has a card for each result of a batch.
+pub trait Showcase: Sync {
+    /// One picture or animation on the page.
+    type Card: Send;
+
+    /// Where it will be saved.
+    fn path(&self) -> &Path;
+
+    /// The card of a single picture.
+    fn card(cell: &Cell) -> Result<Self::Card>;
+
+    /// Does what [`Animation::render`] does, and also makes a card that links to the outputs.
+    fn render(
+        &self,
+        animation: &Animation,
+        outputs: &[Output],
+        settings: Settings,
+        progress: &OnProgress,
+    ) -> Result<(Vec<Written>, Self::Card)>;
+}
+
+/// What was learnt by loading one input.
+#[derive(Clone, Default)]
+pub struct InputFacts {
+    /// What was decided on the user's behalf.
+    pub notes: Vec<Note>,
+    /// Its sequences and rows, or 1 for a scene, or 0 for a still.
+    pub animations: usize,
+}
+
+impl InputFacts {
+    /// Counts its animations, and gathers its notes.
+    pub fn of(input: &Input) -> Self {
+        let animations = match input {
+            _ if input.is_still() => 0,
+            // Options that choose nothing are reported when it is played.
+            Input::Sheet(sheet, options) => sheet.choose_each_or_rows(options).map_or(1, |chosen| chosen.len()),
+            Input::Scene(_) => 1,
+        };
+        Self { notes: input.notes(), animations }
+    }
+}
+
+/// A batch whose inputs have been loaded, and whose outputs have their names.
+pub struct BatchPlan<'a, G: Showcase> {
+    batch: Batch<'a, G>,
+    inputs: &'a [Found],
+    plans: Vec<Result<InputPlan<G::Card>>>,
     /// What was read, missed or listed.
-    pub inputs: Vec<PathBuf>,
-    /// The folders that `--recursive` searched.
-    pub searched: Vec<PathBuf>,
-    pub outputs: Vec<PathBuf>,
+    pub read: Vec<PathBuf>,
+    /// A clash of paths that no other name would settle. Nothing may then be written.
+    pub clash: Option<Error>,
+}
+
+/// What came of one input.
+pub struct InputResult<Card> {
+    /// `None` if it did not load.
+    pub facts: Option<InputFacts>,
+    /// Its outputs.
+    pub written: Vec<(PathBuf, Written)>,
+    /// What a gallery shows of it.
+    pub cards: Vec<Card>,
+    /// The same for its cells that are in no sequence.
+    pub unplayed_cells: Vec<Card>,
+    /// What went wrong.
+    pub errors: Vec<Error>,
+}
+
+impl<Card> InputResult<Card> {
+    fn new(facts: Option<InputFacts>, errors: Vec<Error>) -> Self {
+        Self { facts, written: Vec::new(), cards: Vec::new(), unplayed_cells: Vec::new(), errors }
+    }
+}
+
+impl<G: Showcase> BatchPlan<'_, G> {
+    fn jobs(&self) -> impl Iterator<Item = &RenderJob> {
+        self.plans.iter().flatten().flat_map(|plan| &plan.jobs)
+    }
+
+    /// The files and folders that it will write.
+    pub fn outputs(&self) -> Vec<PathBuf> {
+        let outputs = self.jobs().flat_map(|job| &job.outputs).filter_map(Output::path);
+        outputs.chain(self.batch.gallery.map(G::path)).map(PathBuf::from).collect()
+    }
+
+    /// How many frames it will draw.
+    pub fn frames(&self) -> usize {
+        self.jobs().map(|job| job.extent.range.len()).sum()
+    }
+
+    /// How many stills get no output, though other inputs do.
+    pub fn unwritten_stills(&self) -> usize {
+        let has_outputs = !self.batch.destinations.is_empty();
+        self.plans.iter().flatten().filter(|plan| has_outputs && plan.jobs.is_empty()).count()
+    }
+
+    /// Why some inputs did not load.
+    pub fn errors(&self) -> impl Iterator<Item = &Error> {
+        self.plans.iter().filter_map(|plan| plan.as_ref().err())
+    }
+
+    /// Gives a result for each input, unless there is a clash. A bad input does not stop the others.
+    pub fn render(self, progress: &OnProgress) -> Result<Vec<InputResult<G::Card>>> {
+        if let Some(clash) = self.clash {
+            return Err(clash);
+        }
+        let render = |(found, plan): (&Found, Result<InputPlan<G::Card>>)| {
+            let result = plan.and_then(|plan| self.batch.render(found, plan, progress));
+            result.unwrap_or_else(|error| InputResult::new(None, vec![error]))
+        };
+        Ok(self.inputs.par_iter().zip(self.plans).with_max_len(1).map(render).collect())
+    }
 }
 
 /// What one input will write.
-struct InputPlan {
+struct InputPlan<Card> {
     facts: InputFacts,
     jobs: Vec<RenderJob>,
     /// The input, and an animation for each job, if they were kept.
@@ -60,7 +174,7 @@ struct InputPlan {
     thumbnail: Option<Card>,
 }
 
-impl InputPlan {
+impl<Card> InputPlan<Card> {
     /// The size of the art that it keeps in memory, which all its animations share.
     fn art_bytes(&self) -> usize {
         let Some((_, animations)) = &self.loaded else { return 0 };
@@ -68,86 +182,26 @@ impl InputPlan {
     }
 }
 
-/// What came of one input.
-#[derive(Default)]
-struct InputResult {
-    /// `None` if it did not load.
-    facts: Option<InputFacts>,
-    written: Vec<(PathBuf, Written)>,
-    cards: Vec<Card>,
-    unplayed_cells: Vec<Card>,
-    errors: Vec<Error>,
-}
-
-/// Is told each time that so many more frames are done.
-type FrameCounter<'a> = &'a (dyn Fn(usize) -> Result<()> + Sync);
-
-impl Batch {
-    /// A bad input does not stop the others, but a clash of paths that no other name would settle stops everything.
-    pub fn run(
-        mut self,
-        inputs: &[Found],
-        mut digest: Digest,
-        terminal: &Terminal,
-        paths: &mut RunPaths,
-    ) -> Result<Status> {
-        let mut plans = self.plan_all(inputs, &mut paths.inputs);
+impl<'a, G: Showcase> Batch<'a, G> {
+    /// Loads the inputs, and names their outputs.
+    pub fn plan(mut self, inputs: &'a [Found]) -> BatchPlan<'a, G> {
+        let mut read = Vec::new();
+        let mut plans = self.plan_all(inputs, &mut read);
         // Whoever renders a folder of nothing but stills means those.
         let has_only_stills = plans.iter().flatten().all(|plan| plan.jobs.is_empty());
         if self.has_default_destinations && has_only_stills {
             self.skips_stills = false;
-            plans = self.plan_all(inputs, &mut paths.inputs);
+            plans = self.plan_all(inputs, &mut read);
         }
-        let claimed = self.claim(inputs, &mut plans, &paths.inputs);
-        let jobs = || plans.iter().flatten().flat_map(|plan| &plan.jobs);
-        for job in jobs() {
-            paths.outputs.extend(job.outputs.iter().filter_map(Output::path).map(PathBuf::from));
-        }
-        paths.outputs.extend(self.gallery.as_ref().map(|gallery| gallery.path().into()));
-        if let Err(clash) = claimed {
-            for error in plans.iter().filter_map(|plan| plan.as_ref().err()) {
-                digest.add_error(error);
-            }
-            digest.say_problems(terminal);
-            return Err(clash);
-        }
-        let unwritten_stills = plans.iter().flatten().filter(|plan| plan.jobs.is_empty()).count();
-
-        let bar = terminal.progress(jobs().map(|job| job.extent.range.len()).sum());
-        let progress = |frames: usize| {
-            bar.inc(frames as u64);
-            Ok(())
-        };
-        let render = |(found, plan): (&Found, Result<InputPlan>)| {
-            let result = plan.and_then(|plan| self.render(found, plan, &progress));
-            result.unwrap_or_else(|error| InputResult { errors: vec![error], ..InputResult::default() })
-        };
-        let results: Vec<InputResult> = inputs.par_iter().zip(plans).with_max_len(1).map(render).collect();
-        drop(bar);
-
-        for (found, result) in inputs.iter().zip(results) {
-            self.record(&found.path, result, &mut digest);
-        }
-        let status = digest.say(terminal);
-        if unwritten_stills > 0 && !self.destinations.is_empty() {
-            let advice = if self.has_default_destinations { "; -o \"{path}.gif\" writes stills too" } else { "" };
-            terminal.say(format_args!("skipped {}{advice}", words::count(unwritten_stills, "still")));
-        }
-        if let Some(mut gallery) = self.gallery {
-            for problem in digest.errors() {
-                gallery.add_failure(problem);
-            }
-            gallery.save()?;
-            terminal.say(format_args!("wrote {}: {}", gallery.path().display(), gallery.summary()));
-        }
-        Ok(status)
+        let clash = self.claim(inputs, &mut plans, &read).err();
+        BatchPlan { batch: self, inputs, plans, read, clash }
     }
 
-    fn plan_all(&self, inputs: &[Found], read: &mut Vec<PathBuf>) -> Vec<Result<InputPlan>> {
+    fn plan_all(&self, inputs: &[Found], read: &mut Vec<PathBuf>) -> Vec<Result<InputPlan<G::Card>>> {
         let art_bytes_so_far = AtomicUsize::new(0);
         let plan = |found: &Found| {
             let files = self.files.for_another_load();
-            let mut plan = self.plan(found, &files).map_err(|error| error.in_file(&found.path));
+            let mut plan = self.plan_input(found, &files).map_err(|error| error.in_file(&found.path));
             if let Ok(plan) = &mut plan
                 && art_bytes_so_far.fetch_add(plan.art_bytes(), Ordering::Relaxed) > KEPT_BYTES
             {
@@ -160,7 +214,7 @@ impl Batch {
         plans
     }
 
-    fn plan(&self, found: &Found, files: &Files) -> Result<InputPlan> {
+    fn plan_input(&self, found: &Found, files: &Files) -> Result<InputPlan<G::Card>> {
         let input = found.open(&self.options, files)?;
         let mut plan = InputPlan { facts: InputFacts::of(&input), jobs: Vec::new(), loaded: None, thumbnail: None };
         if let Input::Sheet(sheet, _) = &input
@@ -168,7 +222,7 @@ impl Batch {
             && !found.is_named
             && (self.skips_stills || self.destinations.is_empty())
         {
-            plan.thumbnail = self.gallery.as_ref().map(|_| Card::of_cell(&sheet.cells()[0])).transpose()?;
+            plan.thumbnail = self.gallery.map(|_| G::card(&sheet.cells()[0])).transpose()?;
             return Ok(plan);
         }
         let mut animations = Vec::new();
@@ -207,7 +261,7 @@ impl Batch {
         }
     }
 
-    fn claim(&self, inputs: &[Found], plans: &mut [Result<InputPlan>], read: &[PathBuf]) -> Result<()> {
+    fn claim(&self, inputs: &[Found], plans: &mut [Result<InputPlan<G::Card>>], read: &[PathBuf]) -> Result<()> {
         let mut namer = OutputNamer::new(&self.destinations, Claims::new(self.force));
         namer.claims.protect(read.iter().cloned());
         for (found, plan) in inputs.iter().zip(plans) {
@@ -222,15 +276,15 @@ impl Batch {
         }
     }
 
-    fn render(&self, found: &Found, plan: InputPlan, progress: FrameCounter) -> Result<InputResult> {
-        let mut result = InputResult { facts: Some(plan.facts), ..InputResult::default() };
+    fn render(&self, found: &Found, plan: InputPlan<G::Card>, progress: &OnProgress) -> Result<InputResult<G::Card>> {
+        let mut result = InputResult::new(Some(plan.facts), Vec::new());
         if plan.jobs.is_empty() {
             result.cards.extend(plan.thumbnail);
             return Ok(result);
         }
         let loaded = match plan.loaded {
             Some(loaded) => Some(loaded),
-            None => self.plan(found, &self.files.for_another_load())?.loaded,
+            None => self.plan_input(found, &self.files.for_another_load())?.loaded,
         };
         // The paths were claimed for these frames, so a second load must have the same.
         let claimed = plan.jobs.iter().map(|job| &job.extent);
@@ -255,12 +309,12 @@ impl Batch {
                 Err(error) => result.errors.push(error.in_file(&found.path)),
             }
         }
-        // One bad cell, or a missing ffmpeg, fails each sequence in the same words.
+        // One bad cell, or a missing ffmpeg, fails each sequence alike.
         result.errors.dedup_by_key(|error| error.diagnostics().first().map(|first| first.message().to_owned()));
 
         // An animation of the whole sheet has shown every cell already.
         if self.gallery.is_some() && (self.board || plan.jobs.iter().all(|job| job.is_per_sequence)) {
-            match Card::of_unplayed_cells(&input) {
+            match unplayed_cells(&input).and_then(|cells| cells.into_iter().map(G::card).collect()) {
                 Ok(cards) => result.unplayed_cells = cards,
                 Err(error) => result.errors.push(error.in_file(&found.path)),
             }
@@ -272,31 +326,31 @@ impl Batch {
         &self,
         animation: &Animation,
         job: &RenderJob,
-        progress: FrameCounter,
-    ) -> Result<(Vec<Written>, Option<Card>)> {
+        progress: &OnProgress,
+    ) -> Result<(Vec<Written>, Option<G::Card>)> {
         let Some(gallery) = &self.gallery else {
             return Ok((animation.render(&job.outputs, self.settings, progress)?, None));
         };
         let (written, card) = gallery.render(animation, &job.outputs, self.settings, progress)?;
         Ok((written, Some(card)))
     }
+}
 
-    fn record(&mut self, input: &Path, result: InputResult, digest: &mut Digest) {
-        for error in &result.errors {
-            digest.add_error(error);
-        }
-        for (path, written) in result.written {
-            digest.add_output(path, written);
-        }
-        let Some(facts) = result.facts else { return };
-        if let Some(gallery) = &mut self.gallery {
-            if facts.animations == 0 {
-                gallery.add_still(input, result.cards, &facts.notes);
-            } else {
-                gallery.add(input, result.cards, &facts.notes);
-            }
-            gallery.add_unplayed_cells(input, result.unplayed_cells);
-        }
-        digest.add_input(input, facts);
+/// The drawn cells of a sheet that are in no sequence; none if the input's options choose what to play.
+fn unplayed_cells(input: &Input) -> Result<Vec<&Cell>> {
+    let Input::Sheet(sheet, options) = input else { return Ok(Vec::new()) };
+    if options.chooses_cells() {
+        return Ok(Vec::new());
     }
+    let steps = sheet.sequences().iter().flat_map(|sequence| &sequence.steps);
+    let mut shown: HashSet<usize> = steps.map(|step| step.cell).collect();
+    let mut cells = Vec::new();
+    // Cells that are only parts of frames are not among these.
+    for step in sheet.choose(options)?.steps {
+        let cell = &sheet.cells()[step.cell];
+        if shown.insert(step.cell) && !cell.art()?.rect().is_empty() {
+            cells.push(cell);
+        }
+    }
+    Ok(cells)
 }
