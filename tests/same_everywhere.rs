@@ -4,11 +4,16 @@
 //!
 //! `SPRITEANIM_COMMAND` names another build to check, with its emulator if it needs one, as in `.ci/portability`.
 
+#[path = "common/folder.rs"]
+mod folder;
+
 use std::{
     env, fs,
     path::{Path, PathBuf},
     process::Command,
 };
+
+use crate::folder::Folder;
 
 const CHECKSUMS: &str = "tests/same_everywhere/checksums.txt";
 
@@ -32,16 +37,16 @@ fn files_in(folder: impl AsRef<Path>, extension: &str) -> Vec<PathBuf> {
 
 /// The name and bytes of each output of a scene, rendered with the options in `view`.
 fn outputs(scene: &Path, view: &[&str]) -> Vec<(&'static str, Vec<u8>)> {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Folder::empty();
     let render = |names: &[&str], options: &[&str]| {
-        let outputs = names.iter().flat_map(|name| ["-o".into(), folder.path().join(name)]);
+        let outputs = names.iter().flat_map(|name| ["-o".into(), folder.path(name)]);
         run(|command| command.arg("render").arg(scene).args(view).args(options).args(outputs))
     };
     render(&["plain.gif", "animated.png", "lossless.webp", "frames/"], &[]);
     render(&["dithered.gif"], &["--dither"]);
 
-    let read = |name| (name, fs::read(folder.path().join(name)).unwrap());
-    let frames = files_in(folder.path().join("frames"), "png");
+    let read = |name| (name, folder.read(name));
+    let frames = files_in(folder.path("frames"), "png");
     vec![
         ("trace", run(|command| command.arg("trace").arg(scene))),
         ("pixels", render(&[], &["--format", "rgba", "-o", "-"])),

@@ -141,7 +141,7 @@ fn a_uid_wins_over_a_path() {
     let run = Files::new();
     let open = |uid: &str, path: &str| {
         let resource = format!("[ext_resource uid=\"uid://{uid}\" path=\"res://{path}\" id=1]");
-        let path = folder.write("a.tres", frames(&resource, "ExtResource(1)")).0.path().join("a.tres");
+        let path = folder.write("a.tres", frames(&resource, "ExtResource(1)")).path("a.tres");
         let files = run.for_another_load();
         let sheet = Sheet::open(&path, &SheetOptions::default(), &files).unwrap();
         assert!(!files.paths().iter().any(|path| path.ends_with("gone.png.import") || path.is_dir()));

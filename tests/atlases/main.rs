@@ -15,34 +15,23 @@ mod unity;
 mod unread;
 mod whole_frames;
 
-use std::{fs, path::Path};
+#[path = "../common/folder.rs"]
+mod folder;
+
+use std::path::Path;
 
 use image::RgbaImage;
 use spriteanim::{Files, Result, Sheet, SheetOptions};
-use tempfile::TempDir;
 
-/// A temporary folder of art.
-struct Folder(TempDir);
+use crate::folder::Folder;
 
 impl Folder {
     fn new() -> Self {
-        Self(TempDir::new().unwrap())
-    }
-
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
-        let path = self.0.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, contents).unwrap();
-        self
-    }
-
-    fn image(&self, name: &str, image: &RgbaImage) -> &Self {
-        image.save(self.write(name, "").0.path().join(name)).unwrap();
-        self
+        Self::empty()
     }
 
     fn open(&self, name: &str) -> Result<Sheet> {
-        open(&self.0.path().join(name))
+        open(&self.path(name))
     }
 
     /// The text of the error that opening `name` must give.

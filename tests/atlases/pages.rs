@@ -23,7 +23,7 @@ fn frames_are_the_same_in_any_order_and_from_any_kind_of_image() {
     let kinds = [color.to_rgb8().into(), color.to_luma_alpha8().into(), color.to_rgba16().into(), color.clone()];
     for (name, image) in kinds.iter().map(|image| ("a.png", image)).chain([("a.bmp", &color), ("a.qoi", &color)]) {
         let folder = Folder::new();
-        image.save(folder.0.path().join(name)).unwrap();
+        image.save(folder.path(name)).unwrap();
         for (cell, top) in atlas(&folder, name, &tops).cells().iter().zip(tops) {
             let expected = part(&image.to_rgba8(), [5, top, 10, 10]);
             assert!(cell.to_pixmap().unwrap().bytes() == expected.as_raw(), "{name}, {:?}, at {top}", image.color());
@@ -34,7 +34,7 @@ fn frames_are_the_same_in_any_order_and_from_any_kind_of_image() {
 #[test]
 fn damage_below_the_last_frame_is_still_an_error() {
     let folder = Folder::new();
-    let mut bytes = std::fs::read(folder.image("a.png", &noise()).0.path().join("a.png")).unwrap();
+    let mut bytes = folder.image("a.png", &noise()).read("a.png");
     *bytes.iter_mut().nth_back(100).unwrap() ^= 1;
     let error = atlas(folder.write("a.png", bytes), "a.png", &[0]).lint().unwrap_err().to_string();
     assert!(error.contains("fails its checksum") && error.contains("a.png"), "{error}");

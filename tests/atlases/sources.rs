@@ -1,6 +1,6 @@
 //! Sheets that are read from somewhere other than the disk.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
 use spriteanim::{Files, MemoryFiles, Sheet, SheetOptions};
 
@@ -14,7 +14,7 @@ fn every_format_opens_from_memory() {
     for format in FORMATS {
         let (folder, text) = format.folder("HERO.png");
         let mut memory = MemoryFiles::new();
-        memory.insert("game/hero.png", fs::read(folder.0.path().join("hero.png")).unwrap());
+        memory.insert("game/hero.png", folder.read("hero.png"));
         memory.insert(Path::new("game").join(format.file()), text);
         let files = Files::from_source(memory);
         let open = |path: &Path| Sheet::open(path, &SheetOptions::default(), &files);

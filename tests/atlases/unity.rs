@@ -117,7 +117,7 @@ fn a_single_sprite_is_its_whole_image_and_only_its_files_are_recorded() {
     folder.write("Assets/other.png", "").write("Assets/other.png.meta", "guid: 12");
     folder.write(CLIP, clip(&curve("", &[("0", 21_300_000)]), "1", true));
     let files = Files::new();
-    let sheet = Sheet::open(&folder.0.path().join(CLIP), &SheetOptions::default(), &files).unwrap();
+    let sheet = Sheet::open(&folder.path(CLIP), &SheetOptions::default(), &files).unwrap();
     assert_eq!(names(&sheet), ["hero"]);
     assert_eq!(sheet.cells()[0].pivot, Some([4.0, 0.0]));
     let mut recorded: Vec<_> = files.paths().iter().map(|path| path.file_name().unwrap().to_owned()).collect();
@@ -155,11 +155,11 @@ fn an_image_is_sliced_by_itself_but_in_a_scene_only_through_its_meta() {
     let folder = project();
     assert_eq!(sequences(&folder.open(IMAGE).unwrap()), ["hero: 0 1"]);
     let cut = SheetOptions { cell: "2x2".parse().ok(), ..SheetOptions::default() };
-    assert_eq!(Sheet::open(&folder.0.path().join(IMAGE), &cut, &Files::new()).unwrap().cells().len(), 6);
+    assert_eq!(Sheet::open(&folder.path(IMAGE), &cut, &Files::new()).unwrap().cells().len(), 6);
     for (file, has_second_cell) in [(IMAGE, false), (META, true)] {
         let sheet = format!("[sheets.a]\nfile = '{file}'\nsequences.b = {{ frames = '1' }}");
         folder.write("scene.toml", format!("size = [8, 8]\nduration = '1f'\n{sheet}\n[[sprites]]\nsheet = 'a'"));
-        assert_eq!(Scene::open(folder.0.path().join("scene.toml")).is_ok(), has_second_cell, "{file}");
+        assert_eq!(Scene::open(folder.path("scene.toml")).is_ok(), has_second_cell, "{file}");
     }
 }
 
@@ -193,7 +193,7 @@ fn a_meta_is_found_however_it_was_saved() {
         [(META, meta.replace('\n', "\r").into_bytes()), (META, utf_16), ("Assets/Art/Hero.PNG.meta", meta.into_bytes())]
     {
         let folder = project();
-        std::fs::remove_file(folder.0.path().join(META)).unwrap();
+        folder.remove(META);
         folder.write(name, contents).write(CLIP, clip(&curve("", &[("0", 6)]), "1", true));
         assert_eq!(names(&folder.open(CLIP).unwrap()), ["hero_1"], "{name}");
     }

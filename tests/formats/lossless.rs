@@ -68,7 +68,7 @@ fn bytes_depend_on_neither_threads_nor_other_outputs() {
                     std::fs::remove_dir_all(case.path(name)).unwrap();
                 } else {
                     outputs.push(vec![case.read(name)]);
-                    std::fs::remove_file(case.path(name)).unwrap();
+                    case.folder.remove(name);
                 }
             }
             outputs
@@ -152,7 +152,7 @@ fn webp_refuses_a_side_over_its_limit_and_leaves_nothing() {
     let case = Case::new("size = [16384, 1]\nframes = 2", None);
     let error = case.animation.save(case.path("a.webp")).unwrap_err().to_string();
     assert!(error.contains("16383") && error.contains("a.webp"), "{error}");
-    assert_eq!(case.folder.path().read_dir().unwrap().count(), 0);
+    assert_eq!(case.folder.root().read_dir().unwrap().count(), 0);
     let widest = Case::new("size = [16383, 1]\nframes = 2", None);
     widest.assert_shown_by(decode::webp(&widest.bytes("a.webp")).film, Time::new(1, 2000), "WebP");
 }
@@ -180,7 +180,7 @@ fn a_file_is_known_as_ours_until_it_is_edited() {
             let mut bytes = case.bytes(name);
             assert!(is_replaceable(), "{name}");
             bytes[40] ^= 1;
-            std::fs::write(case.path(name), bytes).unwrap();
+            case.folder.write(name, bytes);
             assert!(!is_replaceable(), "{name}");
         }
     }

@@ -5,10 +5,14 @@ mod decode;
 mod lossless;
 mod programs;
 
+#[path = "../common/folder.rs"]
+mod folder;
+
 use std::path::PathBuf;
 
 use spriteanim::{Animation, Output, Scene, Settings, Time, View, Written};
-use tempfile::TempDir;
+
+use crate::folder::Folder;
 
 /// Pictures as RGBA bytes, each with how long it shows.
 type Film = Vec<(Vec<u8>, Time)>;
@@ -16,23 +20,23 @@ type Film = Vec<(Vec<u8>, Time)>;
 /// A scene, in a folder of its own.
 struct Case {
     toml: String,
-    folder: TempDir,
+    folder: Folder,
     animation: Animation,
 }
 
 impl Case {
     /// `art` becomes the file `art.png`.
     fn new(toml: &str, art: Option<image::RgbaImage>) -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        let folder = Folder::empty();
         if let Some(art) = art {
-            art.save(folder.path().join("art.png")).unwrap();
+            folder.image("art.png", &art);
         }
-        let scene = Scene::parse(toml, folder.path().join("scene.toml")).unwrap_or_else(|error| panic!("{error}"));
+        let scene = Scene::parse(toml, folder.path("scene.toml")).unwrap_or_else(|error| panic!("{error}"));
         Self { toml: toml.into(), animation: Animation::of_scene(&scene, &View::default()).unwrap(), folder }
     }
 
     fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
+        self.folder.path(name)
     }
 
     fn render(&self, names: &[&str], settings: Settings) -> Vec<Written> {
@@ -41,7 +45,7 @@ impl Case {
     }
 
     fn read(&self, name: &str) -> Vec<u8> {
-        std::fs::read(self.path(name)).unwrap()
+        self.folder.read(name)
     }
 
     fn bytes(&self, name: &str) -> Vec<u8> {

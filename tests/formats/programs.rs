@@ -7,7 +7,7 @@ use spriteanim::{Settings, Time};
 use crate::{Case, Film, cases, changes};
 
 fn run(case: &Case, program: &str, arguments: &[&str]) -> Vec<u8> {
-    let output = Command::new(program).args(arguments).current_dir(&case.folder).output();
+    let output = Command::new(program).args(arguments).current_dir(case.folder.root()).output();
     let output = output.unwrap_or_else(|error| panic!("{program}: {error}"));
     let complaints = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success() && complaints.is_empty(), "{program}: {complaints}\n{}", case.toml);

@@ -7,8 +7,13 @@ mod lossy;
 mod size;
 mod timing;
 
+#[path = "../common/folder.rs"]
+mod folder;
+
 use image::{AnimationDecoder, RgbaImage, codecs::gif::GifDecoder};
 use spriteanim::{Animation, Format, Scene, Settings, View, Written};
+
+use crate::folder::Folder;
 
 /// A scene rendered both as a GIF and as the frames that were drawn.
 struct Rendered {
@@ -18,9 +23,11 @@ struct Rendered {
 }
 
 fn render(toml: &str, art: &[(&str, &RgbaImage)], settings: Settings) -> Rendered {
-    let folder = tempfile::tempdir().unwrap();
-    art.iter().for_each(|(name, image)| image.save(folder.path().join(name)).unwrap());
-    let scene = Scene::parse(toml, folder.path().join("scene.toml")).unwrap();
+    let folder = Folder::empty();
+    for (name, image) in art {
+        folder.image(name, image);
+    }
+    let scene = Scene::parse(toml, folder.path("scene.toml")).unwrap();
     let animation = Animation::of_scene(&scene, &View::default()).unwrap();
     let plan = animation.plan().unwrap();
     let mut gif = Vec::new();

@@ -14,19 +14,19 @@ mod reports;
 mod scenes;
 mod sheets;
 
+#[path = "../common/folder.rs"]
+mod folder;
+
 use std::{
     collections::BTreeMap,
-    fs,
     path::{Path, PathBuf},
     process::Command,
     time::SystemTime,
 };
 
 use image::RgbaImage;
-use tempfile::TempDir;
 
-/// A temporary folder to run the program in.
-struct Project(TempDir);
+use crate::folder::Folder as Project;
 
 /// What the program printed.
 struct Printed {
@@ -36,7 +36,7 @@ struct Printed {
 
 impl Project {
     fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        Self::empty()
     }
 
     /// One with `a.toml` and its golden.
@@ -47,45 +47,6 @@ impl Project {
         project
     }
 
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), contents).unwrap();
-        self
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.path(name)).unwrap()
-    }
-
-    fn text(&self, name: &str) -> String {
-        String::from_utf8(self.read(name)).unwrap()
-    }
-
-    fn replace(&self, name: &str, old: &str, new: &str) -> &Self {
-        assert!(self.text(name).contains(old), "{name} has no {old}");
-        self.write(name, self.text(name).replace(old, new))
-    }
-
-    fn remove(&self, name: &str) -> &Self {
-        fs::remove_file(self.path(name)).unwrap();
-        self
-    }
-
-    fn rename(&self, from: &str, to: &str) -> &Self {
-        fs::create_dir_all(self.path(to).parent().unwrap()).unwrap();
-        fs::rename(self.path(from), self.path(to)).unwrap();
-        self
-    }
-
-    fn image(&self, name: &str, image: &RgbaImage) -> &Self {
-        image.save(self.write(name, "").path(name)).unwrap();
-        self
-    }
-
     fn paint(&self, name: &str, (x, y): (u32, u32), color: [u8; 4]) -> &Self {
         let mut image = image::open(self.path(name)).unwrap().into_rgba8();
         image[(x, y)].0 = color;
@@ -94,10 +55,7 @@ impl Project {
 
     /// The program, with arguments that are split at spaces.
     fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_spriteanim"));
-        command.args(arguments.split(' ')).current_dir(&self.0).env("NO_COLOR", "1");
-        command.env_remove("GITHUB_ACTIONS").env_remove("GITHUB_WORKSPACE").env_remove("GITHUB_STEP_SUMMARY");
-        command
+        self.program(arguments.split(' '))
     }
 
     /// Runs the program, which must end with `status`.
@@ -116,9 +74,9 @@ impl Project {
 
     /// Every file, and when it was written.
     fn files(&self) -> BTreeMap<PathBuf, SystemTime> {
-        let entries = ignore::WalkBuilder::new(&self.0).standard_filters(false).build().map(Result::unwrap);
-        let written = |path: &Path| (path.into(), path.metadata().unwrap().modified().unwrap());
-        entries.filter(|entry| entry.path().is_file()).map(|entry| written(entry.path())).collect()
+        let files = self.walk("").map(Result::unwrap).filter(|path| path.is_file());
+        let written = |path: &Path| path.metadata().unwrap().modified().unwrap();
+        files.map(|path| (path.clone(), written(&path))).collect()
     }
 }
 

@@ -1,7 +1,5 @@
 //! Text atlases.
 
-use std::fs;
-
 use crate::{Folder, assert_refused, repeated};
 
 const TOO_MANY: &str = "2000000 values";
@@ -23,15 +21,15 @@ fn the_files_that_an_atlas_names_count_together() {
     let pack = format!(
         r#"{{"frames": [], "meta": {{"image": "page.png", "related_multi_packs": ["b.json"]}}, "": "{commas}"}}"#
     );
-    fs::write(folder.path("b.json"), &pack).unwrap();
+    folder.write("b.json", &pack);
     assert_refused(folder.sheet("a.json", pack), TOO_MANY);
 
     let texture = |path| {
         let header = format!(r#"[gd_resource type="AtlasTexture"] [ext_resource id=1 path="{path}"]"#);
         format!("{header} [resource] atlas = ExtResource(1) ; {commas}")
     };
-    fs::write(folder.path("b.tres"), texture("c.tres")).unwrap();
-    fs::write(folder.path("c.tres"), texture("page.png")).unwrap();
+    folder.write("b.tres", texture("c.tres"));
+    folder.write("c.tres", texture("page.png"));
     let frames = r#"[gd_resource type="SpriteFrames"] [ext_resource id=1 path="b.tres"]
         [resource] animations = [{"name": "a", "frames": [ExtResource(1)]}]"#;
     assert_refused(folder.sheet("a.tres", frames), TOO_MANY);

@@ -5,37 +5,33 @@ mod atlases;
 mod crowds;
 mod maps;
 
-use std::{fs, path::PathBuf};
+#[path = "../common/folder.rs"]
+mod folder;
 
 use spriteanim::{Files, Result, Scene, Sheet, SheetOptions};
-use tempfile::TempDir;
 
-/// A temporary folder that holds `page.png`, 16 by 8 pixels.
-struct Folder(TempDir);
+use crate::folder::Folder;
 
 impl Folder {
+    /// One that holds `page.png`, 16 by 8 pixels.
     fn new() -> Self {
-        let folder = Self(TempDir::new().unwrap());
-        image::RgbaImage::from_pixel(16, 8, [255; 4].into()).save(folder.path("page.png")).unwrap();
+        let folder = Self::empty();
+        folder.image("page.png", &image::RgbaImage::from_pixel(16, 8, [255; 4].into()));
         folder
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
     }
 
     /// Adds a PNG that claims to be a square of this side. Decoding it fails, with an error that names no limit.
     fn with_hollow_png(self, name: &str, side: u32) -> Self {
-        let mut png = fs::read(self.path("page.png")).unwrap();
+        let mut png = self.read("page.png");
         png[16..24].copy_from_slice(&[side.to_be_bytes(); 2].concat());
         let checksum = crc32fast::hash(&png[12..29]);
         png[29..33].copy_from_slice(&checksum.to_be_bytes());
-        fs::write(self.path(name), png).unwrap();
+        self.write(name, png);
         self
     }
 
     fn sheet(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<Sheet> {
-        fs::write(self.path(name), contents).unwrap();
+        self.write(name, contents);
         Sheet::open(&self.path(name), &SheetOptions::default(), &Files::new())
     }
 

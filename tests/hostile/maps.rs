@@ -1,7 +1,5 @@
 //! Tiled maps and LDtk projects.
 
-use std::fs;
-
 use crate::{Folder, assert_refused, repeated};
 
 fn tmx(side: u32, contents: &str) -> String {
@@ -37,8 +35,7 @@ fn a_long_name_is_not_copied_without_end() {
 fn a_template_that_names_itself_is_read_once() {
     let folder = Folder::new();
     let tileset = "<tileset firstgid='1' source='self.tx'/>";
-    fs::write(folder.path("self.tx"), format!("<template>{tileset}<object template='self.tx' gid='1'/></template>"))
-        .unwrap();
+    folder.write("self.tx", format!("<template>{tileset}<object template='self.tx' gid='1'/></template>"));
     let objects = "<objectgroup><object template='self.tx'/></objectgroup>";
     assert_refused(folder.sheet("a.tmx", tmx(1, objects)), "expected the <tileset>");
 }

@@ -13,6 +13,9 @@ mod sheet_options;
 mod video;
 mod wildcards;
 
+#[path = "../common/folder.rs"]
+mod folder;
+
 use std::{
     fs,
     path::{Path, PathBuf},
@@ -20,6 +23,8 @@ use std::{
 };
 
 use serde_json::json;
+
+use crate::folder::Folder;
 
 /// Six frames of 8x2, in which a red block crosses a transparent canvas.
 const SCENE: &str = r#"
@@ -36,31 +41,12 @@ actions = [{ type = "move", velocity = [1, 0] }]
 const COLORS: [[u8; 4]; 3] = [[255, 0, 0, 255], [0, 160, 40, 255], [30, 60, 255, 255]];
 const CELL: [u32; 2] = [17, 9];
 
-/// A folder to work in, which has `scene.toml`.
-struct Folder(tempfile::TempDir);
-
 impl Folder {
+    /// One that has `scene.toml`.
     fn new() -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
+        let folder = Self::empty();
         folder.write("scene.toml", SCENE);
         folder
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), contents).unwrap();
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.path(name)).unwrap()
-    }
-
-    fn text(&self, name: &str) -> String {
-        String::from_utf8(self.read(name)).unwrap()
     }
 
     /// Writes `STEM.json` and `STEM.png`: three cells with these durations, and a sequence of all three for each tag.
@@ -73,15 +59,14 @@ impl Folder {
         let frames = json!({ "a": frame(0), "b": frame(1), "c": frame(2) });
         self.write(&format!("{stem}.json"), json!({ "frames": frames, "meta": meta }).to_string());
         let pixel = |x, _| image::Rgba(if x % w == w - 1 { [0; 4] } else { COLORS[(x / w) as usize] });
-        image::RgbaImage::from_fn(3 * w, h, pixel).save(self.path(&format!("{stem}.png"))).unwrap();
+        self.image(&format!("{stem}.png"), &image::RgbaImage::from_fn(3 * w, h, pixel));
     }
 
     /// Every file below a folder, hidden or not, in order.
     fn files(&self, folder: &str) -> Vec<String> {
         let root = self.path(folder);
-        let entries = ignore::WalkBuilder::new(&root).standard_filters(false).build().flatten();
         let is_listed = |path: &Path| !path.is_dir() || path.extension().is_some_and(|extension| extension == "tmp");
-        let paths = entries.map(ignore::DirEntry::into_path).filter(|path| is_listed(path));
+        let paths = self.walk(folder).flatten().filter(|path| is_listed(path));
         let mut names: Vec<String> =
             paths.map(|path| path.strip_prefix(&root).unwrap().to_string_lossy().replace('\\', "/")).collect();
         names.sort();
@@ -90,9 +75,7 @@ impl Folder {
 
     /// `spriteanim render`, with arguments that are split at spaces.
     fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_spriteanim"));
-        command.current_dir(self.0.path()).arg("render").args(arguments.split(' '));
-        command
+        self.program(format!("render {arguments}").split(' '))
     }
 
     /// What a run that succeeds says.

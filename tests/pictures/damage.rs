@@ -1,12 +1,10 @@
 //! Cut and corrupted files give errors that name them, and never a panic.
 
-use std::fs;
-
 use gif::DisposalMethod::{Background, Keep, Previous};
 use image::ImageFormat;
 use png::{BlendOp, DisposeOp};
 
-use crate::{animated, aseprite_file::*, decoded, drawing, encoded, open_path};
+use crate::{Folder, animated, aseprite_file::*, decoded, drawing, encoded, open_path};
 
 fn samples() -> Vec<(&'static str, Vec<u8>)> {
     let chunks = [
@@ -42,16 +40,15 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
 }
 
 /// Whether the file decodes. If it does not, the error must name it.
-fn survives(folder: &tempfile::TempDir, name: &str, bytes: &[u8]) -> bool {
-    let path = folder.path().join(name);
-    fs::write(&path, bytes).unwrap();
+fn survives(folder: &Folder, name: &str, bytes: &[u8]) -> bool {
+    let path = folder.write(name, bytes).path(name);
     let result = open_path(&path).and_then(decoded);
     result.inspect_err(|error| assert_eq!(error.diagnostics()[0].path(), Some(&*path), "{error}")).is_ok()
 }
 
 #[test]
 fn a_file_that_lacks_any_of_its_pixels_is_refused() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Folder::empty();
     for (name, bytes) in samples() {
         assert!(survives(&folder, name, &bytes), "{name}");
         // A still PNG has all its pixels before its closing chunk.
@@ -60,7 +57,7 @@ fn a_file_that_lacks_any_of_its_pixels_is_refused() {
             // A GIF needs no trailer, so one that is cut between two images opens, with a note.
             let ends_an_image = bytes[..length].ends_with(&[0]) && matches!(bytes[length..], [0x21, 0xF9, ..] | [0x3B]);
             if name == "bad.gif" && ends_an_image && survives(&folder, name, &bytes[..length]) {
-                assert!(open_path(&folder.path().join(name)).unwrap().notes()[0].contains("cut short"));
+                assert!(open_path(&folder.path(name)).unwrap().notes()[0].contains("cut short"));
                 continue;
             }
             assert!(!survives(&folder, name, &bytes[..length]), "{name} cut to {length} of {} bytes", bytes.len());
@@ -70,7 +67,7 @@ fn a_file_that_lacks_any_of_its_pixels_is_refused() {
 
 #[test]
 fn corrupt_bytes_never_cause_a_panic() {
-    let (folder, mut random) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(3));
+    let (folder, mut random) = (Folder::empty(), fastrand::Rng::with_seed(3));
     for (name, bytes) in samples() {
         let mut refused = 0;
         for index in 0..bytes.len() {
@@ -86,7 +83,7 @@ fn corrupt_bytes_never_cause_a_panic() {
 
 #[test]
 fn any_flipped_bit_in_a_pngs_header_or_data_is_refused() {
-    let (folder, bytes) = (tempfile::tempdir().unwrap(), crate::png("rg/b."));
+    let (folder, bytes) = (Folder::empty(), crate::png("rg/b."));
     for index in 0..bytes.len() - 12 {
         let mut corrupt = bytes.clone();
         corrupt[index] ^= 4;

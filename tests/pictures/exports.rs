@@ -1,21 +1,18 @@
 //! JSON atlases, and Aseprite's ways of exporting them.
 
-use std::fs;
-
 use serde_json::{Value, json};
 use spriteanim::{Direction, Files, Result, Scene, Sheet, SheetOptions};
-use tempfile::TempDir;
 
-use crate::{drawings, png};
+use crate::{Folder, drawings, png};
 
 /// A folder that holds `a.json`, and the drawing `page` as `a.png`.
-struct Export(TempDir);
+struct Export(Folder);
 
 impl Export {
     fn of_text(page: &str, text: &str) -> Self {
-        let folder = TempDir::new().unwrap();
-        fs::write(folder.path().join("a.png"), png(page)).unwrap();
-        fs::write(folder.path().join("a.json"), text).unwrap();
+        let folder = Folder::empty();
+        folder.write("a.png", png(page));
+        folder.write("a.json", text);
         Self(folder)
     }
 
@@ -32,7 +29,7 @@ impl Export {
     }
 
     fn open(&self, options: &SheetOptions) -> Result<Sheet> {
-        Sheet::open(&self.0.path().join("a.json"), options, &Files::new())
+        Sheet::open(&self.0.path("a.json"), options, &Files::new())
     }
 
     fn sheet(&self) -> Sheet {
@@ -67,7 +64,7 @@ impl Export {
         let sheet = format!("[sheets.a]\nfile = 'a.json'\n{keys}");
         let text =
             format!("size = [1, 1]\nfps = 10\nduration = '9s'\n{sheet}\n[[sprites]]\nsheet = 'a'\nplay = '{tag}'");
-        let scene = Scene::parse(&text, self.0.path().join("scene.toml")).unwrap();
+        let scene = Scene::parse(&text, self.0.path("scene.toml")).unwrap();
         let mut simulation = spriteanim::Simulation::new(&scene).unwrap();
         let mut shown = String::new();
         for frame in 0..frames {

@@ -2,7 +2,7 @@
 
 use spriteanim::{Files, Result, Sheet, SheetOptions};
 
-use crate::{Pixel, assert_refused, encoded, open};
+use crate::{Folder, Pixel, assert_refused, encoded, open};
 
 const MAGENTA: Pixel = [255, 0, 255, 255];
 
@@ -105,10 +105,10 @@ fn cells_that_are_alike_are_frames_though_their_art_is_in_pieces() {
 
 #[test]
 fn the_images_beside_it_settle_a_doubt() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("hit.png");
+    let folder = Folder::empty();
+    let path = folder.path("hit.png");
     let two_pieces = |x: u32, y: u32| inside(y, 32, 6) && matches!(x % 24, 4..14 | 16..18);
-    std::fs::write(&path, png([48, 32], [0; 4], two_pieces)).unwrap();
+    folder.write("hit.png", png([48, 32], [0; 4], two_pieces));
     let files = Files::new();
     assert_refused(Sheet::open(&path, &SheetOptions::default(), &files), "pass `cell` 24x32");
     let options = SheetOptions { still_if_unsure: true, ..SheetOptions::default() };
@@ -116,7 +116,7 @@ fn the_images_beside_it_settle_a_doubt() {
 
     for name in ["idle.png", "run.png"] {
         let strip = png([96, 32], [0; 4], |x, y| inside(x, 24, 3) && inside(y, 32, 3));
-        std::fs::write(folder.path().join(name), strip).unwrap();
+        folder.write(name, strip);
     }
     assert_chosen(Sheet::open(&path, &options, &files), 2, "the images beside it");
     assert!(!files.paths().iter().any(|read| read.ends_with("run.png")));

@@ -12,9 +12,14 @@ mod grids;
 mod maps;
 mod web_games;
 
-use std::{fs, io::Cursor, path::Path};
+#[path = "../common/folder.rs"]
+mod folder;
+
+use std::{io::Cursor, path::Path};
 
 use spriteanim::{Cell, Files, Result, Sheet, SheetOptions};
+
+use crate::folder::Folder;
 
 type Pixel = [u8; 4];
 
@@ -72,9 +77,9 @@ fn open_path(path: &Path) -> Result<Sheet> {
 }
 
 fn open_with(name: &str, bytes: &[u8], options: &SheetOptions) -> Result<Sheet> {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join(name), bytes).unwrap();
-    Sheet::open(&folder.path().join(name), options, &Files::new())
+    let folder = Folder::empty();
+    folder.write(name, bytes);
+    Sheet::open(&folder.path(name), options, &Files::new())
 }
 
 fn open(name: &str, bytes: &[u8]) -> Result<Sheet> {

@@ -10,7 +10,7 @@ fn paint_noise(folder: &Folder, name: &str) {
     let mut random = fastrand::Rng::with_seed(1);
     let is_art = |at: u32| (4..20).contains(&(at % 24));
     let pixel = |x, y| Rgba(if is_art(x) && is_art(y) { [random.u8(..200), 0, 0, 255] } else { [0; 4] });
-    RgbaImage::from_fn(96, 24, pixel).save(folder.path(name)).unwrap();
+    folder.image(name, &RgbaImage::from_fn(96, 24, pixel));
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn the_command_writes_the_same_file_in_a_shell_whatever_the_names_and_replaces_n
     "#;
     paint_noise(&folder, "art/noise.png");
     paint_noise(&folder, "loose.png");
-    RgbaImage::from_fn(60, 20, |x, y| Rgba([x as u8, y as u8, 0, 255])).save(folder.path("still.png")).unwrap();
+    folder.image("still.png", &RgbaImage::from_fn(60, 20, |x, y| Rgba([x as u8, y as u8, 0, 255])));
     folder.write(sheet, keys).write("scene.toml", crate::scene_of("art/noise.png"));
     let files = || HashSet::<_>::from_iter(fs::read_dir(&folder.0).unwrap().map(|entry| entry.unwrap().path()));
 

@@ -8,11 +8,12 @@ mod reload;
 mod server;
 mod watch;
 
+#[path = "../common/folder.rs"]
+mod folder;
+
 use std::{
-    fs,
     io::{BufRead, BufReader, Read, Write},
     net::TcpStream,
-    path::PathBuf,
     process::{Child, Command, Stdio},
     sync::mpsc::{self, Receiver},
     time::{Duration, Instant},
@@ -20,7 +21,8 @@ use std::{
 
 use image::{Rgba, RgbaImage};
 use serde_json::Value;
-use tempfile::TempDir;
+
+use crate::folder::Folder;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_spriteanim");
 /// What has not happened by then never will.
@@ -39,40 +41,19 @@ fn scene_of(file: &str) -> String {
     format!("size = [2, 2]\nframes = 3\nsheets.art.file = '{file}'\nsprites = [{{ sheet = 'art' }}]\n")
 }
 
-/// A temporary folder, in which the program runs.
-struct Folder(TempDir);
-
 impl Folder {
     fn new() -> Self {
-        Self(TempDir::new().unwrap())
-    }
-
-    /// With the folders on the way to it made.
-    fn path(&self, name: &str) -> PathBuf {
-        let path = self.0.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        path
-    }
-
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
-        fs::write(self.path(name), contents).unwrap();
-        self
+        Self::empty()
     }
 
     fn paint(&self, name: &str, color: [u8; 4]) -> &Self {
-        RgbaImage::from_pixel(2, 2, Rgba(color)).save(self.path(name)).unwrap();
-        self
-    }
-
-    fn rename(&self, from: &str, to: &str) -> &Self {
-        fs::rename(self.path(from), self.path(to)).unwrap();
-        self
+        self.image(name, &RgbaImage::from_pixel(2, 2, Rgba(color)))
     }
 
     fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(PROGRAM);
-        command.args(line.split_whitespace()).current_dir(&self.0).stdout(Stdio::piped()).stderr(Stdio::piped());
-        command.env("TMPDIR", self.0.path()).env("TMP", self.0.path());
+        let mut command = self.program(line.split_whitespace());
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.env("TMPDIR", self.root()).env("TMP", self.root());
         command
     }
 

@@ -10,7 +10,7 @@ use crate::{Folder, RED, scene_of};
 fn each_option_gives_the_frames_and_times_of_a_render() {
     let folder = Folder::new();
     let unlike_pixels = |x: u32, y: u32| Rgba([20 * x as u8, 20 * y as u8, 0, if x == 5 { 0 } else { 255 }]);
-    RgbaImage::from_fn(8, 8, unlike_pixels).save(folder.path("hero.png")).unwrap();
+    folder.image("hero.png", &RgbaImage::from_fn(8, 8, unlike_pixels));
     folder
         .write("hero.sheet.toml", "file = 'hero.png'\ncell = 2\n[sequences]\nwalk.frames = '0-1'\nrun.frames = '4-7'");
     folder.write("hero.aseprite", include_bytes!("../outputs/layers.aseprite"));

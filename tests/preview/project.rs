@@ -54,7 +54,7 @@ fn images_alone_are_listed_if_they_are_unlike_or_if_that_is_asked_for() {
     folder.paint("art/cat.png", RED).paint("art/dog.png", BLUE);
     assert!(folder.preview("art").names().is_empty());
     assert_eq!(folder.preview("art --recursive").names(), ["cat.png", "dog.png"]);
-    RgbaImage::from_pixel(5, 3, Rgba(RED)).save(folder.path("art/dog.png")).unwrap();
+    folder.image("art/dog.png", &RgbaImage::from_pixel(5, 3, Rgba(RED)));
     assert_eq!(folder.preview("art/").names(), ["art/", "cat.png", "dog.png"]);
 }
 

@@ -65,7 +65,7 @@ fn a_crowd_is_not_searched_for_hits() {
 fn a_sheet_has_a_clip_for_each_sequence_with_small_thumbnails() {
     let folder = Folder::new();
     let cell = |x: u32, _| Rgba([(x / 200) as u8, 0, 0, 255]);
-    RgbaImage::from_fn(600, 100, cell).save(folder.path("a.png")).unwrap();
+    folder.image("a.png", &RgbaImage::from_fn(600, 100, cell));
     let keys = "file = 'a.png'\ncell = [200, 100]\n[sequences]\none.frames = [0]\n\
                 two = { frames = [2, 1], hold = ['50ms', '70ms'] }";
     let server = folder.write("a.sheet.toml", keys).preview("a.sheet.toml --zoom 3");
@@ -82,7 +82,7 @@ fn a_sheet_has_a_clip_for_each_sequence_with_small_thumbnails() {
 #[test]
 fn all_cells_are_offered_unless_one_sequence_has_them_or_options_choose() {
     let folder = Folder::new();
-    RgbaImage::from_pixel(3, 1, Rgba(RED)).save(folder.path("a.png")).unwrap();
+    folder.image("a.png", &RgbaImage::from_pixel(3, 1, Rgba(RED)));
     for (frames, options, expected) in
         [("0-1", "", &["run", "all cells"][..]), ("2-0", "", &["run"]), ("0-1", "--sequence run", &["run"])]
     {
@@ -114,7 +114,7 @@ fn the_sprite_picked_at_each_pixel_is_the_one_whose_colour_it_has() {
     "#;
     let folder = Folder::new();
     let triangle = |x, y| Rgba(if x <= y { [255; 4] } else { [0; 4] });
-    RgbaImage::from_fn(4, 4, triangle).save(folder.path("art.png")).unwrap();
+    folder.image("art.png", &RgbaImage::from_fn(4, 4, triangle));
     let rendered = folder.write("a.toml", scene).output("render a.toml --range 8 -o - --format rgba");
     let server = folder.preview("a.toml");
     let revision = server.state(|_| true)["revision"].clone();

@@ -1,7 +1,5 @@
 //! The commands that read a scene without writing an animation, and `--board`.
 
-use std::{fs, process::Command};
-
 use serde_json::{Value, json};
 
 use crate::stage::*;
@@ -26,8 +24,7 @@ fn project() -> Folder {
 }
 
 fn run(folder: &Folder, arguments: &str) -> Outcome {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_spriteanim"));
-    let output = command.args(arguments.split(' ')).current_dir(folder.path("")).output().unwrap();
+    let output = folder.program(arguments.split(' ')).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Outcome { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
 }
@@ -106,10 +103,10 @@ fn init_writes_a_scene_that_renders_and_never_overwrites() {
         let folder = project();
         output(&folder, arguments);
         output(&folder, "render scene.toml -o out.gif");
-        assert!(fs::read(folder.path("out.gif")).unwrap().starts_with(b"GIF89a"));
+        assert!(folder.read("out.gif").starts_with(b"GIF89a"));
         let folder = folder.with("scene.toml", "mine");
         assert_eq!(run(&folder, arguments).status, 2);
-        assert_eq!(fs::read(folder.path("scene.toml")).unwrap(), b"mine");
+        assert_eq!(folder.read("scene.toml"), b"mine");
     }
 }
 

@@ -24,3 +24,6 @@ mod stage;
 mod steady;
 mod text;
 mod timing;
+
+#[path = "../common/folder.rs"]
+mod folder;

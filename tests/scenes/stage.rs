@@ -1,13 +1,11 @@
 //! Builds small scenes, and reads back what they do.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::Path;
 
 use image::RgbaImage;
 use spriteanim::{Animation, Pixmap, Result, Scene, Simulation, SpriteState, View};
-use tempfile::TempDir;
+
+pub use crate::folder::Folder;
 
 /// The colours of pictures that are written as text: a letter for each pixel, and a space between rows.
 const INKS: [(char, [u8; 4]); 9] = [
@@ -26,21 +24,13 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-/// A temporary folder for a scene and its art.
-pub struct Folder(TempDir);
-
 impl Folder {
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
-    }
-
-    pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        Self::empty()
     }
 
     pub fn with(self, name: &str, contents: impl AsRef<[u8]>) -> Self {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), contents).unwrap();
+        self.write(name, contents);
         self
     }
 
@@ -48,10 +38,9 @@ impl Folder {
         let rows: Vec<&[u8]> = letters.split(' ').map(str::as_bytes).collect();
         let ink = |letter: u8| INKS.iter().find(|(known, _)| *known == char::from(letter)).unwrap().1;
         let (width, height) = (rows[0].len() as u32, rows.len() as u32);
-        let folder = self.with(name, "");
         let image = RgbaImage::from_fn(width, height, |x, y| ink(rows[y as usize][x as usize]).into());
-        image.save(folder.path(name)).unwrap();
-        folder
+        self.image(name, &image);
+        self
     }
 
     pub fn load(&self, toml: &str) -> Result<Scene> {
