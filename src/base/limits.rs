@@ -31,6 +31,8 @@ pub(crate) const ATTRIBUTES: Limit = Limit { name: "attributes in an XML tag", m
 pub(crate) const TRIANGLES: Limit = Limit { name: "triangles in a frame", most: 10_000 };
 /// Each takes only 12 bytes.
 pub(crate) const MAP_TILES: Limit = Limit { name: "squares in a map", most: 50_000_000 };
+/// Each takes 72 bytes, and a few frames are in hand at once.
+pub(crate) const DRAWN: Limit = Limit { name: "tiles and sprites drawn in one frame", most: 4 << 20 };
 /// Each is loaded and drawn within the last, on the same stack.
 pub(crate) const SCENE_DEPTH: Limit = Limit { name: "levels of scenes within a scene", most: 16 };
 /// Each may name several others, so a few short files could ask for billions.
@@ -57,6 +59,13 @@ pub(crate) fn picture(width: u64, height: u64) -> Result<Size, String> {
 /// The same for a still image, which cells may be cut from.
 pub(crate) fn image(width: u64, height: u64) -> Result<Size, String> {
     within(IMAGE_SIDE, width, height)
+}
+
+/// The fewest columns and rows that cut an image into pieces which are within the limit on a picture's sides.
+#[cfg(feature = "golden")]
+pub(crate) fn pieces(image: Size) -> Size {
+    let count = |side: u32| side.div_ceil(SIDE.most as u32);
+    Size::new(count(image.width), count(image.height))
 }
 
 fn within(side: Limit, width: u64, height: u64) -> Result<Size, String> {

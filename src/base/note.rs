@@ -1,13 +1,17 @@
 //! Notes as data: what was decided on the user's behalf, and about which file.
 
 use std::{
+    borrow::Borrow,
     fmt::{self, Display},
+    ops::Deref,
     panic::Location,
     path::{Path, PathBuf},
 };
 
-/// Something that the user should know about an input, though it is no error. `Display` gives its message.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Something that the user should know about an input, though it is no error.
+///
+/// It can be used wherever its message can, and two are equal if they say the same.
+#[derive(Clone, Debug)]
 pub struct Note {
     kind: NoteKind,
     file: PathBuf,
@@ -81,6 +85,32 @@ impl Note {
     /// Notes with equal topics can be summed up in one line.
     pub fn topic(&self) -> Topic {
         self.topic
+    }
+}
+
+impl Deref for Note {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.message
+    }
+}
+
+impl Borrow<str> for Note {
+    fn borrow(&self) -> &str {
+        self
+    }
+}
+
+impl AsRef<str> for Note {
+    fn as_ref(&self) -> &str {
+        self
+    }
+}
+
+impl<T: AsRef<str> + ?Sized> PartialEq<T> for Note {
+    fn eq(&self, other: &T) -> bool {
+        self.message == other.as_ref()
     }
 }
 

@@ -7,7 +7,7 @@ use super::{
     order::DrawOrder,
 };
 use crate::{
-    base::{Affine, Area, Rect, Vec2},
+    base::{Affine, Area, Rect, Vec2, limits},
     sheet::{Cell, TileMap},
     sprite::{Axes, CellId, Filter, Look},
 };
@@ -17,8 +17,6 @@ use crate::{
 const SEAM_NUDGE: Vec2 = Vec2::splat(-1.0 / (1 << 15) as f64);
 /// The most repeats of a tiled picture along an axis: a pixel each, across a wide canvas.
 const MOST_REPEATS: f64 = 2048.0;
-/// A picture that is tiled very small is not repeated further once a frame has this many items.
-const MOST_ITEMS: usize = 4 << 20;
 
 /// Where and how a picture of many parts is drawn.
 #[derive(Clone, Copy)]
@@ -58,7 +56,7 @@ impl PartedPicture<'_> {
             for across in repeats[0].clone() {
                 let shift = self.transform.apply_to_offset(Vec2::new(across as f64, down as f64) * self.size);
                 draw(&PartedPicture { transform: self.transform.shifted(shift), look: &look, ..*self }, items);
-                if items.len() > MOST_ITEMS {
+                if is_over_the_limit(items) {
                     return;
                 }
             }
@@ -110,6 +108,9 @@ impl PartedPicture<'_> {
                 let Some(view) = picture.in_view() else { return };
                 let view = Area::new(view.low - offset, view.size());
                 layer.tiles.visit(view, &map.styles, |number, tile| {
+                    if is_over_the_limit(items) {
+                        return;
+                    }
                     let style = &map.styles[tile.style as usize];
                     let frame = style.frame_at(millis);
                     let to_picture = frame.transform.shifted(offset + tile.position.map(f64::from).into());
@@ -136,6 +137,12 @@ impl PartedPicture<'_> {
         let view = self.to_canvas().inverse().filter(|_| !self.clip.is_empty())?.bounds(self.clip.into());
         Some(Area { low: view.low - Vec2::ONE, high: view.high + Vec2::ONE })
     }
+}
+
+/// Such a frame is refused, so nothing more is added to it.
+#[inline]
+fn is_over_the_limit(items: &[Item]) -> bool {
+    items.len() as u64 > limits::DRAWN.most
 }
 
 fn axes(each: [bool; 2]) -> Axes {

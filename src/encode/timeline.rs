@@ -9,6 +9,8 @@ use crate::{base::Time, output::Extent};
 pub(crate) struct Timeline {
     pub extent: Extent,
     starts: Starts,
+    /// The time between frames, if they are samples of which only the last may be held for another time.
+    pub sample_period: Option<Time>,
 }
 
 #[derive(Clone, Debug)]
@@ -28,13 +30,22 @@ pub(crate) struct Slot {
 
 impl Timeline {
     pub fn even(period: Time, total: usize) -> Self {
-        Self { extent: Extent { range: 0..total, total }, starts: Starts::Every(period) }
+        Self { extent: Extent { range: 0..total, total }, starts: Starts::Every(period), sample_period: None }
     }
 
     /// From the start of each frame, and then the end of the last.
     pub fn uneven(starts: Vec<Time>) -> Self {
         let total = starts.len() - 1;
-        Self { extent: Extent { range: 0..total, total }, starts: Starts::At(starts.into()) }
+        Self { extent: Extent { range: 0..total, total }, starts: Starts::At(starts.into()), sample_period: None }
+    }
+
+    /// So many samples, a `period` apart. The last is held until `end`, so that the length is kept.
+    pub fn sampled(period: Time, total: usize, end: Time) -> Self {
+        if period * total as u64 == end {
+            return Self::even(period, total);
+        }
+        let starts = (0..total as u64).map(|sample| period * sample).chain([end]).collect();
+        Self { sample_period: Some(period), ..Self::uneven(starts) }
     }
 
     /// When a frame begins in a full run.

@@ -47,6 +47,9 @@ pub(super) fn file_names<'a>(names: impl Iterator<Item = &'a str> + Clone) -> Ve
 
 #[cfg(test)]
 mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
 
     #[test]
     fn file_names_are_safe_distinct_and_independent_of_order() {

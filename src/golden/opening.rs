@@ -37,7 +37,7 @@ pub(super) fn open_sheet(
                 let options = SheetOptions { cell: Some(cell), ..options.clone() };
                 return Ok((Sheet::open(path, &options, files)?, options));
             }
-            if sheet.is_picture() && pieces(sheet.cells()[0].size) != Size::new(1, 1) {
+            if sheet.is_picture() && limits::pieces(sheet.cells()[0].size).area() > 1 {
                 return open_whole(path, options, files);
             }
             let whole = folder.and_then(|folder| whole_like_its_goldens(&sheet, path, options, folder, files));
@@ -55,13 +55,8 @@ pub(super) fn open_sheet(
 /// An image as one picture, or in as few pieces as the limit on a picture's sides allows.
 pub(super) fn open_whole(path: &Path, options: &SheetOptions, files: &Files) -> Result<(Sheet, SheetOptions)> {
     let size = open_still(path, files).map_or(Size::new(1, 1), |image| image.size);
-    let options = SheetOptions { grid: Some(pieces(size)), ..options.clone() };
+    let options = SheetOptions { grid: Some(limits::pieces(size)), ..options.clone() };
     Ok((Sheet::open(path, &options, files)?, options))
-}
-
-fn pieces(image: Size) -> Size {
-    let count = |side: u32| side.div_ceil(limits::SIDE.most as u32);
-    Size::new(count(image.width), count(image.height))
 }
 
 /// The cell size of the goldens of a sliced image, if they show it as a grid or whole, and not by its slices.

@@ -26,6 +26,7 @@ use crate::{
     },
     encode::{DigestedFile, FrameHasher, Settings, Timeline},
     import::Format,
+    keys::quoted,
     output::{Claims, resolve},
     pipeline::{Animation, Input, View},
     project::{coverage, goldens, slashed},
@@ -456,7 +457,7 @@ fn refuse_unrepeatable(sheet: &Path, options: &SheetOptions, has_new_options: bo
     if keys.is_empty() {
         return Ok(());
     }
-    let mut file = format!("file = {:?}\n", sheet.file_name().unwrap_or_default().to_string_lossy());
+    let mut file = format!("file = {}\n", quoted(&sheet.file_name().unwrap_or_default().to_string_lossy()));
     let cut =
         [("cell", options.cell), ("grid", options.grid), ("margin", options.margin), ("spacing", options.spacing)];
     for (key, size) in cut {

@@ -43,7 +43,10 @@ pub(crate) mod xml_tree;
 use std::{cell::OnceCell, path::Path};
 
 #[cfg(feature = "golden")]
-pub(crate) use self::animated::{FrameDecoder, PngIndex};
+pub(crate) use self::{
+    animated::{FrameDecoder, PngIndex},
+    picture::size as image_size,
+};
 #[cfg(feature = "search")]
 pub(crate) use self::{
     folder::{has_wildcards, open_still},

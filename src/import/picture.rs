@@ -13,7 +13,7 @@ pub(super) fn name(path: &Path) -> String {
 }
 
 /// The upright size that the header gives, if that is within the limits.
-pub(super) fn size(path: &Path, bytes: &[u8]) -> Result<Size> {
+pub(crate) fn size(path: &Path, bytes: &[u8]) -> Result<Size> {
     let (decoder, orientation) = decoder(path, bytes)?;
     let (width, height) = upright(decoder.dimensions(), orientation);
     let size = limits::image(width.into(), height.into()).in_file(path)?;

@@ -14,11 +14,10 @@ pub(super) struct SheetTotals {
 
 impl SheetTotals {
     pub fn of(sheet: &Sheet) -> Self {
-        let layers = sheet.levels().iter().flat_map(|map| &map.layers);
         Self {
             cells: sheet.drawn_cells().len() as u64,
             steps: sheet.sequences.iter().map(|sequence| sequence.steps.len() as u64).sum(),
-            tiles: layers.map(|layer| layer.tiles.all().len() as u64).sum(),
+            tiles: sheet.levels().iter().map(|level| level.tile_count()).sum(),
         }
     }
 

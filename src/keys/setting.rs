@@ -68,7 +68,7 @@ fn is_toml_value(text: &str) -> bool {
     DeValue::parse(text).is_ok_and(|value| !value.get_ref().is_datetime())
 }
 
-/// Text as a TOML string, whose escapes include all of JSON's.
+/// Text as a TOML string, whose escapes include all of JSON's. Only TOML forbids a bare DEL.
 pub(crate) fn quoted(text: &str) -> String {
-    serde_json_lenient::Value::from(text).to_string()
+    serde_json_lenient::Value::from(text).to_string().replace('\u{7f}', "\\u007f")
 }

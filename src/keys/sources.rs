@@ -101,16 +101,16 @@ impl Sources {
     ///
     /// A setting was typed in the current folder, about a file. Its path may count from either, in that order.
     pub fn resolve(&self, path: &At<String>, files: &Files) -> Result<PathBuf> {
-        if path.contains(char::is_control) {
+        let source = self.source_of(&path.span);
+        let from_file = files.resolve(source.text.path.parent().unwrap_or(Path::new("")), path);
+        let exists = |found: &Result<PathBuf>| found.as_ref().is_ok_and(|path| files.kind(path).is_some());
+        if path.contains(char::is_control) && !exists(&from_file) {
             let advice = "`\\` begins an escape between double quotes: write this path with `/`, or in 'single quotes'";
             return Err(Error::new(advice));
         }
-        let source = self.source_of(&path.span);
-        let from_file = files.resolve(source.text.path.parent().unwrap_or(Path::new("")), path);
         if source.setting.is_none() {
             return from_file;
         }
-        let exists = |found: &Result<PathBuf>| found.as_ref().is_ok_and(|path| files.kind(path).is_some());
         let from_here = files.resolve(Path::new(""), path);
         if !exists(&from_here) && exists(&from_file) { from_file } else { from_here }
     }

@@ -142,15 +142,15 @@ impl Claims {
             return Ok(());
         }
         let extension = path.extension().unwrap_or_default();
+        let elsewhere = format!("{ELSEWHERE}, such as report.{}", extensions.first().unwrap_or(&""));
         if !extensions.iter().any(|fitting| extension.eq_ignore_ascii_case(fitting)) {
             let problem = Diagnostic::new(format!("{} does not fit the format of this report", path.display()));
-            let hint = format!("{ELSEWHERE}, such as report.{}", extensions.first().unwrap_or(&""));
-            return Err(problem.with_hint(hint).into());
+            return Err(problem.with_hint(elsewhere).into());
         }
         let has_contents = path.metadata().is_ok_and(|metadata| metadata.len() > 0);
         if has_contents && !self.force && !Ours::Report.is_at(path, &Files::new()) {
             let problem = Diagnostic::new(format!("{} would be lost: spriteanim did not write it", path.display()));
-            return Err(problem.with_hint(format!("{ELSEWHERE}, or give {}", words::option("force"))).into());
+            return Err(problem.with_hint(format!("{elsewhere}, or give {}", words::option("force"))).into());
         }
         Ok(())
     }

@@ -46,8 +46,9 @@ impl Animation {
         };
         limits::FRAMES.check(total)?;
         let period = view.fps.unwrap_or(data.rate).period();
+        let duration = data.rate.period() * total;
         if total > 0 {
-            let samples = (data.rate.period() * total).divided_by(period).unwrap_or_default();
+            let samples = duration.divided_by(period).unwrap_or_default();
             total = samples.rounded(1).max(1);
             limits::FRAMES.check(total)?;
         }
@@ -63,7 +64,7 @@ impl Animation {
             canvas,
             framing: None,
             zoom: data.zoom,
-            timeline: Timeline::even(period, total as usize),
+            timeline: Timeline::sampled(period, total as usize, duration),
             sampled_rate: view.fps.map(|_| data.rate),
             name: Sheet::DEFAULT_SEQUENCE.into(),
             files: data.files.clone(),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::{
-    base::{Rect, Result},
+    base::{Diagnostic, Rect, Result, limits},
     draw::{DrawList, SheetPreview, scene_list},
     encode::Timeline,
     scene::Scene,
@@ -28,17 +28,22 @@ pub(super) enum DrawSource {
 impl DrawSource {
     /// What a frame draws within `clip`. The frame must not be before the last one asked for.
     pub fn list(&mut self, frame: usize, clip: Rect) -> Result<DrawList> {
-        match self {
+        let list = match self {
             Self::Scene { scene, simulation } => {
                 let simulation = match simulation {
                     Some(started) => started,
                     None => simulation.insert(Box::new(Simulation::new(scene)?)),
                 };
                 simulation.advance_to(frame)?;
-                Ok(scene_list(simulation, clip))
+                scene_list(simulation, clip)
             }
-            Self::Sheet { preview, timeline } => Ok(preview.list(timeline.absolute_start(frame))),
+            Self::Sheet { preview, timeline } => preview.list(timeline.absolute_start(frame)),
+        };
+        if list.len() as u64 > limits::DRAWN.most {
+            let problem = Diagnostic::new(limits::DRAWN.refusal(format_args!("frame {frame}")));
+            return Err(problem.with_hint("show less of a map at once, or fewer of its layers").into());
         }
+        Ok(list)
     }
 
     /// The cells that its lists refer to by number.

@@ -8,7 +8,7 @@ use std::{
 
 use super::{Entry, SkipReason};
 use crate::{
-    base::{Files, Rect, limits},
+    base::{Files, Rect, Size, limits},
     import::{FileClass, Format, Kind, ReadRequest, UnreadFormat},
     keys::Document,
     scene::{Scene, scene_key_names},
@@ -75,10 +75,12 @@ pub(super) fn patches(sheet: &Sheet) -> HashMap<Arc<Path>, Vec<Rect>> {
     patches
 }
 
-/// Whether it is a map that its editor opens, but that is larger than any picture.
+/// Whether it is a map that its editor opens, but that is too large to draw whole.
 fn is_too_large(sheet: &Sheet) -> bool {
-    let mut sizes = sheet.cells()[..sheet.level_count()].iter().map(|level| level.size);
-    sizes.any(|size| limits::picture(size.width.into(), size.height.into()).is_err())
+    sheet.levels().iter().zip(sheet.cells()).any(|(level, cell)| {
+        let Size { width, height } = cell.size;
+        limits::picture(width.into(), height.into()).is_err() || limits::DRAWN.check(level.tile_count()).is_err()
+    })
 }
 
 /// Whether a file that is no valid scene is well-formed TOML that was never meant as one.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::{
-    base::{Files, Result, words},
+    base::{Diagnostic, Files, Result, words},
     import::Format,
     keys::quoted,
     sheet::{ColorKey, Sequence, Sheet, SheetOptions},
@@ -93,11 +93,18 @@ actions = [{{ type = "move", velocity = ["{speed}/s", 0], edge = "wrap" }}]
 "##,
         intro = PLAIN.lines().next().unwrap_or_default(),
         zoom = (OUTPUT_SIDE / width.max(height)).clamp(1, MOST_ZOOM),
-        file = quoted(&file.to_string_lossy().replace('\\', "/")),
+        file = quoted(&file_key(&file)?),
         x = width / 2,
         y = height / 2,
         speed = (width + widest) / SECONDS,
     ))
+}
+
+/// A path as a scene names it, if it can.
+fn file_key(path: &Path) -> Result<String> {
+    let key = path.to_str().map(|path| path.replace(std::path::MAIN_SEPARATOR, "/")).filter(|key| !key.contains('\\'));
+    let problem = Diagnostic::new("a scene cannot name this file: its paths are UTF-8, and `\\` separates their parts");
+    key.ok_or_else(|| problem.with_hint("rename the file").in_file(path).into())
 }
 
 /// The lines of TOML that load the sheet as `options` do.
@@ -107,6 +114,9 @@ fn sheet_keys(path: &Path, sheet: &Sheet, options: &SheetOptions) -> String {
         Some(ColorKey::Corner) => keys += "color_key = \"corner\"\n",
         Some(ColorKey::Color(color)) => keys += &format!("color_key = \"{color}\"\n"),
         None => {}
+    }
+    if let Some(level) = &options.level {
+        keys += &format!("level = {}\n", quoted(level));
     }
     for (key, names) in [("layers", &options.layers), ("hide_layers", &options.hide_layers)] {
         if !names.is_empty() {

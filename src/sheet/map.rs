@@ -176,6 +176,11 @@ impl TileMap {
         format!("{}, about {},{}", parts.join(" and "), self.parallax_origin.x, self.parallax_origin.y)
     }
 
+    /// How many tiles all its layers have.
+    pub fn tile_count(&self) -> u64 {
+        self.layers.iter().map(|layer| layer.tiles.all().len() as u64).sum()
+    }
+
     /// The cells that it draws, given the number of its own. Some may be listed twice.
     pub fn tile_cells(&self, own: usize) -> impl Iterator<Item = usize> {
         let first = own + self.cells_to_tiles as usize;

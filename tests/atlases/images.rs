@@ -51,7 +51,7 @@ fn a_stale_size_is_only_noted_where_the_frames_fit() {
         for stated in [[3, 1], [4, 2], [2, 1], [16, 8]] {
             let sheet = open(image, stated, 2).unwrap();
             assert!(pictures(&sheet) == ["r", "g", "b"].map(drawing), "{image} {stated:?}");
-            assert!(sheet.notes()[0].contains("`a.png` is 8x4"));
+            assert!(sheet.notes().last().unwrap().contains("`a.png` is 8x4"));
         }
     }
     assert!(open("old-name.png", [10, 1], 9).unwrap_err().to_string().contains("`a.png` is 8x4"));

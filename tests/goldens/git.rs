@@ -53,9 +53,9 @@ fn a_changed_image_is_compared_through_what_reads_it_and_nothing_is_written() {
     project.run("diff --git HEAD", 0).ends_with("no scene or sheet changed");
 
     let before = project.paint("art/page.png", (8, 0), [1, 2, 3, 255]).files();
-    let all = ["changed art/hero.json: cells", "changed art/hero.json: run", "changed scenes/run.toml"];
+    let all = ["changed art/hero.json: run", "changed scenes/run.toml"];
     assert_eq!(project.verdicts("HEAD", 1), all);
-    assert_eq!(project.verdicts("HEAD scenes", 1), all[2..]);
+    assert_eq!(project.verdicts("HEAD scenes", 1), all[1..]);
     project.run("diff --git HEAD", 1).says("cell run_2 has 1 stray pixel at 0,0").lacks("gull").lacks("broken");
     assert_eq!(project.files(), before);
 
@@ -103,7 +103,7 @@ fn moves_are_paired_and_additions_told_from_removals() {
     project.rename("sprites/hero.json", "sprites/knight.json").replace("scenes/run.toml", "hero.json", "knight.json");
     project.paint("sprites/page.png", (8, 0), [1, 2, 3, 255]).remove("scenes/gull.toml").image("new.png", &strip());
     let printed = project.run("diff --git HEAD", 1);
-    printed.says("changed sprites/knight.json: cells\n  - it was art/hero.json\n  - cell run_2 has 1 stray pixel");
+    printed.says("changed sprites/knight.json: run\n  - it was art/hero.json\n  - cell run_2 has 1 stray pixel");
     printed.says("added new.png").says("removed scenes/gull.toml").lacks("page.png");
 }
 
@@ -114,7 +114,7 @@ fn two_revisions_are_compared_whatever_the_working_tree_holds() {
     project.git(&["switch", "--quiet", "side"]).paint("art/page.png", (8, 0), [1, 2, 3, 255]).commit();
     std::fs::remove_dir_all(project.path("art")).unwrap();
     project.write("scenes/run.toml", "[");
-    let art = ["changed art/hero.json: cells", "changed art/hero.json: run", "changed scenes/run.toml"];
+    let art = ["changed art/hero.json: run", "changed scenes/run.toml"];
     assert_eq!(project.verdicts("main...side", 1), art);
     assert_eq!(project.verdicts("HEAD~..", 1), art);
     assert_eq!(project.verdicts("main..side scenes", 1), ["changed scenes/gull.toml", "changed scenes/run.toml"]);
@@ -178,7 +178,7 @@ fn a_golden_is_reported_only_if_its_source_is_not() {
     let project = game();
     project.run("test scenes art/hero.json --update", 0);
     project.commit().paint("art/page.png", (1, 1), [200, 0, 0, 255]).run("test --update", 0);
-    let sources = ["changed art/hero.json: cells", "changed art/hero.json: run", "changed scenes/run.toml"];
+    let sources = ["changed art/hero.json: run", "changed scenes/run.toml"];
     assert_eq!(project.verdicts("HEAD", 1), sources);
     project.run("diff --git HEAD", 1).says("2 goldens changed with their sources");
     project.git(&["checkout", "art/page.png"]);

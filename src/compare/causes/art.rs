@@ -158,10 +158,27 @@ impl ArtPair<'_> {
         } else {
             "changed pixel"
         };
+        Some(format!("{{has}} {} at {}", words::count(positions.len(), noun), self.places(&positions)))
+    }
+
+    /// The same, where the expected picture is the `original` with its colours replaced.
+    ///
+    /// A pixel that the replacement missed is no stray: it is the one that did not change.
+    pub fn after_recoloring(&self, original: &Pixmap) -> Option<String> {
+        let strays = self.strays()?;
+        let (kept, others): (Vec<_>, Vec<_>) =
+            self.off_pixels().partition(|&at| self.pictures.actual[at] == original[at]);
+        match (kept.is_empty(), others.is_empty()) {
+            (true, _) => Some(strays),
+            (false, true) => Some(format!("{{has}} the old colour still at {}", self.places(&kept))),
+            (false, false) => None,
+        }
+    }
+
+    fn places(&self, positions: &[(u32, u32)]) -> String {
         let Rect { left, top, .. } = self.part.unwrap_or(Rect::EMPTY);
-        let list: Vec<String> =
-            positions.iter().map(|&(x, y)| format!("{},{}", left + x as i32, top + y as i32)).collect();
-        Some(format!("{{has}} {} at {}", words::count(positions.len(), noun), list.join(" and ")))
+        let place = |&(x, y): &(u32, u32)| format!("{},{}", left + x as i32, top + y as i32);
+        Vec::from_iter(positions.iter().map(place)).join(" and ")
     }
 }
 

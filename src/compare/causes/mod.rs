@@ -7,6 +7,8 @@ mod lag;
 mod pictures;
 mod sprites;
 
+use std::sync::Arc;
+
 pub(super) use self::{
     capture::zoomed_side,
     pictures::{PictureKind, PictureSet},
@@ -19,7 +21,10 @@ use super::{
     source::{FrameOrigin, FrameSource},
     timing,
 };
-use crate::base::{Rect, Result, Sides, Time, words};
+use crate::{
+    base::{Raster, Rect, Result, Sides, Time, words},
+    sheet::Cell,
+};
 
 const MOST_CAUSES: usize = 10;
 /// Each search for a cause looks at no more pixels on each side than this, and at no more frames.
@@ -77,12 +82,14 @@ pub(super) fn explain(comparison: &Comparison, mismatch: &Mismatch) -> Result<Ve
             tolerance: comparison.rules().tolerance.channel,
             is_retimed,
             explained_cells: &art.explained,
+            explain_cells: &|sheet, cells| scene_cell_art(comparison, sheet, cells).unwrap_or_default(),
         };
         let found = diff.causes(|frame| own_frames(comparison, frame).filter(|_| !mismatch.region.is_empty()));
         // A record has only checksums of a scene's cells, so its frames may say more about how they changed.
-        needs_pixels &= found.of_sprites.is_empty() && snapshots.actual.steps.is_empty();
+        needs_pixels &= found.of_sprites.is_empty() && !found.are_cells_explained && snapshots.actual.steps.is_empty();
         causes.extend(art.sentences);
-        causes.extend(found.of_cells.into_iter().chain(found.of_sprites).map(Cause::from));
+        causes.extend(found.of_cells);
+        causes.extend(found.of_sprites.into_iter().map(Cause::from));
     }
     if needs_pixels {
         causes.extend(frames::by_frame(comparison, mismatch)?);
@@ -112,6 +119,25 @@ fn cell_art(comparison: &Comparison, mismatch: &Mismatch, snapshots: Sides<&Snap
     let mut by_step = setup.line_up()?;
     by_step.lead = comparison.lead;
     frames::by_cell(&by_step, snapshots)
+}
+
+/// What happened to the cells with these `names` in one sheet, if both sides are scenes.
+fn scene_cell_art(comparison: &Comparison, sheet: &str, names: &[&str]) -> Option<ArtCauses> {
+    let cells = comparison.sources.as_ref().map(|source| {
+        let FrameOrigin::Scene(scene) = &source.origin else { return None };
+        scene.sheets().find(|(name, _)| *name == sheet).map(|(_, sheet)| sheet.drawn_cells())
+    });
+    let cells = cells.both()?;
+    let mut set = PictureSet::new(PictureKind::Cell, comparison.rules());
+    for &name in names {
+        let picture = |cells: &Arc<Vec<Cell>>| cells.iter().find(|cell| cell.name == name)?.to_pixmap().ok();
+        let pictures = cells.map(picture).both()?.map(Raster::Rgba);
+        if pictures.as_ref().map(Raster::size).are_equal() {
+            set.add(name.into(), pictures.as_ref());
+        }
+    }
+    // Parts of the canvas that are ignored mean nothing in a cell.
+    Some(set.explain()).filter(|_| comparison.rules().ignore.is_empty())
 }
 
 fn region_before_zoom(comparison: &Comparison, mismatch: &Mismatch) -> Rect {

@@ -192,8 +192,11 @@ impl<'a> PictureSet<'a> {
             let (expected, _) = art::recolored(&picture.pixels.expected, &map);
             let pictures = Sides { expected: &expected, actual: &picture.pixels.actual };
             let rest = ArtPair { pictures, ..picture.pair(self.rules) };
-            picture.finding =
-                if rest.matches() { Some(ArtFinding::Matches) } else { rest.strays().map(ArtFinding::Predicate) };
+            picture.finding = if rest.matches() {
+                Some(ArtFinding::Matches)
+            } else {
+                rest.after_recoloring(&picture.pixels.expected).map(ArtFinding::Predicate)
+            };
             if picture.finding.is_some() {
                 proven.extend(&map);
                 picture.recolored = map;

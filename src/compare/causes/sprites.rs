@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::{Cause, pictures::ArtCauses};
 use crate::{
     base::{Rect, Sides, words},
     compare::{
@@ -30,11 +31,15 @@ pub(super) struct SnapshotDiff<'a> {
     pub is_retimed: bool,
     /// The cells of a sequence whose new art has a cause already.
     pub explained_cells: &'a HashSet<String>,
+    /// Says what happened to these cells of a scene's sheet, where both sides have their pixels.
+    pub explain_cells: &'a dyn Fn(&str, &[&str]) -> ArtCauses,
 }
 
 /// What two snapshots say.
 pub(super) struct SnapshotCauses {
-    pub of_cells: Vec<String>,
+    pub of_cells: Vec<Cause>,
+    /// Whether those say what was done to every cell that changed, and there is one.
+    pub are_cells_explained: bool,
     /// These include the background.
     pub of_sprites: Vec<String>,
 }
@@ -105,11 +110,11 @@ impl<'a> SnapshotDiff<'a> {
             let later = if varies { " (this varies later)" } else { "" };
             groups.add(name, format!("{predicate} {since} frame {frame}{later}"));
         }
-        let mut of_cells = self.cell_changes(&suspects);
-        of_cells.extend(self.step_change());
+        let (mut of_cells, are_cells_explained) = self.cell_changes(&suspects);
+        of_cells.extend(self.step_change().map(Cause::from));
         let mut of_sprites = Vec::from_iter(self.background_change());
         of_sprites.extend(groups.sentences(Noun::NONE));
-        SnapshotCauses { of_cells, of_sprites }
+        SnapshotCauses { of_cells, are_cells_explained, of_sprites }
     }
 
     /// What differs in one frame, by sprite. It adds to `suspects` the cells whose art could be to blame.
@@ -213,8 +218,9 @@ impl<'a> SnapshotDiff<'a> {
         self.colors_differ(expected, actual).then(|| format!("the background is {actual}, not {expected}"))
     }
 
-    fn cell_changes(&self, suspects: &HashSet<CellName>) -> Vec<String> {
+    fn cell_changes(&self, suspects: &HashSet<CellName>) -> (Vec<Cause>, bool) {
         let mut causes = Vec::new();
+        let mut are_all_explained = true;
         for (sheet, actual) in &self.actual.sheets {
             let Some((_, expected)) = self.expected.sheets.iter().find(|(name, _)| name == sheet) else { continue };
             // A cell that did not show where the pixels differ is not to blame.
@@ -228,11 +234,20 @@ impl<'a> SnapshotDiff<'a> {
                     && !self.explained_cells.contains(&cell.name)
                     && !self.may_be_forgiven((sheet, &cell.name), suspects)
             };
-            for predicate in cells::changes(Sides { expected: &expected, actual: &actual }, art_differs) {
-                causes.push(if sheet.is_empty() { predicate } else { format!("sheet {sheet}: {predicate}") });
+            let summaries = Sides { expected: &expected[..], actual: &actual[..] };
+            let name_of = |indices: Sides<usize>| actual[indices.actual].name.as_str();
+            let repainted = cells::pairs(summaries).into_iter().filter(|&indices| art_differs(indices));
+            let art = (self.explain_cells)(sheet, &Vec::from_iter(repainted.map(name_of)));
+            let others =
+                cells::changes(summaries, |indices| art_differs(indices) && !art.explained.contains(name_of(indices)));
+            are_all_explained &= others.is_empty();
+            let prefix = if sheet.is_empty() { String::new() } else { format!("sheet {sheet}: ") };
+            for cause in art.sentences.into_iter().chain(others.into_iter().map(Cause::from)) {
+                causes.push(Cause { edit: format!("{prefix}{}", cause.edit), ..cause });
             }
         }
-        causes
+        let has_causes = !causes.is_empty();
+        (causes, are_all_explained && has_causes)
     }
 
     /// Whether the mismatch is explained without a change to this cell's art, which the tolerance may then cover.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Diff;
 use crate::{
-    base::{Files, Result, Side, Sides},
+    base::{Files, Result, Side, Sides, Size, limits},
     compare::source::{FrameOrigin, FrameSource},
     import,
     import::Format,
@@ -12,6 +12,9 @@ use crate::{
     scene::Scene,
     sheet::{Sequence, Sheet, SheetOptions},
 };
+
+/// An image gives its size within this many bytes.
+const HEADER_BYTES: usize = 64 << 10;
 
 /// A path, and the disk or the revision that has it.
 #[derive(Clone, Copy)]
@@ -27,7 +30,14 @@ impl InputFile<'_> {
     }
 
     pub fn open_sheet(self, options: &SheetOptions) -> Result<Sheet> {
-        Sheet::open(self.path, options, self.files)
+        let grid = options.grid.or_else(|| self.pieces().filter(|_| !options.cuts()));
+        Sheet::open(self.path, &SheetOptions { grid, ..options.clone() }, self.files)
+    }
+
+    /// How to cut it, if it is a still image that is longer than any picture.
+    fn pieces(self) -> Option<Size> {
+        let header = self.files.start(self.path, HEADER_BYTES).filter(|_| Format::Image.matches(self.path))?;
+        Some(limits::pieces(import::image_size(self.path, &header).ok()?)).filter(|pieces| pieces.area() > 1)
     }
 }
 
@@ -129,7 +139,7 @@ impl Diff {
             FrameSource::of_scene(&scene, &self.whole_view()).map(Some)
         } else if file.names_frames() {
             FrameSource::of_stills(path, files).map(Some)
-        } else if Format::Image.matches(path) {
+        } else if Format::Image.matches(path) && file.pieces().is_none() {
             FrameSource::of_file(path, files).map(Some)
         } else {
             Ok(None)

@@ -69,8 +69,8 @@ type Compared = (Outcome, Option<Comparison>);
 /// What is known of two inputs beyond their files.
 #[derive(Clone, Copy)]
 struct Hints {
-    /// Whether one may be screenshots, so that a cause may name the options that line them up.
-    may_be_capture: bool,
+    /// Whether a search paired them. Two that were named may be screenshots, which options can line up.
+    is_in_project: bool,
     /// Whether an image has a new name or a new `.meta`, which can cut the same pixels another way.
     may_be_recut: bool,
 }
@@ -105,7 +105,7 @@ impl Diff {
         let run = Run::of("diff", &[Ok(paths)], |paths, collector| {
             let files = collector.files.clone();
             let inputs = paths.map(|path| InputFile { path, files: &files });
-            let hints = Hints { may_be_capture: true, may_be_recut: false };
+            let hints = Hints { is_in_project: false, may_be_recut: false };
             let compared = self.diff(inputs, outcome.clone(), hints, &mut collector.untested, progress);
             for (outcome, replay) in compared.unwrap_or_else(|error| vec![(outcome.clone().with_error(error), None)]) {
                 collector.add(outcome, replay);
@@ -157,7 +157,7 @@ impl Diff {
             offset: self.offset,
             shift: self.shift,
             capture_rate: self.capture_fps,
-            is_adjustable: hints.may_be_capture,
+            is_adjustable: !hints.is_in_project,
         };
         let comparison = ComparisonSetup { sources, rules: self.rules(), alignment }.line_up()?;
         let mut outcome = whole.clone().with_comparison(&comparison, progress)?;
@@ -166,8 +166,12 @@ impl Diff {
         if are_stills
             && is_plain
             && (pixels_differ || hints.may_be_recut)
-            && let Some(played) = self.diff_played(files, pixels_differ, &whole, progress)?
+            && let Some(mut played) = self.diff_played(files, pixels_differ, &whole, progress)?
         {
+            // Whoever names two images wants to know where in them to look.
+            if let ([(only, _)], Some(mismatch), false) = (&mut played[..], &outcome.mismatch, hints.is_in_project) {
+                only.causes.push(format!("the images differ within {}", mismatch.region));
+            }
             return Ok(played);
         }
         outcome.add_changes(changed_playback);

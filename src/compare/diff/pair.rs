@@ -1,8 +1,6 @@
 //! The outcome for one file of a project, whatever each of two versions has at its path.
 
-use std::{io::Read, path::PathBuf};
-
-use rayon::prelude::*;
+use std::{collections::BTreeSet, ffi::OsStr, path::PathBuf};
 
 use super::{
     Compared, Diff, Hints,
@@ -20,7 +18,7 @@ use crate::{
     project::{Entry, SkipReason, Visibility, slashed},
 };
 
-/// How many sequences a cause names.
+/// How many sequences or frames a cause names.
 const MOST_NAMES: usize = 12;
 
 /// Whether it is compared by what it draws. A fault in a file that is out of the way is not worth an error.
@@ -45,29 +43,13 @@ impl Diff {
             None => old.path.clone(),
         });
         let outcome = Outcome::new(&newest(pair).path, None, label.as_deref());
-        let old_path = pair
-            .both()
-            .filter(|entries| versions.counterpart(Side::Expected, &entries.expected.path) != entries.actual.path);
-        let old_path = old_path.map(|entries| &entries.expected.path);
 
         let mut compared = match (inputs.both(), inputs.newest()) {
-            (Some(inputs), _) => {
-                let metas = inputs.map(|input| input.path.with_added_extension("meta"));
-                let is_resliced =
-                    !versions.have_same_gist(metas.as_ref().map(PathBuf::as_path), Some(Format::UnityMeta));
-                let hints = Hints {
-                    may_be_capture: versions.old_revision.is_none(),
-                    may_be_recut: old_path.is_some() || is_resliced,
-                };
-                let compared = self.diff(inputs, outcome.clone(), hints, &mut collector.untested, progress);
-                compared.unwrap_or_else(|error| {
-                    vec![self.mended(versions, inputs, &outcome).unwrap_or((outcome.clone().with_error(error), None))]
-                })
-            }
+            (Some(inputs), _) => self.drawn_on_both_sides(versions, pair, inputs, &outcome, collector, progress),
             (None, Some((side, input))) => vec![self.drawn_on_one_side(versions, pair, side, input, outcome.clone())],
             (None, None) => Vec::from_iter(undrawn(versions, pair, outcome.clone()).map(|outcome| (outcome, None))),
         };
-        if let Some(old_path) = old_path {
+        if let Some(old_path) = versions.moved_from(pair) {
             let cause = format!("it was {}", slashed(old_path));
             match compared.iter_mut().find(|(outcome, _)| !outcome.verdict.passes()) {
                 Some((failure, _)) => {
@@ -83,6 +65,35 @@ impl Diff {
         for path in files.expected.paths().into_iter().chain(files.actual.paths()) {
             collector.files.record(&path);
         }
+    }
+
+    fn drawn_on_both_sides(
+        &self,
+        versions: &Versions,
+        pair: &Pair,
+        inputs: Sides<InputFile>,
+        outcome: &Outcome,
+        collector: &mut OutcomeCollector,
+        progress: &dyn Progress,
+    ) -> Vec<Compared> {
+        let metas = inputs.map(|input| input.path.with_added_extension("meta"));
+        let is_resliced = || !versions.have_same_gist(metas.as_ref().map(PathBuf::as_path), Some(Format::UnityMeta));
+        let is_image = newest(pair).format == Some(Format::Image);
+        let may_be_recut = is_image && (versions.moved_from(pair).is_some() || is_resliced());
+        let hints = Hints { is_in_project: true, may_be_recut };
+        let mut compared = match self.diff(inputs, outcome.clone(), hints, &mut collector.untested, progress) {
+            Ok(compared) => compared,
+            Err(error) => {
+                vec![self.mended(versions, inputs, outcome).unwrap_or((outcome.clone().with_error(error), None))]
+            }
+        };
+        if let [(only, _)] = &mut compared[..]
+            && only.verdict == Verdict::Changed
+            && let Some(frames) = pair.both().filter(|entries| entries.actual.format == Some(Format::Frames))
+        {
+            only.add_changes(changed_frames(frames));
+        }
+        compared
     }
 
     /// The outcome, if only the older revision of an input cannot be read. Mending a file is a change like any other.
@@ -132,6 +143,18 @@ impl Diff {
         }
         (outcome, replay)
     }
+}
+
+/// The files that a run of frames has gained and lost.
+fn changed_frames(runs: Sides<&Entry>) -> Vec<String> {
+    let names: Sides<BTreeSet<&OsStr>> =
+        runs.map(|run| run.reads.iter().filter_map(|frame| frame.file_name()).collect());
+    let mut causes = Vec::new();
+    for (side, verb) in [(Side::Actual, "added"), (Side::Expected, "removed")] {
+        let list = words::list(names[side].difference(&names[side.other()]).map(|name| name.display()), MOST_NAMES);
+        causes.extend((!list.is_empty()).then(|| format!("{verb}: {list}")));
+    }
+    causes
 }
 
 /// The outcome for a file that neither side can draw; `None` if it has not changed.

@@ -76,8 +76,14 @@ impl Versions<'_> {
     }
 
     /// Where a file of one side would be on the other.
-    pub fn counterpart(&self, side: Side, path: &Path) -> PathBuf {
+    fn counterpart(&self, side: Side, path: &Path) -> PathBuf {
         self.path_in(side.other(), self.below(side, path))
+    }
+
+    /// The older path of a pair, if that is not the newer one.
+    pub fn moved_from<'p>(&self, pair: &Pair<'p>) -> Option<&'p Path> {
+        let Sides { expected, actual } = pair.both()?;
+        (self.counterpart(Side::Expected, &expected.path) != actual.path).then_some(&expected.path)
     }
 
     /// The inputs of either side that read a file.

@@ -10,12 +10,16 @@ const FASTEST: u64 = 120;
 
 /// Rounds running totals, never single steps, so that nothing drifts.
 pub(super) struct VideoClock {
-    /// How long one picture shows. The whole animation is a whole number of these.
+    /// How long one picture shows.
     pub tick: Time,
 }
 
 impl VideoClock {
     pub fn new(timeline: &Timeline) -> Self {
+        // Whoever asks for a rate gets it, though the length is then rounded to whole frames.
+        if let Some(tick) = timeline.sample_period.filter(|&period| period <= timeline.duration()) {
+            return Self { tick };
+        }
         let unit = timeline.representative_holds().fold(Time::ZERO, Time::common_unit);
         let duration = timeline.duration();
         let is_playable = unit >= Time::new(1, FASTEST) || timeline.representative_holds().all(|hold| hold == unit);

@@ -129,7 +129,7 @@ fn nothing_to_show(file: &Resources, notes: &[Note]) -> Diagnostic {
     let hint = match external {
         Some(path) => format!("they are in a file of their own: open `{path}`"),
         _ if is_animation_resource(file) => "an animation has no sprites: open a scene that plays it".into(),
-        _ if !notes.is_empty() => Vec::from_iter(notes.iter().map(Note::message)).join("\n"),
+        _ if !notes.is_empty() => notes.join("\n"),
         _ => "open a scene with an animated sprite, or a saved SpriteFrames resource".into(),
     };
     let message = match sprite_frames(file).next() {
