@@ -9,7 +9,7 @@ use crate::{GULL, Project, strip};
 
 impl Project {
     #[track_caller]
-    fn git(&self, arguments: &[&str]) -> &Self {
+    pub fn git(&self, arguments: &[&str]) -> &Self {
         let mut git = Command::new("git");
         git.args(["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]);
         let output = git.args(arguments).current_dir(&self.0).output().unwrap();
@@ -17,13 +17,13 @@ impl Project {
         self
     }
 
-    fn commit(&self) -> &Self {
+    pub fn commit(&self) -> &Self {
         self.git(&["add", "--all"]).git(&["commit", "--quiet", "--message=art"])
     }
 
     /// The verdict and the name of each result that did not simply pass.
     #[track_caller]
-    fn verdicts(&self, arguments: &str, status: i32) -> Vec<String> {
+    pub fn verdicts(&self, arguments: &str, status: i32) -> Vec<String> {
         let json = self.run(&format!("diff --json --git {arguments}"), status).json();
         let results = json["results"].as_array().unwrap().iter().filter(|result| result["verdict"] != "passed");
         results.map(|result| format!("{} {}", result["verdict"], result["name"]).replace('"', "")).collect()

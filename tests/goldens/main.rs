@@ -4,6 +4,7 @@ mod art;
 mod causes;
 mod coverage;
 mod diff;
+mod every_format;
 mod files;
 mod git;
 mod keeping;
@@ -11,8 +12,10 @@ mod loose_frames;
 mod random_trees;
 mod released;
 mod reports;
+mod samples;
 mod scenes;
 mod sheets;
+mod unseen;
 
 #[path = "../common/folder.rs"]
 mod folder;

@@ -170,7 +170,8 @@ impl Diff {
         {
             // Whoever names two images wants to know where in them to look.
             if let ([(only, _)], Some(mismatch), false) = (&mut played[..], &outcome.mismatch, hints.is_in_project) {
-                only.causes.push(format!("the images differ within {}", mismatch.region));
+                let message = format!("playing both images as strips; they differ within {}", mismatch.region);
+                only.notes.push(Note::new(NoteKind::Guessed, message).in_file(files.actual.path));
             }
             return Ok(played);
         }
