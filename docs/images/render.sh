@@ -30,8 +30,8 @@ git init --quiet
 git add art
 git -c user.name=example -c user.email=example@example.com commit --quiet --message "Add the art"
 
-"$spriteanim" render . --recursive --report index.html
-chromium --headless --no-sandbox --hide-scrollbars --window-size=1160,654 --screenshot="$images/gallery.png" index.html
+"$spriteanim" render . --recursive --report gallery.html
+chromium --headless --no-sandbox --hide-scrollbars --window-size=1160,654 --screenshot="$images/gallery.png" gallery.html
 
 # The change to review: the hero's blue becomes green.
 printf 'file = "%s"\ncolors = { "#3470c8" = "#5cb450" }\n' "$images/../../scenes/art/hero.png" >green.sheet.toml
