@@ -10,8 +10,8 @@ use crate::{
         page::{PageRequest, Pages},
         text,
         text::Place,
+        tree::Element,
         xml_tree,
-        xml_tree::Element,
     },
 };
 

@@ -8,8 +8,9 @@ use super::{
     mask::Mask,
     page::PageRequest,
     region::{AtlasRegion, Turn},
-    text, xml_tree,
-    xml_tree::Element,
+    text,
+    tree::Element,
+    xml_tree,
 };
 use crate::base::{Error, Files, Result};
 
@@ -37,8 +38,8 @@ fn read_elements(plist: &Element, files: &Files) -> Reading {
         let problem = plist.problem("this property list is not a sprite atlas: it has no dictionary of `frames`");
         Refusal::unrelated(problem.with_hint("export as \"cocos2d\" or \"cocos2d-x\""))
     })?;
-    let metadata = root.get("metadata").map_or(root, Dictionary);
-    let [format] = metadata.numbers("format")?.unwrap_or([0.0]);
+    let metadata = root.get("metadata").unwrap_or(root);
+    let [format] = numbers(metadata, "format")?.unwrap_or([0.0]);
     let read_region = match format {
         0.0 => format_0,
         1.0 | 2.0 => formats_1_and_2,
@@ -52,20 +53,18 @@ fn read_elements(plist: &Element, files: &Files) -> Reading {
     let mut atlas = Atlas::new(files);
     let page = atlas.find_page(&PageRequest {
         place: image.unwrap_or(plist).place.clone(),
-        image: image.map(|image| image.content.as_str()),
-        size: metadata.numbers("size")?,
+        image: image.map(|image| &*image.content),
+        size: numbers(metadata, "size")?,
         single: true,
-        premultiplied: metadata.flag("premultiplyAlpha")?,
+        premultiplied: flag(metadata, "premultiplyAlpha")?,
     })?;
     for (key, frame) in frames.entries() {
-        let frame = Dictionary(frame);
         // A binary file has no line to point at.
         let naming_frame = |error: Error| error.diagnostics()[0].clone().about(format!("frame `{}`", key.content));
         let region = read_region(frame).and_then(|region| finish_region(region, frame)).map_err(naming_frame)?;
-        let anchor = frame.numbers("anchor").map_err(naming_frame)?;
+        let anchor = numbers(frame, "anchor").map_err(naming_frame)?;
         let pivot = anchor.map(|[x, y]| region.point_at([x, 1.0 - y]));
-        let aliases = frame.get("aliases").map_or(&[][..], |aliases| &aliases.children);
-        for name in [key].into_iter().chain(aliases) {
+        for name in [key].into_iter().chain(frame.list("aliases")) {
             let cell = atlas.add(&name.content, page, &region, &name.place)?;
             cell.pivot = pivot;
         }
@@ -74,19 +73,18 @@ fn read_elements(plist: &Element, files: &Files) -> Reading {
 }
 
 /// Adds what all formats share. Cocos measures an offset from centre to centre, and its y grows upward.
-fn finish_region(region: AtlasRegion, frame: Dictionary) -> Result<AtlasRegion> {
+fn finish_region(region: AtlasRegion, frame: &Element) -> Result<AtlasRegion> {
     let [untrimmed_width, untrimmed_height] = region.untrimmed_size();
     let [width, height] = region.size;
     let [right, up] = region.offset;
     let offset = [(untrimmed_width - width) / 2.0 + right, (untrimmed_height - height) / 2.0 - up];
-    let list = |key| frame.get(key).map_or("", |list| &list.content);
-    let mask = Mask::parse(list("verticesUV"), list("triangles")).map_err(|why| frame.0.problem(why))?;
+    let mask = Mask::parse(frame.word("verticesUV"), frame.word("triangles")).map_err(|why| frame.problem(why))?;
     Ok(AtlasRegion { offset, mask, ..region })
 }
 
-fn format_0(frame: Dictionary) -> Result<AtlasRegion> {
-    let needed = |key| frame.needed(key).map(|[number]| number);
-    let optional = |key| frame.numbers(key).map(|found| found.map_or(0.0, |[number]| number));
+fn format_0(frame: &Element) -> Result<AtlasRegion> {
+    let needed = |key| needed(frame, key).map(|[number]| number);
+    let optional = |key| numbers(frame, key).map(|found| found.map_or(0.0, |[number]| number));
     Ok(AtlasRegion {
         corner: [needed("x")?, needed("y")?],
         size: [needed("width")?, needed("height")?],
@@ -96,63 +94,49 @@ fn format_0(frame: Dictionary) -> Result<AtlasRegion> {
     })
 }
 
-fn formats_1_and_2(frame: Dictionary) -> Result<AtlasRegion> {
-    let [x, y, width, height] = frame.needed("frame")?;
+fn formats_1_and_2(frame: &Element) -> Result<AtlasRegion> {
+    let [x, y, width, height] = needed(frame, "frame")?;
     Ok(AtlasRegion {
         corner: [x, y],
         size: [width, height],
-        turn: Turn::clockwise_if(frame.flag("rotated")?),
-        offset: frame.numbers("offset")?.unwrap_or_default(),
-        untrimmed: frame.numbers("sourceSize")?,
+        turn: Turn::clockwise_if(flag(frame, "rotated")?),
+        offset: numbers(frame, "offset")?.unwrap_or_default(),
+        untrimmed: numbers(frame, "sourceSize")?,
         ..AtlasRegion::default()
     })
 }
 
-fn format_3(frame: Dictionary) -> Result<AtlasRegion> {
-    let [x, y, _, _] = frame.needed("textureRect")?;
+fn format_3(frame: &Element) -> Result<AtlasRegion> {
+    let [x, y, _, _] = needed(frame, "textureRect")?;
     Ok(AtlasRegion {
         corner: [x, y],
-        size: frame.needed("spriteSize")?,
-        turn: Turn::clockwise_if(frame.flag("textureRotated")?),
-        offset: frame.numbers("spriteOffset")?.unwrap_or_default(),
-        untrimmed: frame.numbers("spriteSourceSize")?,
+        size: needed(frame, "spriteSize")?,
+        turn: Turn::clockwise_if(flag(frame, "textureRotated")?),
+        offset: numbers(frame, "spriteOffset")?.unwrap_or_default(),
+        untrimmed: numbers(frame, "spriteSourceSize")?,
         ..AtlasRegion::default()
     })
 }
 
-fn root_and_frames<'a>(plist: &'a Element<'a>) -> Option<(Dictionary<'a>, Dictionary<'a>)> {
-    let root = Dictionary(plist.children.first()?);
+fn root_and_frames<'a>(plist: &'a Element<'a>) -> Option<(&'a Element<'a>, &'a Element<'a>)> {
+    let root = plist.children.first()?;
     let frames = root.get("frames").filter(|frames| frames.name == "dict")?;
-    Some((root, Dictionary(frames)))
+    Some((root, frames))
 }
 
-/// A `<dict>`, whose children are keys and values in turn.
-#[derive(Clone, Copy)]
-struct Dictionary<'a>(&'a Element<'a>);
-
-impl<'a> Dictionary<'a> {
-    fn entries(self) -> impl Iterator<Item = (&'a Element<'a>, &'a Element<'a>)> {
-        self.0.children.windows(2).filter(|pair| pair[0].name == "key").map(|pair| (&pair[0], &pair[1]))
+/// False if it is left out. It may be an element of its own, `<true/>`, or the text of a string or an integer.
+fn flag(dictionary: &Element, key: &str) -> Result<bool> {
+    let Some(value) = dictionary.get(key) else { return Ok(false) };
+    match text::flag(value.name) {
+        Some(flag) => Ok(flag),
+        None => Ok(value.place.flag(key, &value.content)?.unwrap_or(false)),
     }
+}
 
-    fn get(self, wanted: &str) -> Option<&'a Element<'a>> {
-        self.entries().find(|(key, _)| key.content == wanted).map(|(_, value)| value)
-    }
+fn numbers<const N: usize>(dictionary: &Element, key: &str) -> Result<Option<[f64; N]>> {
+    dictionary.get(key).map(|value| value.place.numbers(key, &value.content)).transpose()
+}
 
-    /// False if it is left out. It may be an element of its own, `<true/>`, or the text of a string or an integer.
-    fn flag(self, key: &str) -> Result<bool> {
-        let Some(value) = self.get(key) else { return Ok(false) };
-        match text::flag(value.name) {
-            Some(flag) => Ok(flag),
-            None => Ok(value.place.flag(key, &value.content)?.unwrap_or(false)),
-        }
-    }
-
-    fn numbers<const N: usize>(self, key: &str) -> Result<Option<[f64; N]>> {
-        self.get(key).map(|value| value.place.numbers(key, &value.content)).transpose()
-    }
-
-    fn needed<const N: usize>(self, key: &str) -> Result<[f64; N]> {
-        self.numbers(key)?.ok_or_else(|| self.0.problem(format!("it has no `{key}`")).into())
-    }
+fn needed<const N: usize>(dictionary: &Element, key: &str) -> Result<[f64; N]> {
+    numbers(dictionary, key)?.ok_or_else(|| dictionary.problem(format!("it has no `{key}`")).into())
 }

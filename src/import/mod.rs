@@ -35,6 +35,7 @@ mod still;
 mod strips;
 pub(crate) mod text;
 mod totals;
+pub(crate) mod tree;
 #[cfg_attr(not(feature = "unity"), path = "without_unity.rs")]
 mod unity;
 mod xml;

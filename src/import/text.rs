@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, path::Path};
 
-use crate::base::{Diagnostic, Error, Files, Result, Span, Text, Time, words};
+use crate::base::{Diagnostic, Files, Result, Span, Text, Time, words};
 
 /// Reads a descriptor, in which each line then ends in `\n`, with or without `\r` before it.
 pub(crate) fn read(path: &Path, files: &Files) -> Result<Text> {
@@ -56,11 +56,14 @@ pub(crate) enum Place<'a> {
     File(&'a Text),
     /// The first string with this value. It is looked for only when there is something to say.
     Quoted(&'a Text, &'a str),
+    /// A line and a character in it, both counted from 1.
+    #[cfg_attr(not(feature = "unity"), expect(dead_code, reason = "only the parser of YAML gives these"))]
+    Character(&'a Text, [usize; 2]),
 }
 
 impl Place<'_> {
     pub fn text(&self) -> &Text {
-        let (Self::Span(text, _) | Self::File(text) | Self::Quoted(text, _)) = self;
+        let (Self::Span(text, _) | Self::File(text) | Self::Quoted(text, _) | Self::Character(text, _)) = self;
         text
     }
 
@@ -73,6 +76,7 @@ impl Place<'_> {
                 let quoted = serde_json_lenient::Value::from(*value).to_string();
                 text.body.find(&quoted).map(|start| start..start + quoted.len())
             }
+            Self::Character(text, at) => return syntax_error(text, message, *at, |_| 1),
         };
         match span {
             Some(span) => Diagnostic::new(message).at(self.text(), span),
@@ -102,7 +106,8 @@ impl Place<'_> {
 }
 
 /// The error of a parser that counts lines and columns from 1; `width` is how many columns a character takes.
-pub(crate) fn syntax_error(text: &Text, message: &str, [line, column]: [usize; 2], width: fn(char) -> usize) -> Error {
+pub(crate) fn syntax_error(text: &Text, message: impl Display, at: [usize; 2], width: fn(char) -> usize) -> Diagnostic {
+    let [line, column] = at;
     let start: usize = text.body.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
     let mut columns = 0;
     let found = text.body[start..].char_indices().find(|&(_, character)| {
@@ -110,7 +115,7 @@ pub(crate) fn syntax_error(text: &Text, message: &str, [line, column]: [usize; 2
         columns >= column
     });
     let at = found.map_or(text.body.len(), |(offset, _)| start + offset);
-    Diagnostic::new(message).at(text, at..at + 1).into()
+    Diagnostic::new(message).at(text, at..at + 1)
 }
 
 /// A finite number.

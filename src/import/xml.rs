@@ -8,8 +8,9 @@ use super::{
     mask::Mask,
     page::PageRequest,
     region::{AtlasRegion, Turn},
-    text, xml_tree,
-    xml_tree::Element,
+    text,
+    tree::Element,
+    xml_tree,
 };
 use crate::{
     base::{Files, Result, Text},

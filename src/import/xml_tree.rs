@@ -3,71 +3,32 @@
 //! Anything may come before the root, and a raw `<` or `&` in a value stands for itself. Entities that a file defines
 //! are never expanded.
 
-use std::{borrow::Cow, fmt::Display};
+use std::borrow::Cow;
 
 use quick_xml::events::{
-    Event,
+    BytesStart, Event,
     attributes::{AttrError, Attributes},
 };
 
-use super::{text, text::Place};
-use crate::base::{Diagnostic, Result, Span, Text, limits};
+use super::{
+    text,
+    text::Place,
+    tree::{Attribute, Element, TreeBuilder},
+};
+use crate::base::{Result, Span, Text, limits};
 
 /// The most values that parsing can give.
 pub(crate) fn values(body: &str) -> u64 {
     text::count(body, b"<=")
 }
 
-/// An element, with all that is inside it.
-pub(crate) struct Element<'a> {
-    /// Without any namespace prefix.
-    pub name: &'a str,
-    /// Its start tag.
-    pub place: Place<'a>,
-    pub attributes: Vec<Attribute<'a>>,
-    /// Its text, if it has no children.
-    pub content: String,
-    pub children: Vec<Self>,
-}
-
-/// `name="value"` in a start tag.
-pub(crate) struct Attribute<'a> {
-    name: &'a str,
-    value: Cow<'a, str>,
-}
-
-impl<'a> Element<'a> {
-    /// An element with nothing in it.
-    pub fn new(name: &'a str, place: Place<'a>) -> Self {
-        Self { name, place, attributes: Vec::new(), content: String::new(), children: Vec::new() }
-    }
-
-    /// The first child of this name.
-    pub fn child(&self, name: &str) -> Option<&Self> {
-        self.children.iter().find(|child| child.name == name)
-    }
-
-    pub fn attribute(&self, name: &str) -> Option<&str> {
-        self.attributes.iter().find(|attribute| attribute.name == name).map(|attribute| &*attribute.value)
-    }
-
-    /// An attribute that is true or false; `None` if it is left out or empty.
-    pub fn flag(&self, name: &str) -> Result<Option<bool>> {
-        self.place.flag(name, self.attribute(name).unwrap_or_default())
-    }
-
-    #[track_caller]
-    pub fn problem(&self, message: impl Display) -> Diagnostic {
-        self.place.problem(message)
-    }
-}
-
 /// The root element of a file.
 pub(crate) fn parse(text: &Text) -> Result<Element<'_>> {
     let mut reader = quick_xml::Reader::from_str(&text.body);
     reader.config_mut().allow_dangling_amp = true;
-    // The elements whose end tags are still to come, outermost first.
-    let mut open: Vec<Element> = Vec::new();
+    let mut tree = TreeBuilder::default();
+    // One list gathers the attributes of every tag, so that each element takes one allocation of just the right size.
+    let mut attributes = Vec::new();
     loop {
         let start = reader.buffer_position() as usize;
         let event = reader.read_event().map_err(|error| {
@@ -80,58 +41,52 @@ pub(crate) fn parse(text: &Text) -> Result<Element<'_>> {
             Place::Span(text, at..at + 1).problem(message)
         })?;
         let span = start..reader.buffer_position() as usize;
-        let finished = match event {
-            Event::Start(tag) => {
-                let element = start_tag(text, span, tag.name().as_ref().len(), tag.len())?;
-                limits::NESTING.check(open.len() as u64 + 1).map_err(|why| element.problem(why))?;
-                open.push(element);
-                None
-            }
-            Event::Empty(tag) => Some(start_tag(text, span, tag.name().as_ref().len(), tag.len())?),
-            Event::End(_) => open.pop(),
+        match event {
+            Event::Start(tag) => tree.begin(start_tag(text, span, &tag, &mut attributes)?)?,
+            Event::Empty(tag) => tree.add(start_tag(text, span, &tag, &mut attributes)?),
+            Event::End(_) => tree.end(),
             Event::Text(_) | Event::GeneralRef(_) => {
-                add_content(&mut open, &unescaped(text.body.get(span).unwrap_or_default()));
-                None
+                add_content(&mut tree.open, &unescaped(text.body.get(span).unwrap_or_default()));
             }
-            Event::CData(data) => {
-                add_content(&mut open, &data);
-                None
-            }
+            Event::CData(data) => add_content(&mut tree.open, &data),
             Event::Eof => {
-                let message = match open.last() {
+                let message = match tree.open.last() {
                     Some(element) => format!("<{}> is never closed", element.name),
                     None => "this is not XML: it has no element".into(),
                 };
                 return Err(Place::Span(text, span).problem(message).into());
             }
-            Event::Comment(_) | Event::Decl(_) | Event::PI(_) | Event::DocType(_) => None,
-        };
-        match (finished, open.last_mut()) {
-            (Some(element), Some(parent)) => parent.children.push(element),
-            (Some(root), None) => return Ok(root),
-            (None, _) => {}
+            Event::Comment(_) | Event::Decl(_) | Event::PI(_) | Event::DocType(_) => {}
+        }
+        if let Some(root) = tree.root {
+            return Ok(root);
         }
     }
 }
 
-/// The element that the tag at `span` begins. The lengths are of its name, and of its name and attributes together.
-fn start_tag(text: &Text, span: Span, name_length: usize, length: usize) -> Result<Element<'_>> {
+/// The element that the tag at `span` begins. `attributes` is empty before and after.
+fn start_tag<'a>(
+    text: &'a Text,
+    span: Span,
+    parsed: &BytesStart,
+    attributes: &mut Vec<Attribute<'a>>,
+) -> Result<Element<'a>> {
     let after_bracket = span.start + 1;
-    let tag = text.body.get(after_bracket..after_bracket + length).unwrap_or_default();
-    let name = tag.get(..name_length).unwrap_or_default();
+    let tag = text.body.get(after_bracket..after_bracket + parsed.len()).unwrap_or_default();
+    let name = tag.get(..parsed.name().as_ref().len()).unwrap_or_default();
     let local_name = name.rsplit(':').next().unwrap_or(name);
-    let mut element = Element::new(local_name, Place::Span(text, span));
+    let element = Element::new(local_name, Place::Span(text, span));
     for attribute in Attributes::new(tag, name.len()) {
         let attribute = attribute.map_err(|error| element.problem(attribute_problem(&error)))?;
         // The parser compares each attribute with those before it.
-        limits::ATTRIBUTES.check(element.attributes.len() as u64 + 1).map_err(|why| element.problem(why))?;
+        limits::ATTRIBUTES.check(attributes.len() as u64 + 1).map_err(|why| element.problem(why))?;
         let value = match attribute.value {
             Cow::Borrowed(raw) => unescaped(raw),
             Cow::Owned(raw) => unescaped(&raw).into_owned().into(),
         };
-        element.attributes.push(Attribute { name: attribute.key.into_inner(), value });
+        attributes.push((attribute.key.into_inner(), value));
     }
-    Ok(element)
+    Ok(Element { attributes: attributes.drain(..).collect(), ..element })
 }
 
 /// The parser's own messages count bytes from the start of the tag.
@@ -145,7 +100,7 @@ fn attribute_problem(error: &AttrError) -> &'static str {
 
 fn add_content(open: &mut [Element], content: &str) {
     if let Some(element) = open.last_mut().filter(|element| element.children.is_empty()) {
-        element.content += content;
+        element.content.to_mut().push_str(content);
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{GameMakerSprite, even_steps};
 use crate::{
     base::{Error, Note, NoteKind, Result, Time, file_names::folder_of},
-    import::{ReadRequest, Reading, Refusal, picture, xml_tree, xml_tree::Element},
+    import::{ReadRequest, Reading, Refusal, picture, tree::Element, xml_tree},
 };
 
 /// A sprite moves on by one frame at each step of its room, and a new room has this many steps a second.

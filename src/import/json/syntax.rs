@@ -46,7 +46,7 @@ struct NothingSkipped<T> {
 }
 
 fn placed(text: &Text, error: &serde_json_lenient::Error) -> Error {
-    text::syntax_error(text, &message(error), [error.line(), error.column()], char::len_utf8)
+    text::syntax_error(text, message(error), [error.line(), error.column()], char::len_utf8).into()
 }
 
 fn message(error: &serde_json_lenient::Error) -> String {

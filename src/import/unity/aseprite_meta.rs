@@ -4,14 +4,11 @@ use std::collections::HashMap;
 
 use xxhash_rust::xxh64::xxh64;
 
-use super::{
-    meta::{MetaRect, MetaSprite, SpriteSource, pivot},
-    yaml::YamlNode,
-};
-use crate::base::Result;
+use super::meta::{MetaRect, MetaSprite, SpriteSource, pivot};
+use crate::{base::Result, import::tree::Element};
 
 /// Each sprite with its `fileID`. There are none unless each is a whole frame, with its visible layers merged.
-pub(super) fn sprites(importer: &YamlNode) -> Result<Vec<(i64, MetaSprite)>> {
+pub(super) fn sprites(importer: &Element) -> Result<Vec<(i64, MetaSprite)>> {
     let Some(settings) = importer.get("asepriteImporterSettings") else { return Ok(Vec::new()) };
     let [merged] = importer.list("asepriteLayers") else { return Ok(Vec::new()) };
     // Mode 1 is Animated Sprite. The others cut up a texture that only Unity has.
@@ -19,7 +16,7 @@ pub(super) fn sprites(importer: &YamlNode) -> Result<Vec<(i64, MetaSprite)>> {
         return Ok(Vec::new());
     }
     let imported = importer.list("animatedSpriteImportData").iter();
-    let imported: HashMap<&str, &YamlNode> = imported.map(|sprite| (sprite.word("spriteID"), sprite)).collect();
+    let imported: HashMap<&str, &Element> = imported.map(|sprite| (sprite.word("spriteID"), sprite)).collect();
     let mut sprites = Vec::new();
     for cell in merged.list("cells") {
         let id = cell.word("spriteId");

@@ -1,9 +1,9 @@
 //! What an `.anim` file says: which sprites show, and for how long.
 
-use super::{yaml, yaml::YamlNode};
+use super::yaml;
 use crate::{
     base::{Result, Text, Time, limits},
-    import::text,
+    import::{text, tree::Element},
 };
 
 const SPRITE_ATTRIBUTE: &str = "m_Sprite";
@@ -61,7 +61,7 @@ impl UnityClip {
         let mut curves = Vec::new();
         let mut other_properties = Vec::new();
         for curve in clip.list("m_PPtrCurves") {
-            if curve.require("attribute")?.scalar() != SPRITE_ATTRIBUTE {
+            if curve.require("attribute")?.content != SPRITE_ATTRIBUTE {
                 other_properties.push(property(curve));
                 continue;
             }
@@ -84,7 +84,7 @@ impl UnityClip {
 }
 
 /// `m_Color` for the curve of `m_Color.r`.
-fn property(curve: &YamlNode) -> String {
+fn property(curve: &Element) -> String {
     let attribute = curve.word("attribute");
     let whole = attribute.rsplit_once('.').filter(|(_, component)| component.len() == 1);
     whole.map_or(attribute, |(whole, _)| whole).into()
@@ -101,10 +101,10 @@ struct ClipTiming {
 }
 
 impl ClipTiming {
-    fn read(clip: &YamlNode) -> Result<Self> {
+    fn read(clip: &Element) -> Result<Self> {
         let rate = clip.number_or("m_SampleRate", DEFAULT_SAMPLE_RATE)?;
         let sample = text::typed_decimal(rate).and_then(text::period);
-        let sample = sample.ok_or_else(|| clip.get("m_SampleRate").unwrap_or(clip).error("expected more than 0"))?;
+        let sample = sample.ok_or_else(|| clip.get("m_SampleRate").unwrap_or(clip).problem("expected more than 0"))?;
         let mut timing = Self { sample, start: Time::ZERO, stop: None, loops: false };
         if let Some(settings) = clip.get(SETTINGS) {
             timing.loops = settings.word("m_LoopTime") == "1";
@@ -117,9 +117,9 @@ impl ClipTiming {
     }
 
     /// The exact time that a number of seconds stands for. A time before the clip is 0.
-    fn time(&self, node: &YamlNode) -> Result<Time> {
+    fn time(&self, node: &Element) -> Result<Time> {
         let seconds = node.number()?.max(0.0);
-        limits::HOLD.check(seconds as u64).map_err(|why| node.error(why))?;
+        limits::HOLD.check(seconds as u64).map_err(|why| node.problem(why))?;
         let samples = seconds / self.sample.seconds();
         if (samples - samples.round()).abs() <= SAMPLE_TOLERANCE {
             return Ok(self.sample.times(Time::new(samples.round() as u64, 1)));
@@ -128,7 +128,7 @@ impl ClipTiming {
     }
 
     /// Each key lasts until the next, and the last until the clip stops. The first also fills the time before it.
-    fn steps(&self, keys: &[YamlNode]) -> Result<Vec<(Option<SpriteReference>, Time)>> {
+    fn steps(&self, keys: &[Element]) -> Result<Vec<(Option<SpriteReference>, Time)>> {
         let mut timed = Vec::new();
         for key in keys {
             timed.push((self.time(key.require("time")?)?, reference(key.require("value")?)?));
@@ -153,7 +153,7 @@ impl ClipTiming {
     }
 }
 
-fn reference(value: &YamlNode) -> Result<Option<SpriteReference>> {
+fn reference(value: &Element) -> Result<Option<SpriteReference>> {
     let file_id = value.require("fileID")?.file_id()?;
     Ok((file_id != 0).then(|| SpriteReference { guid: value.word("guid").into(), file_id }))
 }

@@ -2,10 +2,10 @@
 
 use std::{collections::HashMap, path::Path, sync::Arc};
 
-use super::{aseprite_meta, yaml, yaml::YamlNode};
+use super::{aseprite_meta, yaml};
 use crate::{
     base::{Files, Result, Size, Text, file_names::folder_of},
-    import::{picture, region::AtlasRegion, text},
+    import::{picture, region::AtlasRegion, text, tree::Element},
 };
 
 /// The `fileID` of an image's first sprite. Before Unity 2019 the others followed in steps of 2.
@@ -51,7 +51,7 @@ pub(super) struct MetaRect {
 }
 
 impl MetaRect {
-    pub fn read(node: &YamlNode) -> Result<Self> {
+    pub fn read(node: &Element) -> Result<Self> {
         Ok(Self { lower_left: node.pair(["x", "y"])?, size: node.pair(["width", "height"])? })
     }
 }
@@ -113,7 +113,7 @@ impl ImageMeta {
         Ok(meta)
     }
 
-    fn of_texture(importer: &YamlNode, image: &Path) -> Result<Self> {
+    fn of_texture(importer: &Element, image: &Path) -> Result<Self> {
         let source = SpriteSource::Image;
         let pixels_per_unit = importer.number_or("spritePixelsToUnits", DEFAULT_PIXELS_PER_UNIT)?;
         let mut meta = Self { pixels_per_unit, ..Self::default() };
@@ -132,7 +132,7 @@ impl ImageMeta {
             let name = slice.word("name");
             meta.sprites.push(MetaSprite { name: name.into(), source, rect, pivot: pivot(slice, "pivot")? });
             place_of_name.entry(name).or_insert(place);
-            let id = slice.get("internalID").map_or(Ok(0), YamlNode::file_id)?;
+            let id = slice.get("internalID").map_or(Ok(0), Element::file_id)?;
             if id != 0 {
                 meta.place_of.entry(id).or_insert(place);
             }
@@ -152,22 +152,22 @@ impl ImageMeta {
 }
 
 /// Each `fileID` with its sprite's name, from the tables of all versions, newest first.
-fn named_ids<'a>(importer: &'a YamlNode) -> Vec<(&'a str, &'a str)> {
+fn named_ids<'a>(importer: &'a Element) -> Vec<(&'a str, &'a str)> {
     let mut pairs = Vec::new();
     if let Some(table) = importer.get("spriteSheet").and_then(|sheet| sheet.get("nameFileIdTable")) {
-        pairs.extend(table.entries().map(|(name, id)| (id.scalar(), name)));
+        pairs.extend(table.entries().map(|(name, id)| (&*id.content, &*name.content)));
     }
     for row in importer.list("internalIDToNameTable") {
         pairs.extend(row.get("first").map(|first| (first.word(SPRITE_CLASS), row.word("second"))));
     }
     if let Some(table) = importer.get("fileIDToRecycleName") {
-        pairs.extend(table.entries().map(|(id, name)| (id, name.scalar())));
+        pairs.extend(table.entries().map(|(id, name)| (&*id.content, &*name.content)));
     }
     pairs
 }
 
 /// The pivot that `alignment` names, or else the custom one at `key`.
-pub(super) fn pivot(settings: &YamlNode, key: &str) -> Result<[f64; 2]> {
+pub(super) fn pivot(settings: &Element, key: &str) -> Result<[f64; 2]> {
     match ALIGNMENTS.get(settings.number_or("alignment", 0.0)? as usize) {
         Some(&pivot) => Ok(pivot),
         None => settings.require(key)?.pair(["x", "y"]),

@@ -2,13 +2,15 @@
 //!
 //! Every scalar stays text, since a GUID such as `1e50…` would otherwise be taken for a number. Keys may repeat.
 
-use std::{borrow::Cow, fmt::Display};
-
 use saphyr_parser::{Event, Marker, Parser};
 
 use crate::{
     base::{Error, InFile, Result, Text, limits},
-    import::text,
+    import::{
+        text,
+        text::Place,
+        tree::{Element, KEY, TreeBuilder},
+    },
 };
 
 /// The most values that parsing can give.
@@ -16,96 +18,51 @@ pub fn values(body: &str) -> u64 {
     text::count(body, b":-?,[{")
 }
 
-/// A value, with all that is inside it.
-pub(super) struct YamlNode<'a> {
-    text: &'a Text,
-    start: Marker,
-    /// Empty for a list or a mapping.
-    scalar: Cow<'a, str>,
-    /// The items of a list, or the keys and values of a mapping in turn.
-    children: Vec<Self>,
-}
-
-impl YamlNode<'_> {
-    pub fn scalar(&self) -> &str {
-        &self.scalar
+/// What only Unity's readers ask of an element.
+impl Element<'_> {
+    pub(super) fn require(&self, key: &str) -> Result<&Self> {
+        self.get(key).ok_or_else(|| self.problem(format!("`{key}` is missing from this")).into())
     }
 
-    /// The keys and values of a mapping.
-    pub fn entries(&self) -> impl Iterator<Item = (&str, &Self)> {
-        self.children.chunks_exact(2).map(|pair| (pair[0].scalar(), &pair[1]))
+    pub(super) fn number(&self) -> Result<f64> {
+        text::number(&self.content).ok_or_else(|| self.problem("expected a number").into())
     }
 
-    pub fn get(&self, key: &str) -> Option<&Self> {
-        self.entries().find(|&(name, _)| name == key).map(|(_, value)| value)
-    }
-
-    pub fn require(&self, key: &str) -> Result<&Self> {
-        self.get(key).ok_or_else(|| self.error(format!("`{key}` is missing from this")))
-    }
-
-    /// The scalar at `key`; empty if there is none.
-    pub fn word(&self, key: &str) -> &str {
-        self.get(key).map_or("", Self::scalar)
-    }
-
-    /// The items of the list at `key`; none if there is no such list.
-    pub fn list(&self, key: &str) -> &[Self] {
-        self.get(key).map_or(&[], |list| &list.children)
-    }
-
-    pub fn number(&self) -> Result<f64> {
-        text::number(&self.scalar).ok_or_else(|| self.error("expected a number"))
-    }
-
-    pub fn number_or(&self, key: &str, default: f64) -> Result<f64> {
+    pub(super) fn number_or(&self, key: &str, default: f64) -> Result<f64> {
         self.get(key).map_or(Ok(default), Self::number)
     }
 
     /// The numbers at two keys, which must both be there.
-    pub fn pair(&self, [first, second]: [&str; 2]) -> Result<[f64; 2]> {
+    pub(super) fn pair(&self, [first, second]: [&str; 2]) -> Result<[f64; 2]> {
         Ok([self.require(first)?.number()?, self.require(second)?.number()?])
     }
 
     /// A `fileID`, which needs all of its 64 bits.
-    pub fn file_id(&self) -> Result<i64> {
-        self.scalar.parse().map_err(|_| self.error("expected a whole number"))
-    }
-
-    #[track_caller]
-    pub fn error(&self, message: impl Display) -> Error {
-        error_at(self.text, self.start, message)
+    pub(super) fn file_id(&self) -> Result<i64> {
+        self.content.parse().map_err(|_| self.problem("expected a whole number").into())
     }
 }
 
 /// The root of the first document.
-pub(super) fn parse(text: &Text) -> Result<YamlNode<'_>> {
+pub(super) fn parse(text: &Text) -> Result<Element<'_>> {
     limits::VALUES.check(values(&text.body)).in_file(&text.path)?;
-    // The lists and mappings whose ends are still to come, outermost first.
-    let mut open: Vec<YamlNode> = Vec::new();
+    let place = |at: &Marker| Place::Character(text, [at.line(), at.col() + 1]);
+    let mut tree = TreeBuilder::default();
     for event in Parser::new_from_str(&text.body) {
-        let (event, span) = event.map_err(|error| error_at(text, *error.marker(), error.info()))?;
-        let node = |scalar| YamlNode { text, start: span.start, scalar, children: Vec::new() };
-        let finished = match event {
-            Event::Scalar(scalar, ..) => Some(node(scalar)),
-            Event::SequenceStart(..) | Event::MappingStart(..) => {
-                limits::NESTING.check(open.len() as u64 + 1).map_err(|why| error_at(text, span.start, why))?;
-                open.push(node(Cow::default()));
-                None
-            }
-            Event::SequenceEnd | Event::MappingEnd => open.pop(),
-            Event::Alias(_) => return Err(error_at(text, span.start, "Unity's files have no aliases")),
-            _ => None,
-        };
-        let Some(finished) = finished else { continue };
-        match open.last_mut() {
-            Some(parent) => parent.children.push(finished),
-            None => return Ok(finished),
+        let (event, span) = event.map_err(|error| place(error.marker()).problem(error.info()))?;
+        // A list is built like a mapping, since a reader knows which it expects.
+        let is_key = tree.open.last().is_some_and(|parent| parent.children.len().is_multiple_of(2));
+        let element = Element::new(if is_key { KEY } else { "value" }, place(&span.start));
+        match event {
+            Event::Scalar(content, ..) => tree.add(Element { content, ..element }),
+            Event::SequenceStart(..) | Event::MappingStart(..) => tree.begin(element)?,
+            Event::SequenceEnd | Event::MappingEnd => tree.end(),
+            Event::Alias(_) => return Err(element.problem("Unity's files have no aliases").into()),
+            _ => {}
+        }
+        if let Some(root) = tree.root {
+            return Ok(root);
         }
     }
     Err(Error::new("this file is empty").in_file(&text.path))
-}
-
-fn error_at(text: &Text, at: Marker, message: impl Display) -> Error {
-    text::syntax_error(text, &message.to_string(), [at.line(), at.col() + 1], |_| 1)
 }

@@ -27,7 +27,7 @@ use super::{
 };
 use crate::{
     base::{Affine, Files, InFile, Rect, Result, Rgba, Text, Vec2, limits},
-    import::{ReadRequest, json::syntax::JsonNumber, layers::LayerTree, text, xml_tree, xml_tree::Element},
+    import::{ReadRequest, json::syntax::JsonNumber, layers::LayerTree, text, tree::Element, xml_tree},
     sheet::{
         Layer, Sheet,
         map::{LayerLook, MapTile, TileFrame, TileStyle},

@@ -9,7 +9,7 @@ use crate::{
     import::{
         json::syntax::{Entries, JsonBool, JsonNumber, JsonWhole},
         text,
-        xml_tree::Element,
+        tree::Element,
     },
 };
 
@@ -138,7 +138,7 @@ fn chunk(element: &Element) -> Result<TiledChunk> {
 
 fn tile_data(element: &Element) -> Result<TileData> {
     if element.children.is_empty() {
-        return Ok(TileData::Encoded(element.content.clone()));
+        return Ok(TileData::Encoded(element.content.to_string()));
     }
     each(element, "tile", |tile| whole(tile, "gid").map(|id| id.0)).map(TileData::Ids)
 }
