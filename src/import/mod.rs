@@ -22,6 +22,7 @@ mod json;
 mod layers;
 mod libgdx;
 mod load;
+mod locate;
 mod map;
 mod mask;
 mod numbered;

@@ -7,7 +7,7 @@ use std::{
 
 use data_url::DataUrl;
 
-use super::{animated, picture, still, text::Place};
+use super::{animated, locate, picture, still, text::Place};
 use crate::{
     base::{
         Diagnostic, Files, Note, NoteKind, Rect, Result, Size,
@@ -161,15 +161,12 @@ impl<'a> Pages<'a> {
     fn search(&mut self, request: &PageRequest, written: Option<&str>, stated: Option<Size>) -> Result<FoundImage> {
         let descriptor = &request.place.text().path;
         let folder = folder_of(descriptor);
-        let named = match written {
-            Some(written) => locate(self.files, folder, written)?,
-            None => None,
-        };
+        let followable = written.filter(|written| !is_foreign(written));
+        let named = followable.map(|written| self.files.resolve(folder, written)).transpose()?;
         let candidates = candidates(descriptor, written, request.single);
         let mut first = None;
-        for candidate in &candidates {
-            let path = locate(self.files, folder, candidate)?;
-            let Some(path) = path.filter(|path| self.files.exists(path)) else { continue };
+        for candidate in candidates.iter().filter(|candidate| !is_foreign(candidate)) {
+            let Some(path) = locate::at(folder, candidate, self.files)? else { continue };
             let is_named = named.as_ref().is_some_and(|named| is_same_file(self.files, named, &path));
             let found = FoundImage { page: self.at(&path)?, label: format!("`{candidate}`"), is_named };
             if stated.is_none_or(|stated| stated == self.image(found.page).size) {
@@ -204,10 +201,9 @@ fn is_in_proportion(size: Size, stated: Size) -> bool {
     (across / down - 1.0).abs() < SAME_FACTOR && (across - 1.0).abs() > LEAST_RESIZE
 }
 
-/// Where the file that `written` names would be; `None` for a path that only another kind of machine can follow.
-fn locate(files: &Files, folder: &Path, written: &str) -> Result<Option<PathBuf>> {
-    let is_foreign = written.contains(':') && !Path::new(written).is_absolute();
-    if is_foreign { Ok(None) } else { files.resolve(folder, written).map(Some) }
+/// Whether only another kind of machine can follow this path.
+fn is_foreign(written: &str) -> bool {
+    written.contains(':') && !Path::new(written).is_absolute()
 }
 
 /// The paths to try for the image `written` in `descriptor`, best first, relative to the descriptor's folder.

@@ -11,7 +11,7 @@ use crate::{
         Files, Note, NoteKind, Result,
         file_names::{extension, file_name_in, folder_of},
     },
-    import::{Format, ids::IdScheme, text},
+    import::{Format, ids::IdScheme, locate, text},
 };
 
 const PROJECT_FILE: &str = "project.godot";
@@ -59,11 +59,11 @@ impl<'a> ResourcePaths<'a> {
         if self.project.is_none() && self.guessed_root.is_none() && (uid.is_some() || from_root.is_some()) {
             self.project = nearest_holding(PROJECT_FILE, folder, files);
         }
-        let by_path = match from_root {
-            Some(inside) => self.root(folder, inside).map(|root| files.resolve(root, inside)).transpose()?,
-            None => Some(files.resolve(folder, written)?),
+        let (root, inside) = match from_root {
+            Some(inside) => (self.root(folder, inside), inside),
+            None => (Some(folder), written),
         };
-        let by_path = by_path.filter(|path| files.exists(path));
+        let by_path = root.map_or(Ok(None), |root| locate::at(root, inside, files))?;
 
         // Nearly always the two agree, which takes no search to see.
         if let (Some(uid), Some(project)) = (uid, &self.project)
@@ -102,8 +102,7 @@ impl<'a> ResourcePaths<'a> {
 
 /// The nearest folder from `folder` upward that holds the file `name`.
 fn nearest_holding(name: &str, folder: &Path, files: &Files) -> Option<PathBuf> {
-    let holds_it = |folder: &&Path| files.resolve(folder, name).is_ok_and(|path| files.exists(&path));
-    files.identity(folder).ancestors().find(holds_it).map(PathBuf::from)
+    locate::in_first_of(files.identity(folder).ancestors(), name, files).map(|(holder, _)| holder.into())
 }
 
 /// Whether this is the name of a resource or a scene in Godot's text form.

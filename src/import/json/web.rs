@@ -4,7 +4,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::{Files, file_names::folder_of};
+use crate::{
+    base::{Files, file_names::folder_of},
+    import::locate,
+};
 
 /// The page is looked for this many folders above the file that holds the URL.
 const MOST_LEVELS_UP: usize = 4;
@@ -43,12 +46,8 @@ pub fn locate(url: &str, file: &Path, files: &Files) -> Option<PathBuf> {
         let tail = parts[first..].join("/");
         // A shortened URL may match by chance, so it is tried only in the file's own folder and the one above.
         let reach = if first == 0 { folders.len() } else { 2 };
-        for folder in folders.iter().take(reach) {
-            if let Ok(found) = files.resolve(folder, &tail)
-                && files.exists(&found)
-            {
-                return Some(found);
-            }
+        if let Some((_, found)) = locate::in_first_of(folders.iter().take(reach), &tail, files) {
+            return Some(found);
         }
     }
     None

@@ -9,13 +9,9 @@ use std::{
 use rustc_hash::FxHashMap;
 
 use crate::{
-    base::{
-        Diagnostic, Files, Note, NoteKind, Pixmap, Rect, Result, Rgba, Size, Time, Vec2,
-        file_names::{file_name_in, folder_of},
-        limits,
-    },
+    base::{Diagnostic, Files, Note, NoteKind, Pixmap, Rect, Result, Rgba, Size, Time, Vec2, limits},
     import,
-    import::{Format, ReadRequest},
+    import::{Format, ReadRequest, locate},
     sheet::{
         Art, Cell, ColorKey, Layer, Layout, Sequence, Sheet, Step,
         map::{LayerLook, Map, MapLayer, MapTile, TileFrame, TileIndex, TileMap, TileStyle},
@@ -58,13 +54,7 @@ impl<'a> MapArt<'a> {
     ///
     /// A map is often copied into a game with its art beside it, so a file that is not where it says is sought there.
     pub fn locate(&self, referrer: &Path, written: &str) -> Result<PathBuf> {
-        let folder = folder_of(referrer);
-        let named = self.files.resolve(folder, written)?;
-        if self.files.exists(&named) {
-            return Ok(named);
-        }
-        let beside = self.files.resolve(folder, file_name_in(written))?;
-        Ok(if self.files.exists(&beside) { beside } else { named })
+        locate::named_or_beside(referrer, written, self.files)
     }
 
     /// Opens the image that is `written` in the file `referrer`, with the colour `key` made transparent.
