@@ -9,6 +9,7 @@ use std::{
 use crate::{
     base::{Files, Result},
     import::Format,
+    infer::names::split_off_digits,
 };
 
 /// Stands for a number with any padding.
@@ -29,8 +30,8 @@ impl<'a> NumberedName<'a> {
         let (stem, _) = name.rsplit_once('.')?;
         let unscaled = stem.strip_suffix("@2x").or(stem.strip_suffix("@3x")).unwrap_or(stem);
         let numbered = unscaled.strip_suffix(')').unwrap_or(unscaled);
-        let prefix = numbered.trim_end_matches(|letter: char| letter.is_ascii_digit());
-        let number = numbered[prefix.len()..].parse().ok()?;
+        let (prefix, digits) = split_off_digits(numbered);
+        let number = digits.parse().ok()?;
         Some(Self { whole: name, prefix, number, ending: &name[numbered.len()..] })
     }
 

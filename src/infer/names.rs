@@ -81,13 +81,17 @@ fn split_after_known_stem<'a>(name: &'a str, stems: &HashSet<&str>) -> Option<(&
 /// `("run", 1)` for `run_01`, `run1`, `run/0001` or `run (1)`. The stem of a bare number is empty.
 pub(crate) fn stem_and_number(name: &str) -> Option<(&str, u64)> {
     let name = name.strip_suffix(')').unwrap_or(name);
-    let mut start = name.trim_end_matches(|c: char| c.is_ascii_digit()).len();
+    let (mut stem, mut digits) = split_off_digits(name);
     // A leading zero shows wider padding instead, as in `frame_00001`.
-    if start > 0 && name.len() - start > FLASH_DIGITS && !name[start..].starts_with('0') {
-        start = name.len() - FLASH_DIGITS;
+    if !stem.is_empty() && digits.len() > FLASH_DIGITS && !digits.starts_with('0') {
+        (stem, digits) = name.split_at(name.len() - FLASH_DIGITS);
     }
-    let (stem, digits) = name.split_at(start);
     Some((stem.trim_end_matches(['_', '-', ' ', '.', '/', '\\', ':', '#', '(']), digits.parse().ok()?))
+}
+
+/// `("run_", "01")` for `run_01`. Either part may be empty.
+pub(crate) fn split_off_digits(name: &str) -> (&str, &str) {
+    name.split_at(name.trim_end_matches(|c: char| c.is_ascii_digit()).len())
 }
 
 #[cfg(test)]

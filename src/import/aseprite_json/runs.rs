@@ -10,6 +10,7 @@ use super::meta::ExportMeta;
 use crate::{
     base::file_names::{ASEPRITE_EXTENSIONS, without_any_extension, without_image_extension},
     import::aseprite::tags::Tag,
+    infer::names::split_off_digits,
 };
 
 /// Frames whose names differ only in layer and number.
@@ -130,8 +131,8 @@ impl<'a> ExportedName<'a> {
     fn parse(written: &'a str, previous: Option<&Self>, tag_names: &HashSet<&str>) -> Self {
         let name = without_extension(written);
         let has_extension = name.len() < written.len();
-        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-        let number = name[stem.len()..].parse::<u32>().ok().map(|number| number as usize);
+        let (stem, digits) = split_off_digits(name);
+        let number = digits.parse::<u32>().ok().map(|number| number as usize);
 
         // A run of one frame has no number, though its tag may end in one.
         let ends_in_tag = tag_names.contains(name.rsplit_once(" #").map_or(name, |(_, tag)| tag));
