@@ -2,10 +2,11 @@
 
 use std::{
     cell::LazyCell,
-    collections::{HashMap, HashSet},
+    collections::HashMap,
     path::{Path, PathBuf},
 };
 
+use super::walk::IndexWalk;
 use crate::base::{Files, IdIndex};
 
 /// How one engine keeps its ids.
@@ -31,42 +32,25 @@ impl IdScheme {
 
     fn index(&self, project: &Path, files: &Files) -> IdIndex {
         let mut index = IdIndex::new();
-        let mut folders = vec![project.to_path_buf()];
-        // Links may lead to one folder many times.
-        let mut seen = HashSet::new();
-        while let Some(folder) = folders.pop() {
-            if !seen.insert(files.identity(&folder)) {
-                continue;
-            }
-            let entries = files.list(&folder).unwrap_or_default();
-            if folder != project && entries.iter().any(|entry| (self.hides_its_folder)(entry)) {
-                continue;
-            }
+        let walk = IndexWalk { is_breadth_first: false, skipped_names: &[], hides_its_folder: self.hides_its_folder };
+        walk.run(project, files, |entries| {
             let by_lowercase: LazyCell<HashMap<String, &PathBuf>, _> =
                 LazyCell::new(|| entries.iter().map(|entry| (lowercase(entry), entry)).collect());
-            for entry in entries.iter().filter(|entry| !is_hidden(entry)) {
-                if files.is_folder(entry) {
-                    folders.push(entry.clone());
-                } else if let Some((id, owner)) = (self.declared_in)(entry, files) {
-                    // A sidecar may outlive its file, or keep its old letter case after a rename on Windows.
-                    if files.exists(&owner) {
-                        index.entry(id).or_insert(owner);
-                    } else if let Some(&renamed) = by_lowercase.get(&lowercase(&owner))
-                        && files.exists(renamed)
-                    {
-                        index.entry(id).or_insert_with(|| renamed.clone());
-                    }
+            for (id, owner) in entries.iter().filter_map(|entry| (self.declared_in)(entry, files)) {
+                // A sidecar may outlive its file, or keep its old letter case after a rename on Windows.
+                if files.exists(&owner) {
+                    index.entry(id).or_insert(owner);
+                } else if let Some(&renamed) = by_lowercase.get(&lowercase(&owner))
+                    && files.exists(renamed)
+                {
+                    index.entry(id).or_insert_with(|| renamed.clone());
                 }
             }
-        }
+        });
         index
     }
 }
 
 fn lowercase(path: &Path) -> String {
     path.to_string_lossy().to_lowercase()
-}
-
-fn is_hidden(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }

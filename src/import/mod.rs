@@ -39,6 +39,7 @@ mod totals;
 pub(crate) mod tree;
 #[cfg_attr(not(feature = "unity"), path = "without_unity.rs")]
 mod unity;
+mod walk;
 mod xml;
 pub(crate) mod xml_tree;
 

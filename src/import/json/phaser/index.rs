@@ -1,7 +1,7 @@
 //! Lists where a folder's textures are declared: in asset packs, or by the names of files.
 
 use std::{
-    collections::{HashMap, HashSet, VecDeque},
+    collections::HashMap,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -14,6 +14,7 @@ use crate::{
         Format,
         json::{syntax, syntax::JsonNumber},
         text,
+        walk::IndexWalk,
     },
 };
 
@@ -100,26 +101,14 @@ pub fn of_folder(folder: &Path, files: &Files) -> Arc<TextureIndex> {
 fn build(top: &Path, files: &Files) -> TextureIndex {
     let mut index = TextureIndex::new();
     // Breadth first, so that the nearest of two namesakes wins.
-    let mut folders = VecDeque::from([PathBuf::from(top)]);
-    let mut seen = HashSet::new();
-    while let Some(folder) = folders.pop_front() {
-        if !seen.insert(files.identity(&folder)) {
-            continue;
-        }
-        for path in files.list(&folder).unwrap_or_default() {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            if name.starts_with('.') || name == "node_modules" {
-                continue;
-            }
-            if files.is_folder(&path) {
-                folders.push_back(path);
-                continue;
-            }
-            for texture in declared_in(&path, files) {
+    let walk = IndexWalk { is_breadth_first: true, skipped_names: &["node_modules"], hides_its_folder: |_| false };
+    walk.run(top, files, |paths| {
+        for path in paths {
+            for texture in declared_in(path, files) {
                 index.entry(texture).or_insert_with(|| path.clone());
             }
         }
-    }
+    });
     index
 }
 
