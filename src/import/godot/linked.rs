@@ -3,14 +3,14 @@
 use std::{collections::HashMap, path::PathBuf, rc::Rc};
 
 use super::{
-    paths::{ResourcePaths, is_text_resource},
+    paths::ResourcePaths,
     resources::Resources,
     syntax,
     syntax::{Section, Value},
 };
 use crate::{
     base::{Diagnostic, Files, Result, file_names::extension, limits},
-    import::text,
+    import::{Format, text},
 };
 
 /// A section, with the file that holds it.
@@ -98,7 +98,7 @@ impl<'a> LinkedFiles<'a> {
             return Ok(None);
         }
         let path = self.paths.locate(&external.file, external.section())?;
-        if !is_text_resource(&path) {
+        if !Format::Godot.matches(&path) {
             return Ok(None);
         }
         let identity = self.files.identity(&path);

@@ -105,20 +105,15 @@ fn nearest_holding(name: &str, folder: &Path, files: &Files) -> Option<PathBuf> 
     locate::in_first_of(files.identity(folder).ancestors(), name, files).map(|(holder, _)| holder.into())
 }
 
-/// Whether this is the name of a resource or a scene in Godot's text form.
-pub(super) fn is_text_resource(path: &Path) -> bool {
-    Format::Godot.matches(path)
-}
-
 fn has_uid(path: &Path, uid: &str, files: &Files) -> bool {
-    let declaring = if is_text_resource(path) { path.into() } else { path.with_added_extension("import") };
+    let declaring = if Format::Godot.matches(path) { path.into() } else { path.with_added_extension("import") };
     declared_uid(&declaring, files).is_some_and(|(declared, _)| declared == uid)
 }
 
 /// A text resource or scene has its uid in its first line, and an image in `NAME.import`.
 fn declared_uid(path: &Path, files: &Files) -> Option<(String, PathBuf)> {
     let is_sidecar = extension(path) == "import";
-    if !is_sidecar && !is_text_resource(path) {
+    if !is_sidecar && !Format::Godot.matches(path) {
         return None;
     }
     let start = text::start(path, HEADER_BYTES, files)?;

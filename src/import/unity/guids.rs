@@ -3,11 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::{
-    base::{
-        Files,
-        file_names::{extension, folder_of},
-    },
-    import::{ids::IdScheme, text},
+    base::{Files, file_names::folder_of},
+    import::{Format, ids::IdScheme, text},
 };
 
 /// A GUID is on the second line of its `.meta`.
@@ -51,7 +48,7 @@ fn is_in_ignored_folder(entry: &Path) -> bool {
 }
 
 pub(super) fn declared_guid(path: &Path, files: &Files) -> Option<(String, PathBuf)> {
-    if extension(path) != "meta" {
+    if !Format::UnityMeta.matches(path) {
         return None;
     }
     let start = text::start(path, HEADER_BYTES, files)?;

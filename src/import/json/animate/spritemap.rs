@@ -5,8 +5,9 @@ use std::path::Path;
 use serde::Deserialize;
 
 use crate::{
-    base::{Diagnostic, Files, InFile, NoteKind, Result, Text, file_names::extension, limits},
+    base::{Diagnostic, Files, InFile, NoteKind, Result, Text, limits},
     import::{
+        Format,
         atlas::Atlas,
         json::{
             syntax,
@@ -73,7 +74,7 @@ pub fn read_all(folder: &Path, files: &Files) -> Result<Sheet> {
     let mut paths = files.list(folder)?;
     paths.retain(|path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        name.to_lowercase().starts_with("spritemap") && extension(path) == "json"
+        name.to_lowercase().starts_with("spritemap") && Format::JsonAtlas.matches(path)
     });
     if paths.is_empty() {
         let problem = Diagnostic::new("there is no `spritemap1.json` beside this file");

@@ -9,7 +9,7 @@ use std::{
 use serde::Deserialize;
 
 use crate::{
-    base::{Files, Result, Text, file_names::extension, limits},
+    base::{Files, Result, Text, limits},
     import::{
         Format,
         json::{syntax, syntax::JsonNumber},
@@ -114,12 +114,10 @@ fn build(top: &Path, files: &Files) -> TextureIndex {
 
 fn declared_in(path: &Path, files: &Files) -> Vec<(TextureSource, String)> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    if Format::Image.matches(path) {
-        return vec![(TextureSource::Image, stem.into())];
-    }
-    let extension = extension(path);
-    if !["json", "xml"].contains(&extension.as_str()) || files.length(path).is_none() {
-        return Vec::new();
+    match Format::of_name(path) {
+        Some(Format::Image) => return vec![(TextureSource::Image, stem.into())],
+        Some(Format::JsonAtlas | Format::XmlAtlas) if files.length(path).is_some() => {}
+        _ => return Vec::new(),
     }
     // A file that cannot be read declares nothing here, and is reported by whatever opens it for itself.
     let Ok(text) = text::read(path, files) else { return Vec::new() };

@@ -11,8 +11,9 @@ use super::{
     index::{FrameConfig, PackEntry, TextureIndex, TextureSource},
 };
 use crate::{
-    base::{Files, InFile, Result, Text, file_names::extension, limits},
+    base::{Files, InFile, Result, Text, limits},
     import::{
+        Format,
         atlas::Atlas,
         json::{frame_grid::FrameGrid, syntax, texture_packer, web},
         text,
@@ -107,7 +108,7 @@ impl<'a> TextureFinder<'a> {
 /// Opens an atlas. Phaser cuts it from the `image` that a pack gives, whichever the atlas names.
 fn open_atlas(path: &Path, image: Option<&Path>, files: &Files) -> Result<Sheet> {
     let text = text::read(path, files)?;
-    if extension(path) == "xml" {
+    if Format::XmlAtlas.matches(path) {
         limits::VALUES.check(xml_tree::values(&text.body)).in_file(path)?;
         return xml::read_text(&text, files).in_file(path);
     }
