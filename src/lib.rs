@@ -55,6 +55,7 @@
 //! | `all-readers` | `binary-plist`, `jpeg`, `outline-fonts`, `qoi`, `unity`, `webp` and `zstd`, which need crates of their own |
 
 #![forbid(unsafe_code)]
+#![cfg_attr(not(feature = "cli"), allow(dead_code, reason = "what only some features use is checked in a full build"))]
 
 // In the order in which data flows: each module imports only from those above it.
 mod base;

@@ -75,7 +75,6 @@ pub(crate) struct Moment {
     /// One frame, unless the leading side has ended.
     pub frames: Range<usize>,
     pub start: Time,
-    #[cfg_attr(not(feature = "reports"), expect(dead_code, reason = "only reports use it"))]
     pub end: Time,
     /// What each side shows, unless it has ended.
     pub pictures: Sides<Option<usize>>,

@@ -6,8 +6,7 @@ use std::{
 };
 
 use super::{
-    causes,
-    causes::Cause,
+    causes::{self, Cause},
     comparison::{Comparison, Progress},
     mismatch::Mismatch,
 };

@@ -31,7 +31,6 @@ pub struct Run {
     outcomes: Vec<Outcome>,
     untested: Vec<Untested>,
     /// The first few comparisons that have something to show, by their index among the outcomes.
-    #[cfg_attr(not(feature = "reports"), expect(dead_code, reason = "only reports use it"))]
     pub(crate) replays: BTreeMap<usize, Comparison>,
     /// Every file that it read or looked for.
     paths: BTreeSet<PathBuf>,

@@ -15,8 +15,7 @@ use super::{
 use crate::{
     base::{Diagnostic, Files, MemoryFiles, Rate, Result, Time, limits, words},
     encode::Timeline,
-    import,
-    import::{FrameDecoder, PngIndex},
+    import::{self, FrameDecoder, PngIndex},
     output::ours::GOLDEN_CHUNK,
     pipeline::{Animation, View},
     scene::Scene,

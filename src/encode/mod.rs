@@ -47,7 +47,6 @@ pub(crate) struct Setup {
     pub palette: Option<Arc<Palette>>,
     /// Whether any frame may have a pixel that is not opaque.
     pub has_alpha: bool,
-    #[cfg_attr(not(feature = "video"), expect(dead_code, reason = "only video is padded"))]
     pub background: Rgba,
     pub settings: Settings,
     /// What to call the animation, where a format names it.

@@ -8,8 +8,7 @@ use crate::{
     import::{
         bytes::{Bytes, damaged},
         page::{PageRequest, Pages},
-        text,
-        text::Place,
+        text::{self, Place},
         tree::Element,
         xml_tree,
     },

@@ -95,7 +95,7 @@ impl Inventory {
             (_, Visibility::Hidden | Visibility::Cached) => LeftOut(Omission::Hidden),
             (Some(SkipReason::EarlierOutput), _) => LeftOut(Omission::EarlierOutput),
             (None, _) if test.recursive || entry.kind() == Some(Kind::Scene) => Tested,
-            // What is in use is tested through its users. The rest is given goldens, but does not fail for want of them.
+            // What is in use is tested through its users. The rest gets goldens, but does not fail without them.
             (Some(SkipReason::Owned), _) if test.recursive && test.update && !self.has_faulty_user(entry) => Tested,
             _ => LeftOut(Omission::NoGoldens),
         }

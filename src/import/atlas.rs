@@ -3,12 +3,10 @@
 use std::collections::HashMap;
 
 use super::{
-    overhang,
-    overhang::Overhangs,
+    overhang::{self, Overhangs},
     page::{AtlasPage, EXPORT_AGAIN, PageRequest, Pages},
     region::{AtlasRegion, Cutout},
-    text,
-    text::Place,
+    text::{self, Place},
 };
 use crate::{
     base::{Diagnostic, Files, NoteKind, Rect, Result, Size, file_names::without_image_extension, limits},

@@ -7,8 +7,7 @@ use super::{
     atlas::Atlas,
     page::{AtlasPage, PageRequest},
     region::{AtlasRegion, Turn},
-    text,
-    text::Place,
+    text::{self, Place},
 };
 use crate::{
     base::{Error, Files, Result, Span, Text, limits},

@@ -5,7 +5,13 @@ use std::{
     sync::Arc,
 };
 
-use super::{ReadRequest, draft, draft::Draft, guess, totals::SheetTotals, unity};
+use super::{
+    ReadRequest,
+    draft::{self, Draft},
+    guess,
+    totals::SheetTotals,
+    unity,
+};
 use crate::{
     base::{Error, Files, Rate, Result, limits},
     import::Format,

@@ -2,7 +2,10 @@
 
 use super::mask::Mask;
 use crate::{
-    base::{Pixmap, Rect, Rgba, Size, limits, limits::Limit},
+    base::{
+        Pixmap, Rect, Rgba, Size,
+        limits::{self, Limit},
+    },
     sheet::Art,
 };
 

@@ -7,7 +7,10 @@ use std::{
 
 use image::ImageFormat;
 
-use super::{picture, png, png::PngRows};
+use super::{
+    picture,
+    png::{self, PngRows},
+};
 use crate::{
     base::{Files, InFile, Pixmap, Rect, Result, Size},
     sheet::{Art, Cell, cost::Cost},

@@ -57,7 +57,6 @@ pub(crate) enum Place<'a> {
     /// The first string with this value. It is looked for only when there is something to say.
     Quoted(&'a Text, &'a str),
     /// A line and a character in it, both counted from 1.
-    #[cfg_attr(not(feature = "unity"), expect(dead_code, reason = "only the parser of YAML gives these"))]
     Character(&'a Text, [usize; 2]),
 }
 
@@ -106,6 +105,7 @@ impl Place<'_> {
 }
 
 /// The error of a parser that counts lines and columns from 1; `width` is how many columns a character takes.
+#[track_caller]
 pub(crate) fn syntax_error(text: &Text, message: impl Display, at: [usize; 2], width: fn(char) -> usize) -> Diagnostic {
     let [line, column] = at;
     let start: usize = text.body.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();

@@ -11,8 +11,7 @@ use quick_xml::events::{
 };
 
 use super::{
-    text,
-    text::Place,
+    text::{self, Place},
     tree::{Attribute, Element, TreeBuilder},
 };
 use crate::base::{Result, Span, Text, limits};

@@ -1,5 +1,4 @@
 //! Where a project keeps its goldens.
-#![cfg_attr(not(feature = "golden"), allow(dead_code, reason = "a search only needs the folder's name"))]
 
 use std::{
     ffi::OsStr,

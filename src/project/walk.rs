@@ -22,7 +22,6 @@ pub(crate) struct Listed<'a> {
     pub visibility: Visibility,
     pub is_folder: bool,
     pub is_link: bool,
-    #[cfg_attr(not(feature = "golden"), expect(dead_code, reason = "only a test asks"))]
     pub is_beside_goldens: bool,
 }
 

@@ -14,8 +14,7 @@ use crate::{
     compare::{
         comparison::{Comparison, Moment},
         mismatch::Mismatch,
-        pixels,
-        pixels::PixelRules,
+        pixels::{self, PixelRules},
         reader::ReaderPair,
     },
     encode::png_bytes,

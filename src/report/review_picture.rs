@@ -6,8 +6,7 @@ use super::{OFF_COLOR, off_mask};
 use crate::{
     base::{Pixmap, Raster, Rect, Result, Rgba, Side, Sides, Size, Time, multiply},
     compare::{comparison::Comparison, mismatch::Mismatch, pixels},
-    encode,
-    encode::Settings,
+    encode::{self, Settings},
     output::{Target, ours::REVIEW_CHUNK},
     pipeline::{Animation, View},
     sprite::text_cell,

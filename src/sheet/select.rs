@@ -2,7 +2,11 @@
 
 use super::{FrameItem, Sheet, keys::SequenceKeys};
 use crate::{
-    base::{Result, Span, file_names, file_names::without_image_extension, limits, words},
+    base::{
+        Result, Span,
+        file_names::{self, without_image_extension},
+        limits, words,
+    },
     keys::{At, Reader},
 };
 

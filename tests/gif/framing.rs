@@ -1,7 +1,7 @@
 //! Cropping, trimming, padding, resizing and sampling, against plain loops over whole frames.
 
 use image::RgbaImage;
-use spriteanim::{Animation, Format, Rect, Resize, Scene, Settings, Size, View};
+use spriteanim::{Animation, Format, Rect, Resize, Scene, Settings, Size, Time, View};
 
 /// A coin that rolls from (10, 8) to (38, 15), with a translucent dot beside it if `blends`.
 fn scene(background: &str, blends: bool) -> Scene {
@@ -96,6 +96,15 @@ fn another_rate_samples_the_same_simulation() {
         let sampled = frames(&scene, &View { fps: rate.to_string().parse().ok(), ..View::default() });
         assert_eq!(sampled.len(), rate / 2);
         assert!(sampled.iter().enumerate().all(|(frame, picture)| *picture == whole[frame * 30 / rate]), "{rate} fps");
+    }
+}
+
+#[test]
+fn another_rate_keeps_the_length() {
+    let scene = scene("navy", false);
+    for rate in ["1", "7", "12.5", "25", "45"] {
+        let view = View { fps: rate.parse().ok(), ..View::default() };
+        assert_eq!(Animation::of_scene(&scene, &view).unwrap().duration(), Time::new(1, 2), "{rate} fps");
     }
 }
 

@@ -1,6 +1,7 @@
-//! What users of version 0.1.0 have: its scenes, its commands, and goldens that know nothing of play counts or options.
+//! What users of released versions have: their scenes, their commands, and goldens that record less than ours do.
 //!
-//! That version wrote every `golden`, `expected` and `printed` folder here, so they must never be written again.
+//! Version 0.1.0 wrote every `golden`, `expected` and `printed` folder here, except that commit 41ca6a4 wrote those in
+//! `released_41ca6a4`. They must never be written again.
 
 use std::path::Path;
 
@@ -101,6 +102,28 @@ fn force_gives_them_play_counts() {
     let project = released();
     project.run("test --update --force", 0).ends_with("4 updated, 1 passed");
     project.replace("hero.sheet.toml", ", loop = false", "").run("test", 1).says("it now loops");
+}
+
+/// It has a map with parallax and `_other-cells`, a GIF that plays once, and a ping-pong that ends.
+#[test]
+fn those_of_41ca6a4_pass_and_are_counted_until_they_are_written_again() {
+    let project = copy_of("released_41ca6a4");
+    let before = project.files();
+    for command in ["test --recursive", "test --recursive --update"] {
+        project.run(command, 0).ends_with("5 passed; 4 goldens are of an earlier version");
+    }
+    assert_eq!(project.files(), before);
+    project.run("test --recursive --update --force --prune", 0).says("3 updated").says("1 pruned");
+    project.run("test --recursive", 0).ends_with("5 passed");
+}
+
+/// Only the first lines of its pages are kept.
+#[test]
+fn the_reports_of_41ca6a4_are_replaced_unasked() {
+    let project = copy_of("released_41ca6a4");
+    project.run("test --report reports/test.html --junit reports/test.xml --markdown reports/test.md", 0);
+    project.run("render once.gif --report reports/gallery.html", 0);
+    assert!(project.text("reports/gallery.html").contains("once"));
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Tiled maps and LDtk projects.
 
+use spriteanim::Animation;
+
 use crate::{Folder, assert_refused, repeated};
 
 fn tmx(side: u32, contents: &str) -> String {
@@ -13,6 +15,17 @@ fn squares_and_size_are_checked_before_any_layer_is_decoded() {
     let layer = "<layer width='6000' height='6000'><data encoding='csv'>x</data></layer>";
     assert_refused(Folder::new().sheet("a.tmx", tmx(6000, &layer.repeat(2))), "50000000 squares");
     assert_refused(Folder::new().sheet("a.tmx", tmx(200_000, layer)), "1048576 pixels");
+}
+
+#[test]
+fn a_frame_of_too_many_tiles_is_refused() {
+    let side = 2049;
+    let tiles = vec!["1"; side * side].join(",");
+    let layer = format!("<layer width='{side}' height='{side}'><data encoding='csv'>{tiles}</data></layer>");
+    let folder = Folder::new();
+    folder.write("a.tmx", tmx(side as u32, &layer).replace("='8'", "='1'"));
+    let saved = Animation::open(folder.path("a.tmx")).and_then(|map| map.save(folder.path("a.gif")));
+    assert_refused(saved, "4194304 tiles and sprites");
 }
 
 #[test]

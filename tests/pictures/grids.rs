@@ -44,6 +44,19 @@ fn gutters_that_allow_one_grid_give_it() {
 }
 
 #[test]
+fn a_colour_that_is_off_by_one_leaves_the_grid_as_it_was() {
+    let mut hero = image::open(concat!(env!("CARGO_MANIFEST_DIR"), "/scenes/art/hero.png")).unwrap().into_rgba8();
+    let cells = |hero: &image::RgbaImage| {
+        let pixels: Vec<Pixel> = hero.pixels().map(|pixel| pixel.0).collect();
+        open("hero.png", &encoded(hero.width(), &pixels, image::ImageFormat::Png)).unwrap().cells().len()
+    };
+    let before = cells(&hero);
+    hero.pixels_mut().find(|pixel| pixel[3] == 255).unwrap()[0] ^= 1;
+    assert!(before > 1);
+    assert_eq!(cells(&hero), before);
+}
+
+#[test]
 fn doubt_lists_the_likely_sizes_and_the_whole() {
     let touching_rows = || image("a.png", [64, 64], [0; 4], |x, _| inside(x, 16, 1));
     assert_refused(touching_rows(), "pass `cell` 16x");

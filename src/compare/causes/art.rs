@@ -4,7 +4,10 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     base::{Pixmap, Rect, Rgba, Sides, Size, words},
-    compare::{pixels, pixels::PixelRules, sentences},
+    compare::{
+        pixels::{self, PixelRules},
+        sentences,
+    },
 };
 
 /// More pixels than this are a change to the drawing, and not worth listing.

@@ -1,9 +1,6 @@
 //! Finds the options that line an engine's screenshots up. They are suggested only if the two sides match with them.
 
-use super::{
-    art,
-    art::{SHIFT_REACH, ShiftProbes},
-};
+use super::art::{self, SHIFT_REACH, ShiftProbes};
 use crate::{
     base::{Raster, Rate, Result, Side, Sides, Size, Time, words},
     compare::{

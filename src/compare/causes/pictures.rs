@@ -3,14 +3,13 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{
-    Cause, art,
-    art::{ArtPair, ColorMap},
+    Cause,
+    art::{self, ArtPair, ColorMap},
 };
 use crate::{
     base::{Pixmap, Raster, Rect, Rgba, Sides, words},
     compare::{
-        pixels,
-        pixels::PixelRules,
+        pixels::{self, PixelRules},
         sentences::{Noun, SentenceGroups},
     },
 };

@@ -6,11 +6,10 @@ use super::{Cause, pictures::ArtCauses};
 use crate::{
     base::{Rect, Sides, words},
     compare::{
-        cells,
-        cells::CellSummary,
+        cells::{self, CellSummary},
         mismatch::Mismatch,
-        pixels, sentences,
-        sentences::{Noun, SentenceGroups},
+        pixels,
+        sentences::{self, Noun, SentenceGroups},
         snapshot::{COLOR_KEYS, MOST_POSES_IN_A_FRAME, Pose, Snapshot},
     },
 };

@@ -6,8 +6,7 @@ use super::Diff;
 use crate::{
     base::{Files, Result, Side, Sides, Size, limits},
     compare::source::{FrameOrigin, FrameSource},
-    import,
-    import::Format,
+    import::{self, Format},
     pipeline::{Animation, Input},
     scene::Scene,
     sheet::{Sequence, Sheet, SheetOptions},

@@ -22,8 +22,7 @@ use super::{
     reader::FrameReader,
     run::Run,
     sequence_record::Playback,
-    source,
-    source::FrameSource,
+    source::{self, FrameSource},
     untested::{Omission, Untested},
 };
 use crate::{

@@ -105,7 +105,7 @@ impl Diff {
         Some((outcome.clone().with_verdict(Verdict::Changed, cause), Comparison::one_sided(&source, Side::Actual).ok()))
     }
 
-    /// The outcome for an input that the other side lacks, or has nothing to draw of. It shows all that the input holds.
+    /// The outcome for an input that the other side lacks, or cannot draw. It shows all that the input holds.
     fn drawn_on_one_side(
         &self,
         versions: &Versions,

@@ -8,10 +8,8 @@ use super::{Compared, Diff, names::NamedSheet};
 use crate::{
     base::{Raster, Result, Side, Sides, Time},
     compare::{
-        causes,
-        causes::{Cause, PictureKind, PictureSet},
-        cells,
-        cells::CellSummary,
+        causes::{self, Cause, PictureKind, PictureSet},
+        cells::{self, CellSummary},
         comparison::{Comparison, Progress},
         outcome::{Outcome, Verdict},
         sequence_record::Playback,

@@ -7,7 +7,10 @@ use super::{
     cursor::FileCursor,
 };
 use crate::{
-    base::{Error, Files, InFile, Result, Size, Time, limits, png_chunk, png_chunk::SIGNATURE},
+    base::{
+        Error, Files, InFile, Result, Size, Time, limits,
+        png_chunk::{self, SIGNATURE},
+    },
     import::bytes::{Bytes, damaged},
 };
 
@@ -19,7 +22,6 @@ const LONGEST_EXTRA: usize = 4 << 20;
 const DEFAULT_TICKS_PER_SECOND: u64 = 100;
 
 /// What a PNG says outside its pixels.
-#[cfg_attr(not(feature = "golden"), expect(dead_code, reason = "only comparisons use it"))]
 pub(crate) struct PngIndex {
     /// How long each frame shows; none for a still picture.
     pub holds: Vec<Time>,
@@ -29,7 +31,6 @@ pub(crate) struct PngIndex {
     pub extra: Option<Vec<u8>>,
 }
 
-#[cfg_attr(not(feature = "golden"), expect(dead_code, reason = "only comparisons use it"))]
 impl PngIndex {
     /// `None` unless the file is a PNG.
     pub fn read(path: &Path, extra: [u8; 4], files: &Files) -> Result<Option<Self>> {

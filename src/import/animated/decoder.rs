@@ -49,7 +49,6 @@ impl FrameDecoder {
     /// Opens an animation before its first frame. A still picture is one frame of [`Time::DEFAULT_HOLD`].
     ///
     /// A PNG or an APNG is read from its file as it plays; any other file is held in memory.
-    #[cfg_attr(not(any(test, feature = "golden")), expect(dead_code, reason = "only comparisons use it"))]
     pub fn open(path: &Path, files: &Files) -> Result<Self> {
         if files.starts_with(path, SIGNATURE) {
             let mut file = FileCursor::new(files.open(path)?);
@@ -80,13 +79,11 @@ impl FrameDecoder {
     }
 
     /// How long each of its frames shows.
-    #[cfg_attr(not(any(test, feature = "golden")), expect(dead_code, reason = "only comparisons use it"))]
     pub fn holds(&self) -> &[Time] {
         &self.holds
     }
 
     /// How many times it plays, if it gives a number.
-    #[cfg_attr(not(feature = "golden"), expect(dead_code, reason = "only comparisons use it"))]
     pub fn plays(&self) -> Option<u32> {
         self.plays
     }

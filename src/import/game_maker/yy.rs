@@ -9,10 +9,7 @@ use crate::{
     base::{Diagnostic, Error, Files, Note, NoteKind, Result, Text, Time, file_names::folder_of, limits},
     import::{
         Format, ReadRequest, Reading, Refusal, UnreadFormat,
-        json::{
-            syntax,
-            syntax::{Entries, JsonNumber},
-        },
+        json::syntax::{self, Entries, JsonNumber},
         picture, text,
     },
     sheet::Step,

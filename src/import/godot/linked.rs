@@ -5,8 +5,7 @@ use std::{collections::HashMap, path::PathBuf, rc::Rc};
 use super::{
     paths::ResourcePaths,
     resources::Resources,
-    syntax,
-    syntax::{Section, Value},
+    syntax::{self, Section, Value},
 };
 use crate::{
     base::{Diagnostic, Files, Result, file_names::extension, limits},

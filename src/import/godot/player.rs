@@ -11,8 +11,7 @@ use super::{
     pose::TrackedNode,
     resources::Resources,
     syntax::{Section, Variant},
-    timeline,
-    timeline::{BoundAnimation, PosedStep},
+    timeline::{self, BoundAnimation, PosedStep},
     track::{KeyedAnimation, LoopMode},
     tree::{SceneTree, TreeNode, check_scene_depth, is_sprite_class, joined},
 };

@@ -2,10 +2,7 @@
 
 use std::{collections::HashMap, fmt::Display};
 
-use super::{
-    syntax,
-    syntax::{Fields, Section, Value, Variant},
-};
+use super::syntax::{self, Fields, Section, Value, Variant};
 use crate::base::{Diagnostic, Result, Span, Text};
 
 /// Each kind of section that has an id, and the function that refers to it.

@@ -7,8 +7,7 @@ use std::{
 
 use super::{
     linked::{LinkedFiles, SectionRef, ValueRef},
-    node,
-    node::{NodePlacement, PlacementKey, SpriteNode},
+    node::{self, NodePlacement, PlacementKey, SpriteNode},
     resources::Resources,
     syntax::{Fields, Value, Variant},
     textures::Textures,

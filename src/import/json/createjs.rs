@@ -7,8 +7,8 @@ use serde_json_lenient::Value;
 
 use super::{
     frame_grid::FrameGrid,
-    slowed, syntax,
-    syntax::{Entries, JsonNumber, JsonWhole},
+    slowed,
+    syntax::{self, Entries, JsonNumber, JsonWhole},
     web,
 };
 use crate::{

@@ -8,21 +8,17 @@ use std::{
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json_lenient::Value;
 
-use super::{
-    syntax,
-    syntax::{Entries, JsonBool, JsonNumber, JsonText},
-};
+use super::syntax::{self, Entries, JsonBool, JsonNumber, JsonText};
 use crate::{
     base::{Diagnostic, Files, NoteKind, Result, Text, Time, file_names::folder_of, limits},
     import::{
-        ReadRequest, Reading, Refusal, aseprite_json,
-        aseprite_json::{ExportMeta, ExportedLayer, ExportedSlice, ExportedTag},
+        ReadRequest, Reading, Refusal,
+        aseprite_json::{self, ExportMeta, ExportedLayer, ExportedSlice, ExportedTag},
         atlas::Atlas,
         mask::Mask,
         page::{AtlasPage, PageRequest},
         region::{AtlasRegion, Turn},
-        text,
-        text::Place,
+        text::{self, Place},
     },
     sheet::Sheet,
 };

@@ -10,8 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     base::{Diagnostic, Files, Note, NoteKind, Pixmap, Rect, Result, Rgba, Size, Time, Vec2, limits},
-    import,
-    import::{Format, ReadRequest, locate},
+    import::{self, Format, ReadRequest, locate},
     sheet::{
         Art, Cell, ColorKey, Layer, Layout, Sequence, Sheet, Step,
         map::{LayerLook, Map, MapLayer, MapTile, TileFrame, TileIndex, TileMap, TileStyle},

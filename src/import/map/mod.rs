@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 pub(super) use self::tiled::gist_of_tileset;
 use super::{
     FileClass, ReadRequest, Reading, Refusal, UnreadFormat,
-    json::{syntax, syntax::JsonNumber},
+    json::syntax::{self, JsonNumber},
     text,
 };
 use crate::base::{Affine, Error, ErrorKind, InFile, Result, Text, Vec2, limits};

@@ -18,8 +18,11 @@ use self::{
     sprites::{BROKEN_CLIP, ClipSprites, FoundSprite},
 };
 use super::{
-    FileClass, ReadRequest, Reading, Refusal, UnreadFormat, aseprite, atlas::Atlas, page::AtlasPage, picture, text,
-    text::Place,
+    FileClass, ReadRequest, Reading, Refusal, UnreadFormat, aseprite,
+    atlas::Atlas,
+    page::AtlasPage,
+    picture,
+    text::{self, Place},
 };
 use crate::{
     base::{Diagnostic, Error, Files, NoteKind, Result, Text, limits},

@@ -7,8 +7,7 @@ use saphyr_parser::{Event, Marker, Parser};
 use crate::{
     base::{Error, InFile, Result, Text, limits},
     import::{
-        text,
-        text::Place,
+        text::{self, Place},
         tree::{Element, KEY, TreeBuilder},
     },
 };

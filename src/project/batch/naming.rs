@@ -26,7 +26,7 @@ pub struct RenderJob {
 pub struct OutputNamer<'a> {
     destinations: &'a [Destination],
     pub claims: Claims,
-    /// The last number that was tried in place of each taken path, so that a thousand namesakes do not each count from 2.
+    /// The last number that was tried in place of each taken path, so that namesakes do not each count from 2.
     last_numbers: HashMap<PathBuf, usize>,
 }
 

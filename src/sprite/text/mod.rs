@@ -16,8 +16,7 @@ pub(crate) use self::keys::{FontKeys, TextKeys};
 use super::{CellId, DefId};
 use crate::{
     base::{Files, Pixmap, Rect, Result, Rgba, Vec2, limits},
-    font,
-    font::{BuiltInFont, Font, Glyph},
+    font::{self, BuiltInFont, Font, Glyph},
     keys::{At, Keys, Reader},
     sheet::Cell,
 };

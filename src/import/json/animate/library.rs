@@ -13,7 +13,7 @@ use super::{
 use crate::{
     base::{Affine, Files, InFile, Result, file_names::without_image_extension, limits},
     import::{
-        json::{syntax, syntax::JsonText},
+        json::syntax::{self, JsonText},
         text,
     },
     sheet::Cell,

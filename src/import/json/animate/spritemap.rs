@@ -9,14 +9,10 @@ use crate::{
     import::{
         Format,
         atlas::Atlas,
-        json::{
-            syntax,
-            syntax::{JsonBool, JsonNumber, JsonText},
-        },
+        json::syntax::{self, JsonBool, JsonNumber, JsonText},
         page::PageRequest,
         region::{AtlasRegion, Turn},
-        text,
-        text::Place,
+        text::{self, Place},
     },
     sheet::Sheet,
 };

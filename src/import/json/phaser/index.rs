@@ -12,7 +12,7 @@ use crate::{
     base::{Files, Result, Text, limits},
     import::{
         Format,
-        json::{syntax, syntax::JsonNumber},
+        json::syntax::{self, JsonNumber},
         text,
         walk::IndexWalk,
     },

@@ -12,8 +12,8 @@ use serde::Deserialize;
 
 use self::textures::TextureFinder;
 use super::{
-    slowed, syntax,
-    syntax::{JsonBool, JsonNumber, JsonText},
+    slowed,
+    syntax::{self, JsonBool, JsonNumber, JsonText},
 };
 use crate::{
     base::{Files, NoteKind, Result, Text, Time, file_names::without_image_extension, limits, words},

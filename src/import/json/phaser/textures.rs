@@ -6,18 +6,14 @@ use std::{
     sync::Arc,
 };
 
-use super::{
-    index,
-    index::{FrameConfig, PackEntry, TextureIndex, TextureSource},
-};
+use super::index::{self, FrameConfig, PackEntry, TextureIndex, TextureSource};
 use crate::{
     base::{Files, InFile, Result, Text, limits},
     import::{
         Format,
         atlas::Atlas,
         json::{frame_grid::FrameGrid, syntax, texture_packer, web},
-        text,
-        text::Place,
+        text::{self, Place},
         xml, xml_tree,
     },
     sheet::{Sheet, SheetOptions},
