@@ -85,6 +85,8 @@ impl Inventory {
         }
         match (entry.skip, entry.visibility) {
             (Some(SkipReason::Unread(_)), _) => LeftOut(Omission::NotDrawn),
+            // Its owner is tested or named.
+            _ if entry.format == Some(Format::UnityMeta) => Needless,
             (Some(SkipReason::Part), _) if self.project.inputs_using(entry).next().is_none() => {
                 LeftOut(Omission::NotDrawn)
             }

@@ -106,7 +106,7 @@ formats! {
     TiledTileset,     ["tsx", "tsj", "json"],         "Tiled tileset",          Part,      false;
     TiledTemplate,    ["tx", "tj"],                   "Tiled template",         Part,      false;
     LdtkLevel,        ["ldtkl"],                      "level of LDtk",          Part,      false;
-    Font,             ["fnt", "ttf", "otf"],          "font",                   Part,      false;
+    Font,             ["fnt", "ttf", "otf", "xml"],   "font",                   Part,      false;
 
     Spine,            ["spine", "skel", "skel.bytes", "json"], "Spine skeleton",
         Unread("in Spine, export the animation as PNG frames or APNG"), false;
@@ -137,9 +137,14 @@ impl Format {
         match Self::of_name(file.path)? {
             // What is wrong with a file that cannot be read is said when it is tried as an atlas.
             Self::JsonAtlas => Some(file.text().map_or(Self::JsonAtlas, |text| json::detect(&text))),
+            Self::XmlAtlas if file.text().is_ok_and(|text| text.body.contains("xadvance=")) => Some(Self::Font),
             // TypeScript has `.tsx` files too.
             Self::TiledTileset if file.text().is_ok_and(|text| !text.body.contains("tilewidth")) => None,
-            Self::UnityMeta if Self::of_name(&file.path.with_extension("")).map(Self::kind) != Some(Kind::Art) => None,
+            // Unity keeps one beside every file and folder.
+            Self::UnityMeta => {
+                let owner = Self::of_name(&file.path.with_extension(""))?;
+                (owner.kind() == Kind::Art || owner == Self::UnityClip).then_some(Self::UnityMeta)
+            }
             format => Some(format),
         }
     }

@@ -103,12 +103,13 @@ impl<'a> ReadRequest<'a> {
     }
 }
 
-/// What matters in a part of an input, where its format has much that does not: an editor's settings and versions.
+/// What matters in a file that is not drawn by itself, where its format has much that does not, such as settings.
 #[cfg(feature = "golden")]
 pub(crate) fn gist(format: Format, path: &Path, files: &Files) -> Option<String> {
     match format {
         Format::UnityMeta => unity::gist_of_meta(path, files),
         Format::TiledTileset => map::gist_of_tileset(path, files),
+        Format::Godot => godot::gist_of_frameless_scene(path, files),
         _ => None,
     }
 }

@@ -52,8 +52,8 @@ pub(crate) struct NumberedImages<'a, T> {
     pub frames: Vec<&'a T>,
     /// What comes before the number.
     prefix: String,
-    /// The last number less the first.
-    span: u64,
+    /// Whether their numbers count up, as those of frames do.
+    is_counted: bool,
 }
 
 /// The numbered images among these, which may or may not be animations.
@@ -75,7 +75,7 @@ pub(crate) fn frame_runs<'a, T: AsRef<Path>>(images: impl Iterator<Item = &'a T>
         // `Run_1.png` and `run_1.png` begin two runs.
         group.sort_by_key(|(name, _)| name.pattern());
         let spellings = group.chunk_by(|a, b| a.0.pattern() == b.0.pattern());
-        runs.extend(spellings.filter(|spelling| !repeats_a_number(spelling)).filter_map(NumberedImages::new));
+        runs.extend(spellings.filter_map(NumberedImages::new));
     }
     runs
 }
@@ -88,11 +88,13 @@ impl<'a, T: AsRef<Path>> NumberedImages<'a, T> {
     fn new(sorted: &[(NumberedName, &'a T)]) -> Option<Self> {
         let (first, image) = sorted.first()?;
         let (last, _) = sorted.last()?;
+        // Some exporters count in twos. Sparser numbers, as in `icon16` and `icon32`, are not a count.
+        let is_dense = last.number - first.number <= 2 * (sorted.len() as u64 - 1);
         Some(Self {
             pattern: image.as_ref().with_file_name(first.pattern()),
             frames: sorted.iter().map(|&(_, image)| image).collect(),
             prefix: first.prefix.into(),
-            span: last.number - first.number,
+            is_counted: sorted.len() > 1 && is_dense && !repeats_a_number(sorted),
         })
     }
 
@@ -103,9 +105,7 @@ impl<'a, T: AsRef<Path>> NumberedImages<'a, T> {
 
     /// Whether they are the frames of one animation. It reads each, and decodes a few.
     pub fn is_animation(&self, files: &Files) -> bool {
-        // Some exporters count in twos. Sparser numbers, as in `icon16` and `icon32`, are not a count.
-        let is_counted = self.frames.len() > 1 && self.span <= 2 * (self.frames.len() as u64 - 1);
-        let by_name = if is_counted { self.verdict_of_names(files) } else { Some(false) };
+        let by_name = if self.is_counted { self.verdict_of_names(files) } else { Some(false) };
         if by_name == Some(false) {
             return false;
         }

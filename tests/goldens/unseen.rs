@@ -104,6 +104,61 @@ fn a_removed_image_is_shown_beside_the_clip_that_it_breaks() {
 }
 
 #[test]
+fn a_clip_may_be_renamed_but_keeps_its_guid() {
+    let project = unity();
+    project.write("Assets/a.anim.meta", "fileFormatVersion: 2\nguid: 0a\ntimeCreated: 1\n").commit();
+    project.replace("Assets/a.anim.meta", "timeCreated: 1", "timeCreated: 2").run("diff --git HEAD", 0);
+    project.replace("Assets/a.anim.meta", "0a", "0b");
+    assert_eq!(project.verdicts("HEAD", 1), ["changed Assets/a.anim.meta"]);
+    project.restore().rename("Assets/a.anim", "Assets/b.anim").rename("Assets/a.anim.meta", "Assets/b.anim.meta");
+    assert_eq!(project.verdicts("HEAD", 0), ["moved Assets/b.anim"]);
+}
+
+#[test]
+fn a_glyph_that_no_scene_draws_is_changed_but_not_compared() {
+    let project = repository();
+    let font = "<font><common lineHeight='4' base='4'/><pages><page id='0' file='page.png'/></pages><chars>
+        <char id='65' x='0' y='0' width='4' height='4' xadvance='4'/>
+        <char id='66' x='4' y='0' width='4' height='4' xadvance='5'/></chars></font>";
+    let scene = "size = [8, 4]\nframes = 1\nfonts.a.file = 'a.xml'\nsprites = [{ text = 'A', font = 'a' }]";
+    project.image("page.png", &strip()).write("a.xml", font).write("a.toml", scene).commit();
+    project.replace("a.xml", "'5'", "'6'").run("diff --git HEAD", 1).says("no input shows this change to a font");
+}
+
+#[test]
+fn a_frameless_godot_scene_matters_only_for_its_animations() {
+    let project = repository();
+    let scene = r#"[gd_scene format=3]
+[sub_resource type="Animation" id="1"]
+length = 0.5
+tracks/0/type = "value"
+tracks/0/path = NodePath("Axe:rotation")
+tracks/0/keys = { "times": PackedFloat32Array(0, 0.5), "update": 0, "values": [0.0, 1.5] }
+[sub_resource type="AnimationLibrary" id="2"]
+_data = { "swing": SubResource("1") }
+[node name="Root" type="Node2D"]
+editor_description = "old"
+[node name="Axe" type="Sprite2D" parent="."]
+[node name="AnimationPlayer" type="AnimationPlayer" parent="."]
+libraries = { "": SubResource("2") }
+"#;
+    project.write("a.tscn", scene).commit().replace("a.tscn", "old", "new").run("diff --git HEAD", 0);
+    project.replace("a.tscn", "1.5", "2.5").run("diff --git HEAD", 1).says("it is a frameless Godot scene");
+}
+
+#[test]
+fn a_file_that_is_still_there_is_not_called_removed() {
+    let project = repository();
+    for number in 0..3 {
+        project.image(&format!("art/run_{number}.png"), &frame(number));
+    }
+    project.commit().image("art/run_01.png", &frame(3));
+    project.run("diff --git HEAD", 1).says("added: run_01.png").lacks("removed");
+    project.restore().write("art/CACHEDIR.TAG", "").paint("art/run_1.png", (0, 0), MAGENTA);
+    project.run("diff --git HEAD", 0).says("1 cache was not searched");
+}
+
+#[test]
 fn a_clip_without_sprites_is_changed_but_not_compared() {
     let project = repository();
     project.write("a.anim", "%YAML 1.1\n---\nAnimationClip:\n  m_ScaleCurves: [1.2]\n").write("a.toml", GULL).commit();

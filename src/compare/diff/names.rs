@@ -13,7 +13,7 @@ use crate::{
         source::{FrameOrigin, FrameSource},
     },
     import::Format,
-    pipeline::View,
+    pipeline::{Input, View},
     sheet::{Cell, Sequence, Sheet},
 };
 
@@ -24,6 +24,8 @@ pub(super) struct NamedSheet<'a> {
     pub cells: Arc<Vec<Cell>>,
     /// Whether only one of the two files has names, so that a name says nothing.
     pub is_renamed: bool,
+    /// Whether its first sequence is called after its file, as that of a Unity clip is.
+    pub is_called_after_file: bool,
     /// The cells that need no counterpart, since an export may drop empty frames, and merge or repeat others.
     pub spare: HashSet<usize>,
 }
@@ -44,8 +46,12 @@ pub(super) fn name_alike<'a>(sheets: Sides<&'a Sheet>, files: Sides<InputFile>) 
     let are_named_alike = have_one_format && Sides::from_fn(|side| has_only_numbers(&side)).are_equal();
     let numbered = Side::BOTH.into_iter().find(has_only_numbers).filter(|_| !are_named_alike);
     let is_renamed = numbered.is_some();
-    let mut named =
-        sheets.map(|sheet| NamedSheet { sheet, cells: sheet.cells.clone(), is_renamed, spare: HashSet::new() });
+    let mut named = Sides::from_fn(|side| {
+        let sheet = sheets[side];
+        let stem = Input::stem(files[side].path);
+        let is_called_after_file = sheet.sequence_names().next().is_some_and(|name| stem.as_os_str() == name);
+        NamedSheet { sheet, cells: sheet.cells.clone(), is_renamed, is_called_after_file, spare: HashSet::new() }
+    });
     let Some(numbered) = numbered else { return Ok(named) };
     let renamed = numbered.other();
     if sheets.map(|sheet| sheet.cells().len()).are_equal() {

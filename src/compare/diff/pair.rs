@@ -77,7 +77,7 @@ impl Diff {
         progress: &dyn Progress,
     ) -> Vec<Compared> {
         let metas = inputs.map(|input| input.path.with_added_extension("meta"));
-        let is_resliced = || !versions.have_same_gist(metas.as_ref().map(PathBuf::as_path), Some(Format::UnityMeta));
+        let is_resliced = || !versions.gists(metas.as_ref().map(PathBuf::as_path), Some(Format::UnityMeta)).are_equal();
         let is_image = newest(pair).format == Some(Format::Image);
         let may_be_recut = is_image && (versions.moved_from(pair).is_some() || is_resliced());
         let hints = Hints { is_in_project: true, may_be_recut };
@@ -159,8 +159,13 @@ fn changed_frames(runs: Sides<&Entry>) -> Vec<String> {
 
 /// The outcome for a file that neither side can draw; `None` if it has not changed.
 fn undrawn(versions: &Versions, pair: &Pair, outcome: Outcome) -> Option<Outcome> {
+    let have_same_gist = |entries: Sides<&Entry>| {
+        let gists = versions.gists(entries.map(|entry| &*entry.path), entries.actual.format);
+        // Only a map shows which images a tileset has.
+        entries.actual.format != Some(Format::TiledTileset) && gists.both().is_some_and(|gists| gists.are_equal())
+    };
     let mut outcome = match pair.both() {
-        Some(entries) if versions.have_same_contents(entries) => return None,
+        Some(entries) if versions.have_same_contents(entries) || have_same_gist(entries) => return None,
         Some(_) => outcome,
         None => one_sided(versions, pair.newest()?.0, outcome),
     };

@@ -62,7 +62,14 @@ impl Versions<'_> {
                 by_path.entry(self.below(side, &entry.path)).or_default()[side] = Some(entry);
             }
         }
-        let mut pairs: Vec<_> = by_path.into_iter().filter(|(_, pair)| matters(pair)).collect();
+        // A folder that is a cache on one side is counted, and its files are neither added nor removed.
+        let caches_on = |side| {
+            let caches = self.projects[side].passed_over.iter().filter(|(_, reason)| *reason == SkipReason::Cache);
+            caches.map(move |(path, _)| self.below(side, path))
+        };
+        let caches: HashSet<&Path> = Side::BOTH.into_iter().flat_map(caches_on).collect();
+        by_path.retain(|path, pair| matters(pair) && !path.ancestors().any(|folder| caches.contains(folder)));
+        let mut pairs = Vec::from_iter(by_path);
         pairs.sort_by(|a, b| path_order(a.0, b.0));
         pairs.into_iter().map(|(_, pair)| pair).collect()
     }
@@ -123,14 +130,14 @@ impl Versions<'_> {
     /// Whether a part has changed only in ways that comparing the inputs which read it would show.
     fn is_compared_through_users(&self, pair: &Pair) -> bool {
         let users = self.users(pair);
-        if !pair.all(|entry| entry.is_none_or(is_part))
-            || users.is_empty()
-            || !users.iter().all(|user| user.is_drawable())
-        {
+        let has_drawn_users = !users.is_empty() && users.iter().all(|user| user.is_drawable());
+        if !has_drawn_users || !pair.all(|entry| entry.is_none_or(is_part)) {
             return false;
         }
         match (pair.both(), pair.newest()) {
-            (Some(parts), _) => self.have_same_gist(parts.map(|part| &*part.path), parts.actual.format),
+            // A scene draws only a few of its glyphs.
+            (Some(parts), _) if parts.actual.format == Some(Format::Font) => false,
+            (Some(parts), _) => self.gists(parts.map(|part| &*part.path), parts.actual.format).are_equal(),
             // A `.meta` that comes or goes without its image takes the image's GUID with it.
             (None, Some((side, meta))) if meta.format == Some(Format::UnityMeta) => {
                 let image = self.counterpart(side, &meta.path.with_extension(""));
@@ -140,9 +147,8 @@ impl Versions<'_> {
         }
     }
 
-    pub fn have_same_gist(&self, paths: Sides<&Path>, format: Option<Format>) -> bool {
-        let gist = |side: Side| import::gist(format?, paths[side], &self.projects[side].files.for_another_load());
-        Sides::from_fn(gist).are_equal()
+    pub fn gists(&self, paths: Sides<&Path>, format: Option<Format>) -> Sides<Option<String>> {
+        Sides::from_fn(|side| import::gist(format?, paths[side], &self.projects[side].files.for_another_load()))
     }
 
     /// Whether two files have the same bytes, or the same lines if they are text.

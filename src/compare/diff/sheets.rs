@@ -105,13 +105,12 @@ impl Diff {
         let Sides { mut expected, mut actual } =
             sheets.map(|named| named.sheet.choose_each(&self.sheets)).transpose()?;
         let is_renamed = sheets.actual.is_renamed;
-        // Without tags, an export's only sequence is called after its cells.
-        if is_renamed
-            && let [expected] = &mut expected[..]
-            && let [actual] = &actual[..]
-            && (expected.name == Sheet::DEFAULT_SEQUENCE || actual.name == Sheet::DEFAULT_SEQUENCE)
-        {
-            expected.name.clone_from(&actual.name);
+        if let ([expected], [actual]) = (&mut expected[..], &actual[..]) {
+            // Without tags, an export's only sequence is called after its cells.
+            let is_untagged = is_renamed && [&*expected.name, &*actual.name].contains(&Sheet::DEFAULT_SEQUENCE);
+            if is_untagged || sheets.all(|named| named.is_called_after_file) {
+                expected.name.clone_from(&actual.name);
+            }
         }
         let have_same_cells = !is_renamed || sheets.map(|named| named.cells.len()).are_equal();
         if let Some(others) = sheets.map(|named| named.sheet.other_cells()).both().filter(|_| have_same_cells) {

@@ -82,6 +82,23 @@ pub(super) fn read(request: &ReadRequest) -> Reading {
     Ok(atlas.finish())
 }
 
+/// Its animations and their players as they are written, without its scripts, shapes and paths.
+#[cfg(feature = "golden")]
+pub(super) fn gist_of_frameless_scene(path: &std::path::Path, files: &crate::base::Files) -> Option<String> {
+    let request = ReadRequest::whole_file(path, files);
+    read(&request).err().filter(|refusal| refusal.class == FileClass::Unread(NO_FRAMES))?;
+    let file = Resources::parse(&request.text().ok()?).ok()?;
+    // A node without a type changes one that the scene inherits, which may be a player.
+    let may_animate =
+        |section: &&syntax::Section| section.attributes.word("type").is_none_or(|class| class.starts_with("Anim"));
+    let mut gist = String::new();
+    for (key, value) in file.sections.iter().filter(may_animate).flat_map(|section| section.properties.iter()) {
+        gist += key;
+        gist.extend(file.text.body[value.span.clone()].lines());
+    }
+    Some(gist)
+}
+
 /// Adds what the scene's players show, and notes on what they do not. It gives the reason for the first failure.
 fn add_played_animations(atlas: &mut Atlas, played: &PlayedAnimations, linked: &mut LinkedFiles) -> Option<Error> {
     atlas.sheet.notes.extend(played.notes());

@@ -18,7 +18,7 @@ use super::{
 use crate::base::{Affine, Error, ErrorKind, InFile, Result, Text, Vec2, limits};
 
 const INCOMPLETE: UnreadFormat =
-    UnreadFormat { name: "incomplete map", advice: "a file that it needs is missing; name the map to see which" };
+    UnreadFormat { name: "broken map", advice: "a file that it needs is missing; name the map to see which" };
 
 pub(super) fn read_tiled(request: &ReadRequest) -> Reading {
     tiled::read(request).map_err(|error| {

@@ -236,8 +236,8 @@ pub(super) fn read_meta(request: &ReadRequest) -> Reading {
 /// The GUID and the sprites of a `.meta`, without the settings that each version of Unity writes anew.
 #[cfg(feature = "golden")]
 pub(super) fn gist_of_meta(path: &Path, files: &Files) -> Option<String> {
-    let (guid, image) = guids::declared_guid(path, files)?;
-    let meta = ImageMeta::of(&image, files).ok()?;
+    let (guid, owner) = guids::declared_guid(path, files)?;
+    let meta = ImageMeta::of(&owner, files).ok()?;
     Some(format!("{guid} {} {:?}", meta.pixels_per_unit, meta.sprites))
 }
 

@@ -65,13 +65,13 @@ impl Revisions {
         let relative = |path: &PathBuf| relative(path, &here);
         let mut passed_over = Vec::new();
         for side in Side::BOTH {
-            let is_changed_cache =
-                |(path, reason): &&(PathBuf, _)| *reason == SkipReason::Cache && focus.contains(&**path);
-            let caches = projects[side].passed_over.iter().filter(is_changed_cache);
-            passed_over.extend(caches.map(|(path, reason)| (relative(path), *reason)));
-            for entry in &mut projects[side].entries {
-                entry.path = relative(&entry.path);
+            let project = &mut projects[side];
+            project.passed_over.retain(|(path, reason)| *reason == SkipReason::Cache && focus.contains(&**path));
+            let entries = project.entries.iter_mut().map(|entry| &mut entry.path);
+            for path in entries.chain(project.passed_over.iter_mut().map(|(path, _)| path)) {
+                *path = relative(path);
             }
+            passed_over.extend_from_slice(&project.passed_over);
         }
         let checkouts = changes.other_checkouts.iter().filter(is_in_scope);
         passed_over.extend(checkouts.map(|path| (relative(path), SkipReason::NotSearched)));
