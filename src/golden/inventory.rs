@@ -16,7 +16,7 @@ use crate::{
     import::{Format, Kind},
     output::resolve,
     pipeline::Input,
-    project::{Entry, Listed, NumberedImages, Project, SkipReason, Visibility, goldens, without_dot},
+    project::{Entry, Listed, NumberedImages, Project, SkipReason, Visibility, goldens},
 };
 
 /// What is in and below one folder, to a test.
@@ -41,8 +41,7 @@ pub(super) enum Treatment {
 
 impl Inventory {
     pub fn of(root: &Path) -> Self {
-        let is_in_place =
-            |path: &Path| goldens::is_in_goldens_place(path.strip_prefix(without_dot(root)).unwrap_or(path));
+        let is_in_place = |path: &Path| goldens::is_in_goldens_place_below(root, path);
         let mut project = Project::of(root, &Files::new(), |listed| skips(listed, is_in_place(listed.path)));
         let sources = project.entries().par_iter().filter(|entry| entry.is_beside_goldens && has_goldens(entry));
         let mut with_goldens: HashSet<PathBuf> = sources.map(|entry| entry.path.clone()).collect();
@@ -161,6 +160,13 @@ fn goldens_of(source: &Path) -> crate::Result<Vec<PathBuf>> {
 
 /// The `images` that are no goldens of the `sources`. Paths are resolved, for links and letter case.
 fn without_live_goldens(images: &HashSet<PathBuf>, sources: &HashSet<PathBuf>) -> Vec<PathBuf> {
+    // Nearly all are spelt as their sources are, which spares asking the disk.
+    let as_spelt: HashSet<PathBuf> = sources.iter().map(|source| goldens::golden_of(source)).collect();
+    let is_spelt_so = |golden: &&PathBuf| golden.ancestors().take(2).any(|path| as_spelt.contains(path));
+    let others: Vec<&PathBuf> = images.iter().filter(|golden| !is_spelt_so(golden)).collect();
+    if others.is_empty() {
+        return Vec::new();
+    }
     let live_paths = |source: &PathBuf| {
         let path = goldens::golden_of(source);
         let links = layout::images_in(&path).unwrap_or_default().into_iter().filter(|golden| golden.is_symlink());
@@ -169,5 +175,5 @@ fn without_live_goldens(images: &HashSet<PathBuf>, sources: &HashSet<PathBuf>) -
     let live: HashSet<PathBuf> = sources.par_iter().flat_map_iter(live_paths).collect();
     // A scene's golden is itself live, and a sheet's is in a folder that is.
     let is_live = |golden: &PathBuf| golden.ancestors().take(2).any(|path| live.contains(&resolve(path)));
-    images.par_iter().filter(|golden| !is_live(golden)).cloned().collect()
+    others.into_par_iter().filter(|golden| !is_live(golden)).cloned().collect()
 }

@@ -59,13 +59,20 @@ fn load_alone(path: &Path, options: &SheetOptions, files: &Files) -> Result<Shee
 /// Loads a scene that a sheet's `file` names, and gives the sheet that plays it.
 type OpenScene<'a> = &'a dyn Fn(&Path) -> Result<Sheet>;
 
-/// Loads the sheets of a scene, of which any may fail. It gives `None` where going on would only waste time.
-pub(crate) fn load_all(
-    tables: &[(At<String>, Keys<SheetKeys>)],
+/// The sheets that a scene names.
+type SheetTables = [(At<String>, Keys<SheetKeys>)];
+
+/// Opens every file that [`load_all`] would, but cuts no grid.
+pub(crate) fn open_all(tables: &SheetTables, files: &Files, open_scene: OpenScene, reader: &mut Reader) {
+    drafts(tables, files, open_scene, reader);
+}
+
+fn drafts(
+    tables: &SheetTables,
     files: &Files,
     open_scene: OpenScene,
     reader: &mut Reader,
-) -> Option<Vec<Option<Sheet>>> {
+) -> Option<Vec<Option<Draft>>> {
     let mut drafts = Vec::new();
     let mut totals = SheetTotals::default();
     for (name, keys) in tables {
@@ -76,7 +83,17 @@ pub(crate) fn load_all(
         reader.accept(name.span(), totals.add(more))?;
         drafts.push(draft);
     }
+    Some(drafts)
+}
 
+/// Loads the sheets of a scene, of which any may fail. It gives `None` where going on would only waste time.
+pub(crate) fn load_all(
+    tables: &SheetTables,
+    files: &Files,
+    open_scene: OpenScene,
+    reader: &mut Reader,
+) -> Option<Vec<Option<Sheet>>> {
+    let drafts = drafts(tables, files, open_scene, reader)?;
     let images: Vec<&Cell> = drafts.iter().flatten().filter_map(Draft::image_to_decode).collect();
     if draft::are_slow(&images) {
         for (draft, (name, _)) in drafts.iter().zip(tables) {

@@ -57,7 +57,7 @@ pub(crate) use self::{
 };
 pub(crate) use self::{
     folder::{images, is_animated, is_folder_or_glob},
-    load::load_all,
+    load::{load_all, open_all},
     numbered::pattern_stem,
     refusal::{FileClass, Reading, Refusal},
 };

@@ -7,7 +7,7 @@ use std::{
 };
 
 use crate::{
-    base::{Files, Result},
+    base::{EntryKind, Files, Result},
     import::Format,
     infer::names::split_off_digits,
 };
@@ -71,9 +71,10 @@ pub(super) fn images(pattern: &Path, files: &Files) -> Result<Vec<PathBuf>> {
 /// A folder's numbered images, by their patterns in lower case.
 fn images_by_pattern(folder: &Path, files: &Files) -> HashMap<String, Vec<PathBuf>> {
     let mut by_pattern: HashMap<String, Vec<PathBuf>> = HashMap::new();
-    for entry in files.list(folder).unwrap_or_default() {
+    for (name, kind) in files.entries(folder).unwrap_or_default() {
+        let entry = folder.join(name);
         if let Some(name) = NumberedName::of(&entry)
-            && files.length(&entry).is_some()
+            && (kind == EntryKind::File || files.length(&entry).is_some())
         {
             by_pattern.entry(name.pattern().to_lowercase()).or_default().push(entry);
         }

@@ -116,6 +116,13 @@ impl Entry {
     }
 }
 
+impl NumberedImages<'_, Entry> {
+    /// Whether most of them are no inputs, as when a clip shows them.
+    pub fn is_skipped(&self) -> bool {
+        self.is_mostly(|frame| frame.skip.is_some())
+    }
+}
+
 impl AsRef<Path> for Entry {
     fn as_ref(&self) -> &Path {
         &self.path

@@ -103,16 +103,54 @@ impl<'a, T: AsRef<Path>> NumberedImages<'a, T> {
         2 * self.frames.iter().filter(|frame| holds(frame)).count() >= self.frames.len()
     }
 
-    /// Whether they are the frames of one animation. It reads each, and decodes a few.
+    /// Whether they are the frames of one animation. It decodes a few, and reads all only if those say so.
     pub fn is_animation(&self, files: &Files) -> bool {
         let by_name = if self.is_counted { self.verdict_of_names(files) } else { Some(false) };
         if by_name == Some(false) {
             return false;
         }
         let files = files.for_another_load();
-        let cells: Option<Vec<Cell>> = self.frames.iter().map(|frame| open_still(frame.as_ref(), &files)).collect();
-        let Some(cells) = cells else { return false };
-        (by_name == Some(true) || look_alike(&cells)) && !self.are_strips(&cells, &files)
+        let is_named = by_name == Some(true);
+        if !(is_named || self.samples_look_alike(&files)) || self.are_strips(&files) {
+            return false;
+        }
+        let sizes: Option<Vec<Size>> =
+            (0..self.frames.len()).map(|place| Some(self.open(place, &files)?.size)).collect();
+        sizes.is_some_and(|sizes| is_named || sizes.windows(2).all(|pair| self.may_follow(pair[0], pair[1])))
+    }
+
+    fn open(&self, place: usize, files: &Files) -> Option<Cell> {
+        open_still(self.frames[place].as_ref(), files)
+    }
+
+    fn is_long(&self) -> bool {
+        self.frames.len() >= LEAST_UNUSUAL_FRAMES
+    }
+
+    /// Trimmed frames grow and shrink a little at a time: here, by up to a quarter.
+    fn may_follow(&self, a: Size, b: Size) -> bool {
+        let is_near = |a: u32, b: u32| 4 * a.abs_diff(b) <= a.max(b);
+        a == b || (self.is_long() && is_near(a.width, b.width) && is_near(a.height, b.height))
+    }
+
+    /// Whether a few pairs of neighbours are as alike as the frames of an animation.
+    fn samples_look_alike(&self, files: &Files) -> bool {
+        if self.frames.len() < LEAST_UNNAMED_FRAMES {
+            return false;
+        }
+        let are_alike = |place: usize| {
+            let [first, second] = [self.open(place, files)?, self.open(place + 1, files)?];
+            self.may_follow(first.size, second.size).then_some(())?;
+            let [before, after] = [first.art().ok()?, second.art().ok()?];
+            Some(if is_opaque(before, first.size) && is_opaque(after, second.size) {
+                self.is_long() && changed_share(before, after) < MOST_OPAQUE_CHANGE
+            } else {
+                shared_color(before, after) >= LEAST_SHARED_COLOR
+            })
+        };
+        let pairs = self.frames.len() - 1;
+        let verdicts: Option<Vec<bool>> = (0..pairs).step_by(pairs.div_ceil(SAMPLED_PAIRS)).map(are_alike).collect();
+        verdicts.is_some_and(|verdicts| 2 * verdicts.iter().filter(|&&is_alike| is_alike).count() > verdicts.len())
     }
 
     /// Whether their names, or else their folder's, say that they are an animation or that they are not.
@@ -129,16 +167,16 @@ impl<'a, T: AsRef<Path>> NumberedImages<'a, T> {
     }
 
     /// One frame may look like a grid by chance, as when a blast has flown apart, so most of a sample must.
-    fn are_strips(&self, cells: &[Cell], files: &Files) -> bool {
-        let mut sample = vec![0, cells.len() / 2, cells.len() - 1];
-        sample.dedup();
-        let is_strip = |&&place: &&usize| {
-            is_row_of_squares(&cells[place])
-                || Sheet::is_surely_a_grid(self.frames[place].as_ref(), &files.for_another_load())
+    fn are_strips(&self, files: &Files) -> bool {
+        let mut places = vec![0, self.frames.len() / 2, self.frames.len() - 1];
+        places.dedup();
+        let sample: Vec<_> = places.into_iter().filter_map(|place| Some((place, self.open(place, files)?))).collect();
+        let is_strip = |(place, cell): &&(usize, Cell)| {
+            is_row_of_squares(cell) || Sheet::is_surely_a_grid(self.frames[*place].as_ref(), &files.for_another_load())
         };
         let strips = sample.iter().filter(is_strip).count();
         // Strips differ in length, where frames seldom do.
-        let differ_in_size = cells.iter().any(|cell| cell.size != cells[0].size);
+        let differ_in_size = sample.windows(2).any(|pair| pair[0].1.size != pair[1].1.size);
         2 * strips > sample.len() || (differ_in_size && 2 * strips == sample.len())
     }
 }
@@ -204,30 +242,6 @@ fn is_row_of_squares(cell: &Cell) -> bool {
     let columns: Vec<bool> = (0..size.width).map(is_drawn).collect();
     let drawings = columns.chunk_by(|a, b| a == b).filter(|band| band[0]).count();
     2 * drawings > squares as usize
-}
-
-/// Whether neighbours are as alike as the frames of an animation.
-fn look_alike(cells: &[Cell]) -> bool {
-    let is_long = cells.len() >= LEAST_UNUSUAL_FRAMES;
-    // Trimmed frames grow and shrink a little at a time: here, by up to a quarter.
-    let is_near = |a: u32, b: u32| 4 * a.abs_diff(b) <= a.max(b);
-    let fits = |a: Size, b: Size| a == b || (is_long && is_near(a.width, b.width) && is_near(a.height, b.height));
-    if cells.len() < LEAST_UNNAMED_FRAMES || !cells.windows(2).all(|pair| fits(pair[0].size, pair[1].size)) {
-        return false;
-    }
-    let mut sampled = 0;
-    let mut alike = 0;
-    for pair in cells.windows(2).step_by((cells.len() - 1).div_ceil(SAMPLED_PAIRS)) {
-        let (Ok(before), Ok(after)) = (pair[0].art(), pair[1].art()) else { return false };
-        let is_alike = if is_opaque(before, pair[0].size) && is_opaque(after, pair[1].size) {
-            is_long && changed_share(before, after) < MOST_OPAQUE_CHANGE
-        } else {
-            shared_color(before, after) >= LEAST_SHARED_COLOR
-        };
-        sampled += 1;
-        alike += usize::from(is_alike);
-    }
-    2 * alike > sampled
 }
 
 fn is_opaque(art: &Art, size: Size) -> bool {

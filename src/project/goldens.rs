@@ -34,6 +34,11 @@ pub(crate) fn is_in_goldens_place(path: &Path) -> bool {
     is_png(path) && path.ancestors().skip(1).take(2).any(is_goldens_folder)
 }
 
+/// The same for a path that a walk of `root` has found. What the root itself is called does not count.
+pub(crate) fn is_in_goldens_place_below(root: &Path, path: &Path) -> bool {
+    is_in_goldens_place(path.strip_prefix(super::without_dot(root)).unwrap_or(path))
+}
+
 fn is_goldens_folder(folder: &Path) -> bool {
     folder.file_name().is_some_and(is_folder_name)
 }

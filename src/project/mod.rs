@@ -78,7 +78,7 @@ impl Project {
         }
         let mut project = Self { files: files.clone(), entries, users, passed_over, errors };
         project.find_owned();
-        project.find_earlier_outputs();
+        project.find_earlier_outputs(root);
         project
     }
 
@@ -98,7 +98,7 @@ impl Project {
 
     /// Whether they are the frames of an animation that no other input shows.
     pub fn is_animation(&self, run: &NumberedImages<Entry>) -> bool {
-        !run.is_mostly(|frame| frame.skip.is_some()) && run.is_animation(&self.files)
+        !run.is_skipped() && run.is_animation(&self.files)
     }
 
     /// The patterns of the runs that `are_frames`, such as `run_%d.png`.

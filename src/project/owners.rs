@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::{Entry, Project, SkipReason, Visibility};
+use super::{Entry, Project, SkipReason, Visibility, goldens};
 use crate::{
     base::file_names::extension,
     import::{Format, Kind},
@@ -62,8 +62,12 @@ impl Project {
     }
 
     /// Marks the images that an earlier run wrote, and that nobody has edited or used since.
-    pub(super) fn find_earlier_outputs(&mut self) {
-        let is_free = |entry: &&mut Entry| entry.skip.is_none() && entry.visibility <= Visibility::Ignored;
+    pub(super) fn find_earlier_outputs(&mut self, root: &Path) {
+        let is_free = |entry: &&mut Entry| {
+            entry.skip.is_none()
+                && entry.visibility <= Visibility::Ignored
+                && !goldens::is_in_goldens_place_below(root, &entry.path)
+        };
         let free: Vec<&mut Entry> = self.entries.iter_mut().filter(is_free).collect();
         let is_output =
             |entry: &&mut Entry| entry.format == Some(Format::Image) && Ours::Output.is_at(&entry.path, &self.files);

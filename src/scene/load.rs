@@ -47,20 +47,33 @@ impl Scene {
         Ok(Self(Arc::new(scene)))
     }
 
-    /// Records in `files` what loading a scene would read or miss, without decoding its art.
-    #[cfg(feature = "search")]
+    /// Records in `files` what loading a scene would read or miss, without decoding its art or making its sprites.
     pub(crate) fn record_paths(path: &Path, files: &Files) -> Result<()> {
         let sources = Sources::gather(&files.read_text(path)?, &[], files)?;
-        Self::read_undecoded(&sources, files, NestedScenes::default()).map(drop)
+        Self::read_keys(&sources, |keys, _, reader| {
+            let nested = NestedScenes::default();
+            let tables = keys.sheets.as_ref().map_or(&[][..], |sheets| &sheets.0);
+            import::open_all(tables, files, &|path| nested.open(path, files), reader);
+            add_fonts(&keys, &mut Assets::new(), files, reader);
+            // Without a size it may be no scene at all.
+            canvas(&keys, 1, reader).map(drop)
+        })
     }
 
     fn read_undecoded(sources: &Sources, files: &Files, nested: NestedScenes) -> Result<SceneData> {
+        Self::read_keys(sources, |keys, root, reader| scene_data(keys, root, files, nested, reader))
+    }
+
+    fn read_keys<T>(
+        sources: &Sources,
+        read: impl FnOnce(Keys<SceneKeys>, Node, &mut Reader) -> Option<T>,
+    ) -> Result<T> {
         let document = sources.parse()?;
         let root = document.root();
         // Other keys are read in terms of the rate. Its own errors are reported with theirs.
         let rate = root.get("fps").and_then(|fps| Rate::read(fps, &mut Reader::of(sources, Rate::default())));
         let mut reader = Reader::of(sources, rate.unwrap_or_default());
-        let scene = Keys::read(root, &mut reader).and_then(|keys| scene_data(keys, root, files, nested, &mut reader));
+        let scene = Keys::read(root, &mut reader).and_then(|keys| read(keys, root, &mut reader));
         reader.finish(scene)
     }
 }
@@ -80,9 +93,7 @@ fn scene_data(
     let sprites = keys.keys.sprites.take().unwrap_or_default();
     let mut assets = Assets::new();
     let sheets = load_sheets(keys.sheets.as_ref(), &mut assets, files, &nested, reader);
-    for (name, font) in keys.fonts.iter().flat_map(|fonts| &fonts.0) {
-        assets.typesetter.add_font(name, font, files, reader);
-    }
+    add_fonts(&keys, &mut assets, files, reader);
     let seed = Seed::default().with(keys.seed.as_ref().map_or(0, |seed| seed.0));
 
     let directory = directory::list_sprites(&sprites, &sheets, reader);
@@ -153,6 +164,12 @@ fn load_sheets<'a>(
         by_name.insert(name.as_str(), draws);
     }
     by_name
+}
+
+fn add_fonts(keys: &SceneKeys, assets: &mut Assets, files: &Files, reader: &mut Reader) {
+    for (name, font) in keys.fonts.iter().flat_map(|fonts| &fonts.0) {
+        assets.typesetter.add_font(name, font, files, reader);
+    }
 }
 
 /// Checks the camera's keys. `def` has its actions, if they are valid.

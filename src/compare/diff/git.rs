@@ -20,7 +20,7 @@ use crate::{
     import::Format,
     output::ours::Ours,
     pipeline::Input,
-    project::{Entry, Project, SkipReason, git::Revisions, goldens},
+    project::{Entry, NumberedImages, Project, SkipReason, git::Revisions, goldens},
     sheet::SheetOptions,
 };
 
@@ -31,9 +31,12 @@ impl Diff {
     /// it left A. It runs `git`, and fails if that does.
     pub fn run_git(&self, revisions: &str, paths: &[impl AsRef<Path>], progress: &dyn Progress) -> Result<Run> {
         let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
-        let Revisions { old_name, projects, affected, missing_submodules, passed_over } =
+        let Revisions { old_name, projects, affected, animations, missing_submodules, passed_over } =
             Revisions::open(revisions, &paths)?;
-        let versions = self.versions(projects, Sides::from_fn(|_| Path::new("")), Some(old_name));
+        // Of other numbered images, these projects hold too few to judge by.
+        let is_animation =
+            |_: &Project, run: &NumberedImages<Entry>| animations.contains(&run.pattern) && !run.is_skipped();
+        let versions = self.versions(projects, Sides::from_fn(|_| Path::new("")), Some(old_name), is_animation);
         let mut pairs = versions.pairs();
         // Frames are in these projects only if one of them has changed.
         pairs.retain(|pair| affected.contains(&newest(pair).path) || newest(pair).format == Some(Format::Frames));

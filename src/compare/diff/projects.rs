@@ -19,7 +19,7 @@ use crate::{
         run::{Run, Task},
     },
     import::{self, Format, Kind},
-    project::{Entry, Project, SkipReason, identity_even_if_missing, path_order, without_dot},
+    project::{Entry, NumberedImages, Project, SkipReason, identity_even_if_missing, path_order, without_dot},
 };
 
 /// Two versions of a project.
@@ -41,11 +41,11 @@ pub(super) fn newest<'a>(pair: &Pair<'a>) -> &'a Entry {
 
 impl Versions<'_> {
     /// Joins on both sides the numbered images that are an animation on either.
-    fn join_frames(&mut self) {
+    fn join_frames(&mut self, is_animation: impl Fn(&Project, &NumberedImages<Entry>) -> bool + Sync) {
         let mut joined = Vec::new();
         for side in Side::BOTH {
             let project = &self.projects[side];
-            let patterns = project.patterns(|run| project.is_animation(run));
+            let patterns = project.patterns(|run| is_animation(project, run));
             joined.extend(patterns.iter().map(|pattern| self.below(side, pattern).to_path_buf()));
         }
         for side in Side::BOTH {
@@ -200,10 +200,11 @@ impl Diff {
         projects: Sides<Project>,
         roots: Sides<&'a Path>,
         old_revision: Option<String>,
+        is_animation: impl Fn(&Project, &NumberedImages<Entry>) -> bool + Sync,
     ) -> Versions<'a> {
         let mut versions = Versions { projects, roots, old_revision };
         if !self.sheets.cuts() {
-            versions.join_frames();
+            versions.join_frames(is_animation);
         }
         versions
     }

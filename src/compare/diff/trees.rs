@@ -25,7 +25,7 @@ use crate::{
 pub(super) fn project_of(root: &Path) -> Project {
     let files = Files::new();
     let is_golden = |path: &Path| {
-        let is_in_place = goldens::is_in_goldens_place(path.strip_prefix(without_dot(root)).unwrap_or(path));
+        let is_in_place = goldens::is_in_goldens_place_below(root, path);
         // An optimiser may have stripped its record.
         is_in_place && (goldens::source_of(path).is_file() || Ours::Golden.is_at(path, &files))
     };
@@ -59,7 +59,7 @@ impl Diff {
             untested.extend(Untested::folders(&project.passed_over));
         }
 
-        let versions = self.versions(projects, roots, None);
+        let versions = self.versions(projects, roots, None, Project::is_animation);
         let mut pairs = versions.pairs();
         let is_new_and_ignored =
             |pair: &mut Pair| pair.expected.is_none() && newest(pair).visibility == Visibility::Ignored;

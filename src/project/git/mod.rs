@@ -13,7 +13,7 @@ use std::{
 use rayon::prelude::*;
 
 use self::{changes::Changes, command::Repository, revision::GitRevision, users::PathSet};
-use super::{Listed, Project, SkipReason, Visibility};
+use super::{Listed, Project, SkipReason, Visibility, frame_runs};
 use crate::{
     base::{Diagnostic, Error, Files, Result, Side, Sides},
     import::{self, Format, NumberedName},
@@ -28,6 +28,8 @@ pub(crate) struct Revisions {
     pub projects: Sides<Project>,
     /// The files that changed, or that read one which did.
     pub affected: HashSet<PathBuf>,
+    /// The patterns of the changed images that look like frames in either revision.
+    pub animations: HashSet<PathBuf>,
     /// The submodules that differ, but whose commits are not at hand.
     pub missing_submodules: Vec<PathBuf>,
     /// Other checkouts, and the caches in which something changed.
@@ -49,7 +51,7 @@ impl Revisions {
 
         let scope = scope(paths, &repository.root, files.as_ref())?;
         let is_in_scope = |path: &&PathBuf| scope.iter().any(|named| path.starts_with(named));
-        let Reach { affected, related } = Reach::of(&changes, files.as_ref(), &is_in_scope);
+        let Reach { affected, animations, related } = Reach::of(&changes, files.as_ref(), &is_in_scope);
         let mut focus = HashSet::new();
         for path in affected.iter().chain(&related) {
             focus.extend(path.ancestors());
@@ -81,6 +83,7 @@ impl Revisions {
             old_name,
             projects,
             affected: affected.iter().map(relative).collect(),
+            animations: animations.iter().map(relative).collect(),
             missing_submodules,
             passed_over,
         })
@@ -91,7 +94,9 @@ impl Revisions {
 struct Reach {
     /// The files that changed, or that read one which did.
     affected: Vec<PathBuf>,
-    /// The images that are numbered like a changed one, and the files that read those.
+    /// The patterns of the changed images that are frames in either revision.
+    animations: HashSet<PathBuf>,
+    /// All the frames of those, and the files that read them.
     related: Vec<PathBuf>,
 }
 
@@ -104,11 +109,11 @@ impl Reach {
 
         let pattern = |path: &PathBuf| Some(path.with_file_name(NumberedName::of(path)?.pattern()));
         let patterns: HashSet<PathBuf> = affected.iter().filter_map(pattern).collect();
-        let mut related = Vec::new();
-        for pattern in &patterns {
-            // Those that only the older revision has are among the changed.
-            related.extend(import::images(pattern, &revisions.actual.for_another_load()).unwrap_or_default());
-        }
+        let searches = patterns.par_iter().flat_map(|pattern| Side::BOTH.map(|side| (pattern, revisions[side])));
+        let (animations, frames): (HashSet<PathBuf>, Vec<Vec<PathBuf>>) =
+            searches.filter_map(|(pattern, files)| animation_at(pattern, files)).unzip();
+        // Frames that only one revision has are among the changed.
+        let mut related = frames.concat();
 
         let one_sided = changes.changed.iter().filter(|(_, is_there)| !is_there.are_equal());
         let relisted = one_sided.filter_map(|(path, _)| path.parent()).map(PathBuf::from).collect();
@@ -133,8 +138,16 @@ impl Reach {
         }
         affected.retain(|path| is_in_scope(&path));
         related.retain(|path| is_in_scope(&path));
-        Self { affected, related }
+        Self { affected, animations, related }
     }
+}
+
+/// The pattern as a project spells it, and its images, if they are the frames of an animation.
+fn animation_at(pattern: &Path, files: &Files) -> Option<(PathBuf, Vec<PathBuf>)> {
+    let files = files.for_another_load();
+    let images = import::images(pattern, &files).ok()?;
+    let run = frame_runs(images.iter()).into_iter().find(|run| run.is_animation(&files))?;
+    Some((run.pattern, images))
 }
 
 /// The absolute paths that were named; the whole checkout if none was.
