@@ -1,7 +1,7 @@
 //! The files in which two states of a checkout differ, those of its submodules included.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashSet},
     path::{Path, PathBuf},
 };
 
@@ -23,8 +23,8 @@ pub(super) struct Changes {
     pub overrides: Sides<BTreeMap<PathBuf, TreeEntry>>,
     /// Whether each side has a file, for each that differs and may affect art.
     pub changed: BTreeMap<PathBuf, Sides<bool>>,
-    /// The files of the newer side, and perhaps a few more.
-    pub tracked: Vec<PathBuf>,
+    /// The tracked files that both sides have alike.
+    pub unchanged: Vec<PathBuf>,
     /// The submodules that differ, but whose commits are not at hand.
     pub missing_submodules: Vec<PathBuf>,
     /// Other checkouts in the working tree.
@@ -50,6 +50,7 @@ impl Changes {
         }
         let changed_on_disk: Vec<PathBuf> = overrides.expected.keys().filter(|_| new.is_none()).cloned().collect();
         let mut submodules = BTreeMap::new();
+        let mut paths = Vec::new();
         for file in tracked {
             if matches!(file.entry, TreeEntry::Submodule(_)) {
                 submodules.insert(file.path.clone(), file.entry);
@@ -58,8 +59,10 @@ impl Changes {
                     overrides[side].entry(file.path.clone()).or_insert_with(|| file.entry.clone());
                 }
             }
-            self.tracked.push(file.path);
+            paths.push(file.path);
         }
+        // The index has a file several times during a merge.
+        paths.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
         for path in changed_on_disk {
             let in_index = submodules.get(&path).or(overrides.actual.get(&path)).cloned();
             let entries = Sides {
@@ -70,7 +73,12 @@ impl Changes {
         }
 
         self.repositories.push(repository.clone());
-        self.tracked.extend(overrides.actual.keys().cloned());
+        let different: HashSet<&PathBuf> = differences.iter().map(|(path, _)| path).collect();
+        paths.retain(|path| !overrides.actual.contains_key(path));
+        paths.extend(
+            overrides.actual.iter().filter(|(_, entry)| **entry != TreeEntry::Absent).map(|(path, _)| path.clone()),
+        );
+        self.unchanged.extend(paths.into_iter().filter(|path| !different.contains(path)));
         for side in Side::BOTH {
             self.overrides[side].append(&mut overrides[side]);
         }

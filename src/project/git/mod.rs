@@ -13,10 +13,10 @@ use std::{
 use rayon::prelude::*;
 
 use self::{changes::Changes, command::Repository, revision::GitRevision, users::PathSet};
-use super::{Listed, Project, SkipReason, Visibility, frame_runs};
+use super::{Listed, NumberedImages, Project, SkipReason, Visibility, frame_runs};
 use crate::{
     base::{Diagnostic, Error, Files, Result, Side, Sides},
-    import::{self, Format, NumberedName},
+    import::{Format, NumberedName},
     output::resolve,
 };
 
@@ -107,23 +107,20 @@ impl Reach {
         // An image is shown as its `.meta` says.
         affected.extend(changed().filter(|path| Format::UnityMeta.matches(path)).map(|meta| meta.with_extension("")));
 
-        let pattern = |path: &PathBuf| Some(path.with_file_name(NumberedName::of(path)?.pattern()));
-        let patterns: HashSet<PathBuf> = affected.iter().filter_map(pattern).collect();
-        let searches = patterns.par_iter().flat_map(|pattern| Side::BOTH.map(|side| (pattern, revisions[side])));
-        let (animations, frames): (HashSet<PathBuf>, Vec<Vec<PathBuf>>) =
-            searches.filter_map(|(pattern, files)| animation_at(pattern, files)).unzip();
-        // Frames that only one revision has are among the changed.
-        let mut related = frames.concat();
+        let mut animations = HashSet::new();
+        let mut related = Vec::new();
+        for run in animations_among(&affected, changes, revisions) {
+            animations.insert(run.pattern);
+            related.extend(run.frames.into_iter().cloned());
+        }
 
         let one_sided = changes.changed.iter().filter(|(_, is_there)| !is_there.are_equal());
         let relisted = one_sided.filter_map(|(path, _)| path.parent()).map(PathBuf::from).collect();
         let changed_paths = PathSet::new(changed().cloned().collect(), relisted);
         let related_paths = PathSet::new(related.iter().cloned().collect(), HashSet::new());
-        let may_be_user = |path: &&PathBuf| {
-            Format::of_name(path).is_some_and(Format::reads_others) && !changes.changed.contains_key(*path)
-        };
-        let tracked = changes.tracked.iter().filter(|_| !affected.is_empty());
-        let candidates: HashSet<&PathBuf> = tracked.filter(may_be_user).filter(is_in_scope).collect();
+        let may_be_user =
+            |path: &&PathBuf| !affected.is_empty() && Format::of_name(path).is_some_and(Format::reads_others);
+        let candidates: Vec<&PathBuf> = changes.unchanged.iter().filter(may_be_user).filter(is_in_scope).collect();
         let uses = |path: &'_ PathBuf| {
             let read = users::paths_read_by(path, revisions);
             [&changed_paths, &related_paths].map(|paths| read.iter().any(|read| paths.has(read, revisions.actual)))
@@ -142,12 +139,25 @@ impl Reach {
     }
 }
 
-/// The pattern as a project spells it, and its images, if they are the frames of an animation.
-fn animation_at(pattern: &Path, files: &Files) -> Option<(PathBuf, Vec<PathBuf>)> {
-    let files = files.for_another_load();
-    let images = import::images(pattern, &files).ok()?;
-    let run = frame_runs(images.iter()).into_iter().find(|run| run.is_animation(&files))?;
-    Some((run.pattern, images))
+/// The animations of either revision that these images are numbered like.
+fn animations_among<'a>(
+    images: &[PathBuf],
+    changes: &'a Changes,
+    revisions: Sides<&Files>,
+) -> Vec<NumberedImages<'a, PathBuf>> {
+    let pattern = |path: &Path| Some(path.with_file_name(NumberedName::of(path)?.pattern().to_lowercase()));
+    let patterns: HashSet<PathBuf> = images.iter().filter_map(|image| pattern(image)).collect();
+    let folders: HashSet<_> = patterns.iter().filter_map(|pattern| pattern.parent().map(Path::as_os_str)).collect();
+    let is_near = |path: &&PathBuf| path.parent().is_some_and(|folder| folders.contains(folder.as_os_str()));
+    let unchanged = Vec::from_iter(changes.unchanged.iter().filter(is_near));
+    let animations_on = |side: Side| {
+        let changed = changes.changed.iter().filter(|(_, is_there)| is_there[side]).map(|(path, _)| path);
+        let runs = frame_runs(unchanged.iter().copied().chain(changed)).into_par_iter();
+        let is_wanted =
+            |run: &NumberedImages<PathBuf>| pattern(run.frames[0]).is_some_and(|own| patterns.contains(&own));
+        runs.filter(is_wanted).filter(move |run| run.is_animation(revisions[side])).collect::<Vec<_>>()
+    };
+    Side::BOTH.into_par_iter().flat_map(animations_on).collect()
 }
 
 /// The absolute paths that were named; the whole checkout if none was.
