@@ -146,8 +146,8 @@ try {
   assert.match(await page.innerText("#swiped figcaption"), /Actual \(ended\)/);
 
   await open("sheets.html");
-  await atFrame(0);
-  assert.match(await page.innerText("section:visible h2"), /: cells$/);
+  await atFrame(2);
+  assert.match(await page.innerText("section:visible h2"), /: default$/);
   assert.match(await page.innerText("#finding"), /^1 pixel differs within 1x1 at 1,2/);
 
   await open("updated.html");
