@@ -37,4 +37,4 @@ chromium --headless --no-sandbox --hide-scrollbars --window-size=1160,654 --scre
 printf 'file = "%s"\ncolors = { "#3470c8" = "#5cb450" }\n' "$images/../../scenes/art/hero.png" >green.sheet.toml
 "$spriteanim" render green.sheet.toml --grid 1x1 -o art/hero.png
 "$spriteanim" diff --git HEAD art --markdown review/summary.md || [ $? = 1 ]
-cp review/summary-3.png "$images/review.png"
+cp review/summary-2.png "$images/review.png"
