@@ -61,8 +61,14 @@ pub(super) struct TrackedFile {
 }
 
 impl Repository {
+    /// The one that holds the current folder, for commands that print no paths.
+    pub fn here() -> Self {
+        Self { root: ".".into(), is_submodule: false }
+    }
+
+    /// The same, with its root.
     pub fn find() -> Result<Self> {
-        let printed = Self { root: ".".into(), is_submodule: false }.run(&["rev-parse", "--show-toplevel"])?;
+        let printed = Self::here().run(&["rev-parse", "--show-toplevel"])?;
         Ok(Self { root: resolve(&printed_path(printed.trim_ascii_end())), is_submodule: false })
     }
 
@@ -98,12 +104,11 @@ impl Repository {
         // timestamp, as all do in a copied checkout. So a file must also be staged, or modified by its contents.
         let commands: [&[&str]; _] = [
             &["diff-index", "-z", "--raw", "--no-renames", ALL_SUBMODULES, id, "--"],
-            &["diff-index", "-z", "--name-only", "--no-renames", "--cached", id, "--"],
             &["ls-files", "-z", "--modified"],
             &["ls-files", "-z", "--others", "--exclude-standard"],
         ];
         let printed: Vec<Vec<u8>> = commands.par_iter().map(|arguments| self.run(arguments)).collect::<Result<_>>()?;
-        let [suspected, staged, modified, untracked] = std::array::from_fn(|index| &printed[index]);
+        let [suspected, modified, untracked] = std::array::from_fn(|index| &printed[index]);
 
         let mut differences = BTreeMap::new();
         for name in records(untracked) {
@@ -111,9 +116,13 @@ impl Repository {
             let entry = if name.ends_with(b"/") { TreeEntry::Checkout } else { TreeEntry::Absent };
             differences.insert(self.path_of(name), entry);
         }
-        let changed: HashSet<PathBuf> =
-            records(staged).chain(records(modified)).map(|name| self.path_of(name)).collect();
-        for (path, entries) in self.parse_raw_diff(suspected) {
+        let suspected = self.parse_raw_diff(suspected);
+        let mut changed: HashSet<PathBuf> = records(modified).map(|name| self.path_of(name)).collect();
+        if suspected.iter().any(|(path, _)| !changed.contains(path)) {
+            let staged = self.run(&["diff-index", "-z", "--name-only", "--no-renames", "--cached", id, "--"])?;
+            changed.extend(records(&staged).map(|name| self.path_of(name)));
+        }
+        for (path, entries) in suspected {
             if matches!(entries.actual, TreeEntry::Submodule(_)) || changed.contains(&path) {
                 differences.insert(path, entries.expected);
             }

@@ -39,9 +39,11 @@ pub(crate) struct Revisions {
 impl Revisions {
     /// Takes `REV`, `A..B` or `A...B`, and keeps to what is at or below `paths` if there are any.
     pub fn open(revisions: &str, paths: &[&Path]) -> Result<Self> {
-        let repository = Repository::find()?;
+        let (repository, range) =
+            rayon::join(Repository::find, || RevisionRange::parse(revisions, &Repository::here()));
+        let repository = repository?;
         let here = resolve(Path::new("."));
-        let RevisionRange { old_name, old_id, new_id } = RevisionRange::parse(revisions, &repository)?;
+        let RevisionRange { old_name, old_id, new_id } = range?;
         let mut changes = Changes::default();
         changes.add(&repository, &old_id, new_id.as_deref())?;
         let files = std::mem::take(&mut changes.overrides).map(|overrides| match overrides.is_empty() {

@@ -1,13 +1,15 @@
 //! The files of a Git revision.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::BTreeMap,
     ffi::OsString,
     fs,
     io::{self, Cursor},
     path::{Component, Path, PathBuf},
     sync::{Arc, Mutex, OnceLock},
 };
+
+use rustc_hash::FxHashMap;
 
 use super::command::{Repository, TreeEntry};
 use crate::base::{Disk, EntryKind, FileKind, FileSource, ReadSeek, lock};
@@ -25,7 +27,7 @@ pub(super) struct GitRevision {
     current_folder: PathBuf,
     overrides: BTreeMap<PathBuf, RevisionFile>,
     /// What the disk has said of each path that may be a link.
-    disk_links: Mutex<HashMap<OsString, Option<PathBuf>>>,
+    disk_links: Mutex<FxHashMap<OsString, Option<PathBuf>>>,
 }
 
 /// What a revision has at a path where the working tree has something else.
@@ -138,8 +140,8 @@ impl FileSource for GitRevision {
     fn entries(&self, folder: &Path) -> io::Result<Vec<(OsString, EntryKind)>> {
         let place = self.locate(folder);
         let mut entries = match Disk.entries(&place) {
-            Ok(entries) => HashMap::<_, _>::from_iter(entries),
-            Err(_) if self.kind(&place) == Some(FileKind::Folder) => HashMap::new(),
+            Ok(entries) => FxHashMap::from_iter(entries),
+            Err(_) if self.kind(&place) == Some(FileKind::Folder) => FxHashMap::default(),
             Err(error) => return Err(error),
         };
         for (rest, entry) in self.below(&place) {
