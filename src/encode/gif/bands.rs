@@ -8,14 +8,12 @@ use std::{hint::select_unpredictable, ops::Range};
 
 use fearless_simd::{Level, dispatch};
 
-use super::lzw::{MOST_CODES_BETWEEN_CLEARS, TABLE_SIZE, count_edges};
+use super::lzw::{Parse, TABLE_SIZE, TableLife};
 
 /// How many bands are parsed side by side. Each has its own table.
 const BANDS: usize = 4;
 /// In a smaller picture, each band would spend too much of itself on learning.
 const LEAST_PIXELS: usize = 1 << 15;
-/// Where runs of one colour are longer than this, crossing each in one step is quicker.
-const LONGEST_MEAN_RUN: usize = 12;
 /// Pixels parsed in each band between looks at whether its table is due to be cleared.
 const BATCH: usize = 128;
 
@@ -60,31 +58,35 @@ struct BandState {
 }
 
 impl BandParser {
-    pub fn suits(pixels: &[u8], level: Level) -> bool {
-        pixels.len() >= LEAST_PIXELS && count_edges(pixels, level) * LONGEST_MEAN_RUN >= pixels.len()
+    /// This many pixels take as long as a parser of runs takes for one run.
+    pub const PIXELS_PER_RUN: usize = 8;
+
+    pub fn is_quicker(pixels: usize, runs: usize) -> bool {
+        pixels >= LEAST_PIXELS && runs * Self::PIXELS_PER_RUN >= pixels
     }
 
-    /// Replaces `symbols`, and gives the part of them that belongs to each table, in the order of the pixels.
-    pub fn parse(&mut self, pixels: &[u8], reserved: usize, symbols: &mut Vec<u16>, level: Level) -> Vec<Range<usize>> {
-        symbols.clear();
-        if reserved - 2 <= MOST_DIRECT_INDICES {
-            dispatch!(level, _ => self.parse_bands::<true>(pixels, reserved, symbols))
+    /// Fills an empty parse.
+    pub fn parse(&mut self, pixels: &[u8], life: TableLife, parse: &mut Parse, level: Level) {
+        let Parse { reserved, symbols, .. } = parse;
+        parse.tables = if *reserved - 2 <= MOST_DIRECT_INDICES {
+            dispatch!(level, _ => self.parse_bands::<true>(pixels, life, *reserved, symbols))
         } else {
-            dispatch!(level, _ => self.parse_bands::<false>(pixels, reserved, symbols))
-        }
+            dispatch!(level, _ => self.parse_bands::<false>(pixels, life, *reserved, symbols))
+        };
     }
 
     #[inline(always)]
     fn parse_bands<const DIRECT: bool>(
         &mut self,
         pixels: &[u8],
+        life: TableLife,
         reserved: usize,
         symbols: &mut Vec<u16>,
     ) -> Vec<Range<usize>> {
         let length = pixels.len() / BANDS;
         let bands: [&[u8]; BANDS] = std::array::from_fn(|band| &pixels[band * length..][..length]);
         // Room must be left for a batch, the pixels that do not divide among the bands, and the last string.
-        let clear_from = reserved + MOST_CODES_BETWEEN_CLEARS - BATCH - BANDS - 2;
+        let clear_from = reserved + life.codes(reserved) - BATCH - BANDS - 2;
         let mut tables: [Vec<Range<usize>>; BANDS] = Default::default();
         let mut states: [BandState; BANDS] =
             std::array::from_fn(|band| self.begin::<DIRECT>(band, bands[band][0], reserved));

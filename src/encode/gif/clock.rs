@@ -60,6 +60,19 @@ impl GifClock {
         SampledFrame { previous: position.checked_sub(1).map(|before| self.shown[before]), frame: self.shown[position] }
     }
 
+    /// Samples that each stand for an equal share of the first so many `frames`, but for the very first. Each is a
+    /// little further into its share than the last, so as not to fall in step with the art's own rate.
+    pub fn spread_samples(&self, count: usize, frames: usize) -> Vec<SampledFrame> {
+        let later_frames = frames.saturating_sub(1);
+        let count = count.min(later_frames);
+        let sample = |share: usize| {
+            let start = share * later_frames / count;
+            let length = (share + 1) * later_frames / count - start;
+            self.sample(1 + start + (length / 2 + share) % length)
+        };
+        (0..count).map(sample).collect()
+    }
+
     /// In centiseconds.
     pub fn delay(&self, slot: &Slot) -> u64 {
         self.centiseconds(slot.end) - self.centiseconds(slot.start)

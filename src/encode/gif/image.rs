@@ -2,27 +2,27 @@
 
 use std::sync::{Arc, Mutex};
 
-use bytemuck::Pod;
-
 use super::{
     clock::GifClock,
     colors::{ColorMode, ImagePalette},
+    compress::{Compressor, CompressorBuffers, IndexedImage},
     disposal::{DisposalChoice, DisposalPlan, Erasure},
-    gaps::{GapPolicy, skip_gaps},
     indices::{Indices, Repaint, Screen},
-    lossy::{LossyParser, TrueColor, true_colors},
-    lzw::{ClearStrategy, Lzw, LzwOptions},
+    lossy::{LossyTarget, TrueColor, true_colors},
+    method::{Budget, Method, Precedent, estimates, search},
     quality::Loss,
 };
 use crate::{
-    base::{Raster, Rect, any_soft, lock, push_zoomed},
+    base::{Raster, Rect, any_soft, lock},
     encode::{Frame, Setup},
 };
 
-/// An image with fewer rows has too few in its first pass for interlacing to help.
-const LEAST_INTERLACED_ROWS: u32 = 16;
-/// The first row of each of GIF's four passes, and the step between its rows.
-const INTERLACED_PASSES: [(usize, usize); 4] = [(0, 8), (4, 8), (2, 4), (1, 2)];
+/// A frame may parse one more run for each so many pixels of the output, in search of a better method.
+const PIXELS_PER_SPARE_RUN: usize = 200;
+/// A whole animation may parse this many more besides, which takes less time than starting the program.
+const SPARE_RUNS: usize = 100_000;
+/// Searching the samples may add this share to the work of compressing.
+const SHARE_OF_SEARCHING: f64 = 0.05;
 
 /// One frame, compressed.
 #[derive(Default)]
@@ -40,6 +40,8 @@ pub(super) struct GifImage {
     /// It looks the same as the frame before.
     pub repeats: bool,
     pub had_soft_alpha: bool,
+    /// The best methods that were found for it.
+    precedent: Option<Precedent>,
 }
 
 impl GifImage {
@@ -55,16 +57,6 @@ impl GifImage {
     }
 }
 
-/// The choices that change only the size of an image. Which are best depends on the scene, so they are tried on
-/// samples.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Compression {
-    pub clearing: ClearStrategy,
-    pub gaps: GapPolicy,
-    /// Stores every eighth row first. A table then learns from the whole picture, which suits scattered sprites.
-    pub interlaces: bool,
-}
-
 /// All that is settled before the first image.
 #[derive(Clone)]
 pub(super) struct ImageEncoder {
@@ -73,7 +65,8 @@ pub(super) struct ImageEncoder {
     pub colors: Arc<ColorMode>,
     /// `None` if no frame has a transparent pixel.
     pub disposal: Option<Arc<DisposalPlan>>,
-    pub compression: Compression,
+    /// What suited the sampled frames.
+    pub precedents: Vec<Precedent>,
     pub loss: Loss,
     /// The backdrop, if a lossy GIF leaves it as it is.
     pub spared: Option<Arc<Raster>>,
@@ -84,19 +77,27 @@ pub(super) struct ImageEncoder {
 #[derive(Default)]
 pub(super) struct ImageBuffers {
     indices: Indices,
-    stored_indices: Vec<u8>,
     true_colors: Vec<TrueColor>,
-    stored_true_colors: Vec<TrueColor>,
-    lzw: Lzw,
-    lossy: Option<LossyParser>,
+    compressor: CompressorBuffers,
 }
 
 impl ImageEncoder {
     pub fn image(&self, frame: &Frame) -> GifImage {
-        self.image_with(frame, self.compression)
+        self.image_within(frame, Budget { runs: self.spare_runs(), attempts: 0.0 })
     }
 
-    pub fn image_with(&self, frame: &Frame, compression: Compression) -> GifImage {
+    /// Searches a frame more thoroughly, on behalf of so many `frames`. `None` if it paints nothing.
+    pub fn precedent(&self, frame: &Frame, frames: usize) -> Option<Precedent> {
+        let budget =
+            Budget { runs: SPARE_RUNS + self.spare_runs() * frames / 2, attempts: SHARE_OF_SEARCHING * frames as f64 };
+        self.image_within(frame, budget).precedent
+    }
+
+    fn spare_runs(&self) -> usize {
+        self.setup.size().area() / PIXELS_PER_SPARE_RUN + SPARE_RUNS / self.clock.shown.len()
+    }
+
+    fn image_within(&self, frame: &Frame, budget: Budget) -> GifImage {
         let change = frame.previous.map(|(_, change)| change);
         let repeats = change.is_some_and(|change| change.rect.is_empty());
         let DisposalChoice { cleared_before, rect, erasure } = match &self.disposal {
@@ -117,35 +118,37 @@ impl ImageEncoder {
 
         let mut buffers = lock(&self.spare).pop().unwrap_or_default();
         let mut image = if rect.is_empty() {
-            self.transparent(Rect::new(0, 0, 1, 1), &mut buffers)
+            self.transparent(Rect::new(0, 0, 1, 1), 1, &mut buffers)
         } else {
             // Without a transparent index, some viewers would erase to black, or begin on it.
             let leaves_transparent = erasure == Erasure::Own || (change.is_none() && rect != self.setup.canvas.rect());
-            // The first frame is unlike those on which the choices were tried: it has all of the scenery.
-            let compression = if change.is_some() { compression } else { Compression::default() };
-            self.compress(&repaint, leaves_transparent, compression, &mut buffers)
+            // The first frame is unlike the samples: it has all of the scenery.
+            let precedents = if change.is_some() { &self.precedents[..] } else { &[] };
+            self.compress(&repaint, leaves_transparent, precedents, budget, &mut buffers)
         };
         if let Erasure::Separate(erased) = erasure {
-            let eraser = self.transparent(erased.times(self.setup.zoom), &mut buffers);
+            let eraser = self.transparent(erased, self.setup.zoom, &mut buffers);
             image.eraser = Some(Box::new(GifImage { clears: true, ..eraser }));
         }
         lock(&self.spare).push(buffers);
         GifImage { clears: erasure == Erasure::Own, repeats, ..image }
     }
 
-    /// An image that paints nothing in a rectangle of the output.
-    fn transparent(&self, rect: Rect, buffers: &mut ImageBuffers) -> GifImage {
-        buffers.stored_indices.clear();
-        buffers.stored_indices.resize(rect.size().area(), 0);
-        let options = LzwOptions { clearing: ClearStrategy::default(), looks_ahead: false, level: self.setup.level };
-        GifImage { rect, data: buffers.lzw.compress(&buffers.stored_indices, &[0], options), ..GifImage::default() }
+    /// An image that paints nothing in a rectangle, which it enlarges by `zoom`.
+    fn transparent(&self, rect: Rect, zoom: u32, buffers: &mut ImageBuffers) -> GifImage {
+        buffers.indices.blank(rect.size());
+        let image = IndexedImage { indices: &buffers.indices, entries: &[0], size: rect.size(), zoom };
+        let mut compressor = Compressor::new(image, &mut buffers.compressor, self.setup.level);
+        compressor.attempt(Method::PLAIN);
+        GifImage { rect: rect.times(zoom), data: compressor.finish().0, ..GifImage::default() }
     }
 
     fn compress(
         &self,
         repaint: &Repaint,
         needs_transparent: bool,
-        compression: Compression,
+        precedents: &[Precedent],
+        budget: Budget,
         buffers: &mut ImageBuffers,
     ) -> GifImage {
         let Setup { zoom, level, has_alpha, .. } = self.setup;
@@ -160,59 +163,22 @@ impl ImageEncoder {
             }
             true_colors(repaint, indices, self.spared.as_deref(), &mut buffers.true_colors);
         }
-        if !indices.changes.is_empty() {
-            skip_gaps(&mut indices.all, &indices.changes, compression.gaps, level);
-        }
 
-        let size = repaint.rect.size();
-        let is_interlaced = compression.interlaces && size.height >= LEAST_INTERLACED_ROWS;
-        let order = RowOrder { width: size.width as usize, zoom, is_interlaced };
-        let pixels = order.apply(&indices.all, &mut buffers.stored_indices);
-        let entries = self.colors.entries(&palette);
-        // Zoomed art and cut-outs have long runs.
-        let looks_ahead = zoom > 1 || (has_alpha && repaint.screen.is_none());
-        let options = LzwOptions { clearing: compression.clearing, looks_ahead, level };
-        let data = if is_lossy {
-            let true_colors = order.apply(&buffers.true_colors, &mut buffers.stored_true_colors);
-            let parser = buffers.lossy.get_or_insert_default();
-            let mut search = parser.search(true_colors, self.colors.colors(&palette), self.loss.tolerance());
-            buffers.lzw.compress_with(&mut search, pixels, entries, options)
+        let image = IndexedImage { indices, entries: self.colors.entries(&palette), size: repaint.rect.size(), zoom };
+        let mut compressor = Compressor::new(image, &mut buffers.compressor, level);
+        let mut precedent = None;
+        let (data, is_interlaced) = if is_lossy {
+            let method = estimates(&compressor, precedents)[0].method;
+            let palette = self.colors.colors(&palette);
+            let target = LossyTarget { true_colors: &buffers.true_colors, palette, tolerance: self.loss.tolerance() };
+            compressor.lossy(method, target)
         } else {
-            buffers.lzw.compress(pixels, entries, options)
+            search(&mut compressor, precedents, budget);
+            precedent = Some(compressor.precedent());
+            compressor.finish()
         };
         let had_soft_alpha = has_alpha && repaint.stretches(Raster::rgba).any(|stretch| any_soft(stretch.new));
-        GifImage { rect: repaint.rect.times(zoom), data, palette, is_interlaced, had_soft_alpha, ..GifImage::default() }
-    }
-}
-
-/// How the rows of a rectangle are stored.
-#[derive(Clone, Copy)]
-struct RowOrder {
-    /// Before the zoom.
-    width: usize,
-    zoom: u32,
-    is_interlaced: bool,
-}
-
-impl RowOrder {
-    /// The pixels zoomed and in stored order: in `buffer`, unless they are so already.
-    fn apply<'a, P: Pod>(self, pixels: &'a [P], buffer: &'a mut Vec<P>) -> &'a [P] {
-        if self.zoom == 1 && !self.is_interlaced {
-            return pixels;
-        }
-        buffer.clear();
-        if !self.is_interlaced {
-            for row in pixels.chunks(self.width) {
-                push_zoomed(buffer, row, self.zoom);
-            }
-            return buffer;
-        }
-        let zoom = self.zoom as usize;
-        for (first, step) in INTERLACED_PASSES {
-            for y in (first..pixels.len() / self.width * zoom).step_by(step) {
-                crate::base::push_widened(buffer, &pixels[y / zoom * self.width..][..self.width], self.zoom);
-            }
-        }
-        buffer
+        let rect = repaint.rect.times(zoom);
+        GifImage { rect, data, palette, is_interlaced, had_soft_alpha, precedent, ..GifImage::default() }
     }
 }

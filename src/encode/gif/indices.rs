@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
-use crate::base::{Pixmap, Raster, Rect, Region};
+use crate::base::{Pixmap, Raster, Rect, Region, Size};
 
 /// What a frame must paint.
 #[derive(Clone, Copy)]
@@ -90,10 +90,16 @@ pub(super) struct Indices {
 }
 
 impl Indices {
+    /// Makes it a transparent rectangle over a blank screen.
+    pub fn blank(&mut self, size: Size) {
+        self.all.clear();
+        self.all.resize(size.area(), 0);
+        self.changes.clear();
+    }
+
     /// Makes every pixel of a repaint transparent and unchanged.
     pub fn reset(&mut self, repaint: &Repaint) {
-        self.all.clear();
-        self.all.resize(repaint.rect.size().area(), 0);
+        self.blank(repaint.rect.size());
         self.reset_changes(repaint);
     }
 

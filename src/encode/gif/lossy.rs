@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{
     indices::{Indices, Repaint},
-    lzw::{StringParser, TABLE_SIZE},
+    lzw::{Place, StringParser, TABLE_SIZE},
     nearest::distance,
 };
 use crate::base::{Raster, Rgba};
@@ -69,7 +69,7 @@ pub(super) fn true_colors(repaint: &Repaint, indices: &Indices, spared: Option<&
 type IndexSet = [u64; 4];
 
 /// A table of strings as a tree. It is kept between frames, to save allocating it.
-pub(super) struct LossyParser {
+pub(super) struct LossyTable {
     /// For each string, the indices by which the table can lengthen it.
     children: Box<[IndexSet; TABLE_SIZE]>,
     /// For each of those, the longer string's symbol. All other values are stale.
@@ -82,7 +82,7 @@ pub(super) struct LossyParser {
     branches: Vec<Branch>,
 }
 
-impl Default for LossyParser {
+impl Default for LossyTable {
     fn default() -> Self {
         let children = bytemuck::zeroed_box();
         Self { children, symbols: bytemuck::zeroed_box(), transparent_runs: Vec::new(), next: 0, branches: Vec::new() }
@@ -99,21 +99,35 @@ struct Branch {
     score: i32,
 }
 
+/// What an image should look like, and how far from that it may be.
+pub(super) struct LossyTarget<'a> {
+    pub true_colors: &'a [TrueColor],
+    /// Entry 0 is transparent.
+    pub palette: &'a [Rgba],
+    /// The most squared error that one pixel may take on.
+    pub tolerance: i32,
+}
+
 /// A parser with the colours of one image.
-pub(super) struct LossySearch<'a> {
-    table: &'a mut LossyParser,
+pub(super) struct LossyParser<'a> {
+    table: &'a mut LossyTable,
+    /// The index that each pixel has when it begins a string.
+    pixels: &'a [u8],
     true_colors: &'a [TrueColor],
+    /// The next pixel to be parsed.
+    at: usize,
+    /// What the table has given.
+    symbols: Vec<u16>,
     palette: [[i32; 3]; 256],
     /// For each index, those that might stand in for it, itself included.
     near: Box<[IndexSet; 256]>,
-    /// The most squared error that one pixel may take on.
     tolerance: i32,
     pixel_worth: i32,
 }
 
-impl LossyParser {
-    /// Entry 0 of `palette` is transparent.
-    pub fn search<'a>(&'a mut self, true_colors: &'a [TrueColor], palette: &[Rgba], tolerance: i32) -> LossySearch<'a> {
+impl LossyTable {
+    pub fn parser<'a>(&'a mut self, pixels: &'a [u8], target: LossyTarget<'a>) -> LossyParser<'a> {
+        let LossyTarget { true_colors, palette, tolerance } = target;
         let mut near = Box::new([IndexSet::default(); 256]);
         let mut levels = [[0; 3]; 256];
         let reach = 2 * tolerance;
@@ -125,7 +139,17 @@ impl LossyParser {
             }
         }
         let pixel_worth = tolerance / WORTH_OF_A_PIXEL + 1;
-        LossySearch { table: self, true_colors, palette: levels, near, tolerance, pixel_worth }
+        LossyParser {
+            table: self,
+            pixels,
+            true_colors,
+            at: 0,
+            symbols: Vec::new(),
+            palette: levels,
+            near,
+            tolerance,
+            pixel_worth,
+        }
     }
 
     #[inline(always)]
@@ -152,32 +176,59 @@ impl LossyParser {
     }
 }
 
-impl StringParser for LossySearch<'_> {
-    fn reset(&mut self, reserved: usize) {
+impl StringParser for LossyParser<'_> {
+    fn items(&self) -> usize {
+        self.pixels.len()
+    }
+
+    fn begin(&mut self, at: Place, reserved: usize) {
         self.table.children.fill(IndexSet::default());
         self.table.transparent_runs = vec![0];
         self.table.next = reserved;
+        self.at = at.item;
+        self.symbols.clear();
     }
 
-    fn parse(&mut self, pixels: &[u8], mut at: usize, count: usize, symbols: &mut Vec<u16>) -> usize {
+    fn parse(&mut self, count: usize) -> (Place, usize) {
         for _ in 0..count {
-            let best = self.best_string(pixels, at);
-            symbols.push(best.symbol);
-            at = best.end;
-            let Some(&index) = pixels.get(at) else { break };
+            let best = self.best_string(self.pixels, self.at);
+            self.symbols.push(best.symbol);
+            self.at = best.end;
+            let Some(&index) = self.pixels.get(self.at) else { break };
             self.table.learn(best.symbol, index);
         }
-        at
+        (Place::at(self.at), self.symbols.len())
+    }
+
+    fn detail(&self, from: Place, to: Place) -> f64 {
+        /// A change of colour counts as this many pixels.
+        const EDGE_WEIGHT: usize = 32;
+        let pixels = &self.pixels[from.item..to.item];
+        let edges: u32 = pixels.iter().zip(&pixels[1..]).map(|(a, b)| u32::from(a != b)).sum();
+        (pixels.len() + EDGE_WEIGHT * edges as usize) as f64
+    }
+
+    fn end(&mut self, codes: usize, symbols: &mut Vec<u16>) {
+        symbols.extend_from_slice(&self.symbols[..codes]);
     }
 }
 
-impl LossySearch<'_> {
+/// How many of the first pixels are transparent, up to `most`.
+fn leading_zeros(pixels: &[u8], most: usize) -> usize {
+    /// Pixels that are compared at once.
+    const GROUP: usize = 16;
+    let pixels = &pixels[..most.min(pixels.len())];
+    let whole = GROUP * pixels.as_chunks::<GROUP>().0.iter().take_while(|&&group| group == [0; GROUP]).count();
+    whole + pixels[whole..].iter().take_while(|&&pixel| pixel == 0).count()
+}
+
+impl LossyParser<'_> {
     /// Searches depth first, following the two cheapest ways to lengthen each string.
     #[inline(always)]
     fn best_string(&mut self, pixels: &[u8], at: usize) -> Branch {
         let mut branch = Branch { symbol: pixels[at].into(), end: at + 1, score: 0 };
         if pixels[at] == 0 {
-            let extra = super::table::run_length(&pixels[at + 1..], 0, self.table.transparent_runs.len() - 1);
+            let extra = leading_zeros(&pixels[at + 1..], self.table.transparent_runs.len() - 1);
             branch = Branch { symbol: self.table.transparent_runs[extra], end: at + 1 + extra, score: 0 };
         }
         let mut best = branch;

@@ -1,251 +1,198 @@
-//! Compresses an image with LZW, and decides when to begin a new table.
+//! Cuts an image into LZW's strings, and decides when to begin a new table.
 //!
-//! Pixels are first parsed into symbols. Only then are they packed, at the narrowest code size that they allow.
+//! Pixels are first parsed into symbols, whose size is then known. Only the best of several parses is packed.
 
 use std::ops::Range;
-
-use fearless_simd::{Level, dispatch};
-
-use super::{
-    bands::BandParser,
-    pack::pack,
-    table::{ExactParser, StringTable},
-};
 
 /// The most strings that a table holds, with the indices and the two control codes.
 pub(super) const TABLE_SIZE: usize = 4096;
 /// The width of a code once the table is over half full.
-pub(super) const WIDEST_CODE: usize = 12;
+pub(super) const WIDEST_CODE: u32 = 12;
 /// stb_image, which raylib and many engines use, counts codes as if the table never filled, and gives up at 8,192.
 /// This leaves room for the 258 that it counts first.
 pub(super) const MOST_CODES_BETWEEN_CLEARS: usize = 7930;
 
-/// A table is not judged until it has this many strings.
-const JUDGED_FROM: usize = 3072;
-/// After that, it is judged each time that it has given this many more codes.
+/// A table is first judged when its codes are about to take 12 bits, and then each time that it has given this many.
 const WINDOW: usize = 256;
-/// The codes of a young table are narrower than 12 bits, by about this many bits in all.
-const BITS_SAVED_WHILE_YOUNG: usize = 3300;
-/// A table that does this badly against its youth, in percent, is cleared if enough pixels are left to repay that.
-const STALE_PERCENT: usize = 80;
-/// One that does this badly is cleared however few are left.
-const USELESS_PERCENT: usize = 50;
-/// A new table pays if what is left has one part in this many of the detail that the last one learnt from: for a table
-/// that is still good, and for a stale one.
-const REPAYS_CLEARING: usize = 8;
-const REPAYS_CLEARING_STALE: usize = 16;
-/// In [`detail`], a change of colour counts for as much as this many pixels.
-const EDGE_WEIGHT: usize = 64;
-/// Pixels with less detail than this each, about an edge in every seven, are scenery and not noise.
-const NOISE_DETAIL: usize = 10;
+/// It is given up when its detail for each bit falls to this share of its best: while it learns, and once it is full.
+const LEAST_SHARE_LEARNING: f64 = 0.94;
+const LEAST_SHARE_FULL: f64 = 0.99;
+/// A new table does not pay for what is left of an image if that is under this share of what the last one covered,
+const SHORT_REMAINDER: f64 = 0.3;
+/// unless the last one now does less than this share as well as it did.
+const USELESS_SHARE: f64 = 0.7;
 
-/// When a table of strings is cleared.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum ClearStrategy {
-    /// When it no longer does as well as it did while learning.
-    #[default]
-    WhenStale,
-    /// Before its codes would need 12 bits. Where bands of scenery have little in common, that saves up to 10%.
-    HalfFull,
-    /// As late as decoders allow, which suits a picture that is alike all over, such as a crowd.
-    Late,
+/// How long a table is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum TableLife {
+    /// Until its codes would need 12 bits, which suits bands of scenery that have little in common.
+    UntilHalfFull,
+    /// Until it is full, or past its best if that is sooner.
+    UntilFull,
+    UntilPastItsBest,
+    /// As long as decoders allow, which suits a picture whose parts recur, as interlaced rows do.
+    Longest,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct LzwOptions {
-    pub clearing: ClearStrategy,
-    /// Whether a string may end early so that the next begins with a long run.
-    pub looks_ahead: bool,
-    pub level: Level,
+impl TableLife {
+    /// The most that a table gives. The first `reserved` symbols are indices, and the clear and end codes.
+    pub fn codes(self, reserved: usize) -> usize {
+        match self {
+            Self::UntilHalfFull => TABLE_SIZE / 2 - reserved,
+            Self::UntilFull => TABLE_SIZE - reserved,
+            Self::UntilPastItsBest | Self::Longest => MOST_CODES_BETWEEN_CLEARS,
+        }
+    }
 }
 
-/// Something that cuts pixels into the strings of a growing table.
+/// A place in what a parser reads: a run or a pixel, and how many of its pixels are behind.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Place {
+    pub item: usize,
+    pub taken: u32,
+}
+
+impl Place {
+    #[inline(always)]
+    pub fn at(item: usize) -> Self {
+        Self { item, taken: 0 }
+    }
+}
+
+/// Something that cuts an image into the strings of a growing table.
 pub(super) trait StringParser {
-    /// Forgets every string. The first `reserved` symbols are indices, and the clear and end codes.
-    fn reset(&mut self, reserved: usize);
+    /// How many runs or pixels the image has.
+    fn items(&self) -> usize;
 
-    /// Adds the symbols of up to `count` strings from `at` on, and says where it got to.
-    fn parse(&mut self, pixels: &[u8], at: usize, count: usize, symbols: &mut Vec<u16>) -> usize;
+    /// Begins a table. The first `reserved` symbols are indices, and the clear and end codes.
+    fn begin(&mut self, at: Place, reserved: usize);
+
+    /// Parses up to `count` more strings. Says where it got to, and how many the table has given in all.
+    fn parse(&mut self, count: usize) -> (Place, usize);
+
+    /// How much there is to say about the pixels between two places: mostly, how often the colour changes.
+    fn detail(&self, from: Place, to: Place) -> f64;
+
+    /// Ends the table, and adds the symbols of its first `codes` strings.
+    fn end(&mut self, codes: usize, symbols: &mut Vec<u16>);
 }
 
-/// Kept between frames, to save allocating it.
+/// An image as symbols.
 #[derive(Default)]
-pub(super) struct Lzw {
-    table: Option<StringTable>,
-    bands: Option<BandParser>,
-    symbols: Vec<u16>,
+pub(super) struct Parse {
+    /// Those under `reserved` are indices, and the rest are strings.
+    pub symbols: Vec<u16>,
+    pub reserved: usize,
+    /// The part of the symbols that belongs to each table, in the order of the pixels.
+    pub tables: Vec<Range<usize>>,
+    /// The palette entry of each index.
+    pub entries: Vec<u8>,
+    /// The bits that the highest entry in use needs.
+    pub code_size: u32,
 }
 
-impl Lzw {
-    /// The minimum code size, then the codes. `entries` gives each index's place in the palette.
-    pub fn compress(&mut self, pixels: &[u8], entries: &[u8], options: LzwOptions) -> Vec<u8> {
-        if options.clearing == ClearStrategy::Late && BandParser::suits(pixels, options.level) {
-            let reserved = reserved_symbols(entries);
-            let tables = self.bands.get_or_insert_default().parse(pixels, reserved, &mut self.symbols, options.level);
-            return pack(&self.symbols, &tables, reserved, entries, options.level);
-        }
-        let mut table = self.table.take().unwrap_or_default();
-        let mut parser = ExactParser { table: &mut table, looks_ahead: options.looks_ahead };
-        let data = self.compress_with(&mut parser, pixels, entries, options);
-        self.table = Some(table);
-        data
-    }
-
-    /// The same, with strings of the caller's choosing.
-    pub fn compress_with(
-        &mut self,
-        parser: &mut dyn StringParser,
-        pixels: &[u8],
-        entries: &[u8],
-        options: LzwOptions,
-    ) -> Vec<u8> {
-        let reserved = reserved_symbols(entries);
+impl Parse {
+    /// Empties it, for an image whose indices have these entries.
+    pub fn reset(&mut self, entries: &[u8]) {
         self.symbols.clear();
-        let mut tables: Vec<Range<usize>> = Vec::new();
-        let mut at = 0;
-        while at < pixels.len() {
-            let first = self.symbols.len();
-            parser.reset(reserved);
-            at = match options.clearing {
-                ClearStrategy::Late => parser.parse(pixels, at, MOST_CODES_BETWEEN_CLEARS, &mut self.symbols),
-                ClearStrategy::HalfFull => {
-                    self.parse_to_size(parser, pixels, at, TABLE_SIZE / 2 - reserved, options.level)
-                }
-                ClearStrategy::WhenStale => self.parse_until_stale(parser, pixels, at, reserved, options.level),
+        self.tables.clear();
+        entries.clone_into(&mut self.entries);
+        self.code_size = code_size((entries.len() - 1) as u8);
+        self.reserved = (1 << self.code_size) + 2;
+    }
+
+    /// Parses a whole image.
+    pub fn fill(&mut self, parser: &mut dyn StringParser, life: TableLife) {
+        let mut at = Place::default();
+        while at.item < parser.items() {
+            parser.begin(at, self.reserved);
+            let codes;
+            (at, codes) = match life {
+                TableLife::Longest => parser.parse(life.codes(self.reserved)),
+                _ => self.best_end(parser, at, life),
             };
-            tables.push(first..self.symbols.len());
+            let first = self.symbols.len();
+            parser.end(codes, &mut self.symbols);
+            self.tables.push(first..self.symbols.len());
         }
-        pack(&self.symbols, &tables, reserved, entries, options.level)
     }
 
-    /// Parses `codes` strings, and the rest too if that is too little to repay a new table. Says where it got to.
-    fn parse_to_size(
-        &mut self,
-        parser: &mut dyn StringParser,
-        pixels: &[u8],
-        start: usize,
-        codes: usize,
-        level: Level,
-    ) -> usize {
-        let at = parser.parse(pixels, start, codes, &mut self.symbols);
-        if at == pixels.len() || has_detail(&pixels[at..], detail(&pixels[start..at], level) / REPAYS_CLEARING, level) {
-            return at;
+    /// Parses until the table is past its best, and gives the place and the codes at which it had done best.
+    fn best_end(&self, parser: &mut dyn StringParser, start: Place, life: TableLife) -> (Place, usize) {
+        let items = parser.items();
+        let (mut at, mut codes) = parser.parse(TableLife::UntilHalfFull.codes(self.reserved));
+        let mut best_end = (at, codes);
+        if at.item == items {
+            return best_end;
         }
-        parser.parse(pixels, at, codes / 2, &mut self.symbols)
-    }
-
-    /// Parses for as long as the table earns its wide codes, and says where it got to.
-    fn parse_until_stale(
-        &mut self,
-        parser: &mut dyn StringParser,
-        pixels: &[u8],
-        start: usize,
-        reserved: usize,
-        level: Level,
-    ) -> usize {
-        let mut codes = JUDGED_FROM - reserved;
-        let mut at = parser.parse(pixels, start, codes, &mut self.symbols);
-        if at == pixels.len() {
-            return at;
-        }
-        // What the table covered while it was learning, and the bits that this took.
-        let mut young_detail = detail(&pixels[start..at], level);
-        let mut young_bits = codes * WIDEST_CODE - BITS_SAVED_WHILE_YOUNG;
-        let mut trend = None;
-        while at < pixels.len() && codes + WINDOW <= MOST_CODES_BETWEEN_CLEARS {
+        let mut detail = parser.detail(start, at);
+        let mut bits = table_bits(codes, self.code_size) as f64;
+        let mut best_rate = detail / bits;
+        loop {
+            let is_nearly_done = ((items - at.item) as f64) < SHORT_REMAINDER * (at.item - start.item) as f64;
+            let most_codes = if is_nearly_done { TableLife::Longest } else { life }.codes(self.reserved);
+            if at.item == items || codes >= most_codes {
+                return best_end;
+            }
             let from = at;
-            at = parser.parse(pixels, from, WINDOW, &mut self.symbols);
-            let window_detail = detail(&pixels[from..at], level);
-            if codes + reserved < TABLE_SIZE {
-                young_detail += window_detail;
-                young_bits += WINDOW * WIDEST_CODE;
-            }
-            codes += WINDOW;
+            (at, codes) = parser.parse(WINDOW.min(most_codes - codes));
+            let window_detail = parser.detail(from, at);
+            let window_bits = table_bits(codes, self.code_size) as f64 - bits;
+            detail += window_detail;
+            bits += window_bits;
 
-            // Detail for each bit now, as a percentage of the same while learning; and that, smoothed.
-            let percent = 100 * window_detail * young_bits / (young_detail * WINDOW * WIDEST_CODE);
-            let usual_percent = *trend.insert(trend.map_or(percent, |trend: usize| (3 * trend + percent) / 4));
-            // Only noise is alike enough from top to bottom for a full table to keep up.
-            let is_noise = window_detail >= NOISE_DETAIL * (at - from);
-            let is_outgrown = codes + reserved >= TABLE_SIZE && (usual_percent < 100 || !is_noise);
-            let is_stale = percent < STALE_PERCENT || is_outgrown;
-            if is_stale
-                && (percent < USELESS_PERCENT || has_detail(&pixels[at..], young_detail / REPAYS_CLEARING_STALE, level))
-            {
-                break;
-            }
-        }
-        at
-    }
-}
-
-/// The indices come first, padded to a power of two that is at least 4, and then the clear and end codes.
-fn reserved_symbols(entries: &[u8]) -> usize {
-    entries.len().max(4).next_power_of_two() + 2
-}
-
-/// How much there is to say about these pixels: mostly, how often the colour changes.
-fn detail(pixels: &[u8], level: Level) -> usize {
-    pixels.len() + EDGE_WEIGHT * count_edges(pixels, level)
-}
-
-/// How many pixels are unlike the next.
-pub(super) fn count_edges(pixels: &[u8], level: Level) -> usize {
-    /// Few enough that a byte can count them, which is what vectorises well.
-    const GROUP: usize = 128;
-    let following = pixels.get(1..).unwrap_or_default();
-    let mut edges = 0;
-    dispatch!(level, _ => {
-        for (group, following) in pixels.chunks(GROUP).zip(following.chunks(GROUP)) {
-            edges += usize::from(group.iter().zip(following).fold(0u8, |edges, (a, b)| edges + u8::from(a != b)));
-        }
-    });
-    edges
-}
-
-/// Whether the pixels have at least `enough` detail. It stops as soon as it knows.
-fn has_detail(pixels: &[u8], enough: usize, level: Level) -> bool {
-    /// Pixels measured between looks at the total.
-    const STRIDE: usize = 2048;
-    let mut found = 0;
-    for chunk in pixels.chunks(STRIDE) {
-        found += detail(chunk, level);
-        if found >= enough {
-            return true;
-        }
-    }
-    false
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{super::colors::IN_ORDER, *};
-
-    #[test]
-    fn another_decoder_reads_back_every_strategy_and_code_size() {
-        let mut random = fastrand::Rng::with_seed(2);
-        let mut lzw = Lzw::default();
-        let strategies = [ClearStrategy::WhenStale, ClearStrategy::HalfFull, ClearStrategy::Late];
-        for clearing in strategies {
-            for colors in [2, 5, 17, 64, 65, 256] {
-                for longest_run in [2, 6, 400] {
-                    let width = random.u16(1..700);
-                    let height = random.u16(16..400);
-                    let run = || vec![random.usize(..colors) as u8; random.usize(1..longest_run)];
-                    let area = usize::from(width) * usize::from(height);
-                    let pixels: Vec<u8> = std::iter::repeat_with(run).flatten().take(area).collect();
-
-                    let options = LzwOptions { clearing, looks_ahead: random.bool(), level: Level::new() };
-                    let buffer = lzw.compress(&pixels, &IN_ORDER[..colors], options).into();
-                    let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[0; 768]).unwrap();
-                    let frame = gif::Frame { width, height, buffer, ..gif::Frame::default() };
-                    encoder.write_lzw_pre_encoded_frame(&frame).unwrap();
-                    let file = encoder.into_inner().unwrap();
-                    let mut decoder = gif::Decoder::new(&file[..]).unwrap();
-                    let decoded = decoder.read_next_frame().unwrap().unwrap();
-                    assert!(*decoded.buffer == pixels, "{clearing:?}, {colors} colours, runs under {longest_run}");
-                }
+            let rate = detail / bits;
+            let is_of_use = window_detail / window_bits > USELESS_SHARE * best_rate;
+            let is_full = codes + self.reserved > TABLE_SIZE;
+            if rate > best_rate || (is_nearly_done && is_of_use) {
+                best_rate = best_rate.max(rate);
+                best_end = (at, codes);
+            } else if rate < best_rate * if is_full { LEAST_SHARE_FULL } else { LEAST_SHARE_LEARNING } {
+                return best_end;
             }
         }
     }
+
+    /// Lowers the code size to what the entries in use need.
+    pub fn narrow(&mut self) {
+        let mut is_used = [false; TABLE_SIZE];
+        for &symbol in &self.symbols {
+            is_used[usize::from(symbol) % TABLE_SIZE] = true;
+        }
+        // A colour first appears as a symbol by itself, so these are all the colours that there are.
+        let used_entries = self.entries.iter().zip(is_used).filter(|&(_, is_used)| is_used);
+        self.code_size = code_size(used_entries.map(|(&entry, _)| entry).max().unwrap_or(0));
+    }
+
+    /// How many bits it packs into.
+    pub fn bits(&self) -> usize {
+        self.tables.iter().map(|table| table_bits(table.len(), self.code_size)).sum()
+    }
+
+    /// If it has only one table: the shortest life that holds it. No longer one would do better.
+    pub fn sufficient_life(&self) -> Option<TableLife> {
+        let [only] = &self.tables[..] else { return None };
+        let lives = [TableLife::UntilHalfFull, TableLife::UntilFull, TableLife::UntilPastItsBest];
+        lives.into_iter().find(|life| only.len() <= life.codes(self.reserved))
+    }
+}
+
+/// The bits that the `highest` entry needs. GIF allows no fewer than two.
+fn code_size(highest: u8) -> u32 {
+    highest.max(0b11).ilog2() + 1
+}
+
+/// The widths of so many codes of a table, each with how many have it.
+pub(super) fn code_widths(codes: usize, code_size: u32) -> impl Iterator<Item = (u32, usize)> {
+    // The decoder defines a string for each code but the first, and widens its codes as those outgrow them.
+    let codes_up_to = move |width: u32| match width {
+        WIDEST_CODE => codes,
+        _ => codes.min((1usize << width).saturating_sub((1 << code_size) + 1)),
+    };
+    (code_size + 1..=WIDEST_CODE).map(move |width| (width, codes_up_to(width) - codes_up_to(width - 1)))
+}
+
+/// With the clear or end code that follows.
+fn table_bits(codes: usize, code_size: u32) -> usize {
+    code_widths(codes + 1, code_size).map(|(width, count)| width as usize * count).sum()
 }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     base::{Palette, Pixmap, Raster, Rect, Result, Rgba},
-    encode::{Frame, FrameSupply, Setup},
+    encode::{Frame, FrameSupply, SampledFrame, Setup},
 };
 
 /// How many frames are sampled, evenly spaced. Whatever shows only between them is sampled from its art.
@@ -22,10 +22,6 @@ const SAMPLED_FRAMES: usize = 8;
 const PIXELS_PER_FRAME: usize = 1 << 15;
 /// Pixels looked at in what each repaints.
 const PROBES_PER_REPAINT: usize = 1024;
-/// Ordering an exact palette saves a few bytes a frame. That is not worth sampling for fewer frames than this.
-const FEWEST_FRAMES_FOR_ORDER: usize = 16;
-/// A palette this large gains however short the animation.
-const LARGE_PALETTE: usize = 32;
 /// A frame with more colours than this, twice what fits, is painted or blended art, and not an exact scene by chance.
 const RICH_COLORS: usize = 512;
 
@@ -39,6 +35,13 @@ pub(super) enum Samples {
         flat: Vec<Rgba>,
     },
     Reduced(ColorSamples),
+}
+
+/// How much a sampled frame changes.
+pub(super) struct Activity {
+    pub at: SampledFrame,
+    /// About how many pixels.
+    pub changed: usize,
 }
 
 /// What a palette is chosen from, when there are too many colours.
@@ -57,6 +60,8 @@ struct FrameColors {
     pixels: Vec<Rgba>,
     flat: Vec<Rgba>,
     repainted: Vec<Rgba>,
+    /// About how many pixels it changes.
+    changed: usize,
     /// Every colour that it repaints, if they fit beside a transparent entry.
     exact: Option<Palette>,
     /// Whether they fit a palette at all.
@@ -66,26 +71,29 @@ struct FrameColors {
 }
 
 impl Samples {
-    pub fn take(setup: &Setup, clock: &GifClock, supply: &dyn FrameSupply) -> Result<Self> {
-        let spread_over = |frames: usize| {
-            let last = frames.min(clock.shown.len()) - 1;
-            let mut positions: Vec<usize> = (0..SAMPLED_FRAMES).map(|n| n * last / (SAMPLED_FRAMES - 1)).collect();
-            positions.dedup();
-            positions.into_iter().map(|position| clock.sample(position)).collect::<Vec<_>>()
-        };
-        let Some(palette) = &setup.palette else {
-            let frames = supply.sample(spread_over(usize::MAX), &FrameColors::of)?;
-            return Ok(Self::of_colors(frames, supply));
-        };
-        let mut counts = [0; 256];
-        if palette.colors().len() > LARGE_PALETTE || clock.shown.len() >= FEWEST_FRAMES_FOR_ORDER {
-            for is_repainted in supply.sample(spread_over(setup.quick_frames), &repainted_indices)? {
-                for (count, is_repainted) in counts.iter_mut().zip(is_repainted) {
-                    *count += u8::from(is_repainted);
+    pub fn take(setup: &Setup, clock: &GifClock, supply: &dyn FrameSupply) -> Result<(Self, Vec<Activity>)> {
+        // Indices are sampled only to save bytes, which is not worth a long simulation.
+        let reach = if setup.palette.is_some() { setup.quick_frames } else { usize::MAX };
+        let last = reach.min(clock.shown.len()) - 1;
+        let mut places: Vec<_> = (0..SAMPLED_FRAMES).map(|n| clock.sample(n * last / (SAMPLED_FRAMES - 1))).collect();
+        places.dedup();
+
+        let mut changes = Vec::new();
+        let samples = if setup.palette.is_some() {
+            let mut counts = [0; 256];
+            for repainted in supply.sample(places.clone(), &repainted_indices)? {
+                for (count, pixels) in counts.iter_mut().zip(repainted) {
+                    *count += u8::from(pixels > 0);
                 }
+                changes.push(repainted.iter().sum());
             }
-        }
-        Ok(Self::Indexed(counts))
+            Self::Indexed(counts)
+        } else {
+            let frames = supply.sample(places.clone(), &FrameColors::of)?;
+            changes.extend(frames.iter().map(|frame| frame.changed));
+            Self::of_colors(frames, supply)
+        };
+        Ok((samples, places.into_iter().zip(changes).map(|(at, changed)| Activity { at, changed }).collect()))
     }
 
     fn of_colors(frames: Vec<FrameColors>, supply: &dyn FrameSupply) -> Self {
@@ -170,20 +178,20 @@ fn repaint_of<'a>(frame: &Frame<'a>) -> Repaint<'a> {
     }
 }
 
-/// For each index, whether a frame changes some pixel to it.
-fn repainted_indices(frame: &Frame) -> [bool; 256] {
+/// For each index, how many pixels a frame changes to it.
+fn repainted_indices(frame: &Frame) -> [usize; 256] {
     /// Most groups of this many pixels are unchanged, and are passed over in one comparison.
     const GROUP: usize = 16;
-    let mut is_repainted = [false; 256];
+    let mut repainted = [0; 256];
     for stretch in repaint_of(frame).stretches(Raster::indices) {
         let groups = stretch.new.chunks(GROUP).zip(stretch.old.unwrap_or_default().chunks(GROUP));
         for (new, old) in groups.filter(|(new, old)| new != old) {
             for (&new, &old) in new.iter().zip(old) {
-                is_repainted[usize::from(new)] |= new != old;
+                repainted[usize::from(new)] += usize::from(new != old);
             }
         }
     }
-    is_repainted
+    repainted
 }
 
 impl FrameColors {
@@ -200,12 +208,14 @@ impl FrameColors {
         let mut distinct = FxHashSet::default();
         let is_rich = pixels.iter().any(|&pixel| distinct.insert(pixel) && distinct.len() > RICH_COLORS);
         let old_picture = frame.previous.and_then(|(old, _)| old.rgba());
-        let places = (0..repaint.rect.size().area()).step_by(repaint.rect.size().scattered_step(PROBES_PER_REPAINT));
+        let step = repaint.rect.size().scattered_step(PROBES_PER_REPAINT);
+        let places = (0..repaint.rect.size().area()).step_by(step);
         let changed = places
             .map(|place| repaint.pixel_at(place))
             .filter(|&at| old_picture.is_none_or(|old| old[at] != picture[at]));
         Self {
             pixels,
+            changed: changed.clone().count() * step,
             flat: flat_areas(&repaint, |_, _| true),
             repainted: changed.map(|at| one_bit_alpha(picture[at])).filter(|pixel| pixel.a != 0).collect(),
             fits: fits_with_transparent || index_without_transparency(&repaint, &mut indices, 256).is_some(),

@@ -1,41 +1,26 @@
 //! Settles how a GIF is encoded, by trying the choices on sampled frames.
 
-use std::{cell::Cell, sync::Arc};
+use std::{cell::Cell, collections::BTreeMap, sync::Arc};
 
 use super::{
     clock::GifClock,
-    colors::ColorMode,
     disposal::DisposalPlan,
-    gaps::GapPolicy,
-    image::{Compression, ImageEncoder},
-    lzw::ClearStrategy,
+    image::ImageEncoder,
+    method::Precedent,
     quality::Loss,
-    sampler::Samples,
+    sampler::{Activity, Samples},
 };
 use crate::{
     base::Result,
     encode::{Frame, FrameSupply, Setup},
 };
 
-/// The ways of compressing that are tried: the default, and those that suit crowds and paintings, bands of scenery,
-/// and sprites scattered over still scenery.
-const CANDIDATES: [Compression; 4] = [
-    Compression { clearing: ClearStrategy::WhenStale, gaps: GapPolicy::SkipDetailed, interlaces: false },
-    Compression { clearing: ClearStrategy::Late, gaps: GapPolicy::PaintAll, interlaces: false },
-    Compression { clearing: ClearStrategy::HalfFull, gaps: GapPolicy::SkipDetailed, interlaces: false },
-    Compression { clearing: ClearStrategy::Late, gaps: GapPolicy::SkipDetailed, interlaces: true },
-];
-const FOR_CROWDS: usize = 1;
-const FOR_BANDS: usize = 2;
-const FOR_SCATTERED: usize = 3;
-/// The way for crowds is much quicker, and is taken even if it is this much larger.
-const CROWD_ALLOWANCE_PERCENT: usize = 1;
-/// A sample is a rough guide, and interlacing costs the most where it is wrong, so it must win by this much.
-const INTERLACING_DOUBT_PERCENT: usize = 2;
-/// Trials are on one frame of an animation that has this many, and on two of one that has this many.
-const FRAMES_FOR_TRIALS: [usize; 2] = [12, 64];
-/// Image data of fewer bytes than this never fills half a table, so it does not matter when tables are cleared.
-const SMALL_IMAGE: usize = 2500;
+/// A frame on which methods of compression are tried stands for at most about this many,
+const FRAMES_PER_PRECEDENT: usize = 64;
+/// and for none that changes more than this many times as many pixels as another of them.
+const WIDEST_SPREAD: usize = 2;
+/// A shorter animation has none, since its frames can afford to search for themselves.
+const FEWEST_FRAMES_FOR_PRECEDENTS: usize = 12;
 /// A size is estimated from one frame in this many, within these bounds.
 const FRAMES_PER_SAMPLE: usize = 16;
 const FEWEST_SAMPLES: usize = 4;
@@ -63,18 +48,18 @@ pub(super) struct SizeEstimate {
 impl<'a> GifSource<'a> {
     pub fn new(setup: &Setup, supply: &'a dyn FrameSupply) -> Result<Self> {
         let clock = GifClock::new(&setup.timeline);
-        let samples = Samples::take(setup, &clock, supply)?;
+        let (samples, activity) = Samples::take(setup, &clock, supply)?;
         let mut lossless = ImageEncoder {
             setup: setup.clone(),
             colors: Arc::new(samples.color_mode(Loss::NONE.colors(), setup)),
             disposal: plan_disposal(setup, &clock, supply)?,
             clock,
-            compression: Compression::default(),
+            precedents: Vec::new(),
             loss: Loss::NONE,
             spared: None,
             spare: Arc::default(),
         };
-        lossless.compression = best_compression(&lossless, supply)?;
+        lossless.precedents = precedents(&lossless, activity, supply)?;
         Ok(Self { supply, samples, lossless: Arc::new(lossless), lossless_size: Cell::new(None) })
     }
 
@@ -120,14 +105,9 @@ impl<'a> GifSource<'a> {
     fn sampled_size(&self, encoder: &ImageEncoder) -> Result<SizeEstimate> {
         let later_frames = encoder.clock.shown.len() - 1;
         let count = (later_frames / FRAMES_PER_SAMPLE).clamp(FEWEST_SAMPLES, MOST_SAMPLES).min(later_frames);
-        // The first frame is unlike the rest. Each of the other samples stands for an equal share of them, and is taken
-        // a little further into its share than the last, so as not to fall in step with the art's own rate.
+        // The first frame is unlike the rest.
         let mut samples = vec![encoder.clock.sample(0)];
-        for share in 0..count {
-            let start = share * later_frames / count;
-            let length = (share + 1) * later_frames / count - start;
-            samples.push(encoder.clock.sample(1 + start + (length / 2 + share) % length));
-        }
+        samples.extend(encoder.clock.spread_samples(count, encoder.clock.shown.len()));
         let stored_bytes = |frame: &Frame| {
             let image = encoder.image(frame);
             if image.repeats && !encoder.setup.settings.keep_duplicates { 0 } else { image.bytes() }
@@ -143,31 +123,27 @@ fn plan_disposal(setup: &Setup, clock: &GifClock, supply: &dyn FrameSupply) -> R
     setup.has_alpha.then(|| DisposalPlan::new(setup, clock, supply).map(Arc::new)).transpose()
 }
 
-/// The way of compressing that makes a frame or two smallest.
-fn best_compression(encoder: &ImageEncoder, supply: &dyn FrameSupply) -> Result<Compression> {
+/// Tries methods of compression on one of each group of samples that change about as much.
+fn precedents(encoder: &ImageEncoder, mut samples: Vec<Activity>, supply: &dyn FrameSupply) -> Result<Vec<Precedent>> {
     let frames = encoder.clock.shown.len();
-    let trials = FRAMES_FOR_TRIALS.iter().filter(|&&least| frames >= least).count();
-    let reach = frames.min(encoder.setup.quick_frames);
-    // Three and six sevenths of the way through: a half or a third would fall in step with the art's own cycle.
-    let samples = (1..=trials).map(|trial| encoder.clock.sample(reach * trial * 3 / 7)).collect();
-    let sizes = supply.sample(samples, &|frame| trial_sizes(encoder, frame))?;
-    let total = |&candidate: &usize| sizes.iter().map(|sizes| sizes[candidate]).sum::<usize>();
-    Ok(CANDIDATES[(0..CANDIDATES.len()).min_by_key(total).unwrap_or(0)])
-}
-
-/// What a frame takes with each of [`CANDIDATES`]. One that is not worth trying counts as the default does.
-fn trial_sizes(encoder: &ImageEncoder, frame: &Frame) -> [usize; CANDIDATES.len()] {
-    let size_with = |candidate: usize| encoder.image_with(frame, CANDIDATES[candidate]).data.len();
-    let mut sizes = [size_with(0); CANDIDATES.len()];
-    if sizes[0] < SMALL_IMAGE {
-        return sizes;
+    samples.retain(|sample| sample.at.previous.is_some() && sample.changed > 0);
+    if frames < FEWEST_FRAMES_FOR_PRECEDENTS || samples.is_empty() {
+        return Ok(Vec::new());
     }
-    let for_crowds = size_with(FOR_CROWDS);
-    sizes[FOR_CROWDS] = for_crowds - for_crowds * CROWD_ALLOWANCE_PERCENT / 100;
-    // The others never suit reduced colours.
-    if sizes[FOR_CROWDS] >= sizes[0] && !matches!(*encoder.colors, ColorMode::Reduced(_)) {
-        sizes[FOR_BANDS] = size_with(FOR_BANDS);
-        sizes[FOR_SCATTERED] = size_with(FOR_SCATTERED) * (100 + INTERLACING_DOUBT_PERCENT) / 100;
+    samples.sort_by_key(|sample| sample.changed);
+    let frames_per_sample = frames.div_ceil(samples.len());
+    // Two groups at least, since a second thread has nothing else to do.
+    let largest_group = FRAMES_PER_PRECEDENT.min(frames / 2).div_ceil(frames_per_sample);
+    let mut chosen = BTreeMap::new();
+    let mut rest = &samples[..];
+    while let Some(first) = rest.first() {
+        let is_alike = |sample: &&Activity| sample.changed <= WIDEST_SPREAD * first.changed;
+        let group;
+        (group, rest) = rest.split_at(rest.iter().take(largest_group).take_while(is_alike).count());
+        let middle = group[group.len() / 2].at;
+        chosen.insert(middle.frame, (middle, group.len() * frames_per_sample));
     }
-    sizes
+    let search = |frame: &Frame| encoder.precedent(frame, chosen[&frame.slot.frames.start].1);
+    let found = supply.sample(chosen.values().map(|&(sample, _)| sample).collect(), &search)?;
+    Ok(found.into_iter().flatten().collect())
 }

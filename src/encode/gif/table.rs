@@ -1,200 +1,231 @@
-//! LZW's table of strings, which crosses a run of one colour in a single step.
+//! LZW's table of strings, which takes a run of one colour in each step.
+//!
+//! The strings that follow one string with more and more of one index are a **chain**. The table holds only each
+//! chain's length, so a run of any length is one look-up. Symbols are worked out when the table is done with.
 
-use super::lzw::{StringParser, TABLE_SIZE};
+use std::hint::select_unpredictable;
 
-/// The hash table has eight slots for each string, so that a search seldom looks at a second.
-const SLOT_BITS: u32 = 15;
-/// A run at least this long is looked up whole, and not pixel by pixel.
-const LONG_RUN: usize = 8;
-/// A string that ends in a run at least this long may be better ended before it.
-const RUN_WORTH_A_LOOK: usize = 5;
-
-/// A random odd number for each index, from Knuth's 64-bit linear congruential generator.
-static SCRAMBLE: [u32; 256] = {
-    let mut table = [0; 256];
-    let mut state = 1u64;
-    let mut index = 0;
-    while index < 256 {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        table[index] = (state >> 32) as u32 | 1;
-        index += 1;
-    }
-    table
+use super::{
+    lzw::{MOST_CODES_BETWEEN_CLEARS, Place, StringParser, TABLE_SIZE},
+    runs::Run,
 };
 
+/// The hash table has four slots for each string, so that a search seldom looks at a second.
+const SLOT_BITS: u32 = 14;
+const SLOTS: usize = 1 << SLOT_BITS;
+/// A chain is known by its slot. After the slots come the chains of one index alone, and then one that takes whatever
+/// is not learnt.
+const NO_CHAIN: usize = SLOTS + 256;
+/// Room for all of those, as a power of two so that no index needs checking.
+const CHAINS: usize = 2 * SLOTS;
+const CODES: usize = MOST_CODES_BETWEEN_CLEARS.next_power_of_two();
+/// A chain's length takes the low bits of its slot, and of a [`TableString`].
+const LENGTH_BITS: u32 = TABLE_SIZE.ilog2();
+/// 2⁶⁴ divided by the golden ratio, which spreads like keys far apart.
+const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+/// While the table is learning, a string is ended early only if that leaves at least this much less of a run over.
+const WORTH_AN_ENTRY: u32 = 4;
+/// A run's detail is this, plus one for each doubling of its length.
+const DETAIL_OF_A_RUN: u32 = 5;
+
+/// A chain, and how far along it.
+#[derive(Clone, Copy, bytemuck::Zeroable)]
+struct TableString(u32);
+
+impl TableString {
+    const NONE: Self = Self::new(NO_CHAIN, 0);
+
+    #[inline(always)]
+    const fn new(chain: usize, length: u32) -> Self {
+        Self((chain as u32) << LENGTH_BITS | length)
+    }
+
+    #[inline(always)]
+    fn chain(self) -> usize {
+        (self.0 >> LENGTH_BITS) as usize % CHAINS
+    }
+
+    #[inline(always)]
+    fn length(self) -> usize {
+        self.0 as usize % TABLE_SIZE
+    }
+}
+
+/// Kept between frames, to save allocating it.
+#[derive(bytemuck::Zeroable)]
 pub(super) struct StringTable {
-    /// An open hash table of `prefix << 20 | pixel << 12 | symbol`, or 0 where it is vacant.
-    ///
-    /// A string's slot comes from a hash of its pixels, not from its prefix, so the processor can fetch the slots of
-    /// the next pixels without waiting for this one's. That is a fifth quicker on pixel art.
-    slots: Box<[u32; 1 << SLOT_BITS]>,
-    /// For each index, the symbol and hash of each run of it, from one pixel up.
-    runs: Box<[Vec<(u32, u32)>; 256]>,
-    /// For each index, the symbol of its longest run.
-    longest: [u32; 256],
-    /// The next symbol to be defined.
-    next: u32,
+    /// For each chain, the string that it follows and its index, above its length; or 0 where a slot is vacant.
+    chains: [u64; CHAINS],
+    /// For each code, the string that it stands for, and the one that it defines.
+    codes: [[TableString; 2]; CODES],
+    /// For each chain, where the symbols of its strings are.
+    offsets: [u16; CHAINS],
+    symbols: [u16; CODES],
 }
 
-impl Default for StringTable {
-    fn default() -> Self {
-        Self { slots: bytemuck::zeroed_box(), runs: Box::new([const { Vec::new() }; 256]), longest: [0; 256], next: 0 }
+/// Takes the longest string that is exactly the pixels, or nearly always the longest if it looks ahead.
+pub(super) struct RunParser<'a> {
+    table: &'a mut StringTable,
+    runs: &'a [Run],
+    /// Whether a string may end early so that the next begins with a whole run. Zoomed art gets about 3% smaller.
+    looks_ahead: bool,
+    reserved: usize,
+    at: Place,
+    /// How many codes the table has given.
+    codes: usize,
+}
+
+/// The longest string of the table that some runs begin with.
+#[derive(Clone, Copy)]
+struct StringMatch {
+    /// The string up to the start of the run that it ends in.
+    whole_runs: TableString,
+    /// The chain for that run, and its slot's key.
+    chain: usize,
+    key: u64,
+    /// How much of that run the chain covers, which may be none.
+    length: u32,
+    end: Place,
+}
+
+impl<'a> RunParser<'a> {
+    pub fn new(table: &'a mut StringTable, runs: &'a [Run], looks_ahead: bool) -> Self {
+        Self { table, runs, looks_ahead, reserved: 0, at: Place::default(), codes: 0 }
     }
-}
 
-/// Takes the longest string that is exactly the pixels, or nearly always the longest if it `looks_ahead`.
-pub(super) struct ExactParser<'a> {
-    pub table: &'a mut StringTable,
-    pub looks_ahead: bool,
-}
-
-impl StringParser for ExactParser<'_> {
-    fn reset(&mut self, reserved: usize) {
+    #[inline(never)]
+    fn parse_strings<const LOOKS_AHEAD: bool>(&mut self, count: usize) {
+        // Copies stay in registers, where the originals would be stored after each string.
+        let Self { runs, mut at, mut codes, .. } = *self;
         let table = &mut *self.table;
-        table.slots.fill(0);
-        for (index, runs) in table.runs.iter_mut().enumerate().take(reserved - 2) {
-            runs.clear();
-            runs.push((index as u32, SCRAMBLE[index]));
-            table.longest[index] = index as u32;
+        let room = TABLE_SIZE - self.reserved;
+        let last_code = codes + count;
+        while codes < last_code && at.item < runs.len() {
+            let mut found = table.longest_match(runs, at);
+            if LOOKS_AHEAD && table.is_better_ended_early(runs, at, found, codes < room) {
+                // The decoder defines a string that the table has already.
+                found = StringMatch { chain: NO_CHAIN, length: 0, end: Place::at(found.end.item), ..found };
+            }
+            let in_run = TableString::new(found.chain, found.length);
+            let string = select_unpredictable(found.length == 0, found.whole_runs, in_run);
+            let mut defined = TableString::NONE;
+            if codes < room && found.chain != NO_CHAIN {
+                table.chains[found.chain % CHAINS] = found.key << LENGTH_BITS | u64::from(found.length + 1);
+                defined = TableString::new(found.chain, found.length + 1);
+            }
+            table.codes[codes % CODES] = [string, defined];
+            codes += 1;
+            at = found.end;
         }
-        table.next = reserved as u32;
-    }
-
-    fn parse(&mut self, pixels: &[u8], at: usize, count: usize, symbols: &mut Vec<u16>) -> usize {
-        self.table.parse(pixels, at, count, self.looks_ahead, symbols)
+        self.at = at;
+        self.codes = codes;
     }
 }
 
 impl StringTable {
-    #[inline(never)]
-    fn parse(&mut self, pixels: &[u8], mut at: usize, count: usize, looks_ahead: bool, out: &mut Vec<u16>) -> usize {
-        // Copies of these two stay in registers, where the originals would be stored after each string.
-        let mut symbols = std::mem::take(out);
-        let mut next = self.next;
-        let mut found_ahead = None;
-        for _ in 0..count {
-            let start = found_ahead.take().unwrap_or_else(|| self.first_run(pixels, at));
-            let mut found = self.extended(pixels, start);
-            if looks_ahead && begins_run::<RUN_WORTH_A_LOOK>(pixels, found.end - 1) {
-                (found, found_ahead) = self.before_run(pixels, at, found);
-            }
-            symbols.push(found.symbol as u16);
-            at = found.end;
-            let Some(&pixel) = pixels.get(at) else { break };
-            if next < TABLE_SIZE as u32 {
-                self.learn(found, pixel, next);
-                next += 1;
-            }
+    #[inline(always)]
+    fn chain_length(&self, chain: usize) -> u32 {
+        (self.chains[chain % CHAINS] % TABLE_SIZE as u64) as u32
+    }
+
+    #[inline(always)]
+    fn longest_match(&self, runs: &[Run], start: Place) -> StringMatch {
+        let mut item = start.item;
+        let mut chain = SLOTS + usize::from(runs[item].index());
+        let length = self.chain_length(chain);
+        let wanted = runs[item].length() - start.taken;
+        if length < wanted {
+            let end = Place { item, taken: start.taken + length };
+            return StringMatch { whole_runs: TableString::NONE, chain, key: 0, length, end };
         }
-        *out = symbols;
-        self.next = next;
-        at
-    }
-
-    /// Gives `symbol` to the string that is longer than `found` by `pixel`, unless the table has that already.
-    #[inline(always)]
-    fn learn(&mut self, found: StringMatch, pixel: u8, symbol: u32) {
-        let Some(slot) = found.vacancy else { return };
-        self.slots[slot] = found.symbol << 20 | u32::from(pixel) << 12 | symbol;
-        if self.longest[usize::from(pixel)] == found.symbol {
-            self.longest[usize::from(pixel)] = symbol;
-            self.runs[usize::from(pixel)].push((symbol, hashed(found.hash, pixel)));
-        }
-    }
-
-    #[inline(always)]
-    fn longest_match(&self, pixels: &[u8], at: usize) -> StringMatch {
-        self.extended(pixels, self.first_run(pixels, at))
-    }
-
-    /// The pixel at `at`, or as much of a long run from there as the table has.
-    #[inline(always)]
-    fn first_run(&self, pixels: &[u8], at: usize) -> StringMatch {
-        let first = pixels[at];
-        if !begins_run::<LONG_RUN>(pixels, at) {
-            return StringMatch {
-                symbol: first.into(),
-                hash: SCRAMBLE[usize::from(first)],
-                end: at + 1,
-                vacancy: None,
+        let mut whole_runs = TableString::new(chain, wanted);
+        loop {
+            item += 1;
+            let Some(run) = runs.get(item) else {
+                return StringMatch { whole_runs, chain: NO_CHAIN, key: 0, length: 0, end: Place::at(item) };
             };
+            let key = u64::from(whole_runs.0) << 8 | u64::from(run.index());
+            chain = (key.wrapping_mul(GOLDEN) >> (u64::BITS - SLOT_BITS)) as usize;
+            while is_taken_by_another(self.chains[chain], key) {
+                chain = (chain + 1) % SLOTS;
+            }
+            let length = self.chain_length(chain);
+            if length < run.length() {
+                return StringMatch { whole_runs, chain, key, length, end: Place { item, taken: length } };
+            }
+            whole_runs = TableString::new(chain, run.length());
         }
-        let runs = &self.runs[usize::from(first)];
-        let extra = run_length(&pixels[at + 1..], first, runs.len() - 1);
-        let (symbol, hash) = runs[extra];
-        StringMatch { symbol, hash, end: at + 1 + extra, vacancy: None }
     }
 
-    /// A match, made as long as the table allows.
+    /// Whether the next string would reach further from the start of the run that a match ends in.
     #[inline(always)]
-    fn extended(&self, pixels: &[u8], StringMatch { mut symbol, mut hash, mut end, .. }: StringMatch) -> StringMatch {
-        while let Some(&pixel) = pixels.get(end) {
-            let longer = hashed(hash, pixel);
-            let key = symbol << 8 | u32::from(pixel);
-            let mut slot = (longer >> (32 - SLOT_BITS)) as usize;
-            while self.slots[slot] != 0 && self.slots[slot] >> 12 != key {
-                slot = (slot + 1) % self.slots.len();
-            }
-            if self.slots[slot] == 0 {
-                return StringMatch { symbol, hash, end, vacancy: Some(slot) };
-            }
-            symbol = self.slots[slot] % TABLE_SIZE as u32;
-            hash = longer;
-            end += 1;
+    fn is_better_ended_early(&self, runs: &[Run], start: Place, found: StringMatch, is_learning: bool) -> bool {
+        let Place { item, taken } = found.end;
+        if taken == 0 || item == start.item || (is_learning && runs[item].length() - taken < WORTH_AN_ENTRY) {
+            return false;
         }
-        StringMatch { symbol, hash, end, vacancy: None }
-    }
-
-    /// Ends a match before the run that it stopped in, if the next then reaches further. Zoomed art gets 3% smaller.
-    ///
-    /// Also gives the next match, as far as it looked.
-    #[inline(never)]
-    fn before_run(&self, pixels: &[u8], at: usize, found: StringMatch) -> (StringMatch, Option<StringMatch>) {
-        let color = pixels[found.end];
-        if run_length(&pixels[at..found.end], color, usize::MAX) == found.end - at {
-            return (found, None);
-        }
-        let run = found.end - pixels[..found.end].iter().rev().take_while(|&&pixel| pixel == color).count();
-        let early = self.longest_match(pixels, run);
-        let late = self.longest_match(pixels, found.end);
-        if early.end > late.end { (self.longest_match(&pixels[..run], at), Some(early)) } else { (found, Some(late)) }
+        self.longest_match(runs, Place::at(item)).end > self.longest_match(runs, found.end).end
     }
 }
 
-/// A string of the table that the pixels begin with.
-#[derive(Clone, Copy)]
-struct StringMatch {
-    symbol: u32,
-    hash: u32,
-    /// The first pixel after it.
-    end: usize,
-    /// The slot for the string that is one pixel longer, unless the table has that already.
-    vacancy: Option<usize>,
+/// One comparison, so that a vacant slot and the right one are not told apart by a branch.
+#[inline(always)]
+fn is_taken_by_another(slot: u64, key: u64) -> bool {
+    slot.min((slot >> LENGTH_BITS) ^ key) != 0
 }
 
-/// The hash of a string that is one pixel longer.
-#[inline(always)]
-fn hashed(hash: u32, pixel: u8) -> u32 {
-    hash.wrapping_mul(5).wrapping_add(SCRAMBLE[usize::from(pixel)])
-}
-
-/// Whether `LENGTH` pixels from `at` on are all alike.
-#[inline(always)]
-fn begins_run<const LENGTH: usize>(pixels: &[u8], at: usize) -> bool {
-    pixels[at..].first_chunk::<LENGTH>().is_some_and(|run| *run == [run[0]; LENGTH])
-}
-
-/// How many pixels at the start are `index`, up to `most`.
-#[inline(always)]
-pub(super) fn run_length(pixels: &[u8], index: u8, most: usize) -> usize {
-    let (words, rest) = pixels.as_chunks::<16>();
-    let mut length = 0;
-    for word in words {
-        let differences = u128::from_le_bytes(*word) ^ u128::from_le_bytes([index; 16]);
-        if differences != 0 || length >= most {
-            return (length + differences.trailing_zeros() as usize / 8).min(most);
-        }
-        length += 16;
+impl StringParser for RunParser<'_> {
+    fn items(&self) -> usize {
+        self.runs.len()
     }
-    (length + rest.iter().take_while(|&&pixel| pixel == index).count()).min(most)
+
+    fn begin(&mut self, at: Place, reserved: usize) {
+        self.table.chains[SLOTS..][..reserved - 2].fill(1);
+        self.reserved = reserved;
+        self.at = at;
+        self.codes = 0;
+    }
+
+    fn parse(&mut self, count: usize) -> (Place, usize) {
+        if self.looks_ahead {
+            self.parse_strings::<true>(count)
+        } else {
+            self.parse_strings::<false>(count)
+        }
+        (self.at, self.codes)
+    }
+
+    fn detail(&self, from: Place, to: Place) -> f64 {
+        let of = |run: &Run| DETAIL_OF_A_RUN + (run.length() | 1).ilog2();
+        let part = |Place { item, taken }| {
+            self.runs.get(item).map_or(0.0, |run| f64::from(of(run)) * f64::from(taken) / f64::from(run.length()))
+        };
+        f64::from(self.runs[from.item..to.item].iter().map(of).sum::<u32>()) + part(to) - part(from)
+    }
+
+    /// Also empties the slots that were used, which for a small image is far quicker than emptying all.
+    fn end(&mut self, codes: usize, out: &mut Vec<u16>) {
+        let table = &mut *self.table;
+        // The first place is for what is not learnt.
+        let mut taken = 0;
+        for index in 0..self.reserved - 2 {
+            table.offsets[SLOTS + index] = taken;
+            table.symbols[usize::from(taken) + 1] = index as u16;
+            taken += table.chain_length(SLOTS + index) as u16;
+        }
+        let learning = self.codes.min(TABLE_SIZE - self.reserved);
+        for (&[_, defined], symbol) in table.codes[..learning].iter().zip(self.reserved as u16..) {
+            let chain = defined.chain();
+            let is_new_chain = defined.length() == 1;
+            let offset = select_unpredictable(is_new_chain, taken, table.offsets[chain]);
+            let length = (std::mem::take(&mut table.chains[chain]) % TABLE_SIZE as u64) as u16;
+            taken += select_unpredictable(is_new_chain, length, 0);
+            table.offsets[chain] = offset;
+            table.symbols[(usize::from(offset) + defined.length()) % CODES] = symbol;
+        }
+        let symbol_of = |&[string, _]: &[TableString; 2]| {
+            table.symbols[(usize::from(table.offsets[string.chain()]) + string.length()) % CODES]
+        };
+        out.extend(table.codes[..codes].iter().map(symbol_of));
+    }
 }
