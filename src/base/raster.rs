@@ -7,7 +7,7 @@ use super::{Palette, Pixmap, Rect, Rgba, Size};
 /// The pixels of a frame, before the zoom.
 #[derive(Clone)]
 pub(crate) enum Raster {
-    /// Index 0 is transparent, and every other colour opaque. All frames of a render share one palette.
+    /// Index 0 is transparent, and as drawn every other colour is opaque. All frames of a render share one palette.
     Indexed(Pixmap<u8>, Arc<Palette>),
     /// For a render that blends, or that has too many colours for a palette.
     Rgba(Pixmap),

@@ -67,7 +67,7 @@ pub struct RenderArgs {
     /// Below 100, let a GIF or a video lose detail to be smaller
     #[arg(long, value_name = "1-100")]
     quality: Option<Quality>,
-    /// Write the best GIF or video that fits, such as 3MB or 256kB; other formats fail if they are over
+    /// Write the best GIF, APNG, WebP or video that fits, such as 3MB or 256kB
     #[arg(long, value_name = "SIZE")]
     max_size: Option<ByteSize>,
     /// Replace read-only files, someone else's page, and files that spriteanim named but did not write or that were edited

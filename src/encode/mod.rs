@@ -6,12 +6,15 @@
 mod animated;
 mod baked;
 mod delta;
+mod fit;
 mod gif;
 mod lz;
 mod patch;
 mod png;
+mod quantize;
 mod raw;
 mod settings;
+mod shown;
 mod supply;
 mod timeline;
 #[cfg(feature = "video")]
@@ -149,18 +152,15 @@ impl Writer for Finished {
 /// Begins an output. Its format may first look at frames from `supply`.
 pub(crate) fn open(output: &Output, setup: &Setup, supply: &dyn FrameSupply) -> Result<Box<dyn Writer>> {
     Ok(match output.format {
-        Format::Gif => gif::open(&output.target, setup, supply)?,
+        Format::Gif => gif::open(output, setup, supply)?,
         Format::Png => Box::new(png::PngFrames::new(&output.target, setup, png::Effort::Quick)?),
-        Format::Apng if setup.timeline.extent.range.len() == 1 => {
-            Box::new(png::PngFrames::new(&output.target, setup, png::Effort::Thorough)?)
-        }
-        Format::Apng => apng(&output.target, setup, Vec::new())?,
+        Format::Apng => animated::open::<png::ApngContainer>(output, setup, supply, png::still_or_animated)?,
         #[cfg(feature = "video")]
         Format::Mp4 | Format::Webm => video::open(output, setup, supply)?,
         #[cfg(not(feature = "video"))]
         Format::Mp4 | Format::Webm => return Err(crate::base::Error::without_feature("video")),
         Format::Sheet => Box::new(baked::Baked::new(output, setup)?),
-        Format::Webp => webp::webp(&output.target, setup)?,
+        Format::Webp => animated::open::<webp::WebpContainer>(output, setup, supply, webp::webp)?,
         Format::Rgba => Box::new(raw::Raw::new(&output.target, setup)?),
     })
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use super::Frame;
-use crate::base::{Pixmap, Raster, Rect, Region, Rgba};
+use crate::base::{Pixmap, Raster, Rect, Region, Rgba, any_soft};
 
 /// Estimates about a patch are made from about this many of its rows.
 const SAMPLED_ROWS: usize = 24;
@@ -194,21 +194,21 @@ fn count_novel<P: Pod + PartialEq>(above: &[u8], row: &[u8]) -> usize {
 /// Whether every pixel that changed is now opaque. Viewers round differently when they blend any other, even over
 /// nothing.
 fn changes_are_opaque(before: &Raster, after: &Raster, damage: &Region) -> bool {
-    // An index is never partly transparent.
-    let Some((before, after)) = before.rgba().zip(after.rgba()) else {
-        return true;
-    };
-    for part in damage.rects() {
-        for y in part.rows() {
+    fn check<P: Pod + PartialEq>(before: &Pixmap<P>, after: &Pixmap<P>, part: Rect, alpha: impl Fn(P) -> u32) -> bool {
+        part.rows().all(|y| {
+            let pixels = before.row(y)[part.columns()].iter().zip(&after.row(y)[part.columns()]);
             // With no early exit from a row, its loop vectorises.
-            let mut are_opaque = true;
-            for (old, new) in before.row(y)[part.columns()].iter().zip(&after.row(y)[part.columns()]) {
-                are_opaque &= (old == new) | (new.alpha() == 255);
-            }
-            if !are_opaque {
-                return false;
-            }
-        }
+            pixels.fold(true, |all, (&old, &new)| all & ((old == new) | (alpha(new) == 255)))
+        })
     }
-    true
+    match (before, after) {
+        (Raster::Indexed(before, _), Raster::Indexed(after, palette)) => {
+            let alpha = |index| palette.color(index).alpha();
+            !any_soft(palette.colors()) || damage.rects().all(|part| check(before, after, part, alpha))
+        }
+        (Raster::Rgba(before), Raster::Rgba(after)) => {
+            damage.rects().all(|part| check(before, after, part, Rgba::alpha))
+        }
+        _ => unreachable!("the frames of a render have one pixel type"),
+    }
 }

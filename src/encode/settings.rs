@@ -15,7 +15,8 @@ pub struct Settings {
     pub dither: bool,
     /// Below 100, a GIF takes near colours where that makes it smaller, and a video is compressed harder.
     pub quality: Option<Quality>,
-    /// The most that each output may take. A GIF or a video gives up what it must to fit; any other format fails.
+    /// The most that each output may take. An animated file or a video gives up what it must to fit; any other
+    /// format fails.
     pub max_size: Option<ByteSize>,
     #[doc(hidden)]
     pub non_exhaustive: NonExhaustive,

@@ -128,7 +128,7 @@ fn check_size(bytes: u64, settings: Settings) -> Result<()> {
     let Some(limit) = settings.max_size.filter(|limit| bytes > limit.0) else { return Ok(()) };
     let message = format!("this format is lossless, and takes {}, which is over {limit}", ByteSize(bytes));
     let hint = format!(
-        "write .gif, .mp4 or .webm, which can give something up; or give a smaller {} or a shorter {}",
+        "write .gif, .apng, .webp or video, which can give something up; or give a smaller {} or a shorter {}",
         words::option("size"),
         words::option("duration")
     );

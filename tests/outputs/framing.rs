@@ -47,6 +47,6 @@ fn what_cannot_be_done_is_refused_and_writes_nothing() {
     folder.refuse("scene.toml --crop 4,0,8,2", "not within the 8x2 canvas");
     folder.refuse("scene.toml --zoom 2 --size 16x16", "--size");
     folder.refuse("scene.toml --quality 0", "--quality");
-    folder.refuse("scene.toml --max-size 20", "no GIF worth watching fits");
-    folder.refuse("scene.toml -o x.webp --max-size 20", "lossless");
+    folder.refuse("scene.toml --max-size 20", "no file worth watching fits");
+    folder.refuse("scene.toml -o x.rgba --max-size 20", "lossless");
 }

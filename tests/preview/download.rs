@@ -30,7 +30,7 @@ fn a_download_says_what_it_gave_up_or_why_it_cannot_fit() {
 
     for (format, query, reason) in [
         ("gif", "max-size=20", "raise the size limit"),
-        ("apng", "max-size=20", "lossless"),
+        ("apng", "max-size=20", "no file worth watching"),
         ("gif", "max-size=lots", "expected a size"),
         ("gif", "zoom=1.5", "whole number"),
         ("gif", "zoom=1e30", "pixels"),

@@ -1,20 +1,36 @@
 //! What APNG and WebP share: each frame is stored as a patch on the one before, and repeats only lengthen its delay.
 
 mod clock;
+mod fewer_colors;
 
 use std::sync::Mutex;
 
 pub(super) use clock::{Delay, DelayClock};
 use fearless_simd::Level;
 
-use super::{Commit, Encoder, Finished, Frame, Needs, Setup, Writer, patch::FramePatch};
+use self::fewer_colors::{OpenLossless, PatchSource};
+use super::{Commit, Encoder, Finished, Frame, FrameSupply, Needs, Setup, Writer, fit, patch::FramePatch};
 use crate::{
     base::{Pixmap, Raster, Rect, Result, Size, Time, lock, unlock, words},
-    output::Sink,
+    output::{Output, Sink},
 };
 
 /// Browsers show a frame that is no longer than this for 100 ms.
 const TOO_BRIEF_MILLIS: u64 = 10;
+
+/// Begins a file, which loses nothing unless it must to fit a size.
+pub(super) fn open<C: Container>(
+    output: &Output,
+    setup: &Setup,
+    supply: &dyn FrameSupply,
+    open_lossless: OpenLossless,
+) -> Result<Box<dyn Writer>> {
+    let Some(limit) = setup.settings.max_size else { return open_lossless(&output.target, setup) };
+    fit::within(limit, &PatchSource::new(setup, supply, open_lossless, C::compress)?, output, setup, supply)
+}
+
+/// The type of [`Container::compress`].
+type CompressPatch = fn(&FramePatch, u32, bool, Level) -> Vec<u8>;
 
 /// A file format whose frames are patches.
 pub(super) trait Container: Send {

@@ -237,3 +237,38 @@ impl<'a> Compressor<'a> {
         pixels.len() / BandParser::PIXELS_PER_RUN
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_decoder_reads_back_every_method_and_code_size() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let mut buffers = CompressorBuffers::default();
+        let lives = [TableLife::UntilHalfFull, TableLife::UntilFull, TableLife::UntilPastItsBest, TableLife::Longest];
+        let parsers = [ParserKind::Greedy, ParserKind::LookingAhead, ParserKind::Bands];
+        for (life, parser) in lives.into_iter().flat_map(|life| parsers.map(|parser| (life, parser))) {
+            for (colors, longest_run) in [(2, 2), (5, 400), (17, 6), (64, 2), (65, 6), (256, 2), (256, 400)] {
+                let size = Size::new(random.u32(1..500), random.u32(16..300));
+                let run = || vec![random.usize(..colors) as u8; random.usize(1..longest_run)];
+                let all = std::iter::repeat_with(run).flatten().take(size.area()).collect();
+                let indices = Indices { all, changes: Vec::new() };
+                let image = IndexedImage { indices: &indices, entries: &IN_ORDER[..colors], size, zoom: 1 };
+                let method = Method { skips: Skips::Nothing, is_interlaced: random.bool(), life, parser };
+                let mut compressor = Compressor::new(image, &mut buffers, Level::new());
+                compressor.attempt(method);
+                let (data, interlaced) = compressor.finish();
+
+                let [width, height] = [size.width as u16, size.height as u16];
+                let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[0; 768]).unwrap();
+                let frame = gif::Frame { width, height, interlaced, buffer: data.into(), ..gif::Frame::default() };
+                encoder.write_lzw_pre_encoded_frame(&frame).unwrap();
+                let file = encoder.into_inner().unwrap();
+                let mut decoder = gif::Decoder::new(&file[..]).unwrap();
+                let decoded = decoder.read_next_frame().unwrap().unwrap();
+                assert!(*decoded.buffer == indices.all, "{method:?}, {colors} colours, runs under {longest_run}");
+            }
+        }
+    }
+}

@@ -12,7 +12,7 @@ use bytemuck::Pod;
 use super::clock::{GifClock, SHORTEST_DELAY};
 use crate::{
     base::{Pixmap, Raster, Rect, Result, lock, unlock},
-    encode::{Commit, Encoder, Frame, FrameChoice, FrameSupply, Needs, Setup, delta::is_shown},
+    encode::{Commit, Encoder, Frame, FrameChoice, FrameSupply, Needs, Setup, delta::is_shown, shown::ShownFrames},
 };
 
 /// The bytes of an image's control block and descriptor, and of the shortest image data.
@@ -46,8 +46,8 @@ pub(super) struct DisposalPlan(Vec<(usize, DisposalChoice)>);
 
 impl DisposalPlan {
     /// Looks through every frame. It is needed only where frames may have transparent pixels.
-    pub fn new(setup: &Setup, clock: &GifClock, supply: &dyn FrameSupply) -> Result<Self> {
-        let survey = DisposalSurvey { setup, clock, planner: Mutex::default() };
+    pub fn new(setup: &Setup, shown: &ShownFrames, supply: &dyn FrameSupply) -> Result<Self> {
+        let survey = DisposalSurvey { setup, clock: GifClock::new(&setup.timeline), shown, planner: Mutex::default() };
         supply.feed(&survey)?;
         Ok(unlock(survey.planner).finish(setup))
     }
@@ -62,7 +62,8 @@ impl DisposalPlan {
 /// Hands the frames to a planner, in order.
 struct DisposalSurvey<'a> {
     setup: &'a Setup,
-    clock: &'a GifClock,
+    clock: GifClock,
+    shown: &'a ShownFrames,
     planner: Mutex<DisposalPlanner>,
 }
 
@@ -97,7 +98,7 @@ impl Encoder for DisposalSurvey<'_> {
     }
 
     fn frames(&self) -> FrameChoice {
-        self.clock.frames()
+        self.shown.choice()
     }
 
     fn encode<'a>(&'a self, frame: &Frame) -> Result<Commit<'a>> {

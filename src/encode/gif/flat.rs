@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::{colors::one_bit_alpha, indices::Repaint};
-use crate::base::{Pixmap, Raster, Rgba};
-
-/// A flat colour is shown within this many levels on each channel.
-pub(super) const FLAT_TOLERANCE: u8 = 8;
+use crate::{
+    base::{Pixmap, Raster, Rgba},
+    encode::quantize::FLAT_TOLERANCE,
+};
 
 /// An area is flat if it is one colour for this many pixels across and down.
 const FLAT_SIDE: usize = 4;

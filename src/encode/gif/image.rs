@@ -10,11 +10,10 @@ use super::{
     indices::{Indices, Repaint, Screen},
     lossy::{LossyTarget, TrueColor, true_colors},
     method::{Budget, Method, Precedent, estimates, search},
-    quality::Loss,
 };
 use crate::{
     base::{Raster, Rect, any_soft, lock},
-    encode::{Frame, Setup},
+    encode::{Frame, Setup, fit::Loss, shown::ShownFrames},
 };
 
 /// A frame may parse one more run for each so many pixels of the output, in search of a better method.
@@ -62,6 +61,7 @@ impl GifImage {
 pub(super) struct ImageEncoder {
     pub setup: Setup,
     pub clock: GifClock,
+    pub shown: ShownFrames,
     pub colors: Arc<ColorMode>,
     /// `None` if no frame has a transparent pixel.
     pub disposal: Option<Arc<DisposalPlan>>,
@@ -94,7 +94,7 @@ impl ImageEncoder {
     }
 
     fn spare_runs(&self) -> usize {
-        self.setup.size().area() / PIXELS_PER_SPARE_RUN + SPARE_RUNS / self.clock.shown.len()
+        self.setup.size().area() / PIXELS_PER_SPARE_RUN + SPARE_RUNS / self.shown.count()
     }
 
     fn image_within(&self, frame: &Frame, budget: Budget) -> GifImage {

@@ -7,10 +7,11 @@ use super::{
     colors::one_bit_alpha,
     flat::flat_areas,
     indices::{Indices, Repaint},
-    nearest::{Nearest, NearestTable, distance},
-    quantize::{PaletteRequest, quantize},
 };
-use crate::base::{Palette, Pixmap, Raster, Rgba};
+use crate::{
+    base::{Palette, Pixmap, Raster, Rgba},
+    encode::quantize::{Nearest, NearestTable, PaletteRequest, distance, quantize},
+};
 
 /// Entries in use are merged to make room for at most this many new ones: enough for a sprite.
 const MOST_MERGES: usize = 32;
@@ -74,7 +75,7 @@ impl GlobalEntries<'_> {
                 let Self { size, level, .. } = *self;
                 let request =
                     PaletteRequest { pixels: &pixels, flat: &flat, given: &colors, size, in_parallel: false, level };
-                colors = quantize(&request).colors;
+                colors = quantize::<3>(&request).colors;
             }
             self.assign_nearest(&unserved, &colors, &mut indices.all);
         }

@@ -8,9 +8,11 @@ use bytemuck::{Pod, Zeroable};
 use super::{
     indices::{Indices, Repaint},
     lzw::{Place, StringParser, TABLE_SIZE},
-    nearest::distance,
 };
-use crate::base::{Raster, Rgba};
+use crate::{
+    base::{Raster, Rgba},
+    encode::quantize::distance,
+};
 
 /// How much more an error counts in a flat area, where it shows as a speck.
 const FLAT_WEIGHT: u8 = 3;

@@ -10,20 +10,16 @@ mod colors;
 mod compress;
 mod disposal;
 mod file;
-mod fit;
 mod flat;
 mod gaps;
-mod histogram;
 mod image;
 mod indices;
 mod local_palette;
 mod lossy;
 mod lzw;
 mod method;
-mod nearest;
 mod pack;
 mod quality;
-mod quantize;
 mod reduced;
 mod runs;
 mod sampler;
@@ -32,22 +28,23 @@ mod table;
 
 use std::sync::{Arc, Mutex};
 
-use self::{file::GifFile, image::ImageEncoder, quality::Loss, strategy::GifSource};
-use super::{Commit, Encoder, Finished, Frame, FrameChoice, FrameSupply, Needs, Setup, Writer};
+use self::{file::GifFile, image::ImageEncoder, strategy::GifSource};
+use super::{
+    Commit, Encoder, Finished, Frame, FrameChoice, FrameSupply, Needs, Setup, Writer,
+    fit::{self, Loss, Shrinkable},
+};
 use crate::{
     base::{Result, lock, unlock, words},
-    output::{Sink, Target},
+    output::{Output, Sink, Target},
 };
 
 /// Begins a GIF, after looking at the frames that its settings call for.
-pub(super) fn open(target: &Target, setup: &Setup, supply: &dyn FrameSupply) -> Result<Box<dyn Writer>> {
-    let sink = Sink::open(target, false)?;
+pub(super) fn open(output: &Output, setup: &Setup, supply: &dyn FrameSupply) -> Result<Box<dyn Writer>> {
     let source = GifSource::new(setup, supply)?;
-    let loss = setup.settings.quality.map_or(Loss::NONE, Loss::of_quality);
-    Ok(match setup.settings.max_size {
-        Some(limit) => Box::new(fit::within(limit, loss, sink, &source)?),
-        None => Box::new(Gif::new(sink, source.at_loss(loss)?)?),
-    })
+    match setup.settings.max_size {
+        Some(limit) => fit::within(limit, &source, output, setup, supply),
+        None => source.open(source.start(), &output.target),
+    }
 }
 
 struct Gif {
@@ -56,8 +53,8 @@ struct Gif {
 }
 
 impl Gif {
-    fn new(sink: Sink, images: Arc<ImageEncoder>) -> Result<Self> {
-        let file = GifFile::new(sink, &images.setup, &images.colors.global())?;
+    fn new(target: &Target, images: Arc<ImageEncoder>) -> Result<Self> {
+        let file = GifFile::new(Sink::open(target, false)?, &images.setup, &images.colors.global())?;
         Ok(Self { images, file: Mutex::new(file) })
     }
 }
@@ -72,7 +69,7 @@ impl Encoder for Gif {
     }
 
     fn frames(&self) -> FrameChoice {
-        self.images.clock.frames()
+        self.images.shown.choice()
     }
 
     fn encode<'a>(&'a self, frame: &Frame) -> Result<Commit<'a>> {
@@ -85,22 +82,17 @@ impl Encoder for Gif {
 impl Writer for Gif {
     fn finish(self: Box<Self>) -> Result<Finished> {
         let mut finished = unlock(self.file).finish()?;
-        let ImageEncoder { loss, clock, setup, .. } = &*self.images;
+        let ImageEncoder { loss, shown, setup, .. } = &*self.images;
         if *loss != Loss::NONE {
             finished.exact = false;
             finished.losses.push(format!("quality {}", loss.quality()));
         }
-        if clock.too_brief > 0 {
-            finished.losses.push(format!("{} dropped for GIF's 50 fps", words::count(clock.too_brief, "frame")));
+        if shown.too_brief > 0 {
+            finished.losses.push(format!("{} dropped for GIF's 50 fps", words::count(shown.too_brief, "frame")));
         }
-        if clock.thinned > 0 {
-            let dropped = words::count(clock.thinned, "frame");
-            let rate = clock.shown.len() as f64 / setup.timeline.duration().seconds();
-            let advice = if setup.zoom > 1 { "a lower zoom" } else { "a smaller size" };
-            finished.losses.push(format!("{dropped} dropped to fit, leaving {rate:.1} fps ({advice} keeps more)"));
-        }
+        finished.losses.extend(shown.loss(setup));
         // What the user asked to lose needs no advice.
-        if let Some(last) = finished.losses.last_mut().filter(|_| *loss == Loss::NONE && clock.thinned == 0) {
+        if let Some(last) = finished.losses.last_mut().filter(|_| *loss == Loss::NONE && shown.thinned == 0) {
             last.push_str(" (.apng and .webp keep everything)");
         }
         Ok(finished)

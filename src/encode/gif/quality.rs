@@ -1,19 +1,13 @@
 //! What a quality below 100 gives up.
 
-use crate::encode::Quality;
+use crate::encode::{Quality, fit::Loss};
 
 /// The error that one more pixel in an LZW string may add at the lowest quality, as a distance between colours.
 const LARGEST_DISTANCE: f64 = 75.0;
 /// At the lowest quality, a palette is this many times smaller, plus one.
 const PALETTE_SHRINKAGE: f64 = 2.5;
 
-/// How much a GIF may lose: from 0, which is nothing, to 1.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub(super) struct Loss(pub f64);
-
 impl Loss {
-    pub const NONE: Self = Self(0.0);
-
     pub fn of_quality(quality: Quality) -> Self {
         Self(f64::from(100 - quality.get()) / 100.0)
     }

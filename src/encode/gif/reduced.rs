@@ -13,13 +13,14 @@ use super::{
     flat::{flat_areas, is_within_tolerance},
     indices::{Indices, Repaint},
     local_palette::GlobalEntries,
-    nearest::{Nearest, NearestTable, distance},
-    quantize::{PaletteRequest, quantize},
     sampler::ColorSamples,
 };
 use crate::{
     base::{Pixmap, Raster, Rgba},
-    encode::Setup,
+    encode::{
+        Setup,
+        quantize::{Nearest, NearestTable, PaletteRequest, distance, quantize},
+    },
 };
 
 /// A colour this near its entry, as a squared distance, is never thought badly served: 4 levels on each channel.
@@ -73,7 +74,7 @@ impl ReducedColors {
             in_parallel: true,
             level,
         };
-        let (quantized, table) = rayon::join(|| quantize(&request), NearestTable::default);
+        let (quantized, table) = rayon::join(|| quantize::<3>(&request), NearestTable::default);
         // The samples miss the rarest colours, which lie a little further out.
         let furthest = (quantized.worst * 3 / 2).max(NEAR_ENOUGH);
         let nearest = Nearest::new(&quantized.colors, furthest, table, level);

@@ -5,7 +5,6 @@ use std::{cmp::Reverse, sync::Arc};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    clock::GifClock,
     colors::{ColorMode, ExactColors, index_with, index_without_transparency, one_bit_alpha},
     flat::flat_areas,
     indices::{Indices, Repaint, Screen},
@@ -13,7 +12,7 @@ use super::{
 };
 use crate::{
     base::{Palette, Pixmap, Raster, Rect, Result, Rgba},
-    encode::{Frame, FrameSupply, SampledFrame, Setup},
+    encode::{Frame, FrameSupply, SampledFrame, Setup, quantize::scattered_pixels, shown::ShownFrames},
 };
 
 /// How many frames are sampled, evenly spaced. Whatever shows only between them is sampled from its art.
@@ -71,11 +70,11 @@ struct FrameColors {
 }
 
 impl Samples {
-    pub fn take(setup: &Setup, clock: &GifClock, supply: &dyn FrameSupply) -> Result<(Self, Vec<Activity>)> {
+    pub fn take(setup: &Setup, shown: &ShownFrames, supply: &dyn FrameSupply) -> Result<(Self, Vec<Activity>)> {
         // Indices are sampled only to save bytes, which is not worth a long simulation.
         let reach = if setup.palette.is_some() { setup.quick_frames } else { usize::MAX };
-        let last = reach.min(clock.shown.len()) - 1;
-        let mut places: Vec<_> = (0..SAMPLED_FRAMES).map(|n| clock.sample(n * last / (SAMPLED_FRAMES - 1))).collect();
+        let last = reach.min(shown.count()) - 1;
+        let mut places: Vec<_> = (0..SAMPLED_FRAMES).map(|n| shown.sample(n * last / (SAMPLED_FRAMES - 1))).collect();
         places.dedup();
 
         let mut changes = Vec::new();
@@ -204,7 +203,8 @@ impl FrameColors {
         let fits_with_transparent =
             index_with(&repaint, &mut indices, |color, is_changed| if is_changed { exact.add(color) } else { Some(0) });
 
-        let pixels = scattered_pixels(picture);
+        let sampled = scattered_pixels(frame.picture, PIXELS_PER_FRAME).into_iter().map(one_bit_alpha);
+        let pixels: Vec<Rgba> = sampled.filter(|pixel| pixel.a != 0).collect();
         let mut distinct = FxHashSet::default();
         let is_rich = pixels.iter().any(|&pixel| distinct.insert(pixel) && distinct.len() > RICH_COLORS);
         let old_picture = frame.previous.and_then(|(old, _)| old.rgba());
@@ -223,16 +223,4 @@ impl FrameColors {
             is_rich,
         }
     }
-}
-
-/// Opaque pixels from all over a picture.
-fn scattered_pixels(picture: &Pixmap) -> Vec<Rgba> {
-    /// 2³² divided by the golden ratio. Its multiples never fall in step with a pattern in the art.
-    const GOLDEN: u32 = 0x9e37_79b1;
-    let groups = picture.pixels().chunks(picture.size().area().div_ceil(PIXELS_PER_FRAME));
-    let pick = |(group, number): (&[Rgba], u32)| {
-        let offset = (u64::from(number.wrapping_mul(GOLDEN)) * group.len() as u64) >> 32;
-        one_bit_alpha(group[offset as usize])
-    };
-    groups.zip(0..).map(pick).filter(|pixel| pixel.a != 0).collect()
 }

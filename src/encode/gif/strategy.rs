@@ -1,18 +1,27 @@
 //! Settles how a GIF is encoded, by trying the choices on sampled frames.
 
-use std::{cell::Cell, collections::BTreeMap, sync::Arc};
+use std::{
+    cell::{Cell, RefCell},
+    collections::BTreeMap,
+    sync::Arc,
+};
 
 use super::{
+    Gif,
     clock::GifClock,
     disposal::DisposalPlan,
     image::ImageEncoder,
     method::Precedent,
-    quality::Loss,
     sampler::{Activity, Samples},
 };
 use crate::{
     base::Result,
-    encode::{Frame, FrameSupply, Setup},
+    encode::{
+        Frame, FrameSupply, Setup, Writer,
+        fit::{Compromise, Loss, Shrinkable},
+        shown::{ShownFrames, SizeEstimate},
+    },
+    output::Target,
 };
 
 /// A frame on which methods of compression are tried stands for at most about this many,
@@ -21,64 +30,61 @@ const FRAMES_PER_PRECEDENT: usize = 64;
 const WIDEST_SPREAD: usize = 2;
 /// A shorter animation has none, since its frames can afford to search for themselves.
 const FEWEST_FRAMES_FOR_PRECEDENTS: usize = 12;
-/// A size is estimated from one frame in this many, within these bounds.
-const FRAMES_PER_SAMPLE: usize = 16;
-const FEWEST_SAMPLES: usize = 4;
-const MOST_SAMPLES: usize = 24;
 /// The header, the loop count and our signature.
 const FILE_OVERHEAD: usize = 60;
 
 /// What is needed to make an encoder for any quality and any number of frames.
 pub(super) struct GifSource<'a> {
-    pub supply: &'a dyn FrameSupply,
-    pub samples: Samples,
+    supply: &'a dyn FrameSupply,
+    samples: Samples,
+    /// What the settings ask to be lost, if that gains anything.
+    least_loss: Loss,
     /// The encoder that loses nothing beyond what the format must.
-    pub lossless: Arc<ImageEncoder>,
+    lossless: Arc<ImageEncoder>,
     /// Its size, from when that is first needed.
     lossless_size: Cell<Option<SizeEstimate>>,
-}
-
-/// In bytes.
-#[derive(Clone, Copy)]
-pub(super) struct SizeEstimate {
-    pub first_frame: f64,
-    whole: f64,
+    /// The encoder that was made last. It is often the one that is wanted next.
+    latest: RefCell<Arc<ImageEncoder>>,
 }
 
 impl<'a> GifSource<'a> {
     pub fn new(setup: &Setup, supply: &'a dyn FrameSupply) -> Result<Self> {
         let clock = GifClock::new(&setup.timeline);
-        let (samples, activity) = Samples::take(setup, &clock, supply)?;
+        let shown = clock.shown(setup);
+        let (samples, activity) = Samples::take(setup, &shown, supply)?;
         let mut lossless = ImageEncoder {
             setup: setup.clone(),
             colors: Arc::new(samples.color_mode(Loss::NONE.colors(), setup)),
-            disposal: plan_disposal(setup, &clock, supply)?,
+            disposal: plan_disposal(setup, &shown, supply)?,
             clock,
+            shown,
             precedents: Vec::new(),
             loss: Loss::NONE,
             spared: None,
             spare: Arc::default(),
         };
         lossless.precedents = precedents(&lossless, activity, supply)?;
-        Ok(Self { supply, samples, lossless: Arc::new(lossless), lossless_size: Cell::new(None) })
-    }
-
-    /// An encoder for a quality, unless that would gain nothing, as it may not on pixel art.
-    pub fn at_loss(&self, loss: Loss) -> Result<Arc<ImageEncoder>> {
-        let lossy = self.encoder(loss, self.lossless.clock.shown.len())?;
-        let always_gains = loss == Loss::NONE || matches!(self.samples, Samples::Reduced(_));
-        if always_gains || self.estimate(&lossy)? < self.estimate(&self.lossless)? {
-            return Ok(lossy);
+        let lossless = Arc::new(lossless);
+        let least_loss = setup.settings.quality.map_or(Loss::NONE, Loss::of_quality);
+        let latest = RefCell::new(lossless.clone());
+        let mut source = Self { supply, samples, least_loss, lossless, lossless_size: Cell::new(None), latest };
+        // On pixel art, a lower quality may gain nothing.
+        let may_not_gain = least_loss != Loss::NONE && !source.is_painting();
+        if may_not_gain && source.estimate(source.start())?.whole >= source.lossless_size()?.whole {
+            source.least_loss = Loss::NONE;
         }
-        Ok(self.lossless.clone())
+        Ok(source)
     }
 
-    /// An encoder that shows only so many `frames`.
-    pub fn encoder(&self, loss: Loss, frames: usize) -> Result<Arc<ImageEncoder>> {
+    fn encoder(&self, Compromise { loss, frames }: Compromise) -> Result<Arc<ImageEncoder>> {
+        let is_wanted = |encoder: &Arc<ImageEncoder>| encoder.loss == loss && encoder.shown.count() == frames;
+        if let Some(known) = [self.lossless.clone(), self.latest.borrow().clone()].into_iter().find(is_wanted) {
+            return Ok(known);
+        }
         let mut encoder = ImageEncoder::clone(&self.lossless);
-        if frames < encoder.clock.shown.len() {
-            encoder.clock = encoder.clock.thinned_to(frames);
-            encoder.disposal = plan_disposal(&encoder.setup, &encoder.clock, self.supply)?;
+        if frames < encoder.shown.count() {
+            encoder.shown = encoder.shown.thinned_to(frames);
+            encoder.disposal = plan_disposal(&encoder.setup, &encoder.shown, self.supply)?;
         }
         if loss != Loss::NONE {
             encoder.loss = loss;
@@ -87,45 +93,53 @@ impl<'a> GifSource<'a> {
             let SizeEstimate { first_frame, whole } = self.lossless_size()?;
             encoder.spared = (2.0 * first_frame < whole).then(|| Arc::new(self.supply.backdrop()));
         }
-        Ok(Arc::new(encoder))
+        let encoder = Arc::new(encoder);
+        self.latest.replace(encoder.clone());
+        Ok(encoder)
     }
 
-    /// About how many bytes a whole file would take.
-    pub fn estimate(&self, encoder: &ImageEncoder) -> Result<f64> {
-        let is_lossless = encoder.loss == Loss::NONE && encoder.clock.thinned == 0;
-        Ok(if is_lossless { self.lossless_size()? } else { self.sampled_size(encoder)? }.whole)
-    }
-
-    pub fn lossless_size(&self) -> Result<SizeEstimate> {
+    fn lossless_size(&self) -> Result<SizeEstimate> {
         let size = self.lossless_size.get().map_or_else(|| self.sampled_size(&self.lossless), Ok)?;
         self.lossless_size.set(Some(size));
         Ok(size)
     }
 
     fn sampled_size(&self, encoder: &ImageEncoder) -> Result<SizeEstimate> {
-        let later_frames = encoder.clock.shown.len() - 1;
-        let count = (later_frames / FRAMES_PER_SAMPLE).clamp(FEWEST_SAMPLES, MOST_SAMPLES).min(later_frames);
-        // The first frame is unlike the rest.
-        let mut samples = vec![encoder.clock.sample(0)];
-        samples.extend(encoder.clock.spread_samples(count, encoder.clock.shown.len()));
         let stored_bytes = |frame: &Frame| {
             let image = encoder.image(frame);
             if image.repeats && !encoder.setup.settings.keep_duplicates { 0 } else { image.bytes() }
         };
-        let sizes = self.supply.sample(samples, &stored_bytes)?;
-        let once = FILE_OVERHEAD + 3 * encoder.colors.global().len().next_power_of_two() + sizes[0];
-        let mean = sizes[1..].iter().sum::<usize>() as f64 / count.max(1) as f64;
-        Ok(SizeEstimate { first_frame: once as f64, whole: once as f64 + mean * later_frames as f64 })
+        let overhead = FILE_OVERHEAD + 3 * encoder.colors.global().len().next_power_of_two();
+        encoder.shown.estimate(self.supply, overhead, &stored_bytes)
     }
 }
 
-fn plan_disposal(setup: &Setup, clock: &GifClock, supply: &dyn FrameSupply) -> Result<Option<Arc<DisposalPlan>>> {
-    setup.has_alpha.then(|| DisposalPlan::new(setup, clock, supply).map(Arc::new)).transpose()
+impl Shrinkable for GifSource<'_> {
+    fn start(&self) -> Compromise {
+        Compromise { loss: self.least_loss, frames: self.lossless.shown.count() }
+    }
+
+    fn is_painting(&self) -> bool {
+        matches!(self.samples, Samples::Reduced(_))
+    }
+
+    fn estimate(&self, compromise: Compromise) -> Result<SizeEstimate> {
+        let encoder = self.encoder(compromise)?;
+        if Arc::ptr_eq(&encoder, &self.lossless) { self.lossless_size() } else { self.sampled_size(&encoder) }
+    }
+
+    fn open(&self, compromise: Compromise, target: &Target) -> Result<Box<dyn Writer>> {
+        Ok(Box::new(Gif::new(target, self.encoder(compromise)?)?))
+    }
+}
+
+fn plan_disposal(setup: &Setup, shown: &ShownFrames, supply: &dyn FrameSupply) -> Result<Option<Arc<DisposalPlan>>> {
+    setup.has_alpha.then(|| DisposalPlan::new(setup, shown, supply).map(Arc::new)).transpose()
 }
 
 /// Tries methods of compression on one of each group of samples that change about as much.
 fn precedents(encoder: &ImageEncoder, mut samples: Vec<Activity>, supply: &dyn FrameSupply) -> Result<Vec<Precedent>> {
-    let frames = encoder.clock.shown.len();
+    let frames = encoder.shown.count();
     samples.retain(|sample| sample.at.previous.is_some() && sample.changed > 0);
     if frames < FEWEST_FRAMES_FOR_PRECEDENTS || samples.is_empty() {
         return Ok(Vec::new());

@@ -4,7 +4,9 @@ use std::path::Path;
 
 use fearless_simd::Level;
 
-use super::{AFTER_SIGNATURE, Effort, FRAMING_BYTES, PngColorType, compress, ending, header, signature_chunk_start};
+use super::{
+    AFTER_SIGNATURE, Effort, FRAMING_BYTES, PngColorType, PngFrames, compress, ending, header, signature_chunk_start,
+};
 use crate::{
     base::{Result, png_chunk},
     encode::{
@@ -20,6 +22,14 @@ pub(super) type ExtraChunk = ([u8; 4], Vec<u8>);
 
 /// Makes a chunk to follow the last frame, given the file as it is up to there.
 type LastChunk = Box<dyn FnOnce(&Path) -> Result<Vec<u8>> + Send>;
+
+/// Begins an APNG, or a plain PNG if there is one frame.
+pub(in crate::encode) fn still_or_animated(target: &Target, setup: &Setup) -> Result<Box<dyn Writer>> {
+    match setup.timeline.extent.range.len() {
+        1 => Ok(Box::new(PngFrames::new(target, setup, Effort::Thorough)?)),
+        _ => apng(target, setup, Vec::new()),
+    }
+}
 
 /// Begins an APNG, which carries its timing even if it has one frame. `extra_chunks` go before the first image.
 pub(crate) fn apng(target: &Target, setup: &Setup, extra_chunks: Vec<ExtraChunk>) -> Result<Box<dyn Writer>> {
@@ -58,7 +68,7 @@ fn animation_control(frames: usize, plays: u32) -> Vec<u8> {
 }
 
 /// An APNG file that is being written.
-struct ApngContainer {
+pub(in crate::encode) struct ApngContainer {
     sink: Sink,
     /// Where `acTL` is in the file. It is rewritten at the end, when the number of frames is known.
     control_offset: u64,

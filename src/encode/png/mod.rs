@@ -13,6 +13,7 @@ mod still;
 mod thorough;
 
 pub(crate) use animation::apng;
+pub(super) use animation::{ApngContainer, still_or_animated};
 #[cfg(feature = "golden")]
 pub(crate) use digest::{DigestedFile, FrameHasher, apng_with_digest};
 use fearless_simd::Level;

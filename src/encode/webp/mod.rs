@@ -64,7 +64,7 @@ pub(super) fn webp(target: &Target, setup: &Setup) -> Result<Box<dyn Writer>> {
 }
 
 /// A WebP file that is being written.
-struct WebpContainer {
+pub(super) struct WebpContainer {
     sink: Sink,
     /// If not, its one image is stored bare, with no position or delay.
     is_animated: bool,

@@ -5,16 +5,25 @@
 //!
 //! Floats are only added, multiplied, divided, rooted and compared, in a fixed order, so every machine agrees.
 
+mod alpha;
+mod histogram;
+mod nearest;
+
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use super::{
-    flat::FLAT_TOLERANCE,
-    histogram::{ColorCount, histogram},
+use self::histogram::{ColorCount, histogram};
+pub(super) use self::{
+    alpha::AlphaPalette,
+    histogram::scattered_pixels,
+    nearest::{Nearest, NearestTable, distance},
 };
 use crate::base::Rgba;
+
+/// A flat colour is shown within this many levels on each channel.
+pub(super) const FLAT_TOLERANCE: u8 = 8;
 
 /// How many of the entries nearest its own a colour may move to in one pass.
 const NEIGHBORS: usize = 16;
@@ -32,9 +41,11 @@ const ANCHOR_BEYOND: f32 = FLAT_TOLERANCE as f32 / 2.0;
 /// Flat colours may take no more than one entry in this many, so that the rest of the picture keeps the others.
 const ANCHOR_SHARE: usize = 2;
 
-type Color3 = [f32; 3];
+/// Red, green, blue and, if `N` is 4, alpha.
+type Levels<const N: usize> = [f32; N];
 
 /// What a palette is chosen for.
+#[derive(Clone, Copy)]
 pub(super) struct PaletteRequest<'a> {
     /// A fair sample of the pixels to be served. Not empty.
     pub pixels: &'a [Rgba],
@@ -58,8 +69,8 @@ pub(super) struct Quantized {
 
 /// A colour of the histogram, and the centre that serves it.
 #[derive(Clone, Copy)]
-struct Member {
-    color: Color3,
+struct Member<const N: usize> {
+    color: Levels<N>,
     weight: f32,
     center: u8,
     /// The squared distance to that centre.
@@ -68,18 +79,19 @@ struct Member {
 
 /// A palette entry in the making.
 #[derive(Clone, Copy)]
-struct Center {
-    color: Color3,
+struct Center<const N: usize> {
+    color: Levels<N>,
     /// The total weight of its members.
     weight: f32,
     is_fixed: bool,
 }
 
-pub(super) fn quantize(request: &PaletteRequest) -> Quantized {
-    let mut members: Vec<Member> = histogram(request.pixels).into_iter().map(Member::new).collect();
-    let mut centers: Vec<Center> = request.given.iter().map(|&color| Center::fixed(color)).collect();
+/// Looks at the first `N` channels: 3 for an opaque palette, or 4.
+pub(super) fn quantize<const N: usize>(request: &PaletteRequest) -> Quantized {
+    let mut members: Vec<Member<N>> = histogram(request.pixels).into_iter().map(Member::new).collect();
+    let mut centers: Vec<Center<N>> = request.given.iter().map(|&color| Center::fixed(color)).collect();
     for group in split(&mut members, request.size - centers.len()) {
-        let mut sum = WeightedSum::default();
+        let mut sum = WeightedSum::<N>::ZERO;
         for member in &mut members[group] {
             member.center = centers.len() as u8;
             sum.add(member.color, member.weight);
@@ -90,37 +102,38 @@ pub(super) fn quantize(request: &PaletteRequest) -> Quantized {
     anchor_flat_colors(&mut members, &mut centers, request);
     refine(&mut members, &mut centers, LAST_PASSES, request);
 
-    let rounded = |center: &Center| {
-        let [r, g, b] = center.color.map(|level| (level + 0.5) as u8);
-        Rgba::new(r, g, b, 255)
+    let rounded = |center: &Center<N>| {
+        Rgba::from(std::array::from_fn(|channel| center.color.get(channel).map_or(255, |level| (level + 0.5) as u8)))
     };
     let worst = members.iter().map(|member| member.error as u32).max().unwrap_or(0);
     Quantized { colors: centers.iter().map(rounded).collect(), worst }
 }
 
-impl Member {
-    fn new(ColorCount { color, count }: ColorCount) -> Self {
+impl<const N: usize> Member<N> {
+    fn new(ColorCount { color, count }: ColorCount<N>) -> Self {
         // The count to the power of 3/4: a sky 10,000 times as large as a sprite counts 1,000 times as much.
         let root = (count as f32).sqrt();
         Self { color, weight: root * root.sqrt(), center: 0, error: 0.0 }
     }
 }
 
-impl Center {
+impl<const N: usize> Center<N> {
     fn fixed(color: Rgba) -> Self {
-        Self { color: [color.r, color.g, color.b].map(f32::from), weight: 0.0, is_fixed: true }
+        Self { color: std::array::from_fn(|channel| color.channels()[channel].into()), weight: 0.0, is_fixed: true }
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct WeightedSum {
-    color: Color3,
+#[derive(Clone, Copy)]
+struct WeightedSum<const N: usize> {
+    color: Levels<N>,
     weight: f32,
 }
 
-impl WeightedSum {
+impl<const N: usize> WeightedSum<N> {
+    const ZERO: Self = Self { color: [0.0; N], weight: 0.0 };
+
     #[inline]
-    fn add(&mut self, color: Color3, weight: f32) {
+    fn add(&mut self, color: Levels<N>, weight: f32) {
         self.absorb(&Self { color: color.map(|level| level * weight), weight });
     }
 
@@ -130,19 +143,19 @@ impl WeightedSum {
         self.weight += other.weight;
     }
 
-    fn mean(&self) -> Color3 {
+    fn mean(&self) -> Levels<N> {
         self.color.map(|sum| sum / self.weight)
     }
 }
 
 #[inline(always)]
-fn squared_distance(a: Color3, b: Color3) -> f32 {
-    let [r, g, b] = [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
-    r * r + g * g + b * b
+fn squared_distance<const N: usize>(a: Levels<N>, b: Levels<N>) -> f32 {
+    let square = |channel: usize| (a[channel] - b[channel]) * (a[channel] - b[channel]);
+    (1..N).fold(square(0), |sum, channel| sum + square(channel))
 }
 
 /// The weighted squared error that is added when two groups share one centre (Ward's criterion).
-fn merging_cost(a: Color3, a_weight: f32, b: Color3, b_weight: f32) -> f32 {
+fn merging_cost<const N: usize>(a: Levels<N>, a_weight: f32, b: Levels<N>, b_weight: f32) -> f32 {
     squared_distance(a, b) * a_weight * b_weight / (a_weight + b_weight).max(f32::MIN_POSITIVE)
 }
 
@@ -157,7 +170,7 @@ struct Split {
 }
 
 /// Sorts members into at most `most` groups, by halving whichever gains most.
-fn split(members: &mut [Member], most: usize) -> Vec<Range<usize>> {
+fn split<const N: usize>(members: &mut [Member<N>], most: usize) -> Vec<Range<usize>> {
     let mut groups = vec![(0..members.len(), best_split(members))];
     while groups.len() < most {
         let gain = |group: usize| groups[group].1.gain;
@@ -178,12 +191,12 @@ fn split(members: &mut [Member], most: usize) -> Vec<Range<usize>> {
     groups.into_iter().map(|(group, _)| group).collect()
 }
 
-fn best_split(members: &[Member]) -> Split {
-    let mut by_level = [[WeightedSum::default(); 256]; 3];
-    let mut lowest = [255; 3];
-    let mut highest = [0; 3];
+fn best_split<const N: usize>(members: &[Member<N>]) -> Split {
+    let mut by_level = [[WeightedSum::<N>::ZERO; 256]; N];
+    let mut lowest = [255; N];
+    let mut highest = [0; N];
     for member in members {
-        for channel in 0..3 {
+        for channel in 0..N {
             let level = usize::from(member.color[channel] as u8);
             by_level[channel][level].add(member.color, member.weight);
             lowest[channel] = level.min(lowest[channel]);
@@ -198,7 +211,7 @@ fn best_split(members: &[Member]) -> Split {
             let above = from_level[level + 1];
             from_level[level].absorb(&above);
         }
-        let mut lower = WeightedSum::default();
+        let mut lower = WeightedSum::<N>::ZERO;
         for level in lowest[channel]..highest[channel] {
             lower.absorb(&sums[level]);
             let upper = from_level[level + 1];
@@ -212,14 +225,18 @@ fn best_split(members: &[Member]) -> Split {
 }
 
 /// Gives an entry to each flat colour that has none near, in place of the centre that is missed least.
-fn anchor_flat_colors(members: &mut [Member], centers: &mut Vec<Center>, request: &PaletteRequest) {
+fn anchor_flat_colors<const N: usize>(
+    members: &mut [Member<N>],
+    centers: &mut Vec<Center<N>>,
+    request: &PaletteRequest,
+) {
     let mut room = (request.size - request.given.len()).div_ceil(ANCHOR_SHARE);
     // Each centre's place is taken at most once, so one look-up finds where its members go.
     let mut successors: [u8; 256] = std::array::from_fn(|center| center as u8);
     let mut dispensable = None;
     for &color in request.flat {
         let anchor = Center::fixed(color);
-        let is_near = |center: &Center| (0..3).all(|c| (center.color[c] - anchor.color[c]).abs() <= ANCHOR_BEYOND);
+        let is_near = |center: &Center<N>| (0..N).all(|c| (center.color[c] - anchor.color[c]).abs() <= ANCHOR_BEYOND);
         if room == 0 || centers.iter().any(is_near) {
             continue;
         }
@@ -238,7 +255,7 @@ fn anchor_flat_colors(members: &mut [Member], centers: &mut Vec<Center>, request
 }
 
 /// Centres that can give up their members to another, with that other, the cheapest last. No successor is given up.
-fn dispensable_centers(centers: &[Center]) -> Vec<(usize, usize)> {
+fn dispensable_centers<const N: usize>(centers: &[Center<N>]) -> Vec<(usize, usize)> {
     let mut merges = Vec::new();
     for (index, center) in centers.iter().enumerate().filter(|(_, center)| !center.is_fixed) {
         let others = (0..centers.len()).filter(|&other| other != index);
@@ -263,13 +280,18 @@ fn dispensable_centers(centers: &[Center]) -> Vec<(usize, usize)> {
 }
 
 /// Passes of k-means. The members' errors are left as they were before the centres last moved.
-fn refine(members: &mut [Member], centers: &mut [Center], passes: usize, request: &PaletteRequest) {
+fn refine<const N: usize>(
+    members: &mut [Member<N>],
+    centers: &mut [Center<N>],
+    passes: usize,
+    request: &PaletteRequest,
+) {
     let least_share = if request.in_parallel { 1 } else { usize::MAX };
     let neighbors: Vec<[u8; NEIGHBORS]> =
         centers.par_iter().with_min_len(least_share).map(|center| nearest_centers(centers, center.color)).collect();
     for pass in 0..passes {
-        let neighborhoods: Vec<Neighborhood> = neighbors.iter().map(|&of| Neighborhood::new(of, centers)).collect();
-        let reassign_chunk = |chunk: &mut [Member]| dispatch!(request.level, _ => reassign(chunk, &neighborhoods));
+        let neighborhoods: Vec<Neighborhood<N>> = neighbors.iter().map(|&of| Neighborhood::new(of, centers)).collect();
+        let reassign_chunk = |chunk: &mut [Member<N>]| dispatch!(request.level, _ => reassign(chunk, &neighborhoods));
         members.par_chunks_mut(CHUNK).with_min_len(least_share).for_each(reassign_chunk);
         let overshoot = if pass + 2 < passes { OVERSHOOT } else { 0.0 };
         move_centers(members, centers, overshoot);
@@ -277,7 +299,7 @@ fn refine(members: &mut [Member], centers: &mut [Center], passes: usize, request
 }
 
 /// Moves each centre toward its members, and most toward those that it serves worst.
-fn move_centers(members: &[Member], centers: &mut [Center], overshoot: f32) {
+fn move_centers<const N: usize>(members: &[Member<N>], centers: &mut [Center<N>], overshoot: f32) {
     let mut total_error = 0.0;
     let mut total_weight = 0.0;
     for member in members {
@@ -285,7 +307,7 @@ fn move_centers(members: &[Member], centers: &mut [Center], overshoot: f32) {
         total_weight += member.weight;
     }
     let doubling_error = (DOUBLING_ERROR * total_error / total_weight).max(1.0);
-    let mut sums = [WeightedSum::default(); 256];
+    let mut sums = [WeightedSum::<N>::ZERO; 256];
     for member in members {
         sums[usize::from(member.center)].add(member.color, member.weight * (doubling_error + member.error));
     }
@@ -301,11 +323,11 @@ fn move_centers(members: &[Member], centers: &mut [Center], overshoot: f32) {
 
 /// A squared distance with an index in its low bits, so that the least of several names the nearest.
 #[inline(always)]
-fn ranked(a: Color3, b: Color3, index: u8) -> i32 {
+fn ranked<const N: usize>(a: Levels<N>, b: Levels<N>, index: u8) -> i32 {
     squared_distance(a, b).to_bits() as i32 & !0xff | i32::from(index)
 }
 
-fn nearest_centers(centers: &[Center], color: Color3) -> [u8; NEIGHBORS] {
+fn nearest_centers<const N: usize>(centers: &[Center<N>], color: Levels<N>) -> [u8; NEIGHBORS] {
     let mut ranks: Vec<i32> = centers.iter().zip(0..).map(|(other, index)| ranked(other.color, color, index)).collect();
     if ranks.len() > NEIGHBORS {
         ranks.select_nth_unstable(NEIGHBORS);
@@ -314,26 +336,27 @@ fn nearest_centers(centers: &[Center], color: Color3) -> [u8; NEIGHBORS] {
 }
 
 /// The centres around one centre, channel by channel, so that a member is measured against all of them at once.
-struct Neighborhood {
+struct Neighborhood<const N: usize> {
     centers: [u8; NEIGHBORS],
-    channels: [[f32; NEIGHBORS]; 3],
+    channels: [[f32; NEIGHBORS]; N],
 }
 
-impl Neighborhood {
-    fn new(indices: [u8; NEIGHBORS], centers: &[Center]) -> Self {
+impl<const N: usize> Neighborhood<N> {
+    fn new(indices: [u8; NEIGHBORS], centers: &[Center<N>]) -> Self {
         let channel = |channel: usize| indices.map(|index| centers[usize::from(index)].color[channel]);
-        Self { centers: indices, channels: [0, 1, 2].map(channel) }
+        Self { centers: indices, channels: std::array::from_fn(channel) }
     }
 }
 
 /// Moves each member to the nearest centre around its own.
 #[inline(always)]
-fn reassign(members: &mut [Member], neighborhoods: &[Neighborhood]) {
+fn reassign<const N: usize>(members: &mut [Member<N>], neighborhoods: &[Neighborhood<N>]) {
     for member in members {
-        let Neighborhood { centers, channels: [r, g, b] } = &neighborhoods[usize::from(member.center)];
+        let Neighborhood { centers, channels } = &neighborhoods[usize::from(member.center)];
         let mut nearest = i32::MAX;
         for n in 0..NEIGHBORS {
-            nearest = nearest.min(ranked([r[n], g[n], b[n]], member.color, centers[n]));
+            nearest =
+                nearest.min(ranked(std::array::from_fn(|channel| channels[channel][n]), member.color, centers[n]));
         }
         member.center = nearest as u8;
         member.error = f32::from_bits(nearest as u32);

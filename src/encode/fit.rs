@@ -1,18 +1,17 @@
-//! Finds the best GIF that fits a limit on size.
+//! Finds the best file that fits a limit on size.
 //!
-//! The things that can be given up are put in order, as a path from the lossless GIF to the poorest that is still worth
-//! watching. Estimates from a few frames find the place on that path, and a whole encoding checks it.
+//! The things that can be given up are put in order, as a path from the lossless file to the poorest that is still
+//! worth watching. Estimates from a few frames find the place on that path, and a whole encoding checks it.
 
 use std::{
     io::{self, Write},
     sync::{Arc, Mutex},
 };
 
-use super::{Gif, image::ImageEncoder, quality::Loss, sampler::Samples, strategy::GifSource};
+use super::{Finished, FrameSupply, Setup, Writer, shown::SizeEstimate};
 use crate::{
     base::{ByteSize, Diagnostic, Error, ErrorKind, Result, Size, Time, lock, words},
-    encode::{Finished, Setup, Writer},
-    output::{Sink, Target},
+    output::{Output, Sink, Target},
 };
 
 /// A file is near enough if it takes this share of the limit. The search aims a little under the limit itself.
@@ -22,7 +21,7 @@ const AIM: f64 = 0.96;
 const ESTIMATE_SLACK: f64 = 0.02;
 const MOST_ESTIMATES: usize = 6;
 const MOST_ENCODINGS: usize = 12;
-/// Estimates are rough, so the lossless GIF is tried whole if it is thought to be up to this many times too large.
+/// Estimates are rough, so the lossless file is tried whole if it is thought to be up to this many times too large.
 const WORTH_TRYING: f64 = 1.25;
 
 /// Up to this loss, a lower quality looks better than a lower frame rate. Specks show sooner in art of a few colours.
@@ -40,12 +39,33 @@ const ADVICE_MARGIN: f64 = 0.8;
 /// Shrinking makes new colours, which can take this many times the bytes.
 const COST_OF_AVERAGING: f64 = 1.6;
 
-/// What a GIF gives up.
+/// How much of its colour a file may lose: from 0, which is nothing, to 1.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub(super) struct Loss(pub f64);
+
+impl Loss {
+    pub const NONE: Self = Self(0.0);
+}
+
+/// What a file gives up.
 #[derive(Clone, Copy, PartialEq)]
-struct Compromise {
-    loss: Loss,
+pub(super) struct Compromise {
+    pub loss: Loss,
     /// How many frames it keeps.
-    frames: usize,
+    pub frames: usize,
+}
+
+/// A format, and an animation that it can write with any compromise.
+pub(super) trait Shrinkable {
+    /// The least that the settings give up.
+    fn start(&self) -> Compromise;
+
+    /// Whether the animation has many colours.
+    fn is_painting(&self) -> bool;
+
+    fn estimate(&self, compromise: Compromise) -> Result<SizeEstimate>;
+
+    fn open(&self, compromise: Compromise, target: &Target) -> Result<Box<dyn Writer>>;
 }
 
 /// One step along the path.
@@ -63,51 +83,49 @@ struct SizeAt {
 }
 
 struct SizeSearch<'a> {
-    source: &'a GifSource<'a>,
+    source: &'a dyn Shrinkable,
+    setup: &'a Setup,
+    supply: &'a dyn FrameSupply,
     limit: u64,
     /// The ends of the steps that have been taken, after the start.
     corners: Vec<Compromise>,
     /// The steps that are still to be tried, the next last.
     concessions: Vec<Concession>,
     estimates: Vec<SizeAt>,
-    /// The encoder that was estimated last, and its position. It is often the one that is wanted.
-    latest: Option<(f64, Arc<ImageEncoder>)>,
 }
 
-/// A whole GIF. Its bytes are kept only as far as the limit.
+/// A whole file. Its bytes are kept only as far as the limit.
 struct Encoding {
     bytes: Vec<u8>,
     finished: Finished,
 }
 
-/// Writes the best GIF that fits `limit` and loses at least `least_loss`.
-pub(super) fn within(limit: ByteSize, least_loss: Loss, mut sink: Sink, source: &GifSource) -> Result<Finished> {
-    let mut search = SizeSearch::new(source, limit.0, least_loss)?;
+/// Writes the best file that fits `limit`.
+pub(super) fn within(
+    limit: ByteSize,
+    source: &dyn Shrinkable,
+    output: &Output,
+    setup: &Setup,
+    supply: &dyn FrameSupply,
+) -> Result<Box<dyn Writer>> {
+    let mut sink = Sink::open(&output.target, false)?;
+    let mut search = SizeSearch::new(source, setup, supply, limit.0);
     let Encoding { bytes, mut finished } = search.run()?.map_err(|error| error.in_file(sink.name()))?;
     sink.put(&bytes)?;
     finished.files = vec![sink.finish()?];
-    Ok(finished)
+    Ok(Box::new(finished))
 }
 
 impl<'a> SizeSearch<'a> {
-    fn new(source: &'a GifSource<'a>, limit: u64, least_loss: Loss) -> Result<Self> {
-        let first = source.at_loss(least_loss)?;
-        let is_painting = matches!(source.samples, Samples::Reduced(_));
-        let mild_loss = if is_painting { MILD_LOSS_IN_PAINTINGS } else { MILD_LOSS_IN_PIXEL_ART };
+    fn new(source: &'a dyn Shrinkable, setup: &'a Setup, supply: &'a dyn FrameSupply, limit: u64) -> Self {
+        let mild_loss = if source.is_painting() { MILD_LOSS_IN_PAINTINGS } else { MILD_LOSS_IN_PIXEL_ART };
         let concessions = vec![
             Concession::FrameRate(LOWEST_RATE),
             Concession::Quality(WORST_LOSS),
             Concession::FrameRate(SMOOTH_RATE),
             Concession::Quality(mild_loss),
         ];
-        Ok(Self {
-            source,
-            limit,
-            corners: vec![Compromise { loss: first.loss, frames: first.clock.shown.len() }],
-            concessions,
-            estimates: vec![SizeAt { position: 0.0, bytes: source.estimate(&first)? }],
-            latest: Some((0.0, first)),
-        })
+        Self { source, setup, supply, limit, corners: vec![source.start()], concessions, estimates: Vec::new() }
     }
 
     /// The outer error is a failure to encode, and the inner one says that nothing fits.
@@ -119,7 +137,7 @@ impl<'a> SizeSearch<'a> {
         let mut correction = 1.0;
         while measured.len() < MOST_ENCODINGS {
             let is_measured = |position: f64| measured.iter().any(|size| size.position == position);
-            let position = if !is_measured(0.0) && self.estimates[0].bytes * correction <= limit * WORTH_TRYING {
+            let position = if !is_measured(0.0) && self.estimate_at(0.0)? * correction <= limit * WORTH_TRYING {
                 0.0
             } else if best.as_ref().is_some_and(|(_, best)| best.finished.bytes as f64 >= limit * NEAR_ENOUGH) {
                 break;
@@ -138,6 +156,8 @@ impl<'a> SizeSearch<'a> {
             let estimate = self.estimate_at(position)?;
             let encoding = self.encode(position)?;
             let bytes = encoding.finished.bytes as f64;
+            // The least loss may leave a file well under the limit, and then no nearer position gains anything.
+            let is_stuck = measured.iter().any(|size| size.bytes == bytes) && bytes <= limit;
             measured.push(SizeAt { position, bytes });
             correction = bytes / estimate;
             if bytes <= limit && position == 0.0 {
@@ -145,6 +165,9 @@ impl<'a> SizeSearch<'a> {
             }
             if bytes <= limit && best.as_ref().is_none_or(|(best, _)| position < *best) {
                 best = Some((position, encoding));
+            }
+            if is_stuck {
+                break;
             }
         }
         let smallest = measured.iter().map(|size| size.bytes as u64).min().unwrap_or(0);
@@ -181,7 +204,7 @@ impl<'a> SizeSearch<'a> {
             let to = match concession {
                 Concession::Quality(loss) => Compromise { loss: Loss(loss.0.max(from.loss.0)), ..from },
                 Concession::FrameRate(rate) => {
-                    let frames = self.source.lossless.setup.timeline.duration().covering(Time::new(1, rate));
+                    let frames = self.setup.timeline.duration().covering(Time::new(1, rate));
                     Compromise { frames: from.frames.min(frames.max(2) as usize), ..from }
                 }
             };
@@ -194,7 +217,6 @@ impl<'a> SizeSearch<'a> {
             }
             self.corners.pop();
             self.estimates.pop();
-            self.latest = None;
         }
         Ok(false)
     }
@@ -203,43 +225,36 @@ impl<'a> SizeSearch<'a> {
         if let Some(known) = self.estimates.iter().find(|estimate| estimate.position == position) {
             return Ok(known.bytes);
         }
-        let encoder = self.encoder_at(position)?;
-        let bytes = self.source.estimate(&encoder)?;
+        let bytes = self.source.estimate(self.compromise_at(position))?.whole;
         self.estimates.push(SizeAt { position, bytes });
         Ok(bytes)
     }
 
-    fn encoder_at(&mut self, position: f64) -> Result<Arc<ImageEncoder>> {
-        if let Some((_, encoder)) = self.latest.as_ref().filter(|(latest, _)| *latest == position) {
-            return Ok(encoder.clone());
-        }
+    fn compromise_at(&self, position: f64) -> Compromise {
         let from = self.corners[position.floor() as usize];
         let to = self.corners[position.ceil() as usize];
         let between = |from: f64, to: f64| from + (to - from) * position.fract();
         let frames = between(from.frames as f64, to.frames as f64).round() as usize;
-        let encoder = self.source.encoder(Loss(between(from.loss.0, to.loss.0)), frames)?;
-        self.latest = Some((position, encoder.clone()));
-        Ok(encoder)
+        Compromise { loss: Loss(between(from.loss.0, to.loss.0)), frames }
     }
 
     fn encode(&mut self, position: f64) -> Result<Encoding> {
         let buffer = Arc::new(Mutex::new(CappedBuffer { bytes: Vec::new(), limit: self.limit }));
-        let sink = Sink::open(&Target::Stream(buffer.clone()), false)?;
-        let gif = Box::new(Gif::new(sink, self.encoder_at(position)?)?);
-        self.source.supply.feed(&*gif)?;
-        let finished = gif.finish()?;
+        let writer = self.source.open(self.compromise_at(position), &Target::Stream(buffer.clone()))?;
+        self.supply.feed(&*writer)?;
+        let finished = writer.finish()?;
         Ok(Encoding { bytes: std::mem::take(&mut lock(&buffer).bytes), finished })
     }
 
-    /// Says that the poorest GIF takes `smallest` bytes, and what would fit.
+    /// Says that the poorest file takes `smallest` bytes, and what would fit.
     fn refusal(&self, smallest: u64) -> Result<Error> {
-        let setup = &self.source.lossless.setup;
+        let setup = self.setup;
         let room = ADVICE_MARGIN * self.limit as f64;
         let size = smaller_size(setup, room / smallest as f64);
         let mut hint = format!("try {} {size}", words::option("size"));
 
         // The first frame costs the same however short the rest is.
-        let first_frame = self.source.lossless_size()?.first_frame;
+        let first_frame = self.source.estimate(self.source.start())?.first_frame;
         let share_of_time = (room - first_frame) / (smallest as f64 - first_frame);
         let millis = (setup.timeline.duration().millis() * share_of_time) as u64;
         let has_two_frames = millis * LOWEST_RATE >= 2000;
@@ -247,7 +262,7 @@ impl<'a> SizeSearch<'a> {
             hint += &format!(", or {} {millis}ms", words::option("duration"));
         }
         let message = format!(
-            "no GIF worth watching fits in {}: at the lowest quality and frame rate, it takes {}",
+            "no file worth watching fits in {}: at the lowest quality and frame rate, it takes {}",
             ByteSize(self.limit),
             ByteSize(smallest),
         );

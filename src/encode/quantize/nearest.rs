@@ -20,7 +20,7 @@ const MIXES_WELL: i32 = 1200;
 const DITHER_REACHES: [i32; 3] = [1, 3, 8];
 
 /// A palette that can be searched from many threads.
-pub(super) struct Nearest {
+pub(in crate::encode) struct Nearest {
     /// Entry 0 is transparent.
     colors: Vec<Rgba>,
     /// The same, channel by channel, with entries that hold no colour far out of reach.
@@ -32,7 +32,7 @@ pub(super) struct Nearest {
 }
 
 /// The table, which is large enough to take a while to make.
-pub(super) struct NearestTable {
+pub(in crate::encode) struct NearestTable {
     /// The entry for each 24-bit colour, or 0. Threads that race to fill a cube write the same values.
     entries: Box<[AtomicU8; 1 << 24]>,
     filled: Vec<AtomicBool>,
@@ -46,7 +46,7 @@ impl Default for NearestTable {
 
 /// The squared distance between two colours, whatever their alpha.
 #[inline(always)]
-pub(super) fn distance(a: Rgba, b: Rgba) -> i32 {
+pub(in crate::encode) fn distance(a: Rgba, b: Rgba) -> i32 {
     squared([0, 1, 2].map(|channel| i32::from(a.channels()[channel]) - i32::from(b.channels()[channel])))
 }
 
