@@ -18,7 +18,7 @@ use crate::{
 const NEAR_ENOUGH: f64 = 0.9;
 const AIM: f64 = 0.96;
 /// An estimate this near its aim ends the search on samples.
-const ESTIMATE_SLACK: f64 = 0.02;
+const ESTIMATE_SLACK: f64 = 0.03;
 const MOST_ESTIMATES: usize = 6;
 const MOST_ENCODINGS: usize = 12;
 /// Estimates are rough, so the lossless file is tried whole if it is thought to be up to this many times too large.
@@ -144,7 +144,10 @@ impl<'a> SizeSearch<'a> {
             } else if let Some(between) = interpolate(&measured, limit * AIM) {
                 between
             } else {
-                let position = self.estimated_position(limit * AIM / correction)?;
+                // Once a whole encoding has been near, one more estimate is enough.
+                let is_near = measured.iter().any(|size| size.position > 0.0);
+                let position =
+                    self.estimated_position(limit * AIM / correction, if is_near { 1 } else { MOST_ESTIMATES })?;
                 // A few dropped frames show as jerks, so no step is begun if the end of the last may just fit.
                 let corner = position.floor();
                 let may_fit = !is_measured(corner) && self.estimate_at(corner)? * correction <= limit;
@@ -177,15 +180,15 @@ impl<'a> SizeSearch<'a> {
         }
     }
 
-    /// Where estimates put a file of `bytes`; the end of the path if even that is larger.
-    fn estimated_position(&mut self, bytes: f64) -> Result<f64> {
+    /// Where up to `most` more estimates put a file of `bytes`; the end of the path if even that is larger.
+    fn estimated_position(&mut self, bytes: f64, most: usize) -> Result<f64> {
         while self.estimates.iter().all(|estimate| estimate.bytes > bytes) {
             if !self.take_step()? {
                 return Ok((self.corners.len() - 1) as f64);
             }
         }
         let mut position = 0.0;
-        for _ in 0..MOST_ESTIMATES {
+        for _ in 0..most {
             let Some(between) = interpolate(&self.estimates, bytes) else { break };
             position = between;
             if (self.estimate_at(position)? / bytes - 1.0).abs() <= ESTIMATE_SLACK {
@@ -291,10 +294,19 @@ fn interpolate(sizes: &[SizeAt], bytes: f64) -> Option<f64> {
     let after = sizes.iter().filter(|size| size.bytes <= bytes).min_by(by_position)?;
     let before = sizes.iter().filter(|size| size.position < after.position).max_by(by_position)?;
     // Sizes fall steeply at first, and their reciprocals rise about evenly.
-    let share = (1.0 / bytes - 1.0 / before.bytes) / (1.0 / after.bytes - 1.0 / before.bytes);
+    let through = |a: &SizeAt, b: &SizeAt| {
+        a.position + (b.position - a.position) * (1.0 / bytes - 1.0 / a.bytes) / (1.0 / b.bytes - 1.0 / a.bytes)
+    };
     /// The answer is this share of the way from either, so that a step in the curve cannot stall the search.
     const LEAST_SHARE: f64 = 0.05;
-    Some(before.position + (after.position - before.position) * share.clamp(LEAST_SHARE, 1.0 - LEAST_SHARE))
+    let margin = LEAST_SHARE * (after.position - before.position);
+    let allowed = before.position + margin..=after.position - margin;
+    // The two that are nearest in size say most, even if they are both on one side.
+    let mut nearest: Vec<&SizeAt> = sizes.iter().collect();
+    let gap = |size: &SizeAt| (1.0 / size.bytes - 1.0 / bytes).abs();
+    nearest.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
+    let by_nearest = Some(through(nearest[0], nearest[1])).filter(|position| allowed.contains(position));
+    Some(by_nearest.unwrap_or_else(|| through(before, after).clamp(*allowed.start(), *allowed.end())))
 }
 
 /// Keeps what is written to it, unless that passes a limit.

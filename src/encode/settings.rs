@@ -13,7 +13,8 @@ pub struct Settings {
     pub keep_duplicates: bool,
     /// Dithers a GIF that has too many colours to be exact.
     pub dither: bool,
-    /// Below 100, a GIF takes near colours where that makes it smaller, and a video is compressed harder.
+    /// Below 100, a GIF takes fewer colours and leaves out small changes, where that makes it smaller. A
+    /// video is compressed harder.
     pub quality: Option<Quality>,
     /// The most that each output may take. An animated file or a video gives up what it must to fit; any other
     /// format fails.

@@ -9,6 +9,9 @@ use crate::base::{Result, words};
 const FRAMES_PER_SAMPLE: usize = 16;
 const FEWEST_SAMPLES: usize = 4;
 const MOST_SAMPLES: usize = 24;
+/// Where frames are sampled in runs.
+const RUN_LENGTH: usize = 4;
+const FEWEST_RUNS: usize = 2;
 
 #[derive(Clone)]
 pub(super) struct ShownFrames {
@@ -70,6 +73,22 @@ impl ShownFrames {
         [0].into_iter().chain((0..count).map(position)).map(|position| self.sample(position)).collect()
     }
 
+    /// A few runs of frames, for a format whose frames depend on what the screen shows. Each begins with a frame that
+    /// has none before it, to set the screen, and the first run with the first frame.
+    ///
+    /// The next frame is left out, since a screen is seldom up to date.
+    pub fn sample_runs(&self) -> Vec<SampledFrame> {
+        let left_out = usize::from(self.count() > RUN_LENGTH + 1);
+        let wanted = (self.count() / FRAMES_PER_SAMPLE / RUN_LENGTH).clamp(FEWEST_RUNS, MOST_SAMPLES / RUN_LENGTH);
+        let runs = wanted.min(self.count() / (1 + left_out + RUN_LENGTH)).max(1);
+        let run = |number: usize| {
+            let start = number * self.count() / runs;
+            let rest = (start + 1 + left_out..self.count()).take(RUN_LENGTH).map(|position| self.sample(position));
+            [SampledFrame { previous: None, frame: self.frames[start] }].into_iter().chain(rest)
+        };
+        (0..runs).flat_map(run).collect()
+    }
+
     /// The size of a file that has so many bytes of `overhead`, from what a few of its frames take.
     pub fn estimate(
         &self,
@@ -79,10 +98,15 @@ impl ShownFrames {
     ) -> Result<SizeEstimate> {
         let later_frames = self.count() - 1;
         let samples = self.spread_samples((later_frames / FRAMES_PER_SAMPLE).clamp(FEWEST_SAMPLES, MOST_SAMPLES));
-        let sizes = supply.sample(samples, frame_bytes)?;
+        Ok(self.estimate_from(overhead, &supply.sample(samples, frame_bytes)?))
+    }
+
+    /// The same, from the `sizes` of the first frame and of some others.
+    pub fn estimate_from(&self, overhead: usize, sizes: &[usize]) -> SizeEstimate {
+        let later_frames = self.count() - 1;
         let first_frame = (overhead + sizes[0]) as f64;
         let mean = sizes[1..].iter().sum::<usize>() as f64 / (sizes.len() - 1).max(1) as f64;
-        Ok(SizeEstimate { first_frame, whole: first_frame + mean * later_frames as f64 })
+        SizeEstimate { first_frame, whole: first_frame + mean * later_frames as f64 }
     }
 
     /// What to tell the user, if frames were left out to save bytes.

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use super::{Commit, Encoder, Frame, Needs};
 use crate::{
-    base::{Raster, Result, lock, unlock},
+    base::{Raster, Result, lock},
     draw::ArtColors,
 };
 
@@ -50,16 +50,26 @@ pub(crate) trait FrameSupply {
 impl dyn FrameSupply + '_ {
     /// What `look` makes of each sample, in order. It runs on many threads.
     pub fn sample<T: Send>(&self, samples: Vec<SampledFrame>, look: &(dyn Fn(&Frame) -> T + Sync)) -> Result<Vec<T>> {
-        let sampler = Sampler { samples: samples.into(), look, found: Mutex::default() };
-        self.feed(&sampler)?;
-        Ok(unlock(sampler.found))
+        let mut found = Vec::new();
+        self.sample_in_order(samples, look, &mut |each| found.push(each))?;
+        Ok(found)
+    }
+
+    /// The same, but each result is given to `take` in its turn.
+    pub fn sample_in_order<T: Send>(
+        &self,
+        samples: Vec<SampledFrame>,
+        look: &(dyn Fn(&Frame) -> T + Sync),
+        take: &mut (dyn FnMut(T) + Send),
+    ) -> Result<()> {
+        self.feed(&Sampler { samples: samples.into(), look, take: Mutex::new(take) })
     }
 }
 
 struct Sampler<'a, T> {
     samples: Arc<[SampledFrame]>,
     look: &'a (dyn Fn(&Frame) -> T + Sync),
-    found: Mutex<Vec<T>>,
+    take: Mutex<&'a mut (dyn FnMut(T) + Send)>,
 }
 
 impl<T: Send> Encoder for Sampler<'_, T> {
@@ -78,7 +88,7 @@ impl<T: Send> Encoder for Sampler<'_, T> {
     fn encode<'a>(&'a self, frame: &Frame) -> Result<Commit<'a>> {
         let found = (self.look)(frame);
         Ok(Box::new(move || {
-            lock(&self.found).push(found);
+            lock(&self.take)(found);
             Ok(())
         }))
     }

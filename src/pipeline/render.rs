@@ -182,8 +182,7 @@ impl FrameSupply for PlannedFrames<'_> {
 impl fmt::Display for Written {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", words::count(self.frames, "frame"))?;
-        // A GIF may also store more, to erase with, which is nothing that a user needs to know.
-        if self.stored_frames < self.frames {
+        if self.stored_frames != self.frames {
             write!(f, " ({} stored)", self.stored_frames)?;
         }
         write!(f, ", {}, {}, {}", self.size, self.duration, ByteSize(self.bytes))?;

@@ -1,5 +1,6 @@
 //! A quality below 100, and a limit on size.
 
+use image::RgbaImage;
 use spriteanim::{Animation, ByteSize, ErrorKind, Format, Quality, Scene, Settings, View};
 
 use crate::{Rendered, painting, render};
@@ -43,6 +44,20 @@ fn a_lower_quality_is_smaller_with_bounded_error_and_still_areas_still() {
         assert!(rendered.written.to_string().ends_with(&format!("quality {level}")), "{}", rendered.written);
         rendered.assert_still_stays_still(&format!("quality {level}"));
         larger = rendered.gif;
+    }
+}
+
+#[test]
+fn a_soft_sprite_leaves_no_trace_on_the_scenery_or_on_transparency() {
+    let mist = RgbaImage::from_fn(24, 24, |x, y| [250, 10 * x as u8, 10 * y as u8, 20 + 9 * x as u8].into());
+    let toml = "size = [96, 64]\nfps = 25\nframes = 30\nsheets = { art.file = 'art.png', mist.file = 'mist.png' }
+        [[sprites]]\nsheet = 'art'\nposition = [0, 30]
+        [[sprites]]\nsheet = 'mist'\nposition = [-30, 20]\nactions = [{ type = 'move', velocity = [5, 0] }]";
+    for level in [90, 30] {
+        let rendered = render(toml, &[("art.png", &painting(96, 64)), ("mist.png", &mist)], quality(level));
+        let shown = rendered.shown();
+        assert!(shown[0] == shown[29] && shown[0] != shown[15], "quality {level}");
+        rendered.assert_still_stays_still(&format!("quality {level}"));
     }
 }
 
@@ -93,7 +108,7 @@ fn nothing_is_written_where_nothing_fits() {
     let animation = Animation::of_scene(&Scene::parse(CROWD, "crowd.toml").unwrap(), &View::default()).unwrap();
     for format in [Format::Gif, Format::Apng] {
         let mut bytes = Vec::new();
-        let error = animation.write_to(&mut bytes, format, at_most(3000)).unwrap_err();
+        let error = animation.write_to(&mut bytes, format, at_most(1000)).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::DoesNotFit);
         assert!(bytes.is_empty() && error.to_string().contains("`size`"), "{error}");
     }

@@ -79,11 +79,11 @@ fn no_table_is_kept_for_more_codes_than_stb_image_allows() {
 fn scenery_under_a_transparent_sky_is_stored_about_once() {
     for fps in [10, 25, 30] {
         let toml = format!(
-            "size = [160, 90]\nfps = {fps}\nframes = 30\nsheets.land.file = 'land.png'
+            "size = [320, 150]\nfps = {fps}\nframes = 30\nsheets.land.file = 'land.png'
             [[sprites]]\nsheet = 'land'\nposition = [0, 30]
             [[sprites]]\ncolor = 'red'\nsize = [6, 6]\nactions = [{{ type = 'move', velocity = [3, 1] }}]"
         );
-        let rendered = render(&toml, &[("land.png", &speckled(160, 60, 10))], Settings::default());
+        let rendered = render(&toml, &[("land.png", &speckled(320, 120, 20))], Settings::default());
         let scenery = images(&rendered)[0].buffer.len();
         assert!(rendered.gif.len() < 2 * scenery + 30 * 60, "{fps} fps: {} for {scenery}", rendered.gif.len());
         assert!(rendered.delays().iter().all(|&delay| delay >= 2));
@@ -110,4 +110,29 @@ fn a_small_sprite_that_fades_takes_a_small_palette() {
 fn still_scenery_between_sprites_is_not_stored_again() {
     let images = images(&rendered_exactly(&format!("[[sprites]]\nsheet = 'land'\n{}", heroes(6))));
     assert!(images[1..].iter().all(|image| image.buffer.len() * 8 < images[0].buffer.len()));
+}
+
+/// Discord's resizer maps the whole screen onto the palette of an image that follows a disposal.
+#[test]
+fn a_palette_that_follows_a_disposal_has_every_colour_on_screen() {
+    // Each cell has 100 colours of its own, too many for one palette, beside a green square that stays.
+    let strip = RgbaImage::from_fn(40 * 6, 10, |x, y| match (x / 40, x % 40) {
+        (_, ..10) => [0, 200, 0, 255].into(),
+        (cell, x) if (14 + 3 * cell..24 + 3 * cell).contains(&x) => [x as u8, y as u8, 40 * cell as u8, 255].into(),
+        _ => [0; 4].into(),
+    });
+    let toml = "size = [40, 10]\nfps = 25\nframes = 6
+        sheets.a = { file = 'a.png', cell = [40, 10], sequences.go = { frames = '0-5', fps = 25 } }
+        [[sprites]]\nsheet = 'a'\nplay = 'go'";
+    let rendered = render(toml, &[("a.png", &strip)], Settings::default());
+    assert!(rendered.shown() == rendered.drawn);
+    let global = gif::Decoder::new(&rendered.gif[..]).unwrap().global_palette().unwrap().to_vec();
+    let images = images(&rendered);
+    assert!(images.iter().any(|image| image.palette.is_some()));
+    for (pair, (screen, _)) in images.windows(2).zip(&rendered.stored()[1..]) {
+        assert_eq!(pair[0].dispose, gif::DisposalMethod::Background);
+        let palette = pair[1].palette.as_ref().unwrap_or(&global);
+        let is_listed = |color: &[u8]| palette.chunks(3).any(|entry| entry == color);
+        assert!(screen.pixels().all(|pixel| pixel[3] == 0 || is_listed(&pixel.0[..3])));
+    }
 }

@@ -5,11 +5,13 @@ mod baked;
 mod faults;
 mod framing;
 mod gallery;
+mod guard;
 mod kinds;
 mod names;
 mod ownership;
 mod search;
 mod sheet_options;
+mod stickers;
 mod video;
 mod wildcards;
 

@@ -1,6 +1,6 @@
 //! Turns a drawn frame into indices: exactly if it can, and otherwise steadily.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use fearless_simd::Level;
 use rustc_hash::FxHashSet;
@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     base::{Palette, Raster, Rgba},
-    encode::delta::is_shown,
+    encode::{delta::is_shown, quantize::NearestTable},
 };
 
 /// How one frame's indices are to be read.
@@ -43,6 +43,7 @@ pub(super) struct ExactColors {
     pub global: Palette,
     /// Colours that are flat wherever they show.
     pub flat: FxHashSet<Rgba>,
+    pub spare_tables: Mutex<Vec<NearestTable>>,
     pub level: Level,
 }
 
@@ -93,16 +94,23 @@ impl ColorMode {
         }
     }
 
-    /// With `needs_transparent`, one of the indices must be transparent, whether or not any pixel has it.
-    pub fn index(&self, repaint: &Repaint, indices: &mut Indices, needs_transparent: bool) -> ImagePalette {
+    /// With `needs_transparent`, one of the indices must be transparent, whether or not any pixel has it. An
+    /// image that `is_lossy` decides for itself which changes to leave out.
+    pub fn index(
+        &self,
+        repaint: &Repaint,
+        indices: &mut Indices,
+        needs_transparent: bool,
+        is_lossy: bool,
+    ) -> ImagePalette {
         match (self, repaint.picture) {
             (_, Raster::Indexed(picture, _)) => {
                 indices.copy_from(repaint, picture);
                 ImagePalette::default()
             }
-            (Self::Exact(exact), _) => exact.index(repaint, indices, needs_transparent),
+            (Self::Exact(exact), _) => exact.index(repaint, indices, needs_transparent || is_lossy),
             (Self::Reduced(reduced), Raster::Rgba(picture)) => ImagePalette {
-                local: reduced.index(repaint, picture, indices),
+                local: reduced.index(repaint, picture, indices, is_lossy),
                 no_transparent: false,
                 is_reduced: true,
             },
@@ -115,7 +123,9 @@ impl ExactColors {
     fn index(&self, repaint: &Repaint, indices: &mut Indices, needs_transparent: bool) -> ImagePalette {
         // An unchanged pixel may be painted again only in a colour that is sure to be on screen exactly.
         let in_global = |color| self.global.find(color);
-        if index_with(repaint, indices, |color, is_changed| in_global(color).or((!is_changed).then_some(0))) {
+        let has_still_colors = repaint.still.iter().all(|&color| in_global(color).is_some());
+        let global_or_skipped = |color, is_changed: bool| in_global(color).or((!is_changed).then_some(0));
+        if has_still_colors && index_with(repaint, indices, global_or_skipped) {
             return ImagePalette::default();
         }
         let mut local = Palette::with_clear();
@@ -126,7 +136,8 @@ impl ExactColors {
         let fits = index_with(repaint, indices, in_local);
         // A palette is padded to a power of two, so the transparent entry may double it, or be the one too many.
         let changed_colors = if fits { local.colors().len() - 1 } else { 256 };
-        if changed_colors.is_power_of_two() && !needs_transparent {
+        // Without one, Discord maps the whole screen onto the palette, which only an exact frame is worth.
+        if changed_colors.is_power_of_two() && !needs_transparent && (repaint.is_whole() || !fits) {
             let mut opaque = Indices::default();
             if let Some(local) = index_without_transparency(repaint, &mut opaque, changed_colors) {
                 *indices = opaque;
@@ -137,14 +148,15 @@ impl ExactColors {
             return ImagePalette { local: Some(local.colors().into()), ..ImagePalette::default() };
         }
         index_with(repaint, indices, |color, _| in_global(color).or(Some(0)));
-        indices.drop_unchanged(repaint, None);
-        let Self { global, flat, level } = self;
+        indices.drop_unchanged();
+        let Self { global, flat, spare_tables, level } = self;
         let global = GlobalEntries {
             colors: global.colors(),
             flat,
             serves_flat: &[false; 256],
             backdrop: None,
             size: 255,
+            spare_tables,
             level: *level,
         };
         ImagePalette { local: global.complete(repaint, indices), no_transparent: false, is_reduced: true }

@@ -7,7 +7,6 @@ use super::{
     colors::IN_ORDER,
     gaps::{EdgeCounts, PixelBits, Skips, make_transparent},
     indices::Indices,
-    lossy::{LossyTable, LossyTarget, TrueColor},
     lzw::{Parse, TableLife},
     method::{Method, ParserKind, Precedent, Trial},
     pack::pack,
@@ -33,10 +32,8 @@ pub(super) struct CompressorBuffers {
     runs: RunFinder,
     /// The indices with their gaps made transparent, and then in stored order.
     pixels: [Vec<u8>; 2],
-    true_colors: Vec<TrueColor>,
     table: Option<Box<StringTable>>,
     bands: Option<BandParser>,
-    lossy: Option<LossyTable>,
     latest: Parse,
     best: Parse,
 }
@@ -159,21 +156,6 @@ impl<'a> Compressor<'a> {
     /// The best attempt as image data, and whether it is interlaced.
     pub fn finish(self) -> (Vec<u8>, bool) {
         (pack(&self.buffers.best, self.level), self.attempts[self.best].method.is_interlaced)
-    }
-
-    /// Image data in which pixels may take near colours, and whether it is interlaced.
-    pub fn lossy(self, method: Method, target: LossyTarget) -> (Vec<u8>, bool) {
-        let method = self.applicable(method);
-        let order = self.order(method);
-        let CompressorBuffers { bits, skipped, pixels: [skipping, stored], true_colors, lossy, best, .. } =
-            self.buffers;
-        bits.mark_skipped(method.skips, skipped, self.level);
-        let pixels = order.apply(make_transparent(&self.image.indices.all, skipped, skipping, self.level), stored);
-        let target = LossyTarget { true_colors: order.apply(target.true_colors, true_colors), ..target };
-        best.reset(self.image.entries);
-        best.fill(&mut lossy.get_or_insert_default().parser(pixels, target), method.life);
-        best.narrow();
-        (pack(best, self.level), method.is_interlaced)
     }
 
     /// Says how many edges that alters.

@@ -15,8 +15,17 @@ const MOST_FLAT_COLORS: usize = 32;
 /// In pixels.
 const LARGE_AREA: usize = 128;
 
+#[inline(always)]
 pub(super) fn is_within_tolerance(a: Rgba, b: Rgba) -> bool {
-    a.r.abs_diff(b.r).max(a.g.abs_diff(b.g)).max(a.b.abs_diff(b.b)) <= FLAT_TOLERANCE
+    is_within(a, b, FLAT_TOLERANCE)
+}
+
+/// Whether two colours are no more than so many `levels` apart on each channel.
+#[inline(always)]
+pub(super) fn is_within(a: Rgba, b: Rgba, levels: u8) -> bool {
+    // Whole words, since loops over those vectorise.
+    let is_near = |shift: u32| (a.bits() >> shift & 0xff).abs_diff(b.bits() >> shift & 0xff) <= levels.into();
+    is_near(0) & is_near(8) & is_near(16)
 }
 
 /// The colours of a repaint's flat areas for which `needs_help` holds, those with the largest areas first.

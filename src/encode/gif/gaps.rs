@@ -20,6 +20,7 @@ pub(super) enum Skips {
     DetailedOrLong,
     /// All but the very shortest.
     Most,
+    All,
 }
 
 impl Skips {
@@ -30,6 +31,7 @@ impl Skips {
             Self::Detailed => Some((7, None)),
             Self::DetailedOrLong => Some((7, Some(33))),
             Self::Most => Some((3, Some(3))),
+            Self::All => Some((1, Some(1))),
         }
     }
 }
@@ -200,7 +202,7 @@ mod tests {
             bits.find(&indices, Level::new());
             assert_eq!(bits.counts.all, indices.all.chunk_by(u8::eq).count() as u64);
 
-            for skips in [Skips::Detailed, Skips::DetailedOrLong, Skips::Most] {
+            for skips in [Skips::Detailed, Skips::DetailedOrLong, Skips::Most, Skips::All] {
                 let (least_detailed, least_plain) = skips.least_lengths().unwrap();
                 let mut expected = Vec::new();
                 for gap in indices.changes.chunk_by(u8::eq) {

@@ -2,14 +2,17 @@
 
 use std::sync::{Arc, Mutex};
 
+use fearless_simd::dispatch;
+
 use super::{
     clock::GifClock,
     colors::{ColorMode, ImagePalette},
     compress::{Compressor, CompressorBuffers, IndexedImage},
     disposal::{DisposalChoice, DisposalPlan, Erasure},
     indices::{Indices, Repaint, Screen},
-    lossy::{LossyTarget, TrueColor, true_colors},
-    method::{Budget, Method, Precedent, estimates, search},
+    lossy::{TrueColor, ViewerScreen, WantedImage, true_colors},
+    method::{Budget, Method, Precedent, search},
+    still_colors::{add_still_colors, still_colors},
 };
 use crate::{
     base::{Raster, Rect, any_soft, lock},
@@ -19,11 +22,13 @@ use crate::{
 /// A frame may parse one more run for each so many pixels of the output, in search of a better method.
 const PIXELS_PER_SPARE_RUN: usize = 200;
 /// A whole animation may parse this many more besides, which takes less time than starting the program.
-const SPARE_RUNS: usize = 100_000;
+const SPARE_RUNS: usize = 200_000;
+/// And this many for each frame that has no precedent to go by.
+const RUNS_FOR_ONE_SEARCH: usize = 100_000;
 /// Searching the samples may add this share to the work of compressing.
 const SHARE_OF_SEARCHING: f64 = 0.05;
 
-/// One frame, compressed.
+/// One frame, as it is stored.
 #[derive(Default)]
 pub(super) struct GifImage {
     /// After the zoom.
@@ -41,6 +46,10 @@ pub(super) struct GifImage {
     pub had_soft_alpha: bool,
     /// The best methods that were found for it.
     precedent: Option<Precedent>,
+    /// Its pixels, until it has been compressed.
+    draft: Option<Draft>,
+    /// What it or its eraser clears, before the zoom.
+    cleared: Rect,
 }
 
 impl GifImage {
@@ -68,28 +77,66 @@ pub(super) struct ImageEncoder {
     /// What suited the sampled frames.
     pub precedents: Vec<Precedent>,
     pub loss: Loss,
-    /// The backdrop, if a lossy GIF leaves it as it is.
-    pub spared: Option<Arc<Raster>>,
+    /// The backdrop, if the GIF is lossy.
+    pub backdrop: Option<Arc<Raster>>,
     /// Buffers that are costly to make anew for each frame: as many sets as threads have needed at once.
-    pub spare: Arc<Mutex<Vec<ImageBuffers>>>,
+    pub spare: Arc<SpareBuffers>,
 }
 
 #[derive(Default)]
-pub(super) struct ImageBuffers {
+pub(super) struct SpareBuffers {
+    drafts: Mutex<Vec<Draft>>,
+    compressors: Mutex<Vec<CompressorBuffers>>,
+}
+
+/// An image before it is compressed.
+#[derive(Default)]
+struct Draft {
+    /// Before the zoom.
+    rect: Rect,
+    is_first: bool,
     indices: Indices,
     true_colors: Vec<TrueColor>,
-    compressor: CompressorBuffers,
 }
 
 impl ImageEncoder {
+    /// It must still be [finished](Self::finish).
     pub fn image(&self, frame: &Frame) -> GifImage {
-        self.image_within(frame, Budget { runs: self.spare_runs(), attempts: 0.0 })
+        self.image_within(frame, self.budget())
+    }
+
+    /// A blank screen, if the GIF is lossy.
+    pub fn screen(&self) -> Option<ViewerScreen> {
+        (self.loss != Loss::NONE).then(|| ViewerScreen::new(self.setup.canvas, self.loss.tolerance(), self.setup.level))
+    }
+
+    /// Completes the next image that a `screen` is to show.
+    pub fn finish(&self, mut image: GifImage, screen: &mut Option<ViewerScreen>) -> GifImage {
+        let Some(screen) = screen else { return image };
+        if let Some(mut draft) = image.draft.take() {
+            let wanted = WantedImage {
+                rect: draft.rect,
+                true_colors: &draft.true_colors,
+                palette: self.colors.colors(&image.palette),
+                has_own_palette: image.palette.local.is_some(),
+            };
+            screen.paint(&wanted, &mut draft.indices);
+            self.compress(draft, self.budget(), &mut image);
+        }
+        screen.clear(image.cleared);
+        image
+    }
+
+    fn budget(&self) -> Budget {
+        Budget { runs: self.spare_runs(), attempts: 0.0 }
     }
 
     /// Searches a frame more thoroughly, on behalf of so many `frames`. `None` if it paints nothing.
     pub fn precedent(&self, frame: &Frame, frames: usize) -> Option<Precedent> {
-        let budget =
-            Budget { runs: SPARE_RUNS + self.spare_runs() * frames / 2, attempts: SHARE_OF_SEARCHING * frames as f64 };
+        let budget = Budget {
+            runs: RUNS_FOR_ONE_SEARCH + self.spare_runs() * frames / 2,
+            attempts: SHARE_OF_SEARCHING * frames as f64,
+        };
         self.image_within(frame, budget).precedent
     }
 
@@ -108,7 +155,10 @@ impl ImageEncoder {
             }
         };
         let mut damage = change.map(|change| change.damage.clone());
-        let mut repaint = Repaint::whole(frame.picture, rect);
+        let still = still_colors(frame.picture, cleared_before);
+        let needs_only_time = rect.is_empty() && still.is_empty();
+        let rect = if rect.is_empty() { Rect::new(0, 0, 1, 1) } else { rect };
+        let mut repaint = Repaint { still: &still, ..Repaint::whole(frame.picture, rect) };
         if let (Some((picture, _)), Some(damage)) = (frame.previous, &mut damage)
             && !cleared_before.contains(rect)
         {
@@ -116,69 +166,70 @@ impl ImageEncoder {
             repaint.screen = Some(Screen { picture, cleared: cleared_before, damage });
         }
 
-        let mut buffers = lock(&self.spare).pop().unwrap_or_default();
-        let mut image = if rect.is_empty() {
-            self.transparent(Rect::new(0, 0, 1, 1), 1, &mut buffers)
+        let mut image = if needs_only_time {
+            self.transparent(rect, 1)
         } else {
             // Without a transparent index, some viewers would erase to black, or begin on it.
-            let leaves_transparent = erasure == Erasure::Own || (change.is_none() && rect != self.setup.canvas.rect());
-            // The first frame is unlike the samples: it has all of the scenery.
-            let precedents = if change.is_some() { &self.precedents[..] } else { &[] };
-            self.compress(&repaint, leaves_transparent, precedents, budget, &mut buffers)
+            let leaves_transparent = erasure == Erasure::Own || (change.is_none() && !repaint.is_whole());
+            self.painting(&repaint, change.is_none(), leaves_transparent, budget)
         };
-        if let Erasure::Separate(erased) = erasure {
-            let eraser = self.transparent(erased, self.setup.zoom, &mut buffers);
-            image.eraser = Some(Box::new(GifImage { clears: true, ..eraser }));
+        match erasure {
+            Erasure::None => {}
+            Erasure::Own => image.cleared = rect,
+            Erasure::Separate(erased) => {
+                image.eraser = Some(Box::new(GifImage { clears: true, ..self.transparent(erased, self.setup.zoom) }));
+                image.cleared = erased;
+            }
         }
-        lock(&self.spare).push(buffers);
         GifImage { clears: erasure == Erasure::Own, repeats, ..image }
     }
 
     /// An image that paints nothing in a rectangle, which it enlarges by `zoom`.
-    fn transparent(&self, rect: Rect, zoom: u32, buffers: &mut ImageBuffers) -> GifImage {
-        buffers.indices.blank(rect.size());
-        let image = IndexedImage { indices: &buffers.indices, entries: &[0], size: rect.size(), zoom };
-        let mut compressor = Compressor::new(image, &mut buffers.compressor, self.setup.level);
+    fn transparent(&self, rect: Rect, zoom: u32) -> GifImage {
+        let mut indices = Indices::default();
+        indices.blank(rect.size());
+        let image = IndexedImage { indices: &indices, entries: &[0], size: rect.size(), zoom };
+        let mut buffers = lock(&self.spare.compressors).pop().unwrap_or_default();
+        let mut compressor = Compressor::new(image, &mut buffers, self.setup.level);
         compressor.attempt(Method::PLAIN);
-        GifImage { rect: rect.times(zoom), data: compressor.finish().0, ..GifImage::default() }
+        let (data, _) = compressor.finish();
+        lock(&self.spare.compressors).push(buffers);
+        GifImage { rect: rect.times(zoom), data, ..GifImage::default() }
     }
 
-    fn compress(
-        &self,
-        repaint: &Repaint,
-        needs_transparent: bool,
-        precedents: &[Precedent],
-        budget: Budget,
-        buffers: &mut ImageBuffers,
-    ) -> GifImage {
+    /// A lossy one is left as a draft.
+    fn painting(&self, repaint: &Repaint, is_first: bool, needs_transparent: bool, budget: Budget) -> GifImage {
         let Setup { zoom, level, has_alpha, .. } = self.setup;
-        let is_lossy = self.loss != Loss::NONE;
-        let indices = &mut buffers.indices;
-        let palette = self.colors.index(repaint, indices, needs_transparent || is_lossy);
-        if is_lossy {
-            // What is on screen is only near the true colour, and would flicker if it were painted again.
-            indices.drop_unchanged(repaint, self.spared.as_deref());
-            if let (ColorMode::Reduced(reduced), None) = (&*self.colors, &palette.local) {
-                reduced.forgive_small_changes(repaint, indices);
-            }
-            true_colors(repaint, indices, self.spared.as_deref(), &mut buffers.true_colors);
+        let mut draft = Draft { rect: repaint.rect, is_first, ..lock(&self.spare.drafts).pop().unwrap_or_default() };
+        let mut palette = self.colors.index(repaint, &mut draft.indices, needs_transparent, self.loss != Loss::NONE);
+        if let Some(local) = palette.local.as_mut().filter(|_| !palette.no_transparent) {
+            add_still_colors(local, repaint.still, level);
         }
-
-        let image = IndexedImage { indices, entries: self.colors.entries(&palette), size: repaint.rect.size(), zoom };
-        let mut compressor = Compressor::new(image, &mut buffers.compressor, level);
-        let mut precedent = None;
-        let (data, is_interlaced) = if is_lossy {
-            let method = estimates(&compressor, precedents)[0].method;
-            let palette = self.colors.colors(&palette);
-            let target = LossyTarget { true_colors: &buffers.true_colors, palette, tolerance: self.loss.tolerance() };
-            compressor.lossy(method, target)
-        } else {
-            search(&mut compressor, precedents, budget);
-            precedent = Some(compressor.precedent());
-            compressor.finish()
-        };
         let had_soft_alpha = has_alpha && repaint.stretches(Raster::rgba).any(|stretch| any_soft(stretch.new));
-        let rect = repaint.rect.times(zoom);
-        GifImage { rect, data, palette, is_interlaced, had_soft_alpha, precedent, ..GifImage::default() }
+        let mut image = GifImage { rect: repaint.rect.times(zoom), palette, had_soft_alpha, ..GifImage::default() };
+        if let Some(backdrop) = &self.backdrop {
+            dispatch!(level, _ => true_colors(repaint, &draft.indices, backdrop, &mut draft.true_colors));
+            image.draft = Some(draft);
+        } else {
+            self.compress(draft, budget, &mut image);
+        }
+        image
+    }
+
+    fn compress(&self, draft: Draft, budget: Budget, image: &mut GifImage) {
+        let entries = self.colors.entries(&image.palette);
+        let pixels = IndexedImage { indices: &draft.indices, entries, size: draft.rect.size(), zoom: self.setup.zoom };
+        let mut buffers = lock(&self.spare.compressors).pop().unwrap_or_default();
+        let mut compressor = Compressor::new(pixels, &mut buffers, self.setup.level);
+        // The first frame is unlike the samples: it has all of the scenery.
+        if draft.is_first {
+            search(&mut compressor, &[], Budget { runs: budget.runs + RUNS_FOR_ONE_SEARCH, ..budget });
+        } else {
+            search(&mut compressor, &self.precedents, budget);
+        }
+        image.precedent = Some(compressor.precedent());
+        (image.data, image.is_interlaced) = compressor.finish();
+        lock(&self.spare.compressors).push(buffers);
+        lock(&self.spare.drafts).push(draft);
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
-use crate::base::{Pixmap, Raster, Rect, Region, Size};
+use crate::base::{Pixmap, Raster, Rect, Region, Rgba, Size};
 
 /// What a frame must paint.
 #[derive(Clone, Copy)]
@@ -13,6 +13,8 @@ pub(super) struct Repaint<'a> {
     pub rect: Rect,
     /// What is on screen already; `None` if nothing is, within `rect`.
     pub screen: Option<Screen<'a>>,
+    /// Colours on screen that its palette must hold, though it may not paint them.
+    pub still: &'a [Rgba],
 }
 
 /// What is on screen before a frame is painted.
@@ -39,9 +41,24 @@ pub(super) struct Stretch<'a, P> {
     pub cleared: Range<usize>,
 }
 
+impl<P> Stretch<'_, P> {
+    /// Some of its pixels, counted from its first.
+    #[inline(always)]
+    pub fn part(&self, pixels: Range<usize>) -> Self {
+        let within_part = |x: usize| x.clamp(pixels.start, pixels.end) - pixels.start;
+        Self {
+            at: [self.at[0] + pixels.start, self.at[1]],
+            place: self.place.start + pixels.start..self.place.start + pixels.end,
+            new: &self.new[pixels.clone()],
+            old: self.old.map(|old| &old[pixels.clone()]),
+            cleared: within_part(self.cleared.start)..within_part(self.cleared.end),
+        }
+    }
+}
+
 impl<'a> Repaint<'a> {
     pub fn whole(picture: &'a Raster, rect: Rect) -> Self {
-        Self { picture, rect, screen: None }
+        Self { picture, rect, screen: None, still: &[] }
     }
 
     /// The parts that may have changed, row by row, given how to get the pixels of a raster.
@@ -49,7 +66,7 @@ impl<'a> Repaint<'a> {
         &self,
         pixels_of: fn(&Raster) -> Option<&Pixmap<P>>,
     ) -> impl Iterator<Item = Stretch<'a, P>> + use<'a, P> {
-        let Self { picture, rect, screen } = *self;
+        let Self { picture, rect, screen, .. } = *self;
         let new = pixels_of(picture);
         let old = screen.and_then(|screen| pixels_of(screen.picture));
         let cleared = screen.map_or(Rect::EMPTY, |screen| screen.cleared);
@@ -70,6 +87,11 @@ impl<'a> Repaint<'a> {
             let whole_row = screen.is_none().then(|| rect.columns());
             damaged.chain(whole_row).filter_map(move |columns| stretch(y, columns))
         })
+    }
+
+    /// Whether it covers the picture.
+    pub fn is_whole(&self) -> bool {
+        self.rect == self.picture.size().rect()
     }
 
     /// The pixel of the canvas at a place in the rectangle.
@@ -136,52 +158,35 @@ impl Indices {
         }
     }
 
+    /// The parts of a range of places that have a change near, counted from its start.
+    #[inline(always)]
+    pub fn changed_groups(&self, places: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        /// This many pixels are looked through at once.
+        const GROUP: usize = 32;
+        let length = places.len();
+        let changes = self.changes.get(places);
+        let has_change = move |&at: &usize| {
+            changes.is_none_or(|changes| match changes[at..].first_chunk::<GROUP>() {
+                Some(group) => *group != [0; GROUP],
+                None => changes[at..].contains(&1),
+            })
+        };
+        let mut groups = (0..length).step_by(GROUP);
+        std::iter::from_fn(move || {
+            let first = groups.find(has_change)?;
+            Some(first..groups.find(|at| !has_change(at)).unwrap_or(length))
+        })
+    }
+
     #[inline(always)]
     pub fn is_changed(&self, place: usize) -> bool {
         self.changes.get(place) != Some(&0)
     }
 
-    /// Leaves each unchanged pixel transparent, unless it shows the `backdrop`, which is always painted the same way.
-    #[inline(always)]
-    pub fn drop_unchanged(&mut self, repaint: &Repaint, backdrop: Option<&Raster>) {
-        if repaint.screen.is_none() {
-            return;
-        }
-        match (repaint.picture, backdrop) {
-            (Raster::Rgba(_), Some(Raster::Rgba(backdrop))) => {
-                for stretch in repaint.stretches(Raster::rgba) {
-                    self.keep_changes_and_backdrop(
-                        stretch.place,
-                        stretch.new,
-                        &backdrop.row(stretch.at[1])[stretch.at[0]..],
-                    );
-                }
-            }
-            // Indices are known outside the stretches too.
-            (Raster::Indexed(picture, _), Some(Raster::Indexed(backdrop, _))) => {
-                let columns = repaint.rect.columns();
-                for (y, start) in repaint.rect.rows().zip((0..).step_by(columns.len())) {
-                    let place = start..start + columns.len();
-                    self.keep_changes_and_backdrop(
-                        place,
-                        &picture.row(y)[columns.clone()],
-                        &backdrop.row(y)[columns.clone()],
-                    );
-                }
-            }
-            _ => {
-                for (index, change) in self.all.iter_mut().zip(&self.changes) {
-                    *index &= change.wrapping_neg();
-                }
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn keep_changes_and_backdrop<P: PartialEq>(&mut self, place: Range<usize>, new: &[P], backdrop: &[P]) {
-        let indices = self.all[place.clone()].iter_mut().zip(&self.changes[place]);
-        for ((index, change), (new, still)) in indices.zip(new.iter().zip(backdrop)) {
-            *index &= (change | u8::from(new == still)).wrapping_neg();
+    /// Leaves each unchanged pixel transparent.
+    pub fn drop_unchanged(&mut self) {
+        for (index, change) in self.all.iter_mut().zip(&self.changes) {
+            *index &= change.wrapping_neg();
         }
     }
 }

@@ -1,5 +1,7 @@
 //! A palette for one frame, where the file's does not serve all of its pixels.
 
+use std::sync::Mutex;
+
 use fearless_simd::Level;
 use rustc_hash::FxHashSet;
 
@@ -9,7 +11,7 @@ use super::{
     indices::{Indices, Repaint},
 };
 use crate::{
-    base::{Palette, Pixmap, Raster, Rgba},
+    base::{Palette, Pixmap, Raster, Rgba, lock},
     encode::quantize::{Nearest, NearestTable, PaletteRequest, distance, quantize},
 };
 
@@ -34,15 +36,17 @@ pub(super) struct GlobalEntries<'a> {
     pub backdrop: Option<&'a Pixmap>,
     /// How many colours a palette may have.
     pub size: usize,
+    /// Empty tables, which are slow to make anew.
+    pub spare_tables: &'a Mutex<Vec<NearestTable>>,
     pub level: Level,
 }
 
 /// A pixel that must be painted and has no index.
 #[derive(Clone, Copy)]
-struct Unserved {
+pub(super) struct Unserved {
     /// Its position in the repainted rectangle.
-    place: u32,
-    color: Rgba,
+    pub place: u32,
+    pub color: Rgba,
 }
 
 impl GlobalEntries<'_> {
@@ -52,7 +56,7 @@ impl GlobalEntries<'_> {
     /// Unchanged pixels, but for the backdrop, must have been made transparent: painting them again could shift their
     /// colour.
     pub fn complete(&self, repaint: &Repaint, indices: &mut Indices) -> Option<Vec<Rgba>> {
-        let unserved = unserved_pixels(repaint, indices);
+        let unserved: Vec<Unserved> = unserved_pixels(repaint, indices).collect();
         if unserved.is_empty() {
             return None;
         }
@@ -71,7 +75,8 @@ impl GlobalEntries<'_> {
         } else {
             if colors.len() < self.size {
                 let step = unserved.len().div_ceil(MOST_SAMPLES);
-                let pixels: Vec<Rgba> = unserved.iter().step_by(step).map(|pixel| pixel.color).collect();
+                let sampled = unserved.iter().step_by(step).map(|pixel| pixel.color);
+                let pixels: Vec<Rgba> = sampled.chain(repaint.still.iter().copied()).collect();
                 let Self { size, level, .. } = *self;
                 let request =
                     PaletteRequest { pixels: &pixels, flat: &flat, given: &colors, size, in_parallel: false, level };
@@ -171,10 +176,13 @@ impl GlobalEntries<'_> {
     /// Gives each pixel the nearest of `colors`, which are numbered from 1.
     fn assign_nearest(&self, pixels: &[Unserved], colors: &[Rgba], indices: &mut [u8]) {
         if pixels.len() >= WORTH_A_TABLE {
-            let nearest = Nearest::new(colors, u32::MAX, NearestTable::default(), self.level);
+            let table = lock(self.spare_tables).pop().unwrap_or_default();
+            let nearest = Nearest::new(colors, u32::MAX, table, self.level);
             for pixel in pixels {
                 indices[pixel.place as usize] = nearest.of(pixel.color);
             }
+            let table = nearest.into_table();
+            lock(self.spare_tables).push(table);
             return;
         }
         for pixel in pixels {
@@ -184,15 +192,22 @@ impl GlobalEntries<'_> {
     }
 }
 
-fn unserved_pixels(repaint: &Repaint, indices: &Indices) -> Vec<Unserved> {
-    let mut unserved = Vec::new();
-    for stretch in repaint.stretches(Raster::rgba) {
-        for (place, &pixel) in stretch.place.zip(stretch.new) {
-            let color = one_bit_alpha(pixel);
-            if (indices.all[place] == 0) & indices.is_changed(place) & (color != Rgba::CLEAR) {
-                unserved.push(Unserved { place: place as u32, color });
+pub(super) fn unserved_pixels(repaint: &Repaint, indices: &Indices) -> impl Iterator<Item = Unserved> {
+    /// They are few, so each group of this many pixels is first looked through at once.
+    const GROUP: usize = 64;
+    let has_any = |&start: &usize| {
+        let group = &indices.all[start..indices.all.len().min(start + GROUP)];
+        match indices.changes.get(start..).filter(|changes| !changes.is_empty()) {
+            Some(changes) => {
+                group.iter().zip(changes).fold(0, |any, (&index, &change)| any | u8::from(index == 0) & change) != 0
             }
+            None => group.contains(&0),
         }
-    }
-    unserved
+    };
+    let groups = (0..indices.all.len()).step_by(GROUP).filter(has_any);
+    let places = groups.flat_map(|start| start..indices.all.len().min(start + GROUP));
+    places.filter(|&place| indices.all[place] == 0 && indices.is_changed(place)).filter_map(|place| {
+        let color = one_bit_alpha(repaint.picture.rgba()?[repaint.pixel_at(place)]);
+        (color != Rgba::CLEAR).then_some(Unserved { place: place as u32, color })
+    })
 }

@@ -1,291 +1,260 @@
-//! Lossy LZW: a pixel may take a near colour where that makes a string longer.
+//! Lossy compression: a pixel that changed stays as the screen has it, where painting it is not worth the bytes.
 //!
-//! Error is measured against the colour that was drawn, and not against its palette entry, so an entry that is almost
-//! as near costs almost nothing. Each frame is measured against its own true colours, so error never builds up.
+//! Frames take turns at one [`ViewerScreen`]. Error is measured from the colour that was drawn, so it never builds up,
+//! and a pixel takes a new colour only as it changes, so nothing flickers.
+//!
+//! Each step is a loop of its own over whole words, with no branch, so that it vectorises.
 
-use bytemuck::{Pod, Zeroable};
+use std::{hint::select_unpredictable, ops::Range};
 
-use super::{
-    indices::{Indices, Repaint},
-    lzw::{Place, StringParser, TABLE_SIZE},
-};
-use crate::{
-    base::{Raster, Rgba},
-    encode::quantize::distance,
-};
+use fearless_simd::{Level, dispatch};
 
-/// How much more an error counts in a flat area, where it shows as a speck.
-const FLAT_WEIGHT: u8 = 3;
-/// The same on an outline, which is a pixel whose green is at least this far from its neighbour's.
-const OUTLINE_WEIGHT: u8 = 2;
-const OUTLINE_CONTRAST: u8 = 96;
-/// One more pixel in a string is worth this share of the tolerance.
-const WORTH_OF_A_PIXEL: i32 = 4;
+use super::indices::{Indices, Repaint};
+use crate::base::{Pixmap, Raster, Rect, Rgba, Size};
 
-/// What a pixel should look like, and how it may be stored.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct TrueColor {
-    rgb: [u8; 3],
-    /// Its nearest entry, or 0 if it must be left transparent.
-    index: u8,
-    /// What its error is multiplied by, or 0 if it may take no other colour.
-    weight: u8,
-    /// 1 if the screen is near enough already, so that it may be left transparent.
-    may_skip: u8,
-}
+/// How much more an error counts in a flat area, where it shows as a speck, and on an outline.
+const FLAT_WEIGHT: u32 = 3;
+const OUTLINE_WEIGHT: u32 = 2;
+/// A pixel is on an outline if its green is at least this far from its neighbour's.
+const OUTLINE_CONTRAST: u32 = 96;
+/// The tolerance is worth the bytes of this many changes of index.
+const EDGES_PER_TOLERANCE: i32 = 2;
+/// A cost that nothing outweighs.
+const FORBIDDEN: i32 = 1 << 28;
 
-/// Fills `out` for the pixels of a repaint. Those that show the `spared` picture may take no other colour.
-pub(super) fn true_colors(repaint: &Repaint, indices: &Indices, spared: Option<&Raster>, out: &mut Vec<TrueColor>) {
-    out.clear();
-    out.resize(indices.all.len(), TrueColor { may_skip: 1, ..TrueColor::zeroed() });
-    let [mut row_buffer, mut above_buffer, mut spared_buffer] = [const { Vec::new() }; 3];
-    let width = repaint.rect.columns().len();
-    for (y, start) in repaint.rect.rows().zip((0..).step_by(width)) {
-        let row_indices = &indices.all[start..start + width];
-        let Some(first) = row_indices.iter().position(|&index| index != 0) else { continue };
-        let columns = repaint.rect.columns().start + first..repaint.rect.columns().end;
-        let row = repaint.picture.colors(y, columns.clone(), &mut row_buffer);
-        let above = repaint.picture.colors(y.saturating_sub(1), columns.clone(), &mut above_buffer);
-        let spared = spared.map_or(&[][..], |spared| spared.colors(y, columns, &mut spared_buffer));
-        let mut left = row[0];
-        for (x, (&color, &index)) in row.iter().zip(&row_indices[first..]).enumerate() {
-            if index != 0 {
-                let is_flat = (color == left) & (color == above[x]);
-                let is_outline = color.g.abs_diff(left.g) >= OUTLINE_CONTRAST;
-                let weight = 1 + u8::from(is_flat) * (FLAT_WEIGHT - 1) + u8::from(is_outline) * (OUTLINE_WEIGHT - 1);
-                let place = start + first + x;
-                out[place] = TrueColor {
-                    rgb: [color.r, color.g, color.b],
-                    index,
-                    weight: weight * u8::from(spared.get(x) != Some(&color)),
-                    may_skip: u8::from(!indices.is_changed(place)),
-                };
-            }
-            left = color;
-        }
-    }
-}
-
-/// One bit for each palette index.
-type IndexSet = [u64; 4];
-
-/// A table of strings as a tree. It is kept between frames, to save allocating it.
-pub(super) struct LossyTable {
-    /// For each string, the indices by which the table can lengthen it.
-    children: Box<[IndexSet; TABLE_SIZE]>,
-    /// For each of those, the longer string's symbol. All other values are stale.
-    symbols: Box<[[u16; TABLE_SIZE]; 256]>,
-    /// The symbol of each run of transparency, from one pixel up, which is crossed in one step.
-    transparent_runs: Vec<u16>,
-    /// The next symbol to be defined.
-    next: usize,
-    /// Strings that are still to be followed.
-    branches: Vec<Branch>,
-}
-
-impl Default for LossyTable {
-    fn default() -> Self {
-        let children = bytemuck::zeroed_box();
-        Self { children, symbols: bytemuck::zeroed_box(), transparent_runs: Vec::new(), next: 0, branches: Vec::new() }
-    }
-}
-
-/// A string of the table that is near enough to the pixels.
+/// The colour that a pixel was drawn in. In place of alpha, it has the weight of an error; 0 if none is allowed.
 #[derive(Clone, Copy)]
-struct Branch {
-    symbol: u16,
-    /// The first pixel after it.
-    end: usize,
-    /// The worth of its length, less the error that it adds.
-    score: i32,
+pub(super) struct TrueColor(u32);
+
+/// Fills `out` for the pixels of a repaint that have a change near. A sprite may leave no trace on the `backdrop`.
+#[inline(always)]
+pub(super) fn true_colors(repaint: &Repaint, indices: &Indices, backdrop: &Raster, out: &mut Vec<TrueColor>) {
+    out.clear();
+    let [mut row_buffer, mut above_buffer, mut backdrop_buffer] = [const { Vec::new() }; 3];
+    let Range { start: left, end: right } = repaint.rect.columns();
+    for (y, start) in repaint.rect.rows().zip((0..).step_by(right - left)) {
+        for span in indices.changed_groups(start..start + right - left) {
+            let columns = left + span.start..left + span.end;
+            let row = repaint.picture.colors(y, columns.clone(), &mut row_buffer);
+            let above = repaint.picture.colors(y.saturating_sub(1), columns.clone(), &mut above_buffer);
+            let still = backdrop.colors(y, columns, &mut backdrop_buffer);
+            let first = out.len();
+            out.resize(first + row.len(), TrueColor::new(row[0], row[0], above[0], still[0]));
+            let pixels = row[1..].iter().zip(row).zip(above[1..].iter().zip(&still[1..]));
+            for (out, ((&color, &left), (&above, &still))) in out[first + 1..].iter_mut().zip(pixels) {
+                *out = TrueColor::new(color, left, above, still);
+            }
+        }
+    }
 }
 
-/// What an image should look like, and how far from that it may be.
-pub(super) struct LossyTarget<'a> {
-    pub true_colors: &'a [TrueColor],
-    /// Entry 0 is transparent.
-    pub palette: &'a [Rgba],
-    /// The most squared error that one pixel may take on.
-    pub tolerance: i32,
+impl TrueColor {
+    #[inline(always)]
+    fn new(color: Rgba, left: Rgba, above: Rgba, backdrop: Rgba) -> Self {
+        let is_flat = (color == left) & (color == above);
+        let is_outline = level(color.bits(), 1).abs_diff(level(left.bits(), 1)) >= OUTLINE_CONTRAST;
+        let weight = 1 + u32::from(is_flat) * (FLAT_WEIGHT - 1) + u32::from(is_outline) * (OUTLINE_WEIGHT - 1);
+        Self(color.bits() & 0xff_ffff | (weight * u32::from(color != backdrop)) << 24)
+    }
+
+    /// The weighted error that is added by leaving the `shown` colour in place of the `nearest`.
+    #[inline(always)]
+    fn skipping_cost(self, shown: Rgba, nearest: Rgba, tolerance: i32) -> i32 {
+        let weight = level(self.0, 3) as i32;
+        let cost = (self.error(shown) - self.error(nearest)).max(0) * weight;
+        let must_paint = (cost > tolerance) | ((weight == 0) & (shown != nearest)) | (shown == Rgba::CLEAR);
+        select_unpredictable(must_paint, FORBIDDEN, cost)
+    }
+
+    #[inline(always)]
+    fn error(self, color: Rgba) -> i32 {
+        let squared = |channel| (level(self.0, channel) as i32 - level(color.bits(), channel) as i32).pow(2);
+        squared(0) + squared(1) + squared(2)
+    }
 }
 
-/// A parser with the colours of one image.
-pub(super) struct LossyParser<'a> {
-    table: &'a mut LossyTable,
-    /// The index that each pixel has when it begins a string.
-    pixels: &'a [u8],
-    true_colors: &'a [TrueColor],
-    /// The next pixel to be parsed.
-    at: usize,
-    /// What the table has given.
-    symbols: Vec<u16>,
-    palette: [[i32; 3]; 256],
-    /// For each index, those that might stand in for it, itself included.
-    near: Box<[IndexSet; 256]>,
+#[inline(always)]
+fn level(color: u32, channel: u32) -> u32 {
+    color >> (8 * channel) & 0xff
+}
+
+/// What a viewer shows, before the zoom.
+pub(super) struct ViewerScreen {
+    colors: Pixmap,
+    /// The index that each pixel has in the file's palette; 0 if it was painted from another, or not at all.
+    indices: Pixmap<u8>,
     tolerance: i32,
-    pixel_worth: i32,
+    level: Level,
 }
 
-impl LossyTable {
-    pub fn parser<'a>(&'a mut self, pixels: &'a [u8], target: LossyTarget<'a>) -> LossyParser<'a> {
-        let LossyTarget { true_colors, palette, tolerance } = target;
-        let mut near = Box::new([IndexSet::default(); 256]);
-        let mut levels = [[0; 3]; 256];
-        let reach = 2 * tolerance;
-        for (index, &color) in palette.iter().enumerate().skip(1) {
-            levels[index] = [color.r, color.g, color.b].map(i32::from);
-            for (other, &other_color) in palette.iter().enumerate().skip(1) {
-                // The true colour may lie between the two, so an entry further off than the tolerance may still do.
-                near[index][other / 64] |= u64::from(distance(color, other_color) <= reach) << (other % 64);
-            }
+/// An image before anything is given up, but for its indices.
+pub(super) struct WantedImage<'a> {
+    pub rect: Rect,
+    pub true_colors: &'a [TrueColor],
+    pub palette: &'a [Rgba],
+    pub has_own_palette: bool,
+}
+
+/// Part of a row: what is wanted there, and what is shown.
+struct Span<'a> {
+    true_colors: &'a [TrueColor],
+    changes: &'a [u8],
+    indices: &'a mut [u8],
+    shown: &'a mut [Rgba],
+    shown_indices: &'a mut [u8],
+}
+
+/// Paints the spans of one image.
+struct SpanPainter {
+    palette: [Rgba; 256],
+    /// All ones if the image has the file's palette, so that the screen's indices are of use; otherwise 0.
+    shared: u8,
+    tolerance: i32,
+    /// For each pixel of a span, the colour of its index,
+    nearest: Vec<Rgba>,
+    /// and how much more it costs to paint than to skip.
+    costs: Vec<i32>,
+}
+
+impl ViewerScreen {
+    pub fn new(size: Size, tolerance: f64, level: Level) -> Self {
+        Self { colors: Pixmap::blank(size), indices: Pixmap::blank(size), tolerance: tolerance as i32, level }
+    }
+
+    pub fn clear(&mut self, rect: Rect) {
+        for y in rect.rows() {
+            self.colors.row_mut(y)[rect.columns()].fill(Rgba::CLEAR);
+            self.indices.row_mut(y)[rect.columns()].fill(0);
         }
-        let pixel_worth = tolerance / WORTH_OF_A_PIXEL + 1;
-        LossyParser {
-            table: self,
-            pixels,
-            true_colors,
-            at: 0,
-            symbols: Vec::new(),
-            palette: levels,
-            near,
-            tolerance,
-            pixel_worth,
-        }
+    }
+
+    /// Makes transparent those of `indices` that are not worth painting, and shows the rest.
+    pub fn paint(&mut self, wanted: &WantedImage, indices: &mut Indices) {
+        dispatch!(self.level, _ => self.paint_rows(wanted, indices));
+        indices.changes.clear();
     }
 
     #[inline(always)]
-    fn child(&self, symbol: u16, index: u8) -> Option<u16> {
-        let parent = usize::from(symbol) % TABLE_SIZE;
-        let is_known = self.children[parent][usize::from(index / 64)] >> (index % 64) & 1 == 1;
-        is_known.then(|| self.symbols[usize::from(index)][parent])
-    }
-
-    /// Defines the next symbol as the decoder will, even if the table has that string already.
-    #[inline(always)]
-    fn learn(&mut self, symbol: u16, index: u8) {
-        if self.next == TABLE_SIZE {
-            return;
-        }
-        if self.child(symbol, index).is_none() {
-            self.children[usize::from(symbol)][usize::from(index / 64)] |= 1 << (index % 64);
-            self.symbols[usize::from(index)][usize::from(symbol)] = self.next as u16;
-            if index == 0 && self.transparent_runs.last() == Some(&symbol) {
-                self.transparent_runs.push(self.next as u16);
-            }
-        }
-        self.next += 1;
-    }
-}
-
-impl StringParser for LossyParser<'_> {
-    fn items(&self) -> usize {
-        self.pixels.len()
-    }
-
-    fn begin(&mut self, at: Place, reserved: usize) {
-        self.table.children.fill(IndexSet::default());
-        self.table.transparent_runs = vec![0];
-        self.table.next = reserved;
-        self.at = at.item;
-        self.symbols.clear();
-    }
-
-    fn parse(&mut self, count: usize) -> (Place, usize) {
-        for _ in 0..count {
-            let best = self.best_string(self.pixels, self.at);
-            self.symbols.push(best.symbol);
-            self.at = best.end;
-            let Some(&index) = self.pixels.get(self.at) else { break };
-            self.table.learn(best.symbol, index);
-        }
-        (Place::at(self.at), self.symbols.len())
-    }
-
-    fn detail(&self, from: Place, to: Place) -> f64 {
-        /// A change of colour counts as this many pixels.
-        const EDGE_WEIGHT: usize = 32;
-        let pixels = &self.pixels[from.item..to.item];
-        let edges: u32 = pixels.iter().zip(&pixels[1..]).map(|(a, b)| u32::from(a != b)).sum();
-        (pixels.len() + EDGE_WEIGHT * edges as usize) as f64
-    }
-
-    fn end(&mut self, codes: usize, symbols: &mut Vec<u16>) {
-        symbols.extend_from_slice(&self.symbols[..codes]);
-    }
-}
-
-/// How many of the first pixels are transparent, up to `most`.
-fn leading_zeros(pixels: &[u8], most: usize) -> usize {
-    /// Pixels that are compared at once.
-    const GROUP: usize = 16;
-    let pixels = &pixels[..most.min(pixels.len())];
-    let whole = GROUP * pixels.as_chunks::<GROUP>().0.iter().take_while(|&&group| group == [0; GROUP]).count();
-    whole + pixels[whole..].iter().take_while(|&&pixel| pixel == 0).count()
-}
-
-impl LossyParser<'_> {
-    /// Searches depth first, following the two cheapest ways to lengthen each string.
-    #[inline(always)]
-    fn best_string(&mut self, pixels: &[u8], at: usize) -> Branch {
-        let mut branch = Branch { symbol: pixels[at].into(), end: at + 1, score: 0 };
-        if pixels[at] == 0 {
-            let extra = leading_zeros(&pixels[at + 1..], self.table.transparent_runs.len() - 1);
-            branch = Branch { symbol: self.table.transparent_runs[extra], end: at + 1 + extra, score: 0 };
-        }
-        let mut best = branch;
-        loop {
-            if branch.score > best.score {
-                best = branch;
-            }
-            let [cheapest, second] = self.extensions(branch);
-            self.table.branches.extend(second);
-            match cheapest.or_else(|| self.table.branches.pop()) {
-                Some(next) => branch = next,
-                None => return best,
-            }
-        }
-    }
-
-    /// The two strings, one pixel longer, that add the least error.
-    #[inline(always)]
-    fn extensions(&self, branch: Branch) -> [Option<Branch>; 2] {
-        let Some(&TrueColor { rgb, index: wanted, weight, may_skip }) = self.true_colors.get(branch.end) else {
-            return [None; 2];
+    fn paint_rows(&mut self, wanted: &WantedImage, indices: &mut Indices) {
+        let columns = wanted.rect.columns();
+        let width = columns.len();
+        let mut painter = SpanPainter {
+            palette: std::array::from_fn(|index| wanted.palette.get(index).copied().unwrap_or(Rgba::CLEAR)),
+            shared: u8::from(!wanted.has_own_palette).wrapping_neg(),
+            tolerance: self.tolerance,
+            nearest: vec![Rgba::CLEAR; width],
+            costs: vec![0; width],
         };
-        let parent = usize::from(branch.symbol) % TABLE_SIZE;
-        let longer =
-            |symbol, error| Branch { symbol, end: branch.end + 1, score: branch.score + self.pixel_worth - error };
-        if weight == 0 {
-            let skipping = self.table.child(branch.symbol, 0).filter(|_| may_skip == 1);
-            let painting = self.table.child(branch.symbol, wanted).filter(|_| wanted != 0);
-            let choices = if skipping.is_some() { [skipping, painting] } else { [painting, None] };
-            return choices.map(|choice| choice.map(|symbol| longer(symbol, 0)));
-        }
-        let error_of = |index: usize| {
-            let [r, g, b] = [0, 1, 2].map(|channel| self.palette[index % 256][channel] - i32::from(rgb[channel]));
-            r * r + g * g + b * b
-        };
-        // Each is an added error with its index in the low byte, so that they sort by error.
-        let too_much = (self.tolerance + 1) << 8;
-        let mut least = [too_much; 2];
-        let children = &self.table.children[parent];
-        if children[0] & u64::from(may_skip) == 1 {
-            least[0] = 0;
-        }
-        let unavoidable = error_of(wanted.into());
-        for (word, (children, near)) in children.iter().zip(&self.near[usize::from(wanted)]).enumerate() {
-            let mut candidates = children & near;
-            while candidates != 0 {
-                let index = word * 64 + candidates.trailing_zeros() as usize;
-                candidates &= candidates - 1;
-                let added = (error_of(index) - unavoidable).max(0) * i32::from(weight);
-                let ranked = added << 8 | index as i32;
-                least = [least[0].min(ranked), least[1].min(least[0].max(ranked))];
+        indices.drop_unchanged();
+        let mut true_colors = wanted.true_colors;
+        let mut spans = Vec::new();
+        for (y, start) in wanted.rect.rows().zip((0..).step_by(width)) {
+            spans.clear();
+            spans.extend(indices.changed_groups(start..start + width));
+            for span in &spans {
+                let place = start + span.start..start + span.end;
+                let on_screen = columns.start + span.start..columns.start + span.end;
+                painter.paint(&mut Span {
+                    true_colors: true_colors.split_off(..span.len()).unwrap_or_default(),
+                    changes: indices.changes.get(place.clone()).unwrap_or_default(),
+                    indices: &mut indices.all[place],
+                    shown: &mut self.colors.row_mut(y)[on_screen.clone()],
+                    shown_indices: &mut self.indices.row_mut(y)[on_screen],
+                });
             }
         }
-        least.map(|ranked| {
-            (ranked < too_much).then(|| longer(self.table.symbols[ranked as usize % 256][parent], ranked >> 8))
-        })
+    }
+}
+
+impl SpanPainter {
+    #[inline(always)]
+    fn paint(&mut self, span: &mut Span) {
+        for (nearest, &index) in self.nearest.iter_mut().zip(&*span.indices) {
+            *nearest = self.palette[usize::from(index)];
+        }
+        // Over a blank screen, every pixel must be painted.
+        if !span.changes.is_empty() {
+            self.offer_repainting(span);
+            self.weigh(span);
+            let switch = self.edge_cost();
+            skip_where_cheaper(&mut self.costs[..span.indices.len()], span.indices, switch);
+        }
+        let screen = span.shown.iter_mut().zip(&mut *span.shown_indices);
+        for ((shown, shown_index), (&index, &color)) in screen.zip(span.indices.iter().zip(&self.nearest)) {
+            *shown = select_unpredictable(index == 0, *shown, color);
+            *shown_index = select_unpredictable(index == 0, *shown_index, index & self.shared);
+        }
+    }
+
+    /// The bytes of a change of index, as an error.
+    #[inline(always)]
+    fn edge_cost(&self) -> i32 {
+        1 + self.tolerance / EDGES_PER_TOLERANCE
+    }
+
+    /// An unchanged pixel may be painted again, in the very colour that it has.
+    #[inline(always)]
+    fn offer_repainting(&mut self, span: &mut Span) {
+        let pixels = span.indices.iter_mut().zip(&mut self.nearest).zip(span.changes);
+        let screen = span.shown.iter().zip(&*span.shown_indices);
+        for (((index, nearest), &change), (&shown, &shown_index)) in pixels.zip(screen) {
+            *index = select_unpredictable(change == 0, shown_index & self.shared, *index);
+            *nearest = select_unpredictable(change == 0, shown, *nearest);
+        }
+    }
+
+    #[inline(always)]
+    fn weigh(&mut self, span: &Span) {
+        let edge_cost = self.edge_cost();
+        self.costs[0] = edge_cost;
+        for (cost, (index, left)) in self.costs[1..].iter_mut().zip(span.indices[1..].iter().zip(&*span.indices)) {
+            *cost = edge_cost * i32::from(index != left);
+        }
+        let colors = span.true_colors.iter().zip(&*span.shown).zip(&self.nearest);
+        for ((cost, &index), ((color, &shown), &nearest)) in self.costs.iter_mut().zip(&*span.indices).zip(colors) {
+            let skipping = color.skipping_cost(shown, nearest, self.tolerance);
+            *cost = select_unpredictable(index == 0, FORBIDDEN, *cost - skipping);
+        }
+    }
+}
+
+/// Takes away the indices that are best skipped, given how much more each `costs` to paint than to skip.
+///
+/// This is Viterbi's algorithm, with two states. Going from one to the other costs `switch`.
+#[inline(always)]
+fn skip_where_cheaper(costs: &mut [i32], indices: &mut [u8], switch: i32) {
+    // Forward, each cost takes in those of the best ways to get there.
+    let mut before = switch;
+    for cost in &mut *costs {
+        *cost += before;
+        before = (*cost).max(-switch).min(switch);
+    }
+    let mut limit = -switch;
+    for (index, &cost) in indices.iter_mut().zip(&*costs).rev() {
+        *index = select_unpredictable(cost < limit, *index, 0);
+        limit = select_unpredictable(cost < limit, switch, -switch);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_other_choice_of_skips_is_cheaper() {
+        const PIXELS: usize = 8;
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..200 {
+            let switch = random.i32(1..10);
+            let costs: [i32; PIXELS] = std::array::from_fn(|_| random.i32(-20..20));
+            let total = |paints: [u8; PIXELS]| {
+                let switches = [&[0], &paints[..], &[0]].concat().chunk_by(u8::eq).count() as i32 - 1;
+                switches * switch + costs.iter().zip(paints).map(|(cost, paint)| cost * i32::from(paint)).sum::<i32>()
+            };
+            let mut chosen = [1; PIXELS];
+            skip_where_cheaper(&mut costs.clone(), &mut chosen, switch);
+            let least = (0..=u8::MAX).map(|bits| total(std::array::from_fn(|at| bits >> at & 1))).min();
+            assert_eq!(Some(total(chosen)), least, "{costs:?}, {switch}");
+        }
     }
 }

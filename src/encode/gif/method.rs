@@ -31,7 +31,7 @@ pub(super) enum ParserKind {
 }
 
 /// What is tried on the best method so far, the likeliest gains first.
-const VARIATIONS: [fn(Method) -> Method; 11] = [
+const VARIATIONS: [fn(Method) -> Method; 12] = [
     |method| match method.parser {
         ParserKind::Bands => Method { parser: ParserKind::Greedy, life: TableLife::UntilPastItsBest, ..method },
         _ => Method { parser: ParserKind::Bands, ..method },
@@ -47,6 +47,7 @@ const VARIATIONS: [fn(Method) -> Method; 11] = [
     |method| Method { parser: ParserKind::LookingAhead, ..method },
     |method| Method { parser: ParserKind::Greedy, ..method },
     |method| Method { skips: Skips::Detailed, ..method },
+    |method| Method { skips: Skips::All, ..method },
 ];
 
 /// An image that takes this many times its estimate, or as many times less, is not like the sample after all.
@@ -98,7 +99,7 @@ impl Method {
 }
 
 /// Methods for an image, the most promising first. Without a precedent there is one, whose size is unknown.
-pub(super) fn estimates(image: &Compressor, precedents: &[Precedent]) -> Vec<Trial> {
+fn estimates(image: &Compressor, precedents: &[Precedent]) -> Vec<Trial> {
     let counts = image.counts();
     let unlikeness = |precedent: &&Precedent| {
         let of = |count: fn(EdgeCounts) -> u64| ratio(count(precedent.counts) as f64, count(counts) as f64);

@@ -2,7 +2,8 @@
 //!
 //! Before any frame is written, a few are sampled to choose the palette and the way of compressing (`sampler`), and an
 //! animation with transparency is looked through to plan what each frame erases (`disposal`). After that, a frame
-//! repaints only what changed, and its bytes depend only on it, the frame before, and those plans.
+//! repaints only what changed, and its bytes depend only on it, the frame before, and those plans. A lossy frame
+//! also depends on what the screen shows by then, so it is compressed in its turn (`lossy`).
 
 mod bands;
 mod clock;
@@ -23,12 +24,13 @@ mod quality;
 mod reduced;
 mod runs;
 mod sampler;
+mod still_colors;
 mod strategy;
 mod table;
 
 use std::sync::{Arc, Mutex};
 
-use self::{file::GifFile, image::ImageEncoder, strategy::GifSource};
+use self::{file::GifFile, image::ImageEncoder, lossy::ViewerScreen, strategy::GifSource};
 use super::{
     Commit, Encoder, Finished, Frame, FrameChoice, FrameSupply, Needs, Setup, Writer,
     fit::{self, Loss, Shrinkable},
@@ -49,13 +51,14 @@ pub(super) fn open(output: &Output, setup: &Setup, supply: &dyn FrameSupply) -> 
 
 struct Gif {
     images: Arc<ImageEncoder>,
+    screen: Mutex<Option<ViewerScreen>>,
     file: Mutex<GifFile>,
 }
 
 impl Gif {
     fn new(target: &Target, images: Arc<ImageEncoder>) -> Result<Self> {
         let file = GifFile::new(Sink::open(target, false)?, &images.setup, &images.colors.global())?;
-        Ok(Self { images, file: Mutex::new(file) })
+        Ok(Self { screen: Mutex::new(images.screen()), images, file: Mutex::new(file) })
     }
 }
 
@@ -65,7 +68,9 @@ impl Encoder for Gif {
     }
 
     fn bytes_per_pixel(&self) -> usize {
-        1
+        /// An index, a change and a true colour.
+        const OF_A_DRAFT: usize = 6;
+        if self.images.loss == Loss::NONE { 1 } else { OF_A_DRAFT }
     }
 
     fn frames(&self) -> FrameChoice {
@@ -75,7 +80,10 @@ impl Encoder for Gif {
     fn encode<'a>(&'a self, frame: &Frame) -> Result<Commit<'a>> {
         let image = self.images.image(frame);
         let delay = self.images.clock.delay(frame.slot);
-        Ok(Box::new(move || lock(&self.file).push(image, delay)))
+        Ok(Box::new(move || {
+            let image = self.images.finish(image, &mut lock(&self.screen));
+            lock(&self.file).push(image, delay)
+        }))
     }
 }
 

@@ -3,20 +3,20 @@
 //! Each frame is checked, and one that the palette serves badly gets entries of its own. Whatever is still in the scene
 //! stays still in the GIF: the backdrop always has the file's entries, and no other pixel is painted unless it changed.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use fearless_simd::{Level, dispatch};
 use rustc_hash::FxHashSet;
 
 use super::{
     colors::one_bit_alpha,
-    flat::{flat_areas, is_within_tolerance},
-    indices::{Indices, Repaint},
-    local_palette::GlobalEntries,
+    flat::{flat_areas, is_within, is_within_tolerance},
+    indices::{Indices, Repaint, Stretch},
+    local_palette::{GlobalEntries, unserved_pixels},
     sampler::ColorSamples,
 };
 use crate::{
-    base::{Pixmap, Raster, Rgba},
+    base::{Pixmap, Raster, Rect, Rgba},
     encode::{
         Setup,
         quantize::{Nearest, NearestTable, PaletteRequest, distance, quantize},
@@ -25,10 +25,16 @@ use crate::{
 
 /// A colour this near its entry, as a squared distance, is never thought badly served: 4 levels on each channel.
 const NEAR_ENOUGH: u32 = 48;
+/// A change of up to this many levels on each channel is not painted, if the entry stays the same.
+const UNSEEN_CHANGE: u8 = 4;
 /// A frame's error is judged by about this many of its pixels.
 const PROBES: usize = 1024;
 /// A repaint of fewer pixels than this is not worth the bytes of a whole palette.
 const WORTH_A_PALETTE: usize = 2048;
+/// A pixel with no entry near is judged with the others of its block, which has this side.
+const BLOCK: u32 = 4;
+/// A block's mean error may be this many times less than that of the furthest colour. At 2, the worst blocks show.
+const BLOCK_ERRORS_PER_FURTHEST: u32 = 3;
 
 /// The file's palette leaves this many entries free, so that even a frame that paints all of the backdrop has some.
 const SPARE_ENTRIES: usize = 3;
@@ -36,13 +42,16 @@ const SPARE_ENTRIES: usize = 3;
 pub(super) struct ReducedColors {
     nearest: Nearest,
     /// How many colours a palette may have.
-    size: usize,
+    pub size: usize,
     /// The mean squared error of the pixels that a usual frame repaints.
-    usual_error: u32,
+    pub usual_error: u32,
+    /// The most mean squared error that a block may have.
+    block_error: u32,
     flat: FxHashSet<Rgba>,
     serves_flat: [bool; 256],
     /// The scenery that never moves, which must come back in the same colours wherever a sprite uncovers it.
     backdrop: Arc<Raster>,
+    spare_tables: Mutex<Vec<NearestTable>>,
     dither: bool,
     level: Level,
 }
@@ -98,11 +107,13 @@ impl ReducedColors {
         errors.sort_unstable();
         Self {
             usual_error: errors.get(errors.len() / 2).copied().unwrap_or(0),
+            block_error: furthest / BLOCK_ERRORS_PER_FURTHEST,
             nearest,
             size,
             flat: samples.flat.iter().copied().collect(),
             serves_flat,
             backdrop: samples.backdrop.clone(),
+            spare_tables: Mutex::default(),
             dither: setup.settings.dither,
             level,
         }
@@ -114,20 +125,29 @@ impl ReducedColors {
     }
 
     /// Indexes the pixels that changed, and gives the frame's own palette if it needs one.
-    pub fn index(&self, repaint: &Repaint, picture: &Pixmap, indices: &mut Indices) -> Option<Vec<Rgba>> {
-        let mut any_unserved = dispatch!(self.level, _ => self.index_by_table(repaint, indices));
+    pub fn index(
+        &self,
+        repaint: &Repaint,
+        picture: &Pixmap,
+        indices: &mut Indices,
+        is_lossy: bool,
+    ) -> Option<Vec<Rgba>> {
+        let forgives = !is_lossy && !self.dither;
+        let mut any_unserved = dispatch!(self.level, _ => self.index_by_table(repaint, indices, forgives));
         let fit = self.fit(repaint, picture, indices);
         // At the bottom of a fade, even the pixels that got there a frame early must be the one colour.
         if fit.is_sweeping
             && let Some(color) = only_color(picture)
         {
             indices.all.fill(1);
+            indices.changes.fill(1);
             return Some(vec![Rgba::CLEAR, color]);
         }
         if self.needs_own_palette(&fit) {
             self.keep_only_backdrop(repaint, indices);
             any_unserved = true;
         } else {
+            any_unserved = any_unserved && !self.serve_stray_pixels(repaint, picture, indices);
             any_unserved |= dispatch!(self.level, _ => self.refuse_poor_flat_areas(repaint, indices));
         }
         if self.dither {
@@ -142,37 +162,52 @@ impl ReducedColors {
             serves_flat,
             backdrop: self.backdrop.rgba(),
             size: *size,
+            spare_tables: &self.spare_tables,
             level: *level,
         };
         if any_unserved { global.complete(repaint, indices) } else { None }
     }
 
-    /// Marks as unchanged the pixels whose entry is the same as in the frame before. They may then be left transparent.
-    pub fn forgive_small_changes(&self, repaint: &Repaint, indices: &mut Indices) {
-        let mut old_entries = Vec::new();
-        for stretch in repaint.stretches(Raster::rgba) {
-            let Some(old) = stretch.old else { return };
-            old_entries.resize(old.len(), 0);
-            dispatch!(self.level, _ => self.nearest.index(old, &mut old_entries));
-            old_entries[stretch.cleared].fill(0);
-            let entries = indices.all[stretch.place.clone()].iter().zip(&old_entries);
-            for (change, (new, old)) in indices.changes[stretch.place].iter_mut().zip(entries) {
-                *change &= u8::from(new != old);
-            }
-        }
-    }
-
-    /// Gives each changed pixel its entry, and says whether any pixel has none near.
+    /// Gives each changed pixel its entry, and says whether any pixel has none near. If it `forgives`, a pixel
+    /// whose entry is the same as before counts as unchanged.
     #[inline(always)]
-    fn index_by_table(&self, repaint: &Repaint, indices: &mut Indices) -> bool {
+    fn index_by_table(&self, repaint: &Repaint, indices: &mut Indices, forgives: bool) -> bool {
         indices.reset(repaint);
+        let Some(backdrop) = self.backdrop.rgba() else { return false };
+        let mut old_entries = vec![0; repaint.rect.columns().len()];
+        let mut spans = Vec::new();
         let mut any_unserved = false;
         for stretch in repaint.stretches(Raster::rgba) {
             indices.note_changes(&stretch, one_bit_alpha);
-            any_unserved |= self.nearest.index(stretch.new, &mut indices.all[stretch.place]);
+            spans.clear();
+            spans.extend(indices.changed_groups(stretch.place.clone()));
+            for changed in &spans {
+                let part = stretch.part(changed.clone());
+                any_unserved |= self.nearest.index(part.new, &mut indices.all[part.place.clone()]);
+                let Some(old) = part.old else { continue };
+                if forgives {
+                    self.nearest.index(old, &mut old_entries[..old.len()]);
+                    old_entries[part.cleared.clone()].fill(0);
+                }
+                self.settle_changes(&part, &old_entries, &backdrop.row(part.at[1])[part.at[0]..], indices);
+            }
         }
-        indices.drop_unchanged(repaint, Some(&self.backdrop));
         any_unserved
+    }
+
+    /// Takes away the index of each pixel that must not be painted, and the change of each that need not be.
+    #[inline(always)]
+    fn settle_changes(&self, part: &Stretch<Rgba>, old_entries: &[u8], backdrop: &[Rgba], indices: &mut Indices) {
+        let pixels = part.new.iter().zip(part.old.unwrap_or_default()).zip(backdrop);
+        let entries = indices.all[part.place.clone()].iter_mut().zip(old_entries);
+        let changes = &mut indices.changes[part.place.clone()];
+        for ((((&new, &old), &still), (entry, &old_entry)), change) in pixels.zip(entries).zip(changes) {
+            // The screen may have the old colour exactly, from an image's own palette, so that must be near too.
+            let is_shown_already = (*entry == old_entry) & (old_entry != 0) & is_within(new, old, UNSEEN_CHANGE);
+            let is_backdrop = new == still;
+            *entry &= (*change | u8::from(is_backdrop)).wrapping_neg();
+            *change &= u8::from(!(is_shown_already & !is_backdrop));
+        }
     }
 
     fn fit(&self, repaint: &Repaint, picture: &Pixmap, indices: &Indices) -> FrameFit {
@@ -180,9 +215,14 @@ impl ReducedColors {
         let mut is_used = [false; 256];
         let mut total_error = 0;
         let mut probes = 0;
+        let old_picture = repaint.screen.and_then(|screen| screen.picture.rgba());
         let step = repaint.rect.size().scattered_step(PROBES);
-        for place in (0..indices.all.len()).step_by(step).filter(|&place| indices.is_changed(place)) {
-            let color = one_bit_alpha(picture[repaint.pixel_at(place)]);
+        for place in (0..indices.all.len()).step_by(step) {
+            let at = repaint.pixel_at(place);
+            let color = one_bit_alpha(picture[at]);
+            if !indices.is_changed(place) && old_picture.is_some_and(|old| one_bit_alpha(old[at]) == color) {
+                continue;
+            }
             let entry = usize::from(indices.all[place]);
             if entry != 0 {
                 is_used[entry] = true;
@@ -211,10 +251,35 @@ impl ReducedColors {
         (fit.changed >= WORTH_A_PALETTE && is_far_worse_than_usual) || (fit.is_sweeping && is_cramped)
     }
 
-    /// Takes away the index of each pixel that does not show the backdrop.
+    /// Gives the nearest entry to each pixel that has none near, unless that would show. Says whether it did.
+    fn serve_stray_pixels(&self, repaint: &Repaint, picture: &Pixmap, indices: &mut Indices) -> bool {
+        let error_at = |at: (u32, u32)| match one_bit_alpha(picture[at]) {
+            Rgba { a: 0, .. } => 0,
+            color => distance(color, self.colors()[usize::from(self.nearest.however_far(color))]) as u32,
+        };
+        let mut strays = Vec::new();
+        for pixel in unserved_pixels(repaint, indices) {
+            let (x, y) = repaint.pixel_at(pixel.place as usize);
+            let [left, top] = [x, y].map(|coordinate| (coordinate / BLOCK * BLOCK) as i32);
+            let block = Rect::new(left, top, BLOCK, BLOCK).intersection(picture.size().rect());
+            let places = block.rows().flat_map(|y| block.columns().map(move |x| (x as u32, y as u32)));
+            if self.flat.contains(&pixel.color) || places.map(error_at).sum::<u32>() > BLOCK * BLOCK * self.block_error
+            {
+                return false;
+            }
+            strays.push(pixel);
+        }
+        for pixel in strays {
+            indices.all[pixel.place as usize] = self.nearest.however_far(pixel.color);
+        }
+        true
+    }
+
+    /// Has every change painted, and takes away the index of each pixel that does not show the backdrop.
     fn keep_only_backdrop(&self, repaint: &Repaint, indices: &mut Indices) {
         let Some(backdrop) = self.backdrop.rgba() else { return indices.all.fill(0) };
         for stretch in repaint.stretches(Raster::rgba) {
+            indices.note_changes(&stretch, one_bit_alpha);
             let [x, y] = stretch.at;
             let pixels = stretch.new.iter().zip(&backdrop.row(y)[x..]);
             for (index, (new, still)) in indices.all[stretch.place].iter_mut().zip(pixels) {
@@ -237,6 +302,7 @@ impl ReducedColors {
             is_suspect[usize::from(self.nearest.of(color))] = true;
         }
         for stretch in repaint.stretches(Raster::rgba) {
+            indices.note_changes(&stretch, one_bit_alpha);
             let [x, y] = stretch.at;
             let pixels = stretch.new.iter().zip(&backdrop.row(y)[x..]);
             for (index, (&pixel, &still)) in indices.all[stretch.place].iter_mut().zip(pixels) {

@@ -1,6 +1,9 @@
 //! A look at a few frames, and at the art itself, from which a GIF's palette is chosen.
 
-use std::{cmp::Reverse, sync::Arc};
+use std::{
+    cmp::Reverse,
+    sync::{Arc, Mutex},
+};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -121,7 +124,6 @@ impl Samples {
         Self::Reduced(ColorSamples { pixels, flat, repainted, backdrop: Arc::new(supply.backdrop()) })
     }
 
-    /// `size` is how many colours a palette may have, where they must be reduced.
     pub fn color_mode(&self, size: usize, setup: &Setup) -> ColorMode {
         match self {
             Self::Indexed(counts) => {
@@ -137,14 +139,19 @@ impl Samples {
             }
             Self::Exact { global, flat } => {
                 let flat = flat.iter().copied().collect();
-                ColorMode::Exact(Box::new(ExactColors { global: (**global).clone(), flat, level: setup.level }))
+                ColorMode::Exact(Box::new(ExactColors {
+                    global: (**global).clone(),
+                    flat,
+                    spare_tables: Mutex::default(),
+                    level: setup.level,
+                }))
             }
             Self::Reduced(samples) => ColorMode::Reduced(Box::new(ReducedColors::new(samples, size, setup))),
         }
     }
 }
 
-/// A palette of the colours that most samples repaint. Those of a single sample, but for the first, would seldom serve.
+/// A palette of the colours that most samples repaint. Those of a single sample, but for the first, serve no other frame.
 fn commonest_colors(frames: &[FrameColors]) -> Palette {
     let mut counts: FxHashMap<Rgba, usize> = FxHashMap::default();
     let mut colors = Vec::new();
@@ -163,7 +170,25 @@ fn commonest_colors(frames: &[FrameColors]) -> Palette {
     for color in colors {
         palette.add(color);
     }
-    palette
+    with_whole_samples(palette, frames)
+}
+
+/// Adds all the colours of some samples, if that takes fewer bytes than their own palettes, which are each padded.
+fn with_whole_samples(palette: Palette, frames: &[FrameColors]) -> Palette {
+    /// What it costs a frame to have higher indices, in entries of three bytes.
+    const COST_OF_WIDER_CODES: usize = 12;
+    let stored = |palette: &Palette| palette.colors().len().next_power_of_two();
+    let mut larger = palette.clone();
+    let mut saved = 0;
+    for own in frames.iter().filter_map(|frame| frame.exact.as_ref()) {
+        let mut with_own = larger.clone();
+        let is_served = own.colors().iter().all(|&color| palette.find(color).is_some());
+        if !is_served && own.colors().iter().all(|&color| with_own.add(color).is_some()) {
+            larger = with_own;
+            saved += stored(own).saturating_sub(COST_OF_WIDER_CODES);
+        }
+    }
+    if stored(&larger) < stored(&palette) + saved { larger } else { palette }
 }
 
 /// What a frame would repaint if nothing had to be erased.
@@ -171,7 +196,7 @@ fn repaint_of<'a>(frame: &Frame<'a>) -> Repaint<'a> {
     match frame.previous {
         Some((picture, change)) => {
             let screen = Screen { picture, cleared: Rect::EMPTY, damage: &change.damage };
-            Repaint { picture: frame.picture, rect: change.rect, screen: Some(screen) }
+            Repaint { screen: Some(screen), ..Repaint::whole(frame.picture, change.rect) }
         }
         None => Repaint::whole(frame.picture, frame.picture.size().rect()),
     }

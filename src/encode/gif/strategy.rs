@@ -9,9 +9,11 @@ use std::{
 use super::{
     Gif,
     clock::GifClock,
+    colors::ColorMode,
     disposal::DisposalPlan,
-    image::ImageEncoder,
+    image::{GifImage, ImageEncoder},
     method::Precedent,
+    quality::MOST_COLORS,
     sampler::{Activity, Samples},
 };
 use crate::{
@@ -45,6 +47,8 @@ pub(super) struct GifSource<'a> {
     lossless_size: Cell<Option<SizeEstimate>>,
     /// The encoder that was made last. It is often the one that is wanted next.
     latest: RefCell<Arc<ImageEncoder>>,
+    /// How many pixels the file's bytes are for.
+    pixels: f64,
 }
 
 impl<'a> GifSource<'a> {
@@ -54,20 +58,21 @@ impl<'a> GifSource<'a> {
         let (samples, activity) = Samples::take(setup, &shown, supply)?;
         let mut lossless = ImageEncoder {
             setup: setup.clone(),
-            colors: Arc::new(samples.color_mode(Loss::NONE.colors(), setup)),
+            colors: Arc::new(samples.color_mode(MOST_COLORS, setup)),
             disposal: plan_disposal(setup, &shown, supply)?,
             clock,
             shown,
             precedents: Vec::new(),
             loss: Loss::NONE,
-            spared: None,
+            backdrop: None,
             spare: Arc::default(),
         };
+        let pixels = weighted_pixels(setup, lossless.shown.count(), &activity);
         lossless.precedents = precedents(&lossless, activity, supply)?;
         let lossless = Arc::new(lossless);
         let least_loss = setup.settings.quality.map_or(Loss::NONE, Loss::of_quality);
         let latest = RefCell::new(lossless.clone());
-        let mut source = Self { supply, samples, least_loss, lossless, lossless_size: Cell::new(None), latest };
+        let mut source = Self { supply, samples, least_loss, lossless, lossless_size: Cell::new(None), latest, pixels };
         // On pixel art, a lower quality may gain nothing.
         let may_not_gain = least_loss != Loss::NONE && !source.is_painting();
         if may_not_gain && source.estimate(source.start())?.whole >= source.lossless_size()?.whole {
@@ -88,14 +93,21 @@ impl<'a> GifSource<'a> {
         }
         if loss != Loss::NONE {
             encoder.loss = loss;
-            encoder.colors = Arc::new(self.samples.color_mode(loss.colors(), &encoder.setup));
-            // An error in the backdrop stays for the whole animation, so it is spared unless it is most of the file.
-            let SizeEstimate { first_frame, whole } = self.lossless_size()?;
-            encoder.spared = (2.0 * first_frame < whole).then(|| Arc::new(self.supply.backdrop()));
+            encoder.colors = self.colors(loss)?;
+            encoder.backdrop = Some(Arc::new(self.supply.backdrop()));
         }
         let encoder = Arc::new(encoder);
         self.latest.replace(encoder.clone());
         Ok(encoder)
+    }
+
+    fn colors(&self, loss: Loss) -> Result<Arc<ColorMode>> {
+        let ColorMode::Reduced(full) = &*self.lossless.colors else { return Ok(self.lossless.colors.clone()) };
+        let bits_per_pixel = 8.0 * self.lossless_size()?.whole / self.pixels;
+        let size = loss.colors(bits_per_pixel / f64::from(full.usual_error + 1));
+        let is_wanted = |colors: &Arc<ColorMode>| matches!(&**colors, ColorMode::Reduced(known) if known.size == size);
+        let known = [self.lossless.colors.clone(), self.latest.borrow().colors.clone()].into_iter().find(is_wanted);
+        Ok(known.unwrap_or_else(|| Arc::new(self.samples.color_mode(size, &self.lossless.setup))))
     }
 
     fn lossless_size(&self) -> Result<SizeEstimate> {
@@ -105,12 +117,23 @@ impl<'a> GifSource<'a> {
     }
 
     fn sampled_size(&self, encoder: &ImageEncoder) -> Result<SizeEstimate> {
-        let stored_bytes = |frame: &Frame| {
-            let image = encoder.image(frame);
-            if image.repeats && !encoder.setup.settings.keep_duplicates { 0 } else { image.bytes() }
-        };
+        let stored_bytes =
+            |image: GifImage| if image.repeats && !encoder.setup.settings.keep_duplicates { 0 } else { image.bytes() };
         let overhead = FILE_OVERHEAD + 3 * encoder.colors.global().len().next_power_of_two();
-        encoder.shown.estimate(self.supply, overhead, &stored_bytes)
+        if encoder.loss == Loss::NONE {
+            return encoder.shown.estimate(self.supply, overhead, &|frame| stored_bytes(encoder.image(frame)));
+        }
+        let samples = encoder.shown.sample_runs();
+        let mut screen = encoder.screen();
+        let mut sizes = Vec::new();
+        let begin = |frame: &Frame| (frame.previous.is_none(), encoder.image(frame));
+        self.supply.sample_in_order(samples, &begin, &mut |(only_sets_screen, image)| {
+            let bytes = stored_bytes(encoder.finish(image, &mut screen));
+            if sizes.is_empty() || !only_sets_screen {
+                sizes.push(bytes);
+            }
+        })?;
+        Ok(encoder.shown.estimate_from(overhead, &sizes))
     }
 }
 
@@ -131,6 +154,15 @@ impl Shrinkable for GifSource<'_> {
     fn open(&self, compromise: Compromise, target: &Target) -> Result<Box<dyn Writer>> {
         Ok(Box::new(Gif::new(target, self.encoder(compromise)?)?))
     }
+}
+
+/// Between the pixels that are painted, which take the bytes, and all that are shown, which have the error.
+fn weighted_pixels(setup: &Setup, frames: usize, samples: &[Activity]) -> f64 {
+    let later = &samples[1..];
+    let changed = later.iter().map(|sample| sample.changed).sum::<usize>() / later.len().max(1);
+    let area = setup.canvas.area();
+    let painted = area + changed * (frames - 1);
+    (painted as f64 * (area * frames) as f64).sqrt()
 }
 
 fn plan_disposal(setup: &Setup, shown: &ShownFrames, supply: &dyn FrameSupply) -> Result<Option<Arc<DisposalPlan>>> {

@@ -88,6 +88,26 @@ impl Nearest {
         &self.colors
     }
 
+    /// Gives back its table, emptied.
+    pub fn into_table(mut self) -> NearestTable {
+        for (cube, filled) in self.table.entries.chunks_mut(CUBE_COLORS).zip(&mut self.table.filled) {
+            if std::mem::take(filled.get_mut()) {
+                cube.fill_with(AtomicU8::default);
+            }
+        }
+        self.table
+    }
+
+    /// The nearest entry to an opaque colour, even if it is not near.
+    pub fn however_far(&self, color: Rgba) -> u8 {
+        let entry = self.of(color);
+        if entry != 0 {
+            return entry;
+        }
+        let entries = self.colors.iter().zip(0..=u8::MAX).skip(1);
+        entries.min_by_key(|&(&entry, _)| distance(entry, color)).map_or(0, |(_, entry)| entry)
+    }
+
     /// The entry for an opaque colour, or 0 if none is near.
     #[inline(always)]
     pub fn of(&self, color: Rgba) -> u8 {

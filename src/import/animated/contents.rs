@@ -20,6 +20,8 @@ pub(super) struct AnimationContents {
     pub plays: Option<u32>,
     /// Whether the file stops after an image, with nothing to mark its end.
     pub lacks_end: bool,
+    /// How many images with no delay are taken for part of the next frame.
+    pub layers: usize,
 }
 
 /// One image of a file, laid on those before it.
@@ -67,7 +69,7 @@ impl AnimationContents {
     /// A canvas with no images yet.
     pub fn new(format: &'static str, width: u32, height: u32) -> Result<Self> {
         let size = limits::picture(width.into(), height.into())?;
-        Ok(Self { format, size, subimages: Vec::new(), plays: None, lacks_end: false })
+        Ok(Self { format, size, subimages: Vec::new(), plays: None, lacks_end: false, layers: 0 })
     }
 
     pub fn unless_empty(self) -> Result<Self> {
@@ -99,20 +101,19 @@ impl AnimationContents {
     /// What had to be decided to make frames of it.
     pub fn notes(&self) -> Vec<Note> {
         let count = |delay| self.subimages.iter().filter(|subimage| subimage.delay == delay).count();
-        let joined = count(None);
         let instant = count(Some(Time::ZERO));
         let mut notes = Vec::new();
         if self.lacks_end {
             notes
                 .push(Note::new(NoteKind::Broken, "nothing marks the end of this file, so it may have been cut short"));
         }
-        if joined > 0 {
+        if self.layers > 0 {
             notes.push(Note::new(
                 NoteKind::Guessed,
-                format!("drawing {} with no delay as part of the next frame", words::count(joined, "image")),
+                format!("drawing {} with no delay as part of the next frame", words::count(self.layers, "image")),
             ));
         }
-        if instant > 0 && self.subimages.len() - joined > 1 {
+        if instant > 0 && self.subimages.len() - count(None) > 1 {
             let frames = words::count(instant, "frame");
             notes.push(Note::new(
                 NoteKind::Guessed,

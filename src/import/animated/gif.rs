@@ -54,6 +54,7 @@ pub(super) fn contents(file: &[u8]) -> Result<AnimationContents> {
     let mut controls = Vec::new();
     let mut control = None;
     let mut has_loop_count = false;
+    let mut blank_images = Vec::new();
     loop {
         // Browsers need no trailer. A control with no image is a sure sign of damage, though.
         if bytes.rest().is_empty() && control.is_none() {
@@ -63,7 +64,11 @@ pub(super) fn contents(file: &[u8]) -> Result<AnimationContents> {
         match bytes.u8()? {
             TRAILER => break,
             IMAGE => {
-                contents.push(subimage(&mut bytes, screen.clone(), control.unwrap_or_default())?)?;
+                let (image, is_blank) = subimage(&mut bytes, screen.clone(), control.unwrap_or_default())?;
+                if is_blank {
+                    blank_images.push(controls.len());
+                }
+                contents.push(image)?;
                 controls.push(control.take());
             }
             EXTENSION => {
@@ -93,6 +98,7 @@ pub(super) fn contents(file: &[u8]) -> Result<AnimationContents> {
     }
     fit_first_image(&mut contents)?;
     join_images(&mut contents, &controls, has_loop_count);
+    join_erasers(&mut contents.subimages, &blank_images);
     Ok(contents)
 }
 
@@ -104,7 +110,8 @@ fn plays(data: &[u8]) -> Option<u32> {
     (repeats > 0).then(|| u32::from(repeats) + 1)
 }
 
-fn subimage(bytes: &mut Bytes, screen: Arc<[u8]>, control: GraphicControl) -> Result<Subimage> {
+/// Also says whether the image is sure to paint nothing.
+fn subimage(bytes: &mut Bytes, screen: Arc<[u8]>, control: GraphicControl) -> Result<(Subimage, bool)> {
     let left = bytes.u16()?;
     let top = bytes.u16()?;
     let width = bytes.u16()?;
@@ -113,10 +120,12 @@ fn subimage(bytes: &mut Bytes, screen: Arc<[u8]>, control: GraphicControl) -> Re
     let start = bytes.range().start;
     let flags = bytes.u8()?;
     bytes.skip(palette_length(flags))?;
-    let _code_size = bytes.u8()?;
+    let code_size = bytes.u8()?;
+    let blocks = bytes.rest();
     skip_blocks(bytes)?;
+    let is_blank = control.flags & HAS_TRANSPARENCY != 0 && has_only(control.transparent_index, code_size, blocks);
     let data = start..bytes.range().start;
-    Ok(Subimage {
+    let image = Subimage {
         rect: Rect::new(left.into(), top.into(), width.into(), height.into()),
         // Browsers treat one centisecond as they treat none.
         delay: Some(if control.centiseconds > 1 { Time::new(control.centiseconds.into(), 100) } else { Time::ZERO }),
@@ -138,7 +147,54 @@ fn subimage(bytes: &mut Bytes, screen: Arc<[u8]>, control: GraphicControl) -> Re
             still.push(TRAILER);
             Ok(still)
         }),
-    })
+    };
+    Ok((image, is_blank))
+}
+
+/// Whether an image's data names no other index. It reads LZW's codes without expanding them, and so is quick.
+fn has_only(index: u8, code_size: u8, blocks: &[u8]) -> bool {
+    const WIDEST_CODE: u32 = 12;
+    if code_size > 8 {
+        return false;
+    }
+    let clear = 1u32 << code_size;
+    let end = clear + 1;
+    // The decoder defines a string for each code, and widens its codes as those outgrow them.
+    let mut highest_code = end;
+    let mut bits = 0;
+    let mut bit_count = 0;
+    let mut blocks = Bytes::new(blocks);
+    let data = std::iter::from_fn(|| blocks.u8().and_then(|length| blocks.part(length.into())).ok());
+    for &byte in data.map(|block| block.rest()).take_while(|block| !block.is_empty()).flatten() {
+        bits |= u32::from(byte) << bit_count;
+        bit_count += 8;
+        while let width = (highest_code.ilog2() + 1).min(WIDEST_CODE)
+            && bit_count >= width
+        {
+            let code = bits % (1 << width);
+            bits >>= width;
+            bit_count -= width;
+            if code == end || (code < clear && code != u32::from(index)) {
+                return code == end;
+            }
+            highest_code = if code == clear { end } else { highest_code.saturating_add(1) };
+        }
+    }
+    false
+}
+
+/// A blank image that shows as briefly as can be, and then clears its rectangle, only ends the frame before it.
+fn join_erasers(images: &mut [Subimage], blank_images: &[usize]) {
+    let briefest = Time::new(2, 100);
+    for &blank in blank_images {
+        if let [.., frame, eraser] = &mut images[..=blank]
+            && (frame.disposal, eraser.disposal) == (Disposal::Keep, Disposal::Clear)
+            && eraser.delay == Some(briefest)
+            && let Some(delay) = frame.delay.take_if(|delay| *delay != Time::ZERO)
+        {
+            eraser.delay = Some(delay + briefest);
+        }
+    }
 }
 
 /// Browsers enlarge a screen that is smaller than the first image. They clip later images.
@@ -173,6 +229,7 @@ fn join_images(contents: &mut AnimationContents, controls: &[Option<GraphicContr
         };
         if is_layer && subimage.disposal == Disposal::Keep {
             subimage.delay = None;
+            contents.layers += 1;
         }
     }
 }
