@@ -7,6 +7,7 @@ use super::{
     colors::IN_ORDER,
     gaps::{EdgeCounts, PixelBits, Skips, make_transparent},
     indices::Indices,
+    interlacing::{LEAST_INTERLACED_ROWS, may_be_misread},
     lzw::{Parse, TableLife},
     method::{Method, ParserKind, Precedent, Trial},
     pack::pack,
@@ -15,8 +16,6 @@ use super::{
 };
 use crate::base::Size;
 
-/// An image with fewer rows has too few in its first pass for interlacing to help.
-const LEAST_INTERLACED_ROWS: u32 = 16;
 /// Parsing in bands is credited with this for each run's worth of time that it saves: 2% if it halves the time.
 const BITS_WORTH_A_RUN: f64 = 0.2;
 /// Two choices of gaps that differ in one of this many edges are not both tried.
@@ -140,6 +139,10 @@ impl<'a> Compressor<'a> {
         let bits = self.buffers.latest.bits() as f64 - saved_work as f64 * BITS_WORTH_A_RUN;
         let sufficient_life = self.buffers.latest.sufficient_life();
         if self.attempts.get(self.best).is_none_or(|best| bits < best.bits) {
+            let width = self.image.size.width * self.image.zoom;
+            if method.is_interlaced && may_be_misread(&self.buffers.latest, width as usize) {
+                return self.attempt(Method { is_interlaced: false, ..method });
+            }
             self.best = self.attempts.len();
             std::mem::swap(&mut self.buffers.best, &mut self.buffers.latest);
         }
@@ -224,33 +227,51 @@ impl<'a> Compressor<'a> {
 mod tests {
     use super::*;
 
+    /// Compresses random runs, checks what the `gif` crate reads, and says whether the image was interlaced.
+    fn round_trip(method: Method, size: Size, colors: usize, longest_run: usize, random: &mut fastrand::Rng) -> bool {
+        let run = || vec![random.usize(..colors) as u8; random.usize(1..longest_run)];
+        let all = std::iter::repeat_with(run).flatten().take(size.area()).collect();
+        let indices = Indices { all, changes: Vec::new() };
+        let image = IndexedImage { indices: &indices, entries: &IN_ORDER[..colors], size, zoom: 1 };
+        let mut buffers = CompressorBuffers::default();
+        let mut compressor = Compressor::new(image, &mut buffers, Level::new());
+        compressor.attempt(method);
+        let (data, interlaced) = compressor.finish();
+
+        let [width, height] = [size.width as u16, size.height as u16];
+        let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[0; 768]).unwrap();
+        let frame = gif::Frame { width, height, interlaced, buffer: data.into(), ..gif::Frame::default() };
+        encoder.write_lzw_pre_encoded_frame(&frame).unwrap();
+        let file = encoder.into_inner().unwrap();
+        let mut decoder = gif::Decoder::new(&file[..]).unwrap();
+        let decoded = decoder.read_next_frame().unwrap().unwrap();
+        assert!(*decoded.buffer == indices.all, "{method:?}, {size}, {colors} colours, runs under {longest_run}");
+        interlaced
+    }
+
     #[test]
     fn another_decoder_reads_back_every_method_and_code_size() {
         let mut random = fastrand::Rng::with_seed(2);
-        let mut buffers = CompressorBuffers::default();
         let lives = [TableLife::UntilHalfFull, TableLife::UntilFull, TableLife::UntilPastItsBest, TableLife::Longest];
         let parsers = [ParserKind::Greedy, ParserKind::LookingAhead, ParserKind::Bands];
         for (life, parser) in lives.into_iter().flat_map(|life| parsers.map(|parser| (life, parser))) {
             for (colors, longest_run) in [(2, 2), (5, 400), (17, 6), (64, 2), (65, 6), (256, 2), (256, 400)] {
                 let size = Size::new(random.u32(1..500), random.u32(16..300));
-                let run = || vec![random.usize(..colors) as u8; random.usize(1..longest_run)];
-                let all = std::iter::repeat_with(run).flatten().take(size.area()).collect();
-                let indices = Indices { all, changes: Vec::new() };
-                let image = IndexedImage { indices: &indices, entries: &IN_ORDER[..colors], size, zoom: 1 };
                 let method = Method { skips: Skips::Nothing, is_interlaced: random.bool(), life, parser };
-                let mut compressor = Compressor::new(image, &mut buffers, Level::new());
-                compressor.attempt(method);
-                let (data, interlaced) = compressor.finish();
-
-                let [width, height] = [size.width as u16, size.height as u16];
-                let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[0; 768]).unwrap();
-                let frame = gif::Frame { width, height, interlaced, buffer: data.into(), ..gif::Frame::default() };
-                encoder.write_lzw_pre_encoded_frame(&frame).unwrap();
-                let file = encoder.into_inner().unwrap();
-                let mut decoder = gif::Decoder::new(&file[..]).unwrap();
-                let decoded = decoder.read_next_frame().unwrap().unwrap();
-                assert!(*decoded.buffer == indices.all, "{method:?}, {colors} colours, runs under {longest_run}");
+                round_trip(method, size, colors, longest_run, &mut random);
             }
         }
+    }
+
+    #[test]
+    fn the_gif_crate_reads_back_narrow_interlaced_images() {
+        let mut random = fastrand::Rng::with_seed(7);
+        let method = Method { is_interlaced: true, ..Method::PLAIN };
+        let stays_interlaced = |_: &usize| {
+            let size = Size::new(random.u32(1..80), random.u32(16..60));
+            round_trip(method, size, random.usize(2..70), 2 << random.u32(..8), &mut random)
+        };
+        let count = (0..3000).filter(stays_interlaced).count();
+        assert!((500..2500).contains(&count), "{count}");
     }
 }

@@ -15,6 +15,7 @@ mod flat;
 mod gaps;
 mod image;
 mod indices;
+mod interlacing;
 mod local_palette;
 mod lossy;
 mod lzw;
