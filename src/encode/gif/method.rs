@@ -36,12 +36,12 @@ const VARIATIONS: [fn(Method) -> Method; 12] = [
         ParserKind::Bands => Method { parser: ParserKind::Greedy, life: TableLife::UntilPastItsBest, ..method },
         _ => Method { parser: ParserKind::Bands, ..method },
     },
+    |method| Method { life: TableLife::UntilFull, ..method },
     |method| Method { skips: Skips::DetailedOrLong, ..method },
     // Each pass of an interlaced image has what the last had, so its tables are best kept.
     |method| Method { is_interlaced: !method.is_interlaced, life: TableLife::Longest, ..method },
     |method| Method { skips: Skips::Most, ..method },
     |method| Method { life: TableLife::UntilHalfFull, ..method },
-    |method| Method { life: TableLife::UntilFull, ..method },
     |method| Method { life: TableLife::UntilPastItsBest, ..method },
     |method| Method { life: TableLife::Longest, ..method },
     |method| Method { parser: ParserKind::LookingAhead, ..method },
