@@ -21,6 +21,8 @@ const AIM: f64 = 0.96;
 const ESTIMATE_SLACK: f64 = 0.03;
 const MOST_ESTIMATES: usize = 6;
 const MOST_ENCODINGS: usize = 12;
+/// After this many that estimates said would fit and did not, the estimates are not believed.
+const MOST_MISSES: usize = 3;
 /// Estimates are rough, so the lossless file is tried whole if it is thought to be up to this many times too large.
 const WORTH_TRYING: f64 = 1.25;
 
@@ -32,7 +34,7 @@ const WORST_LOSS: Loss = Loss(0.99);
 const SMOOTH_RATE: u64 = 12;
 const LOWEST_RATE: u64 = 8;
 /// A step along the path that leaves more than this share of the bytes is not taken.
-const LEAST_SAVING: f64 = 0.97;
+pub(super) const LEAST_SAVING: f64 = 0.97;
 
 /// Advice on what would fit is for this share of the limit, since it is only an estimate.
 const ADVICE_MARGIN: f64 = 0.8;
@@ -144,14 +146,7 @@ impl<'a> SizeSearch<'a> {
             } else if let Some(between) = interpolate(&measured, limit * AIM) {
                 between
             } else {
-                // Once a whole encoding has been near, one more estimate is enough.
-                let is_near = measured.iter().any(|size| size.position > 0.0);
-                let position =
-                    self.estimated_position(limit * AIM / correction, if is_near { 1 } else { MOST_ESTIMATES })?;
-                // A few dropped frames show as jerks, so no step is begun if the end of the last may just fit.
-                let corner = position.floor();
-                let may_fit = !is_measured(corner) && self.estimate_at(corner)? * correction <= limit;
-                if may_fit { corner } else { position }
+                self.next_guess(&measured, correction)?
             };
             if is_measured(position) {
                 break;
@@ -178,6 +173,26 @@ impl<'a> SizeSearch<'a> {
             Some((_, encoding)) => Ok(Ok(encoding)),
             None => Ok(Err(self.refusal(smallest)?)),
         }
+    }
+
+    /// The position to try when all that were `measured` are too large, or all fit.
+    fn next_guess(&mut self, measured: &[SizeAt], correction: f64) -> Result<f64> {
+        let limit = self.limit as f64;
+        let is_measured = |position: f64| measured.iter().any(|size| size.position == position);
+        let tries = measured.iter().filter(|size| size.position > 0.0).count();
+        // Once a whole encoding has been near, one more estimate is enough.
+        let position = self.estimated_position(limit * AIM / correction, if tries > 0 { 1 } else { MOST_ESTIMATES })?;
+
+        // Where estimates keep misleading, as at a cliff in the curve, the end of the step is tried.
+        if measured.iter().all(|size| size.bytes > limit) && (tries >= MOST_MISSES || is_measured(position)) {
+            let end = measured.iter().map(|size| size.position.floor() + 1.0).fold(1.0, f64::max);
+            let has_step = (end as usize) < self.corners.len() || self.take_step()?;
+            return Ok(if has_step { end } else { end - 1.0 });
+        }
+        // A few dropped frames show as jerks, so no step is begun if the end of the last may just fit.
+        let corner = position.floor();
+        let may_fit = !is_measured(corner) && self.estimate_at(corner)? * correction <= limit;
+        Ok(if may_fit { corner } else { position })
     }
 
     /// Where up to `most` more estimates put a file of `bytes`; the end of the path if even that is larger.

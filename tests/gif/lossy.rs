@@ -95,6 +95,20 @@ fn a_limit_is_nearly_filled_and_never_passed_and_the_duration_is_kept() {
 }
 
 #[test]
+fn a_limit_is_met_where_size_falls_off_a_cliff() {
+    // Two near colours scroll: one tolerance paints all of them, and the next paints none.
+    let mut random = fastrand::Rng::with_seed(8);
+    let art = RgbaImage::from_fn(96, 64, |_, _| [100 + 9 * random.u8(..2), 100, 100, 255].into());
+    let toml = "size = [96, 64]\nfps = 25\nframes = 30\nsheets.art.file = 'art.png'
+        [[sprites]]\nsheet = 'art'\ntile = 'x'\nactions = [{ type = 'move', velocity = [1, 0] }]";
+    let bytes = |settings| render(toml, &[("art.png", &art)], settings).gif.len();
+    let default = bytes(Settings::default());
+    for percent in [95, 85, 60, 20] {
+        assert!(bytes(at_most(default * percent / 100)) <= default * percent / 100);
+    }
+}
+
+#[test]
 fn the_result_does_not_depend_on_threads() {
     let on = |threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();

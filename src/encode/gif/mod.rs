@@ -21,6 +21,7 @@ mod lossy;
 mod lzw;
 mod method;
 mod pack;
+mod precedents;
 mod quality;
 mod reduced;
 mod runs;

@@ -1,8 +1,7 @@
-//! Settles how a GIF is encoded, by trying the choices on sampled frames.
+//! Settles how a GIF is encoded at any quality, and estimates its size.
 
 use std::{
     cell::{Cell, RefCell},
-    collections::BTreeMap,
     sync::Arc,
 };
 
@@ -12,7 +11,7 @@ use super::{
     colors::ColorMode,
     disposal::DisposalPlan,
     image::{GifImage, ImageEncoder},
-    method::Precedent,
+    precedents::precedents,
     quality::MOST_COLORS,
     sampler::{Activity, Samples},
 };
@@ -20,18 +19,12 @@ use crate::{
     base::Result,
     encode::{
         Frame, FrameSupply, Setup, Writer,
-        fit::{Compromise, Loss, Shrinkable},
+        fit::{Compromise, LEAST_SAVING, Loss, Shrinkable},
         shown::{ShownFrames, SizeEstimate},
     },
     output::Target,
 };
 
-/// A frame on which methods of compression are tried stands for at most about this many,
-const FRAMES_PER_PRECEDENT: usize = 64;
-/// and for none that changes more than this many times as many pixels as another of them.
-const WIDEST_SPREAD: usize = 2;
-/// A shorter animation has none, since its frames can afford to search for themselves.
-const FEWEST_FRAMES_FOR_PRECEDENTS: usize = 12;
 /// The header, the loop count and our signature.
 const FILE_OVERHEAD: usize = 60;
 
@@ -45,6 +38,8 @@ pub(super) struct GifSource<'a> {
     lossless: Arc<ImageEncoder>,
     /// Its size, from when that is first needed.
     lossless_size: Cell<Option<SizeEstimate>>,
+    /// What the sizes of sampled runs are multiplied by, so that they agree with that. Runs are a narrower sample.
+    scale_of_runs: Cell<Option<f64>>,
     /// The encoder that was made last. It is often the one that is wanted next.
     latest: RefCell<Arc<ImageEncoder>>,
     /// How many pixels the file's bytes are for.
@@ -72,10 +67,19 @@ impl<'a> GifSource<'a> {
         let lossless = Arc::new(lossless);
         let least_loss = setup.settings.quality.map_or(Loss::NONE, Loss::of_quality);
         let latest = RefCell::new(lossless.clone());
-        let mut source = Self { supply, samples, least_loss, lossless, lossless_size: Cell::new(None), latest, pixels };
+        let mut source = Self {
+            supply,
+            samples,
+            least_loss,
+            lossless,
+            lossless_size: Cell::new(None),
+            scale_of_runs: Cell::new(None),
+            latest,
+            pixels,
+        };
         // On pixel art, a lower quality may gain nothing.
         let may_not_gain = least_loss != Loss::NONE && !source.is_painting();
-        if may_not_gain && source.estimate(source.start())?.whole >= source.lossless_size()?.whole {
+        if may_not_gain && source.estimate(source.start())?.whole > LEAST_SAVING * source.lossless_size()?.whole {
             source.least_loss = Loss::NONE;
         }
         Ok(source)
@@ -116,24 +120,33 @@ impl<'a> GifSource<'a> {
         Ok(size)
     }
 
-    fn sampled_size(&self, encoder: &ImageEncoder) -> Result<SizeEstimate> {
-        let stored_bytes =
-            |image: GifImage| if image.repeats && !encoder.setup.settings.keep_duplicates { 0 } else { image.bytes() };
-        let overhead = FILE_OVERHEAD + 3 * encoder.colors.global().len().next_power_of_two();
-        if encoder.loss == Loss::NONE {
-            return encoder.shown.estimate(self.supply, overhead, &|frame| stored_bytes(encoder.image(frame)));
+    fn scale_of_runs(&self) -> Result<f64> {
+        if let Some(known) = self.scale_of_runs.get() {
+            return Ok(known);
         }
+        let later_bytes = |size: SizeEstimate| (size.whole - size.first_frame).max(1.0);
+        let scale = later_bytes(self.lossless_size()?) / later_bytes(self.size_by_runs(&self.lossless)?);
+        self.scale_of_runs.set(Some(scale));
+        Ok(scale)
+    }
+
+    fn sampled_size(&self, encoder: &ImageEncoder) -> Result<SizeEstimate> {
+        encoder.shown.estimate(self.supply, overhead(encoder), &|frame| stored_bytes(encoder, &encoder.image(frame)))
+    }
+
+    /// A lossy frame depends on those before it, so it cannot be sampled by itself.
+    fn size_by_runs(&self, encoder: &ImageEncoder) -> Result<SizeEstimate> {
         let samples = encoder.shown.sample_runs();
         let mut screen = encoder.screen();
         let mut sizes = Vec::new();
         let begin = |frame: &Frame| (frame.previous.is_none(), encoder.image(frame));
         self.supply.sample_in_order(samples, &begin, &mut |(only_sets_screen, image)| {
-            let bytes = stored_bytes(encoder.finish(image, &mut screen));
+            let bytes = stored_bytes(encoder, &encoder.finish(image, &mut screen));
             if sizes.is_empty() || !only_sets_screen {
                 sizes.push(bytes);
             }
         })?;
-        Ok(encoder.shown.estimate_from(overhead, &sizes))
+        Ok(encoder.shown.estimate_from(overhead(encoder), &sizes))
     }
 }
 
@@ -148,12 +161,28 @@ impl Shrinkable for GifSource<'_> {
 
     fn estimate(&self, compromise: Compromise) -> Result<SizeEstimate> {
         let encoder = self.encoder(compromise)?;
-        if Arc::ptr_eq(&encoder, &self.lossless) { self.lossless_size() } else { self.sampled_size(&encoder) }
+        if Arc::ptr_eq(&encoder, &self.lossless) {
+            return self.lossless_size();
+        }
+        if encoder.loss == Loss::NONE {
+            return self.sampled_size(&encoder);
+        }
+        let SizeEstimate { first_frame, whole } = self.size_by_runs(&encoder)?;
+        Ok(SizeEstimate { first_frame, whole: first_frame + (whole - first_frame) * self.scale_of_runs()? })
     }
 
     fn open(&self, compromise: Compromise, target: &Target) -> Result<Box<dyn Writer>> {
         Ok(Box::new(Gif::new(target, self.encoder(compromise)?)?))
     }
+}
+
+/// The bytes of a file that are in no image.
+fn overhead(encoder: &ImageEncoder) -> usize {
+    FILE_OVERHEAD + 3 * encoder.colors.global().len().next_power_of_two()
+}
+
+fn stored_bytes(encoder: &ImageEncoder, image: &GifImage) -> usize {
+    if image.repeats && !encoder.setup.settings.keep_duplicates { 0 } else { image.bytes() }
 }
 
 /// Between the pixels that are painted, which take the bytes, and all that are shown, which have the error.
@@ -167,29 +196,4 @@ fn weighted_pixels(setup: &Setup, frames: usize, samples: &[Activity]) -> f64 {
 
 fn plan_disposal(setup: &Setup, shown: &ShownFrames, supply: &dyn FrameSupply) -> Result<Option<Arc<DisposalPlan>>> {
     setup.has_alpha.then(|| DisposalPlan::new(setup, shown, supply).map(Arc::new)).transpose()
-}
-
-/// Tries methods of compression on one of each group of samples that change about as much.
-fn precedents(encoder: &ImageEncoder, mut samples: Vec<Activity>, supply: &dyn FrameSupply) -> Result<Vec<Precedent>> {
-    let frames = encoder.shown.count();
-    samples.retain(|sample| sample.at.previous.is_some() && sample.changed > 0);
-    if frames < FEWEST_FRAMES_FOR_PRECEDENTS || samples.is_empty() {
-        return Ok(Vec::new());
-    }
-    samples.sort_by_key(|sample| sample.changed);
-    let frames_per_sample = frames.div_ceil(samples.len());
-    // Two groups at least, since a second thread has nothing else to do.
-    let largest_group = FRAMES_PER_PRECEDENT.min(frames / 2).div_ceil(frames_per_sample);
-    let mut chosen = BTreeMap::new();
-    let mut rest = &samples[..];
-    while let Some(first) = rest.first() {
-        let is_alike = |sample: &&Activity| sample.changed <= WIDEST_SPREAD * first.changed;
-        let group;
-        (group, rest) = rest.split_at(rest.iter().take(largest_group).take_while(is_alike).count());
-        let middle = group[group.len() / 2].at;
-        chosen.insert(middle.frame, (middle, group.len() * frames_per_sample));
-    }
-    let search = |frame: &Frame| encoder.precedent(frame, chosen[&frame.slot.frames.start].1);
-    let found = supply.sample(chosen.values().map(|&(sample, _)| sample).collect(), &search)?;
-    Ok(found.into_iter().flatten().collect())
 }
