@@ -16,9 +16,9 @@ use crate::{
 
 /// A file is near enough if it takes this share of the limit. The search aims a little under the limit itself.
 const NEAR_ENOUGH: f64 = 0.9;
-const AIM: f64 = 0.96;
+const AIM: f64 = 0.955;
 /// An estimate this near its aim ends the search on samples.
-const ESTIMATE_SLACK: f64 = 0.03;
+const ESTIMATE_SLACK: f64 = 0.035;
 const MOST_ESTIMATES: usize = 6;
 const MOST_ENCODINGS: usize = 12;
 /// After this many that estimates said would fit and did not, the estimates are not believed.
@@ -29,6 +29,8 @@ const WORTH_TRYING: f64 = 1.25;
 /// Up to this loss, a lower quality looks better than a lower frame rate. Specks show sooner in art of a few colours.
 const MILD_LOSS_IN_PAINTINGS: Loss = Loss(0.75);
 const MILD_LOSS_IN_PIXEL_ART: Loss = Loss(0.25);
+/// Most limits need about this much. A step ends there, so that the first estimate is near.
+const USUAL_LOSS: Loss = Loss(0.25);
 const WORST_LOSS: Loss = Loss(0.99);
 /// Hand-drawn animation moves well at this many frames a second, and can still be followed at this many.
 const SMOOTH_RATE: u64 = 12;
@@ -126,6 +128,7 @@ impl<'a> SizeSearch<'a> {
             Concession::Quality(WORST_LOSS),
             Concession::FrameRate(SMOOTH_RATE),
             Concession::Quality(mild_loss),
+            Concession::Quality(USUAL_LOSS),
         ];
         Self { source, setup, supply, limit, corners: vec![source.start()], concessions, estimates: Vec::new() }
     }

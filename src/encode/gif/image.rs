@@ -112,8 +112,17 @@ impl ImageEncoder {
 
     /// Completes the next image that a `screen` is to show.
     pub fn finish(&self, mut image: GifImage, screen: &mut Option<ViewerScreen>) -> GifImage {
-        let Some(screen) = screen else { return image };
-        if let Some(mut draft) = image.draft.take() {
+        self.show(&mut image, screen);
+        if let Some(draft) = image.draft.take() {
+            self.compress(draft, self.budget(), &mut image);
+        }
+        image
+    }
+
+    /// Settles what an image paints, without compressing it.
+    pub fn show(&self, image: &mut GifImage, screen: &mut Option<ViewerScreen>) {
+        let Some(screen) = screen else { return };
+        if let Some(draft) = &mut image.draft {
             let wanted = WantedImage {
                 rect: draft.rect,
                 true_colors: &draft.true_colors,
@@ -121,10 +130,8 @@ impl ImageEncoder {
                 has_own_palette: image.palette.local.is_some(),
             };
             screen.paint(&wanted, &mut draft.indices);
-            self.compress(draft, self.budget(), &mut image);
         }
         screen.clear(image.cleared);
-        image
     }
 
     fn budget(&self) -> Budget {

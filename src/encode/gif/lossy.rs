@@ -12,8 +12,8 @@ use fearless_simd::{Level, dispatch};
 use super::indices::{Indices, Repaint};
 use crate::base::{Pixmap, Raster, Rect, Rgba, Size};
 
-/// How much more an error counts in a flat area, where it shows as a speck, and on an outline.
-const FLAT_WEIGHT: u32 = 3;
+/// How much more an error counts in a flat area, where it shows as a speck or a ghost, and on an outline.
+const FLAT_WEIGHT: u32 = 8;
 const OUTLINE_WEIGHT: u32 = 2;
 /// A pixel is on an outline if its green is at least this far from its neighbour's.
 const OUTLINE_CONTRAST: u32 = 96;
@@ -38,11 +38,13 @@ pub(super) fn true_colors(repaint: &Repaint, indices: &Indices, backdrop: &Raste
             let row = repaint.picture.colors(y, columns.clone(), &mut row_buffer);
             let above = repaint.picture.colors(y.saturating_sub(1), columns.clone(), &mut above_buffer);
             let still = backdrop.colors(y, columns, &mut backdrop_buffer);
+            let at_end = |x: usize| TrueColor::new(row[x], [row[x], row[x], above[x]], still[x]);
             let first = out.len();
-            out.resize(first + row.len(), TrueColor::new(row[0], row[0], above[0], still[0]));
-            let pixels = row[1..].iter().zip(row).zip(above[1..].iter().zip(&still[1..]));
-            for (out, ((&color, &left), (&above, &still))) in out[first + 1..].iter_mut().zip(pixels) {
-                *out = TrueColor::new(color, left, above, still);
+            out.resize(first + row.len(), at_end(row.len() - 1));
+            out[first] = at_end(0);
+            let pixels = row.windows(3).zip(above[1..].iter().zip(&still[1..]));
+            for (out, (three, (&above, &still))) in out[first + 1..].iter_mut().zip(pixels) {
+                *out = TrueColor::new(three[1], [three[0], three[2], above], still);
             }
         }
     }
@@ -50,8 +52,9 @@ pub(super) fn true_colors(repaint: &Repaint, indices: &Indices, backdrop: &Raste
 
 impl TrueColor {
     #[inline(always)]
-    fn new(color: Rgba, left: Rgba, above: Rgba, backdrop: Rgba) -> Self {
-        let is_flat = (color == left) & (color == above);
+    fn new(color: Rgba, [left, right, above]: [Rgba; 3], backdrop: Rgba) -> Self {
+        // Two of three, so that the rim of a flat area counts too. That is where a slow scroll changes it.
+        let is_flat = u32::from(color == left) + u32::from(color == right) + u32::from(color == above) >= 2;
         let is_outline = level(color.bits(), 1).abs_diff(level(left.bits(), 1)) >= OUTLINE_CONTRAST;
         let weight = 1 + u32::from(is_flat) * (FLAT_WEIGHT - 1) + u32::from(is_outline) * (OUTLINE_WEIGHT - 1);
         Self(color.bits() & 0xff_ffff | (weight * u32::from(color != backdrop)) << 24)

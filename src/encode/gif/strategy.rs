@@ -140,10 +140,11 @@ impl<'a> GifSource<'a> {
         let mut screen = encoder.screen();
         let mut sizes = Vec::new();
         let begin = |frame: &Frame| (frame.previous.is_none(), encoder.image(frame));
-        self.supply.sample_in_order(samples, &begin, &mut |(only_sets_screen, image)| {
-            let bytes = stored_bytes(encoder, &encoder.finish(image, &mut screen));
-            if sizes.is_empty() || !only_sets_screen {
-                sizes.push(bytes);
+        self.supply.sample_in_order(samples, &begin, &mut |(begins_run, mut image)| {
+            if begins_run && !sizes.is_empty() {
+                encoder.show(&mut image, &mut screen);
+            } else {
+                sizes.push(stored_bytes(encoder, &encoder.finish(image, &mut screen)));
             }
         })?;
         Ok(encoder.shown.estimate_from(overhead(encoder), &sizes))
