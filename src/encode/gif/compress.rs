@@ -100,7 +100,7 @@ impl<'a> Compressor<'a> {
         const EXTRA_EDGES_FOR_SKIPPING: f64 = 1.15;
         let EdgeCounts { all, outside_gaps } = self.counts();
         let skips_pay = all as f64 > EXTRA_EDGES_FOR_SKIPPING * outside_gaps as f64;
-        let method = Method { skips: if skips_pay { Skips::Detailed } else { Skips::Nothing }, ..Method::PLAIN };
+        let method = Method { skips: if skips_pay { Skips::USUAL } else { Skips::Nothing }, ..Method::PLAIN };
         let parser = match self.image.zoom {
             1 if BandParser::is_quicker(self.image.size.area(), self.runs(method) / 2) => ParserKind::Bands,
             1 => ParserKind::Greedy,

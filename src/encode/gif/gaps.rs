@@ -24,6 +24,9 @@ pub(super) enum Skips {
 }
 
 impl Skips {
+    /// What a search begins with. It never costs much, where painting long plain gaps can.
+    pub const USUAL: Self = Self::DetailedOrLong;
+
     /// The fewest pixels in a skipped gap that has detail, and in one that has none. Neither is over [`WORD`].
     fn least_lengths(self) -> Option<(u32, Option<u32>)> {
         match self {

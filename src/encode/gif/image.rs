@@ -20,9 +20,9 @@ use crate::{
 };
 
 /// A frame may parse one more run for each so many pixels of the output, in search of a better method.
-const PIXELS_PER_SPARE_RUN: usize = 200;
+const PIXELS_PER_SPARE_RUN: usize = 600;
 /// A whole animation may parse this many more besides, which takes less time than starting the program.
-const SPARE_RUNS: usize = 200_000;
+const SPARE_RUNS: usize = 150_000;
 /// And this many for each frame that has no precedent to go by.
 const RUNS_FOR_ONE_SEARCH: usize = 100_000;
 /// Searching the samples may add this share to the work of compressing.

@@ -37,7 +37,7 @@ const VARIATIONS: [fn(Method) -> Method; 12] = [
         _ => Method { parser: ParserKind::Bands, ..method },
     },
     |method| Method { life: TableLife::UntilFull, ..method },
-    |method| Method { skips: Skips::DetailedOrLong, ..method },
+    |method| Method { skips: Skips::Detailed, ..method },
     // Each pass of an interlaced image has what the last had, so its tables are best kept.
     |method| Method { is_interlaced: !method.is_interlaced, life: TableLife::Longest, ..method },
     |method| Method { skips: Skips::Most, ..method },
@@ -46,7 +46,7 @@ const VARIATIONS: [fn(Method) -> Method; 12] = [
     |method| Method { life: TableLife::Longest, ..method },
     |method| Method { parser: ParserKind::LookingAhead, ..method },
     |method| Method { parser: ParserKind::Greedy, ..method },
-    |method| Method { skips: Skips::Detailed, ..method },
+    |method| Method { skips: Skips::DetailedOrLong, ..method },
     |method| Method { skips: Skips::All, ..method },
 ];
 
@@ -127,11 +127,13 @@ pub(super) fn search(image: &mut Compressor, precedents: &[Precedent], budget: B
     // Whether to skip gaps at all matters most, so that is checked whatever the budget.
     let is_surprise = ratio(bits, likeliest.bits) > SURPRISE;
     let paints_all = likeliest.method.paints_all();
-    let untried = Method { skips: if paints_all { Skips::Detailed } else { Skips::Nothing }, ..likeliest.method };
+    let untried = Method { skips: if paints_all { Skips::USUAL } else { Skips::Nothing }, ..likeliest.method };
     let rival = expected.iter().find(|trial| trial.method.paints_all() != paints_all);
     let rival_method = rival.map_or(untried, |rival| rival.method);
     let has_chance = rival_method.edges(image.counts()) <= MOST_EXTRA_EDGES * image.counts().outside_gaps as f64;
-    if has_chance && (is_surprise || rival.is_some_and(|rival| rival.bits < bits)) {
+    // As far as the two store the same edges, their estimates are off alike.
+    let shared_error = (bits - likeliest.bits) * image.counts().outside_gaps as f64 / image.counts().all as f64;
+    if has_chance && (is_surprise || rival.is_some_and(|rival| rival.bits + shared_error < bits)) {
         image.attempt(rival_method);
     }
 
