@@ -23,6 +23,8 @@ const MOST_ESTIMATES: usize = 6;
 const MOST_ENCODINGS: usize = 12;
 /// After this many that estimates said would fit and did not, the estimates are not believed.
 const MOST_MISSES: usize = 3;
+/// Between two positions this near, a gap in size is a cliff, as where a palette loses entries. No file lies in it.
+const NARROWEST_GAP: f64 = 0.04;
 /// Estimates are rough, so the lossless file is tried whole if it is thought to be up to this many times too large.
 const WORTH_TRYING: f64 = 1.25;
 
@@ -144,7 +146,7 @@ impl<'a> SizeSearch<'a> {
             let is_measured = |position: f64| measured.iter().any(|size| size.position == position);
             let position = if !is_measured(0.0) && self.estimate_at(0.0)? * correction <= limit * WORTH_TRYING {
                 0.0
-            } else if best.as_ref().is_some_and(|(_, best)| best.finished.bytes as f64 >= limit * NEAR_ENOUGH) {
+            } else if is_settled(&measured, limit) {
                 break;
             } else if let Some(between) = interpolate(&measured, limit * AIM) {
                 between
@@ -303,6 +305,15 @@ fn smaller_size(setup: &Setup, share: f64) -> Size {
     let shrunk = scale(share / COST_OF_AVERAGING).min(1.0 / f64::from(setup.zoom));
     let side = |length: u32| (f64::from(length) * shrunk).max(1.0) as u32;
     Size::new(side(setup.size().width), side(setup.size().height))
+}
+
+/// Whether the best of the `measured` files that fit is as near the limit as is worth seeking.
+fn is_settled(measured: &[SizeAt], limit: f64) -> bool {
+    let fitting = measured.iter().filter(|size| size.bytes <= limit);
+    fitting.min_by(|a, b| a.position.total_cmp(&b.position)).is_some_and(|best| {
+        let just_before = best.position - NARROWEST_GAP..best.position;
+        best.bytes >= limit * NEAR_ENOUGH || measured.iter().any(|size| just_before.contains(&size.position))
+    })
 }
 
 /// The position of a file of `bytes`, between the nearest that is larger and the nearest that is not; if there are

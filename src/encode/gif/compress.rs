@@ -80,6 +80,11 @@ impl<'a> Compressor<'a> {
         self.buffers.bits.counts
     }
 
+    /// Whether any pixels may be either painted or skipped.
+    pub fn has_gaps(&self) -> bool {
+        !self.image.indices.changes.is_empty()
+    }
+
     /// Of all the attempts.
     pub fn work(&self) -> usize {
         self.attempts.iter().map(|attempt| attempt.work).sum()
@@ -111,7 +116,7 @@ impl<'a> Compressor<'a> {
 
     pub fn precedent(&self) -> Precedent {
         let trials = self.attempts.iter().map(|&Attempt { method, bits, .. }| Trial { method, bits }).collect();
-        Precedent { counts: self.counts(), trials }
+        Precedent { counts: self.counts(), trials, best: self.best_method() }
     }
 
     /// Parses the image, unless an earlier attempt came to the same, and says how many bits it takes.
@@ -174,8 +179,8 @@ impl<'a> Compressor<'a> {
 
     /// The method without the choices that this image has no use for.
     fn applicable(&self, mut method: Method) -> Method {
-        let IndexedImage { indices, size, zoom, .. } = self.image;
-        if indices.changes.is_empty() {
+        let IndexedImage { size, zoom, .. } = self.image;
+        if !self.has_gaps() {
             method.skips = Skips::Nothing;
         }
         method.is_interlaced &= size.height * zoom >= LEAST_INTERLACED_ROWS;

@@ -69,6 +69,7 @@ pub(super) struct Trial {
 pub(super) struct Precedent {
     pub counts: EdgeCounts,
     pub trials: Vec<Trial>,
+    pub best: Method,
 }
 
 /// How much work may go on methods that are not expected to win. Work is counted in runs parsed, and not in time, so
@@ -108,9 +109,10 @@ fn estimates(image: &Compressor, precedents: &[Precedent]) -> Vec<Trial> {
     let Some(nearest) = precedents.iter().min_by(|a, b| unlikeness(a).total_cmp(&unlikeness(b))) else {
         return vec![Trial { method: image.first_guess(), bits: 0.0 }];
     };
-    let scaled = |&Trial { method, bits }: &Trial| Trial {
-        method,
-        bits: bits * method.edges(counts) / method.edges(nearest.counts),
+    let scaled = |&Trial { method, bits }: &Trial| {
+        // Where the gaps are settled already, as in a lossy image, the sample's order stands.
+        let like = if image.has_gaps() { method } else { nearest.best };
+        Trial { method, bits: bits * like.edges(counts) / like.edges(nearest.counts) }
     };
     let mut trials: Vec<Trial> = nearest.trials.iter().map(scaled).collect();
     trials.sort_by(|a, b| a.bits.total_cmp(&b.bits));
