@@ -228,9 +228,9 @@ impl ImageEncoder {
         let pixels = IndexedImage { indices: &draft.indices, entries, size: draft.rect.size(), zoom: self.setup.zoom };
         let mut buffers = lock(&self.spare.compressors).pop().unwrap_or_default();
         let mut compressor = Compressor::new(pixels, &mut buffers, self.setup.level);
-        // The first frame is unlike the samples: it has all of the scenery.
+        // The first frame is unlike the samples: it has all of the scenery. However large, it may be tried twice.
         if draft.is_first {
-            search(&mut compressor, &[], Budget { runs: budget.runs + RUNS_FOR_ONE_SEARCH, ..budget });
+            search(&mut compressor, &[], Budget { runs: budget.runs + RUNS_FOR_ONE_SEARCH, attempts: 1.0 });
         } else {
             search(&mut compressor, &self.precedents, budget);
         }
