@@ -34,7 +34,9 @@ pub use geometry::{Area, Rect, Size};
 pub use note::{Note, NoteKind, Topic};
 pub(crate) use palette::Palette;
 pub use pixmap::Pixmap;
-pub(crate) use raster::{Raster, push_widened, push_zoomed};
+#[cfg(feature = "golden")]
+pub(crate) use raster::push_zoomed;
+pub(crate) use raster::{Raster, push_widened};
 pub(crate) use region::Region;
 #[cfg(feature = "golden")]
 pub(crate) use sides::{Side, Sides};

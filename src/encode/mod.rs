@@ -29,11 +29,10 @@ pub use settings::{Quality, Settings};
 pub(crate) use supply::{FrameChoice, FrameSupply, SampledFrame};
 pub(crate) use timeline::{Slot, Timeline};
 
-pub(crate) use self::png::apng;
-#[cfg(feature = "reports")]
-pub(crate) use self::png::png_bytes;
 #[cfg(feature = "golden")]
 pub(crate) use self::png::{DigestedFile, FrameHasher, apng_with_digest};
+#[cfg(feature = "reports")]
+pub(crate) use self::png::{apng, png_bytes};
 use crate::{
     base::{Palette, Raster, Result, Rgba, Size},
     output::{Format, Output, Staged},

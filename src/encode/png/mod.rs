@@ -12,6 +12,7 @@ mod scanline;
 mod still;
 mod thorough;
 
+#[cfg(feature = "reports")]
 pub(crate) use animation::apng;
 pub(super) use animation::{ApngContainer, still_or_animated};
 #[cfg(feature = "golden")]
