@@ -449,8 +449,9 @@ withPage("a download takes a zoom, a trim and a limit, and shows its command", "
   const fitted = render("quest.toml", "--format", "gif", ...options, "--max-size", limit);
   assert.ok(readFileSync(await file.path()).equals(fitted));
   await page.locator("#outcome[data-kind=lossy]").getByText("quest.gif: ").waitFor();
+  await page.getByLabel("Size limit").fill("100");
   await press(page, "Download APNG");
-  await page.getByRole("alert").getByText("this format is lossless").waitFor();
+  await page.getByRole("alert").getByText("no file worth watching fits").waitFor();
 });
 
 withPage("a zoom below 1 shrinks the page's picture, and keeps its pixels", "shapes.toml --zoom 0.5", async (page) => {
