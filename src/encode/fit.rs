@@ -28,11 +28,11 @@ const NARROWEST_GAP: f64 = 0.04;
 /// Estimates are rough, so the lossless file is tried whole if it is thought to be up to this many times too large.
 const WORTH_TRYING: f64 = 1.25;
 
-/// Up to this loss, a lower quality looks better than a lower frame rate. Specks show sooner in art of a few colours.
+/// Up to this loss, a lower quality looks better than a lower frame rate. Most limits need about as much, so a step
+/// that ends here makes a near first estimate.
+const MILD_LOSS: Loss = Loss(0.25);
+/// Specks show later in art of many colours.
 const MILD_LOSS_IN_PAINTINGS: Loss = Loss(0.75);
-const MILD_LOSS_IN_PIXEL_ART: Loss = Loss(0.25);
-/// Most limits need about this much. A step ends there, so that the first estimate is near.
-const USUAL_LOSS: Loss = Loss(0.25);
 const WORST_LOSS: Loss = Loss(0.99);
 /// Hand-drawn animation moves well at this many frames a second, and can still be followed at this many.
 const SMOOTH_RATE: u64 = 12;
@@ -124,13 +124,13 @@ pub(super) fn within(
 
 impl<'a> SizeSearch<'a> {
     fn new(source: &'a dyn Shrinkable, setup: &'a Setup, supply: &'a dyn FrameSupply, limit: u64) -> Self {
-        let mild_loss = if source.is_painting() { MILD_LOSS_IN_PAINTINGS } else { MILD_LOSS_IN_PIXEL_ART };
+        let mild_loss = if source.is_painting() { MILD_LOSS_IN_PAINTINGS } else { MILD_LOSS };
         let concessions = vec![
             Concession::FrameRate(LOWEST_RATE),
             Concession::Quality(WORST_LOSS),
             Concession::FrameRate(SMOOTH_RATE),
             Concession::Quality(mild_loss),
-            Concession::Quality(USUAL_LOSS),
+            Concession::Quality(MILD_LOSS),
         ];
         Self { source, setup, supply, limit, corners: vec![source.start()], concessions, estimates: Vec::new() }
     }
