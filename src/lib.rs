@@ -60,6 +60,7 @@
 // In the order in which data flows: each module imports only from those above it.
 mod base;
 mod keys;
+mod warp;
 
 mod sheet;
 

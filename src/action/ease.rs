@@ -2,7 +2,10 @@
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
-use crate::keys::{At, Key, Node, Reader, Schema, json};
+use crate::{
+    base::{Vec2, bezier_y},
+    keys::{At, Key, Node, Reader, Schema, json},
+};
 
 /// Turns the share of an action's time that has passed into the share of its change that is made.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -169,23 +172,9 @@ fn bounce_height(time: f64) -> f64 {
     half_width * half_width - (x - middle) * (x - middle)
 }
 
-/// The y at `x` of a cubic Bézier curve from (0, 0) to (1, 1), found by bisection.
+/// The y at `x` of a cubic Bézier curve from (0, 0) to (1, 1).
 fn bezier([x1, y1, x2, y2]: [f64; 4], x: f64) -> f64 {
-    // Enough to come within 1e-12.
-    const BISECTIONS: usize = 40;
-
-    let curve = |a: f64, b: f64, t: f64| 3.0 * (1.0 - t) * t * ((1.0 - t) * a + t * b) + t * t * t;
-    let mut low = 0.0;
-    let mut high = 1.0;
-    for _ in 0..BISECTIONS {
-        let middle = (low + high) / 2.0;
-        if curve(x1, x2, middle) < x {
-            low = middle;
-        } else {
-            high = middle;
-        }
-    }
-    curve(y1, y2, high)
+    bezier_y([Vec2::ZERO, Vec2::new(x1, y1), Vec2::new(x2, y2), Vec2::ONE], x)
 }
 
 impl Key for Ease {

@@ -257,6 +257,9 @@ pub(crate) struct Affine {
 }
 
 impl Affine {
+    /// Leaves every point where it is.
+    pub const IDENTITY: Self = Self { x: Vec2::new(1.0, 0.0), y: Vec2::new(0.0, 1.0), shift: Vec2::ZERO };
+
     /// Scales about the origin, and then shifts.
     #[inline]
     pub fn scale_and_shift(scale: Vec2, shift: Vec2) -> Self {
@@ -305,6 +308,17 @@ impl Affine {
             shift: Vec2::ZERO,
         };
         Some(unshifted.shifted(-unshifted.apply(self.shift)))
+    }
+
+    /// Whether it at most flips and shifts.
+    #[inline]
+    pub fn keeps_pixels(&self) -> bool {
+        self.x.y == 0.0 && self.y.x == 0.0 && self.x.x.abs() == 1.0 && self.y.y.abs() == 1.0
+    }
+
+    /// Whether it at most flips, shifts and makes quarter turns, which on whole pixels keeps art sharp under any filter.
+    pub fn keeps_sharp(&self) -> bool {
+        self.keeps_axes() && self.x.length() == 1.0 && self.y.length() == 1.0
     }
 
     /// Whether upright rectangles stay upright rectangles.

@@ -37,6 +37,8 @@ pub(crate) const DRAWN: Limit = Limit { name: "tiles and sprites drawn in one fr
 pub(crate) const SCENE_DEPTH: Limit = Limit { name: "levels of scenes within a scene", most: 16 };
 /// Each may name several others, so a few short files could ask for billions.
 pub(crate) const SCENES: Limit = Limit { name: "scenes within a scene", most: 1000 };
+/// Nesting and instancing multiply, so a small file could ask for endless work.
+pub(crate) const VISITS: Limit = Limit { name: "layers and nodes in all the frames of a file", most: 40_000_000 };
 pub(crate) const NESTING: Limit = Limit { name: "levels of nesting", most: 64 };
 
 impl Limit {

@@ -1,5 +1,6 @@
 //! Small types that every stage shares: time, geometry, colour, pixels, errors and file access.
 
+mod bezier;
 mod byte_size;
 mod color;
 mod color_names;
@@ -22,6 +23,7 @@ mod time;
 mod vec2;
 pub mod words;
 
+pub(crate) use bezier::bezier_y;
 pub use byte_size::ByteSize;
 pub use color::Rgba;
 pub(crate) use color::{any_soft, multiply};

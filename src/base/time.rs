@@ -28,6 +28,7 @@ impl Time {
     pub const ZERO: Self = Self { numerator: 0, denominator: 1 };
     /// How long a step lasts when nothing says.
     pub(crate) const DEFAULT_HOLD: Self = Self { numerator: 1, denominator: 10 };
+    pub(crate) const MILLISECOND: Self = Self { numerator: 1, denominator: 1000 };
 
     /// `numerator / denominator` seconds. A denominator of 0 counts as 1.
     pub fn new(numerator: u64, denominator: u64) -> Self {

@@ -3,10 +3,14 @@
 //! All arithmetic is on whole numbers, so every instruction set gives the same bytes.
 
 use bytemuck::Pod;
-use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u8x16, u8x32, u16x16, u32x8};
+use fearless_simd::{Simd, f32x8, prelude::*, u8x16, u8x32, u16x16, u32x8};
 
 use super::item::Paint;
-use crate::{base::Rgba, sprite::Blend};
+use crate::{
+    base::Rgba,
+    sprite::Blend,
+    warp::lanes::{ALPHA_SHIFT, COLOR_SHIFTS, channel, load, rounded},
+};
 
 /// How many pixels one vector holds.
 const INDEX_LANES: usize = 16;
@@ -14,9 +18,6 @@ const COLOR_LANES: usize = 8;
 /// With this many pixels after its end, a row of either type can be read in whole vectors.
 pub(super) const SPARE_PIXELS: usize = INDEX_LANES;
 
-/// Where each channel begins, in a pixel that is read as a `u32`.
-pub(super) const COLOR_SHIFTS: [u32; 3] = [0, 8, 16];
-pub(super) const ALPHA_SHIFT: u32 = 24;
 const ALPHA_MASK: u32 = 0xff << ALPHA_SHIFT;
 
 /// What the canvas is made of: palette indices or colours.
@@ -139,12 +140,6 @@ impl Pixel for Rgba {
     }
 }
 
-/// Eight pixels from their bytes.
-#[inline(always)]
-pub(super) fn load<S: Simd>(simd: S, bytes: &[u8]) -> u32x8<S> {
-    u8x32::from_slice(simd, bytes).bitcast()
-}
-
 /// Widens the channels to 16 bits, which have room for a product: first red and blue, and then green and alpha.
 #[inline(always)]
 fn widen<S: Simd>(pixels: u32x8<S>) -> (u16x16<S>, u16x16<S>) {
@@ -241,16 +236,4 @@ fn blend<S: Simd>(simd: S, backdrop: u32x8<S>, source: u32x8<S>, mode: Blend) ->
         result |= rounded(straight) << shift;
     }
     result
-}
-
-/// The channel that begins at bit `shift` of each pixel.
-#[inline(always)]
-pub(super) fn channel<S: Simd>(pixels: u32x8<S>, shift: u32) -> f32x8<S> {
-    ((pixels >> shift) & 0xff).bitcast::<i32x8<S>>().to_float()
-}
-
-/// The nearest whole numbers to values that are not negative.
-#[inline(always)]
-pub(super) fn rounded<S: Simd>(value: f32x8<S>) -> u32x8<S> {
-    (value + 0.5).to_int::<i32x8<S>>().bitcast()
 }

@@ -2,14 +2,12 @@
 
 use std::ops::Range;
 
-use super::{
-    order::DrawOrder,
-    warp::{LONGEST_STEP, Warp},
-};
+use super::order::DrawOrder;
 use crate::{
-    base::{Affine, Area, Rect, Rgba, Size, Vec2, multiply},
+    base::{Affine, Rect, Rgba, Size, Vec2, multiply},
     sheet::Cell,
     sprite::{Blend, CellId, Filter, Look},
+    warp::{LONGEST_STEP, Warp, warped_bounds},
 };
 
 /// One cell at one place on the canvas. Two items that are equal draw the same pixels.
@@ -218,7 +216,7 @@ impl Figure<'_> {
     /// The bounds and shape of the common case: whole pixels, at most flipped. `None` if this is not that case.
     #[inline]
     fn placed(&self, art: Rect) -> Option<(Rect, Shape)> {
-        if !keeps_pixels(&self.transform) {
+        if !self.transform.keeps_pixels() {
             return None;
         }
         let size = self.cell.size;
@@ -265,7 +263,7 @@ impl Figure<'_> {
         let shift_to_pixel = |point: Vec2| point.map(|x| nearest_pixel(x) as f64 - x);
         let own_corner = |transform: &Affine| transform.bounds(self.cell.size.rect().into()).low;
         // A half turn is only a flip, so it goes where `placed` would put it.
-        let corner = if keeps_pixels(&self.transform) { own_corner(&self.transform) } else { self.corner };
+        let corner = if self.transform.keeps_pixels() { own_corner(&self.transform) } else { self.corner };
         let transform = self.transform.shifted(shift_to_pixel(corner));
         if !transform.keeps_axes() {
             return transform;
@@ -289,34 +287,6 @@ impl Figure<'_> {
         let [tiles_x, tiles_y] = self.look.tile.each();
         Affine { x: enlarged(self.transform.x, tiles_x), y: enlarged(self.transform.y, tiles_y), ..self.transform }
     }
-}
-
-/// Whether a transform at most flips and shifts.
-#[inline]
-pub(super) fn keeps_pixels(transform: &Affine) -> bool {
-    let Affine { x: across, y: down, .. } = transform;
-    across.y == 0.0 && down.x == 0.0 && across.x.abs() == 1.0 && down.y.abs() == 1.0
-}
-
-/// Every pixel that transformed art may touch.
-fn warped_bounds(transform: &Affine, art: Rect, tiles: [bool; 2], is_smooth: bool) -> Rect {
-    /// How far tiles go, in texels. Infinity would make NaN when it met a zero of the transform.
-    const ENDLESS: f64 = 1e15;
-    /// Keeps a pixel whose centre is on the very edge.
-    const ROUNDING_SLACK: f64 = 0.01;
-    // The smooth filter reaches half a texel past the art, and then less than a pixel past that.
-    let texel_reach = if is_smooth { 0.5 } else { 0.0 };
-    let pixel_reach = if is_smooth { 1.0 } else { 0.0 };
-
-    let mut source = Area::from(art);
-    for (axis, tiles) in tiles.into_iter().enumerate() {
-        source.low[axis] = if tiles { -ENDLESS } else { source.low[axis] - texel_reach };
-        source.high[axis] = if tiles { ENDLESS } else { source.high[axis] + texel_reach };
-    }
-    let on_canvas = transform.bounds(source);
-    let low = on_canvas.low.map(|x| x - pixel_reach - ROUNDING_SLACK);
-    let high = on_canvas.high.map(|x| x + pixel_reach + ROUNDING_SLACK);
-    Area { low, high }.rounded()
 }
 
 /// floor(x + 0.5), without the library call that `floor` is on older processors.

@@ -1,10 +1,10 @@
 //! Everything that one frame draws.
 
-use super::{
-    item::{Item, Shape},
+use super::item::{Item, Shape};
+use crate::{
+    base::{Region, Size},
     warp::Warp,
 };
-use crate::base::{Region, Size};
 
 /// A comparison of two lists checks after every so many items whether most of the canvas has changed already.
 const ITEMS_BETWEEN_CHECKS: usize = 256;

@@ -14,10 +14,7 @@ mod plan;
 mod prepared;
 mod scene;
 mod sheet_preview;
-mod shrink;
-mod smooth;
 mod survey;
-mod warp;
 mod zoom;
 
 #[cfg(test)]

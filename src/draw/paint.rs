@@ -8,11 +8,11 @@ use super::{
     deferred::DeferredCells,
     item::{Item, Paint, Shape},
     prepared::{CellKey, PreparedCell},
-    shrink::BoxFilter,
-    smooth::BilinearFilter,
-    warp::Warp,
 };
-use crate::base::{Pixmap, Rect, Region, Rgba};
+use crate::{
+    base::{Pixmap, Rect, Region, Rgba},
+    warp::{BilinearFilter, BoxFilter, Warp},
+};
 
 /// Every cell that a render draws, prepared in the canvas's pixel type.
 pub(super) struct PreparedCells<P> {

@@ -3,7 +3,7 @@
 //! The sprite is settled on whole pixels once, and its parts are not moved again, so no seam opens between them.
 
 use super::{
-    item::{Figure, Item, keeps_pixels, nearest_pixel},
+    item::{Figure, Item, nearest_pixel},
     order::DrawOrder,
 };
 use crate::{
@@ -68,12 +68,12 @@ impl PartedPicture<'_> {
     /// `number` orders the parts, and should stay the same from frame to frame.
     #[inline]
     pub fn part(&self, number: u32, id: CellId, mut to_picture: Affine) -> Option<Item> {
-        if keeps_pixels(&to_picture) {
+        if to_picture.keeps_pixels() {
             to_picture.shift = to_picture.shift.map(nearest);
         }
         let to_canvas = self.to_canvas();
         let mut transform = to_picture.then(&to_canvas);
-        if !keeps_pixels(&transform) && self.look.filter == Filter::Nearest {
+        if !transform.keeps_pixels() && self.look.filter == Filter::Nearest {
             transform = transform.shifted(to_canvas.apply_to_offset(SEAM_NUDGE));
         }
         let figure = Figure {

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     base::{Affine, Area, Diagnostic, Error, Pixmap, Rect, Result, Rgba, Size, Time, Vec2, limits, words},
-    sheet::{Cell, Sequence, Sheet, TileMap},
+    sheet::{Cell, Sequence, Sheet, Step, TileMap},
     sprite::{Assets, CellId, Look, SpriteId, in_font, text_cell},
 };
 
@@ -280,7 +280,14 @@ impl PreviewTrack {
     fn new(sequence: &Sequence) -> Self {
         let mut steps = Vec::new();
         let mut end = Time::ZERO;
-        for step in sequence.cycle() {
+        let mut cycle = sequence.cycle();
+        // In a game it would stay on that step. Here it starts again, so the step needs time to be seen.
+        if let ([.., before, last], Some(1)) = (&mut cycle[..], sequence.plays)
+            && last.hold == Step::RESTING_HOLD
+        {
+            last.hold = before.hold.min(Time::DEFAULT_HOLD);
+        }
+        for step in cycle {
             end = end + step.hold;
             steps.push((step.cell as CellId, end));
         }

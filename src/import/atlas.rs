@@ -75,6 +75,11 @@ impl<'a> Atlas<'a> {
         self.push(without_image_extension(name), cell)
     }
 
+    /// What a cell that was just added covers, measured from its frame's stated corner.
+    pub fn cell_box(&self, number: usize) -> Rect {
+        self.overhangs.get(&number).copied().unwrap_or(self.sheet.cells[number].size.rect())
+    }
+
     /// As [`cut_whole`](Self::cut_whole), but frames that repeat a picture share its cell.
     fn cut_once(&mut self, page: AtlasPage, cutout: Cutout) -> Result<(Cell, Rect)> {
         let key = (page, cutout.clone());

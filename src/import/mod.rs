@@ -32,6 +32,7 @@ mod picture;
 mod png;
 mod refusal;
 mod region;
+mod sampled;
 mod still;
 mod strips;
 pub(crate) mod text;

@@ -11,6 +11,7 @@ use crate::{
 pub(crate) type Reading = Result<Sheet, Refusal>;
 
 /// The error for a file that the user named, and what a search should make of the file.
+#[derive(Clone)]
 pub(crate) struct Refusal {
     pub error: Error,
     pub class: FileClass,

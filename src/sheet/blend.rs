@@ -7,7 +7,7 @@ use std::array::from_fn;
 use crate::base::{Pixmap, Rect, Rgba, multiply};
 
 /// How a layer's colours mix with those below it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LayerBlend {
     Normal,
     Multiply,

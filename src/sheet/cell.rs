@@ -8,7 +8,7 @@ use std::{
 
 use rayon::prelude::*;
 
-use super::{ColorKey, blend::LayerBlend, cost::Cost, swap::ColorSwaps};
+use super::{ColorKey, cost::Cost, swap::ColorSwaps};
 use crate::base::{Pixmap, Rect, Result, Rgba, Size, Time};
 
 /// A cell's pixels: upright, and trimmed to what is not transparent.
@@ -39,25 +39,6 @@ impl Art {
         Self::new(pixels, 0, 0, size)
     }
 
-    /// The art of a cell of `size` that shows these layers, bottom first.
-    pub(crate) fn stacked(layers: &[CellLayer], size: Size) -> Result<Self> {
-        let mut placed = Vec::new();
-        let mut bounds = Rect::EMPTY;
-        for layer in layers {
-            let art = layer.cell.art()?;
-            let rect = art.rect.shifted(layer.corner[0], layer.corner[1]);
-            if !rect.is_empty() {
-                placed.push((art, rect, layer.blend));
-                bounds = bounds.union(rect);
-            }
-        }
-        let mut canvas = Pixmap::blank(bounds.size());
-        for (art, rect, blend) in placed {
-            blend.draw(&mut canvas, art.pixels(), rect.shifted(-bounds.left, -bounds.top), u8::MAX);
-        }
-        Ok(Self::new(canvas, bounds.left, bounds.top, size))
-    }
-
     /// Where the pixels lie in the cell; empty for a blank cell.
     pub fn rect(&self) -> Rect {
         self.rect
@@ -76,14 +57,6 @@ impl Art {
     pub(crate) fn cropped(&self, rect: Rect) -> Pixmap {
         self.pixels.cropped(rect.shifted(-self.rect.left, -self.rect.top))
     }
-}
-
-/// A cell that is drawn as part of another.
-pub(crate) struct CellLayer {
-    pub cell: Cell,
-    /// Where its untrimmed top-left corner is in the other.
-    pub corner: [i32; 2],
-    pub blend: LayerBlend,
 }
 
 /// Pixels that are decoded on first use. A failure is kept too.
@@ -159,6 +132,11 @@ impl Cell {
     /// A cell with the same name, size, pivot and duration, whose pixels `decode` makes.
     pub(crate) fn with_art(&self, decode: impl FnOnce() -> Result<Art> + Send + 'static) -> Self {
         Self { pivot: self.pivot, duration: self.duration, ..Self::new(&self.name, self.size, decode) }
+    }
+
+    /// A cell with the same name, pivot and duration, which shows what `other` does.
+    pub(crate) fn with_pixels_of(&self, other: Self) -> Self {
+        Self { name: self.name.clone(), pivot: self.pivot, duration: self.duration, ..other }
     }
 
     /// The same cell, counting toward the limit on decoded art.

@@ -12,6 +12,7 @@ pub(crate) mod map;
 mod memory;
 pub(crate) mod notes;
 pub(crate) mod order;
+pub(crate) mod parts;
 mod select;
 pub(crate) mod sequence;
 pub(crate) mod swap;

@@ -25,6 +25,11 @@ pub struct Step {
     pub hold: Time,
 }
 
+impl Step {
+    /// The hold of a last step that an animation reaches only as it ends, and then rests on.
+    pub(crate) const RESTING_HOLD: Time = Time::MILLISECOND;
+}
+
 /// A named animation.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sequence {

@@ -4,9 +4,13 @@ use std::collections::HashMap;
 
 use super::meta::ExportedLayer;
 use crate::{
-    base::Result,
+    base::{Affine, Result},
     import::{ReadRequest, layers::LayerTree},
-    sheet::{Art, Sheet, blend::LayerBlend, cell::CellLayer, cost::Cost},
+    sheet::{
+        Sheet,
+        blend::LayerBlend,
+        parts::{Part, PartCells, Picture, Sampling},
+    },
 };
 
 /// A frame that is made of layers.
@@ -47,15 +51,15 @@ pub(super) fn flatten(
     }
 
     sheet.layers = layers.choose(request.layers, request.hide_layers)?;
+    let mut maker = PartCells::new(request.files, request.path);
     for stack in stacks {
         let mut drawn = Vec::new();
         for &(layer, cell) in stack.cels.iter().filter(|&&(layer, _)| sheet.layers[layer].visible) {
-            drawn.push(CellLayer { cell: sheet.cells[cell].clone(), corner: [0; 2], blend: blends[layer] });
+            let part = Part::of(Picture::new(sheet.cells[cell].clone()), Affine::IDENTITY, Sampling::Snapped);
+            drawn.push(Part { blend: blends[layer], ..part });
         }
         let cell = &mut sheet.cells_mut()[stack.cell];
-        let size = cell.size;
-        let cost = Cost::new(request.files, request.path, size, 1);
-        *cell = cell.with_art(move || Art::stacked(&drawn, size)).with_cost(cost);
+        *cell = cell.with_pixels_of(maker.cell(drawn, cell.size.rect())?);
     }
     Ok(())
 }

@@ -1,14 +1,20 @@
 //! Follows references from one Godot file into others.
 
-use std::{collections::HashMap, path::PathBuf, rc::Rc};
+use std::{
+    collections::HashMap,
+    hash::{Hash, Hasher},
+    path::PathBuf,
+    rc::Rc,
+};
 
 use super::{
     paths::ResourcePaths,
     resources::Resources,
+    sprite_frames::SpriteFrames,
     syntax::{self, Section, Value},
 };
 use crate::{
-    base::{Diagnostic, Files, Result, file_names::extension, limits},
+    base::{Diagnostic, Files, Result, Text, file_names::extension, limits},
     import::{Format, text},
 };
 
@@ -19,11 +25,19 @@ pub(super) struct SectionRef {
     pub number: usize,
 }
 
-/// Tells a section from every other. Each file is parsed once, so its address identifies it.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct SectionId {
-    file_address: usize,
-    number: usize,
+// Each file is parsed once, so its address identifies it.
+impl PartialEq for SectionRef {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.file, &other.file) && self.number == other.number
+    }
+}
+
+impl Eq for SectionRef {}
+
+impl Hash for SectionRef {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (Rc::as_ptr(&self.file), self.number).hash(state);
+    }
 }
 
 impl SectionRef {
@@ -38,10 +52,6 @@ impl SectionRef {
     /// A value that stands in this section.
     pub fn holding<'a>(&'a self, value: &'a Value) -> ValueRef<'a> {
         ValueRef { file: &self.file, value }
-    }
-
-    pub fn id(&self) -> SectionId {
-        SectionId { file_address: Rc::as_ptr(&self.file).addr(), number: self.number }
     }
 }
 
@@ -72,23 +82,34 @@ impl<'a> ValueRef<'a> {
 /// The files that one Godot file leads to, each parsed once.
 pub(super) struct LinkedFiles<'a> {
     pub paths: ResourcePaths<'a>,
-    files: &'a Files,
+    pub files: &'a Files,
+    /// That of `project.godot`, once it has been looked for.
+    pub project_text: Option<Option<Text>>,
     /// By their identities.
     parsed: HashMap<PathBuf, Rc<Resources>>,
     /// By the section that names them.
-    opened: HashMap<SectionId, Rc<Resources>>,
+    opened: HashMap<SectionRef, Rc<Resources>>,
+    sprite_frames: HashMap<SectionRef, Rc<SpriteFrames>>,
     /// How many values they hold in all.
     values: u64,
 }
 
 impl<'a> LinkedFiles<'a> {
     pub fn new(files: &'a Files) -> Self {
-        Self { paths: ResourcePaths::new(files), files, parsed: HashMap::new(), opened: HashMap::new(), values: 0 }
+        Self {
+            paths: ResourcePaths::new(files),
+            files,
+            project_text: None,
+            parsed: HashMap::new(),
+            opened: HashMap::new(),
+            sprite_frames: HashMap::new(),
+            values: 0,
+        }
     }
 
     /// The text file that an `[ext_resource]` names; `None` if it is in another form, such as a binary `.res`.
     pub fn open(&mut self, external: &SectionRef) -> Result<Option<Rc<Resources>>> {
-        if let Some(file) = self.opened.get(&external.id()) {
+        if let Some(file) = self.opened.get(external) {
             return Ok(Some(file.clone()));
         }
         // A model that a scene instances holds no sprites, so it need not even be there.
@@ -108,7 +129,7 @@ impl<'a> LinkedFiles<'a> {
             self.parsed.insert(identity.clone(), Rc::new(Resources::parse(&text)?));
         }
         let file = self.parsed[&identity].clone();
-        self.opened.insert(external.id(), file.clone());
+        self.opened.insert(external.clone(), file.clone());
         Ok(Some(file))
     }
 
@@ -120,5 +141,13 @@ impl<'a> LinkedFiles<'a> {
         }
         let Some(file) = self.open(&target)? else { return Ok(None) };
         Ok(file.main.map(|number| SectionRef { file, number }))
+    }
+
+    /// The SpriteFrames that a section holds, read once.
+    pub fn sprite_frames(&mut self, resource: SectionRef) -> Result<Rc<SpriteFrames>> {
+        if !self.sprite_frames.contains_key(&resource) {
+            self.sprite_frames.insert(resource.clone(), Rc::new(SpriteFrames::read(resource.clone())?));
+        }
+        Ok(self.sprite_frames[&resource].clone())
     }
 }

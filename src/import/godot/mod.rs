@@ -1,85 +1,149 @@
-//! Godot 3 and 4 resources and scenes: their SpriteFrames, and the sprites that their AnimationPlayers drive.
+//! Godot 3 and 4 resources and scenes, played as Godot plays them.
+//!
+//! A scene is instantiated (`tree`), and each node gets its state (`node`). Each animation (`listing`) is then played
+//! (`playback`), and at each step the sprites that Godot would draw (`canvas`) become parts (`pictures`).
 
-mod compose;
+mod animated_sprite;
+mod animation;
+mod canvas;
+mod curve;
+mod layers;
+mod left_out;
 mod linked;
+mod listing;
 mod node;
 mod paths;
+mod pictures;
+mod playback;
 mod player;
-mod pose;
+mod playhead;
+mod property;
 mod resources;
+mod scene;
+mod scenery;
+mod sequences;
+mod settings;
 mod sprite_frames;
 mod syntax;
 mod textures;
-mod timeline;
-mod track;
 mod tree;
 
 use std::rc::Rc;
 
 use self::{
+    layers::SceneLayers,
+    left_out::LeftOut,
     linked::LinkedFiles,
-    player::{PlayedAnimation, PlayedAnimations},
+    listing::Listed,
     resources::Resources,
-    sprite_frames::{CLASS, sprite_frames},
-    textures::is_unread_kind,
-    tree::SceneTree,
+    scene::Scene,
+    sequences::SceneSheet,
+    sprite_frames::{CLASS, SpriteFrames},
+    tree::{NodeKind, SceneTree},
 };
-use super::{FileClass, ReadRequest, Reading, Refusal, UnreadFormat, atlas::Atlas};
+use super::{FileClass, ReadRequest, Reading, Refusal, UnreadFormat, atlas::Atlas, sampled::SequenceMaker};
 use crate::{
-    base::{Diagnostic, Error, Note, NoteKind},
-    sheet::{notes::quoted, order::CellOrder},
+    base::{Diagnostic, Error, Note, NoteKind, Result},
+    sheet::{Sheet, Step, notes::quoted, order::CellOrder, parts::PartCells},
 };
 
-const UNREAD_TEXTURES: UnreadFormat = UnreadFormat {
-    name: "non-image Godot animation",
-    advice: "its textures are vector, binary or generated; give its sprites image files such as PNG, or AtlasTextures",
+const NO_FRAMES: UnreadFormat = UnreadFormat {
+    name: "frameless Godot scene",
+    advice: "only animations that change, move or tint a sprite are drawn",
 };
-const NO_FRAMES: UnreadFormat =
-    UnreadFormat { name: "frameless Godot scene", advice: "only animations that change a sprite's picture are drawn" };
 const BINARY_ANIMATIONS: UnreadFormat = UnreadFormat {
     name: "binary Godot animation",
     advice: "in Godot, save its animations and their libraries as .tres",
 };
 
-fn has_unread_textures(animation: &PlayedAnimation) -> bool {
-    animation.steps.iter().flat_map(|step| &step.poses).any(|pose| is_unread_kind(&pose.texture))
-}
-
 pub(super) fn read(request: &ReadRequest) -> Reading {
     let file = Rc::new(Resources::parse(&request.descriptor(syntax::values)?)?);
-    let mut tree = SceneTree::new(file.clone(), LinkedFiles::new(request.files));
-    let mut atlas = Atlas::new(request.files);
-    if let Err(error) = sprite_frames::add_animations(&mut atlas, &file, &mut tree.linked) {
-        let has_unread_frames = sprite_frames::textures(&file)?.iter().flatten().any(is_unread_kind);
-        return Err(if has_unread_frames { Refusal::unread(UNREAD_TEXTURES) } else { error.into() });
+    let mut linked = LinkedFiles::new(request.files);
+    let own_frames = SpriteFrames::all_in(&file).map(|resource| linked.sprite_frames(resource));
+    let own_frames = own_frames.collect::<Result<Vec<_>>>()?;
+    let mut failed = Vec::new();
+    // The file's own SpriteFrames can be shown without the scene that it inherits.
+    let tree = SceneTree::of(&file, &mut linked).unwrap_or_else(|error| {
+        failed.push(("*".into(), error.into()));
+        SceneTree::default()
+    });
+    let mut scene = Scene::new(tree, &file, linked, request.files);
+    let mut listed = scene.list_frames(&own_frames);
+    let mut left_out = LeftOut::default();
+    for player in scene.own_players() {
+        list_player(&mut scene, player, &mut listed, &mut left_out, &mut failed);
     }
-    let frame_cells = atlas.sheet.cells.len();
+    scene.name_sequences(&mut listed);
 
-    let played = PlayedAnimations::find(&mut tree);
-    let failure = match &played {
-        Ok(played) => add_played_animations(&mut atlas, played, &mut tree.linked),
-        Err(error) => {
-            let message = format!("its AnimationPlayers are left out: {}", first_message(error));
-            atlas.sheet.add_note(NoteKind::Broken, message);
-            Some(error.clone())
+    let layers = if listed.is_empty() { SceneLayers::default() } else { SceneLayers::of(&scene, request)? };
+    let maker = SequenceMaker::new(PartCells::new(request.files, request.path));
+    let mut built = SceneSheet { scene, atlas: Atlas::new(request.files), maker, layers, left_out, failed };
+    let own_cells = built.add_all(listed)?;
+    if built.atlas.sheet.cells.is_empty() {
+        return Err(refusal(&file, built));
+    }
+    Ok(finish(built, own_cells))
+}
+
+/// Adds each animation of a player to one of three lists.
+fn list_player(
+    scene: &mut Scene,
+    player: tree::NodeId,
+    listed: &mut Vec<Listed>,
+    left_out: &mut LeftOut,
+    failed: &mut Vec<(String, Refusal)>,
+) {
+    let names = scene.players.names(player, &scene.tree, &mut scene.linked).unwrap_or_else(|error| {
+        failed.push((format!("{}/*", scene.tree.nodes[player].name), error.into()));
+        Vec::new()
+    });
+    for name in names {
+        match scene.list_played(player, &name) {
+            Ok(animation) if animation.sprites.is_empty() => left_out.without_sprites.extend([name]),
+            Ok(animation) => listed.push(animation),
+            Err(error) => failed.push((name, error.into())),
         }
-    };
-    if atlas.sheet.cells.is_empty() {
-        let error = failure.unwrap_or_else(|| nothing_to_show(&file, &atlas.sheet.notes).into());
-        return Err(refusal(&file, &played?, error));
     }
-    // One broken animation must not hide the others.
-    if let Some(failure) = failure {
-        atlas.sheet.warnings.extend_from_slice(failure.diagnostics());
+}
+
+/// The sheet with its notes. Its first `own_cells` are those of the file's own SpriteFrames.
+fn finish(built: SceneSheet, own_cells: usize) -> Sheet {
+    let SceneSheet { scene, atlas, layers, left_out, failed, .. } = built;
+    let mut sheet = atlas.finish();
+    sheet.layers = layers.layers;
+    sheet.notes.extend(left_out.notes(&scene));
+    sheet.notes.splice(0..0, scene.linked.paths.notes);
+    let pictures = scene.pictures.finish();
+    sheet.notes.extend(pictures.notes);
+    sheet.warnings.extend(pictures.warnings);
+    if let Some((_, first)) = failed.first() {
+        let names = quoted(failed.iter().map(|(name, _)| name));
+        let message = format!("animations that cannot be drawn are left out: {names}; {}", first_message(&first.error));
+        let fault = failed.iter().find(|(_, refusal)| refusal.class == FileClass::Faulty);
+        sheet.add_note(if fault.is_some() { NoteKind::Broken } else { NoteKind::LeftOut }, message);
+        sheet.warnings.extend_from_slice(fault.map_or(&[], |(_, fault)| fault.error.diagnostics()));
     }
-    if frame_cells == 0 {
-        atlas.sheet.format = "a Godot scene";
-    } else if atlas.sheet.cells.len() > frame_cells {
-        // The players' cells mostly show the same frames again.
-        atlas.sheet.order = CellOrder::Listed((0..frame_cells).collect());
+    if own_cells == 0 {
+        sheet.format = "a Godot scene";
+    } else if sheet.cells.len() > own_cells {
+        // The other cells mostly show the same frames again.
+        sheet.order = CellOrder::Listed((0..own_cells).collect());
     }
-    atlas.sheet.notes.splice(0..0, tree.linked.paths.notes);
-    Ok(atlas.finish())
+    if own_cells > 0 {
+        drop_corner_pivots(&mut sheet);
+    }
+    sheet
+}
+
+/// The frames of a node that is not centred share their top-left corner. That takes a pivot only if their sizes differ.
+fn drop_corner_pivots(sheet: &mut Sheet) {
+    let is_even = |pair: &[Step]| sheet.cells[pair[0].cell].size == sheet.cells[pair[1].cell].size;
+    let are_even = sheet.sequences.iter().all(|sequence| sequence.steps.windows(2).all(is_even));
+    if are_even && sheet.cells.iter().all(|cell| cell.pivot == Some([0.0; 2])) {
+        for cell in sheet.cells_mut() {
+            cell.pivot = None;
+        }
+    }
 }
 
 /// Its animations and their players as they are written, without its scripts, shapes and paths.
@@ -99,32 +163,23 @@ pub(super) fn gist_of_frameless_scene(path: &std::path::Path, files: &crate::bas
     Some(gist)
 }
 
-/// Adds what the scene's players show, and notes on what they do not. It gives the reason for the first failure.
-fn add_played_animations(atlas: &mut Atlas, played: &PlayedAnimations, linked: &mut LinkedFiles) -> Option<Error> {
-    atlas.sheet.notes.extend(played.notes());
-    let failed = compose::add_animations(atlas, &played.list, linked);
-    if let Some((_, first)) = failed.first() {
-        let names = quoted(failed.iter().map(|(name, _)| name));
-        let message = format!("animations that cannot be drawn are left out: {names}; {}", first_message(first));
-        atlas.sheet.add_note(NoteKind::Broken, message);
-    }
-    failed.into_iter().next().map(|(_, error)| error)
-}
-
 /// Says what a file is that has given no cells.
-fn refusal(file: &Resources, played: &PlayedAnimations, error: Error) -> Refusal {
-    let has_sprites = file.sections.iter().filter_map(|each| each.attributes.word("type")).any(tree::is_sprite_class);
+fn refusal(file: &Rc<Resources>, mut built: SceneSheet) -> Refusal {
+    built.failed.sort_by_key(|(_, refusal)| refusal.class != FileClass::Faulty);
+    if let Some((_, first)) = built.failed.into_iter().next() {
+        return first;
+    }
+    let error = nothing_to_show(file, &built.left_out.notes(&built.scene));
+    let mut classes = file.sections.iter().filter_map(|each| each.attributes.word("type"));
+    let has_sprites = classes.any(|class| NodeKind::of(class).is_sprite());
     // A scene may leave its SpriteFrames for a script to fill, but a resource may not.
-    let is_frames_resource = file.main.is_some() && sprite_frames(file).next().is_some();
-    if is_frames_resource || !played.list.iter().all(has_unread_textures) {
+    if file.main.is_some() && SpriteFrames::all_in(file).next().is_some() {
         error.into()
-    } else if !played.list.is_empty() {
-        Refusal::unread(UNREAD_TEXTURES)
-    } else if has_sprites && !played.binary.is_empty() {
+    } else if has_sprites && !built.scene.players.binary.is_empty() {
         Refusal::unread(BINARY_ANIMATIONS)
     } else if is_animation_resource(file) {
         Refusal::new(FileClass::Part, error)
-    } else if played.has_undrawn() {
+    } else if !built.left_out.without_sprites.is_empty() || !built.left_out.without_textures.is_empty() {
         Refusal::new(FileClass::Unread(NO_FRAMES), error)
     } else {
         Refusal::unrelated(error)
@@ -140,7 +195,7 @@ fn first_message(error: &Error) -> &str {
     error.diagnostics().first().map_or("", Diagnostic::message)
 }
 
-fn nothing_to_show(file: &Resources, notes: &[Note]) -> Diagnostic {
+fn nothing_to_show(file: &Rc<Resources>, notes: &[Note]) -> Diagnostic {
     let is_external_frames = |section: &&syntax::Section| section.attributes.word("type") == Some(CLASS);
     let external = file.sections.iter().filter(is_external_frames).find_map(|section| section.attributes.word("path"));
     let hint = match external {
@@ -149,7 +204,7 @@ fn nothing_to_show(file: &Resources, notes: &[Note]) -> Diagnostic {
         _ if !notes.is_empty() => notes.join("\n"),
         _ => "open a scene with an animated sprite, or a saved SpriteFrames resource".into(),
     };
-    let message = match sprite_frames(file).next() {
+    let message = match SpriteFrames::all_in(file).next() {
         Some(_) => "there are no frames in this".into(),
         None => format!("this holds no {CLASS}, and no AnimationPlayer that drives a sprite"),
     };

@@ -14,7 +14,7 @@ use crate::{
     import::{Format, ids::IdScheme, locate, text},
 };
 
-const PROJECT_FILE: &str = "project.godot";
+pub(super) const PROJECT_FILE: &str = "project.godot";
 const UID_PREFIX: &str = "uid://";
 /// A uid comes in the first few lines of its file.
 const HEADER_BYTES: usize = 1024;
@@ -49,6 +49,14 @@ impl<'a> ResourcePaths<'a> {
         }
     }
 
+    /// The folder of the project that a file is in.
+    pub fn project_of(&mut self, file: &Resources) -> Option<&Path> {
+        if self.project.is_none() && self.guessed_root.is_none() {
+            self.project = nearest_holding(PROJECT_FILE, folder_of(&file.text.path), self.files);
+        }
+        self.project.as_deref()
+    }
+
     /// The file that an `[ext_resource]` names. As in Godot, its uid wins over its path.
     pub fn locate(&mut self, file: &Resources, section: &Section) -> Result<PathBuf> {
         let files = self.files;
@@ -56,8 +64,8 @@ impl<'a> ResourcePaths<'a> {
         let written = section.attributes.word("path").unwrap_or_default();
         let uid = section.attributes.word("uid").or(written.starts_with(UID_PREFIX).then_some(written));
         let from_root = written.strip_prefix("res://");
-        if self.project.is_none() && self.guessed_root.is_none() && (uid.is_some() || from_root.is_some()) {
-            self.project = nearest_holding(PROJECT_FILE, folder, files);
+        if uid.is_some() || from_root.is_some() {
+            self.project_of(file);
         }
         let (root, inside) = match from_root {
             Some(inside) => (self.root(folder, inside), inside),

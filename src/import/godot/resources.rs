@@ -14,10 +14,6 @@ pub(super) struct Resources {
     pub sections: Vec<Section>,
     /// The number of the section that holds the main resource. A scene has none.
     pub main: Option<usize>,
-    /// The numbers of the sections of nodes, by their paths.
-    pub nodes: HashMap<String, usize>,
-    /// The paths of the nodes that `%name` can mean, by name.
-    pub unique_paths: HashMap<String, String>,
     /// The class of that resource, which the header gives.
     main_class: Option<String>,
     /// The numbers of sections, by the function that refers to them and their id.
@@ -28,15 +24,7 @@ impl Resources {
     pub fn parse(text: &Text) -> Result<Self> {
         let sections = syntax::parse(text)?;
         let mut ids = HashMap::new();
-        let mut nodes = HashMap::new();
-        let mut unique_paths = HashMap::new();
         for (number, section) in sections.iter().enumerate() {
-            if let ("node", Some(name)) = (section.kind.as_str(), section.attributes.word("name")) {
-                nodes.insert(Self::node_path(section), number);
-                if section.properties.word("unique_name_in_owner") == Some("true") {
-                    unique_paths.insert(name.into(), Self::node_path(section));
-                }
-            }
             let reference = REFERENCES.into_iter().find(|(kind, _)| *kind == section.kind);
             if let (Some((_, function)), Some(id)) = (reference, section.attributes.word("id")) {
                 ids.insert((function, id.into()), number);
@@ -44,17 +32,7 @@ impl Resources {
         }
         let main_class = sections.first().and_then(|header| header.attributes.word("type")).map(String::from);
         let main = sections.iter().position(|section| section.kind == "resource").filter(|_| main_class.is_some());
-        Ok(Self { text: text.clone(), sections, main, nodes, unique_paths, main_class, ids })
-    }
-
-    /// The path of a `[node]` from the root of its scene.
-    pub fn node_path(node: &Section) -> String {
-        let name = node.attributes.word("name").unwrap_or_default();
-        match node.attributes.word("parent") {
-            None => String::new(),
-            Some(".") => name.into(),
-            Some(parent) => format!("{}/{name}", parent.trim_start_matches("./")),
-        }
+        Ok(Self { text: text.clone(), sections, main, main_class, ids })
     }
 
     pub fn is_godot_4(&self) -> bool {
@@ -85,12 +63,9 @@ impl Resources {
 
     /// A `Rect2`, which is all zeros if it is left out.
     pub fn rect(&self, fields: &Fields, key: &str) -> Result<[f64; 4]> {
-        self.numbers(fields, key, "expected Rect2(x, y, width, height)")
-    }
-
-    /// A `Vector2`, which is all zeros if it is left out.
-    pub fn vector(&self, fields: &Fields, key: &str) -> Result<[f64; 2]> {
-        self.numbers(fields, key, "expected Vector2(x, y)")
+        let Some(value) = fields.get(key) else { return Ok([0.0; 4]) };
+        let numbers = value.numbers().and_then(|numbers| numbers.try_into().ok());
+        numbers.ok_or_else(|| self.problem(&value.span, "expected Rect2(x, y, width, height)").into())
     }
 
     pub fn list<'a>(&self, value: &'a Value) -> Result<&'a [Value]> {
@@ -98,11 +73,5 @@ impl Resources {
             Variant::List(items) => Ok(items),
             _ => Err(self.problem(&value.span, "expected a list").into()),
         }
-    }
-
-    fn numbers<const N: usize>(&self, fields: &Fields, key: &str, expected: &str) -> Result<[f64; N]> {
-        let Some(value) = fields.get(key) else { return Ok([0.0; N]) };
-        let numbers = value.numbers().and_then(|numbers| numbers.try_into().ok());
-        numbers.ok_or_else(|| self.problem(&value.span, expected).into())
     }
 }

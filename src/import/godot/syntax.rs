@@ -65,6 +65,11 @@ impl Value {
         }
     }
 
+    /// The items of a list, or of `PackedStringArray("a", "b")` or the like.
+    pub fn items(&self) -> &[Self] {
+        if let Variant::Call(_, items) | Variant::List(items) = &self.variant { items } else { &[] }
+    }
+
     /// The text of `NodePath("Body:frame")`.
     pub fn node_path(&self) -> Option<&str> {
         self.reference().map(|(_, path)| path).or(self.word())

@@ -1,8 +1,8 @@
 //! Follows Godot's references from a frame to the pixels of an image.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, path::Path, rc::Rc};
 
-use super::linked::{LinkedFiles, SectionId, SectionRef, ValueRef};
+use super::linked::{LinkedFiles, SectionRef, ValueRef};
 use crate::{
     base::{Result, file_names::extension, limits},
     import::{atlas::Atlas, page::AtlasPage, region::AtlasRegion},
@@ -15,6 +15,7 @@ const UNREAD_EXTENSIONS: [&str; 10] = ["svg", "svgz", "res", "tex", "atlastex", 
 #[derive(Clone)]
 pub(super) struct Texture {
     pub page: AtlasPage,
+    pub image: Rc<Path>,
     pub region: AtlasRegion,
     /// Whether it is the image itself, and no AtlasTexture.
     pub is_whole: bool,
@@ -23,7 +24,7 @@ pub(super) struct Texture {
 impl Texture {
     /// An AtlasTexture of this one. `rect` and `margin` are each x, y, width and height.
     pub fn part(self, rect: [f64; 4], margin: [f64; 4]) -> Self {
-        let outer = self.region;
+        let outer = &self.region;
         let mut region = AtlasRegion::default();
         let mut untrimmed = [0.0; 2];
         for axis in 0..2 {
@@ -42,7 +43,7 @@ impl Texture {
             untrimmed[axis] = length + margin[axis + 2];
         }
         region.untrimmed = Some(untrimmed);
-        Self { page: self.page, region, is_whole: false }
+        Self { region, is_whole: false, ..self }
     }
 }
 
@@ -50,14 +51,14 @@ impl Texture {
 #[derive(Default)]
 pub(super) struct Textures {
     /// An entry is `None` while it is being found, which is how a cycle shows.
-    found: HashMap<SectionId, Option<Result<Texture>>>,
+    found: HashMap<SectionRef, Option<Result<Texture>>>,
     /// How many textures are being found, each for the one before.
     depth: u64,
 }
 
 impl Textures {
     /// The texture that `value` refers to.
-    pub fn referred(&mut self, value: ValueRef, linked: &mut LinkedFiles, atlas: &mut Atlas) -> Result<Texture> {
+    fn referred(&mut self, value: ValueRef, linked: &mut LinkedFiles, atlas: &mut Atlas) -> Result<Texture> {
         let target = value.target().ok_or_else(|| value.problem("this file has no such resource"))?;
         self.get(&target, linked, atlas)
     }
@@ -65,15 +66,15 @@ impl Textures {
     /// The texture that a section holds or names.
     pub fn get(&mut self, resource: &SectionRef, linked: &mut LinkedFiles, atlas: &mut Atlas) -> Result<Texture> {
         let problem = |message: &str| resource.file.problem(&resource.section().span, message);
-        if let Some(found) = self.found.get(&resource.id()) {
+        if let Some(found) = self.found.get(resource) {
             return found.clone().unwrap_or_else(|| Err(problem("this texture leads back to itself").into()));
         }
         limits::NESTING.check(self.depth + 1).map_err(|why| problem(&why))?;
-        self.found.insert(resource.id(), None);
+        self.found.insert(resource.clone(), None);
         self.depth += 1;
         let texture = self.find(resource, linked, atlas);
         self.depth -= 1;
-        self.found.insert(resource.id(), Some(texture.clone()));
+        self.found.insert(resource.clone(), Some(texture.clone()));
         texture
     }
 
@@ -102,7 +103,7 @@ impl Textures {
             let page = atlas.pages.at(&path)?;
             let size = atlas.pages.image(page).size;
             let region = AtlasRegion { size: size.sides(), ..AtlasRegion::default() };
-            return Ok(Texture { page, region, is_whole: true });
+            return Ok(Texture { page, image: path.into(), region, is_whole: true });
         }
         let main = linked.open(external)?.and_then(|file| Some(SectionRef { number: file.main?, file }));
         let main = main.ok_or_else(|| external.file.problem(&external.section().span, "this is not a texture"))?;

@@ -1,178 +1,264 @@
 //! The nodes of a scene, including those that it inherits or instances.
-//!
-//! A node's path is counted from the scene's root, whose own path is empty. Another scene is read only when a path
-//! leads into it, so a level costs little however much it instances.
 
-use std::{cmp::Reverse, collections::HashMap, rc::Rc};
+use std::{collections::HashMap, rc::Rc};
 
 use super::{
     linked::{LinkedFiles, SectionRef, ValueRef},
     resources::Resources,
+    syntax::Section,
 };
-use crate::base::{Error, Result, limits};
+use crate::base::{Result, limits};
+
+/// A node's place in its tree. A parent's is less than its children's, and the root's is 0.
+pub(super) type NodeId = usize;
 
 /// A node, as all the scenes that declare or override it leave it.
-pub(super) struct TreeNode {
-    pub path: String,
-    /// Those that override come first, and the one that declares the node comes last. There is at least one.
+#[derive(Default)]
+pub(super) struct Node {
+    pub name: String,
+    pub class: String,
+    pub parent: Option<NodeId>,
+    /// In the order of the editor's list.
+    pub children: Vec<NodeId>,
+    /// The one that declares it, and then those that override it.
     pub sections: Vec<SectionRef>,
-    pub sibling_order: SiblingOrder,
+    /// Whether its animations belong to the scene that was opened. Those of an instance belong to its own scene, so a
+    /// level does not repeat them, unless it gives the instance other art.
+    pub is_own: bool,
+    /// The root of the scene that declares it.
+    owner: NodeId,
 }
 
-/// Sorts a node among its siblings: those of a deeper scene come first, and then they go by their sections.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct SiblingOrder {
-    scene_depth: Reverse<u64>,
-    section: usize,
+/// The sorts of node that are drawn or played.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum NodeKind {
+    Sprite,
+    AnimatedSprite,
+    Player,
+    Other,
 }
 
-impl TreeNode {
-    pub fn name(&self) -> &str {
-        self.sections[0].section().attributes.word("name").unwrap_or_default()
+impl NodeKind {
+    pub fn of(class: &str) -> Self {
+        match class {
+            "Sprite" | "Sprite2D" | "Sprite3D" => Self::Sprite,
+            "AnimatedSprite" | "AnimatedSprite2D" | "AnimatedSprite3D" => Self::AnimatedSprite,
+            "AnimationPlayer" => Self::Player,
+            _ => Self::Other,
+        }
     }
 
-    pub fn class(&self) -> &str {
-        self.sections.iter().find_map(|each| each.section().attributes.word("type")).unwrap_or_default()
+    pub fn is_sprite(self) -> bool {
+        matches!(self, Self::Sprite | Self::AnimatedSprite)
+    }
+}
+
+impl Node {
+    /// A node that is in no scene.
+    pub fn apart(class: &str) -> Self {
+        Self { class: class.into(), ..Self::default() }
     }
 
+    pub fn kind(&self) -> NodeKind {
+        NodeKind::of(&self.class)
+    }
+
+    /// The last value that a property is given.
     pub fn get(&self, key: &str) -> Option<ValueRef<'_>> {
-        self.sections.iter().find_map(|each| each.get(key))
+        self.sections.iter().rev().find_map(|section| section.get(key))
     }
 
-    pub fn word(&self, key: &str) -> Option<&str> {
-        self.get(key)?.value.word()
+    /// Every property, in the order in which Godot sets them.
+    pub fn properties(&self) -> impl Iterator<Item = (&str, ValueRef<'_>)> {
+        self.sections
+            .iter()
+            .flat_map(|section| section.section().properties.iter().map(|(key, value)| (key, section.holding(value))))
     }
 
-    pub fn is_sprite(&self) -> bool {
-        is_sprite_class(self.class())
+    pub fn is_3d(&self) -> bool {
+        self.class.ends_with("3D")
     }
 
-    /// Whether it shows a SpriteFrames, and not a texture.
-    pub fn has_sprite_frames(&self) -> bool {
-        self.class().starts_with("Animated")
+    /// Whether what it holds is drawn apart from the rest of the scene, as a HUD is.
+    pub fn begins_a_canvas(&self) -> bool {
+        let classes = ["CanvasLayer", "ParallaxBackground", "Viewport", "SubViewport", "Window"];
+        classes.contains(&self.class.as_str()) || self.is_3d()
+    }
+
+    /// Whether its children take on its transform, colour and visibility.
+    pub fn is_canvas_item(&self) -> bool {
+        !self.begins_a_canvas() && !matches!(self.class.as_str(), "Node" | "Timer" | "AnimationPlayer")
     }
 }
 
-pub(super) fn is_sprite_class(class: &str) -> bool {
-    matches!(class.trim_start_matches("Animated"), "Sprite" | "Sprite2D" | "Sprite3D")
+/// A scene as Godot instantiates it.
+#[derive(Default)]
+pub(super) struct SceneTree {
+    pub nodes: Vec<Node>,
+    /// The paths of the instanced scenes that could not be read.
+    pub broken: Vec<String>,
+    child_named: HashMap<(NodeId, String), NodeId>,
+    /// The nodes that `%name` can mean, by their owners and names.
+    unique: HashMap<(NodeId, String), NodeId>,
+    /// How many sections have been gone through. Instances can make that far more than the files hold.
+    sections: u64,
 }
 
-/// Finds nodes, each once.
-pub(super) struct SceneTree<'a> {
-    pub scene: Rc<Resources>,
-    pub linked: LinkedFiles<'a>,
-    nodes: HashMap<String, Option<Rc<TreeNode>>>,
-    /// How many values have been gone through. Instances and shared animations can make that far more than files hold.
-    work: u64,
+/// The scene whose nodes are being added.
+#[derive(Clone, Copy)]
+struct Instancing {
+    root: NodeId,
+    is_own: bool,
+    /// How many scenes are around it.
+    depth: u64,
 }
 
-impl<'a> SceneTree<'a> {
-    pub fn new(scene: Rc<Resources>, linked: LinkedFiles<'a>) -> Self {
-        Self { scene, linked, nodes: HashMap::new(), work: 0 }
-    }
-
-    /// Counts values that are about to be gone through, against the limit.
-    pub fn count_work(&mut self, values: usize) -> Result<()> {
-        self.work = self.work.saturating_add(values as u64);
-        Ok(limits::VALUES.check(self.work)?)
-    }
-
-    pub fn node(&mut self, path: &str) -> Result<Option<Rc<TreeNode>>> {
-        if !self.nodes.contains_key(path) {
-            let node = self.find(path)?.map(Rc::new);
-            self.nodes.insert(path.into(), node);
+impl SceneTree {
+    /// The tree of a scene. It is empty if the file is no scene, or can have no animations of its own.
+    pub fn of(file: &Rc<Resources>, linked: &mut LinkedFiles) -> Result<Self> {
+        let mut tree = Self::default();
+        if may_animate(file) {
+            tree.nodes.push(Node { is_own: true, ..Node::default() });
+            tree.add_scene(file, Instancing { root: 0, is_own: true, depth: 0 }, linked)?;
         }
-        Ok(self.nodes[path].clone())
+        Ok(tree)
     }
 
-    fn find(&mut self, path: &str) -> Result<Option<TreeNode>> {
-        limits::NESTING.check(path.matches('/').count() as u64)?;
-        let mut node = TreeNode { path: path.into(), sections: Vec::new(), sibling_order: SiblingOrder::default() };
-        let mut file = self.scene.clone();
-        let mut inner_path = path;
-        for depth in 0.. {
-            check_scene_depth(depth)?;
-            if let Some(&number) = file.nodes.get(inner_path) {
-                node.sections.push(SectionRef { file: file.clone(), number });
-                if !inner_path.is_empty() {
-                    node.sibling_order = SiblingOrder { scene_depth: Reverse(depth), section: number };
-                }
+    fn add_scene(&mut self, file: &Rc<Resources>, scene: Instancing, linked: &mut LinkedFiles) -> Result<()> {
+        limits::NESTING.check(scene.depth).map_err(|why| format!("{why}; does a scene inherit or instance itself?"))?;
+        self.sections += file.sections.len() as u64;
+        limits::VALUES.check(self.sections)?;
+        for (number, section) in file.sections.iter().enumerate().filter(|(_, section)| section.kind == "node") {
+            let Some(id) = self.node_for(section, scene)? else { continue };
+            let instance = section.attributes.get("instance").and_then(|value| ValueRef { file, value }.target());
+            if let Some(instance) = instance {
+                self.add_instance(id, &instance, scene, linked)?;
             }
-            let Some((instance_path, instanced)) = self.instance_around(&file, inner_path)? else { break };
-            inner_path = inner_path[instance_path.len()..].trim_start_matches('/');
-            file = instanced;
+            let node = &mut self.nodes[id];
+            node.name = section.attributes.word("name").unwrap_or_default().into();
+            if let Some(class) = section.attributes.word("type") {
+                node.class = class.into();
+            }
+            node.sections.push(SectionRef { file: file.clone(), number });
+            if section.properties.word("unique_name_in_owner") == Some("true") {
+                self.unique.insert((node.owner, node.name.clone()), id);
+            }
+            if scene.is_own {
+                self.adopt(id, section);
+            }
         }
-        Ok((!node.sections.is_empty()).then_some(node))
+        Ok(())
     }
 
-    /// The path and the scene of the instance that a node of `file` comes from, unless `file` declares the node itself.
-    pub fn instance_around<'p>(
+    /// The node that a section overrides or adds; `None` if the scene that should have it no longer does.
+    fn node_for(&mut self, section: &Section, scene: Instancing) -> Result<Option<NodeId>> {
+        let attributes = &section.attributes;
+        let Some(parent_path) = attributes.word("parent") else { return Ok(Some(scene.root)) };
+        let Some(parent) = self.follow(scene.root, parent_path) else { return Ok(None) };
+        let key = (parent, attributes.word("name").unwrap_or_default().to_string());
+        if attributes.get("type").or(attributes.get("instance")).is_none() {
+            return Ok(self.child_named.get(&key).copied());
+        }
+        let id = self.nodes.len();
+        limits::SPRITES.check(id as u64)?;
+        limits::NESTING.check(self.up_from(parent).count() as u64)?;
+        self.nodes.push(Node { parent: Some(parent), owner: scene.root, is_own: scene.is_own, ..Node::default() });
+        self.child_named.entry(key).or_insert(id);
+        let siblings = &mut self.nodes[parent].children;
+        let index = attributes.word("index").and_then(|index| index.parse().ok());
+        siblings.insert(index.unwrap_or(usize::MAX).min(siblings.len()), id);
+        Ok(Some(id))
+    }
+
+    /// Makes the node `id` the root of another scene, which `outer` inherits or instances.
+    fn add_instance(
         &mut self,
-        file: &Rc<Resources>,
-        path: &'p str,
-    ) -> Result<Option<(&'p str, Rc<Resources>)>> {
-        for ancestor in ancestors(path) {
-            let Some(&number) = file.nodes.get(ancestor) else { continue };
-            let attributes = &file.sections[number].attributes;
-            if let Some(external) = attributes.get("instance").and_then(|value| ValueRef { file, value }.target()) {
-                return Ok(self.linked.open(&external)?.map(|instanced| (ancestor, instanced)));
-            }
-            if attributes.get("type").is_some() {
-                break;
-            }
+        id: NodeId,
+        external: &SectionRef,
+        outer: Instancing,
+        linked: &mut LinkedFiles,
+    ) -> Result<()> {
+        let inherits = id == outer.root;
+        let inner = Instancing { root: id, is_own: outer.is_own && inherits, depth: outer.depth + 1 };
+        let added =
+            linked.open(external).and_then(|file| file.map_or(Ok(()), |file| self.add_scene(&file, inner, linked)));
+        if inherits {
+            return added;
         }
-        Ok(None)
+        // An instance may itself be a player, which drives the sprites beside it.
+        self.nodes[id].is_own &= self.nodes[id].kind() == NodeKind::Player;
+        if added.is_err() {
+            self.broken.push(external.section().attributes.word("path").unwrap_or_default().into());
+        }
+        Ok(())
     }
 
-    /// Where a NodePath leads from the node at `start`; `None` if that is outside the scene.
-    pub fn follow(&mut self, start: &str, node_path: &str) -> Result<Option<String>> {
-        if node_path.starts_with('/') {
-            return Ok(None);
-        }
-        let mut path = start.to_string();
-        for (depth, name) in node_path.split('/').enumerate() {
-            limits::NESTING.check(depth as u64)?;
-            let next = match name {
-                "" | "." => continue,
-                ".." => ancestors(&path).nth(1).map(String::from),
-                _ => match name.strip_prefix('%') {
-                    Some(unique) => self.unique_path(&path, unique)?,
-                    None => Some(joined(&path, name)),
-                },
-            };
-            let Some(next) = next else { return Ok(None) };
-            path = next;
-        }
-        Ok(Some(path))
-    }
-
-    /// The node that `%name` means in the scenes that hold the node at `start`.
-    fn unique_path(&mut self, start: &str, name: &str) -> Result<Option<String>> {
-        let Some(node) = self.node(start)? else { return Ok(None) };
-        for SectionRef { file, number } in node.sections.iter().rev() {
-            if let Some(inner) = file.unique_paths.get(name) {
-                let own_path = Resources::node_path(&file.sections[*number]);
-                let scene_root = start.strip_suffix(&own_path).unwrap_or_default();
-                return Ok(Some(joined(scene_root.trim_end_matches('/'), inner)));
+    /// Makes the animations of an instance the scene's own, where a `section` gives it other art or animations.
+    fn adopt(&mut self, id: NodeId, section: &Section) {
+        self.nodes[id].is_own |= sets_animations(section);
+        if !self.nodes[id].is_own && sets_art(section) {
+            let instance = if section.attributes.get("instance").is_some() { id } else { self.nodes[id].owner };
+            self.nodes[instance].is_own = true;
+            for node in self.nodes[instance..].iter_mut().filter(|node| node.owner == instance) {
+                node.is_own = true;
             }
         }
-        Ok(None)
+    }
+
+    /// Where a NodePath leads from `start`; `None` if that is not in the scene.
+    pub fn follow(&self, start: NodeId, path: &str) -> Option<NodeId> {
+        if path.starts_with('/') {
+            return None;
+        }
+        path.split('/').try_fold(start, |id, name| match (name, name.strip_prefix('%')) {
+            ("" | ".", _) => Some(id),
+            ("..", _) => self.nodes[id].parent,
+            (_, Some(name)) => {
+                [id, self.nodes[id].owner].iter().find_map(|&owner| self.unique.get(&(owner, name.into()))).copied()
+            }
+            _ => self.child_named.get(&(id, name.into())).copied(),
+        })
+    }
+
+    /// A node, its parent, and so on up to the root.
+    pub fn up_from(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(id), |&id| self.nodes[id].parent)
+    }
+
+    /// The parent whose transform, colour and visibility a node takes on.
+    pub fn canvas_parent(&self, id: NodeId) -> Option<NodeId> {
+        self.nodes[id].parent.filter(|&parent| self.nodes[parent].is_canvas_item())
+    }
+
+    /// The node at the top of the canvas that a node is drawn on.
+    pub fn canvas_of(&self, id: NodeId) -> NodeId {
+        self.up_from(id).find(|&id| self.nodes[id].begins_a_canvas() || self.nodes[id].parent.is_none()).unwrap_or(id)
+    }
+
+    /// A node's path from the root, whose own is its name.
+    pub fn path(&self, id: NodeId) -> String {
+        let mut names: Vec<&str> = self.up_from(id).map(|id| self.nodes[id].name.as_str()).collect();
+        names.truncate((names.len() - 1).max(1));
+        names.reverse();
+        names.join("/")
     }
 }
 
-/// Refuses to go through too many scenes that are inside one another, which is also how a cycle ends.
-pub(super) fn check_scene_depth(depth: u64) -> Result<()> {
-    limits::NESTING.check(depth).map_err(|why| Error::new(format!("{why}; does a scene inherit or instance itself?")))
-}
-
-/// A path, its parent's, and so on up to the root's.
-pub(super) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| {
-        let parent = path.rsplit_once('/').map_or("", |(parent, _)| parent);
-        (!path.is_empty()).then_some(parent)
+/// Whether a scene can have animations of its own. Most cannot, and then the scenes that they instance are not read.
+fn may_animate(file: &Resources) -> bool {
+    let nodes = || file.sections.iter().filter(|section| section.kind == "node");
+    let kind = |node: &Section| node.attributes.word("type").map(NodeKind::of);
+    let has_sprites = nodes().any(|node| kind(node).is_some_and(NodeKind::is_sprite));
+    nodes().any(|node| match kind(node) {
+        Some(kind) => matches!(kind, NodeKind::AnimatedSprite | NodeKind::Player),
+        None => has_sprites || node.attributes.get("parent").is_none() || sets_art(node) || sets_animations(node),
     })
 }
 
-pub(super) fn joined(parent: &str, child: &str) -> String {
-    if parent.is_empty() || child.is_empty() { format!("{parent}{child}") } else { format!("{parent}/{child}") }
+fn sets_art(node: &Section) -> bool {
+    ["texture", "sprite_frames", "frames"].iter().any(|key| node.properties.get(key).is_some())
+}
+
+fn sets_animations(node: &Section) -> bool {
+    node.properties.iter().any(|(key, _)| key.starts_with("anims/") || key.starts_with("libraries"))
 }

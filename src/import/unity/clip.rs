@@ -1,6 +1,12 @@
-//! What an `.anim` file says: which sprites show, and for how long.
+//! What an `.anim` file says: which sprites show, for how long, and how their objects change.
 
-use super::yaml;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{
+    curve::Curve,
+    object::{self, SpriteObject},
+    yaml,
+};
 use crate::{
     base::{Result, Text, Time, limits},
     import::{text, tree::Element},
@@ -12,32 +18,26 @@ const DEFAULT_SAMPLE_RATE: f64 = 60.0;
 /// A time this near to a sample, in samples, is on it. Unity keeps times as `f32`, and adds up their errors.
 const SAMPLE_TOLERANCE: f64 = 0.01;
 
-/// The lists of curves that move a transform, with what a note calls each.
-const TRANSFORM_CURVES: [(&str, &str); 5] = [
-    ("m_PositionCurves", "position"),
-    ("m_RotationCurves", "rotation"),
-    ("m_CompressedRotationCurves", "rotation"),
-    ("m_EulerCurves", "rotation"),
-    ("m_ScaleCurves", "scale"),
+/// The id of the class of Sprite Renderers.
+const SPRITE_RENDERER: &str = "212";
+
+/// The lists of curves that move a transform, each with its property and what a note calls it.
+const TRANSFORM_CURVES: [(&str, &str, &str); 4] = [
+    ("m_PositionCurves", object::POSITION, "position"),
+    ("m_RotationCurves", object::QUATERNION, "rotation"),
+    ("m_EulerCurves", object::EULER_ANGLES, "rotation"),
+    ("m_ScaleCurves", object::SCALE, "scale"),
 ];
 
 /// An animation clip.
 pub(super) struct UnityClip {
-    /// One for each object whose sprite it sets. None is empty.
-    pub curves: Vec<SpriteCurve>,
+    /// Those whose sprites it sets. None is always blank.
+    pub objects: Vec<SpriteObject>,
     pub loops: bool,
     /// Whether it has the settings that Unity always writes after the curves.
     pub has_settings: bool,
-    /// The other properties that it animates, sorted and without repeats.
-    pub other_properties: Vec<String>,
-}
-
-/// The sprites that one object shows.
-pub(super) struct SpriteCurve {
-    /// The path to the object from the animated one; empty for that one itself.
-    pub object: String,
-    /// Each with a hold of more than zero. `None` shows nothing.
-    pub steps: Vec<(Option<SpriteReference>, Time)>,
+    /// The properties that it animates and that are not drawn.
+    pub other_properties: BTreeSet<String>,
 }
 
 /// A sprite, by the asset that holds it and its id there.
@@ -58,36 +58,69 @@ impl UnityClip {
         let root = yaml::parse(text)?;
         let clip = root.require("AnimationClip")?;
         let timing = ClipTiming::read(clip)?;
-        let mut curves = Vec::new();
-        let mut other_properties = Vec::new();
-        for curve in clip.list("m_PPtrCurves") {
-            if curve.require("attribute")?.content != SPRITE_ATTRIBUTE {
-                other_properties.push(property(curve));
+        let has_settings = clip.get(SETTINGS).is_some_and(|settings| settings.get("m_LoopTime").is_some());
+        let mut parsed =
+            Self { objects: Vec::new(), loops: timing.loops, has_settings, other_properties: BTreeSet::new() };
+        let mut number_of = BTreeMap::new();
+        for entry in clip.list("m_PPtrCurves") {
+            let attribute = &entry.require("attribute")?.content;
+            if attribute != SPRITE_ATTRIBUTE {
+                parsed.other_properties.insert(attribute.to_string());
                 continue;
             }
-            let steps = timing.steps(curve.list("curve"))?;
+            let steps = timing.steps(entry.list("curve"))?;
             if steps.iter().any(|(sprite, _)| sprite.is_some()) {
-                curves.push(SpriteCurve { object: curve.word("path").into(), steps });
+                let path = entry.word("path");
+                number_of.insert(path, parsed.objects.len());
+                parsed.objects.push(SpriteObject {
+                    path: path.into(),
+                    start: timing.start,
+                    steps,
+                    curves: BTreeMap::new(),
+                });
             }
         }
-        other_properties.extend(clip.list("m_FloatCurves").iter().map(property));
-        for (key, name) in TRANSFORM_CURVES {
-            if !clip.list(key).is_empty() {
-                other_properties.push(name.into());
+        for entry in clip.list("m_FloatCurves") {
+            let (name, axis) = split_axis(entry.word("attribute"));
+            // Colliders and scripts can be turned off too.
+            let is_drawn = |&property: &&str| {
+                property == name && (name != object::ENABLED || entry.word("classID") == SPRITE_RENDERER)
+            };
+            match (number_of.get(entry.word("path")), object::DRAWN.into_iter().find(is_drawn)) {
+                (Some(&number), Some(property)) => {
+                    let curve = Curve::read(entry, None, |time| timing.time(time))?;
+                    parsed.objects[number].curves.extend(curve.map(|curve| ((property, axis), curve)));
+                }
+                _ => parsed.other_properties.extend([name.into()]),
             }
         }
-        other_properties.sort();
-        other_properties.dedup();
-        let has_settings = clip.get(SETTINGS).is_some_and(|settings| settings.get("m_LoopTime").is_some());
-        Ok(Self { curves, loops: timing.loops, has_settings, other_properties })
+        for (list, property, name) in TRANSFORM_CURVES {
+            for entry in clip.list(list) {
+                let Some(&number) = number_of.get(entry.word("path")) else {
+                    parsed.other_properties.insert(name.into());
+                    continue;
+                };
+                for axis in
+                    ["x", "y", "z", "w"].into_iter().filter(|&axis| axis != "w" || property == object::QUATERNION)
+                {
+                    let curve = Curve::read(entry, Some(axis), |time| timing.time(time))?;
+                    parsed.objects[number].curves.extend(curve.map(|curve| ((property, axis.chars().next()), curve)));
+                }
+            }
+        }
+        if !clip.list("m_CompressedRotationCurves").is_empty() {
+            parsed.other_properties.insert("rotation".into());
+        }
+        Ok(parsed)
     }
 }
 
-/// `m_Color` for the curve of `m_Color.r`.
-fn property(curve: &Element) -> String {
-    let attribute = curve.word("attribute");
-    let whole = attribute.rsplit_once('.').filter(|(_, component)| component.len() == 1);
-    whole.map_or(attribute, |(whole, _)| whole).into()
+/// `m_Color` and `r` for `m_Color.r`.
+fn split_axis(attribute: &str) -> (&str, Option<char>) {
+    match attribute.rsplit_once('.') {
+        Some((whole, axis)) if axis.len() == 1 => (whole, axis.chars().next()),
+        _ => (attribute, None),
+    }
 }
 
 /// What all the curves of a clip share.

@@ -4,17 +4,19 @@ use std::path::{Path, PathBuf};
 
 use crate::{
     base::{Files, file_names::folder_of},
-    import::{Format, ids::IdScheme, text},
+    import::{Format, ids::IdScheme, text, walk::IndexWalk},
 };
 
 /// A GUID is on the second line of its `.meta`.
 const HEADER_BYTES: usize = 256;
 
 const GUIDS: IdScheme = IdScheme { name: "guid", hides_its_folder: is_in_ignored_folder, declared_in: declared_guid };
+pub(super) const WALK: IndexWalk =
+    IndexWalk { is_breadth_first: false, skipped_names: &[], hides_its_folder: is_in_ignored_folder };
 
 /// The folders that may hold what a clip uses.
 pub(super) struct AssetFolders {
-    folders: Vec<PathBuf>,
+    pub folders: Vec<PathBuf>,
     /// Whether they are those of a whole project, so that an asset which is not there is missing in Unity too.
     pub is_project: bool,
 }

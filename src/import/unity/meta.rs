@@ -30,6 +30,8 @@ pub(super) struct ImageMeta {
     /// Whether its Sprite Mode is Multiple.
     pub is_sliced: bool,
     pub pixels_per_unit: f64,
+    /// Whether its Filter Mode is not Point.
+    pub is_smooth: bool,
 }
 
 /// A sprite, measured as Unity does: with y upward.
@@ -105,6 +107,7 @@ impl ImageMeta {
         if let Some(importer) = root.get("ScriptedImporter") {
             let settings = importer.get("textureImporterSettings").unwrap_or(importer);
             meta.pixels_per_unit = settings.number_or("spritePixelsToUnits", DEFAULT_PIXELS_PER_UNIT)?;
+            meta.is_smooth = !matches!(settings.word("filterMode"), "" | "0");
             for (id, sprite) in aseprite_meta::sprites(importer)? {
                 meta.place_of.insert(id, meta.sprites.len());
                 meta.sprites.push(sprite);
@@ -116,7 +119,8 @@ impl ImageMeta {
     fn of_texture(importer: &Element, image: &Path) -> Result<Self> {
         let source = SpriteSource::Image;
         let pixels_per_unit = importer.number_or("spritePixelsToUnits", DEFAULT_PIXELS_PER_UNIT)?;
-        let mut meta = Self { pixels_per_unit, ..Self::default() };
+        let is_smooth = importer.get("textureSettings").is_some_and(|settings| settings.word("filterMode") != "0");
+        let mut meta = Self { pixels_per_unit, is_smooth, ..Self::default() };
         if importer.word("spriteMode") != MULTIPLE_SPRITES {
             let pivot = pivot(importer, "spritePivot")?;
             meta.sprites.push(MetaSprite { name: picture::name(image), source, rect: None, pivot });

@@ -2,19 +2,24 @@
 
 mod aseprite_meta;
 mod clip;
+mod controller;
+mod curve;
 mod guids;
 mod meta;
+mod object;
 mod sprites;
 mod yaml;
 
 use std::{
     collections::{HashMap, hash_map::Entry},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use self::{
     clip::UnityClip,
     meta::{ImageMeta, MULTIPLE_SPRITES, MetaSprite, SpriteSource},
+    object::{CutSprite, POSITION},
     sprites::{BROKEN_CLIP, ClipSprites, FoundSprite},
 };
 use super::{
@@ -22,13 +27,19 @@ use super::{
     atlas::Atlas,
     page::AtlasPage,
     picture,
+    sampled::SequenceMaker,
     text::{self, Place},
 };
 use crate::{
-    base::{Diagnostic, Error, Files, NoteKind, Result, Text, limits},
+    base::{Diagnostic, Error, Files, NoteKind, Result, Text, Time, limits},
     import::Format,
     infer::names::sequences_from_names,
-    sheet::{Layout, Sequence, Sheet, Step, notes::quoted, order::CellOrder},
+    sheet::{
+        Direction, Layout, Sequence, Sheet,
+        notes::quoted,
+        order::CellOrder,
+        parts::{PartCells, Picture},
+    },
 };
 
 const BINARY_CLIP: UnreadFormat = UnreadFormat {
@@ -65,7 +76,7 @@ fn cut_clip(request: &ReadRequest) -> Reading {
     }
     let text = text::read(path, files)?;
     let clip = clip::mentions_a_sprite(&text).then(|| UnityClip::parse(&text)).transpose()?;
-    let Some(clip) = clip.filter(|clip| !clip.curves.is_empty()) else {
+    let Some(mut clip) = clip.filter(|clip| !clip.objects.is_empty()) else {
         let problem = Diagnostic::new("this clip animates no sprite").with_hint(NO_SPRITES.advice);
         return Err(Refusal::new(FileClass::Unread(NO_SPRITES), problem));
     };
@@ -80,24 +91,45 @@ fn cut_clip(request: &ReadRequest) -> Reading {
         None => {}
     }
 
-    let mut atlas = Atlas::new(files);
-    let mut cell_of = HashMap::new();
+    let mut cutter = Atlas::new(files);
     let mut aseprite_files = HashMap::new();
-    let clip_name = picture::name(path);
-    for curve in &clip.curves {
-        let name = if clip.curves.len() == 1 || curve.object.is_empty() { &clip_name } else { &curve.object };
-        let mut sequence = Sequence::new(name, Vec::new());
-        sequence.plays = (!clip.loops).then_some(1);
-        for (reference, hold) in &curve.steps {
-            let found = reference.as_ref().and_then(|reference| sprites.found.get(reference));
-            let key = found.and(reference.as_ref());
-            if let Entry::Vacant(slot) = cell_of.entry(key) {
-                slot.insert(atlas.sheet.cells.len());
-                add_cell(&mut atlas, found, &mut aseprite_files, &text)?;
-            }
-            sequence.steps.push(Step { cell: cell_of[&key], hold: *hold });
+    let mut cut = HashMap::new();
+    for reference in
+        clip.objects.iter().flat_map(|object| &object.steps).filter_map(|(reference, _)| reference.as_ref())
+    {
+        if let (Some(found), Entry::Vacant(slot)) = (sprites.found.get(reference), cut.entry(reference.clone())) {
+            add_cell(&mut cutter, found, &mut aseprite_files, &text)?;
+            slot.insert((cutter.sheet.cells.len() - 1, found.meta.clone()));
         }
-        atlas.add_sequence(sequence)?;
+    }
+    let pictures = cutter.finish();
+    let cut_sprite = |(number, meta): (usize, Arc<ImageMeta>)| {
+        let cell = &pictures.cells[number];
+        let pivot = cell.pivot.unwrap_or_default().into();
+        CutSprite {
+            picture: Picture::new(cell.clone()),
+            pivot,
+            pixels_per_unit: meta.pixels_per_unit,
+            is_smooth: meta.is_smooth,
+        }
+    };
+    let cut: HashMap<_, _> = cut.into_iter().map(|(reference, place)| (reference, cut_sprite(place))).collect();
+
+    let mut atlas = Atlas::new(files);
+    atlas.sheet.notes.clone_from(&pictures.notes);
+    atlas.sheet.warnings.clone_from(&pictures.warnings);
+    leave_out_long_moves(&mut clip, cut.values().map(|sprite| sprite.pixels_per_unit).fold(0.0, f64::max));
+    let speed = state_speed(&mut atlas.sheet, path, &sprites, files);
+    let exact_speed = text::typed_decimal(speed.abs()).filter(|&speed| speed > Time::ZERO).unwrap_or(Time::new(1, 1));
+    let mut maker = SequenceMaker::new(PartCells::new(files, path));
+    let clip_name = picture::name(path);
+    for object in &clip.objects {
+        let name = if clip.objects.len() == 1 || object.path.is_empty() { &clip_name } else { &object.path };
+        let direction = if speed < 0.0 { Direction::Reverse } else { Direction::Forward };
+        let sequence = Sequence { direction, plays: (!clip.loops).then_some(1), ..Sequence::new(name, Vec::new()) };
+        let steps = object.play(|reference| cut.get(reference), exact_speed, !clip.loops && speed >= 0.0)?;
+        let cells = maker.cells_of(&steps)?;
+        maker.add(&mut atlas, sequence, steps, cells)?;
     }
     if let [only] = &atlas.sheet.sequences[..] {
         atlas.sheet.order = CellOrder::Listed(only.steps.iter().map(|step| step.cell).collect());
@@ -106,17 +138,44 @@ fn cut_clip(request: &ReadRequest) -> Reading {
     Ok(atlas.finish())
 }
 
-/// Adds the cell of a sprite, or a blank. `aseprite_files` holds those that have been opened.
+/// The speed of the first controller state that plays a clip, or else 1.
+fn state_speed(sheet: &mut Sheet, path: &Path, sprites: &ClipSprites, files: &Files) -> f64 {
+    let mut uses = controller::uses_of(path, &sprites.folders, files).unwrap_or_else(|error| {
+        sheet.add_note(NoteKind::Broken, "a controller that uses the clip cannot be read, so its speed is not applied");
+        sheet.warnings.extend_from_slice(error.diagnostics());
+        Vec::new()
+    });
+    // A state that stands still is moved on by a script.
+    uses.retain(|each| each.speed != 0.0);
+    let Some(first) = uses.first() else { return 1.0 };
+    if uses.iter().any(|other| other.speed != first.speed) {
+        let controller = first.controller.file_name().unwrap_or_default().display();
+        let note =
+            format!("states play the clip at different speeds; using the first, {} in `{controller}`", first.speed);
+        sheet.add_note(NoteKind::Guessed, note);
+    }
+    first.speed
+}
+
+/// Drops the position curves of an object that crosses more than a screen, since it would be lost on its canvas.
+fn leave_out_long_moves(clip: &mut UnityClip, pixels_per_unit: f64) {
+    const FARTHEST_PIXELS: f64 = 4096.0;
+    for object in &mut clip.objects {
+        let ranges = ['x', 'y'].map(|axis| object.curves.get(&(POSITION, Some(axis))).map_or(0.0, curve::Curve::range));
+        if ranges.iter().any(|range| range * pixels_per_unit > FARTHEST_PIXELS) {
+            object.curves.retain(|&(property, _), _| property != POSITION);
+            clip.other_properties.insert("position".into());
+        }
+    }
+}
+
+/// Adds the cell of a sprite. `aseprite_files` holds those that have been opened.
 fn add_cell(
     atlas: &mut Atlas,
-    found: Option<&FoundSprite>,
+    FoundSprite { image, meta, number }: &FoundSprite,
     aseprite_files: &mut HashMap<PathBuf, Sheet>,
     clip: &Text,
 ) -> Result<()> {
-    let Some(FoundSprite { image, meta, number }) = found else {
-        atlas.add_blank("")?.pivot = Some([0.0; 2]);
-        return Ok(());
-    };
     let sprite = &meta.sprites[*number];
     let SpriteSource::AsepriteFrame(frame) = sprite.source else {
         let page = atlas.pages.at(image)?;
@@ -159,10 +218,12 @@ fn add_sprite(atlas: &mut Atlas, page: AtlasPage, sprite: &MetaSprite, source: &
 fn note_what_is_left_out(sheet: &mut Sheet, path: &Path, clip: &UnityClip, sprites: &ClipSprites) {
     if !clip.other_properties.is_empty() {
         let names = quoted(&clip.other_properties);
-        sheet
-            .add_note(NoteKind::LeftOut, format!("only the clip's sprites are drawn, though it also animates {names}"));
+        sheet.add_note(
+            NoteKind::LeftOut,
+            format!("the clip has curves that are not drawn, of other objects or properties: {names}"),
+        );
     }
-    if clip.curves.len() > 1 {
+    if clip.objects.len() > 1 {
         sheet.add_note(
             NoteKind::LeftOut,
             "the clip sets the sprites of several objects, and does not say where they are; each is a sequence",

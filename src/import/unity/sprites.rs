@@ -26,9 +26,9 @@ const CLIP_OF_OTHER_ART: UnreadFormat = UnreadFormat {
 };
 
 /// Where the sprites of a clip are.
-pub(super) struct ClipSprites<'a> {
+pub(super) struct ClipSprites {
     pub folders: AssetFolders,
-    pub found: HashMap<&'a SpriteReference, FoundSprite>,
+    pub found: HashMap<SpriteReference, FoundSprite>,
     /// Whether any has been deleted. Unity shows nothing in its place.
     pub has_missing: bool,
     /// Whether any is in an asset that is not an image.
@@ -45,8 +45,8 @@ pub(super) struct FoundSprite {
     pub number: usize,
 }
 
-impl<'a> ClipSprites<'a> {
-    pub fn find(clip: &'a UnityClip, path: &Path, files: &Files) -> Self {
+impl ClipSprites {
+    pub fn find(clip: &UnityClip, path: &Path, files: &Files) -> Self {
         let mut sprites = Self {
             folders: AssetFolders::around(path, files),
             found: HashMap::new(),
@@ -54,7 +54,7 @@ impl<'a> ClipSprites<'a> {
             has_other_art: false,
             damaged: BTreeMap::new(),
         };
-        for (reference, _) in clip.curves.iter().flat_map(|curve| &curve.steps) {
+        for (reference, _) in clip.objects.iter().flat_map(|object| &object.steps) {
             if let Some(reference) = reference.as_ref().filter(|reference| !sprites.found.contains_key(reference)) {
                 sprites.look_up(reference, files);
             }
@@ -62,7 +62,7 @@ impl<'a> ClipSprites<'a> {
         sprites
     }
 
-    fn look_up(&mut self, reference: &'a SpriteReference, files: &Files) {
+    fn look_up(&mut self, reference: &SpriteReference, files: &Files) {
         match self.folders.find(&reference.guid, files) {
             Some(image) if Format::Image.matches(&image) || Format::Aseprite.matches(&image) => {
                 let meta = match ImageMeta::of(&image, files) {
@@ -74,7 +74,7 @@ impl<'a> ClipSprites<'a> {
                 };
                 match meta.sprite_number(reference.file_id) {
                     Some(number) => {
-                        self.found.insert(reference, FoundSprite { image, meta, number });
+                        self.found.insert(reference.clone(), FoundSprite { image, meta, number });
                     }
                     None if meta.sprites.is_empty() && !meta.is_sliced => self.has_other_art = true,
                     None => self.has_missing = true,

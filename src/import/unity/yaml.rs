@@ -1,4 +1,4 @@
-//! The first document of a Unity file, as a tree.
+//! The documents of a Unity file, as trees.
 //!
 //! Every scalar stays text, since a GUID such as `1e50…` would otherwise be taken for a number. Keys may repeat.
 
@@ -45,9 +45,31 @@ impl Element<'_> {
 /// The root of the first document.
 pub(super) fn parse(text: &Text) -> Result<Element<'_>> {
     limits::VALUES.check(values(&text.body)).in_file(&text.path)?;
-    let place = |at: &Marker| Place::Character(text, [at.line(), at.col() + 1]);
+    parse_first(text, &text.body, 0)
+}
+
+/// The `fileID` and the root of each document.
+///
+/// Each is parsed without its header, whose tag Unity declares only once for them all, as YAML does not allow.
+pub(super) fn documents(text: &Text) -> Result<Vec<(&str, Element<'_>)>> {
+    limits::VALUES.check(values(&text.body)).in_file(&text.path)?;
+    let mut documents = Vec::new();
+    let mut lines_before = 0;
+    for (number, document) in text.body.split("\n--- ").enumerate() {
+        if let Some((header, body)) = document.split_once('\n').filter(|_| number > 0) {
+            let id = header.split_whitespace().find_map(|word| word.strip_prefix('&')).unwrap_or_default();
+            documents.push((id, parse_first(text, body, lines_before + 1)?));
+        }
+        lines_before += document.split('\n').count();
+    }
+    Ok(documents)
+}
+
+/// The first root in `body`, which is the part of `text` that follows so many lines.
+fn parse_first<'a>(text: &'a Text, body: &'a str, lines_before: usize) -> Result<Element<'a>> {
+    let place = |at: &Marker| Place::Character(text, [lines_before + at.line(), at.col() + 1]);
     let mut tree = TreeBuilder::default();
-    for event in Parser::new_from_str(&text.body) {
+    for event in Parser::new_from_str(body) {
         let (event, span) = event.map_err(|error| place(error.marker()).problem(error.info()))?;
         // A list is built like a mapping, since a reader knows which it expects.
         let is_key = tree.open.last().is_some_and(|parent| parent.children.len().is_multiple_of(2));

@@ -6,8 +6,8 @@
 use fearless_simd::{Simd, f32x8, i32x8, prelude::*, u8x32, u32x8};
 
 use super::{
-    compose::{ALPHA_SHIFT, COLOR_SHIFTS, channel, load, rounded},
-    warp::{FRACTION_BITS, FULL_SIZE, ONE, SCALE_BITS, TIE_NUDGE, Warp},
+    FRACTION_BITS, FULL_SIZE, ONE, SCALE_BITS, TIE_NUDGE, Warp,
+    lanes::{ALPHA_SHIFT, COLOR_SHIFTS, channel, load, rounded},
 };
 use crate::base::{Rect, Rgba};
 
@@ -28,7 +28,7 @@ type StoredGroup = [[f32; LANES]; 4];
 
 /// The buffers for filtering one row of an item. Each is a whole number of groups long.
 #[derive(Default)]
-pub(super) struct BilinearFilter {
+pub(crate) struct BilinearFilter {
     /// For each pixel, the texels above its centre, and those below.
     above: Vec<TexelPair>,
     below: Vec<TexelPair>,

@@ -6,11 +6,8 @@
 
 use std::ops::Range;
 
-use super::warp::{FRACTION_BITS, ONE, TIE_NUDGE, Warp};
-use crate::{
-    base::{Area, Rect, Rgba, Size, Vec2},
-    sprite::CellId,
-};
+use super::{FRACTION_BITS, ONE, TIE_NUDGE, Warp};
+use crate::base::{Area, Rect, Rgba, Size, Vec2};
 
 /// Tiles never run out, so the texels under a pixel have no limit. Where its footprint is longer than this, it is taken
 /// from a smaller copy of the cell, in which it is this long. That blurs each side of the footprint by up to a
@@ -19,7 +16,7 @@ const LONGEST_TILED_FOOTPRINT: f64 = 16.0;
 
 /// What is kept from one row of an item to the next.
 #[derive(Default)]
-pub(super) struct BoxFilter {
+pub(crate) struct BoxFilter {
     /// The latest smaller copy of a tiled cell.
     mipmap: Option<Mipmap>,
     /// Room for the weights of one row of a footprint.
@@ -28,7 +25,8 @@ pub(super) struct BoxFilter {
 
 /// A smaller copy of a whole, untrimmed cell.
 struct Mipmap {
-    cell: CellId,
+    /// The number that the caller knows the cell by.
+    cell: u32,
     size: Size,
     pixels: Vec<Rgba>,
 }
@@ -48,7 +46,7 @@ impl BoxFilter {
     /// Narrows `columns` of row `y` to those that may show the art, and writes their colours to the start of `out`.
     pub fn sample_row(
         &mut self,
-        cell: CellId,
+        cell: u32,
         art: &[Rgba],
         warp: &Warp,
         y: usize,
@@ -78,7 +76,7 @@ impl BoxFilter {
 }
 
 impl Mipmap {
-    fn new(cell: CellId, source: TexelSource, size: Size, weights: &mut Vec<f64>) -> Self {
+    fn new(cell: u32, source: TexelSource, size: Size, weights: &mut Vec<f64>) -> Self {
         let across = Vec2::new(f64::from(source.size.width) / f64::from(size.width), 0.0);
         let down = Vec2::new(0.0, f64::from(source.size.height) / f64::from(size.height));
         let mut pixels = Vec::with_capacity(size.area());

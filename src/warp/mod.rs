@@ -3,29 +3,36 @@
 //! A **texel** is a pixel of the cell. A point in a cell is `[u, v]`, in texels from its untrimmed top left corner, in
 //! fixed point. Integers give every machine, and every clip, the same texel.
 
+pub(crate) mod lanes;
+mod picture;
+mod shrink;
+mod smooth;
+
 use std::ops::Range;
 
-use super::compose::Pixel;
-use crate::base::{Affine, Pixmap, Rect, Size, Vec2};
+use bytemuck::Pod;
+
+pub(crate) use self::{shrink::BoxFilter, smooth::BilinearFilter};
+use crate::base::{Affine, Area, Pixmap, Rect, Size, Vec2};
 
 /// The binary places of a coordinate in a cell.
-pub(super) const FRACTION_BITS: u32 = 32;
+pub(crate) const FRACTION_BITS: u32 = 32;
 /// One texel.
-pub(super) const ONE: i64 = 1 << FRACTION_BITS;
+pub(crate) const ONE: i64 = 1 << FRACTION_BITS;
 /// Every point is moved by this much, which outweighs all rounding, so that a pixel's centre exactly between two texels
 /// always takes the later one.
-pub(super) const TIE_NUDGE: i64 = ONE >> 16;
+pub(crate) const TIE_NUDGE: i64 = ONE >> 16;
 /// The most texels from one pixel to the next. Any more could overflow across a canvas.
-pub(super) const LONGEST_STEP: f64 = 16_384.0;
+pub(crate) const LONGEST_STEP: f64 = 16_384.0;
 
 /// The binary places of a scale.
-pub(super) const SCALE_BITS: u32 = 16;
+pub(crate) const SCALE_BITS: u32 = 16;
 /// The scale at which a texel is as large as a pixel.
-pub(super) const FULL_SIZE: i64 = 1 << SCALE_BITS;
+pub(crate) const FULL_SIZE: i64 = 1 << SCALE_BITS;
 
 /// An affine map from the canvas back into a cell.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Warp {
+pub(crate) struct Warp {
     /// One pixel of the canvas, and the point in the cell at which its centre falls.
     base_pixel: [i32; 2],
     base_point: [i64; 2],
@@ -111,7 +118,7 @@ impl Warp {
     /// The nearest filter. Narrows `columns` of row `y` to those that show the art, and writes their texels to the
     /// start of `out`.
     #[inline(always)]
-    pub fn sample_row<P: Pixel>(
+    pub fn sample_row<P: Pod + PartialEq>(
         &self,
         art: &Pixmap<P>,
         y: usize,
@@ -194,13 +201,34 @@ impl Warp {
 
     /// A texel of the untrimmed cell, whose trimmed pixels are `art`.
     #[inline(always)]
-    pub fn texel<P: Pixel>(&self, art: &[P], x: i64, y: i64) -> P {
+    pub fn texel<P: Pod>(&self, art: &[P], x: i64, y: i64) -> P {
         let width = (self.art.right - self.art.left) as usize;
         let height = (self.art.bottom - self.art.top) as usize;
         let x = (x - i64::from(self.art.left)) as usize;
         let y = (y - i64::from(self.art.top)) as usize;
         if x < width && y < height { art[y * width + x] } else { P::zeroed() }
     }
+}
+
+/// Every pixel that transformed art may touch.
+pub(crate) fn warped_bounds(transform: &Affine, art: Rect, tiles: [bool; 2], is_smooth: bool) -> Rect {
+    /// How far tiles go, in texels. Infinity would make NaN when it met a zero of the transform.
+    const ENDLESS: f64 = 1e15;
+    /// Keeps a pixel whose centre is on the very edge.
+    const ROUNDING_SLACK: f64 = 0.01;
+    // The smooth filter reaches half a texel past the art, and then less than a pixel past that.
+    let texel_reach = if is_smooth { 0.5 } else { 0.0 };
+    let pixel_reach = if is_smooth { 1.0 } else { 0.0 };
+
+    let mut source = Area::from(art);
+    for (axis, tiles) in tiles.into_iter().enumerate() {
+        source.low[axis] = if tiles { -ENDLESS } else { source.low[axis] - texel_reach };
+        source.high[axis] = if tiles { ENDLESS } else { source.high[axis] + texel_reach };
+    }
+    let on_canvas = transform.bounds(source);
+    let low = on_canvas.low.map(|x| x - pixel_reach - ROUNDING_SLACK);
+    let high = on_canvas.high.map(|x| x + pixel_reach + ROUNDING_SLACK);
+    Area { low, high }.rounded()
 }
 
 fn to_fixed(texels: f64) -> i64 {

@@ -1,0 +1,172 @@
+//! Which sprites Godot draws from the states of their nodes: where, in what colour, and in what order.
+
+use std::array::from_fn;
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    node::NodeState,
+    property::Material,
+    tree::{NodeId, SceneTree},
+};
+use crate::base::{Affine, Vec2, limits};
+
+/// Some sprites of a scene, and the nodes on the way to them.
+pub(super) struct Canvas<'a> {
+    tree: &'a SceneTree,
+    /// In order.
+    pub sprites: Vec<NodeId>,
+    /// The children that lead to those sprites, by their parents. Nodes without a parent are under `None`.
+    branches: FxHashMap<Option<NodeId>, Vec<NodeId>>,
+    remotes: &'a Remotes,
+    /// Where the scene's root rests. That is only where it was left in the editor, so it counts as the origin.
+    root_position: Vec2,
+}
+
+/// The RemoteTransform2Ds of a scene that give another node their whole transform.
+#[derive(Default)]
+pub(super) struct Remotes {
+    mover_of: FxHashMap<NodeId, NodeId>,
+    moved_by: FxHashMap<NodeId, NodeId>,
+}
+
+/// A node with all that it inherits.
+#[derive(Clone, Copy)]
+pub(super) struct CanvasItem {
+    pub node: NodeId,
+    pub color: [f64; 4],
+    pub material: Material,
+    /// Whether its texture is filtered; `None` leaves that to the project.
+    pub is_smooth: Option<bool>,
+    is_visible: bool,
+    z_index: f64,
+}
+
+impl<'a> Canvas<'a> {
+    pub fn new(tree: &'a SceneTree, remotes: &'a Remotes, rest: &[NodeState], mut sprites: Vec<NodeId>) -> Self {
+        sprites.sort_unstable();
+        let mut on_the_way: Vec<NodeId> = sprites.iter().flat_map(|&sprite| tree.up_from(sprite)).collect();
+        on_the_way.sort_unstable();
+        on_the_way.dedup();
+        let is_on_the_way = |id: &NodeId| on_the_way.binary_search(id).is_ok();
+        let children_of = |id: NodeId| tree.nodes[id].children.iter().copied().filter(is_on_the_way).collect();
+        let mut branches: FxHashMap<_, Vec<_>> = on_the_way.iter().map(|&id| (Some(id), children_of(id))).collect();
+        branches.insert(None, on_the_way.iter().copied().filter(|&id| tree.nodes[id].parent.is_none()).collect());
+        let root_position = rest.first().map_or(Vec2::ZERO, |root| root.position.into());
+        Self { tree, sprites, branches, remotes, root_position }
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.branches.len()
+    }
+
+    /// The sprites that show, from back to front, each with its own `self_modulate` in its colour.
+    pub fn items(&self, states: &[NodeState]) -> Vec<CanvasItem> {
+        let mut items = Vec::new();
+        for &top in &self.branches[&None] {
+            self.add(self.inherit(top, None, states), states, &mut items);
+        }
+        items.retain(|item| item.is_visible && self.sprites.binary_search(&item.node).is_ok());
+        items.sort_by(|a, b| a.z_index.total_cmp(&b.z_index));
+        for item in &mut items {
+            item.color = times(item.color, states[item.node].self_modulate);
+        }
+        items
+    }
+
+    /// Takes a node's pixels to the scene's.
+    pub fn transform(&self, node: NodeId, states: &[NodeState]) -> Affine {
+        let mut transform = Affine::IDENTITY;
+        let mut next = Some(node);
+        // RemoteTransform2Ds may lead round in a circle.
+        for _ in 0..2 * limits::NESTING.most {
+            let Some(id) = next else { break };
+            next = self.remotes.mover_of.get(&id).copied();
+            if next.is_none() {
+                transform = transform.then(&states[id].transform());
+                next = self.tree.canvas_parent(id).filter(|_| !states[id].is_top_level);
+            }
+        }
+        transform.shifted(-self.root_position)
+    }
+
+    /// Adds a node and all that it holds, in the order of the tree.
+    fn add(&self, item: CanvasItem, states: &[NodeState], items: &mut Vec<CanvasItem>) {
+        if states[item.node].sorts_by_y {
+            return self.add_sorted(item, states, items);
+        }
+        let is_behind = |child: &CanvasItem| states[child.node].is_behind_parent;
+        for child in self.children(item, states).filter(is_behind) {
+            self.add(child, states, items);
+        }
+        items.push(item);
+        for child in self.children(item, states).filter(|child| !is_behind(child)) {
+            self.add(child, states, items);
+        }
+    }
+
+    /// Adds a node and its children from the highest to the lowest. A child that sorts too mixes its own in.
+    fn add_sorted(&self, sorter: CanvasItem, states: &[NodeState], items: &mut Vec<CanvasItem>) {
+        let to_sorter = self.transform(sorter.node, states).inverse().unwrap_or(Affine::IDENTITY);
+        // Godot 3, which has a class for this, goes from left to right along a row.
+        let sorts_by_x_too = self.tree.nodes[sorter.node].class == "YSort";
+        let mut placed = Vec::new();
+        let mut waiting = vec![sorter];
+        while let Some(item) = waiting.pop() {
+            let position = to_sorter.apply(self.transform(item.node, states).shift);
+            // Godot keeps positions in 32 bits, so it does not see our rounding errors.
+            placed.push(([position.y as f32, if sorts_by_x_too { position.x as f32 } else { 0.0 }], item));
+            if states[item.node].sorts_by_y {
+                waiting.extend(self.children(item, states).rev());
+            }
+        }
+        placed.sort_by(|([a_y, a_x], _), ([b_y, b_x], _)| (a_y + 0.0).total_cmp(&(b_y + 0.0)).then(a_x.total_cmp(b_x)));
+        for (_, item) in placed {
+            if states[item.node].sorts_by_y { items.push(item) } else { self.add(item, states, items) }
+        }
+    }
+
+    fn children(&self, parent: CanvasItem, states: &[NodeState]) -> impl DoubleEndedIterator<Item = CanvasItem> {
+        let inherited = self.tree.nodes[parent.node].is_canvas_item().then_some(parent);
+        self.branches[&Some(parent.node)].iter().map(move |&child| self.inherit(child, inherited, states))
+    }
+
+    fn inherit(&self, node: NodeId, parent: Option<CanvasItem>, states: &[NodeState]) -> CanvasItem {
+        let state = &states[node];
+        let is_visible = state.is_visible && parent.is_none_or(|parent| parent.is_visible);
+        let parent = parent.filter(|_| !state.is_top_level);
+        CanvasItem {
+            node,
+            is_visible,
+            color: parent.map_or(state.modulate, |parent| times(parent.color, state.modulate)),
+            material: parent.filter(|_| state.uses_parent_material).map_or(state.material, |parent| parent.material),
+            is_smooth: state.is_smooth.or(parent.and_then(|parent| parent.is_smooth)),
+            z_index: state.z_index + parent.filter(|_| state.is_z_relative).map_or(0.0, |parent| parent.z_index),
+        }
+    }
+}
+
+impl Remotes {
+    pub fn of(tree: &SceneTree) -> Self {
+        let mut remotes = Self::default();
+        for (id, node) in tree.nodes.iter().enumerate().filter(|(_, node)| node.class == "RemoteTransform2D") {
+            // Only a setting that is turned off is written.
+            let settings = ["update_position", "update_rotation", "use_global_coordinates"];
+            let path = node.get("remote_path").filter(|_| settings.iter().all(|key| node.get(key).is_none()));
+            let moved = path.and_then(|path| tree.follow(id, path.value.node_path()?));
+            if let Some(moved) = moved.filter(|&moved| tree.up_from(id).all(|above| above != moved)) {
+                remotes.mover_of.insert(moved, id);
+                remotes.moved_by.insert(id, moved);
+            }
+        }
+        remotes
+    }
+
+    pub fn moved_by(&self, node: NodeId) -> Option<NodeId> {
+        self.moved_by.get(&node).copied()
+    }
+}
+
+fn times(a: [f64; 4], b: [f64; 4]) -> [f64; 4] {
+    from_fn(|channel| a[channel] * b[channel])
+}
