@@ -47,6 +47,12 @@ pub(super) struct LeftOut {
 }
 
 impl LeftOut {
+    /// Adds an animation that changes no sprite, and the tracks that it has instead.
+    pub fn add_without_sprites(&mut self, listed: &Listed) {
+        self.without_sprites.insert(listed.name.clone());
+        self.tracks.extend(listed.animations.iter().flat_map(|animation| &animation.undrawn).cloned());
+    }
+
     /// Adds what is missing from an animation that is drawn.
     pub fn add(&mut self, scene: &Scene, listed: &Listed, recording: &Recording) {
         for animation in &listed.animations {

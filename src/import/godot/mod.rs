@@ -99,7 +99,7 @@ fn list_player(
     });
     for name in names {
         match scene.list_played(player, &name) {
-            Ok(animation) if animation.sprites.is_empty() => left_out.without_sprites.extend([name]),
+            Ok(animation) if animation.sprites.is_empty() => left_out.add_without_sprites(&animation),
             Ok(animation) => listed.push(animation),
             Err(error) => failed.push((name, error.into())),
         }
