@@ -71,7 +71,7 @@ impl Sequence {
     }
 }
 
-/// A ping-pong that ends at its far end. No number of plays does that, so its sequence lists every step going forward.
+/// A ping-pong whose sequence lists every step going forward, since it ends or pauses as no number of plays can say.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct UnrolledPingPong {
     pub steps_one_way: usize,

@@ -67,10 +67,34 @@ fn phaser_finds_textures_through_a_pack() {
     let images =
         [("www/assets/art/h.png", "......../.w.r.g.b"), ("www/assets/art/t.png", "wb"), ("www/assets/art/s.png", "gg")];
     let sheet = open(&documents, &images).unwrap();
-    let expected = ["walk b100 r100", "bob r50 g50 b50 g50 x2", "rest b207", "all b20 w20 x1", "sign gg300 x1"];
+    let expected = [
+        "walk b100 r100",
+        "bob r50 g50 b50 g50 r50 g50 b50 g50 r50 x1",
+        "rest b407",
+        "all b20 w20 x1",
+        "sign gg300 x1",
+    ];
     assert_eq!(described(&sheet), expected);
     assert_eq!(sheet.cells()[3].pivot, Some([0.5, 1.0]));
     assert_eq!(sheet.notes(), [""; 0]);
+}
+
+/// The times are those of Phaser's own `AnimationState`.
+#[test]
+fn phaser_pauses_for_a_frame_more_than_its_delay_and_a_yoyo_ends_where_it_began() {
+    let frames = ["r", "g", "b"].map(|key| json!({"key": key}));
+    let played = |yoyo: bool, repeat: i32, delay: u32| {
+        let animation = json!({"key": "a", "frames": frames, "frameRate": 10, "yoyo": yoyo, "repeat": repeat, "repeatDelay": delay});
+        let images = [("r.png", "r"), ("g.png", "g"), ("b.png", "b")];
+        described(&open(&[("anims.json", json!({"anims": [animation]}))], &images).unwrap()).remove(0)
+    };
+    assert_eq!(played(false, -1, 300), "a r100 g100 b500");
+    assert_eq!(played(false, 0, 300), "a r100 g100 b100 x1");
+    assert_eq!(played(true, -1, 0), "a r100 g100 b100 g100");
+    assert_eq!(played(true, -1, 300), "a r100 g100 b100 g100 r400");
+    assert_eq!(played(true, 0, 300), "a r100 g100 b100 g100 r100 x1");
+    assert_eq!(played(true, 1, 300), "a r100 g100 b100 g100 r400 r100 g100 b100 g100 r100 x1");
+    assert_eq!(played(true, 999_999, 0), "a r100 g100 b100 g100 x1000000");
 }
 
 #[test]

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     base::{Files, NoteKind, Result, Text, Time, file_names::without_image_extension, limits, words},
     import::{atlas::Atlas, text::Place},
-    sheet::{Direction, Sequence, Sheet, Step, notes::quoted},
+    sheet::{Direction, Sequence, Sheet, Step, notes::quoted, sequence::UnrolledPingPong},
 };
 
 /// Phaser's rate for an animation that has neither `frameRate` nor `duration`.
@@ -83,6 +83,9 @@ pub fn read(text: &Text, files: &Files) -> Result<Sheet> {
     for animation in &file.anims {
         let Some(frames) = animation.cells(&atlas.sheet, &textures, &mut missing_frames) else { continue };
         let mut sequence = animation.sequence(&frames);
+        if let Some(unrolled) = animation.apply_repeats(&mut sequence) {
+            atlas.sheet.unrolled_ping_pongs.insert(atlas.sheet.sequences.len(), unrolled);
+        }
         for step in &mut sequence.steps {
             step.hold = slowed(step.hold, slowness);
         }
@@ -215,22 +218,44 @@ impl PhaserAnimation {
         let period = period.unwrap_or(Time::new(1, DEFAULT_RATE));
         // A frame's own duration replaces the period. Older versions of Phaser added the two.
         let steps = frames.iter().map(|&(cell, duration)| Step { cell, hold: duration.unwrap_or(period) });
-        let mut sequence = Sequence::new(&self.key.0, steps.collect());
+        Sequence::new(&self.key.0, steps.collect())
+    }
 
+    /// Applies `repeat`, `repeatDelay` and `yoyo`. A yoyo that pauses or ends is no plain ping-pong, and is unrolled.
+    fn apply_repeats(&self, sequence: &mut Sequence) -> Option<UnrolledPingPong> {
         let repeats = self.repeat.unwrap_or_default().0;
         sequence.plays = (repeats >= 0.0).then(|| (repeats as u32).saturating_add(1));
-        let is_yoyo = self.yoyo.unwrap_or_default().0;
-        if is_yoyo {
-            sequence.direction = Direction::PingPong;
+        let delay = self.repeat_delay.and_then(JsonNumber::millis).filter(|_| repeats != 0.0);
+        let steps_one_way = sequence.steps.len();
+        if !self.yoyo.unwrap_or_default().0 {
+            // Phaser shows the last frame, waits, and then counts that frame's time again.
+            if let Some((last, delay)) = sequence.steps.last_mut().zip(delay) {
+                last.hold = last.hold * 2 + delay;
+            }
+            return None;
         }
-        let last_played = if is_yoyo { sequence.steps.first_mut() } else { sequence.steps.last_mut() };
-        let pause = self.repeat_delay.and_then(JsonNumber::millis).filter(|_| repeats != 0.0);
-        if let Some(step) = last_played
-            && let Some(pause) = pause
-        {
-            step.hold = step.hold + pause;
+
+        let first = *sequence.steps.first()?;
+        sequence.direction = Direction::PingPong;
+        let mut play = sequence.cycle();
+        // The next play begins with the first frame too, so that frame's time also counts twice.
+        play.extend(delay.map(|delay| Step { hold: first.hold + delay, ..first }));
+        let is_within_limit = |plays: &u32| limits::STEPS.check(u64::from(*plays) * play.len() as u64 + 1).is_ok();
+        match sequence.plays.filter(is_within_limit) {
+            Some(plays) => {
+                sequence.steps = play.repeat(plays as usize);
+                // No delay follows the last play.
+                if delay.is_some() {
+                    sequence.steps.pop();
+                }
+                sequence.steps.push(first);
+                sequence.plays = Some(1);
+            }
+            None if delay.is_some() => sequence.steps = play,
+            None => return None,
         }
-        sequence
+        sequence.direction = Direction::Forward;
+        Some(UnrolledPingPong { steps_one_way, direction: Direction::PingPong })
     }
 }
 
