@@ -7,7 +7,7 @@ mod tileset;
 mod xml;
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap},
     path::{Path, PathBuf},
     rc::Rc,
 };
@@ -66,7 +66,7 @@ pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
         }
         let squares = data::squares(layer.keys).map_err(|why| format!("layer `{}`: {why}", choice.name))?;
         if is_infinite {
-            occupied = squares.iter().map(|square| block_of(square.position)).fold(occupied, Rect::union);
+            occupied = occupied.union(blocks_around(&squares));
         }
         if choice.visible {
             reader.add_layer(layer, &choice.name, squares)?;
@@ -151,9 +151,13 @@ fn offset_margins(layers: &[FlatLayer]) -> (Vec2, Vec2) {
     (before, after)
 }
 
-fn block_of(square: [i32; 2]) -> Rect {
-    let [left, top] = square.map(|place| place.div_euclid(BLOCK) * BLOCK);
-    Rect::new(left, top, BLOCK as u32, BLOCK as u32)
+/// The rectangle of whole blocks that holds these squares.
+fn blocks_around(squares: &[MapTile]) -> Rect {
+    let block_of = |square: &MapTile| {
+        let [left, top] = square.position.map(|place| place.div_euclid(BLOCK) * BLOCK);
+        Rect::new(left, top, BLOCK as u32, BLOCK as u32)
+    };
+    squares.iter().map(block_of).fold(Rect::EMPTY, Rect::union)
 }
 
 /// Where a tileset is.
@@ -249,18 +253,36 @@ impl<'a> TiledReader<'a> {
 
     /// Turns [`data::squares`] into tiles in drawing order, in the same memory.
     fn placed(&mut self, mut squares: Vec<MapTile>) -> Result<Vec<MapTile>> {
-        squares.sort_unstable_by_key(|square| self.grid.depth(square.position));
+        let grid =
+            if self.grid.has_half_pixels() { self.grid.drawn_from(self.first_corner(&squares)) } else { self.grid };
+        squares.sort_unstable_by_key(|square| grid.depth(square.position));
         let mut kept = 0;
         for number in 0..squares.len() {
             let square = squares[number];
             if let Some(style) = self.square_style(GlobalId(square.style))? {
-                let [x, y] = self.grid.bottom_left(square.position);
+                let [x, y] = grid.bottom_left(square.position);
                 squares[kept] = MapTile { position: checked_position(x, y)?, style };
                 kept += 1;
             }
         }
         squares.truncate(kept);
         Ok(squares)
+    }
+
+    /// Where Tiled begins to draw a layer: the top left corner of its blocks, less the reach of its tiles.
+    fn first_corner(&mut self, squares: &[MapTile]) -> Vec2 {
+        let ids: BTreeSet<u32> = squares.iter().map(|square| GlobalId(square.style).number()).collect();
+        let mut longest: f64 = 0.0;
+        let mut furthest = Vec2::ZERO;
+        for id in ids {
+            // A tileset that is missing is reported with its tiles.
+            let tileset = self.tileset_of(GlobalId(id)).and_then(|(_, source)| self.tileset(source).ok());
+            let (side, offset) = tileset.map(|tileset| tileset.side_and_offset()).unwrap_or_default();
+            longest = longest.max(side);
+            furthest = Vec2::new(furthest.x.max(offset.x), furthest.y.max(offset.y));
+        }
+        let overhang = (longest + furthest.x - self.grid.written_tile.x).max(0.0);
+        self.grid.bounds(blocks_around(squares)).low - Vec2::new(overhang, furthest.y)
     }
 
     fn square_style(&mut self, id: GlobalId) -> Result<Option<u32>> {

@@ -117,6 +117,13 @@ impl Tileset {
         Ok(frames)
     }
 
+    /// The longest side of its tiles, unless they are fitted to the grid, and how far they are moved.
+    pub fn side_and_offset(&self) -> (f64, Vec2) {
+        let keys = &self.keys;
+        let side = if keys.tilerendersize == "grid" { 0 } else { keys.tilewidth.0.max(keys.tileheight.0) };
+        (side.into(), Vec2::new(keys.tileoffset.x.0.into(), keys.tileoffset.y.0.into()))
+    }
+
     /// Notes that a tile is missing, and gives no frames for it.
     fn missing_tile(&self, art: &mut MapArt) -> Vec<TileFrame> {
         art.omit(format!("some tiles are not drawn: the tileset `{}` no longer has them", self.keys.name));
@@ -158,7 +165,7 @@ impl Tileset {
         let mut size = own;
         let mut anchor = Vec2::new(0.0, 1.0);
         match usage {
-            TileUse::Square if self.keys.tilerendersize == "grid" => size = grid.tile.map(|side| side as f64).into(),
+            TileUse::Square if self.keys.tilerendersize == "grid" => size = grid.written_tile,
             TileUse::Square => {}
             TileUse::Object { size: given, .. } => {
                 for axis in (0..2).filter(|&axis| given[axis] != 0.0) {
@@ -173,7 +180,7 @@ impl Tileset {
             scale = Vec2::splat(scale.x.min(scale.y));
             filled = own * scale;
         }
-        let offset = Vec2::new(self.keys.tileoffset.x.0.into(), self.keys.tileoffset.y.0.into());
+        let (_, offset) = self.side_and_offset();
         let centering = (size - filled) / 2.0;
         let corner = centering - size * anchor + offset * scale;
         (corner, filled)
