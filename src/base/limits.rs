@@ -31,6 +31,13 @@ pub(crate) const ATTRIBUTES: Limit = Limit { name: "attributes in an XML tag", m
 pub(crate) const TRIANGLES: Limit = Limit { name: "triangles in a frame", most: 10_000 };
 /// Each takes only 12 bytes.
 pub(crate) const MAP_TILES: Limit = Limit { name: "squares in a map", most: 50_000_000 };
+/// A short file may name the same long map many times.
+pub(crate) const MAPS: Limit = Limit { name: "maps in a world, or within a map", most: 10_000 };
+pub(crate) const MAP_TEXT: Limit = Limit { name: "bytes of maps in a world, or within a map", most: 256 << 20 };
+/// Each is compiled, and tried on every file of a folder.
+pub(crate) const PATTERNS: Limit = Limit { name: "patterns in a world", most: 100 };
+/// Each is read and drawn within the last, on the same stack.
+pub(crate) const MAP_DEPTH: Limit = Limit { name: "levels of maps within a map", most: 16 };
 /// Each takes 72 bytes, and a few frames are in hand at once.
 pub(crate) const DRAWN: Limit = Limit { name: "tiles and sprites drawn in one frame", most: 4 << 20 };
 /// Each is loaded and drawn within the last, on the same stack.
@@ -61,6 +68,13 @@ pub(crate) fn picture(width: u64, height: u64) -> Result<Size, String> {
 /// The same for a still image, which cells may be cut from.
 pub(crate) fn image(width: u64, height: u64) -> Result<Size, String> {
     within(IMAGE_SIDE, width, height)
+}
+
+/// The largest scale, up to 1, at which a picture with these sides is within the limits.
+pub(crate) fn largest_scale(width: f64, height: f64) -> f64 {
+    let by_side = SIDE.most as f64 / width.max(height);
+    let by_area = (AREA.most as f64 / (width * height)).sqrt();
+    by_side.min(by_area).min(1.0)
 }
 
 /// The fewest columns and rows that cut an image into pieces which are within the limit on a picture's sides.

@@ -95,10 +95,11 @@ impl PartedPicture<'_> {
     /// Layers shift by their parallax about `view_center`, a point of the canvas, if there is one.
     pub fn draw_map(&self, map: &TileMap, id: CellId, millis: u64, view_center: Option<Vec2>, items: &mut Vec<Item>) {
         let Some(from_canvas) = self.transform.inverse() else { return };
-        let from_origin = view_center.map_or(Vec2::ZERO, |center| from_canvas.apply(center) - map.parallax_origin);
+        let center = view_center.map(|center| from_canvas.apply(center));
         let first_tile = id + map.cells_to_tiles;
         let mut first_number = 0;
         for layer in &map.layers {
+            let from_origin = center.map_or(Vec2::ZERO, |center| center - layer.look.parallax_origin);
             let lag = self.transform.apply_to_offset(from_origin * (Vec2::ONE - layer.look.parallax));
             let look = Look { tint: self.look.tint.times(layer.look.tint), tile: axes(layer.repeats), ..*self.look };
             let opacity = self.opacity * layer.look.opacity;

@@ -32,6 +32,8 @@ pub(crate) struct SheetPreview {
     pub background: Rgba,
     /// What each of the first cells shows, if the sheet holds maps.
     maps: Vec<Arc<TileMap>>,
+    /// Takes a map's pixels to the canvas's. It is below 1 only for a map that is too large for a picture.
+    map_scale: Vec2,
     /// One for each sequence.
     tracks: Vec<PreviewTrack>,
     /// A board's plates and names, which are the same in every frame.
@@ -60,27 +62,34 @@ pub(crate) struct ShownCell {
 impl SheetPreview {
     /// One sequence, on a canvas just large enough for its cells when their pivots are lined up.
     pub fn new(sheet: &Sheet, sequence: &Sequence) -> Result<Self> {
+        let preview = Self::of_any_size(sheet, sequence)?;
+        let whole = preview.size.rect();
+        preview.narrowed(whole, 1.0)
+    }
+
+    /// The same, but its canvas may be larger than any picture until it is [`narrowed`](Self::narrowed).
+    pub fn of_any_size(sheet: &Sheet, sequence: &Sequence) -> Result<Self> {
         let mut preview = Self::unplaced(sheet, std::slice::from_ref(sequence))?;
         let extent = preview.extent(&preview.tracks[0]);
         preview.tracks[0].pivot = [extent.left.saturating_neg(), extent.top.saturating_neg()];
-        preview.size = limits::picture(extent.size().width.into(), extent.size().height.into()).map_err(|why| {
-            let problem = Diagnostic::new(why);
-            let hint = format!("show part of the map with {}, or through a scene's camera", words::option("crop"));
-            if sheet.map().is_none() { problem } else { problem.with_hint(hint) }
-        })?;
+        preview.size = extent.size();
         Ok(preview)
     }
 
-    /// Only `window` of the canvas that [`new`](Self::new) would give. That canvas may be larger than any picture.
-    pub fn cropped(sheet: &Sheet, sequence: &Sequence, window: Rect) -> Result<Option<Self>> {
-        let mut preview = Self::unplaced(sheet, std::slice::from_ref(sequence))?;
-        let extent = preview.extent(&preview.tracks[0]);
-        if window.is_empty() || !extent.size().rect().contains(window) {
-            return Ok(None);
-        }
-        preview.tracks[0].pivot = [-extent.left - window.left, -extent.top - window.top];
-        preview.size = limits::picture(window.size().width.into(), window.size().height.into())?;
-        Ok(Some(preview))
+    /// Only a `window` of its canvas, at a `scale` that must be 1 unless it shows a map.
+    pub fn narrowed(mut self, window: Rect, scale: f64) -> Result<Self> {
+        let sides = window.size().to_vec2();
+        let scaled = (sides * scale).map(|side| side.floor().max(1.0));
+        self.size = limits::picture(scaled.x as u64, scaled.y as u64).map_err(|why| {
+            let [crop, size, zoom] = ["crop", "size", "zoom"].map(words::option);
+            let hint =
+                format!("shrink the map with {size} or {zoom}, or show part of it with {crop} or a scene's camera");
+            if self.maps.is_empty() { Diagnostic::new(why) } else { Diagnostic::new(why).with_hint(hint) }
+        })?;
+        self.map_scale = Vec2::new(scaled.x / sides.x, scaled.y / sides.y);
+        self.tracks[0].pivot[0] -= window.left;
+        self.tracks[0].pivot[1] -= window.top;
+        Ok(self)
     }
 
     /// One sequence, on a canvas widened to have the pivots at its centre, so that moving them all alike shows too.
@@ -176,6 +185,7 @@ impl SheetPreview {
             size: Size::default(),
             background,
             maps,
+            map_scale: Vec2::ONE,
             tracks,
             labels: Vec::new(),
         })
@@ -205,14 +215,15 @@ impl SheetPreview {
                 items.extend(self.item(id, rect, &Look::default(), self.labels.len() + index));
                 continue;
             };
+            let transform = Affine::scale_and_shift(self.map_scale, Area::from(rect).low * self.map_scale);
             let picture = PartedPicture {
                 cells: &self.cells,
                 size: rect.size().to_vec2(),
-                transform: Affine::scale_and_shift(Vec2::ONE, Area::from(rect).low),
+                transform,
                 zoom: None,
                 look: &Look::default(),
                 opacity: 1.0,
-                clip: rect.intersection(self.size.rect()),
+                clip: transform.bounds(rect.size().rect().into()).rounded().intersection(self.size.rect()),
                 order: DrawOrder::of_sprite(0.0, SpriteId::new(index, 0)),
             };
             picture.draw_map(map, id, TileMap::clock(time), None, &mut items);

@@ -99,6 +99,7 @@ formats! {
     OldGameMaker,     ["sprite.gmx"],                 "a GameMaker sprite",     Engine,    true,  gmx::read;
 
     TiledMap,         ["tmx", "tmj", "json"],         "a Tiled map",            Map,       true,  map::read_tiled;
+    TiledWorld,       ["world"],                      "a Tiled world",          Map,       true,  map::read_world;
     Ldtk,             ["ldtk"],                       "an LDtk project",        Map,       true,  map::read_ldtk;
 
     UnityMeta,        ["meta"],                       "Unity .meta file",       Part,      false, unity::read_meta;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fearless_simd::Level;
 
-use super::{Length, View, framing::Framing, source::DrawSource};
+use super::{Length, Resize, View, framing::Framing, source::DrawSource};
 use crate::{
     base::{Error, Files, Pixmap, Rate, Rect, Result, Rgba, Size, Time, limits},
     draw::{CanvasSpec, SheetPreview},
@@ -77,13 +77,26 @@ impl Animation {
 
     /// One sequence of a sheet: a frame for each step, each with its own duration.
     pub fn of_sequence(sheet: &Sheet, sequence: &Sequence, view: &View) -> Result<Self> {
-        // A map may be too large for a picture until it is cropped.
-        if let Some(crop) = view.crop.filter(|_| sheet.map().is_some())
-            && let Some(preview) = SheetPreview::cropped(sheet, sequence, crop)?
-        {
-            return Self::of_sheet(preview, sheet, &sequence.name, &View { crop: None, ..view.clone() });
+        if sheet.map().is_some() {
+            return Self::of_map(sheet, sequence, view);
         }
         Self::of_sheet(SheetPreview::new(sheet, sequence)?, sheet, &sequence.name, view)
+    }
+
+    /// A map may be too large for a picture. So only what is cropped is drawn, and if that is still too large and is to
+    /// be shrunk, it is drawn as large as a picture can be and shrunk from there.
+    fn of_map(sheet: &Sheet, sequence: &Sequence, view: &View) -> Result<Self> {
+        let whole = SheetPreview::of_any_size(sheet, sequence)?;
+        let window = Framing::cropped(whole.size, view.crop)?;
+        let [width, height] = window.size().sides().map(|side| side + 2.0 * f64::from(view.pad));
+        let largest = limits::largest_scale(width, height);
+        let (scale, resize) = match view.resize {
+            Some(Resize::Fit(_)) => (largest, view.resize),
+            Some(Resize::Shrink(share)) if share <= largest => (largest, Some(Resize::Shrink(share / largest))),
+            _ => (1.0, view.resize),
+        };
+        let rest = View { crop: None, pad: (f64::from(view.pad) * scale) as u32, resize, ..view.clone() };
+        Self::of_sheet(whole.narrowed(window, scale)?, sheet, &sequence.name, &rest)
     }
 
     /// One sequence of a sheet, with its pivots at the centre of the canvas.

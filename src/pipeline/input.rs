@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Animation, View};
 use crate::{
-    base::{Files, Note, Result},
+    base::{Files, Note, NoteKind, Result},
     import::{Format, pattern_stem},
     scene::Scene,
     sheet::{Sheet, SheetOptions},
@@ -58,7 +58,9 @@ impl Input {
         let mut notes = Vec::new();
         for (name, sheet) in scene.sheets() {
             let of_scene = |note: &Note| note.clone().about(format!("sheet {name}")).in_file(&scene.0.source.path);
-            notes.extend(sheet.notes().iter().map(of_scene));
+            // A map's loop is cut only in a scene that gives no length of its own.
+            let applies = |note: &&Note| note.kind() != NoteKind::Lost || scene.0.frames.is_none();
+            notes.extend(sheet.notes().iter().filter(applies).map(of_scene));
         }
         notes
     }

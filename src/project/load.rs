@@ -15,8 +15,10 @@ use crate::{
     sheet::{Sheet, SheetOptions},
 };
 
-const TOO_LARGE: UnreadFormat =
-    UnreadFormat { name: "very large map", advice: "name it with a crop, or show it through a scene's camera" };
+const TOO_LARGE: UnreadFormat = UnreadFormat {
+    name: "very large map",
+    advice: "name it with a size or a crop, or show it through a scene's camera",
+};
 
 impl Entry {
     /// Fills in all that the file itself tells. `identity` gives the path that all spellings of a file share.

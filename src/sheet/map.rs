@@ -3,7 +3,7 @@
 use std::{fmt, ops::Range, sync::Arc};
 
 use super::Cell;
-use crate::base::{Affine, Area, Rect, Rgba, Size, Time, Vec2};
+use crate::base::{Affine, Area, Note, NoteKind, Rect, Rgba, Size, Time, Vec2, words};
 
 /// How many tiles, or smaller groups, each group of a [`TileIndex`] holds.
 const GROUP: usize = 16;
@@ -24,6 +24,17 @@ impl Map {
     /// Whether none of its tiles is animated.
     pub fn is_still(&self) -> bool {
         self.levels.iter().all(|level| level.timings.is_empty())
+    }
+
+    /// Says so if a level's loop ends while some tile is part way through its animation.
+    pub fn note_on_loop(&self) -> Option<Note> {
+        let length = self.levels.iter().filter(|level| level.has_cut_loop()).find_map(|level| level.loop_length())?;
+        let message = format!(
+            "its animated tiles take over a minute to line up, so its loop is cut to {length} and will jump; {} sets \
+             another length",
+            words::option("duration")
+        );
+        Some(Note::new(NoteKind::Lost, message))
     }
 
     /// A checksum of each layer's tiles and their places, by which a map is known under another name.
@@ -55,8 +66,6 @@ pub(crate) struct TileMap {
     pub cells_to_tiles: u32,
     /// The colour behind it when it is shown by itself.
     pub background: Rgba,
-    /// Layers of every parallax line up when this point of its box is in the middle of the view.
-    pub parallax_origin: Vec2,
     /// The place in `styles` of one style for each distinct timing of an animation.
     pub timings: Vec<usize>,
 }
@@ -82,6 +91,8 @@ pub(crate) struct LayerLook {
     pub offset: Vec2,
     /// The share of the view's movement that applies.
     pub parallax: Vec2,
+    /// Parallax leaves the layer in place when this point of the map's box is in the middle of the view.
+    pub parallax_origin: Vec2,
     /// From 0 to 1.
     pub opacity: f64,
     pub tint: Rgba,
@@ -89,7 +100,7 @@ pub(crate) struct LayerLook {
 
 impl Default for LayerLook {
     fn default() -> Self {
-        Self { offset: Vec2::ZERO, parallax: Vec2::ONE, opacity: 1.0, tint: Rgba::WHITE }
+        Self { offset: Vec2::ZERO, parallax: Vec2::ONE, parallax_origin: Vec2::ZERO, opacity: 1.0, tint: Rgba::WHITE }
     }
 }
 
@@ -166,14 +177,19 @@ impl TileMap {
     /// The layers that lag behind a camera, in words; empty if none does. No picture of the map by itself shows this.
     #[cfg(feature = "golden")]
     pub fn parallax_text(&self) -> String {
-        let mut parts = Vec::new();
-        for (number, layer) in self.layers.iter().enumerate().filter(|(_, layer)| layer.look.parallax != Vec2::ONE) {
-            parts.push(format!("{},{} in layer {number}", layer.look.parallax.x, layer.look.parallax.y));
+        let looks = self.layers.iter().map(|layer| layer.look).enumerate();
+        let lagging: Vec<(usize, LayerLook)> = looks.filter(|(_, look)| look.parallax != Vec2::ONE).collect();
+        let mut maps = Vec::new();
+        // Only the maps of a world differ in their origins.
+        for layers in lagging.chunk_by(|(_, a), (_, b)| a.parallax_origin == b.parallax_origin) {
+            let in_words = |(number, look): &(usize, LayerLook)| {
+                format!("{},{} in layer {number}", look.parallax.x, look.parallax.y)
+            };
+            let parts: Vec<String> = layers.iter().map(in_words).collect();
+            let origin = layers[0].1.parallax_origin;
+            maps.push(format!("{}, about {},{}", parts.join(" and "), origin.x, origin.y));
         }
-        if parts.is_empty() {
-            return String::new();
-        }
-        format!("{}, about {},{}", parts.join(" and "), self.parallax_origin.x, self.parallax_origin.y)
+        maps.join("; ")
     }
 
     /// How many tiles all its layers have.
@@ -198,6 +214,11 @@ impl TileMap {
             }
         }
         Some(Time::from_millis(if common <= LONGEST_LOOP_MILLIS { common } else { longest }))
+    }
+
+    fn has_cut_loop(&self) -> bool {
+        let millis = self.loop_length().map_or(0, Self::clock);
+        self.timings.iter().any(|&style| !millis.is_multiple_of(self.styles[style].loop_millis()))
     }
 
     /// The first moment after `time` at which an animated tile moves on.

@@ -78,6 +78,11 @@ pub fn sample(format: InputFormat) -> Sample {
         InputFormat::TiledMap => {
             Sample::new("a.tmx", TILED_MAP).with("a.tsx", TILESET).with("a.tx", TEMPLATE).with_page()
         }
+        InputFormat::TiledWorld => {
+            Sample { name: "all.world", input: Some("all.world"), ..sample(InputFormat::TiledMap) }
+                .with("all.world", WORLD)
+                .with("b_1_2.tmx", TILED_MAP)
+        }
         InputFormat::TiledTileset => sample(InputFormat::TiledMap).of_part("a.tsx"),
         InputFormat::TiledTemplate => sample(InputFormat::TiledMap).of_part("a.tx"),
         InputFormat::Ldtk => Sample::new("a.ldtk", LDTK).with("one.ldtkl", LDTK_LEVEL).with_page(),
@@ -200,6 +205,9 @@ const TILED_MAP: &str = r#"<map orientation="orthogonal" width="2" height="1" ti
   <tileset firstgid="1" source="a.tsx"/>
   <layer name="ground" width="2" height="1"><data encoding="csv">1,2</data></layer>
   <objectgroup><object template="a.tx" x="2" y="4"/></objectgroup></map>"#;
+
+const WORLD: &str = r#"{"maps": [{"fileName": "a.tmx", "x": 1, "y": 2}],
+  "patterns": [{"regexp": "b_(\\d+)_(\\d+)", "multiplierX": 8, "multiplierY": 4}]}"#;
 
 const TILESET: &str = r#"<tileset name="t" tilewidth="4" tileheight="4"><image source="page.png"/>
   <tile id="0"><animation><frame tileid="0" duration="100"/><frame tileid="1" duration="200"/></animation></tile>

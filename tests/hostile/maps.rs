@@ -52,3 +52,18 @@ fn a_template_that_names_itself_is_read_once() {
     let objects = "<objectgroup><object template='self.tx'/></objectgroup>";
     assert_refused(folder.sheet("a.tmx", tmx(1, objects)), "expected the <tileset>");
 }
+
+#[test]
+fn the_maps_that_a_file_names_are_counted_together() {
+    let folder = Folder::new();
+    let world = |count: usize| format!(r#"{{"maps": [{}]}}"#, vec![r#"{"fileName": "a.tmx"}"#; count].join(","));
+    assert_refused(folder.sheet("a.world", world(10_001)), "10000 maps");
+    folder.write("a.tmx", tmx(1, &"<!-- <<<<<<<<<< -->".repeat(1000)));
+    assert_refused(folder.sheet("a.world", world(200)), "2000000 values");
+
+    let within = |number: u32| tmx(1, &format!("<imagelayer><image source='{}.tmx'/></imagelayer>", number + 1));
+    for number in 1..20 {
+        folder.write(&format!("{number}.tmx"), within(number));
+    }
+    assert_refused(folder.sheet("0.tmx", within(0)), "16 levels of maps");
+}

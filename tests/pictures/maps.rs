@@ -10,7 +10,7 @@ use flate2::{
     Compression,
     write::{GzEncoder, ZlibEncoder},
 };
-use spriteanim::{Animation, Files, Input, MemoryFiles, Pixmap, Rect, Result, Rgba, SheetOptions, View};
+use spriteanim::{Animation, Files, Input, MemoryFiles, Pixmap, Rect, Resize, Result, Rgba, SheetOptions, Size, View};
 
 use crate::{INKS, png};
 
@@ -18,13 +18,21 @@ const TILESET: &str =
     r#"<tileset firstgid="1" name="set" tilewidth="2" tileheight="2"><image source="tiles.png"/></tileset>"#;
 
 /// Opens the first of `files`. Beside it is `tiles.png`, whose first tile is `rg/bw` and whose second is all green.
-fn show(files: &[(&str, &str)], options: &SheetOptions, view: &View) -> Result<Animation> {
+fn input(files: &[(&str, &str)], options: &SheetOptions) -> Result<Input> {
     let mut memory = MemoryFiles::new();
     memory.insert("tiles.png", png("rggg/bwgg"));
     for (name, contents) in files {
         memory.insert(name, *contents);
     }
-    Input::open(Path::new(files[0].0), options, &Files::from_source(memory))?.animation(view)
+    Input::open(Path::new(files[0].0), options, &Files::from_source(memory))
+}
+
+fn show(files: &[(&str, &str)], options: &SheetOptions, view: &View) -> Result<Animation> {
+    input(files, options)?.animation(view)
+}
+
+fn notes(files: &[(&str, &str)]) -> String {
+    input(files, &SheetOptions::default()).unwrap().notes().iter().map(|note| note.message()).collect()
 }
 
 fn first_frame(animation: Result<Animation>) -> String {
@@ -148,26 +156,53 @@ fn objects_stand_on_their_position_and_may_come_from_templates() {
     assert_eq!(first_frame(open(&[("map.tmx", &map), ("thing.tx", template), ("set.tsx", TILESET)])), "..gg/..gg");
 }
 
-#[test]
-fn an_animated_map_lasts_until_its_tiles_line_up() {
+/// A map of two tiles, each of which has two frames of so many milliseconds.
+fn animated(first: u32, second: u32) -> String {
     let tile = |id: u32, millis: u32| {
         format!(
             "<tile id='{id}'><animation><frame tileid='0' duration='{millis}'/><frame tileid='1' duration='{millis}'/></animation></tile>"
         )
     };
-    let tiles = format!("{}{}</tileset>", tile(0, 100), tile(1, 150));
-    let map = tmx("", &layer("encoding='csv'", "1,2")).replace("</tileset>", &tiles);
-    let animation = open(&[("map.tmx", &map)]).unwrap();
+    let tiles = format!("{}{}</tileset>", tile(0, first), tile(1, second));
+    tmx("", &layer("encoding='csv'", "1,2")).replace("</tileset>", &tiles)
+}
+
+#[test]
+fn an_animated_map_lasts_until_its_tiles_line_up() {
+    let animation = open(&[("map.tmx", &animated(100, 150))]).unwrap();
     let starts: Vec<f64> = animation.extent().range.clone().map(|frame| animation.start_of(frame).millis()).collect();
     assert_eq!(starts, [0.0, 100.0, 150.0, 200.0, 300.0, 400.0, 450.0, 500.0]);
     assert_eq!(animation.duration().millis(), 600.0);
 }
 
 #[test]
+fn a_loop_that_is_cut_has_a_note() {
+    assert_eq!(notes(&[("map.tmx", &animated(100, 150))]), "");
+    assert_eq!(notes(&[("map.tmx", &animated(100, 40_000))]), "");
+    let cut = notes(&[("map.tmx", &animated(499, 500))]);
+    assert!(cut.contains("cut to 1") && cut.contains("will jump"), "{cut}");
+}
+
+#[test]
+fn a_map_that_is_too_large_for_a_picture_can_be_shrunk() {
+    // Two squares of 10,000 by 2 pixels, of which the second is green.
+    let map = tmx("", &layer("encoding='csv'", "0,2"))
+        .replacen(r#"tilewidth="2""#, r#"tilewidth="10000""#, 1)
+        .replace("name=\"set\"", "tilerendersize='grid'");
+    let shrunk = |resize: Resize, crop: Option<Rect>| {
+        show(&[("map.tmx", &map)], &SheetOptions::default(), &View { resize: Some(resize), crop, ..View::default() })
+    };
+    assert_eq!(first_frame(shrunk(Resize::Fit(Size::new(4, 3)), None)), "..../..gg/....");
+    assert_eq!(first_frame(shrunk(Resize::Shrink(0.0003), None)), "...ggg");
+    assert_eq!(first_frame(shrunk(Resize::Shrink(0.000_22), Some(Rect::new(2_000, 0, 16_000, 2)))), "..gg");
+    assert_refused(shrunk(Resize::Shrink(0.9), None), "too large");
+}
+
+#[test]
 fn a_map_that_is_too_large_for_a_picture_can_be_cropped() {
     let chunk = |x: u32| format!("<chunk x='{x}' y='0' width='1' height='1'>1</chunk>");
     let map = tmx("infinite='1'", &layer("encoding='csv'", &(chunk(0) + &chunk(100_000))));
-    assert_refused(open(&[("map.tmx", &map)]), "show part of the map");
+    assert_refused(open(&[("map.tmx", &map)]), "shrink the map");
     let view = View { crop: Some(Rect::new(199_999, 0, 3, 2)), ..View::default() };
     assert_eq!(first_frame(show(&[("map.tmx", &map)], &SheetOptions::default(), &view)), ".rg/.bw");
 }
@@ -195,6 +230,111 @@ fn faulty_maps_are_refused_with_the_cause() {
         ),
         "..../...."
     );
+}
+
+/// A map of 2 by 2 squares, each with the first tile.
+fn four_squares(attributes: &str) -> String {
+    let layer = "<layer width='2' height='2'><data encoding='csv'>1,1,1,1</data></layer>";
+    format!("<map width='2' height='2' {attributes}>{TILESET}{layer}</map>")
+}
+
+/// The pictures are those of Tiled 1.12's `tmxrasterizer`.
+#[test]
+fn grids_of_odd_sizes_are_rounded_as_tiled_rounds_them() {
+    for (grid, expected) in [
+        ("orientation='hexagonal' tilewidth='2' tileheight='3' hexsidelength='1'", "...../rgrg./bwbw./.rgrg/.bwbw"),
+        (
+            "orientation='hexagonal' tilewidth='4' tileheight='2' hexsidelength='1' staggeraxis='x'",
+            "rg.../bwrg./rgbw./bwrg./..bw.",
+        ),
+        ("orientation='isometric' tilewidth='5' tileheight='2'", "...rg...../rg.bwrg.../bw.rgbw.../...bw....."),
+        ("orientation='isometric' tilewidth='3' tileheight='3'", "....../....../..rg../rgbrg./bw.bw./..rg.."),
+    ] {
+        assert_eq!(first_frame(open(&[("map.tmx", &four_squares(grid))])), expected, "{grid}");
+    }
+}
+
+/// A map that is one square of 2 by 2 pixels, cut from `image`.
+fn cut_from(image: &str, id: u32) -> String {
+    let map = tmx("", &format!("<layer width='1' height='1'><data encoding='csv'>{id}</data></layer>"));
+    map.replacen(r#"width="2""#, r#"width="1""#, 1).replace("tiles.png", image)
+}
+
+#[test]
+fn a_map_may_be_the_image_of_a_tileset() {
+    let flipped = layer("encoding='csv'", "0,2147483649").replace("name=", "tintcolor='#00ff00' name=");
+    let hidden = layer("encoding='csv'", "2,2").replace("name=", "visible='0' name=");
+    let inner = tmx("backgroundcolor='#0000ff'", &(flipped + &hidden));
+    let drawn = |id: u32| first_frame(open(&[("map.tmx", &cut_from("inner.tmx", id)), ("inner.tmx", &inner)]));
+    assert_eq!(drawn(1), "bb/bb");
+    assert_eq!(drawn(2), "g?/g?");
+    assert_eq!(drawn(1 << 31 | 2), "?g/?g");
+
+    let circle = open(&[("a.tmx", &cut_from("b.tmx", 1)), ("b.tmx", &cut_from("a.tmx", 1))]);
+    assert_refused(circle, "this map is used as an image within itself");
+}
+
+#[test]
+fn a_world_places_maps_by_its_list_and_then_by_their_names() {
+    let world = r#"{"maps": [{"fileName": "maps/a.tmx", "x": -1, "y": -1}, {"fileName": "gone.tmx"}],
+        "patterns": [{"regexp": "^b(-?\\d+)_(\\d+)\\.tmx", "multiplierX": 2, "offsetX": 2}]}"#;
+    let listed = tmx("", &layer("encoding='csv'", "1,1")).replace("tiles.png", "../tiles.png");
+    let green = cut_from("tiles.png", 2);
+    let files = [
+        ("all.world", world),
+        ("maps/a.tmx", &listed),
+        ("b-1_0.tmx", &green),
+        ("b1_1.tmx", &green),
+        ("b1_1.tmx.import", "[remap]"),
+    ];
+    assert_eq!(first_frame(open(&files)), "rgrg.../bggw.../.gg..gg/.....gg");
+    assert!(notes(&files).contains("missing: `gone.tmx`"));
+    for layer in ["ground", "a"] {
+        let options = SheetOptions { layers: vec![layer.into()], ..SheetOptions::default() };
+        assert_eq!(first_frame(show(&files, &options, &View::default())), "rgrg.../bwbw.../......./.......");
+    }
+}
+
+#[test]
+fn faulty_worlds_are_refused_with_the_cause() {
+    let refused = |world: &str, words| assert_refused(open(&[("all.world", world), ("bad.tmx", "<map/>")]), words);
+    refused(r#"{"maps": []}"#, "this world has no maps");
+    refused(r#"{"maps": [{"fileName": "all.world"}]}"#, "a world holds maps, and this is a world");
+    refused(r#"{"maps": [{"fileName": "gone.tmx"}]}"#, "gone.tmx");
+    refused(r#"{"maps": [{"fileName": "bad.tmx"}]}"#, "bad.tmx");
+    refused(r#"{"patterns": [{"regexp": "(a"}]}"#, "regular expression is faulty");
+    refused(r#"{"patterns": [{"regexp": "(a)"}]}"#, "must capture two numbers");
+}
+
+/// An LDtk project of one level, 4 by 2 pixels, with one layer whose squares are 1 pixel.
+fn one_layer(definition: &str, instance: &str) -> Result<Animation> {
+    let project = format!(
+        r#"{{"defs": {{"layers": [{{"uid": 1, {definition}}}],
+            "tilesets": [{{"identifier": "Set", "uid": 9, "relPath": "tiles.png", "tileGridSize": 2}}]}},
+        "levels": [{{"identifier": "One", "pxWid": 4, "pxHei": 2,
+            "layerInstances": [{{"layerDefUid": 1, "__gridSize": 1, "__cWid": 4, {instance}}}]}}]}}"#
+    );
+    open(&[("world.ldtk", &project)])
+}
+
+#[test]
+fn an_int_grid_without_a_tileset_is_drawn_in_its_colours() {
+    let values = r##""intGridValues": [{"value": 5, "color": "#FF0000"}, {"value": 1, "color": "#0000FF"}]"##;
+    let squares = r#""intGridCsv": [5, 0, 0, 1, 0, 1, 5, 0]"#;
+    assert_eq!(first_frame(one_layer(values, squares)), "r..b/.br.");
+    assert_eq!(first_frame(one_layer(values, &format!(r#"{squares}, "__tilesetDefUid": 9"#))), "..../....");
+    let early_values = r##""intGridValues": [{"color": "#FF0000"}, {"color": "#0000FF"}]"##;
+    let early_squares = r#""intGrid": [{"coordId": 1, "v": 0}, {"coordId": 7, "v": 1}]"#;
+    assert_eq!(first_frame(one_layer(early_values, early_squares)), ".r../...b");
+}
+
+#[test]
+fn ldtk_flips_a_large_tile_about_its_square() {
+    let drawn = |flips: u8| {
+        let tile = format!(r#""gridTiles": [{{"px": [1, 0], "src": [0, 0], "f": {flips}}}]"#);
+        first_frame(one_layer(r#""tilesetDefUid": 9"#, &tile))
+    };
+    assert_eq!([0, 1, 2].map(drawn), [".rg./.bw.", "gr../wb..", ".rg./...."]);
 }
 
 const PROJECT: &str = r##"{

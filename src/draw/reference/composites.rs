@@ -120,9 +120,9 @@ fn map_parts(simulation: &Simulation, map: &TileMap, id: CellId, whole: &Referen
     let scene = simulation.scene();
     let millis = (simulation.frame() as f64 * 1000.0 / scene.rate().per_second()) as u64;
     let view_center = whole.to_cell(scene.size().sides().map(|side| side / 2.0));
-    let from_origin = subtract(view_center, map.parallax_origin.to_array());
     let mut parts = Vec::new();
     for layer in &map.layers {
+        let from_origin = subtract(view_center, layer.look.parallax_origin.to_array());
         let lag = [0, 1].map(|axis| from_origin[axis] * (1.0 - layer.look.parallax[axis]));
         let lag = subtract(whole.to_canvas(lag), whole.origin).map(round);
         for tile in layer.tiles.all() {

@@ -8,11 +8,15 @@ use std::{
 
 use rustc_hash::FxHashMap;
 
+use super::{picture, tiled};
 use crate::{
-    base::{Diagnostic, Files, Note, NoteKind, Pixmap, Rect, Result, Rgba, Size, Time, Vec2, limits},
-    import::{self, Format, ReadRequest, locate},
+    base::{
+        Affine, Area, Diagnostic, Files, InFile, Note, NoteKind, Pixmap, Rect, Result, Rgba, Size, Time, Vec2, limits,
+    },
+    import::{self, Format, ReadRequest, locate, text},
     sheet::{
         Art, Cell, ColorKey, Layer, Layout, Sequence, Sheet, Step,
+        cost::Cost,
         map::{LayerLook, Map, MapLayer, MapTile, TileFrame, TileIndex, TileMap, TileStyle},
         order::CellOrder,
     },
@@ -29,11 +33,42 @@ pub(super) struct MapArt<'a> {
     located: HashMap<(PathBuf, String), PathBuf>,
     /// By path, and the colour that is made transparent.
     image_ids: HashMap<(PathBuf, Option<Rgba>), ImageId>,
+    /// The plain squares, by colour and side.
+    colors: FxHashMap<(Rgba, u32), ImageId>,
     tiles: Vec<Cell>,
     /// By image, rectangle, and whether it is transposed.
     tile_numbers: FxHashMap<(ImageId, Rect, bool), u32>,
     /// What the editor would show and we cannot.
     omissions: BTreeSet<String>,
+    /// The identities of the maps that are being read as images, each named by the one before.
+    enclosing: Vec<PathBuf>,
+    pub totals: MapTotals,
+}
+
+/// What all the maps of one file come to, with those that it names. Each sum is held to a limit.
+#[derive(Default)]
+pub(super) struct MapTotals {
+    squares: u64,
+    files: u64,
+    bytes: u64,
+    values: u64,
+}
+
+impl MapTotals {
+    pub fn add_squares(&mut self, count: u64) -> Result<(), String> {
+        self.squares = self.squares.saturating_add(count);
+        limits::MAP_TILES.check(self.squares)
+    }
+
+    /// Counts a map that another file names, before it is parsed.
+    pub fn add_file(&mut self, body: &str) -> Result<(), String> {
+        self.files += 1;
+        self.bytes += body.len() as u64;
+        self.values += text::count(body, b"<{");
+        limits::MAPS.check(self.files)?;
+        limits::MAP_TEXT.check(self.bytes)?;
+        limits::VALUES.check(self.values)
+    }
 }
 
 impl<'a> MapArt<'a> {
@@ -43,9 +78,12 @@ impl<'a> MapArt<'a> {
             images: Vec::new(),
             located: HashMap::new(),
             image_ids: HashMap::new(),
+            colors: FxHashMap::default(),
             tiles: Vec::new(),
             tile_numbers: FxHashMap::default(),
             omissions: BTreeSet::new(),
+            enclosing: Vec::new(),
+            totals: MapTotals::default(),
         }
     }
 
@@ -66,22 +104,56 @@ impl<'a> MapArt<'a> {
         self.open(&self.located[&mention].clone(), key)
     }
 
-    /// Opens an image, or the first frame of an Aseprite file.
     fn open(&mut self, path: &Path, key: Option<Rgba>) -> Result<ImageId> {
         if let Some(&id) = self.image_ids.get(&(path.into(), key)) {
             return Ok(id);
         }
-        let sheet = if Format::Aseprite.matches(path) {
-            import::aseprite::read(&ReadRequest::whole_file(path, self.files))?
-        } else {
-            import::animated::open(path, self.files)?
+        let mut image = match key {
+            None => self.first_frame(path)?,
+            Some(key) => {
+                let plain = self.open(path, None)?;
+                self.images[plain].keyed(ColorKey::Color(key), &self.images[plain])
+            }
         };
-        let first = sheet.cells.first().ok_or_else(|| Diagnostic::new("there are no frames in this").in_file(path))?;
-        let mut image = key.map_or_else(|| first.clone(), |key| first.keyed(ColorKey::Color(key), first));
         image.name = import::picture::name(path);
         self.images.push(image);
         self.image_ids.insert((path.into(), key), self.images.len() - 1);
         Ok(self.images.len() - 1)
+    }
+
+    /// The first frame of an image or an Aseprite file, or the picture of a Tiled map.
+    fn first_frame(&mut self, path: &Path) -> Result<Cell> {
+        let request = ReadRequest::whole_file(path, self.files);
+        let sheet = match Format::detect(&request) {
+            Some(Format::TiledMap) => return self.picture_of_map(path).in_file(path),
+            Some(Format::Aseprite) => import::aseprite::read(&request)?,
+            _ => import::animated::open(path, self.files)?,
+        };
+        let first = sheet.cells.first().ok_or_else(|| Diagnostic::new("there are no frames in this").in_file(path))?;
+        Ok(first.clone())
+    }
+
+    fn picture_of_map(&mut self, path: &Path) -> Result<Cell> {
+        let identity = self.files.identity(path);
+        if self.enclosing.contains(&identity) {
+            let problem = Diagnostic::new("this map is used as an image within itself");
+            return Err(problem.with_hint("give its tilesets and image layers other images").into());
+        }
+        self.enclosing.push(identity);
+        limits::MAP_DEPTH.check(self.enclosing.len() as u64)?;
+        let (level, map) = tiled::read_as_image(path, self)?.finish(0);
+        self.enclosing.pop();
+        picture::of_map(map, level.size, &self.tiles, path, self.files)
+    }
+
+    /// An image that is a square of one colour. A refusal of too much art names the file `referrer`.
+    pub fn plain_square(&mut self, referrer: &Path, color: Rgba, side: u32) -> Result<ImageId> {
+        let size = limits::picture(side.into(), side.into())?;
+        Ok(*self.colors.entry((color, side)).or_insert_with(|| {
+            let square = Cell::new(color, size, move || Ok(Art::whole(Pixmap::from_fn(size, |_, _| color))));
+            self.images.push(square.with_cost(Cost::new(self.files, referrer, size, 1)));
+            self.images.len() - 1
+        }))
     }
 
     pub fn size_of(&self, image: ImageId) -> Size {
@@ -113,6 +185,12 @@ impl<'a> MapArt<'a> {
         Ok((number, size))
     }
 
+    /// A frame that shows all of an image, as it is.
+    pub fn whole_image(&mut self, image: ImageId) -> Result<TileFrame> {
+        let (cell, size) = self.tile(image, self.size_of(image).rect(), false)?;
+        Ok(TileFrame { cell, size, transform: Affine::scale_and_shift(Vec2::ONE, Vec2::ZERO), end_millis: 0 })
+    }
+
     /// Tells the user, once, of something that is not drawn as the editor draws it.
     pub fn omit(&mut self, note: String) {
         self.omissions.insert(note);
@@ -132,13 +210,15 @@ impl<'a> MapArt<'a> {
             cells.push(cell);
         }
         let levels_and_tiles = cells.iter().cloned().chain(self.tiles).collect();
+        let map = Map { levels: maps, cells: Arc::new(levels_and_tiles) };
+        let omitted = self.omissions.iter().map(|message| Note::new(NoteKind::LeftOut, message));
         Sheet {
             sequences,
-            layout: Layout::Map(Map { levels: maps, cells: Arc::new(levels_and_tiles) }),
+            notes: omitted.chain(map.note_on_loop()).collect(),
+            layout: Layout::Map(map),
             layers,
             order: CellOrder::Listed(vec![0]),
             warnings: self.omissions.iter().map(Diagnostic::new).collect(),
-            notes: self.omissions.iter().map(|message| Note::new(NoteKind::LeftOut, message)).collect(),
             ..Sheet::new(cells)
         }
     }
@@ -150,10 +230,9 @@ pub(super) struct LevelDraft {
     pub name: String,
     pub size: Size,
     /// Where the editor's origin is in the map's box.
-    pub origin: Vec2,
+    origin: Vec2,
     pub background: Option<Rgba>,
-    /// Measured from the editor's origin, as are the offsets of the layers.
-    pub parallax_origin: Vec2,
+    /// Their offsets and parallax origins are measured from the editor's origin.
     layers: Vec<MapLayer>,
     styles: Vec<TileStyle>,
     /// How many frames the styles have between them.
@@ -165,10 +244,19 @@ impl LevelDraft {
         Self { name: name.into(), ..Self::default() }
     }
 
-    /// Sets its size, unless that is over the limit.
-    pub fn resize(&mut self, size: Vec2) -> Result<(), String> {
+    /// Grows its box to hold an area that is measured from the editor's origin, unless that is over the limit.
+    pub fn make_room(&mut self, mut area: Area) -> Result<(), String> {
+        if self.size.area() > 0 {
+            let own = Area::new(Vec2::ZERO - self.origin, self.size.to_vec2());
+            for axis in 0..2 {
+                area.low[axis] = area.low[axis].min(own.low[axis]);
+                area.high[axis] = area.high[axis].max(own.high[axis]);
+            }
+        }
+        let size = area.size();
         limits::IMAGE_SIDE.check(size.x.max(size.y) as u64)?;
         self.size = Size::new(size.x.max(1.0) as u32, size.y.max(1.0) as u32);
+        self.origin = Vec2::ZERO - area.low;
         Ok(())
     }
 
@@ -199,6 +287,7 @@ impl LevelDraft {
     fn finish(mut self, cells_to_tiles: u32) -> (Cell, TileMap) {
         for layer in &mut self.layers {
             layer.look.offset += self.origin;
+            layer.look.parallax_origin += self.origin;
         }
         let mut seen = HashSet::new();
         let mut timings = Vec::new();
@@ -213,7 +302,6 @@ impl LevelDraft {
             styles: self.styles,
             cells_to_tiles,
             background: self.background.map_or(Rgba::CLEAR, Rgba::normalized),
-            parallax_origin: self.parallax_origin + self.origin,
             timings,
         };
         let mut cell = Cell::blank(self.name, self.size);

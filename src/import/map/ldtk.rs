@@ -1,5 +1,7 @@
 //! LDtk projects, as <https://ldtk.io/json> describes them.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
@@ -9,7 +11,7 @@ use super::{
     mirror, opacity, parse_json, vector,
 };
 use crate::{
-    base::{Affine, Diagnostic, Error, Note, NoteKind, Rect, Result, Vec2, limits, words},
+    base::{Affine, Area, Diagnostic, Error, Note, NoteKind, Rect, Result, Rgba, Vec2, limits, words},
     import::{
         ReadRequest,
         json::syntax::{JsonBool, JsonNumber, JsonWhole},
@@ -65,6 +67,28 @@ struct LdtkLayerDefinition {
     tileset: Option<JsonWhole<i64>>,
     #[serde(rename = "autoTilesetDefUid")]
     auto_tileset: Option<JsonWhole<i64>>,
+    #[serde(rename = "intGridValues")]
+    colors: LdtkColors,
+}
+
+/// The colour of each value of an IntGrid layer.
+#[derive(Default, Deserialize)]
+#[serde(from = "Vec<LdtkValue>")]
+struct LdtkColors(FxHashMap<i32, String>);
+
+impl From<Vec<LdtkValue>> for LdtkColors {
+    fn from(values: Vec<LdtkValue>) -> Self {
+        let numbered = (1..).zip(values);
+        Self(numbered.map(|(number, each)| (each.value.map_or(number, |value| value.0), each.color)).collect())
+    }
+}
+
+/// What a square of an IntGrid layer may hold.
+#[derive(Deserialize)]
+struct LdtkValue {
+    /// Early versions leave this out, and count from 1.
+    value: Option<JsonWhole<i32>>,
+    color: String,
 }
 
 #[derive(Deserialize)]
@@ -128,6 +152,32 @@ struct LdtkLayer {
     grid_tiles: Vec<LdtkTile>,
     #[serde(default)]
     auto_layer_tiles: Vec<LdtkTile>,
+    #[serde(rename = "__cWid", default)]
+    columns: JsonWhole<u32>,
+    /// The value of each square, row by row. 0 is empty.
+    int_grid_csv: Option<Vec<JsonWhole<i32>>>,
+    /// What early versions have instead.
+    #[serde(default)]
+    int_grid: Vec<LdtkSquare>,
+}
+
+#[derive(Deserialize)]
+struct LdtkSquare {
+    /// Counted row by row.
+    #[serde(rename = "coordId")]
+    place: JsonWhole<u32>,
+    /// One less than its value.
+    v: JsonWhole<i32>,
+}
+
+impl LdtkLayer {
+    /// The place and the value of each square of an IntGrid layer that is not empty.
+    fn values(&self) -> impl Iterator<Item = (u32, i32)> {
+        let in_rows = (0..).zip(self.int_grid_csv.iter().flatten().map(|value| value.0));
+        let listed = self.int_grid.iter().filter(|_| self.int_grid_csv.is_none());
+        let listed = listed.map(|square| (square.place.0, square.v.0.saturating_add(1)));
+        in_rows.chain(listed).filter(|&(_, value)| value > 0)
+    }
 }
 
 #[derive(Deserialize)]
@@ -153,7 +203,6 @@ pub(super) fn read(request: &ReadRequest, level: Option<&str>) -> Result<Sheet> 
         layers: &project.defs.layers,
         tilesets: project.defs.tilesets.iter().map(|tileset| (tileset.uid.0, tileset)).collect(),
         art: MapArt::new(request.files),
-        tile_count: 0,
     };
     // This records each image as in use, drawn or not, so that a search does not offer it as a sheet of its own.
     for path in project.defs.tilesets.iter().filter_map(|tileset| tileset.rel_path.as_ref()) {
@@ -225,8 +274,6 @@ struct LdtkReader<'a> {
     /// By uid.
     tilesets: FxHashMap<i64, &'a LdtkTileset>,
     art: MapArt<'a>,
-    /// In all the levels so far.
-    tile_count: u64,
 }
 
 impl LdtkReader<'_> {
@@ -240,8 +287,7 @@ impl LdtkReader<'_> {
             level = parse_json(&text::read_nonempty(&path, self.request.files)?)?;
         }
         let size = Vec2::new(level.px_wid.0.into(), level.px_hei.0.into());
-        draft.resize(size)?;
-        draft.parallax_origin = size / 2.0;
+        draft.make_room(Area::new(Vec2::ZERO, size))?;
         draft.background = level.color.as_deref().map(str::parse).transpose()?;
 
         let instances: FxHashMap<i64, &LdtkLayer> =
@@ -301,21 +347,73 @@ impl LdtkReader<'_> {
     }
 
     fn add_layer(&mut self, definition: &LdtkLayerDefinition, layer: &LdtkLayer, draft: &mut LevelDraft) -> Result<()> {
-        let count = layer.auto_layer_tiles.len() + layer.grid_tiles.len();
         let uid = layer.tileset.or(definition.tileset).or(definition.auto_tileset);
-        let tileset = uid.and_then(|uid| self.tilesets.get(&uid.0));
-        let Some(tileset) = tileset.filter(|_| count > 0) else { return Ok(()) };
+        let tiles = match uid.and_then(|uid| self.tilesets.get(&uid.0)) {
+            Some(tileset) => self.tiles(tileset, definition, layer, draft)?,
+            None => self.colored_squares(definition, layer, draft)?,
+        };
+        let look = LayerLook {
+            offset: vector(layer.offset_x, layer.offset_y),
+            parallax: Vec2::ONE - vector(definition.parallax_factor_x, definition.parallax_factor_y),
+            parallax_origin: draft.size.to_vec2() / 2.0,
+            opacity: opacity(layer.opacity),
+            ..LayerLook::default()
+        };
+        draft.add_layer(look, tiles);
+        Ok(())
+    }
+
+    /// The squares of an IntGrid layer that has no tileset for rules to draw with, each in the colour of its value.
+    fn colored_squares(
+        &mut self,
+        definition: &LdtkLayerDefinition,
+        layer: &LdtkLayer,
+        draft: &mut LevelDraft,
+    ) -> Result<Vec<MapTile>> {
+        self.art.totals.add_squares(layer.values().count() as u64)?;
+        let side = layer.grid_size.0.max(1);
+        let columns = layer.columns.0.max(1);
+        let mut styles = FxHashMap::default();
+        let mut tiles = Vec::new();
+        for (place, value) in layer.values() {
+            let Some(color) = definition.colors.0.get(&value) else {
+                self.art
+                    .omit(format!("some squares of `{}` are not drawn: their value is gone", definition.identifier));
+                continue;
+            };
+            if let Entry::Vacant(entry) = styles.entry(value) {
+                let image = self.art.plain_square(self.request.path, color.parse::<Rgba>()?, side)?;
+                let frame = self.art.whole_image(image)?;
+                entry.insert(draft.add_style(TileStyle::new(vec![frame], 1.0, [false; 2]))?);
+            }
+            let [x, y] = [place % columns, place / columns].map(|count| i64::from(count) * i64::from(side));
+            tiles.push(MapTile { position: checked_position(x, y)?, style: styles[&value] });
+        }
+        Ok(tiles)
+    }
+
+    /// The tiles that rules have placed, and then those that were placed by hand.
+    fn tiles(
+        &mut self,
+        tileset: &LdtkTileset,
+        definition: &LdtkLayerDefinition,
+        layer: &LdtkLayer,
+        draft: &mut LevelDraft,
+    ) -> Result<Vec<MapTile>> {
+        let count = layer.auto_layer_tiles.len() + layer.grid_tiles.len();
+        if count == 0 {
+            return Ok(Vec::new());
+        }
         let Some(written) = &tileset.rel_path else {
             self.art.omit(format!("the tiles of `{}` are not drawn: it has no image file", tileset.identifier));
-            return Ok(());
+            return Ok(Vec::new());
         };
-        self.tile_count += count as u64;
-        limits::MAP_TILES.check(self.tile_count)?;
+        self.art.totals.add_squares(count as u64)?;
         let image = self.art.image(self.request.path, written, None)?;
         let side = u64::from(tileset.tile_grid_size.0.max(1));
         let tile_size = limits::picture(side, side)?;
         let pivot = vector(definition.tile_pivot_x, definition.tile_pivot_y);
-        let corner = (Vec2::splat(layer.grid_size.0.into()) - tile_size.to_vec2()) * pivot;
+        let square = Vec2::splat(layer.grid_size.0.into());
 
         let mut styles = FxHashMap::default();
         let mut tiles = Vec::with_capacity(count);
@@ -329,7 +427,9 @@ impl LdtkReader<'_> {
                 None => {
                     let rect = tile_size.rect().shifted(left, top);
                     let (cell, size) = self.art.tile(image, rect, false)?;
-                    let transform = mirror(flips, size.to_vec2()).shifted(corner);
+                    // LDtk mirrors a tile about its pivot, and then moves it on by a square, whatever the tile's size.
+                    let from_pivot = Affine::scale_and_shift(Vec2::ONE, Vec2::ZERO - size.to_vec2() * pivot);
+                    let transform = from_pivot.then(&mirror(flips, square)).shifted(square * pivot);
                     let frame = TileFrame { cell, size, transform, end_millis: 0 };
                     let style = draft.add_style(TileStyle::new(vec![frame], opacity, [false; 2]))?;
                     styles.insert(key, style);
@@ -339,13 +439,6 @@ impl LdtkReader<'_> {
             let [x, y] = tile.position.map(|side| i64::from(side.0));
             tiles.push(MapTile { position: checked_position(x, y)?, style });
         }
-        let look = LayerLook {
-            offset: vector(layer.offset_x, layer.offset_y),
-            parallax: Vec2::ONE - vector(definition.parallax_factor_x, definition.parallax_factor_y),
-            opacity: opacity(layer.opacity),
-            ..LayerLook::default()
-        };
-        draft.add_layer(look, tiles);
-        Ok(())
+        Ok(tiles)
     }
 }

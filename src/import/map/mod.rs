@@ -2,6 +2,7 @@
 
 mod builder;
 mod ldtk;
+mod picture;
 mod tiled;
 
 use std::io;
@@ -25,6 +26,14 @@ pub(super) fn read_tiled(request: &ReadRequest) -> Reading {
         // Translation memories are `.tmx` too.
         let is_translation = request.text().is_ok_and(|text| text.body.contains("<tmx"));
         if is_translation { Refusal::unrelated(error) } else { refusal(error) }
+    })
+}
+
+pub(super) fn read_world(request: &ReadRequest) -> Reading {
+    tiled::read_world(request).map_err(|error| {
+        // Robot simulators and games have `.world` files too.
+        let is_ours = |text: Text| ["\"maps\"", "\"patterns\""].iter().any(|key| text.body.contains(key));
+        if request.text().is_ok_and(is_ours) { refusal(error) } else { Refusal::unrelated(error) }
     })
 }
 

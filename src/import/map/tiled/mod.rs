@@ -4,6 +4,7 @@ mod data;
 mod grid;
 mod schema;
 mod tileset;
+mod world;
 mod xml;
 
 use std::{
@@ -15,6 +16,7 @@ use std::{
 use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 
+pub(super) use self::world::read as read_world;
 use self::{
     grid::MapGrid,
     schema::{TiledLayer, TiledMap, TiledObject, TiledTemplate, TiledTileset},
@@ -26,60 +28,63 @@ use super::{
     opacity, parse_json, vector,
 };
 use crate::{
-    base::{Affine, Files, InFile, Rect, Result, Rgba, Text, Vec2, limits},
+    base::{Area, Files, InFile, Rect, Result, Rgba, Text, Vec2, limits},
     import::{ReadRequest, json::syntax::JsonNumber, layers::LayerTree, text, tree::Element, xml_tree},
     sheet::{
         Layer, Sheet,
-        map::{LayerLook, MapTile, TileFrame, TileStyle},
+        map::{LayerLook, MapTile, TileStyle},
     },
 };
 
 /// An infinite map's picture takes in whole blocks of this many squares a side.
 const BLOCK: i32 = 16;
 
+/// A map's file, parsed.
+struct MapFile {
+    path: PathBuf,
+    keys: TiledMap,
+    /// Where a world puts it, and the name of the group that its layers then form.
+    in_world: Option<(Vec2, String)>,
+}
+
+impl MapFile {
+    /// Reads a map that another file names.
+    fn named(path: &Path, in_world: Option<(Vec2, String)>, art: &mut MapArt) -> Result<Self> {
+        let text = text::read_nonempty(path, art.files)?;
+        art.totals.add_file(&text.body)?;
+        Ok(Self { path: path.into(), keys: parse_text(&text, xml::map).in_file(path)?, in_world })
+    }
+}
+
 pub(super) fn read(request: &ReadRequest) -> Result<Sheet> {
-    let mut map: TiledMap = parse_text(&request.text()?, xml::map)?;
-    let mut reader = TiledReader::new(request, &mut map)?;
-    let mut flat = Vec::new();
+    let map = MapFile { path: request.path.into(), keys: parse_text(&request.text()?, xml::map)?, in_world: None };
+    let mut art = MapArt::new(request.files);
+    let (draft, layers) = level(vec![map], request, &mut art)?;
+    Ok(art.into_sheet(vec![draft], layers))
+}
+
+/// The visible layers of a map that another uses as an image.
+pub(super) fn read_as_image(path: &Path, art: &mut MapArt) -> Result<LevelDraft> {
+    let map = MapFile::named(path, None, art)?;
+    let (draft, _) = level(vec![map], &ReadRequest::whole_file(path, art.files), art)?;
+    Ok(draft)
+}
+
+/// One level that shows all of `maps`, each in front of the last, and which of their layers it draws.
+fn level(mut maps: Vec<MapFile>, request: &ReadRequest, art: &mut MapArt) -> Result<(LevelDraft, Vec<Layer>)> {
+    let tilesets: Vec<_> = maps.iter_mut().map(|map| std::mem::take(&mut map.keys.tilesets)).collect();
     let mut tree = LayerTree::default();
-    flatten(&map.layers, None, &mut flat, &mut tree)?;
+    let layers: Vec<_> = maps.iter().map(|map| flat_layers(map, &mut tree)).collect::<Result<_>>()?;
     let chosen = tree.choose(request.layers, request.hide_layers)?;
 
-    // Hidden layers count toward an infinite map's box too, so that sprites which draw different layers line up.
-    let is_infinite = map.infinite.0;
-    let is_decoded = |choice: &Layer| choice.visible || is_infinite;
-    let decoded = flat.iter().zip(&chosen).filter(|(_, choice)| is_decoded(choice));
-    let square_count = decoded.map(|(layer, _)| layer.keys.square_count()).fold(0, u64::saturating_add);
-    limits::MAP_TILES.check(square_count)?;
-    if !is_infinite {
-        limits::IMAGE_SIDE.check(map.width.0.max(map.height.0).into())?;
-        reader.set_box(Rect::new(0, 0, map.width.0, map.height.0), &flat)?;
+    let mut draft = LevelDraft::named(Sheet::DEFAULT_SEQUENCE);
+    draft.background = maps.first().and_then(|map| map.keys.backgroundcolor).map(|color| color.0);
+    let mut tileset_files = HashMap::new();
+    for ((map, tilesets), layers) in maps.iter().zip(tilesets).zip(layers) {
+        let reader = TiledReader::new(map, tilesets, art, &mut draft, &mut tileset_files);
+        reader.and_then(|mut reader| reader.add_layers(&layers, &chosen)).in_file(&map.path)?;
     }
-
-    let mut occupied = Rect::EMPTY;
-    for (layer, choice) in flat.iter().zip(&chosen) {
-        if !layer.keys.image.is_empty() {
-            reader.art.locate(request.path, &layer.keys.image)?;
-        }
-        if !is_decoded(choice) {
-            continue;
-        }
-        let squares = data::squares(layer.keys).map_err(|why| format!("layer `{}`: {why}", choice.name))?;
-        if is_infinite {
-            occupied = occupied.union(blocks_around(&squares));
-        }
-        if choice.visible {
-            reader.add_layer(layer, &choice.name, squares)?;
-        }
-    }
-    if is_infinite {
-        reader.set_box(if occupied.is_empty() { Rect::new(0, 0, 1, 1) } else { occupied }, &flat)?;
-    }
-
-    let TiledReader { art, mut draft, .. } = reader;
-    draft.background = map.backgroundcolor.map(|color| color.0);
-    draft.parallax_origin = vector(map.parallaxoriginx, map.parallaxoriginy);
-    Ok(art.into_sheet(vec![draft], chosen))
+    Ok((draft, chosen))
 }
 
 /// How a tileset is cut and how its tiles play, without what is only for the game or the editor.
@@ -111,17 +116,34 @@ fn parse_text<T: DeserializeOwned>(text: &Text, from_xml: fn(&Element) -> Result
 struct FlatLayer<'a> {
     keys: &'a TiledLayer,
     look: LayerLook,
+    /// Its place in the tree of layers.
+    number: usize,
 }
 
-/// Adds layers to both `flat` and `tree`, each group before its children. `group` is the number of the one they are in.
+/// A map's layers, each group before its children. They are added to `tree` too.
+fn flat_layers<'a>(map: &'a MapFile, tree: &mut LayerTree) -> Result<Vec<FlatLayer<'a>>> {
+    let mut look = LayerLook::default();
+    let mut group = None;
+    if let Some((position, name)) = &map.in_world {
+        look.offset = *position;
+        group = Some(tree.nodes.len());
+        tree.add(name, None)?;
+    }
+    look.parallax_origin = look.offset + vector(map.keys.parallaxoriginx, map.keys.parallaxoriginy);
+    let mut flat = Vec::new();
+    flatten(&map.keys.layers, group, look, &mut flat, tree)?;
+    Ok(flat)
+}
+
+/// Adds layers to both `flat` and `tree`. `group` is the number of the one that they are in, and `outer` is its look.
 fn flatten<'a>(
     layers: &'a [TiledLayer],
     group: Option<usize>,
+    outer: LayerLook,
     flat: &mut Vec<FlatLayer<'a>>,
     tree: &mut LayerTree,
 ) -> Result<()> {
     for keys in layers {
-        let outer = group.map_or_else(LayerLook::default, |group| flat[group].look);
         let old_offset = if keys.kind == "imagelayer" { [keys.x, keys.y] } else { Default::default() };
         let offset = vector(keys.offsetx.unwrap_or(old_offset[0]), keys.offsety.unwrap_or(old_offset[1]));
         let parallax = vector(keys.parallaxx.unwrap_or(JsonNumber(1.0)), keys.parallaxy.unwrap_or(JsonNumber(1.0)));
@@ -130,10 +152,12 @@ fn flatten<'a>(
             parallax: (outer.parallax * parallax).map(bounded),
             opacity: outer.opacity * opacity(keys.opacity),
             tint: outer.tint.times(keys.tintcolor.map_or(Rgba::WHITE, |tint| tint.0)),
+            ..outer
         };
+        let number = tree.nodes.len();
         tree.add(&keys.name, group)?.visible = keys.visible.is_none_or(|visible| visible.0);
-        flat.push(FlatLayer { keys, look });
-        flatten(&keys.layers, Some(flat.len() - 1), flat, tree)?;
+        flat.push(FlatLayer { keys, look, number });
+        flatten(&keys.layers, Some(number), look, flat, tree)?;
     }
     Ok(())
 }
@@ -184,36 +208,43 @@ struct ObjectTemplate {
 }
 
 /// Turns one map's layers into tiles.
-struct TiledReader<'a> {
-    path: &'a Path,
+struct TiledReader<'a, 'files> {
+    map: &'a MapFile,
     grid: MapGrid,
-    art: MapArt<'a>,
-    draft: LevelDraft,
+    art: &'a mut MapArt<'files>,
+    draft: &'a mut LevelDraft,
     /// Each with the id of its first tile, in rising order.
     tilesets: Vec<(u32, TilesetSource)>,
-    tileset_files: HashMap<PathBuf, Rc<Tileset>>,
+    /// The maps of a world share these.
+    tileset_files: &'a mut HashMap<PathBuf, Rc<Tileset>>,
     /// By the path that the map gives.
     templates: HashMap<String, Rc<ObjectTemplate>>,
     /// The style for each id that a square has had, with its flags; `None` if there is nothing to draw.
     square_styles: FxHashMap<u32, Option<u32>>,
 }
 
-impl<'a> TiledReader<'a> {
-    /// Takes the tilesets out of `map`, and reads those that are in other files.
-    fn new(request: &ReadRequest<'a>, map: &mut TiledMap) -> Result<Self> {
+impl<'a, 'files> TiledReader<'a, 'files> {
+    /// Reads those of the map's `tilesets` that are in other files.
+    fn new(
+        map: &'a MapFile,
+        tilesets: Vec<TiledTileset>,
+        art: &'a mut MapArt<'files>,
+        draft: &'a mut LevelDraft,
+        tileset_files: &'a mut HashMap<PathBuf, Rc<Tileset>>,
+    ) -> Result<Self> {
         let mut reader = Self {
-            path: request.path,
-            grid: MapGrid::new(map)?,
-            art: MapArt::new(request.files),
-            draft: LevelDraft::named(Sheet::DEFAULT_SEQUENCE),
+            map,
+            grid: MapGrid::new(&map.keys)?,
+            art,
+            draft,
             tilesets: Vec::new(),
-            tileset_files: HashMap::new(),
+            tileset_files,
             templates: HashMap::new(),
             square_styles: FxHashMap::default(),
         };
-        for keys in std::mem::take(&mut map.tilesets) {
+        for keys in tilesets {
             let first_id = keys.firstgid.0;
-            let source = TilesetSource::new(keys, request.path, &reader.art)?;
+            let source = TilesetSource::new(keys, &map.path, reader.art)?;
             // One that cannot be read is reported if a tile needs it. Tiled's own, for automapping, is in no file.
             let _ = reader.tileset(source.clone());
             reader.tilesets.push((first_id, source));
@@ -222,13 +253,54 @@ impl<'a> TiledReader<'a> {
         Ok(reader)
     }
 
-    /// Makes the map's box hold these `squares`, wherever its layers move them.
-    fn set_box(&mut self, squares: Rect, layers: &[FlatLayer]) -> Result<()> {
-        let (before, after) = offset_margins(layers);
-        let bounds = self.grid.bounds(squares);
-        self.draft.resize(before + bounds.size() + after)?;
-        self.draft.origin = before - bounds.low;
+    /// Adds those of `layers` that are `chosen`, and makes room for the map in the level.
+    fn add_layers(&mut self, layers: &[FlatLayer], chosen: &[Layer]) -> Result<()> {
+        let MapFile { path, keys: map, .. } = self.map;
+        // Hidden layers count toward an infinite map's box too, so that sprites which draw different layers line up.
+        let is_infinite = map.infinite.0;
+        let is_decoded = |layer: &FlatLayer| chosen[layer.number].visible || is_infinite;
+        for layer in layers.iter().filter(|layer| is_decoded(layer)) {
+            self.art.totals.add_squares(layer.keys.square_count())?;
+        }
+        if !is_infinite {
+            limits::IMAGE_SIDE.check(map.width.0.max(map.height.0).into())?;
+            self.make_room(Rect::new(0, 0, map.width.0, map.height.0), layers)?;
+        }
+
+        let mut occupied = Rect::EMPTY;
+        for layer in layers {
+            if !layer.keys.image.is_empty() {
+                self.art.locate(path, &layer.keys.image)?;
+            }
+            if !is_decoded(layer) {
+                continue;
+            }
+            let choice = &chosen[layer.number];
+            let squares = data::squares(layer.keys).map_err(|why| format!("layer `{}`: {why}", choice.name))?;
+            if is_infinite {
+                occupied = occupied.union(blocks_around(&squares));
+            }
+            if choice.visible {
+                self.add_layer(layer, &choice.name, squares)?;
+            }
+        }
+        if is_infinite {
+            self.make_room(if occupied.is_empty() { Rect::new(0, 0, 1, 1) } else { occupied }, layers)?;
+        }
         Ok(())
+    }
+
+    /// Makes the level's box hold these `squares`. A map by itself also has room for where its layers move them.
+    fn make_room(&mut self, squares: Rect, layers: &[FlatLayer]) -> Result<()> {
+        let bounds = self.grid.bounds(squares);
+        let room = match self.map.in_world {
+            Some((position, _)) => Area::new(bounds.low + position, bounds.size()),
+            None => {
+                let (before, after) = offset_margins(layers);
+                Area { low: bounds.low - before, high: bounds.high + after }
+            }
+        };
+        Ok(self.draft.make_room(room)?)
     }
 
     fn add_layer(&mut self, layer: &FlatLayer, path: &str, squares: Vec<MapTile>) -> Result<()> {
@@ -296,9 +368,8 @@ impl<'a> TiledReader<'a> {
 
     fn add_image(&mut self, layer: &FlatLayer) -> Result<()> {
         let keys = layer.keys;
-        let image = self.art.image(self.path, &keys.image, keys.transparentcolor.map(|key| key.0))?;
-        let (cell, size) = self.art.tile(image, self.art.size_of(image).rect(), false)?;
-        let frame = TileFrame { cell, size, transform: Affine::scale_and_shift(Vec2::ONE, Vec2::ZERO), end_millis: 0 };
+        let image = self.art.image(&self.map.path, &keys.image, keys.transparentcolor.map(|key| key.0))?;
+        let frame = self.art.whole_image(image)?;
         Ok(self.draft.add_picture(layer.look, frame, [keys.repeatx.0, keys.repeaty.0])?)
     }
 
@@ -342,7 +413,7 @@ impl<'a> TiledReader<'a> {
             self.art.omit("Tiled's own automapping tiles are not drawn".into());
             return Ok(None);
         }
-        let frames = self.tileset(source)?.frames(id.number() - first_id, id, usage, &self.grid, &mut self.art)?;
+        let frames = self.tileset(source)?.frames(id.number() - first_id, id, usage, &self.grid, self.art)?;
         if frames.is_empty() {
             return Ok(None);
         }
@@ -362,7 +433,7 @@ impl<'a> TiledReader<'a> {
         };
         if !self.tileset_files.contains_key(&path) {
             let keys = parse(&path, self.art.files, xml::tileset)?;
-            let tileset = Tileset::new(keys, path.clone(), &self.art).in_file(&path)?;
+            let tileset = Tileset::new(keys, path.clone(), self.art).in_file(&path)?;
             self.tileset_files.insert(path.clone(), Rc::new(tileset));
         }
         Ok(self.tileset_files[&path].clone())
@@ -370,10 +441,10 @@ impl<'a> TiledReader<'a> {
 
     fn template(&mut self, written: &str) -> Result<Rc<ObjectTemplate>> {
         if !self.templates.contains_key(written) {
-            let path = self.art.locate(self.path, written)?;
+            let path = self.art.locate(&self.map.path, written)?;
             let TiledTemplate { tileset, object } = parse(&path, self.art.files, xml::template)?;
             let tileset = match tileset {
-                Some(keys) => Some((keys.firstgid.0, TilesetSource::new(keys, &path, &self.art)?)),
+                Some(keys) => Some((keys.firstgid.0, TilesetSource::new(keys, &path, self.art)?)),
                 None => None,
             };
             self.templates.insert(written.into(), Rc::new(ObjectTemplate { object, tileset }));
