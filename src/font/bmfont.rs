@@ -2,9 +2,9 @@
 
 use std::{collections::HashMap, path::Path};
 
-use super::{BitmapFont, BitmapGlyph, BitmapMetrics};
+use super::{BitmapFont, BitmapGlyph, BitmapMetrics, distance_field::DistanceField};
 use crate::{
-    base::{Diagnostic, Files, Rect, Result, Text, limits},
+    base::{Diagnostic, Files, Rect, Result, Text, Vec2, limits},
     import::{
         bytes::{Bytes, damaged},
         page::{PageRequest, Pages},
@@ -20,6 +20,8 @@ const BINARY_VERSION: u8 = 3;
 const WEB_FONT_SIGNATURE: &[u8] = b"wOF";
 /// No length in a font is beyond what the binary form can hold.
 const LONGEST: f64 = u16::MAX as f64;
+/// What `alphaChnl` says if the channel holds both a glyph and its outline. Packed channels all follow `alphaChnl`.
+const GLYPH_AND_OUTLINE: u8 = 2;
 
 /// What a file says.
 #[derive(Default)]
@@ -27,27 +29,9 @@ struct FontFile {
     metrics: BitmapMetrics,
     /// The id and the path of each page.
     pages: Vec<(u32, String)>,
-    characters: RecordCount,
-    kernings: RecordCount,
-}
-
-/// How many records of one kind a text or XML file says that it has, and how many it does have.
-#[derive(Default)]
-struct RecordCount {
-    declared: u32,
-    found: u32,
-}
-
-impl RecordCount {
-    /// Some generators count one too many. More records than were declared do no harm.
-    fn check(&self, kind: &str) -> Result<()> {
-        let Self { declared, found } = *self;
-        if declared <= found + 1 {
-            return Ok(());
-        }
-        let problem = Diagnostic::new(format!("this font is cut short: it has {found} of its {declared} {kind}"));
-        Err(problem.with_hint("export it again, or correct its `count` if they were removed on purpose").into())
-    }
+    /// How many characters a text or XML file says that it has. Hiero's count of kerning pairs is often far too high.
+    declared_characters: u32,
+    found_characters: u32,
 }
 
 pub(crate) fn read(path: &Path, files: &Files) -> Result<BitmapFont> {
@@ -66,8 +50,7 @@ pub(crate) fn read(path: &Path, files: &Files) -> Result<BitmapFont> {
             font.read_lines(&text)?;
         }
     }
-    font.characters.check("characters")?;
-    font.kernings.check("kerning pairs")?;
+    font.check_count()?;
     if font.metrics.glyphs.is_empty() || font.metrics.line_height == 0 {
         return Err(Diagnostic::new("this is not a font").with_hint("expected a BMFont, TTF or OTF file").into());
     }
@@ -85,6 +68,16 @@ pub(crate) fn read(path: &Path, files: &Files) -> Result<BitmapFont> {
 }
 
 impl FontFile {
+    /// Some generators count one character too many. More than were declared do no harm.
+    fn check_count(&self) -> Result<()> {
+        let Self { declared_characters: declared, found_characters: found, .. } = *self;
+        if declared <= found + 1 {
+            return Ok(());
+        }
+        let problem = Diagnostic::new(format!("this font is cut short: it has {found} of its {declared} characters"));
+        Err(problem.with_hint("export it again, or correct its `count` if they were removed on purpose").into())
+    }
+
     fn read_element(&mut self, element: &Element) -> Result<()> {
         self.read_record(element.name, &|key| element.attribute(key), &element.place)?;
         for child in &element.children {
@@ -116,35 +109,51 @@ impl FontFile {
             Some(written) => place.numbers(key, written).map(|[number]| number),
             None => Ok(0.0),
         };
-        let length = |key: &str| number(key).map(|number| number.clamp(-LONGEST, LONGEST).round() as i32);
+        let exact = |key: &str| number(key).map(|number| number.clamp(-LONGEST, LONGEST));
+        let length = |key: &str| exact(key).map(|number| number.round() as i32);
         // -1 becomes the highest id.
         let id = |key: &str| number(key).map(|number| number as i64 as u32);
         match kind {
-            "info" => self.metrics.size = length("size")?.unsigned_abs(),
+            "info" => {
+                self.metrics.size = length("size")?.unsigned_abs();
+                self.metrics.has_outline = value("outline").and_then(text::number).is_some_and(|width| width > 0.0);
+            }
             "common" => {
                 self.metrics.line_height = length("lineHeight")?.unsigned_abs();
                 self.metrics.is_packed = value("packed").and_then(text::flag) == Some(true);
+                self.metrics.shares_channel =
+                    value("alphaChnl").and_then(text::number) == Some(GLYPH_AND_OUTLINE.into());
+            }
+            "distanceField" => {
+                let is_multi_channel = match value("fieldType").unwrap_or_default() {
+                    "none" | "hardmask" | "softmask" => return Ok(()),
+                    "sdf" | "psdf" => false,
+                    "msdf" | "mtsdf" => true,
+                    other => {
+                        let problem = place.problem(format!("`{other}` is not a kind of distance field"));
+                        return Err(problem.with_hint("expected sdf, psdf, msdf or mtsdf").into());
+                    }
+                };
+                self.metrics.distance_field = Some(DistanceField { is_multi_channel, range: exact("distanceRange")? });
             }
             "page" => self.pages.push((id("id")?, value("file").unwrap_or_default().into())),
-            // A count of -1 becomes 0. Hiero writes that for no kerning.
-            "chars" => self.characters.declared = number("count")? as u32,
-            "kernings" => self.kernings.declared = number("count")? as u32,
+            // A count of -1 becomes 0.
+            "chars" => self.declared_characters = number("count")? as u32,
             "char" => {
-                self.characters.found += 1;
+                self.found_characters += 1;
                 let width = length("width")?.unsigned_abs();
                 let height = length("height")?.unsigned_abs();
                 let glyph = BitmapGlyph {
                     page: id("page")?,
                     rect: Rect::new(length("x")?, length("y")?, width, height),
                     channels: id("chnl")?,
-                    corner: [length("xoffset")?, length("yoffset")?],
-                    advance: length("xadvance")?,
+                    corner: Vec2::new(exact("xoffset")?, exact("yoffset")?),
+                    advance: exact("xadvance")?,
                 };
                 self.metrics.glyphs.insert(id("id")?, glyph);
             }
             "kerning" => {
-                self.kernings.found += 1;
-                self.metrics.kerning.insert([id("first")?, id("second")?], length("amount")?);
+                self.metrics.kerning.insert([id("first")?, id("second")?], exact("amount")?);
             }
             _ => {}
         }
@@ -173,13 +182,19 @@ impl FontFile {
         const CHARACTERS: u8 = 4;
         const KERNING: u8 = 5;
         match kind {
-            INFO => self.metrics.size = block.i16()?.unsigned_abs().into(),
+            INFO => {
+                /// After the size come flags, the character set, the stretch, supersampling, padding and spacing.
+                const BYTES_BEFORE_OUTLINE: usize = 11;
+                self.metrics.size = block.i16()?.unsigned_abs().into();
+                self.metrics.has_outline = block.rest().get(BYTES_BEFORE_OUTLINE).is_some_and(|&width| width > 0);
+            }
             COMMON => {
                 self.metrics.line_height = block.u16()?.into();
                 // The baseline, the pages' width and height, and their number.
                 block.skip(4 * size_of::<u16>())?;
                 // This byte has one flag, and writers differ on which end its bits count from.
                 self.metrics.is_packed = block.u8()? != 0;
+                self.metrics.shares_channel = block.rest().first() == Some(&GLYPH_AND_OUTLINE);
             }
             PAGES => {
                 self.pages.clear();
@@ -197,7 +212,7 @@ impl FontFile {
                     let width = block.u16()?.into();
                     let height = block.u16()?.into();
                     let rect = Rect::new(left, top, width, height);
-                    let corner = [block.i16()?.into(), block.i16()?.into()];
+                    let corner = Vec2::new(block.i16()?.into(), block.i16()?.into());
                     let advance = block.i16()?.into();
                     let page = block.u8()?.into();
                     let channels = block.u8()?.into();

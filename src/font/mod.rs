@@ -5,6 +5,9 @@ mod bmfont;
 mod built_in;
 #[cfg(feature = "built-in-font")]
 mod built_in_glyphs;
+mod distance_field;
+#[cfg(feature = "outline-fonts")]
+mod monochrome;
 #[cfg(feature = "outline-fonts")]
 mod outline;
 
@@ -13,12 +16,16 @@ use std::path::Path;
 pub(super) use self::bitmap::{BitmapFont, BitmapGlyph, BitmapMetrics};
 pub(crate) use self::built_in::BuiltInFont;
 use crate::{
-    base::{Files, InFile, Pixmap, Rect, Result, Vec2},
+    base::{Files, InFile, Pixmap, Rect, Result, Rgba, Vec2},
     sheet::blend::LayerBlend,
 };
 
 /// How TrueType and OpenType files begin, and collections of them.
 const OUTLINE_SIGNATURES: [&[u8]; 4] = [b"\0\x01\0\0", b"true", b"OTTO", b"ttcf"];
+/// Placing smooth glyphs to a quarter of a pixel keeps their spacing even.
+const SUBPIXEL_STEPS: u32 = 4;
+/// A font that has no space gets one as wide as this letter, as in libGDX.
+const AS_WIDE_AS_A_SPACE: char = 'l';
 
 /// A font at one size. Lengths are in pixels, from the pen at the top of a line.
 pub(crate) trait Font: Send + Sync {
@@ -102,6 +109,11 @@ impl Glyph {
             LayerBlend::Normal.draw(canvas, &self.pixels.cropped(shown.shifted(-ink.left, -ink.top)), shown, 255);
         }
     }
+}
+
+/// A pixel of a glyph that has no colours of its own.
+fn white(coverage: u8) -> Rgba {
+    Rgba { a: coverage, ..Rgba::WHITE }.normalized()
 }
 
 /// Opens a font of any kind, going by its contents.

@@ -8,17 +8,18 @@ use harfrust::{Buffer, Direction, ShapeOptions, ShaperFont};
 use skrifa::{DrawMemory, GlyphId, PathSink, ScalerFont};
 use zeno::{Command, Mask, PathBuilder};
 
-use super::{Font, Glyph, ShapedGlyph};
-use crate::base::{Area, Error, Pixmap, Result, Rgba, Vec2, limits};
+use super::{AS_WIDE_AS_A_SPACE, Font, Glyph, SUBPIXEL_STEPS, ShapedGlyph, monochrome, white};
+use crate::base::{Area, Error, Pixmap, Result, Vec2, limits};
 
 /// In pixels to the em.
 const DEFAULT_SIZE: f64 = 16.0;
-/// Placing smooth glyphs to a quarter of a pixel keeps their spacing even.
-const SUBPIXEL_STEPS: u32 = 4;
 /// Characters that have a curve or a slope in any font but a pixel font.
 const ROUND_CHARACTERS: &str = "OSoes08";
 /// A line of a pixel font is level or upright to within this slope, since some are drawn a little off the grid.
 const MOST_SLOPE: f32 = 0.1;
+
+/// The id of the space of a font that has none. No font has a glyph with this id, so nothing is drawn.
+const SUPPLIED_SPACE: u32 = u32::MAX;
 
 /// A font file at one size.
 pub(super) struct OutlineFont {
@@ -93,6 +94,12 @@ impl OutlineFont {
                 });
             }
         }
+        if self.glyph_of(' ').is_none() {
+            for glyph in glyphs.iter_mut().filter(|glyph| characters[glyph.character] == ' ') {
+                glyph.id = SUPPLIED_SPACE;
+                glyph.advance = self.shape(&[AS_WIDE_AS_A_SPACE])?.iter().map(|letter| letter.advance).sum();
+            }
+        }
         Ok(glyphs)
     }
 
@@ -104,7 +111,7 @@ impl OutlineFont {
 
 impl Font for OutlineFont {
     fn has(&self, character: char) -> bool {
-        self.glyph_of(character).is_some()
+        character == ' ' || self.glyph_of(character).is_some()
     }
 
     fn line_height(&self) -> u32 {
@@ -131,21 +138,22 @@ impl Font for OutlineFont {
         let high = (bounds.high + shift).map(f64::ceil);
         limits::SIDE.check(low.length() as u64)?;
         let size = limits::picture((high.x - low.x) as u64, (high.y - low.y) as u64)?;
+        if size.area() == 0 {
+            return Ok(Glyph::default());
+        }
 
-        let mut coverage = vec![0; size.area()];
-        let to_mask = zeno::Transform::translation((shift.x - low.x) as f32, -low.y as f32);
-        Mask::new(&path.commands)
-            .transform(Some(to_mask))
-            .size(size.width, size.height)
-            .render_into(&mut coverage, None);
-        let pixels = Pixmap::from_fn(size, |x, y| {
-            let alpha = match coverage[y as usize * size.width as usize + x as usize] {
-                smooth if !self.is_pixel_font => smooth,
-                0..128 => 0,
-                _ => 255,
-            };
-            Rgba { a: alpha, ..Rgba::WHITE }.normalized()
-        });
+        let coverage = if self.is_pixel_font {
+            monochrome::fill(&path.commands, low, size)
+        } else {
+            let mut coverage = vec![0; size.area()];
+            let to_mask = zeno::Transform::translation((shift.x - low.x) as f32, -low.y as f32);
+            Mask::new(&path.commands)
+                .transform(Some(to_mask))
+                .size(size.width, size.height)
+                .render_into(&mut coverage, None);
+            coverage
+        };
+        let pixels = Pixmap::from_fn(size, |x, y| white(coverage[y as usize * size.width as usize + x as usize]));
         Ok(Glyph { pixels, corner: [low.x as i32, low.y as i32 + self.ascent] })
     }
 }

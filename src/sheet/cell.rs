@@ -199,7 +199,8 @@ impl Cell {
         if is_drawn_from_glyphs { 0 } else { 8 * self.size.area() }
     }
 
-    fn reserve(&self) -> Result<()> {
+    /// Counts its pixels toward the limit on decoded art.
+    pub(crate) fn reserve(&self) -> Result<()> {
         self.cost.as_deref().map_or(Ok(()), Cost::reserve)
     }
 

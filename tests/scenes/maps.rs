@@ -46,6 +46,17 @@ fn layers_keep_their_parallax() {
 }
 
 #[test]
+fn each_map_of_a_world_has_its_own_parallax_origin() {
+    let world = r#"{"maps": [{"fileName": "map.tmx"}, {"fileName": "map.tmx", "x": 100}]}"#;
+    let folder = map(4, 1, &row("parallaxx='0.5'", "1,2,3,4")).with("all.world", world);
+    for x in [-2, 98] {
+        let sprites = "sheets.all.file = 'all.world'\nsprites = [{ sheet = 'all' }]";
+        let scene = folder.load(&format!("size = [4, 1]\ncamera.position = [{x}, 0]\n{sprites}")).unwrap();
+        assert_eq!(letters(&draw(&scene, 0)), "..rg");
+    }
+}
+
+#[test]
 fn animated_tiles_play_and_give_the_scene_its_length() {
     let scene = showing(&map(2, 1, &row("", "5,2")), "size = [2, 1]", "").unwrap();
     assert_eq!(scene.frames().unwrap(), 3);

@@ -73,7 +73,8 @@ fn a_bmfont_may_miscount_by_one() {
     }
     assert_refused(loaded(counted_font(6)), &["4 of its 6 characters"]);
     assert_refused(loaded(XML_FORM.replace("<chars>", "<chars count='9'>")), &["2 of its 9 characters"]);
-    assert_refused(loaded(XML_FORM.replace("<kernings>", "<kernings count='3'>")), &["1 of its 3 kerning pairs"]);
+    let from_hiero = counted_font(4).replace("kernings count=1", "kernings count=9");
+    assert_eq!(letters(&draw(&loaded(from_hiero).unwrap(), 0)), "r");
 }
 
 #[test]
@@ -117,6 +118,73 @@ fn a_bitmap_font_is_enlarged_only_by_whole_numbers() {
     let sized = |size: u32| load(TEXT_FORM, "rgb", &format!("size = [4, 2]\nfonts.own.size = {size}"), "text = 'ba'");
     assert_eq!(letters(&draw(&sized(8).unwrap(), 0)), "ggrr ggrr");
     assert_refused(sized(6), &["has size 4", "`scale`"]);
+}
+
+#[test]
+fn a_missing_space_is_as_wide_as_an_l_or_else_the_first_glyph() {
+    let without_space = TEXT_FORM.replace("char id=32 xadvance=1", "");
+    let drawn = |font: &str| letters(&draw(&load(font, "rgb", "size = [5, 1]", "text = 'a b'").unwrap(), 0));
+    assert_eq!(drawn(&without_space), "r.g..");
+    assert_eq!(drawn(&format!("{without_space}char id=108 xadvance=3\n")), "r...g");
+}
+
+/// The pixels of `text` in a font that has these `records`, and whose page is one row.
+fn from_row(records: &str, row: &[[u8; 4]], font_size: u32, width: u32, text: &str) -> Pixmap {
+    let mut page = std::io::Cursor::new(Vec::new());
+    let image = image::RgbaImage::from_raw(row.len() as u32, 1, row.concat()).unwrap();
+    image.write_to(&mut page, image::ImageFormat::Png).unwrap();
+    let font = format!("{records}\npage id=0 file=\"page.png\"\n");
+    let folder = Folder::new().with("own.fnt", font).with("page.png", page.into_inner());
+    let fonts = format!("fonts.own = {{ file = 'own.fnt', size = {font_size} }}");
+    let toml = format!("size = [{width}, 1]\n{fonts}\nsprites = [{{ font = 'own', text = '{text}' }}]");
+    draw(&folder.load(&toml).unwrap(), 0)
+}
+
+#[test]
+fn packed_glyphs_come_from_their_own_channels_whatever_the_alpha() {
+    let glyph = |(id, channel)| format!("char id={id} width=3 height=1 xadvance=3 chnl={channel}\n");
+    let glyphs = [(97, 1), (98, 2), (99, 4), (100, 8)].map(glyph).concat();
+    let drawn = |outline: u32, row: &[[u8; 4]]| {
+        let records = format!("info outline={outline}\ncommon lineHeight=1 packed=1 alphaChnl=2\n{glyphs}");
+        from_row(&records, row, 1, 12, "abcd")
+    };
+    assert_eq!(letters(&drawn(0, &[[255, 0, 0, 0], [0, 255, 0, 255], [0, 0, 255, 0]])), "..w.w.w...w.");
+    let outlined = drawn(1, &[[0, 0, 64, 0], [0, 0, 128, 0], [0, 0, 255, 0]]);
+    assert_eq!(outlined.bytes()[..12], [[0, 0, 0, 128], [1, 1, 1, 255], [255; 4]].concat());
+}
+
+#[test]
+fn a_distance_field_is_cut_at_its_middle_level_at_any_size() {
+    let drawn = |kind: &str, pixel: fn(u8) -> [u8; 4], size: u32| {
+        let records = format!(
+            "info size=2\ncommon lineHeight=1\ndistanceField fieldType={kind} distanceRange=8
+            char id=97 width=4 height=1 xadvance=4"
+        );
+        letters(&from_row(&records, &[111, 144, 144, 111].map(pixel), size, 6, "a"))
+    };
+    assert_eq!(drawn("sdf", |level| [255, 255, 255, level], 2), ".ww...");
+    assert_eq!(drawn("psdf", |level| [level, level, level, 255], 2), ".ww...");
+    assert_eq!(drawn("msdf", |level| [0, 255, level, 255], 2), ".ww...");
+    assert_eq!(drawn("mtsdf", |level| [level, 0, 255, 0], 2), ".ww...");
+
+    let records = "info size=2\ncommon lineHeight=1\ndistanceField fieldType=sdf distanceRange=8
+        char id=97 width=6 height=1 xadvance=6";
+    let enlarged = from_row(records, &[0, 0, 255, 255, 0, 0].map(|level| [level; 4]), 3, 9, "a");
+    assert_eq!(letters(&enlarged), "...www...");
+}
+
+/// The `l` of this font is one pixel wide at size 9, and half a pixel off the grid.
+#[test]
+#[cfg(feature = "outline-fonts")]
+fn a_pixel_font_keeps_stems_that_are_off_the_grid_or_thinner_than_a_pixel() {
+    let folder = Folder::new().with("half.ttf", include_bytes!("half.ttf"));
+    let top_row = |size: u32, text: &str| {
+        let fonts = format!("fonts.f = {{ file = 'half.ttf', size = {size} }}");
+        let scene = folder.load(&format!("size = [20, 8]\n{fonts}\nsprites = [{{ font = 'f', text = '{text}' }}]"));
+        letters(&draw(&scene.unwrap(), 0)).split(' ').find(|row| row.contains('w')).map(String::from)
+    };
+    assert_eq!(top_row(9, "HllH").unwrap(), "w..w..w....w...w..w.");
+    assert_eq!(top_row(5, "ll").unwrap().matches('w').count(), 2);
 }
 
 #[test]
