@@ -440,8 +440,10 @@ fn real_stretched_and_turned_objects_differ_only_at_a_few_edges() {
 #[ignore = "needs SPRITEANIM_CORPUS"]
 fn real_ldtk_levels_equal_their_exports() {
     let without_backdrop = SheetOptions { hide_layers: vec!["_bg".into()], ..SheetOptions::default() };
+    // An export leaves out an IntGrid that has no tileset, which the editor shows.
+    let only_tiles = SheetOptions { layers: vec!["Tiles".into()], ..SheetOptions::default() };
     for (answer, is_bare) in [("Tiles", true), ("_composite", false)] {
-        let actual = real("ldtk/platformer/world-simplified.ldtk", &without_backdrop, is_bare, 0.0);
+        let actual = real("ldtk/platformer/world-simplified.ldtk", &only_tiles, is_bare, 0.0);
         assert_eq!(wrong_pixels(&actual, &format!("ldtk/platformer/expected/{answer}.png")), []);
     }
     // An export leaves the backdrop unscaled, unlike the editor, so only what the tiles cover is compared.

@@ -7,6 +7,9 @@ use crate::{
     sheet::{Art, Cell, TileMap, blend::LayerBlend, cost::Cost, map::MapLayer},
 };
 
+/// A hair short of a pixel's centre, so that a tile halfway between two pixels rounds up, as it does in any map.
+const CENTER: f64 = 0.5 - 1e-6;
+
 /// A cell that shows the map in the file at `path` over its background colour, with each of its `tiles` at rest.
 pub(super) fn of_map(map: TileMap, size: Size, tiles: &[Cell], path: &Path, files: &Files) -> Result<Cell> {
     limits::picture(size.width.into(), size.height.into())?;
@@ -40,7 +43,7 @@ fn draw_tile(canvas: &mut Pixmap, cell: &Cell, transform: &Affine, layer: &MapLa
     let art = cell.art()?;
     let pixels = Pixmap::from_fn(covered.size(), |x, y| {
         let center =
-            Vec2::new(f64::from(covered.left + x as i32), f64::from(covered.top + y as i32)) + Vec2::splat(0.5);
+            Vec2::new(f64::from(covered.left + x as i32), f64::from(covered.top + y as i32)) + Vec2::splat(CENTER);
         let mut texel = to_cell.apply(center).map(f64::floor);
         for axis in (0..2).filter(|&axis| layer.repeats[axis]) {
             texel[axis] = texel[axis].rem_euclid(cell.size.to_vec2()[axis]);
