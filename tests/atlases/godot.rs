@@ -1,5 +1,7 @@
 //! Godot's references, timing and scenes.
 
+mod character;
+mod engine;
 mod player;
 
 use spriteanim::{Files, Sheet, SheetOptions, Time};
@@ -69,7 +71,7 @@ fn a_scene_with_several_sprites_names_sequences_after_their_nodes() {
     }
     let sheet = Folder::new().image("a.png", &gradient(4, 2)).write("a.tscn", scene).open("a.tscn").unwrap();
     assert_eq!(sequences(&sheet), ["Body/idle: 0", "Hat/idle: 1"]);
-    assert_eq!([sheet.cells()[0].pivot, sheet.cells()[1].pivot], [Some([2.0, 1.0]), None]);
+    assert_eq!([sheet.cells()[0].pivot, sheet.cells()[1].pivot], [Some([2.0, 1.0]), Some([0.0; 2])]);
 }
 
 #[test]
@@ -119,13 +121,14 @@ fn a_node_flips_offsets_and_speeds_up_its_frames() {
     assert_eq!(sheet.cells()[0].pivot, Some([-1.0, -2.0]));
 
     assert_eq!(nodes("AnimatedSprite3D", "true", &["offset = Vector2(0, 8)"]).cells()[0].pivot, Some([1.0, 9.0]));
-    assert!(node("modulate = Color(1, 0, 0, 1)").notes()[0].contains("without its `modulate`"));
+    assert_eq!(pictures(&node("modulate = Color(0.2, 0, 0, 0.6)"))[0][(0, 0)].0, [51, 0, 0, 153]);
 }
 
 #[test]
-fn a_second_way_to_show_a_texture_renumbers_no_cell() {
-    let sheet = nodes("AnimatedSprite2D", "true", &["", "flip_h = true", "centered = false"]);
-    assert_eq!(sequences(&sheet), ["N0/a: 0 1", "N1/a: 4 5", "N2/a: 2 3"]);
+fn each_way_to_show_a_texture_has_a_cell() {
+    let sheet = nodes("AnimatedSprite2D", "true", &["", "flip_h = true", "centered = false", ""]);
+    assert_eq!(sequences(&sheet), ["N0/a: 0 1", "N1/a: 2 3", "N2/a: 4 5", "N3/a: 0 1"]);
+    assert_eq!(nodes("AnimatedSprite2D", "true", &["centered = false"]).cells()[0].pivot, None);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Unity's clips and sliced images.
 
 use image::{Rgba, RgbaImage};
-use spriteanim::{Error, Files, Scene, Sheet, SheetOptions};
+use spriteanim::{Animation, Error, Files, Scene, Sheet, SheetOptions, Size, View};
 
 use crate::{Folder, lints, names, pictures, sequences, timed_steps};
 
@@ -129,11 +129,11 @@ fn a_single_sprite_is_its_whole_image_and_only_its_files_are_recorded() {
 fn what_is_not_drawn_is_said() {
     let curves = curve("", &[("0", 5), ("0.5", 404)]) + &curve("Arm", &[("0", 6)]);
     let text =
-        clip(&curves, "1", true) + "  m_FloatCurves:\n  - attribute: m_Color.a\n  m_ScaleCurves:\n  - path: Arm\n";
+        clip(&curves, "1", true) + "  m_FloatCurves:\n  - attribute: m_Size.x\n  m_ScaleCurves:\n  - path: Leg\n";
     let sheet = project().write(CLIP, text).open(CLIP).unwrap();
     assert_eq!(sequences(&sheet), ["run: 0 1", "Arm: 2"]);
     let notes = sheet.notes().join("\n");
-    for said in ["`m_Color`", "`scale`", "several objects", "not in the project"] {
+    for said in ["`m_Size`", "`scale`", "several objects", "not in the project"] {
         assert!(notes.contains(said), "{notes}");
     }
     assert_eq!(lints(&sheet).len(), 1);
@@ -222,4 +222,110 @@ fn a_clip_that_was_cut_short_is_never_taken_in_silence() {
         let sheet = project().write(CLIP, before(key)).open(CLIP).unwrap();
         assert!(sheet.notes()[0].contains("cut short"), "{key}");
     }
+}
+
+/// An entry of a list of curves. Each key is a time, a value, and the slope on both its sides.
+fn keys(keys: &[(&str, &str, &str)], rest: &str) -> String {
+    let key = |(time, value, slope): &(&str, &str, &str)| {
+        format!("{{time: {time}, value: {value}, inSlope: {slope}, outSlope: {slope}}}")
+    };
+    format!("  - {{curve: {{m_Curve: [{}]}}, {rest}}}\n", keys.iter().map(key).collect::<Vec<_>>().join(", "))
+}
+
+/// The clip of `hero_1`, which is 3x4 with its pivot at 1,3, for a quarter of a second with these curves.
+fn with_curves(list: &str, curves: &str) -> Sheet {
+    let text = clip(&curve("", &[("0", 6)]), "0.25", false) + &format!("  {list}:\n{curves}");
+    project().write(CLIP, text).open(CLIP).unwrap()
+}
+
+#[test]
+fn colours_follow_their_tangents_and_flags_hold() {
+    let alphas = |slope| {
+        let sheet =
+            with_curves("m_FloatCurves", &keys(&[("0", "1", slope), ("0.25", "0.2", slope)], "attribute: m_Color.a"));
+        assert_eq!(sheet.notes(), [""; 0]);
+        pictures(&sheet).iter().map(|picture| picture[(0, 0)][3]).collect::<Vec<_>>()
+    };
+    // A step for each sixtieth of a second, and then the last key to rest on.
+    let share = |step: u8| f64::from(step) / 15.0;
+    let expected = |ease: fn(f64) -> f64| {
+        (0..=15).map(|step| (255.0 - 204.0 * ease(share(step))).round() as u8).collect::<Vec<_>>()
+    };
+    assert_eq!(alphas("-3.2"), expected(|share| share));
+    assert_eq!(alphas("0"), expected(|share| share * share * (3.0 - 2.0 * share)));
+    assert_eq!(alphas("Infinity"), [255, 51]);
+
+    let flips = keys(&[("0", "0", "Infinity"), ("0.083333336", "1", "Infinity")], "attribute: m_FlipX");
+    let hides = keys(&[("0", "1", "Infinity"), ("0.16666667", "0", "Infinity")], "attribute: m_Enabled, classID: 212");
+    let collider = keys(&[("0", "0", "Infinity")], "attribute: m_Enabled, classID: 61");
+    let sheet = with_curves("m_FloatCurves", &(flips + &hides + &collider));
+    assert_eq!(timed_steps(&sheet), [(0, (1, 12)), (1, (1, 12)), (2, (1, 12))]);
+    assert_eq!(sheet.cells()[1].pivot, Some([2.0, 3.0]));
+    let corners: Vec<_> = pictures(&sheet).iter().map(|picture| picture[(0, 0)].0).collect();
+    assert_eq!(corners, [[1, 2, 0, 255], [3, 2, 0, 255], [0; 4]]);
+}
+
+#[test]
+fn an_object_moves_turns_and_grows_about_its_pivot_with_y_upward() {
+    const STEP: &str = "{x: Infinity, y: Infinity, z: Infinity, w: Infinity}";
+    let last = |list, from, to| {
+        let sheet = with_curves(list, &keys(&[("0", from, STEP), ("0.1", to, STEP)], "path: ''"));
+        let picture = pictures(&sheet).pop().unwrap();
+        (picture.dimensions(), sheet.cells().last().unwrap().pivot.unwrap(), picture[(0, 0)].0)
+    };
+    let moved = last("m_PositionCurves", "{x: 7, y: 7, z: 0}", "{x: 7.02, y: 7.05, z: 0}");
+    assert_eq!(moved, ((3, 4), [-1.0, 8.0], [1, 2, 0, 255]));
+    // Anticlockwise, so the top right corner comes to the top left.
+    let turned = ((4, 3), [3.0, 2.0], [3, 2, 0, 255]);
+    assert_eq!(last("m_EulerCurves", "{x: 0, y: 0, z: 0}", "{x: 0, y: 0, z: 90}"), turned);
+    let quarter_turn = "{x: 0, y: 0, z: 0.7071068, w: 0.7071068}";
+    assert_eq!(last("m_RotationCurves", "{x: 0, y: 0, z: 0, w: 1}", quarter_turn), turned);
+    let mirrored = last("m_EulerCurves", "{x: 0, y: 0, z: 0}", "{x: 0, y: 180, z: 0}");
+    assert_eq!(mirrored, ((3, 4), [2.0, 3.0], [3, 2, 0, 255]));
+    assert_eq!(
+        last("m_ScaleCurves", "{x: 1, y: 1, z: 1}", "{x: 2, y: 3, z: 1}"),
+        ((6, 12), [2.0, 9.0], [1, 2, 0, 255])
+    );
+}
+
+#[test]
+fn a_key_with_no_sprite_does_not_grow_the_canvas() {
+    let sheet = project().write(CLIP, clip(&curve("", &[("0", 5), ("0.5", 0)]), "1", true)).open(CLIP).unwrap();
+    let shown = Animation::of_sequence(&sheet, &sheet.sequences()[0], &View::default()).unwrap();
+    assert_eq!(shown.size(), Size::new(2, 2));
+}
+
+#[test]
+fn a_clip_plays_at_the_speed_of_the_first_state_that_uses_it() {
+    let motion = |guid: &str| format!("{{fileID: 7400000, guid: {guid},\n    type: 2}}");
+    let state = |speed: &str, motion: &str| {
+        format!("--- !u!1102 &1\nAnimatorState:\n  m_Speed: {speed}\n  m_Motion: {motion}\n")
+    };
+    let open = |documents: &str, overrides: &str| {
+        let folder = project();
+        let header = "%YAML 1.1\n%TAG !u! tag:unity3d.com,2011:\n";
+        folder.write("Assets/a.controller", format!("{header}{documents}").replace('\n', "\r\n"));
+        folder
+            .write("Assets/a.controller.meta", "guid: aa")
+            .write("Assets/b.overrideController", format!("{header}{overrides}"));
+        folder.write(&format!("{CLIP}.meta"), "guid: cc");
+        folder.write(CLIP, clip(&curve("", &[("0", 5), ("0.5", 6)]), "1", true)).open(CLIP).unwrap()
+    };
+    let slow = open(&(state("3", &motion("dd")) + &state("0.2", &motion("cc"))), "");
+    assert_eq!((timed_steps(&slow)[0], slow.notes().len()), ((0, (5, 2)), 0));
+
+    let both = open(&(state("-2", &motion("cc")) + &state("1", &motion("cc"))), "");
+    assert_eq!((timed_steps(&both)[0], sequences(&both)), ((0, (1, 4)), vec!["run: 1 0".into()]));
+    assert!(both.notes()[0].contains("using the first, -2 in `a.controller`"));
+
+    let tree =
+        format!("--- !u!206 &-5\nBlendTree:\n  m_Childs:\n  - {{m_TimeScale: 2.5, m_Motion: {}}}\n", motion("cc"));
+    assert_eq!(timed_steps(&open(&(state("2", "{fileID: -5}") + &tree), ""))[0], (0, (1, 10)));
+
+    let overrides = "--- !u!221 &1\nAnimatorOverrideController:\n  m_Controller: {guid: aa}\n  m_Clips:\n\
+                     \x20 - {m_OriginalClip: {guid: dd}, m_OverrideClip: {guid: cc}}\n";
+    assert_eq!(timed_steps(&open(&state("3", &motion("dd")), overrides))[0], (0, (1, 6)));
+
+    let damaged = open(&state("fast", &motion("cc")), "");
+    assert!(Error::from(damaged.warnings()[0].clone()).to_string().contains("a.controller:5:12"));
 }

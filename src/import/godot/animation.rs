@@ -77,7 +77,9 @@ pub(super) struct Animation {
     pub undrawn: BTreeSet<String>,
     /// The methods that it calls and that only a script has.
     pub script_calls: BTreeSet<String>,
-    /// Every node that it has a track for.
+    /// The paths of the nodes that it has tracks for and that are not in the scene.
+    pub lost_nodes: BTreeSet<String>,
+    /// Every other node that it has a track for.
     pub nodes: Vec<NodeId>,
 }
 
@@ -129,6 +131,7 @@ impl Animation {
             curves: Vec::new(),
             undrawn: BTreeSet::new(),
             script_calls: BTreeSet::new(),
+            lost_nodes: BTreeSet::new(),
             nodes: Vec::new(),
         };
         let mut fields_by_track: BTreeMap<usize, BTreeMap<&str, ValueRef>> = BTreeMap::new();
@@ -139,9 +142,21 @@ impl Animation {
                 fields_by_track.entry(number).or_default().insert(field, resource.holding(value));
             }
         }
-        for track in fields_by_track.into_values().filter_map(|fields| Track::bind(fields, root, tree)) {
-            animation.nodes.push(track.node);
-            animation.add_track(&track, &tree.nodes[track.node], linked)?;
+        for fields in fields_by_track.into_values() {
+            let is_enabled = fields.get("enabled").is_none_or(|enabled| enabled.value.word() != Some("false"));
+            let Some(path) = fields.get("path").and_then(|path| path.value.node_path()).filter(|_| is_enabled) else {
+                continue;
+            };
+            let (node_path, property) = path.split_once(':').unwrap_or((path, ""));
+            let Some(node) = tree.follow(root, node_path) else {
+                animation.lost_nodes.insert(node_path.into());
+                continue;
+            };
+            // The tracks of 3D transforms list their keys as bare numbers.
+            let Some(&table) = fields.get("keys") else { continue };
+            let Variant::Dictionary(columns) = &table.value.variant else { continue };
+            animation.nodes.push(node);
+            animation.add_track(&Track { fields, table, columns, node, property }, &tree.nodes[node], linked)?;
         }
         animation.events.sort_by_key(|event| event.is_call);
         Ok(animation)
@@ -258,16 +273,6 @@ fn clip(name: ValueRef) -> Option<KeyAction> {
 }
 
 impl<'a> Track<'a> {
-    /// `None` if it is disabled, or has no node or no table of keys.
-    fn bind(fields: BTreeMap<&'a str, ValueRef<'a>>, root: NodeId, tree: &SceneTree) -> Option<Self> {
-        let path = fields.get("path")?.value.node_path()?;
-        let (node, property) = path.split_once(':').unwrap_or((path, ""));
-        let table = *fields.get("keys")?;
-        let Variant::Dictionary(columns) = &table.value.variant else { return None };
-        let track = Self { node: tree.follow(root, node)?, property, table, columns, fields };
-        (track.word("enabled") != Some("false")).then_some(track)
-    }
-
     fn word(&self, field: &str) -> Option<&'a str> {
         self.fields.get(field)?.value.word()
     }

@@ -37,6 +37,7 @@ pub(super) struct LeftOut {
     pub without_textures: BTreeSet<String>,
     pub scenery: BTreeSet<NodeId>,
     tracks: BTreeSet<String>,
+    lost_nodes: BTreeSet<String>,
     calls: BTreeSet<String>,
     shaded: BTreeSet<NodeId>,
     faulty: BTreeSet<NodeId>,
@@ -50,13 +51,20 @@ impl LeftOut {
     /// Adds an animation that changes no sprite, and the tracks that it has instead.
     pub fn add_without_sprites(&mut self, listed: &Listed) {
         self.without_sprites.insert(listed.name.clone());
-        self.tracks.extend(listed.animations.iter().flat_map(|animation| &animation.undrawn).cloned());
+        self.add_tracks(listed);
+    }
+
+    fn add_tracks(&mut self, listed: &Listed) {
+        for animation in &listed.animations {
+            self.tracks.extend(animation.undrawn.iter().cloned());
+            self.lost_nodes.extend(animation.lost_nodes.iter().cloned());
+        }
     }
 
     /// Adds what is missing from an animation that is drawn.
     pub fn add(&mut self, scene: &Scene, listed: &Listed, recording: &Recording) {
+        self.add_tracks(listed);
         for animation in &listed.animations {
-            self.tracks.extend(animation.undrawn.iter().cloned());
             self.calls.extend(animation.script_calls.iter().cloned());
             self.tracked.extend(&animation.nodes);
         }
@@ -83,6 +91,7 @@ impl LeftOut {
             note(NoteKind::LeftOut, "only sprites are drawn, and not", listed(self.other_nodes(scene))),
             note(NoteKind::LeftOut, "scripts are not run, so these calls do nothing", quoted(&self.calls)),
             note(NoteKind::LeftOut, "tracks of these properties are not drawn", quoted(&self.tracks)),
+            note(NoteKind::LeftOut, "tracks of nodes that are not in the scene do nothing", quoted(&self.lost_nodes)),
             note(NoteKind::LeftOut, "animations that change no sprite are left out", quoted(&self.without_sprites)),
             note(
                 NoteKind::LeftOut,

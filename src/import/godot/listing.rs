@@ -12,7 +12,7 @@ use super::{
     sprite_frames::{FrameList, SpriteFrames},
     tree::{NodeId, NodeKind},
 };
-use crate::base::Result;
+use crate::base::{Result, limits};
 
 /// An animation of a SpriteFrames or of a player.
 pub(super) struct Listed {
@@ -51,7 +51,7 @@ impl Scene<'_> {
     /// The animations of the SpriteFrames that the file holds, and then of those that its nodes take from others.
     ///
     /// Each is played by the first node that uses it.
-    pub fn list_frames(&mut self, own: &[Rc<SpriteFrames>]) -> Vec<Listed> {
+    pub fn list_frames(&mut self, own: &[Rc<SpriteFrames>]) -> Result<Vec<Listed>> {
         let mut holder_of: HashMap<SectionRef, NodeId> = HashMap::new();
         let mut others = Vec::new();
         let own_resources: HashSet<&SectionRef> = own.iter().map(|frames| &frames.resource).collect();
@@ -64,12 +64,15 @@ impl Scene<'_> {
             }
         }
         let mut listed = Vec::new();
+        let mut name_bytes = 0;
         for (frames, rank) in own.iter().map(|frames| (frames.clone(), Rank::OwnFrames)).chain(others) {
             let holder = holder_of.get(&frames.resource).copied().unwrap_or_else(|| self.add_sprite_for(&frames));
             let node_name = &self.tree.nodes[holder].name;
             let has_prefix = rank == Rank::OwnFrames && own.len() > 1 && !node_name.is_empty();
             for list in &frames.lists {
                 let name = if has_prefix { format!("{node_name}/{}", list.name) } else { list.name.clone() };
+                name_bytes += name.len() as u64;
+                limits::TEXT.check(name_bytes)?;
                 let source = Source::Frames(list.clone());
                 listed.push(Listed {
                     name,
@@ -82,7 +85,7 @@ impl Scene<'_> {
                 });
             }
         }
-        listed
+        Ok(listed)
     }
 
     /// The players whose animations are the scene's own.
@@ -144,7 +147,8 @@ impl Scene<'_> {
     }
 
     /// Sorts animations by rank. Where a name could mean another of the same or a higher rank, its node's comes first.
-    pub fn name_sequences(&self, listed: &mut [Listed]) {
+    pub fn name_sequences(&self, listed: &mut [Listed]) -> Result<()> {
+        let mut name_bytes = 0;
         listed.sort_by_key(|each| each.rank);
         let mut uses_of: HashMap<String, usize> = HashMap::new();
         let mut holders_named: HashMap<&str, HashSet<NodeId>> = HashMap::new();
@@ -160,7 +164,10 @@ impl Scene<'_> {
                     holder.parent.filter(|&parent| parent != 0 && holders_named[holder.name.as_str()].len() > 1);
                 each.name =
                     format!("{}/{}", parent.map_or(holder.name.clone(), |parent| self.tree.path(parent)), each.name);
+                name_bytes += each.name.len() as u64;
+                limits::TEXT.check(name_bytes)?;
             }
         }
+        Ok(())
     }
 }

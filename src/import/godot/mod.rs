@@ -68,12 +68,12 @@ pub(super) fn read(request: &ReadRequest) -> Reading {
         SceneTree::default()
     });
     let mut scene = Scene::new(tree, &file, linked, request.files);
-    let mut listed = scene.list_frames(&own_frames);
+    let mut listed = scene.list_frames(&own_frames)?;
     let mut left_out = LeftOut::default();
     for player in scene.own_players() {
         list_player(&mut scene, player, &mut listed, &mut left_out, &mut failed);
     }
-    scene.name_sequences(&mut listed);
+    scene.name_sequences(&mut listed)?;
 
     let layers = if listed.is_empty() { SceneLayers::default() } else { SceneLayers::of(&scene, request)? };
     let maker = SequenceMaker::new(PartCells::new(request.files, request.path));

@@ -49,7 +49,7 @@ pub(super) struct Work(u64);
 #[derive(Default)]
 pub(super) struct Recording {
     pub steps: Vec<PartStep>,
-    /// The sprites that are ever drawn, each with how far its first picture was moved onto whole pixels.
+    /// The sprites that are ever drawn, each with how far its first picture, at rest, is moved onto whole pixels.
     pub slips: BTreeMap<NodeId, Vec2>,
     /// Those of them that have a shader.
     pub shaded: BTreeSet<NodeId>,
@@ -78,7 +78,7 @@ impl<'a> Scene<'a> {
 
     /// Adds a node, apart from all others, for a SpriteFrames that has none.
     pub fn add_sprite_for(&mut self, frames: &Rc<SpriteFrames>) -> NodeId {
-        let node = Node::apart("AnimatedSprite2D");
+        let node = Node::lone_sprite();
         let mut state = NodeState::new(&node);
         state.set(Property::SpriteFrames.into(), &Setting::SpriteFrames(Some(frames.clone())));
         self.tree.nodes.push(node);
@@ -150,7 +150,11 @@ impl<'a> Scene<'a> {
                 let node = (&self.tree.nodes[item.node], &states[item.node]);
                 match self.pictures.part(&item, node, canvas.transform(item.node, states), &mut self.linked) {
                     Ok(Some(sprite)) if !sprite.part.color.hides() => {
-                        recording.slips.entry(item.node).or_insert(sprite.slip);
+                        recording.slips.entry(item.node).or_insert_with(|| {
+                            let at_rest = canvas.transform(item.node, &self.rest);
+                            let resting = self.pictures.part(&item, node, at_rest, &mut self.linked);
+                            resting.ok().flatten().map_or(Vec2::ZERO, |sprite| sprite.slip)
+                        });
                         if item.material == Material::Shader {
                             recording.shaded.insert(item.node);
                         }

@@ -9,6 +9,8 @@ use super::{
 };
 use crate::base::{Result, limits};
 
+const ANIMATED_SPRITE: &str = "AnimatedSprite2D";
+
 /// A node's place in its tree. A parent's is less than its children's, and the root's is 0.
 pub(super) type NodeId = usize;
 
@@ -54,9 +56,9 @@ impl NodeKind {
 }
 
 impl Node {
-    /// A node that is in no scene.
-    pub fn apart(class: &str) -> Self {
-        Self { class: class.into(), ..Self::default() }
+    /// An AnimatedSprite that is in no scene.
+    pub fn lone_sprite() -> Self {
+        Self { class: ANIMATED_SPRITE.into(), ..Self::default() }
     }
 
     pub fn kind(&self) -> NodeKind {
@@ -128,8 +130,11 @@ impl SceneTree {
         limits::NESTING.check(scene.depth).map_err(|why| format!("{why}; does a scene inherit or instance itself?"))?;
         self.sections += file.sections.len() as u64;
         limits::VALUES.check(self.sections)?;
+        let mut root = Some(scene.root);
         for (number, section) in file.sections.iter().enumerate().filter(|(_, section)| section.kind == "node") {
-            let Some(id) = self.node_for(section, scene)? else { continue };
+            let Some(id) = (if root.is_some() { root.take() } else { self.node_for(section, scene)? }) else {
+                continue;
+            };
             let instance = section.attributes.get("instance").and_then(|value| ValueRef { file, value }.target());
             if let Some(instance) = instance {
                 self.add_instance(id, &instance, scene, linked)?;
@@ -138,6 +143,8 @@ impl SceneTree {
             node.name = section.attributes.word("name").unwrap_or_default().into();
             if let Some(class) = section.attributes.word("type") {
                 node.class = class.into();
+            } else if node.class.is_empty() && sets_frames(section) {
+                node.class = ANIMATED_SPRITE.into();
             }
             node.sections.push(SectionRef { file: file.clone(), number });
             if section.properties.word("unique_name_in_owner") == Some("true") {
@@ -150,23 +157,28 @@ impl SceneTree {
         Ok(())
     }
 
-    /// The node that a section overrides or adds; `None` if the scene that should have it no longer does.
+    /// The node that a section other than the first overrides or adds; `None` if its scene no longer has it.
+    ///
+    /// One that is given a SpriteFrames is added even so, since that is worth showing without the rest.
     fn node_for(&mut self, section: &Section, scene: Instancing) -> Result<Option<NodeId>> {
         let attributes = &section.attributes;
-        let Some(parent_path) = attributes.word("parent") else { return Ok(Some(scene.root)) };
-        let Some(parent) = self.follow(scene.root, parent_path) else { return Ok(None) };
-        let key = (parent, attributes.word("name").unwrap_or_default().to_string());
-        if attributes.get("type").or(attributes.get("instance")).is_none() {
-            return Ok(self.child_named.get(&key).copied());
+        let parent = attributes.word("parent").and_then(|path| self.follow(scene.root, path));
+        let key = parent.map(|parent| (parent, attributes.word("name").unwrap_or_default().to_string()));
+        let is_override = attributes.get("type").or(attributes.get("instance")).is_none();
+        let overridden = key.as_ref().filter(|_| is_override).and_then(|key| self.child_named.get(key));
+        if overridden.is_some() || ((is_override || parent.is_none()) && !sets_frames(section)) {
+            return Ok(overridden.copied());
         }
         let id = self.nodes.len();
         limits::SPRITES.check(id as u64)?;
-        limits::NESTING.check(self.up_from(parent).count() as u64)?;
-        self.nodes.push(Node { parent: Some(parent), owner: scene.root, is_own: scene.is_own, ..Node::default() });
-        self.child_named.entry(key).or_insert(id);
-        let siblings = &mut self.nodes[parent].children;
-        let index = attributes.word("index").and_then(|index| index.parse().ok());
-        siblings.insert(index.unwrap_or(usize::MAX).min(siblings.len()), id);
+        self.nodes.push(Node { parent, owner: scene.root, is_own: scene.is_own, ..Node::default() });
+        limits::NESTING.check(self.up_from(id).count() as u64)?;
+        if let Some(key) = key {
+            let siblings = &mut self.nodes[key.0].children;
+            let index = attributes.word("index").and_then(|index| index.parse().ok());
+            siblings.insert(index.unwrap_or(usize::MAX).min(siblings.len()), id);
+            self.child_named.entry(key).or_insert(id);
+        }
         Ok(Some(id))
     }
 
@@ -256,7 +268,11 @@ fn may_animate(file: &Resources) -> bool {
 }
 
 fn sets_art(node: &Section) -> bool {
-    ["texture", "sprite_frames", "frames"].iter().any(|key| node.properties.get(key).is_some())
+    node.properties.get("texture").is_some() || sets_frames(node)
+}
+
+fn sets_frames(node: &Section) -> bool {
+    ["sprite_frames", "frames"].iter().any(|key| node.properties.get(key).is_some())
 }
 
 fn sets_animations(node: &Section) -> bool {

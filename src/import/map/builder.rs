@@ -143,7 +143,7 @@ impl<'a> MapArt<'a> {
         limits::MAP_DEPTH.check(self.enclosing.len() as u64)?;
         let (level, map) = tiled::read_as_image(path, self)?.finish(0);
         self.enclosing.pop();
-        picture::of_map(map, level.size, &self.tiles, path, self.files)
+        picture::of_map(&map, level.size, &self.tiles, path, self.files)
     }
 
     /// An image that is a square of one colour. A refusal of too much art names the file `referrer`.

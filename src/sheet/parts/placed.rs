@@ -28,6 +28,9 @@ pub(super) struct PlacedPicture {
 
 impl PlacedPicture {
     pub fn new(size: Size, transform: &Affine, sampling: Sampling) -> Self {
+        /// Past every limit, and still short of where a rectangle's edges would meet at the end of their range.
+        const FARTHEST: f64 = (1 << 30) as f64;
+        let transform = &Affine { shift: transform.shift.map(|at| at.clamp(-FARTHEST, FARTHEST)), ..*transform };
         let is_exact = transform.keeps_pixels() && transform.shift.map(f64::fract) == Vec2::ZERO;
         if is_exact || sampling != Sampling::Snapped {
             let is_smooth = !is_exact && sampling == Sampling::Smooth;

@@ -4,17 +4,17 @@ use spriteanim::Sheet;
 
 use crate::{Folder, pictures, sequences, whole_frames::drawing};
 
-const STRIP: &str = "texture = ExtResource(1)\nhframes = 2\nvframes = 2";
+pub(super) const STRIP: &str = "texture = ExtResource(1)\nhframes = 2\nvframes = 2";
 
 /// A project with `a.png`, whose four pixels are red, green, blue and clear, and `b.png`, which is one blue pixel.
-fn project() -> Folder {
+pub(super) fn project() -> Folder {
     let folder = Folder::new();
     folder.write("project.godot", "").image("a.png", &drawing("rg/b.")).image("b.png", &drawing("b"));
     folder
 }
 
 /// The properties of an animation. Each track is a path, times, values and an update mode.
-fn animation(settings: &str, tracks: &[(&str, &str, &str, u8)]) -> String {
+pub(super) fn animation(settings: &str, tracks: &[(&str, &str, &str, u8)]) -> String {
     let mut text = format!("{settings}\n");
     for (number, (path, times, values, update)) in tracks.iter().enumerate() {
         text += &format!(
@@ -26,7 +26,7 @@ fn animation(settings: &str, tracks: &[(&str, &str, &str, u8)]) -> String {
 }
 
 /// A scene in `format` 2 or 3 whose player has the animation `go`, and whose root holds `nodes`.
-fn scene(format: u8, animation: &str, nodes: &str) -> String {
+pub(super) fn scene(format: u8, animation: &str, nodes: &str) -> String {
     let listing = if format == 2 { "anims/go = SubResource(1)" } else { "libraries = {&\"\": SubResource(2)}" };
     format!(
         "[gd_scene format={format}]\n[ext_resource path=\"res://a.png\" id=1]\n[ext_resource path=\"res://b.png\" id=2]\n\
@@ -37,17 +37,17 @@ fn scene(format: u8, animation: &str, nodes: &str) -> String {
     )
 }
 
-fn sprite(name: &str, properties: &str) -> String {
+pub(super) fn sprite(name: &str, properties: &str) -> String {
     format!("[node name=\"{name}\" type=\"Sprite2D\" parent=\".\"]\n{properties}\n")
 }
 
-fn open(format: u8, animation: &str, nodes: &str) -> Sheet {
+pub(super) fn open(format: u8, animation: &str, nodes: &str) -> Sheet {
     project().write("a.tscn", scene(format, animation, nodes)).open("a.tscn").unwrap()
 }
 
 /// Checks the picture and the milliseconds of each step of the last sequence.
 #[track_caller]
-fn assert_plays(sheet: &Sheet, expected: &[(&str, f64)]) {
+pub(super) fn assert_plays(sheet: &Sheet, expected: &[(&str, f64)]) {
     let pictures = pictures(sheet);
     let steps = sheet.sequences().last().unwrap().cycle();
     let actual: Vec<_> = steps.iter().map(|step| (pictures[step.cell].clone(), step.hold.millis())).collect();
@@ -73,7 +73,7 @@ fn a_loop_begins_with_its_last_key_and_a_ping_pong_turns_at_its_ends() {
     let play = |mode| open(3, &animation(mode, &[("S:frame", "0.25, 0.5", "1, 2", 1)]), &sprite("S", STRIP));
     assert_plays(&play("loop_mode = 0"), &[("r", 250.0), ("g", 250.0), ("b", 500.0)]);
     assert_plays(&play("loop_mode = 1"), &[("b", 250.0), ("g", 250.0), ("b", 500.0)]);
-    assert_plays(&play("loop_mode = 2"), &[("g", 1000.0), ("b", 1000.0)]);
+    assert_plays(&play("loop_mode = 2"), &[("g", 500.0), ("b", 1250.0), ("g", 250.0)]);
 }
 
 #[test]
@@ -108,14 +108,14 @@ fn sprites_that_are_driven_together_are_drawn_together() {
             ("Hat:visible", "0, 0.75", "true, false", 1),
             ("Hat:position", "0, 0.25", "Vector2(8, 7), Vector2(8, 8)", 1),
             ("Hat:z_index", "0, 0.5", "0, -1", 1),
-            ("Hat:modulate", "0", "Color(1, 0, 0, 1)", 1),
+            ("Hat:mood", "0", "2", 1),
         ],
     );
     let nodes =
         sprite("Body", &format!("{STRIP}\nposition = Vector2(8, 8)")) + &sprite("Hat", "texture = ExtResource(2)");
     let sheet = open(3, &keys, &nodes);
     assert_plays(&sheet, &[("b/r", 250.0), ("b", 250.0), ("r", 250.0), ("r", 250.0)]);
-    assert_eq!(sheet.notes(), ["tracks of these properties are not drawn: `modulate`"]);
+    assert_eq!(sheet.notes(), ["tracks of these properties are not drawn: `mood`"]);
 }
 
 #[test]
@@ -124,11 +124,14 @@ fn an_animated_sprite_keeps_its_own_cells_and_names() {
                   animations = [{\"name\": \"go\", \"speed\": 4.0, \"frames\": [ExtResource(2), ExtResource(1)]}]";
     let nodes =
         "[node name=\"S\" type=\"AnimatedSprite2D\" parent=\".\"]\nsprite_frames = SubResource(3)\nanimation = &\"go\"";
-    let play = |track| open(3, &(animation("length = 0.6", &[track]) + frames), nodes);
-    let sheet = play(("S:frame", "0, 0.1", "1, 0", 1));
+    let play =
+        |track, more: &str| open(3, &(animation("length = 0.6", &[track]) + frames), &format!("{nodes}\n{more}"));
+    let sheet = play(("S:frame", "0, 0.1", "1, 0", 1), "");
     assert_eq!(sequences(&sheet), ["go: 0 1", "Player/go: 2 3"]);
     assert_plays(&sheet, &[("rg/b.", 100.0), ("b", 500.0)]);
-    assert_plays(&play(("S:animation", "0", "&\"go\"", 1)), &[("b", 250.0), ("rg/b.", 250.0), ("b", 100.0)]);
+    let chooses = ("S:animation", "0", "&\"go\"", 1);
+    assert_plays(&play(chooses, ""), &[("b", 600.0)]);
+    assert_plays(&play(chooses, "autoplay = \"go\""), &[("b", 250.0), ("rg/b.", 250.0), ("b", 100.0)]);
 }
 
 #[test]
