@@ -28,7 +28,7 @@ pub struct SheetArgs {
     /// Make a colour transparent; `corner` is the top-left pixel's
     #[arg(long, value_name = "COLOUR")]
     color_key: Option<ColorKey>,
-    /// Draw only this layer or group of an Aseprite file or a map; may repeat
+    /// Draw only this layer or group of an Aseprite file, a map or a Godot scene; may repeat
     #[arg(long, value_name = "NAME")]
     layer: Vec<String>,
     /// Leave out this layer or group; may repeat

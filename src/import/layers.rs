@@ -1,4 +1,4 @@
-//! The layers of an Aseprite file or a map, and which of them are drawn.
+//! The layers of an Aseprite file, a map or a Godot scene, and which of them are drawn.
 
 use crate::{
     base::{Diagnostic, Result, limits, words},

@@ -217,7 +217,7 @@ impl Loader<'_> {
         SheetTotals::of(&sheet).check()?;
         if sheet.layers.is_empty() && (layers.is_some() || hide_layers.is_some()) {
             return Err(Error::new(format!(
-                "only maps, Aseprite files and their exports with split layers have layers to choose from, and this is {}",
+                "only maps, Godot scenes, Aseprite files and their split exports have layers to choose from, and this is {}",
                 sheet.format
             )));
         }

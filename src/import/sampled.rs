@@ -6,7 +6,7 @@ use super::atlas::Atlas;
 use crate::{
     base::{Result, Size, Time, Vec2},
     sheet::{
-        Cell, Sequence, Step,
+        Cell, Sequence, Sheet, Step,
         parts::{self, Part, PartCells},
     },
 };
@@ -95,5 +95,15 @@ impl SequenceMaker {
             sequence.steps.push(Step { cell: number, hold: step.hold });
         }
         atlas.add_sequence(sequence)
+    }
+
+    /// Gives a sheet what there is to say about the `pictures` that its parts show.
+    pub fn finish(self, sheet: &mut Sheet, pictures: Sheet) {
+        sheet.notes.extend(pictures.notes);
+        sheet.warnings.extend(pictures.warnings);
+        let drawn_cells = self.number_of.keys().filter(|(parts, _)| !parts.is_empty()).count();
+        if self.cells.bytes > 0 || drawn_cells > pictures.cells.len() {
+            sheet.source_art = Some(pictures.cells);
+        }
     }
 }

@@ -26,6 +26,9 @@ impl Sheet {
             // A map's art is its tiles.
             return Self { cells: map.cells.clone(), layout: Layout::Listed, ..self.clone() }.lint();
         }
+        if let Some(cells) = self.source_art.clone() {
+            return Self { cells, sequences: Vec::new(), source_art: None, ..self.clone() }.lint();
+        }
         self.decode(0..self.cells.len())?;
         let is_drawn = |cell: &Cell| Ok(!cell.art_for_now()?.rect().is_empty());
         let are_drawn: Vec<bool> = self.cells.iter().map(is_drawn).collect::<Result<_>>()?;

@@ -29,6 +29,8 @@ pub(crate) struct Entry {
     pub reads: Vec<PathBuf>,
     /// The parts of each image that are cells of its own, by the image's identity. Comparing it compares all of those.
     pub shows: HashMap<PathBuf, Vec<Rect>>,
+    /// The identities of the images that it reads but does not stand for.
+    pub(super) borrows: Vec<PathBuf>,
     pub(super) cells: usize,
 }
 
@@ -87,6 +89,7 @@ impl Entry {
             is_faulty: false,
             reads: Vec::new(),
             shows: HashMap::new(),
+            borrows: Vec::new(),
             cells: 0,
         }
     }

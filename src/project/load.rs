@@ -31,6 +31,7 @@ impl Entry {
             Ok(Some(sheet)) if is_too_large(&sheet) => self.skip = Some(SkipReason::Unread(TOO_LARGE)),
             Ok(Some(sheet)) => {
                 self.cells = sheet.cells().len();
+                self.borrows = sheet.borrowed_images.iter().map(|image| identity(image)).collect();
                 for (image, rects) in patches(&sheet) {
                     self.shows.entry(identity(&image)).or_default().extend(rects);
                 }

@@ -36,7 +36,7 @@ impl Project {
 
     fn is_owned_image(&self, image: &Entry) -> bool {
         let mut is_in_a_map = false;
-        for user in self.inputs_using(image) {
+        for user in self.inputs_using(image).filter(|user| !user.borrows.contains(&image.identity)) {
             match user.kind() {
                 Some(Kind::Map) => is_in_a_map = true,
                 Some(Kind::Scene) if is_animation_in(user, &image.identity) => {}

@@ -24,7 +24,7 @@ table! {
         color_key: ColorKey,
         /// Swaps colours: { "#from" = "#to" }.
         colors: ColorSwaps,
-        /// The layers or groups of an Aseprite file or a map to draw, in place of the visible ones.
+        /// The layers or groups of an Aseprite file, a map or a Godot scene to draw, in place of the visible ones.
         layers: List<String>,
         /// Layers or groups to leave out.
         hide_layers: List<String>,
@@ -153,7 +153,7 @@ pub struct SheetOptions {
     pub still_if_unsure: bool,
     /// The colour to make transparent.
     pub color_key: Option<ColorKey>,
-    /// The layers of an Aseprite file or a map to draw, in place of the visible ones.
+    /// The layers of an Aseprite file, a map or a Godot scene to draw, in place of the visible ones.
     pub layers: Vec<String>,
     /// Layers to leave out.
     pub hide_layers: Vec<String>,

@@ -19,6 +19,7 @@ pub(crate) mod swap;
 
 use std::{
     collections::{HashMap, HashSet},
+    path::PathBuf,
     sync::{Arc, OnceLock},
 };
 
@@ -50,6 +51,10 @@ pub struct Sheet {
     pub(crate) format: &'static str,
     /// Whether a game engine plays it as it is, so that what a lint finds in it may well be meant.
     pub(crate) is_from_engine: bool,
+    /// The pictures that its cells are put together from, if they are not just those. Lints judge these instead.
+    pub(crate) source_art: Option<Arc<Vec<Cell>>>,
+    /// The images that it reads but does not animate, such as a character's shadow. Each is still an input by itself.
+    pub(crate) borrowed_images: Vec<PathBuf>,
     /// What it was read from.
     pub(crate) files: Files,
     /// What was decided on the user's behalf, to be said on every run.
@@ -92,7 +97,7 @@ pub(crate) struct UnplayableTags {
     pub(crate) problem: Diagnostic,
 }
 
-/// A layer of an Aseprite file or a map.
+/// A layer of an Aseprite file or a map, or a node of a Godot scene.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Layer {
     /// Its name, after those of its groups: `body/arm`.

@@ -55,7 +55,7 @@ pub(super) fn flatten(
     for stack in stacks {
         let mut drawn = Vec::new();
         for &(layer, cell) in stack.cels.iter().filter(|&&(layer, _)| sheet.layers[layer].visible) {
-            let part = Part::of(Picture::new(sheet.cells[cell].clone()), Affine::IDENTITY, Sampling::Snapped);
+            let part = Part::of(Picture::new(sheet.cells[cell].clone()), Affine::IDENTITY, Sampling::Nearest);
             drawn.push(Part { blend: blends[layer], ..part });
         }
         let cell = &mut sheet.cells_mut()[stack.cell];

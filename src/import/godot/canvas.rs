@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{
     node::NodeState,
     property::Material,
+    repeat::TextureRepeat,
     tree::{NodeId, SceneTree},
 };
 use crate::base::{Affine, Vec2, limits};
@@ -38,6 +39,7 @@ pub(super) struct CanvasItem {
     pub material: Material,
     /// Whether its texture is filtered; `None` leaves that to the project.
     pub is_smooth: Option<bool>,
+    pub repeat: Option<TextureRepeat>,
     is_visible: bool,
     z_index: f64,
 }
@@ -141,6 +143,7 @@ impl<'a> Canvas<'a> {
             color: parent.map_or(state.modulate, |parent| times(parent.color, state.modulate)),
             material: parent.filter(|_| state.uses_parent_material).map_or(state.material, |parent| parent.material),
             is_smooth: state.is_smooth.or(parent.and_then(|parent| parent.is_smooth)),
+            repeat: state.repeat.or(parent.and_then(|parent| parent.repeat)),
             z_index: state.z_index + parent.filter(|_| state.is_z_relative).map_or(0.0, |parent| parent.z_index),
         }
     }

@@ -18,6 +18,7 @@ mod playback;
 mod player;
 mod playhead;
 mod property;
+mod repeat;
 mod resources;
 mod scene;
 mod scenery;
@@ -108,14 +109,13 @@ fn list_player(
 
 /// The sheet with its notes. Its first `own_cells` are those of the file's own SpriteFrames.
 fn finish(built: SceneSheet, own_cells: usize) -> Sheet {
-    let SceneSheet { scene, atlas, layers, left_out, failed, .. } = built;
+    let SceneSheet { scene, atlas, maker, layers, left_out, failed } = built;
     let mut sheet = atlas.finish();
     sheet.layers = layers.layers;
     sheet.notes.extend(left_out.notes(&scene));
     sheet.notes.splice(0..0, scene.linked.paths.notes);
-    let pictures = scene.pictures.finish();
-    sheet.notes.extend(pictures.notes);
-    sheet.warnings.extend(pictures.warnings);
+    sheet.borrowed_images = scene.pictures.borrowed_images();
+    maker.finish(&mut sheet, scene.pictures.finish());
     if let Some((_, first)) = failed.first() {
         let names = quoted(failed.iter().map(|(name, _)| name));
         let message = format!("animations that cannot be drawn are left out: {names}; {}", first_message(&first.error));

@@ -4,6 +4,7 @@ use super::{
     animated_sprite::AnimatedSprite,
     linked::{LinkedFiles, SectionRef},
     property::{Material, Property, Setting, Target},
+    repeat::TextureRepeat,
     tree::{Node, NodeKind},
 };
 use crate::base::{Affine, Result, Vec2, sin_cos};
@@ -28,6 +29,8 @@ pub(super) struct NodeState {
     pub uses_parent_material: bool,
     /// Whether its textures are filtered; `None` leaves that to its parent.
     pub is_smooth: Option<bool>,
+    /// `None` leaves that to its parent.
+    pub repeat: Option<TextureRepeat>,
     pub is_centered: bool,
     pub offset: [f64; 2],
     pub flip: [bool; 2],
@@ -73,6 +76,7 @@ impl NodeState {
             material: Material::PLAIN,
             uses_parent_material: false,
             is_smooth: None,
+            repeat: None,
             is_centered: true,
             offset: [0.0; 2],
             flip: [false; 2],
@@ -132,6 +136,11 @@ impl NodeState {
             Property::ZIndex => self.z_index = number,
             // 0 is the parent's. The odd ones are the nearest filter, with and without mipmaps.
             Property::TextureFilter => self.is_smooth = (number != 0.0).then_some(number % 2.0 == 0.0),
+            Property::TextureRepeat => {
+                let modes =
+                    [None, Some(TextureRepeat::Clamp), Some(TextureRepeat::Repeat), Some(TextureRepeat::Mirror)];
+                self.repeat = modes.get(number as usize).copied().flatten();
+            }
             Property::Offset => fill(&mut self.offset),
             Property::Columns => self.grid[0] = (number as u32).max(1),
             Property::Rows => self.grid[1] = (number as u32).max(1),

@@ -30,6 +30,7 @@ pub(super) enum Property {
     Material,
     UseParentMaterial,
     TextureFilter,
+    TextureRepeat,
     Texture,
     Centered,
     Offset,
@@ -83,7 +84,7 @@ impl Property {
     /// Whether it takes whole numbers.
     pub fn is_whole(self) -> bool {
         use Property::*;
-        matches!(self, Frame | FrameCoords | Columns | Rows | ZIndex | TextureFilter)
+        matches!(self, Frame | FrameCoords | Columns | Rows | ZIndex | TextureFilter | TextureRepeat)
     }
 
     fn named(name: &str, node: &Node) -> Option<Self> {
@@ -123,6 +124,7 @@ impl Property {
             "material" => Material,
             "use_parent_material" => UseParentMaterial,
             "texture_filter" => TextureFilter,
+            "texture_repeat" => TextureRepeat,
             _ => return None,
         })
     }

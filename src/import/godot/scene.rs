@@ -11,7 +11,7 @@ use super::{
     linked::LinkedFiles,
     listing::{Listed, Source},
     node::NodeState,
-    pictures::Pictures,
+    pictures::{Pictures, ShownSprite},
     playback::Playback,
     player::Players,
     property::{Material, Property, Setting},
@@ -65,14 +65,14 @@ impl Work {
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(tree: SceneTree, file: &Resources, mut linked: LinkedFiles<'a>, files: &'a Files) -> Self {
+    pub fn new(tree: SceneTree, file: &Rc<Resources>, mut linked: LinkedFiles<'a>, files: &'a Files) -> Self {
         let mut rest: Vec<NodeState> = tree.nodes.iter().map(NodeState::new).collect();
         let mut faults = BTreeMap::new();
         for (id, state) in rest.iter_mut().enumerate() {
             faults.extend(state.load(&tree.nodes[id], &mut linked).err().map(|error| (id, error.into())));
         }
         let remotes = Remotes::of(&tree);
-        let pictures = Pictures::new(files, file.is_godot_4());
+        let pictures = Pictures::new(files, file.clone());
         Self { tree, rest, remotes, faults, linked, players: Players::default(), pictures, work: Work::default() }
     }
 
@@ -144,15 +144,23 @@ impl<'a> Scene<'a> {
         let mut recording = Recording::default();
         let faulty = canvas.sprites.iter().filter_map(|&id| Some((id, self.faults.get(&id)?.clone())));
         recording.faults.extend(faulty);
+        let pictured: BTreeSet<&NodeId> = listed.sprites[..listed.pictured].iter().collect();
         let mut draw = |states: &[NodeState], hold: Time, recording: &mut Recording| {
             let mut step = PartStep::blank(hold);
             for item in canvas.items(states) {
-                let node = (&self.tree.nodes[item.node], &states[item.node]);
-                match self.pictures.part(&item, node, canvas.transform(item.node, states), &mut self.linked) {
+                let shown = ShownSprite {
+                    item: &item,
+                    node: &self.tree.nodes[item.node],
+                    state: &states[item.node],
+                    transform: canvas.transform(item.node, states),
+                    is_chosen: pictured.contains(&item.node),
+                };
+                match self.pictures.part(shown, &mut self.linked) {
                     Ok(Some(sprite)) if !sprite.part.color.hides() => {
                         recording.slips.entry(item.node).or_insert_with(|| {
                             let at_rest = canvas.transform(item.node, &self.rest);
-                            let resting = self.pictures.part(&item, node, at_rest, &mut self.linked);
+                            let resting =
+                                self.pictures.part(ShownSprite { transform: at_rest, ..shown }, &mut self.linked);
                             resting.ok().flatten().map_or(Vec2::ZERO, |sprite| sprite.slip)
                         });
                         if item.material == Material::Shader {

@@ -2,6 +2,7 @@
 
 use super::{
     canvas::CanvasItem,
+    pictures::ShownSprite,
     scene::{Recording, Scene},
     tree::NodeId,
 };
@@ -69,9 +70,10 @@ impl Scene<'_> {
             let state = &self.rest[item.node];
             let may_be_near = self.tree.canvas_of(item.node) == canvas
                 && Area::from(within_sight).holds(transform.apply(state.offset.into()));
-            let node = (&self.tree.nodes[item.node], state);
+            let sprite =
+                ShownSprite { item, node: &self.tree.nodes[item.node], state, transform: *transform, is_chosen: false };
             let is_near = may_be_near
-                && match self.pictures.part(item, node, *transform, &mut self.linked) {
+                && match self.pictures.part(sprite, &mut self.linked) {
                     Ok(Some(sprite)) => {
                         let bounds = parts::bounds(&[sprite.part]);
                         bounds.is_empty() || (longer_side(bounds) <= longest && !bounds.intersection(near).is_empty())

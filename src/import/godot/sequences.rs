@@ -6,17 +6,16 @@ use super::{
     layers::SceneLayers,
     left_out::LeftOut,
     listing::{Listed, Rank, Source},
+    pictures::too_large,
     scene::{Recording, Scene},
     scenery::RestingSprites,
     tree::NodeId,
 };
 use crate::{
     base::{Error, NoteKind, Time, Vec2, limits},
-    import::{FileClass, Refusal, UnreadFormat, atlas::Atlas, sampled::SequenceMaker},
+    import::{Refusal, atlas::Atlas, sampled::SequenceMaker},
 };
 
-const TOO_LARGE: UnreadFormat =
-    UnreadFormat { name: "very large Godot animation", advice: "choose some of its nodes as layers" };
 /// What a scene's cells may take. The rest of the limit on decoded art is for the images that they are made from.
 const MOST_BYTES: u64 = limits::ART.most / 2;
 
@@ -157,9 +156,4 @@ impl OwnRecording {
     fn main_sprite(&self) -> Option<NodeId> {
         self.listed.sprites.iter().copied().find(|sprite| self.recording.slips.contains_key(sprite))
     }
-}
-
-/// An animation that is past a limit is no fault of the game's.
-fn too_large(error: Error) -> Refusal {
-    Refusal::new(FileClass::Unread(TOO_LARGE), error)
 }

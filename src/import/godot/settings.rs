@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{curve::Version, linked::LinkedFiles, paths::PROJECT_FILE, resources::Resources};
+use super::{curve::Version, linked::LinkedFiles, paths::PROJECT_FILE, repeat::TextureRepeat, resources::Resources};
 use crate::{base::Text, import::text};
 
 impl LinkedFiles<'_> {
@@ -11,37 +11,49 @@ impl LinkedFiles<'_> {
         if !file.is_godot_4() {
             return Version::Godot3;
         }
-        let features = self.project_text(file).and_then(|project| setting(project, "config/features"));
+        let features = self.project_setting(file, "config/features");
         let is_early =
             features.is_some_and(|features| ["\"4.0\"", "\"4.1\""].iter().any(|early| features.contains(early)));
         if is_early { Version::EarlyGodot4 } else { Version::Godot4 }
     }
 
-    /// Whether an `image` that a `file` uses is smoothed, where no node says.
-    pub fn is_filtered(&mut self, image: &Path, file: &Resources, is_godot_4: bool) -> bool {
-        if is_godot_4 {
-            // The others are linear, which is the default.
-            let nearest_filters = [Some("0"), Some("3")];
-            let project = self.project_text(file);
-            return !nearest_filters.contains(
-                &project.and_then(|project| setting(project, "textures/canvas_textures/default_texture_filter")),
-            );
+    /// Whether an `image` that a `file` uses is smoothed, where no node says. In Godot 3, one that has not been
+    /// imported is left sharp.
+    pub fn is_filtered(&mut self, image: &Path, file: &Resources) -> bool {
+        if !file.is_godot_4() {
+            return self.import_setting(image, "flags/filter").is_some_and(|filter| filter == "true");
         }
-        // Godot 3 has this among each image's import settings. One that has none is left sharp.
-        let sidecar = image.with_added_extension("import");
-        let files = self.files;
-        files.record(&sidecar);
-        files.shared(&sidecar, "Godot filter", |files| {
-            text::read(&sidecar, files).is_ok_and(|import| setting(&import, "flags/filter") == Some("true"))
-        })
+        // The others are linear, which is the default.
+        !matches!(self.project_setting(file, "textures/canvas_textures/default_texture_filter"), Some("0" | "3"))
     }
 
-    fn project_text(&mut self, file: &Resources) -> Option<&Text> {
+    /// How an `image` that a `file` uses repeats, where no node says.
+    pub fn repeat(&mut self, image: &Path, file: &Resources) -> TextureRepeat {
+        let written = match file.is_godot_4() {
+            true => self.project_setting(file, "textures/canvas_textures/default_texture_repeat").map(String::from),
+            false => self.import_setting(image, "flags/repeat"),
+        };
+        match written.as_deref() {
+            Some("1" | "true") => TextureRepeat::Repeat,
+            Some("2") => TextureRepeat::Mirror,
+            _ => TextureRepeat::Clamp,
+        }
+    }
+
+    /// Godot 3 keeps these for each image.
+    fn import_setting(&self, image: &Path, key: &str) -> Option<String> {
+        let sidecar = image.with_added_extension("import");
+        self.files.record(&sidecar);
+        let text = self.files.shared(&sidecar, "Godot import", |files| text::read(&sidecar, files).ok())?;
+        setting(&text, key).map(String::from)
+    }
+
+    fn project_setting(&mut self, file: &Resources, key: &str) -> Option<&str> {
         if self.project_text.is_none() {
             let path = self.paths.project_of(file).map(|project| project.join(PROJECT_FILE));
             self.project_text = Some(path.and_then(|path| text::read(&path, self.files).ok()));
         }
-        self.project_text.as_ref()?.as_ref()
+        setting(self.project_text.as_ref()?.as_ref()?, key)
     }
 }
 

@@ -6,7 +6,7 @@ use crate::{
     base::{Affine, Files, Pixmap, Result, Size, Vec2, limits},
     sheet::{
         Art, Cell, TileMap,
-        parts::{ColorTransform, Part, PartCells, Picture, Sampling},
+        parts::{ColorTransform, Part, PartCells, Picture, Sampling, snapped},
     },
 };
 
@@ -23,8 +23,10 @@ pub(super) fn of_map(map: &TileMap, size: Size, tiles: &[Cell], path: &Path, fil
             let frame = &style.frames[0];
             let picture =
                 pictures.entry(frame.cell).or_insert_with(|| Picture::new(tiles[frame.cell as usize].clone()));
-            let transform = frame.transform.shifted(layer.look.offset + tile.position.map(f64::from).into());
-            let sampling = if transform.keeps_pixels() { Sampling::Snapped } else { Sampling::Nearest };
+            let mut transform = frame.transform.shifted(layer.look.offset + tile.position.map(f64::from).into());
+            if transform.keeps_pixels() {
+                transform.shift = transform.shift.map(snapped);
+            }
             let mut tint = layer.look.tint.channels().map(|level| f64::from(level) / 255.0);
             tint[3] *= style.opacity * layer.look.opacity;
 
@@ -38,7 +40,7 @@ pub(super) fn of_map(map: &TileMap, size: Size, tiles: &[Cell], path: &Path, fil
             {
                 parts.push(Part {
                     color: ColorTransform::tint(tint),
-                    ..Part::of(picture.clone(), transform.shifted(shift), sampling)
+                    ..Part::of(picture.clone(), transform.shifted(shift), Sampling::Nearest)
                 });
                 limits::VALUES.check(parts.len() as u64)?;
             }

@@ -116,8 +116,6 @@ fn cut_clip(request: &ReadRequest) -> Reading {
     let cut: HashMap<_, _> = cut.into_iter().map(|(reference, place)| (reference, cut_sprite(place))).collect();
 
     let mut atlas = Atlas::new(files);
-    atlas.sheet.notes.clone_from(&pictures.notes);
-    atlas.sheet.warnings.clone_from(&pictures.warnings);
     leave_out_long_moves(&mut clip, cut.values().map(|sprite| sprite.pixels_per_unit).fold(0.0, f64::max));
     let speed = state_speed(&mut atlas.sheet, path, &sprites, files);
     let exact_speed = text::typed_decimal(speed.abs()).filter(|&speed| speed > Time::ZERO).unwrap_or(Time::new(1, 1));
@@ -131,6 +129,7 @@ fn cut_clip(request: &ReadRequest) -> Reading {
         let cells = maker.cells_of(&steps)?;
         maker.add(&mut atlas, sequence, steps, cells)?;
     }
+    maker.finish(&mut atlas.sheet, pictures);
     if let [only] = &atlas.sheet.sequences[..] {
         atlas.sheet.order = CellOrder::Listed(only.steps.iter().map(|step| step.cell).collect());
     }

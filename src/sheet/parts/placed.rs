@@ -6,6 +6,9 @@ use crate::{
     warp::{Warp, warped_bounds},
 };
 
+/// Twice a warp's own nudge, in texels, which so turns that the other way.
+const FLIPPED_NUDGE: f64 = 1.0 / (1 << 15) as f64;
+
 /// How a picture is drawn where its pixels do not line up with the cell's.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Sampling {
@@ -14,7 +17,10 @@ pub(crate) enum Sampling {
     /// Each pixel shows the texel under its centre.
     Nearest,
     /// The same, after each corner has moved to the nearest pixel, as with an engine's pixel snap.
-    Snapped,
+    ///
+    /// A centre that is just between two texels shows the later one. Along an axis on which the picture `was_flipped`
+    /// when it was cut, that is the earlier.
+    Snapped { was_flipped: [bool; 2] },
 }
 
 /// A picture in the pixels of the cell that it is part of.
@@ -24,6 +30,8 @@ pub(super) struct PlacedPicture {
     /// Snapping may leave no parallelogram. A GPU then draws two triangles, and this is for the lower left one.
     lower_triangle: Option<Affine>,
     is_smooth: bool,
+    /// In texels.
+    nudge: Vec2,
 }
 
 impl PlacedPicture {
@@ -32,10 +40,11 @@ impl PlacedPicture {
         const FARTHEST: f64 = (1 << 30) as f64;
         let transform = &Affine { shift: transform.shift.map(|at| at.clamp(-FARTHEST, FARTHEST)), ..*transform };
         let is_exact = transform.keeps_pixels() && transform.shift.map(f64::fract) == Vec2::ZERO;
-        if is_exact || sampling != Sampling::Snapped {
+        let (Sampling::Snapped { was_flipped }, false) = (sampling, is_exact) else {
             let is_smooth = !is_exact && sampling == Sampling::Smooth;
-            return Self { size, transform: *transform, lower_triangle: None, is_smooth };
-        }
+            return Self { size, transform: *transform, lower_triangle: None, is_smooth, nudge: Vec2::ZERO };
+        };
+        let nudge = was_flipped.map(|was_flipped| if was_flipped { FLIPPED_NUDGE } else { 0.0 }).into();
         let [width, height] = size.sides();
         let corner = |x, y| transform.apply(Vec2::new(x, y)).map(snapped);
         let [top_left, top_right] = [corner(0.0, 0.0), corner(width, 0.0)];
@@ -43,7 +52,7 @@ impl PlacedPicture {
         let with_sides = |across: Vec2, down: Vec2| Affine { x: across / width, y: down / height, shift: top_left };
         let upper = with_sides(top_right - top_left, bottom_right - top_right);
         let lower = with_sides(bottom_right - bottom_left, bottom_left - top_left);
-        Self { size, transform: upper, lower_triangle: (lower != upper).then_some(lower), is_smooth: false }
+        Self { size, transform: upper, lower_triangle: (lower != upper).then_some(lower), is_smooth: false, nudge }
     }
 
     /// Where its top-left corner is, if it is copied just as it is.
@@ -74,6 +83,7 @@ impl PlacedPicture {
         let corner = Vec2::new(rect.left.into(), rect.top.into());
         let size = rect.size();
         let warped = |transform: &Affine| {
+            let transform = Affine::IDENTITY.shifted(self.nudge).then(transform);
             let warp =
                 Warp::new(&transform.shifted(-corner), size.rect(), self.size, art.rect(), [false; 2], self.is_smooth);
             warp.map_or_else(|| Pixmap::blank(size), |warp| warp.picture(art.pixels(), size))

@@ -1,9 +1,9 @@
 //! Which sprites of a scene are drawn, and how.
 
-use spriteanim::{Animation, Files, Sheet, SheetOptions, Time, View};
+use spriteanim::{Animation, Files, Sheet, SheetOptions, Time, View, app::Search};
 
 use super::player::{STRIP, animation, assert_plays, open, project, scene, sprite};
-use crate::{packer::gradient, pictures, sequences, whole_frames::drawing};
+use crate::{lints, packer::gradient, pictures, sequences, whole_frames::drawing};
 
 const BLUE: &str = "texture = ExtResource(2)";
 
@@ -167,4 +167,29 @@ fn an_animation_that_is_too_large_hides_no_other() {
     let sheet = project().write("a.tscn", text).open("a.tscn").unwrap();
     assert_eq!(sequences(&sheet), ["go: 0 1"]);
     assert!(sheet.notes()[0].contains("`huge`") && sheet.notes()[0].contains("limit"), "{:?}", sheet.notes());
+}
+
+#[test]
+fn a_region_past_its_image_repeats_as_the_node_or_the_image_says() {
+    let shown = |format: u8, import: &str, properties: &str| {
+        let nodes = sprite("S", &format!("texture = ExtResource(1)\nregion_enabled = true\n{properties}"));
+        let keys = animation("", &[("S:region_rect", "0", "Rect2(-2, 0, 6, 1)", 1)]);
+        let folder = project();
+        pictures(
+            &folder.write("a.png.import", import).write("a.tscn", scene(format, &keys, &nodes)).open("a.tscn").unwrap(),
+        )
+    };
+    assert!(shown(2, "", "") == [drawing("rrrggg")]);
+    assert!(shown(2, "flags/repeat=1", "flip_h = true") == [drawing("grgrgr")]);
+    assert!(shown(3, "", "texture_repeat = 3") == [drawing("grrggr")]);
+}
+
+#[test]
+fn an_image_that_is_only_carried_along_is_still_an_input_and_only_the_art_is_linted() {
+    let keys = animation("", &[("S:frame", "0", "0", 1), ("Shadow:modulate:a", "0, 1", "0.0, 1.0", 0)]);
+    let folder = project();
+    folder.write("a.tscn", scene(3, &keys, &(sprite("Shadow", BLUE) + &sprite("S", STRIP))));
+    let search = Search::of(&folder.path(""), &SheetOptions::default(), &Files::new());
+    assert_eq!(Vec::from_iter(search.found.iter().map(|found| found.stem.to_str().unwrap())), ["a", "b"]);
+    assert_eq!(lints(&folder.open("a.tscn").unwrap()), [""; 0]);
 }

@@ -120,7 +120,8 @@ fn the_real_godot_3_draws_the_same() {
                     ours.0 == theirs.0 && (0..4).all(|channel| ours.1[channel].abs_diff(theirs.1[channel]) <= TOLERANCE)
                 };
                 let label = format!("{case}: {} at frame {frame}", sequence.name);
-                assert!(ours.len() == theirs.len() && ours.iter().zip(&theirs).all(agree), "{label}");
+                assert_eq!(ours.iter().zip(&theirs).find(|&pair| !agree(pair)), None, "{label}");
+                assert_eq!(ours.len(), theirs.len(), "{label}");
                 compared += 1;
             }
         }
