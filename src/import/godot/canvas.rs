@@ -16,7 +16,9 @@ use crate::base::{Affine, Vec2, limits};
 pub(super) struct Canvas<'a> {
     tree: &'a SceneTree,
     /// In order.
-    pub sprites: Vec<NodeId>,
+    sprites: Vec<NodeId>,
+    /// With those on the way.
+    pub node_count: usize,
     /// The children that lead to those sprites, by their parents. Nodes without a parent are under `None`.
     branches: FxHashMap<Option<NodeId>, Vec<NodeId>>,
     remotes: &'a Remotes,
@@ -48,24 +50,21 @@ impl<'a> Canvas<'a> {
     pub fn new(tree: &'a SceneTree, remotes: &'a Remotes, rest: &[NodeState], mut sprites: Vec<NodeId>) -> Self {
         sprites.sort_unstable();
         let mut on_the_way: Vec<NodeId> = sprites.iter().flat_map(|&sprite| tree.up_from(sprite)).collect();
-        on_the_way.sort_unstable();
+        on_the_way.sort_unstable_by_key(|&id| (tree.nodes[id].index, id));
         on_the_way.dedup();
-        let is_on_the_way = |id: &NodeId| on_the_way.binary_search(id).is_ok();
-        let children_of = |id: NodeId| tree.nodes[id].children.iter().copied().filter(is_on_the_way).collect();
-        let mut branches: FxHashMap<_, Vec<_>> = on_the_way.iter().map(|&id| (Some(id), children_of(id))).collect();
-        branches.insert(None, on_the_way.iter().copied().filter(|&id| tree.nodes[id].parent.is_none()).collect());
+        let node_count = on_the_way.len();
+        let mut branches: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for id in on_the_way {
+            branches.entry(tree.nodes[id].parent).or_default().push(id);
+        }
         let root_position = rest.first().map_or(Vec2::ZERO, |root| root.position.into());
-        Self { tree, sprites, branches, remotes, root_position }
-    }
-
-    pub fn node_count(&self) -> usize {
-        self.branches.len()
+        Self { tree, sprites, node_count, branches, remotes, root_position }
     }
 
     /// The sprites that show, from back to front, each with its own `self_modulate` in its colour.
     pub fn items(&self, states: &[NodeState]) -> Vec<CanvasItem> {
         let mut items = Vec::new();
-        for &top in &self.branches[&None] {
+        for &top in self.branches.get(&None).into_iter().flatten() {
             self.add(self.inherit(top, None, states), states, &mut items);
         }
         items.retain(|item| item.is_visible && self.sprites.binary_search(&item.node).is_ok());
@@ -130,7 +129,11 @@ impl<'a> Canvas<'a> {
 
     fn children(&self, parent: CanvasItem, states: &[NodeState]) -> impl DoubleEndedIterator<Item = CanvasItem> {
         let inherited = self.tree.nodes[parent.node].is_canvas_item().then_some(parent);
-        self.branches[&Some(parent.node)].iter().map(move |&child| self.inherit(child, inherited, states))
+        self.branches
+            .get(&Some(parent.node))
+            .into_iter()
+            .flatten()
+            .map(move |&child| self.inherit(child, inherited, states))
     }
 
     fn inherit(&self, node: NodeId, parent: Option<CanvasItem>, states: &[NodeState]) -> CanvasItem {

@@ -24,10 +24,10 @@ pub(super) struct SceneLayers {
 impl SceneLayers {
     pub fn of(scene: &Scene, request: &ReadRequest) -> Result<Self> {
         let nodes = &scene.tree.nodes;
-        let is_sprite = |id: NodeId| nodes[id].kind().is_sprite() && !nodes[id].sections.is_empty();
+        let is_sprite = |id: NodeId| nodes[id].kind().is_sprite();
         let rests_visible = |id: NodeId| scene.tree.up_from(id).all(|id| scene.rest[id].is_visible);
-        let sprites = (0..nodes.len()).filter(|&id| is_sprite(id));
-        let with_groups: BTreeSet<NodeId> = sprites.flat_map(|sprite| scene.tree.up_from(sprite)).collect();
+        let with_groups: BTreeSet<NodeId> =
+            scene.tree.sprites().flat_map(|sprite| scene.tree.up_from(sprite)).collect();
         let ids: Vec<NodeId> = with_groups.into_iter().filter(|&id| id != 0 || is_sprite(id)).collect();
         if ids.is_empty() {
             return Ok(Self::default());

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use super::{
     listing::Listed,
-    scene::{Recording, Scene},
+    recording::Recording,
+    scene::Scene,
     tree::{Node, NodeId},
 };
 use crate::{
@@ -78,8 +79,7 @@ impl LeftOut {
         fn note(kind: NoteKind, what: &str, names: String) -> Option<Note> {
             Some(Note::new(kind, format!("{what}: {names}"))).filter(|_| !names.is_empty())
         }
-        let nodes =
-            |ids: &BTreeSet<NodeId>| quoted(ids.iter().map(|&id| &scene.tree.nodes[id].name).collect::<BTreeSet<_>>());
+        let nodes = |ids: &BTreeSet<NodeId>| quoted(ids.iter().map(|&id| scene.tree.path(id)).collect::<BTreeSet<_>>());
         let broken: BTreeSet<&String> = scene.tree.broken.iter().collect();
         let notes = [
             note(

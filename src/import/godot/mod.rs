@@ -18,6 +18,7 @@ mod playback;
 mod player;
 mod playhead;
 mod property;
+mod recording;
 mod repeat;
 mod resources;
 mod scene;

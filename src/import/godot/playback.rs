@@ -18,7 +18,7 @@ use crate::{
 pub(super) struct Playback<'a> {
     tree: &'a SceneTree,
     players: &'a Players,
-    pub states: Vec<NodeState>,
+    pub states: &'a mut [NodeState],
     /// The AnimatedSprites that run. Those that are not drawn need not.
     sprites: Vec<NodeId>,
     /// The players that are playing.
@@ -31,7 +31,7 @@ pub(super) struct Playback<'a> {
 
 impl<'a> Playback<'a> {
     /// A scene in which no player is playing yet, to be played until `end`.
-    pub fn new(tree: &'a SceneTree, players: &'a Players, states: Vec<NodeState>, end: Time) -> Self {
+    pub fn new(tree: &'a SceneTree, players: &'a Players, states: &'a mut [NodeState], end: Time) -> Self {
         Self { tree, players, states, sprites: Vec::new(), playheads: Vec::new(), lead: None, now: Time::ZERO, end }
     }
 
@@ -72,7 +72,7 @@ impl<'a> Playback<'a> {
         // Rounding may have moved the ends of a step across a key, but not its middle.
         let times = [self.now.seconds().midpoint(until.seconds()), until.seconds()];
         for playhead in &self.playheads {
-            follow_curves(&playhead.animation, times.map(|time| playhead.position_at(time)), &mut self.states);
+            follow_curves(&playhead.animation, times.map(|time| playhead.position_at(time)), self.states);
         }
         let times_left = self.sprites.iter().filter_map(|&id| self.states[id].animated.as_ref()?.time_left());
         until = times_left.map(|left| self.now + left).fold(until, Time::min);
@@ -133,7 +133,7 @@ impl<'a> Playback<'a> {
             if let Some(playhead) = finished {
                 // Just past the end, so that the last key counts however its time was rounded.
                 let position = playhead.position_at(playhead.cycle_end().seconds());
-                follow_curves(&animation, [position + SAME_TIME, position], &mut self.states);
+                follow_curves(&animation, [position + SAME_TIME, position], self.states);
             }
         }
         Ok(())

@@ -1,13 +1,8 @@
 //! Tells the rest of a character from the scenery around it.
 
-use super::{
-    canvas::CanvasItem,
-    pictures::ShownSprite,
-    scene::{Recording, Scene},
-    tree::NodeId,
-};
+use super::{canvas::CanvasItem, pictures::ShownSprite, recording::Recording, scene::Scene, tree::NodeId};
 use crate::{
-    base::{Affine, Area, Rect},
+    base::{Affine, Area, Rect, Vec2},
     sheet::parts,
 };
 
@@ -15,15 +10,24 @@ use crate::{
 const LEAST_REACH: u32 = 32;
 /// A sprite that is over this many times as long as any that moves is a backdrop.
 const BACKDROP_FACTOR: u32 = 4;
+/// More sprites than this close by are a crowd, and no character.
+const MOST_CLOSE_BY: usize = 256;
 
-/// The sprites that show while the scene is at rest, each with its transform.
-pub(super) struct RestingSprites(Vec<(CanvasItem, Affine)>);
-
-/// The sprites that an animation leaves alone.
-#[derive(Default)]
+/// The sprites that show while a scene is at rest.
 pub(super) struct Surroundings {
-    pub near: Vec<NodeId>,
-    pub scenery: Vec<NodeId>,
+    sprites: Vec<RestingSprite>,
+    /// How many animations have been looked at.
+    animations: usize,
+}
+
+struct RestingSprite {
+    item: CanvasItem,
+    transform: Affine,
+    /// Where its picture is, more or less.
+    place: Vec2,
+    canvas: NodeId,
+    /// How many animations it is a part of.
+    kept: usize,
 }
 
 impl Recording {
@@ -38,52 +42,66 @@ impl Recording {
     }
 }
 
-impl Scene<'_> {
-    pub fn resting_sprites(&self) -> RestingSprites {
-        let is_sprite =
-            |&id: &NodeId| self.tree.nodes[id].kind().is_sprite() && !self.tree.nodes[id].sections.is_empty();
-        let canvas = self.canvas((0..self.rest.len()).filter(is_sprite).collect());
-        let mut items = canvas.items(&self.rest);
-        items.retain(|item| self.rest[item.node].sprite_frame().is_some() || self.faults.contains_key(&item.node));
-        RestingSprites(items.into_iter().map(|item| (item, canvas.transform(item.node, &self.rest))).collect())
+impl Surroundings {
+    pub fn of(scene: &Scene) -> Self {
+        let canvas = scene.canvas(scene.tree.sprites().collect());
+        let has_texture =
+            |item: &CanvasItem| scene.rest[item.node].sprite_frame().is_some() || scene.faults.contains_key(&item.node);
+        let resting = |item: CanvasItem| {
+            let transform = canvas.transform(item.node, &scene.rest);
+            let place = transform.apply(scene.rest[item.node].offset.into());
+            RestingSprite { item, transform, place, canvas: scene.tree.canvas_of(item.node), kept: 0 }
+        };
+        let mut sprites: Vec<_> = canvas.items(&scene.rest).into_iter().filter(has_texture).map(resting).collect();
+        sprites.sort_by_key(|sprite| sprite.item.node);
+        Self { sprites, animations: 0 }
     }
 
-    /// Sorts the sprites other than those of an animation, whose `recording` this is.
-    pub fn surroundings(
-        &mut self,
-        resting: &RestingSprites,
-        own: &[NodeId],
-        recording: &Recording,
-        reach: u32,
-    ) -> Surroundings {
-        let mut surroundings = Surroundings::default();
-        let mut others = resting.0.iter().filter(|(item, _)| own.binary_search(&item.node).is_err()).peekable();
-        let Some(&first) = recording.slips.keys().next().filter(|_| others.peek().is_some()) else {
-            return surroundings;
-        };
-        let canvas = self.tree.canvas_of(first);
+    /// The sprites that belong with an animation's `own`, which are in order and whose `recording` this is.
+    pub fn near(&mut self, scene: &mut Scene, own: &[NodeId], recording: &Recording, reach: u32) -> Vec<NodeId> {
+        let Some(&first) = recording.slips.keys().next() else { return Vec::new() };
+        self.animations += 1;
+        for node in own {
+            if let Ok(number) = self.sprites.binary_search_by_key(node, |sprite| sprite.item.node) {
+                self.sprites[number].kept += 1;
+            }
+        }
+        let canvas = scene.tree.canvas_of(first);
         let longest = reach.saturating_mul(BACKDROP_FACTOR);
         let near = recording.bounds().grown(reach.try_into().unwrap_or(i32::MAX));
         // Most of a level is ruled out by its position, without opening its images.
-        let within_sight = near.grown(longest.try_into().unwrap_or(i32::MAX));
-        for (item, transform) in others {
-            let state = &self.rest[item.node];
-            let may_be_near = self.tree.canvas_of(item.node) == canvas
-                && Area::from(within_sight).holds(transform.apply(state.offset.into()));
-            let sprite =
-                ShownSprite { item, node: &self.tree.nodes[item.node], state, transform: *transform, is_chosen: false };
-            let is_near = may_be_near
-                && match self.pictures.part(sprite, &mut self.linked) {
-                    Ok(Some(sprite)) => {
-                        let bounds = parts::bounds(&[sprite.part]);
-                        bounds.is_empty() || (longer_side(bounds) <= longest && !bounds.intersection(near).is_empty())
-                    }
-                    // It is reported when it is to be drawn.
-                    Ok(None) | Err(_) => true,
-                };
-            if is_near { &mut surroundings.near } else { &mut surroundings.scenery }.push(item.node);
+        let close_by = Area::from(near.grown(longest.try_into().unwrap_or(i32::MAX)));
+        let is_close_by = |sprite: &&mut RestingSprite| {
+            close_by.holds(sprite.place) && sprite.canvas == canvas && own.binary_search(&sprite.item.node).is_err()
+        };
+        let candidates: Vec<_> = self.sprites.iter_mut().filter(is_close_by).take(MOST_CLOSE_BY + 1).collect();
+        if candidates.len() > MOST_CLOSE_BY {
+            return Vec::new();
         }
-        surroundings
+        let mut kept = Vec::new();
+        for sprite in candidates {
+            let id = sprite.item.node;
+            let shown = ShownSprite {
+                item: &sprite.item,
+                node: &scene.tree.nodes[id],
+                state: &scene.rest[id],
+                transform: sprite.transform,
+                is_chosen: false,
+            };
+            // One that cannot be drawn is kept, and so reported.
+            let part = scene.pictures.part(shown, &mut scene.linked).ok().flatten();
+            let bounds = part.map_or(Rect::EMPTY, |drawn| parts::bounds(&[drawn.part]));
+            if bounds.is_empty() || (longer_side(bounds) <= longest && !bounds.intersection(near).is_empty()) {
+                sprite.kept += 1;
+                kept.push(id);
+            }
+        }
+        kept
+    }
+
+    /// The sprites that any animation has left out.
+    pub fn scenery(&self) -> impl Iterator<Item = NodeId> {
+        self.sprites.iter().filter(|sprite| sprite.kept < self.animations).map(|sprite| sprite.item.node)
     }
 }
 

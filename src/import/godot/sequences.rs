@@ -7,8 +7,9 @@ use super::{
     left_out::LeftOut,
     listing::{Listed, Rank, Source},
     pictures::too_large,
-    scene::{Recording, Scene},
-    scenery::RestingSprites,
+    recording::Recording,
+    scene::Scene,
+    scenery::Surroundings,
     tree::NodeId,
 };
 use crate::{
@@ -68,16 +69,17 @@ impl SceneSheet<'_> {
                 Err(refusal) => self.fail(name, rank, refusal)?,
             }
         }
-        let resting = self.scene.resting_sprites();
+        let mut surroundings = Surroundings::of(&self.scene);
         let mut own_cells = 0;
         for own in recorded {
             let (name, rank) = (own.listed.name.clone(), own.listed.rank);
             let character = &characters[&own.listed.holder];
-            self.add(own, character, &resting).or_else(|error| self.fail(name, rank, too_large(error)))?;
+            self.add(own, character, &mut surroundings).or_else(|error| self.fail(name, rank, too_large(error)))?;
             if rank == Rank::OwnFrames {
                 own_cells = self.atlas.sheet.cells.len();
             }
         }
+        self.left_out.scenery.extend(surroundings.scenery().filter(|id| !self.layers.hidden.contains(id)));
         Ok(own_cells)
     }
 
@@ -104,7 +106,7 @@ impl SceneSheet<'_> {
         }
     }
 
-    fn add(&mut self, own: OwnRecording, character: &Character, resting: &RestingSprites) -> Result<(), Error> {
+    fn add(&mut self, own: OwnRecording, character: &Character, surroundings: &mut Surroundings) -> Result<(), Error> {
         let own_main_sprite = own.main_sprite();
         let OwnRecording { listed, mut recording, is_revealed } = own;
         let mut own_sprites = listed.sprites.clone();
@@ -115,9 +117,7 @@ impl SceneSheet<'_> {
             sprites.clone_from(chosen);
         } else if !is_revealed {
             // What shows beside a revealed sprite is unknown, since the script may well hide the rest.
-            let surroundings = self.scene.surroundings(resting, &own_sprites, &recording, character.reach);
-            sprites.extend(surroundings.near);
-            self.left_out.scenery.extend(surroundings.scenery.iter().filter(|id| !self.layers.hidden.contains(id)));
+            sprites.extend(surroundings.near(&mut self.scene, &own_sprites, &recording, character.reach));
         }
         sprites.retain(|sprite| !self.layers.hidden.contains(sprite));
         if sprites != own_sprites || !self.layers.revealed.is_empty() {

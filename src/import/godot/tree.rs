@@ -22,6 +22,8 @@ pub(super) struct Node {
     pub parent: Option<NodeId>,
     /// In the order of the editor's list.
     pub children: Vec<NodeId>,
+    /// Its place among its parent's children.
+    pub index: usize,
     /// The one that declares it, and then those that override it.
     pub sections: Vec<SectionRef>,
     /// Whether its animations belong to the scene that was opened. Those of an instance belong to its own scene, so a
@@ -122,6 +124,11 @@ impl SceneTree {
         if may_animate(file) {
             tree.nodes.push(Node { is_own: true, ..Node::default() });
             tree.add_scene(file, Instancing { root: 0, is_own: true, depth: 0 }, linked)?;
+        }
+        for parent in 0..tree.nodes.len() {
+            for (index, child) in tree.nodes[parent].children.clone().into_iter().enumerate() {
+                tree.nodes[child].index = index;
+            }
         }
         Ok(tree)
     }
@@ -230,6 +237,11 @@ impl SceneTree {
             }
             _ => self.child_named.get(&(id, name.into())).copied(),
         })
+    }
+
+    /// The sprites that the scene itself has, in order.
+    pub fn sprites(&self) -> impl Iterator<Item = NodeId> {
+        (0..self.nodes.len()).filter(|&id| self.nodes[id].kind().is_sprite() && !self.nodes[id].sections.is_empty())
     }
 
     /// A node, its parent, and so on up to the root.

@@ -4,42 +4,30 @@ mod aseprite_meta;
 mod clip;
 mod controller;
 mod curve;
+mod cut;
 mod guids;
 mod meta;
 mod object;
 mod sprites;
 mod yaml;
 
-use std::{
-    collections::{HashMap, hash_map::Entry},
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::path::Path;
 
 use self::{
     clip::UnityClip,
-    meta::{ImageMeta, MULTIPLE_SPRITES, MetaSprite, SpriteSource},
-    object::{CutSprite, POSITION},
-    sprites::{BROKEN_CLIP, ClipSprites, FoundSprite},
+    cut::{add_sprite, cut_sprites},
+    meta::{ImageMeta, MULTIPLE_SPRITES},
+    object::POSITION,
+    sprites::{BROKEN_CLIP, ClipSprites},
 };
 use super::{
-    FileClass, ReadRequest, Reading, Refusal, UnreadFormat, aseprite,
-    atlas::Atlas,
-    page::AtlasPage,
-    picture,
-    sampled::SequenceMaker,
-    text::{self, Place},
+    FileClass, ReadRequest, Reading, Refusal, UnreadFormat, atlas::Atlas, picture, sampled::SequenceMaker, text,
 };
 use crate::{
-    base::{Diagnostic, Error, Files, NoteKind, Result, Text, Time, limits},
+    base::{Diagnostic, Error, Files, NoteKind, Result, Time, limits},
     import::Format,
     infer::names::sequences_from_names,
-    sheet::{
-        Direction, Layout, Sequence, Sheet,
-        notes::quoted,
-        order::CellOrder,
-        parts::{PartCells, Picture},
-    },
+    sheet::{Direction, Layout, Sequence, Sheet, notes::quoted, order::CellOrder, parts::PartCells},
 };
 
 const BINARY_CLIP: UnreadFormat = UnreadFormat {
@@ -91,30 +79,7 @@ fn cut_clip(request: &ReadRequest) -> Reading {
         None => {}
     }
 
-    let mut cutter = Atlas::new(files);
-    let mut aseprite_files = HashMap::new();
-    let mut cut = HashMap::new();
-    for reference in
-        clip.objects.iter().flat_map(|object| &object.steps).filter_map(|(reference, _)| reference.as_ref())
-    {
-        if let (Some(found), Entry::Vacant(slot)) = (sprites.found.get(reference), cut.entry(reference.clone())) {
-            add_cell(&mut cutter, found, &mut aseprite_files, &text)?;
-            slot.insert((cutter.sheet.cells.len() - 1, found.meta.clone()));
-        }
-    }
-    let pictures = cutter.finish();
-    let cut_sprite = |(number, meta): (usize, Arc<ImageMeta>)| {
-        let cell = &pictures.cells[number];
-        let pivot = cell.pivot.unwrap_or_default().into();
-        CutSprite {
-            picture: Picture::new(cell.clone()),
-            pivot,
-            pixels_per_unit: meta.pixels_per_unit,
-            is_smooth: meta.is_smooth,
-        }
-    };
-    let cut: HashMap<_, _> = cut.into_iter().map(|(reference, place)| (reference, cut_sprite(place))).collect();
-
+    let (pictures, cut) = cut_sprites(&clip, &sprites, &text, files)?;
     let mut atlas = Atlas::new(files);
     leave_out_long_moves(&mut clip, cut.values().map(|sprite| sprite.pixels_per_unit).fold(0.0, f64::max));
     let speed = state_speed(&mut atlas.sheet, path, &sprites, files);
@@ -166,52 +131,6 @@ fn leave_out_long_moves(clip: &mut UnityClip, pixels_per_unit: f64) {
             clip.other_properties.insert("position".into());
         }
     }
-}
-
-/// Adds the cell of a sprite. `aseprite_files` holds those that have been opened.
-fn add_cell(
-    atlas: &mut Atlas,
-    FoundSprite { image, meta, number }: &FoundSprite,
-    aseprite_files: &mut HashMap<PathBuf, Sheet>,
-    clip: &Text,
-) -> Result<()> {
-    let sprite = &meta.sprites[*number];
-    let SpriteSource::AsepriteFrame(frame) = sprite.source else {
-        let page = atlas.pages.at(image)?;
-        return add_sprite(atlas, page, sprite, clip);
-    };
-    let file = match aseprite_files.entry(image.clone()) {
-        Entry::Occupied(opened) => opened.into_mut(),
-        Entry::Vacant(slot) => slot.insert(aseprite::read(&ReadRequest::whole_file(image, atlas.files))?),
-    };
-    let Some(whole) = file.cells.get(frame) else {
-        let problem =
-            Diagnostic::new(format!("this has no frame {}, which its `.meta` lists", frame.saturating_add(1)));
-        return Err(problem.with_hint("open the project in Unity, to import the file again").in_file(image).into());
-    };
-    let region = sprite.region(whole.size);
-    let [x, y] = sprite.pivot_in(&region);
-    let cell = atlas.push(&sprite.name, whole.clone())?;
-    cell.pivot = Some([region.corner[0] + x, region.corner[1] + y]);
-    cell.duration = None;
-    Ok(())
-}
-
-/// Adds a sprite's cell, which is blank if the image has since been cropped so far as to lose it.
-fn add_sprite(atlas: &mut Atlas, page: AtlasPage, sprite: &MetaSprite, source: &Text) -> Result<()> {
-    let image_size = atlas.pages.image(page).size;
-    let region = sprite.region(image_size);
-    let is_off_image = region.cutout().is_ok_and(|cutout| cutout.stored.intersection(image_size.rect()).is_empty());
-    if is_off_image {
-        atlas
-            .sheet
-            .add_note(NoteKind::Broken, "sprites that lie wholly off their image are blank; slice the image again");
-        atlas.add_blank(&sprite.name)?.pivot = Some([0.0; 2]);
-        return Ok(());
-    }
-    let cell = atlas.add(&sprite.name, page, &region, &Place::File(source))?;
-    cell.pivot = Some(sprite.pivot_in(&region));
-    Ok(())
 }
 
 fn note_what_is_left_out(sheet: &mut Sheet, path: &Path, clip: &UnityClip, sprites: &ClipSprites) {

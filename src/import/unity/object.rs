@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::{clip::SpriteReference, curve::Curve};
+use super::{clip::SpriteReference, curve::Curve, cut::CutSprite};
 use crate::{
     base::{Affine, Result, Time, Vec2, limits, sin_cos},
     import::sampled::{PartStep, next_sample, push_merged},
     sheet::{
         Step,
-        parts::{ColorTransform, Part, Picture, Sampling, snapped},
+        parts::{ColorTransform, Part, Sampling, snapped},
     },
 };
 
@@ -34,14 +34,6 @@ pub(super) struct SpriteObject {
     pub steps: Vec<(Option<SpriteReference>, Time)>,
     /// By property and axis. A flag has no axis.
     pub curves: BTreeMap<(&'static str, Option<char>), Curve>,
-}
-
-/// A sprite, cut from its image.
-pub(super) struct CutSprite {
-    pub picture: Picture,
-    pub pivot: Vec2,
-    pub pixels_per_unit: f64,
-    pub is_smooth: bool,
 }
 
 impl SpriteObject {

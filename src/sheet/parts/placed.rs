@@ -1,7 +1,7 @@
 //! Where one picture of a tree falls, and its pixels there.
 
 use crate::{
-    base::{Affine, Pixmap, Rect, Size, Vec2},
+    base::{Affine, Area, Pixmap, Rect, Size, Vec2},
     sheet::Art,
     warp::{Warp, warped_bounds},
 };
@@ -63,11 +63,20 @@ impl PlacedPicture {
 
     /// Every pixel that it may draw on.
     pub fn bounds(&self) -> Rect {
-        self.bounds_of(self.size.rect())
+        if !self.is_smooth || self.transform.inverse().is_none() {
+            return self.reach_of(self.size.rect());
+        }
+        // The filter fades an edge within the pixels that it crosses.
+        let exact = self.transform.bounds(self.size.rect().into());
+        Area { low: exact.low.map(f64::floor), high: exact.high.map(f64::ceil) }.rounded()
     }
 
     /// Every pixel that some of its texels may draw on.
     pub fn bounds_of(&self, texels: Rect) -> Rect {
+        self.reach_of(texels).intersection(self.bounds())
+    }
+
+    fn reach_of(&self, texels: Rect) -> Rect {
         let bounds_by = |transform: &Affine| match transform.inverse() {
             Some(_) if !texels.is_empty() => warped_bounds(transform, texels, [false; 2], self.is_smooth),
             _ => Rect::EMPTY,

@@ -51,7 +51,7 @@ fn scenery_is_left_out_aloud_and_what_is_far_off_is_not_even_opened() {
     let text = scene(3, &blink(), &nodes).replacen('\n', "\n[ext_resource path=\"res://sky.png\" id=4]\n", 1);
     let sheet = folder.write("a.tscn", text).open("a.tscn").unwrap();
     assert_plays(&sheet, &[("r", 500.0), ("g", 500.0)]);
-    assert!(matches!(sheet.notes(), [only] if only.ends_with("left out: `Heart`, `Rock`, `Sky`, `Tree`")));
+    assert!(matches!(sheet.notes(), [only] if only.ends_with("left out: `Hud/Heart`, `Rock`, `Sky`, `Tree`")));
 }
 
 #[test]

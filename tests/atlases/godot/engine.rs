@@ -55,12 +55,10 @@ fn keys_and_calls_act_as_in_the_engine() {
     }
 }
 
+type PlacedPixel = ([f64; 2], [u8; 4]);
+
 /// Each pixel that is drawn, premultiplied, with its place from a point.
-fn drawn_pixels(
-    picture: &RgbaImage,
-    [origin_x, origin_y]: [f64; 2],
-    is_premultiplied: bool,
-) -> Vec<([f64; 2], [u8; 4])> {
+fn drawn_pixels(picture: &RgbaImage, [origin_x, origin_y]: [f64; 2], is_premultiplied: bool) -> Vec<PlacedPixel> {
     let drawn = picture.enumerate_pixels().filter(|(_, _, pixel)| pixel[3] > 0);
     let placed = drawn.map(|(x, y, &image::Rgba([r, g, b, a]))| {
         let scaled = |level: u8| if is_premultiplied { level } else { (u32::from(level) * u32::from(a) / 255) as u8 };
@@ -116,7 +114,7 @@ fn the_real_godot_3_draws_the_same() {
                 let first = drawn_pixels(&shot, [0.0; 2], true)[0].0;
                 let origin = *origin.get_or_insert([0, 1].map(|axis| first[axis] - ours[0].0[axis]));
                 let theirs = drawn_pixels(&shot, origin, true);
-                let agree = |(ours, theirs): (&([f64; 2], [u8; 4]), &([f64; 2], [u8; 4]))| {
+                let agree = |(ours, theirs): (&PlacedPixel, &PlacedPixel)| {
                     ours.0 == theirs.0 && (0..4).all(|channel| ours.1[channel].abs_diff(theirs.1[channel]) <= TOLERANCE)
                 };
                 let label = format!("{case}: {} at frame {frame}", sequence.name);
