@@ -399,7 +399,7 @@ fn wrong_pixels(actual: &Pixmap, answer: &str) -> Vec<(u32, u32)> {
 
 #[test]
 #[ignore = "needs SPRITEANIM_CORPUS"]
-fn real_tiled_maps_equal_the_pictures_of_tmxrasterizer() {
+fn corpus_tiled_maps_equal_the_pictures_of_tmxrasterizer() {
     for (case, map, millis) in [
         ("dungeon-animated", "tiles/dungeon.tmx", 0),
         ("dungeon-animated", "tiles/dungeon.tmx", 250),
@@ -422,7 +422,7 @@ fn real_tiled_maps_equal_the_pictures_of_tmxrasterizer() {
 
 #[test]
 #[ignore = "needs SPRITEANIM_CORPUS"]
-fn real_stretched_and_turned_objects_differ_only_at_a_few_edges() {
+fn corpus_stretched_and_turned_objects_differ_only_at_a_few_edges() {
     let map = "tiled/sticker-knight/sandbox.tmx";
     let actual = real(map, &SheetOptions::default(), true, 0.0);
     let mut wrong = wrong_pixels(&actual, "tiled/sticker-knight/expected/sandbox.png");
@@ -438,7 +438,7 @@ fn real_stretched_and_turned_objects_differ_only_at_a_few_edges() {
 
 #[test]
 #[ignore = "needs SPRITEANIM_CORPUS"]
-fn real_ldtk_levels_equal_their_exports() {
+fn corpus_ldtk_levels_equal_their_exports() {
     let without_backdrop = SheetOptions { hide_layers: vec!["_bg".into()], ..SheetOptions::default() };
     // An export leaves out an IntGrid that has no tileset, which the editor shows.
     let only_tiles = SheetOptions { layers: vec!["Tiles".into()], ..SheetOptions::default() };

@@ -268,7 +268,7 @@ fn ink(width: u32, rgba: &[u8]) -> Vec<(u32, u32, u8)> {
 
 #[test]
 #[ignore = "needs SPRITEANIM_CORPUS"]
-fn a_real_pixel_font_is_as_crisp_as_freetype_draws_it() {
+fn a_corpus_pixel_font_is_as_crisp_as_freetype_draws_it() {
     for file in ["ttf", "otf"] {
         for size in [8, 16] {
             let expected =
@@ -282,7 +282,7 @@ fn a_real_pixel_font_is_as_crisp_as_freetype_draws_it() {
 
 #[test]
 #[ignore = "needs SPRITEANIM_CORPUS"]
-fn a_real_font_is_kerned_as_harfbuzz_kerns_it() {
+fn a_corpus_font_is_kerned_as_harfbuzz_kerns_it() {
     let width = |text: &str| {
         let scene = real("atkinson/AtkinsonHyperlegible-Regular.ttf", "size = 1000", (1, 1), text);
         Simulation::new(&scene).unwrap().sprites().next().unwrap().bounds.size().x
@@ -294,7 +294,7 @@ fn a_real_font_is_kerned_as_harfbuzz_kerns_it() {
 
 #[test]
 #[ignore = "needs SPRITEANIM_CORPUS"]
-fn a_real_bmfont_is_the_same_as_text_and_as_xml() {
+fn a_corpus_bmfont_is_the_same_as_text_and_as_xml() {
     let drawn = |file: &str| -> Pixmap { draw(&real(file, "", (600, 160), "AVATAR To,\nquick fjord"), 0) };
     let from_text = drawn("orbitron-xml/Orbitron.fnt");
     assert!(ink(600, from_text.bytes()).len() > 5000);

@@ -23,16 +23,22 @@ pub(super) struct Playback<'a> {
     sprites: Vec<NodeId>,
     /// The players that are playing.
     playheads: Vec<Playhead>,
-    /// The one whose animation is being shown, and which no key may interrupt.
-    lead: Option<NodeId>,
+    /// The player or the sprite whose animation is being shown. No key may interrupt such a player.
+    lead: NodeId,
     now: Time,
     end: Time,
 }
 
 impl<'a> Playback<'a> {
     /// A scene in which no player is playing yet, to be played until `end`.
-    pub fn new(tree: &'a SceneTree, players: &'a Players, states: &'a mut [NodeState], end: Time) -> Self {
-        Self { tree, players, states, sprites: Vec::new(), playheads: Vec::new(), lead: None, now: Time::ZERO, end }
+    pub fn new(
+        tree: &'a SceneTree,
+        players: &'a Players,
+        states: &'a mut [NodeState],
+        lead: NodeId,
+        end: Time,
+    ) -> Self {
+        Self { tree, players, states, sprites: Vec::new(), playheads: Vec::new(), lead, now: Time::ZERO, end }
     }
 
     /// Lets those of these nodes that are AnimatedSprites run.
@@ -49,7 +55,6 @@ impl<'a> Playback<'a> {
                 self.states[event.node].set(*target, setting);
             }
         }
-        self.lead = Some(playhead.player);
         self.playheads.push(playhead);
     }
 
@@ -74,7 +79,7 @@ impl<'a> Playback<'a> {
         for playhead in &self.playheads {
             follow_curves(&playhead.animation, times.map(|time| playhead.position_at(time)), self.states);
         }
-        let times_left = self.sprites.iter().filter_map(|&id| self.states[id].animated.as_ref()?.time_left());
+        let times_left = self.sprites.iter().filter_map(|&id| self.time_left(id));
         until = times_left.map(|left| self.now + left).fold(until, Time::min);
         Ok(if until + exact_time(SAME_TIME) > self.end { self.end } else { until } - self.now)
     }
@@ -99,6 +104,12 @@ impl<'a> Playback<'a> {
     pub fn come_to_rest(&mut self) -> Result<()> {
         self.playheads.retain(|playhead| playhead.animation.loop_mode == LoopMode::Once);
         self.cross_keys()
+    }
+
+    /// How long a sprite stays on its frame. One that is too fast for any screen cannot make endless steps.
+    fn time_left(&self, id: NodeId) -> Option<Time> {
+        let left = self.states[id].animated.as_ref()?.time_left()?;
+        Some(if id == self.lead || left == Time::ZERO { left } else { left.max(Time::MILLISECOND) })
     }
 
     /// The latest time that counts as now.
@@ -149,7 +160,7 @@ impl<'a> Playback<'a> {
             (KeyAction::Set(target, setting), _) => state.set(*target, setting),
             (KeyAction::Play { name, is_backward }, Some(sprite)) => sprite.play(name, *is_backward),
             (KeyAction::Stop, Some(sprite)) => sprite.stop(),
-            _ if self.lead == Some(node) => {}
+            _ if self.lead == node => {}
             (KeyAction::Stop, None) => self.playheads.retain(|playhead| playhead.player != node),
             (KeyAction::Play { name, is_backward }, None) => {
                 let Some(started) = self.players.play(node, name, *is_backward, self.now, self.tree)? else {

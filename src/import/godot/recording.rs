@@ -78,12 +78,13 @@ impl Scene<'_> {
                     sprite.start(Rc::new(FrameList { speed, ..FrameList::clone(list) }));
                 }
                 let end = list.beats().divided_by(speed).unwrap_or_default();
-                Playback::new(&self.tree, &self.players, &mut self.states, end)
+                Playback::new(&self.tree, &self.players, &mut self.states, listed.holder, end)
             }
             Source::Player(name) => {
                 let playhead = self.players.play(listed.holder, name, false, Time::ZERO, &self.tree)?;
                 let Some(playhead) = playhead else { return Ok(Recording::default()) };
-                let mut playback = Playback::new(&self.tree, &self.players, &mut self.states, playhead.cycle_end());
+                let mut playback =
+                    Playback::new(&self.tree, &self.players, &mut self.states, listed.holder, playhead.cycle_end());
                 playback.lead_with(playhead);
                 playback
             }
