@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     base::{Affine, Area, Diagnostic, Error, Pixmap, Rect, Result, Rgba, Size, Time, Vec2, limits, words},
-    sheet::{Cell, Sequence, Sheet, Step, TileMap},
+    sheet::{Cell, Sequence, Sheet, TileMap},
     sprite::{Assets, CellId, Look, SpriteId, in_font, text_cell},
 };
 
@@ -177,7 +177,7 @@ impl SheetPreview {
         limits::HOLD.check(longest_seconds.unwrap_or(0))?;
         sheet.decode(steps().map(|step| step.cell))?;
 
-        let tracks = sequences.iter().map(PreviewTrack::new).collect();
+        let tracks = sequences.iter().map(|sequence| PreviewTrack::new(sheet, sequence)).collect();
         let maps = sheet.levels().to_vec();
         let background = steps().next().and_then(|step| maps.get(step.cell)).map_or(Rgba::CLEAR, |map| map.background);
         Ok(Self {
@@ -288,17 +288,10 @@ impl DeferredArt for SheetPreview {
 }
 
 impl PreviewTrack {
-    fn new(sequence: &Sequence) -> Self {
+    fn new(sheet: &Sheet, sequence: &Sequence) -> Self {
         let mut steps = Vec::new();
         let mut end = Time::ZERO;
-        let mut cycle = sequence.cycle();
-        // In a game it would stay on that step. Here it starts again, so the step needs time to be seen.
-        if let ([.., before, last], Some(1)) = (&mut cycle[..], sequence.plays)
-            && last.hold == Step::RESTING_HOLD
-        {
-            last.hold = before.hold.min(Time::DEFAULT_HOLD);
-        }
-        for step in cycle {
+        for step in sheet.shown_alone(sequence).cycle() {
             end = end + step.hold;
             steps.push((step.cell as CellId, end));
         }

@@ -7,7 +7,7 @@ use crate::{
     base::{Result, Size, Time, Vec2},
     sheet::{
         Cell, Sequence, Sheet, Step,
-        parts::{self, Part, PartCells},
+        parts::{self, Part, PartCells, Picture},
     },
 };
 
@@ -26,13 +26,15 @@ pub(super) struct PartStep {
     pub hold: Time,
     /// What to call its cell, if that is new. Without a name, it has its number.
     pub name: String,
+    /// The pictures that the animation chooses, as opposed to those that it only moves or leaves alone.
+    pub chosen: Vec<Picture>,
     /// The point among its parts that is its cell's pivot.
     pub origin: Vec2,
 }
 
 impl PartStep {
     pub fn blank(hold: Time) -> Self {
-        Self { parts: Vec::new(), hold, name: String::new(), origin: Vec2::ZERO }
+        Self { parts: Vec::new(), hold, name: String::new(), chosen: Vec::new(), origin: Vec2::ZERO }
     }
 }
 
@@ -49,11 +51,13 @@ pub(super) struct SequenceMaker {
     pub cells: PartCells,
     /// By a cell's parts, and the bits of its pivot.
     number_of: FxHashMap<(Vec<Part>, [u64; 2]), usize>,
+    /// A number for each set of chosen pictures.
+    art_frames: FxHashMap<Vec<Picture>, usize>,
 }
 
 impl SequenceMaker {
     pub fn new(cells: PartCells) -> Self {
-        Self { cells, number_of: FxHashMap::default() }
+        Self { cells, number_of: FxHashMap::default(), art_frames: FxHashMap::default() }
     }
 
     /// A cell for each step, just large enough for its parts.
@@ -90,7 +94,10 @@ impl SequenceMaker {
             let next_number = atlas.sheet.cells.len();
             let number = *self.number_of.entry((step.parts, pivot_bits)).or_insert(next_number);
             if number == next_number {
-                atlas.push(&step.name, cell)?;
+                let next_frame = self.art_frames.len();
+                let art_frame =
+                    (!step.chosen.is_empty()).then(|| *self.art_frames.entry(step.chosen).or_insert(next_frame));
+                atlas.push(&step.name, cell)?.art_frame = art_frame;
             }
             sequence.steps.push(Step { cell: number, hold: step.hold });
         }

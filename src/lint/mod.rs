@@ -121,7 +121,7 @@ impl Sheet {
     fn brief_steps(&self) -> Vec<String> {
         let mut found = Vec::new();
         for sequence in self.sequences.iter().filter(|sequence| sequence.steps.len() > 1) {
-            let briefest = sequence.steps.iter().map(|step| step.hold).min();
+            let briefest = self.shown_alone(sequence).steps.iter().map(|step| step.hold).min();
             if let Some(hold) = briefest.filter(|&hold| hold < Time::from_millis(SHORTEST_GIF_STEP_MILLIS)) {
                 found.push(format!("`{}` ({hold})", sequence.name));
             }

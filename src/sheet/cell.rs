@@ -89,6 +89,8 @@ pub struct Cell {
     pub pivot: Option<[f64; 2]>,
     /// How long the file shows it.
     pub duration: Option<Time>,
+    /// Cells with the same number here show one frame of the art, moved or tinted in different ways.
+    pub(crate) art_frame: Option<usize>,
     /// Whether a render makes the part that shows when it draws a frame, instead of keeping the whole in memory.
     pub(crate) is_deferred: bool,
     /// `None` if it is put together from several pictures, which may hide one another.
@@ -109,6 +111,7 @@ impl Cell {
             size,
             pivot: None,
             duration: None,
+            art_frame: None,
             is_deferred: false,
             patch: None,
             art,
@@ -131,12 +134,12 @@ impl Cell {
 
     /// A cell with the same name, size, pivot and duration, whose pixels `decode` makes.
     pub(crate) fn with_art(&self, decode: impl FnOnce() -> Result<Art> + Send + 'static) -> Self {
-        Self { pivot: self.pivot, duration: self.duration, ..Self::new(&self.name, self.size, decode) }
+        self.with_pixels_of(Self::new("", self.size, decode))
     }
 
     /// A cell with the same name, pivot and duration, which shows what `other` does.
     pub(crate) fn with_pixels_of(&self, other: Self) -> Self {
-        Self { name: self.name.clone(), pivot: self.pivot, duration: self.duration, ..other }
+        Self { name: self.name.clone(), pivot: self.pivot, duration: self.duration, art_frame: self.art_frame, ..other }
     }
 
     /// The same cell, counting toward the limit on decoded art.

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::{Sequence, Sheet, SheetOptions, define::changed, grid::Grid, select::Selector};
+use super::{Sequence, Sheet, SheetOptions, Step, define::changed, grid::Grid, select::Selector};
 use crate::{
-    base::{Result, file_names, limits, words},
+    base::{Result, Time, file_names, limits, words},
     keys::At,
 };
 
@@ -45,6 +45,19 @@ impl Sheet {
             offered.extend(rows);
         }
         self.choose_among(offered, options)
+    }
+
+    /// A sequence as it plays outside a scene. In a game it would stay on a resting step, but here it starts again, so
+    /// that step needs time to be seen.
+    pub(crate) fn shown_alone(&self, sequence: &Sequence) -> Sequence {
+        let mut shown = sequence.clone();
+        if let [.., before, last] = &mut shown.steps[..]
+            && self.is_from_engine
+            && last.hold == Step::RESTING_HOLD
+        {
+            last.hold = before.hold.min(Time::DEFAULT_HOLD);
+        }
+        shown
     }
 
     fn choose_among(&self, offered: Vec<Sequence>, options: &SheetOptions) -> Result<Vec<Sequence>> {

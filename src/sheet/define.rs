@@ -61,14 +61,15 @@ pub(crate) fn changed(
     if let Some(cells) = selector.listed_cells(keys, span, reader)? {
         sequence.steps = relisted(selector.sheet, cells, &sequence.steps);
     }
-    if let Some(rate) = keys.fps {
-        for step in &mut sequence.steps {
-            step.hold = rate.period();
-        }
-    }
+    // The steps in which a frame of the art only moves or fades share that frame's time.
+    let cells = &selector.sheet.cells;
+    let is_same_frame = |a: &Step, b: &Step| {
+        a.cell != b.cell && cells[a.cell].art_frame.is_some_and(|frame| cells[b.cell].art_frame == Some(frame))
+    };
+    let holds = keys.hold.as_ref().map(|holds| holds.0.clone()).or(keys.fps.map(|rate| vec![rate.period()]));
     if let Some(holds) = &keys.hold {
         let given = holds.0.len();
-        let steps = sequence.steps.len();
+        let steps = sequence.steps.chunk_by(is_same_frame).count();
         if given != 1 && given != steps {
             let message = format!("{} for {}", words::count(given, "time"), words::count(steps, "step"));
             return reader.refuse(holds.span(), message);
@@ -76,8 +77,11 @@ pub(crate) fn changed(
         if holds.0.iter().any(|&hold| hold < Time::from_millis(1)) {
             return reader.refuse(holds.span(), "a step must last at least 1 ms");
         }
-        for (step, &hold) in sequence.steps.iter_mut().zip(holds.0.iter().cycle()) {
-            step.hold = hold;
+    }
+    for (frame, &hold) in sequence.steps.chunk_by_mut(is_same_frame).zip(holds.iter().flatten().cycle()) {
+        let old_hold: Time = frame.iter().map(|step| step.hold).sum();
+        for step in frame {
+            step.hold = step.hold.divided_by(old_hold).map_or(hold, |share| hold.times(share));
         }
     }
     sequence.direction = keys.direction.unwrap_or(sequence.direction);

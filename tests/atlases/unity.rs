@@ -40,7 +40,7 @@ fn curve(object: &str, keys: &[(&str, i64)]) -> String {
     for (time, id) in keys {
         curve += &format!("    - time: {time}\n      value: {{fileID: {id}, guid: {GUID},\n        type: 3}}\n");
     }
-    curve + &format!("    attribute: m_Sprite\n    path: {object}\n")
+    curve + &format!("    attribute: m_Sprite\n    path: {object}\n    classID: 212\n")
 }
 
 fn clip(curves: &str, stop: &str, loops: bool) -> String {
@@ -241,8 +241,10 @@ fn with_curves(list: &str, curves: &str) -> Sheet {
 #[test]
 fn colours_follow_their_tangents_and_flags_hold() {
     let alphas = |slope| {
-        let sheet =
-            with_curves("m_FloatCurves", &keys(&[("0", "1", slope), ("0.25", "0.2", slope)], "attribute: m_Color.a"));
+        let sheet = with_curves(
+            "m_FloatCurves",
+            &keys(&[("0", "1", slope), ("0.25", "0.2", slope)], "attribute: m_Color.a, classID: 212"),
+        );
         assert_eq!(sheet.notes(), [""; 0]);
         pictures(&sheet).iter().map(|picture| picture[(0, 0)][3]).collect::<Vec<_>>()
     };
@@ -255,10 +257,11 @@ fn colours_follow_their_tangents_and_flags_hold() {
     assert_eq!(alphas("0"), expected(|share| share * share * (3.0 - 2.0 * share)));
     assert_eq!(alphas("Infinity"), [255, 51]);
 
-    let flips = keys(&[("0", "0", "Infinity"), ("0.083333336", "1", "Infinity")], "attribute: m_FlipX");
+    let flips = keys(&[("0", "0", "Infinity"), ("0.083333336", "1", "Infinity")], "attribute: m_FlipX, classID: 212");
     let hides = keys(&[("0", "1", "Infinity"), ("0.16666667", "0", "Infinity")], "attribute: m_Enabled, classID: 212");
     let collider = keys(&[("0", "0", "Infinity")], "attribute: m_Enabled, classID: 61");
-    let sheet = with_curves("m_FloatCurves", &(flips + &hides + &collider));
+    let light = keys(&[("0", "0", "0")], "attribute: m_Color.g, classID: 108");
+    let sheet = with_curves("m_FloatCurves", &(flips + &hides + &collider + &light));
     assert_eq!(timed_steps(&sheet), [(0, (1, 12)), (1, (1, 12)), (2, (1, 12))]);
     assert_eq!(sheet.cells()[1].pivot, Some([2.0, 3.0]));
     let corners: Vec<_> = pictures(&sheet).iter().map(|picture| picture[(0, 0)].0).collect();

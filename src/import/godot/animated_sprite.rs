@@ -24,7 +24,8 @@ pub(super) struct AnimatedSprite {
     pub speed_scale: Time,
     /// Whether the speed scale is negative.
     pub has_negative_speed: bool,
-    /// Whether it was told to play backward.
+    /// How fast it was told to play, and whether backward.
+    custom_speed: Time,
     plays_backward: bool,
 }
 
@@ -39,6 +40,7 @@ impl Default for AnimatedSprite {
             is_playing: false,
             speed_scale: Time::new(1, 1),
             has_negative_speed: false,
+            custom_speed: Time::new(1, 1),
             plays_backward: false,
         }
     }
@@ -100,12 +102,18 @@ impl AnimatedSprite {
         self.is_playing = is_playing;
     }
 
-    /// With no name, it goes on with the animation that it has.
-    pub fn play(&mut self, name: &str, is_backward: bool) {
-        self.plays_backward = is_backward;
+    /// Whether another has the same frames, and is on the same animation of them.
+    pub fn shows_the_same(&self, other: &Self) -> bool {
+        self.list.as_ref().zip(other.list.as_ref()).is_some_and(|(own, other)| Rc::ptr_eq(own, other))
+    }
+
+    /// With no name, it goes on with the animation that it has. A negative `speed` plays it backward.
+    pub fn play(&mut self, name: &str, speed: f64) {
+        self.plays_backward = speed < 0.0;
+        self.custom_speed = text::typed_decimal(speed.abs()).unwrap_or_default();
         self.set_animation(name);
         self.set_playing(true);
-        if self.is_godot_4() && self.is_over() {
+        if (self.is_godot_4() && self.is_over()) || (self.plays_backward && self.frame == 0) {
             self.rewind();
         }
     }
@@ -131,13 +139,13 @@ impl AnimatedSprite {
     pub fn time_left(&self) -> Option<Time> {
         let list = self.list.as_ref().filter(|_| self.is_playing && !self.is_over())?;
         let &(_, beats) = list.frames.get(self.frame)?;
-        (beats - self.beats_shown).divided_by(list.speed.times(self.speed_scale))
+        (beats - self.beats_shown).divided_by(self.beats_per_second(list))
     }
 
     /// Plays for some time, which is less than its [`time_left`](Self::time_left).
     pub fn wait(&mut self, time: Time) {
         if let Some(list) = &self.list {
-            self.beats_shown = self.beats_shown + time.times(list.speed).times(self.speed_scale);
+            self.beats_shown = self.beats_shown + time.times(self.beats_per_second(list));
         }
     }
 
@@ -153,6 +161,10 @@ impl AnimatedSprite {
         } else {
             self.rewind();
         }
+    }
+
+    fn beats_per_second(&self, list: &FrameList) -> Time {
+        list.speed.times(self.speed_scale).times(self.custom_speed)
     }
 
     /// Whether it has played once to the end.

@@ -5,12 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{
     curve::{Curve, CurveKey, Interpolation, Version},
     linked::{LinkedFiles, SectionRef, ValueRef},
+    node::NodeState,
     property::{Property, Setting, Target},
     syntax::{Fields, Value, Variant},
     tree::{Node, NodeId, NodeKind, SceneTree},
 };
 use crate::{
     base::{Error, Result, Time, Vec2, limits},
+    import::text,
     sheet::{Direction, Sequence},
 };
 
@@ -95,7 +97,8 @@ pub(super) enum KeyAction {
     /// For an AnimatedSprite or another player, as is `Stop`.
     Play {
         name: String,
-        is_backward: bool,
+        /// A negative one plays it backward.
+        speed: f64,
     },
     Stop,
 }
@@ -112,13 +115,21 @@ struct Track<'a> {
     table: ValueRef<'a>,
     columns: &'a Fields,
     node: NodeId,
+    /// That node, before anything plays.
+    rest: &'a NodeState,
     /// The path of the property within the node.
     property: &'a str,
 }
 
 impl Animation {
     /// Its tracks' paths start at the node `root`.
-    pub fn read(resource: &SectionRef, root: NodeId, tree: &SceneTree, linked: &mut LinkedFiles) -> Result<Self> {
+    pub fn read(
+        resource: &SectionRef,
+        root: NodeId,
+        tree: &SceneTree,
+        rest: &[NodeState],
+        linked: &mut LinkedFiles,
+    ) -> Result<Self> {
         let properties = &resource.section().properties;
         // The shortest that Godot allows.
         let length = properties.get("length").and_then(Value::number).unwrap_or(1.0).max(2.0 * SAME_TIME);
@@ -156,7 +167,11 @@ impl Animation {
             let Some(&table) = fields.get("keys") else { continue };
             let Variant::Dictionary(columns) = &table.value.variant else { continue };
             animation.nodes.push(node);
-            animation.add_track(&Track { fields, table, columns, node, property }, &tree.nodes[node], linked)?;
+            animation.add_track(
+                &Track { fields, table, columns, node, rest: &rest[node], property },
+                &tree.nodes[node],
+                linked,
+            )?;
         }
         animation.events.sort_by_key(|event| event.is_call);
         Ok(animation)
@@ -219,16 +234,22 @@ impl Animation {
         let target = method.strip_prefix("set_").and_then(|property| Target::of(property, node));
         let can_play = matches!(node.kind(), NodeKind::AnimatedSprite | NodeKind::Player);
         Ok(Some(match (method, target, arguments.first()) {
-            // The second argument is Godot 3's `backwards`.
-            ("play", ..) if can_play => KeyAction::Play { name: word(0).into(), is_backward: word(1) == "true" },
-            ("play_backwards", ..) if can_play => KeyAction::Play { name: word(0).into(), is_backward: true },
+            ("play", ..) if can_play => {
+                // A player takes a blend time before its speed. Godot 3's sprites take only whether to play backward.
+                let speed = word(if node.kind() == NodeKind::Player { 2 } else { 1 });
+                let speed = if speed == "true" { -1.0 } else { text::number(speed).unwrap_or(1.0) };
+                KeyAction::Play { name: word(0).into(), speed }
+            }
+            ("play_backwards", ..) if can_play => KeyAction::Play { name: word(0).into(), speed: -1.0 },
             ("pause", ..) if node.kind() == NodeKind::AnimatedSprite => set_flag(Property::Playing, false),
             ("stop" | "pause", ..) if can_play => KeyAction::Stop,
             ("show" | "hide", ..) => set_flag(Property::Visible, method == "show"),
             (_, Some(target), Some(value)) => {
                 KeyAction::Set(target, target.property.setting(call.holding(value), linked)?)
             }
-            ("queue_free", ..) => return Ok(None),
+            // The whole scene may well free itself as its last frame shows.
+            ("queue_free", ..) if node.parent.is_none() => return Ok(None),
+            ("queue_free", ..) => set_flag(Property::Visible, false),
             _ if node.class.starts_with("Audio") => return Ok(None),
             _ => {
                 self.script_calls.insert(method.into());
@@ -252,6 +273,22 @@ impl Animation {
         };
         let is_angle = matches!(track.word("interp"), Some("3" | "4"));
         let version = linked.version(track.table.file);
+        let captures = track.columns.word("update") == Some(if version == Version::Godot3 { "3" } else { "2" });
+        if let Some(own) = track.rest.numbers(target).filter(|_| captures) {
+            // It starts from the node's own value. In Godot 3, that takes the place of a key at the start.
+            let start = CurveKey {
+                time: 0.0,
+                setting: Setting::Numbers(own),
+                is_integer: false,
+                easing: 1.0,
+                handles: [Vec2::ZERO; 2],
+            };
+            if keys[0].time > 0.0 {
+                keys.insert(0, start);
+            } else if version == Version::Godot3 {
+                keys[0].setting = start.setting;
+            }
+        }
         let is_bezier = interpolation == Interpolation::Bezier;
         let wraps = self.loop_mode == LoopMode::Repeat && track.word("loop_wrap") != Some("false") && !is_bezier;
         let wraps_at = wraps.then_some(self.length.seconds());
@@ -268,7 +305,7 @@ impl Animation {
 fn clip(name: ValueRef) -> Option<KeyAction> {
     Some(match name.value.word()? {
         "[stop]" | "" => KeyAction::Stop,
-        name => KeyAction::Play { name: name.into(), is_backward: false },
+        name => KeyAction::Play { name: name.into(), speed: 1.0 },
     })
 }
 

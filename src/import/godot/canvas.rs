@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 use super::{
     node::NodeState,
     property::Material,
+    remote::Remotes,
     repeat::TextureRepeat,
     tree::{NodeId, SceneTree},
 };
-use crate::base::{Affine, Vec2, limits};
+use crate::base::{Affine, Vec2};
 
 /// Some sprites of a scene, and the nodes on the way to them.
 pub(super) struct Canvas<'a> {
@@ -24,13 +25,6 @@ pub(super) struct Canvas<'a> {
     remotes: &'a Remotes,
     /// Where the scene's root rests. That is only where it was left in the editor, so it counts as the origin.
     root_position: Vec2,
-}
-
-/// The RemoteTransform2Ds of a scene that give another node their whole transform.
-#[derive(Default)]
-pub(super) struct Remotes {
-    mover_of: FxHashMap<NodeId, NodeId>,
-    moved_by: FxHashMap<NodeId, NodeId>,
 }
 
 /// A node with all that it inherits.
@@ -77,18 +71,25 @@ impl<'a> Canvas<'a> {
 
     /// Takes a node's pixels to the scene's.
     pub fn transform(&self, node: NodeId, states: &[NodeState]) -> Affine {
-        let mut transform = Affine::IDENTITY;
-        let mut next = Some(node);
-        // RemoteTransform2Ds may lead round in a circle.
-        for _ in 0..2 * limits::NESTING.most {
-            let Some(id) = next else { break };
-            next = self.remotes.mover_of.get(&id).copied();
-            if next.is_none() {
-                transform = transform.then(&states[id].transform());
-                next = self.tree.canvas_parent(id).filter(|_| !states[id].is_top_level);
-            }
+        /// RemoteTransform2Ds may lead round in a circle.
+        const MOST_REMOTES: u32 = 8;
+        let mut remotes_left = MOST_REMOTES;
+        self.global_transform(node, states, &mut remotes_left).shifted(-self.root_position)
+    }
+
+    fn global_transform(&self, node: NodeId, states: &[NodeState], remotes_left: &mut u32) -> Affine {
+        let parent = self.tree.canvas_parent(node).filter(|_| !states[node].is_top_level);
+        let outer = parent.map_or(Affine::IDENTITY, |parent| self.global_transform(parent, states, remotes_left));
+        let own = states[node].transform();
+        let Some(remote) = self.remotes.mover_of.get(&node).filter(|_| *remotes_left > 0) else {
+            return own.then(&outer);
+        };
+        *remotes_left -= 1;
+        if remote.is_global {
+            remote.applied(own.then(&outer), self.global_transform(remote.node, states, remotes_left))
+        } else {
+            remote.applied(own, states[remote.node].transform()).then(&outer)
         }
-        transform.shifted(-self.root_position)
     }
 
     /// Adds a node and all that it holds, in the order of the tree.
@@ -149,27 +150,6 @@ impl<'a> Canvas<'a> {
             repeat: state.repeat.or(parent.and_then(|parent| parent.repeat)),
             z_index: state.z_index + parent.filter(|_| state.is_z_relative).map_or(0.0, |parent| parent.z_index),
         }
-    }
-}
-
-impl Remotes {
-    pub fn of(tree: &SceneTree) -> Self {
-        let mut remotes = Self::default();
-        for (id, node) in tree.nodes.iter().enumerate().filter(|(_, node)| node.class == "RemoteTransform2D") {
-            // Only a setting that is turned off is written.
-            let settings = ["update_position", "update_rotation", "use_global_coordinates"];
-            let path = node.get("remote_path").filter(|_| settings.iter().all(|key| node.get(key).is_none()));
-            let moved = path.and_then(|path| tree.follow(id, path.value.node_path()?));
-            if let Some(moved) = moved.filter(|&moved| tree.up_from(id).all(|above| above != moved)) {
-                remotes.mover_of.insert(moved, id);
-                remotes.moved_by.insert(id, moved);
-            }
-        }
-        remotes
-    }
-
-    pub fn moved_by(&self, node: NodeId) -> Option<NodeId> {
-        self.moved_by.get(&node).copied()
     }
 }
 

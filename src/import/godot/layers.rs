@@ -19,6 +19,8 @@ pub(super) struct SceneLayers {
     /// Those of them that were named though the scene hides them.
     pub revealed: Vec<NodeId>,
     pub hidden: BTreeSet<NodeId>,
+    /// The sprites that show at rest, once that choice is made.
+    pub shown: BTreeSet<NodeId>,
 }
 
 impl SceneLayers {
@@ -58,6 +60,7 @@ impl SceneLayers {
             chosen: (!request.layers.is_empty()).then(|| sprites_where(&|number| allowed[number].visible)),
             revealed: sprites_where(&|number| layers[number].visible && !rests_visible(ids[number])),
             hidden: sprites_where(&|number| !allowed[number].visible).into_iter().collect(),
+            shown: sprites_where(&|number| layers[number].visible).into_iter().collect(),
             layers,
         })
     }

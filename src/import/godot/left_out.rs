@@ -40,6 +40,7 @@ pub(super) struct LeftOut {
     tracks: BTreeSet<String>,
     lost_nodes: BTreeSet<String>,
     calls: BTreeSet<String>,
+    kept_in_place: BTreeSet<String>,
     shaded: BTreeSet<NodeId>,
     faulty: BTreeSet<NodeId>,
     /// The nodes that any drawn animation has a track for.
@@ -69,6 +70,7 @@ impl LeftOut {
             self.calls.extend(animation.script_calls.iter().cloned());
             self.tracked.extend(&animation.nodes);
         }
+        self.kept_in_place.extend(listed.keeps_positions.then(|| listed.name.clone()));
         self.shaded.extend(&recording.shaded);
         self.faulty.extend(recording.faults.keys());
         self.canvases.extend(recording.slips.keys().map(|&sprite| scene.tree.canvas_of(sprite)));
@@ -88,9 +90,18 @@ impl LeftOut {
                 nodes(&self.scenery),
             ),
             note(NoteKind::LeftOut, "shaders are not run, so these are drawn without theirs", nodes(&self.shaded)),
-            note(NoteKind::LeftOut, "only sprites are drawn, and not", listed(self.other_nodes(scene))),
+            note(
+                NoteKind::LeftOut,
+                "only sprites are drawn, and not what these draw, light or mask",
+                listed(self.other_nodes(scene)),
+            ),
             note(NoteKind::LeftOut, "scripts are not run, so these calls do nothing", quoted(&self.calls)),
             note(NoteKind::LeftOut, "tracks of these properties are not drawn", quoted(&self.tracks)),
+            note(
+                NoteKind::LeftOut,
+                "these go too far for one picture, so their position tracks are not drawn",
+                quoted(&self.kept_in_place),
+            ),
             note(NoteKind::LeftOut, "tracks of nodes that are not in the scene do nothing", quoted(&self.lost_nodes)),
             note(NoteKind::LeftOut, "animations that change no sprite are left out", quoted(&self.without_sprites)),
             note(
@@ -129,5 +140,8 @@ impl LeftOut {
 }
 
 fn draws(node: &Node) -> bool {
-    node.class == "Polygon2D" || DRAWING_CLASSES.iter().any(|ending| node.class.ends_with(ending))
+    let is_mask = node.get("clip_children").is_some_and(|mode| mode.value.word() != Some("0"));
+    is_mask
+        || matches!(node.class.as_str(), "Polygon2D" | "CanvasGroup")
+        || DRAWING_CLASSES.iter().any(|ending| node.class.ends_with(ending))
 }

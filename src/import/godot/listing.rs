@@ -15,6 +15,7 @@ use super::{
 use crate::base::{Result, limits};
 
 /// An animation of a SpriteFrames or of a player.
+#[derive(Clone)]
 pub(super) struct Listed {
     /// That of its sequence.
     pub name: String,
@@ -28,8 +29,11 @@ pub(super) struct Listed {
     pub pictured: usize,
     /// A player's animation, and then those that it has other players play.
     pub animations: Vec<Rc<Animation>>,
+    /// Whether its position tracks are left out.
+    pub keeps_positions: bool,
 }
 
+#[derive(Clone)]
 pub(super) enum Source {
     Frames(Rc<FrameList>),
     /// By the name that its player has for it.
@@ -50,24 +54,25 @@ pub(super) enum Rank {
 impl Scene<'_> {
     /// The animations of the SpriteFrames that the file holds, and then of those that its nodes take from others.
     ///
-    /// Each is played by the first node that uses it.
-    pub fn list_frames(&mut self, own: &[Rc<SpriteFrames>]) -> Result<Vec<Listed>> {
-        let mut holder_of: HashMap<SectionRef, NodeId> = HashMap::new();
+    /// Each is named after the first node that uses it, and played by the first of those that `shows`.
+    pub fn list_frames(&mut self, own: &[Rc<SpriteFrames>], shows: impl Fn(NodeId) -> bool) -> Result<Vec<Listed>> {
+        let mut users_of: HashMap<SectionRef, Vec<NodeId>> = HashMap::new();
         let mut others = Vec::new();
         let own_resources: HashSet<&SectionRef> = own.iter().map(|frames| &frames.resource).collect();
         for (id, state) in self.rest.iter().enumerate().filter(|&(id, _)| self.tree.nodes[id].is_own) {
             let Some(frames) = state.animated.as_ref().and_then(|sprite| sprite.frames.as_ref()) else { continue };
-            if *holder_of.entry(frames.resource.clone()).or_insert(id) == id
-                && !own_resources.contains(&frames.resource)
-            {
+            let users = users_of.entry(frames.resource.clone()).or_default();
+            users.push(id);
+            if users.len() == 1 && !own_resources.contains(&frames.resource) {
                 others.push((frames.clone(), Rank::Other));
             }
         }
         let mut listed = Vec::new();
         let mut name_bytes = 0;
         for (frames, rank) in own.iter().map(|frames| (frames.clone(), Rank::OwnFrames)).chain(others) {
-            let holder = holder_of.get(&frames.resource).copied().unwrap_or_else(|| self.add_sprite_for(&frames));
-            let node_name = &self.tree.nodes[holder].name;
+            let users = users_of.remove(&frames.resource).unwrap_or_else(|| vec![self.add_sprite_for(&frames)]);
+            let holder = users.iter().copied().find(|&id| shows(id)).unwrap_or(users[0]);
+            let node_name = &self.tree.nodes[users[0]].name;
             let has_prefix = rank == Rank::OwnFrames && own.len() > 1 && !node_name.is_empty();
             for list in &frames.lists {
                 let name = if has_prefix { format!("{node_name}/{}", list.name) } else { list.name.clone() };
@@ -82,6 +87,7 @@ impl Scene<'_> {
                     sprites: vec![holder],
                     pictured: 1,
                     animations: Vec::new(),
+                    keeps_positions: false,
                 });
             }
         }
@@ -96,7 +102,8 @@ impl Scene<'_> {
 
     /// One animation of a player, which may have no sprites.
     pub fn list_played(&mut self, player: NodeId, name: &str) -> Result<Listed> {
-        let mut animations = Vec::from_iter(self.players.load(player, name, &self.tree, &mut self.linked)?);
+        let mut animations =
+            Vec::from_iter(self.players.load(player, name, &self.tree, &self.rest, &mut self.linked)?);
         let mut started = HashSet::from([(player, name.to_string())]);
         let mut pictured = BTreeSet::new();
         let mut changed = BTreeSet::new();
@@ -111,7 +118,13 @@ impl Scene<'_> {
                     (KeyAction::Play { name, .. }, _)
                         if event.node != player && started.insert((event.node, name.clone())) =>
                     {
-                        animations.extend(self.players.load(event.node, name, &self.tree, &mut self.linked)?);
+                        animations.extend(self.players.load(
+                            event.node,
+                            name,
+                            &self.tree,
+                            &self.rest,
+                            &mut self.linked,
+                        )?);
                     }
                     _ => {}
                 }
@@ -130,7 +143,16 @@ impl Scene<'_> {
         sprites.sort_by_key(|&id| self.tree.up_from(id).count());
         sprites.extend(self.sprites_under(changed)?.difference(&pictured));
         let source = Source::Player(name.into());
-        Ok(Listed { name: name.into(), holder: player, source, rank, sprites, pictured: pictured.len(), animations })
+        Ok(Listed {
+            name: name.into(),
+            holder: player,
+            source,
+            rank,
+            sprites,
+            pictured: pictured.len(),
+            animations,
+            keeps_positions: false,
+        })
     }
 
     /// The sprites that are among some nodes, or that move with them.

@@ -19,6 +19,7 @@ mod player;
 mod playhead;
 mod property;
 mod recording;
+mod remote;
 mod repeat;
 mod resources;
 mod scene;
@@ -36,7 +37,7 @@ use self::{
     layers::SceneLayers,
     left_out::LeftOut,
     linked::LinkedFiles,
-    listing::Listed,
+    listing::{Listed, Rank},
     resources::Resources,
     scene::Scene,
     sequences::SceneSheet,
@@ -70,21 +71,22 @@ pub(super) fn read(request: &ReadRequest) -> Reading {
         SceneTree::default()
     });
     let mut scene = Scene::new(tree, &file, linked, request.files);
-    let mut listed = scene.list_frames(&own_frames)?;
+    let layers = SceneLayers::of(&scene, request)?;
+    let mut listed = scene.list_frames(&own_frames, |sprite| layers.shown.contains(&sprite))?;
     let mut left_out = LeftOut::default();
     for player in scene.own_players() {
         list_player(&mut scene, player, &mut listed, &mut left_out, &mut failed);
     }
     scene.name_sequences(&mut listed)?;
 
-    let layers = if listed.is_empty() { SceneLayers::default() } else { SceneLayers::of(&scene, request)? };
     let maker = SequenceMaker::new(PartCells::new(request.files, request.path));
     let mut built = SceneSheet { scene, atlas: Atlas::new(request.files), maker, layers, left_out, failed };
-    let own_cells = built.add_all(listed)?;
+    let has_own_frames = listed.first().is_some_and(|first| first.rank == Rank::OwnFrames);
+    let main_cells = built.add_all(listed)?;
     if built.atlas.sheet.cells.is_empty() {
         return Err(refusal(&file, built));
     }
-    Ok(finish(built, own_cells))
+    Ok(finish(built, main_cells, has_own_frames))
 }
 
 /// Adds each animation of a player to one of three lists.
@@ -108,8 +110,8 @@ fn list_player(
     }
 }
 
-/// The sheet with its notes. Its first `own_cells` are those of the file's own SpriteFrames.
-fn finish(built: SceneSheet, own_cells: usize) -> Sheet {
+/// The sheet with its notes. Its first `main_cells` are those of the animations of the first rank.
+fn finish(built: SceneSheet, main_cells: usize, has_own_frames: bool) -> Sheet {
     let SceneSheet { scene, atlas, maker, layers, left_out, failed } = built;
     let mut sheet = atlas.finish();
     sheet.layers = layers.layers;
@@ -124,14 +126,15 @@ fn finish(built: SceneSheet, own_cells: usize) -> Sheet {
         sheet.add_note(if fault.is_some() { NoteKind::Broken } else { NoteKind::LeftOut }, message);
         sheet.warnings.extend_from_slice(fault.map_or(&[], |(_, fault)| fault.error.diagnostics()));
     }
-    if own_cells == 0 {
-        sheet.format = "a Godot scene";
-    } else if sheet.cells.len() > own_cells {
-        // The other cells mostly show the same frames again.
-        sheet.order = CellOrder::Listed((0..own_cells).collect());
-    }
-    if own_cells > 0 {
+    // The other cells mostly show the same frames again.
+    sheet.order = CellOrder::Listed(match &sheet.sequences[..] {
+        [only] if !has_own_frames => only.steps.iter().map(|step| step.cell).collect(),
+        _ => (0..main_cells).collect(),
+    });
+    if has_own_frames {
         drop_corner_pivots(&mut sheet);
+    } else {
+        sheet.format = "a Godot scene";
     }
     sheet
 }

@@ -99,7 +99,7 @@ impl NodeState {
         if let (Some(sprite), Some(name)) =
             (&mut self.animated, node.get("autoplay").and_then(|name| name.value.word()))
         {
-            sprite.play(name, false);
+            sprite.play(name, 1.0);
         }
         Ok(())
     }
@@ -177,6 +177,21 @@ impl NodeState {
         if (0.0..columns * rows).contains(&frame) {
             self.frame = frame as u32;
         }
+    }
+
+    /// The value of a property that a capture track may start from.
+    pub fn numbers(&self, target: Target) -> Option<Vec<f64>> {
+        let numbers: &[f64] = match target.property {
+            Property::Position => &self.position,
+            Property::Radians => &[self.degrees.to_radians()],
+            Property::Degrees => &[self.degrees],
+            Property::Scale => &self.scale,
+            Property::Modulate => &self.modulate,
+            Property::SelfModulate => &self.self_modulate,
+            Property::Offset => &self.offset,
+            _ => return None,
+        };
+        numbers.get(target.component..).map(Vec::from)
     }
 
     fn place(&self) -> [u32; 2] {

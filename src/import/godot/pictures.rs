@@ -77,10 +77,9 @@ pub(super) struct ShownSprite<'a> {
 /// A sprite, ready to draw.
 pub(super) struct SpritePart {
     pub part: Part,
+    pub picture: Picture,
     /// How far it has been moved to bring it onto whole pixels.
     pub slip: Vec2,
-    /// The name of its image, if it shows all of one.
-    pub name: String,
 }
 
 impl<'a> Pictures<'a> {
@@ -150,7 +149,7 @@ impl<'a> Pictures<'a> {
             blend,
             ..Part::of(cut.picture.clone(), Affine::IDENTITY.shifted(cut.corner).then(&placed), sampling)
         };
-        Ok(Some(SpritePart { part, slip: placed.shift - exact.shift, name: cut.picture.name.clone() }))
+        Ok(Some(SpritePart { part, slip: placed.shift - exact.shift, picture: cut.picture.clone() }))
     }
 
     fn cut_frame(

@@ -7,6 +7,7 @@ use super::{
     node::NodeState,
     player::Players,
     playhead::Playhead,
+    property::{Property, Setting, Target},
     tree::{NodeId, SceneTree},
 };
 use crate::{
@@ -23,8 +24,10 @@ pub(super) struct Playback<'a> {
     sprites: Vec<NodeId>,
     /// The players that are playing.
     playheads: Vec<Playhead>,
-    /// The player or the sprite whose animation is being shown. No key may interrupt such a player.
+    /// The player or the sprite whose animation is being shown.
     lead: NodeId,
+    /// Whether tracks are kept from moving their nodes.
+    pub keeps_positions: bool,
     now: Time,
     end: Time,
 }
@@ -38,7 +41,17 @@ impl<'a> Playback<'a> {
         lead: NodeId,
         end: Time,
     ) -> Self {
-        Self { tree, players, states, sprites: Vec::new(), playheads: Vec::new(), lead, now: Time::ZERO, end }
+        Self {
+            tree,
+            players,
+            states,
+            sprites: Vec::new(),
+            playheads: Vec::new(),
+            lead,
+            keeps_positions: false,
+            now: Time::ZERO,
+            end,
+        }
     }
 
     /// Lets those of these nodes that are AnimatedSprites run.
@@ -52,7 +65,7 @@ impl<'a> Playback<'a> {
         let events = playhead.all_events().filter(|_| playhead.animation.loop_mode != LoopMode::Once);
         for event in events.map(|number| &playhead.animation.events[number]) {
             if let KeyAction::Set(target, setting) = &event.action {
-                self.states[event.node].set(*target, setting);
+                self.set(event.node, *target, setting);
             }
         }
         self.playheads.push(playhead);
@@ -76,8 +89,9 @@ impl<'a> Playback<'a> {
         }
         // Rounding may have moved the ends of a step across a key, but not its middle.
         let times = [self.now.seconds().midpoint(until.seconds()), until.seconds()];
-        for playhead in &self.playheads {
-            follow_curves(&playhead.animation, times.map(|time| playhead.position_at(time)), self.states);
+        for index in 0..self.playheads.len() {
+            let playhead = &self.playheads[index];
+            self.follow_curves(&playhead.animation.clone(), times.map(|time| playhead.position_at(time)));
         }
         let times_left = self.sprites.iter().filter_map(|&id| self.time_left(id));
         until = times_left.map(|left| self.now + left).fold(until, Time::min);
@@ -144,7 +158,7 @@ impl<'a> Playback<'a> {
             if let Some(playhead) = finished {
                 // Just past the end, so that the last key counts however its time was rounded.
                 let position = playhead.position_at(playhead.cycle_end().seconds());
-                follow_curves(&animation, [position + SAME_TIME, position], self.states);
+                self.follow_curves(&animation, [position + SAME_TIME, position]);
             }
         }
         Ok(())
@@ -155,17 +169,15 @@ impl<'a> Playback<'a> {
     }
 
     fn act(&mut self, node: NodeId, action: &KeyAction) -> Result<()> {
-        let state = &mut self.states[node];
-        match (action, &mut state.animated) {
-            (KeyAction::Set(target, setting), _) => state.set(*target, setting),
-            (KeyAction::Play { name, is_backward }, Some(sprite)) => sprite.play(name, *is_backward),
+        match (action, &mut self.states[node].animated) {
+            (KeyAction::Set(target, setting), _) => self.set(node, *target, setting),
+            (KeyAction::Play { name, speed }, Some(sprite)) => sprite.play(name, *speed),
             (KeyAction::Stop, Some(sprite)) => sprite.stop(),
-            _ if self.lead == node => {}
             (KeyAction::Stop, None) => self.playheads.retain(|playhead| playhead.player != node),
-            (KeyAction::Play { name, is_backward }, None) => {
-                let Some(started) = self.players.play(node, name, *is_backward, self.now, self.tree)? else {
-                    return Ok(());
-                };
+            // What it goes on to is a sequence of its own.
+            (KeyAction::Play { .. }, None) if self.lead == node => {}
+            (KeyAction::Play { name, speed }, None) => {
+                let Some(started) = self.players.play(node, name, *speed, self.now, self.tree)? else { return Ok(()) };
                 match self.playhead_of(node) {
                     // Playing the animation that is on already does not restart it.
                     Some(index) if Rc::ptr_eq(&self.playheads[index].animation, &started.animation) => {}
@@ -176,12 +188,18 @@ impl<'a> Playback<'a> {
         }
         Ok(())
     }
-}
 
-fn follow_curves(animation: &Animation, [middle, end]: [f64; 2], states: &mut [NodeState]) {
-    for (node, curve) in &animation.curves {
-        if let Some(setting) = curve.value_in_step(middle, end) {
-            states[*node].set(curve.target, &setting);
+    fn follow_curves(&mut self, animation: &Animation, [middle, end]: [f64; 2]) {
+        for (node, curve) in &animation.curves {
+            if let Some(setting) = curve.value_in_step(middle, end) {
+                self.set(*node, curve.target, &setting);
+            }
+        }
+    }
+
+    fn set(&mut self, node: NodeId, target: Target, setting: &Setting) {
+        if !(self.keeps_positions && target.property == Property::Position) {
+            self.states[node].set(target, setting);
         }
     }
 }

@@ -8,6 +8,7 @@ use std::{
 use super::{
     animation::Animation,
     linked::{LinkedFiles, SectionRef, ValueRef},
+    node::NodeState,
     playhead::Playhead,
     syntax::Variant,
     tree::{Node, NodeId, SceneTree},
@@ -47,6 +48,7 @@ impl Players {
         player: NodeId,
         name: &str,
         tree: &SceneTree,
+        rest: &[NodeState],
         linked: &mut LinkedFiles,
     ) -> Result<Option<Rc<Animation>>> {
         let key = (player, name.to_string());
@@ -58,7 +60,7 @@ impl Players {
             && let Some(resource) = self.resources[&player].get(name)
             && let Some(root) = tree.follow(player, root_node.unwrap_or(".."))
         {
-            let animation = Animation::read(resource, root, tree, linked)?;
+            let animation = Animation::read(resource, root, tree, rest, linked)?;
             let keys: usize = animation.curves.iter().map(|(_, curve)| curve.keys.len()).sum();
             self.count(resource.section().properties.iter().count() + animation.events.len() + keys)?;
             self.bound.insert(key.clone(), Rc::new(animation));
@@ -66,12 +68,12 @@ impl Players {
         Ok(self.bound.get(&key).cloned())
     }
 
-    /// The start of an animation that has been loaded.
+    /// The start of an animation that has been loaded, at a speed that is negative for backward.
     pub fn play(
         &self,
         player: NodeId,
         name: &str,
-        is_backward: bool,
+        custom_speed: f64,
         now: Time,
         tree: &SceneTree,
     ) -> Result<Option<Playhead>> {
@@ -79,9 +81,9 @@ impl Players {
         let node = &tree.nodes[player];
         let speed = node.get("speed_scale").or(node.get("playback_speed")).and_then(|speed| speed.value.number());
         // A player that stands still is started by a script.
-        let exact_speed = speed.and_then(|speed| text::decimal(speed.abs())).filter(|&speed| speed > Time::ZERO);
-        let is_backward = is_backward != speed.is_some_and(|speed| speed < 0.0);
-        Playhead::new(player, animation.clone(), exact_speed.unwrap_or(Time::new(1, 1)), is_backward, now).map(Some)
+        let speed = speed.filter(|&speed| speed != 0.0).unwrap_or(1.0) * custom_speed;
+        let Some(exact_speed) = text::decimal(speed.abs()).filter(|&speed| speed > Time::ZERO) else { return Ok(None) };
+        Playhead::new(player, animation.clone(), exact_speed, speed < 0.0, now).map(Some)
     }
 
     /// Godot 3 lists animations on the node, and Godot 4 in libraries.

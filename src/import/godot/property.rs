@@ -178,7 +178,8 @@ impl Material {
         let Ok(Some(material)) = linked.resource(value) else {
             return if value.target().is_some() { Self::Shader } else { Self::PLAIN };
         };
-        if material.file.class_of(material.section()) != Some("CanvasItemMaterial") {
+        let shows_only_in_light = material.section().properties.word("light_mode") == Some("2");
+        if shows_only_in_light || material.file.class_of(material.section()) != Some("CanvasItemMaterial") {
             return Self::Shader;
         }
         Self::Blend(match material.section().properties.word("blend_mode") {

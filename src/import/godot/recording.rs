@@ -6,6 +6,7 @@ use std::{
 };
 
 use super::{
+    animated_sprite::AnimatedSprite,
     animation::LoopMode,
     canvas::Canvas,
     linked::LinkedFiles,
@@ -74,17 +75,26 @@ impl Scene<'_> {
             Source::Frames(list) => {
                 let one = Time::new(1, 1);
                 let speed = self.speed_of(list, listed.holder).or(one.divided_by(Time::DEFAULT_HOLD)).unwrap_or(one);
-                if let Some(sprite) = &mut self.states[listed.holder].animated {
-                    sprite.start(Rc::new(FrameList { speed, ..FrameList::clone(list) }));
+                let list_at_speed = Rc::new(FrameList { speed, ..FrameList::clone(list) });
+                // A script plays a shadow or an outline along with the sprite whose frames it shares.
+                let holder = self.rest[listed.holder].animated.as_ref();
+                for &id in sprites.iter().chain([&listed.holder]) {
+                    let is_twin = |sprite: &&mut AnimatedSprite| {
+                        id == listed.holder || holder.is_some_and(|holder| holder.shows_the_same(sprite))
+                    };
+                    if let Some(sprite) = self.states[id].animated.as_mut().filter(is_twin) {
+                        sprite.start(list_at_speed.clone());
+                    }
                 }
                 let end = list.beats().divided_by(speed).unwrap_or_default();
                 Playback::new(&self.tree, &self.players, &mut self.states, listed.holder, end)
             }
             Source::Player(name) => {
-                let playhead = self.players.play(listed.holder, name, false, Time::ZERO, &self.tree)?;
+                let playhead = self.players.play(listed.holder, name, 1.0, Time::ZERO, &self.tree)?;
                 let Some(playhead) = playhead else { return Ok(Recording::default()) };
                 let mut playback =
                     Playback::new(&self.tree, &self.players, &mut self.states, listed.holder, playhead.cycle_end());
+                playback.keeps_positions = listed.keeps_positions;
                 playback.lead_with(playhead);
                 playback
             }
@@ -143,6 +153,7 @@ impl Recorder<'_, '_> {
                 self.recording.faults.insert(id, fault);
                 None
             });
+            step.chosen.extend(drawn.iter().filter(|_| is_chosen).map(|sprite| sprite.picture.clone()));
             let Some(sprite) = drawn.filter(|sprite| !sprite.part.color.hides()) else { continue };
             self.recording.slips.entry(id).or_insert_with(|| {
                 let at_rest = ShownSprite { transform: self.canvas.transform(id, self.rest), ..shown };
@@ -152,7 +163,7 @@ impl Recorder<'_, '_> {
                 self.recording.shaded.insert(id);
             }
             if id == self.holder {
-                step.name = sprite.name;
+                step.name.clone_from(&sprite.picture.name);
             }
             step.parts.push(sprite.part);
         }

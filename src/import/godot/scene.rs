@@ -4,13 +4,14 @@ use std::{collections::BTreeMap, rc::Rc};
 
 use super::{
     animation::LoopMode,
-    canvas::{Canvas, Remotes},
+    canvas::Canvas,
     linked::LinkedFiles,
     listing::{Listed, Source},
     node::NodeState,
     pictures::Pictures,
     player::Players,
     property::{Property, Setting},
+    remote::Remotes,
     resources::Resources,
     sprite_frames::{FrameList, SpriteFrames},
     tree::{Node, NodeId, SceneTree},

@@ -37,7 +37,7 @@ impl Recording {
         parts.map(|part| longer_side(parts::bounds(part))).fold(LEAST_REACH, u32::max)
     }
 
-    fn bounds(&self) -> Rect {
+    pub fn bounds(&self) -> Rect {
         self.steps.iter().fold(Rect::EMPTY, |all, step| all.union(parts::bounds(&step.parts)))
     }
 }

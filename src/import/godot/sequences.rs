@@ -13,7 +13,7 @@ use super::{
     tree::NodeId,
 };
 use crate::{
-    base::{Error, NoteKind, Time, Vec2, limits},
+    base::{Diagnostic, Error, NoteKind, Time, Vec2, limits},
     import::{Refusal, atlas::Atlas, sampled::SequenceMaker},
 };
 
@@ -47,9 +47,9 @@ struct Character {
 }
 
 impl SceneSheet<'_> {
-    /// Adds a sequence for each animation, and gives how many cells the file's own SpriteFrames have.
+    /// Adds a sequence for each animation, and gives how many cells those of the first rank have.
     ///
-    /// A fault in those is an error. Any other hides only its own animation.
+    /// A fault in the file's own SpriteFrames is an error. Any other hides only its own animation.
     pub fn add_all(&mut self, listed: Vec<Listed>) -> Result<usize, Refusal> {
         let mut recorded = Vec::new();
         let mut characters: HashMap<NodeId, Character> = HashMap::new();
@@ -70,17 +70,27 @@ impl SceneSheet<'_> {
             }
         }
         let mut surroundings = Surroundings::of(&self.scene);
-        let mut own_cells = 0;
+        let mut main_cells = 0;
+        let mut first_rank = None;
         for own in recorded {
-            let (name, rank) = (own.listed.name.clone(), own.listed.rank);
-            let character = &characters[&own.listed.holder];
-            self.add(own, character, &mut surroundings).or_else(|error| self.fail(name, rank, too_large(error)))?;
-            if rank == Rank::OwnFrames {
-                own_cells = self.atlas.sheet.cells.len();
+            let listed = own.listed.clone();
+            let character = &characters[&listed.holder];
+            let mut added = self.add(own, character, &mut surroundings).map_err(too_large);
+            // What crosses a whole level would be lost on its canvas, but its pictures are still worth showing.
+            if added.is_err() && listed.rank == Rank::Pictures {
+                let in_place = self.record_own(Listed { keeps_positions: true, ..listed.clone() });
+                added = in_place.and_then(|own| self.add(own, character, &mut surroundings).map_err(too_large));
+            }
+            match added {
+                Ok(()) if *first_rank.get_or_insert(listed.rank) == listed.rank => {
+                    main_cells = self.atlas.sheet.cells.len()
+                }
+                Ok(()) => {}
+                Err(refusal) => self.fail(listed.name, listed.rank, refusal)?,
             }
         }
         self.left_out.scenery.extend(surroundings.scenery().filter(|id| !self.layers.hidden.contains(id)));
-        Ok(own_cells)
+        Ok(main_cells)
     }
 
     fn fail(&mut self, name: String, rank: Rank, refusal: Refusal) -> Result<(), Refusal> {
@@ -133,11 +143,14 @@ impl SceneSheet<'_> {
         for step in &mut recording.steps {
             step.origin = origin;
         }
+        let canvas = recording.bounds().size();
+        limits::picture(canvas.width.into(), canvas.height.into())?;
         let bytes_before = self.maker.cells.bytes;
         let cells = self.maker.cells_of(&recording.steps)?;
         if self.maker.cells.bytes > MOST_BYTES {
             let bytes = std::mem::replace(&mut self.maker.cells.bytes, bytes_before) - bytes_before;
-            return Err(Error::new(format!("drawing it would take {} MB", bytes >> 20)));
+            let problem = Diagnostic::new(format!("drawing it would take {} MB", bytes >> 20));
+            return Err(problem.with_hint("choose some of its nodes as layers").into());
         }
         self.left_out.add(&self.scene, &listed, &recording);
         if let Source::Frames(list) = &listed.source

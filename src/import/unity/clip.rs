@@ -18,9 +18,6 @@ const DEFAULT_SAMPLE_RATE: f64 = 60.0;
 /// A time this near to a sample, in samples, is on it. Unity keeps times as `f32`, and adds up their errors.
 const SAMPLE_TOLERANCE: f64 = 0.01;
 
-/// The id of the class of Sprite Renderers.
-const SPRITE_RENDERER: &str = "212";
-
 /// The lists of curves that move a transform, each with its property and what a note calls it.
 const TRANSFORM_CURVES: [(&str, &str, &str); 4] = [
     ("m_PositionCurves", object::POSITION, "position"),
@@ -71,7 +68,7 @@ impl UnityClip {
             let steps = timing.steps(entry.list("curve"))?;
             if steps.iter().any(|(sprite, _)| sprite.is_some()) {
                 let path = entry.word("path");
-                number_of.insert(path, parsed.objects.len());
+                number_of.insert(path, (parsed.objects.len(), component(entry)));
                 parsed.objects.push(SpriteObject {
                     path: path.into(),
                     start: timing.start,
@@ -82,12 +79,14 @@ impl UnityClip {
         }
         for entry in clip.list("m_FloatCurves") {
             let (name, axis) = split_axis(entry.word("attribute"));
-            // Colliders and scripts can be turned off too.
-            let is_drawn = |&property: &&str| {
-                property == name && (name != object::ENABLED || entry.word("classID") == SPRITE_RENDERER)
-            };
-            match (number_of.get(entry.word("path")), object::DRAWN.into_iter().find(is_drawn)) {
-                (Some(&number), Some(property)) => {
+            // A light has a colour too, and a collider can be turned off.
+            let is_drawn =
+                |&&(_, renderer): &&(usize, _)| !object::OF_RENDERER.contains(&name) || component(entry) == renderer;
+            match (
+                number_of.get(entry.word("path")).filter(is_drawn),
+                object::DRAWN.into_iter().find(|&property| property == name),
+            ) {
+                (Some(&(number, _)), Some(property)) => {
                     let curve = Curve::read(entry, None, |time| timing.time(time))?;
                     parsed.objects[number].curves.extend(curve.map(|curve| ((property, axis), curve)));
                 }
@@ -96,7 +95,7 @@ impl UnityClip {
         }
         for (list, property, name) in TRANSFORM_CURVES {
             for entry in clip.list(list) {
-                let Some(&number) = number_of.get(entry.word("path")) else {
+                let Some(&(number, _)) = number_of.get(entry.word("path")) else {
                     parsed.other_properties.insert(name.into());
                     continue;
                 };
@@ -113,6 +112,11 @@ impl UnityClip {
         }
         Ok(parsed)
     }
+}
+
+/// The class of the component that a curve is for, and the GUID of its script if it is one.
+fn component<'a>(entry: &'a Element) -> (&'a str, &'a str) {
+    (entry.word("classID"), entry.get("script").map_or("", |script| script.word("guid")))
 }
 
 /// `m_Color` and `r` for `m_Color.r`.

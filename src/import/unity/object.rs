@@ -14,11 +14,13 @@ use crate::{
 
 /// The properties whose curves are drawn. A vector has a curve for each axis, such as `m_Color.a`.
 pub(super) const DRAWN: [&str; 9] = [POSITION, EULER_ANGLES, QUATERNION, SCALE, COLOR, FLIP_X, FLIP_Y, ENABLED, ACTIVE];
+/// Those that count only on the component which shows the sprite.
+pub(super) const OF_RENDERER: [&str; 4] = [COLOR, FLIP_X, FLIP_Y, ENABLED];
 pub(super) const POSITION: &str = "m_LocalPosition";
 pub(super) const EULER_ANGLES: &str = "localEulerAnglesRaw";
 pub(super) const QUATERNION: &str = "m_LocalRotation";
 pub(super) const SCALE: &str = "m_LocalScale";
-pub(super) const ENABLED: &str = "m_Enabled";
+const ENABLED: &str = "m_Enabled";
 const COLOR: &str = "m_Color";
 const FLIP_X: &str = "m_FlipX";
 const FLIP_Y: &str = "m_FlipY";
@@ -77,6 +79,7 @@ impl SpriteObject {
 
     fn step_at(&self, sprite: Option<&CutSprite>, time: Time, hold: Time) -> PartStep {
         let mut step = PartStep::blank(hold);
+        step.chosen.extend(sprite.map(|sprite| sprite.picture.clone()));
         let is_on = |property| self.number(property, None, time).unwrap_or(1.0) != 0.0;
         let Some(sprite) = sprite.filter(|_| is_on(ENABLED) && is_on(ACTIVE)) else { return step };
         // Where it starts is a matter of its parent, which a clip does not know.

@@ -134,7 +134,7 @@ impl Hash for Part {
         }
         [self.color.multiply, self.color.add].map(|channels| channels.map(f32::to_bits)).hash(state);
         match &self.content {
-            Content::Picture(picture, _) => Arc::as_ptr(&picture.0).hash(state),
+            Content::Picture(picture, _) => picture.hash(state),
             Content::Group { parts, filters } => {
                 parts.hash(state);
                 filters.iter().for_each(|filter| filter.reach().hash(state));
@@ -153,6 +153,14 @@ impl Picture {
 impl PartialEq for Picture {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Picture {}
+
+impl Hash for Picture {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).hash(state);
     }
 }
 

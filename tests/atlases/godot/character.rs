@@ -146,6 +146,7 @@ fn a_key_at_the_very_end_takes_an_instant_but_is_shown_for_longer_by_itself() {
     assert_plays(&sheet, &[("r", 1000.0), ("g", 1.0)]);
     let shown = Animation::of_sequence(&sheet, &sheet.sequences()[0], &View::default()).unwrap();
     assert_eq!(shown.duration(), Time::from_millis(1100));
+    assert_eq!(lints(&sheet), [""; 0]);
 }
 
 #[test]
@@ -192,4 +193,33 @@ fn an_image_that_is_only_carried_along_is_still_an_input_and_only_the_art_is_lin
     let search = Search::of(&folder.path(""), &SheetOptions::default(), &Files::new());
     assert_eq!(Vec::from_iter(search.found.iter().map(|found| found.stem.to_str().unwrap())), ["a", "b"]);
     assert_eq!(lints(&folder.open("a.tscn").unwrap()), [""; 0]);
+}
+
+#[test]
+fn a_rate_counts_the_frames_of_the_art_and_not_the_steps_of_a_fade() {
+    let keys =
+        animation("loop_mode = 1", &[("S:frame", "0, 0.25", "0, 1", 1), ("S:modulate:a", "0, 1", "0.2, 1.0", 0)]);
+    let sheet = open(3, &keys, &sprite("S", STRIP));
+    let options = SheetOptions { sequence: Some("go".into()), fps: "10".parse().ok(), ..SheetOptions::default() };
+    let steps = sheet.choose(&options).unwrap().steps;
+    let length = |steps: &[spriteanim::Step]| steps.iter().map(|step| step.hold).sum::<Time>().millis();
+    assert_eq!((steps.len(), length(&steps[..15]), length(&steps[15..])), (60, 100.0, 100.0));
+}
+
+#[test]
+fn sprites_that_share_their_frames_play_together_and_a_hidden_one_takes_no_part() {
+    let frames = "[sub_resource type=\"SpriteFrames\" id=3]\n\
+                  animations = [{\"name\": \"a\", \"frames\": [ExtResource(2), null, ExtResource(2)]}]";
+    let twin =
+        |name, more: &str| node(name, "AnimatedSprite2D", ".", &format!("sprite_frames = SubResource(3)\n{more}"));
+    let nodes = twin("Off", "visible = false") + &twin("Shadow", "position = Vector2(1, 0)") + &twin("Body", "");
+    assert_plays(&open(3, frames, &nodes), &[("bb", 200.0), (".", 200.0), ("bb", 200.0)]);
+}
+
+#[test]
+fn frames_that_travel_too_far_for_a_picture_are_shown_in_place() {
+    let far = ("S:position", "0, 0.5", "Vector2(0, 0), Vector2(20000, 0)", 1);
+    let sheet = open(3, &animation("", &[("S:frame", "0, 0.5", "0, 1", 1), far]), &sprite("S", STRIP));
+    assert_eq!(sheet.cells()[0].pivot, sheet.cells()[1].pivot);
+    assert!(matches!(sheet.notes(), [only] if only.contains("position tracks are not drawn: `go`")));
 }
