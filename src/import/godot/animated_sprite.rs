@@ -102,9 +102,10 @@ impl AnimatedSprite {
         self.is_playing = is_playing;
     }
 
-    /// Whether another has the same frames, and is on the same animation of them.
-    pub fn shows_the_same(&self, other: &Self) -> bool {
-        self.list.as_ref().zip(other.list.as_ref()).is_some_and(|(own, other)| Rc::ptr_eq(own, other))
+    /// Whether another waits on the same animation of the same frames.
+    pub fn is_followed_by(&self, other: &Self) -> bool {
+        !other.is_playing
+            && self.list.as_ref().zip(other.list.as_ref()).is_some_and(|(own, other)| Rc::ptr_eq(own, other))
     }
 
     /// With no name, it goes on with the animation that it has. A negative `speed` plays it backward.

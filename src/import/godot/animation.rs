@@ -214,7 +214,8 @@ impl Animation {
         mut action_of: impl FnMut(&mut Self, ValueRef<'a>) -> Result<Option<KeyAction>>,
     ) -> Result<()> {
         for (seconds, value) in track.timed(column)? {
-            if self.reaches(seconds)
+            if seconds > -SAME_TIME
+                && self.reaches(seconds)
                 && let Some(action) = action_of(self, value)?
             {
                 let is_call = track.word("type") == Some("method");

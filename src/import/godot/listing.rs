@@ -156,7 +156,7 @@ impl Scene<'_> {
     }
 
     /// The sprites that are among some nodes, or that move with them.
-    fn sprites_under(&mut self, mut nodes: BTreeSet<NodeId>) -> Result<BTreeSet<NodeId>> {
+    pub fn sprites_under(&mut self, mut nodes: BTreeSet<NodeId>) -> Result<BTreeSet<NodeId>> {
         let mut waiting = Vec::from_iter(nodes.iter().copied());
         while let Some(id) = waiting.pop() {
             let node = &self.tree.nodes[id];

@@ -80,7 +80,7 @@ impl Scene<'_> {
                 let holder = self.rest[listed.holder].animated.as_ref();
                 for &id in sprites.iter().chain([&listed.holder]) {
                     let is_twin = |sprite: &&mut AnimatedSprite| {
-                        id == listed.holder || holder.is_some_and(|holder| holder.shows_the_same(sprite))
+                        id == listed.holder || holder.is_some_and(|holder| holder.is_followed_by(sprite))
                     };
                     if let Some(sprite) = self.states[id].animated.as_mut().filter(is_twin) {
                         sprite.start(list_at_speed.clone());

@@ -2,7 +2,7 @@
 
 use super::{canvas::CanvasItem, pictures::ShownSprite, recording::Recording, scene::Scene, tree::NodeId};
 use crate::{
-    base::{Affine, Area, Rect, Vec2},
+    base::{Affine, Area, Rect, Result, Vec2},
     sheet::parts,
 };
 
@@ -58,8 +58,14 @@ impl Surroundings {
     }
 
     /// The sprites that belong with an animation's `own`, which are in order and whose `recording` this is.
-    pub fn near(&mut self, scene: &mut Scene, own: &[NodeId], recording: &Recording, reach: u32) -> Vec<NodeId> {
-        let Some(&first) = recording.slips.keys().next() else { return Vec::new() };
+    pub fn near(
+        &mut self,
+        scene: &mut Scene,
+        own: &[NodeId],
+        recording: &Recording,
+        reach: u32,
+    ) -> Result<Vec<NodeId>> {
+        let Some(&first) = recording.slips.keys().next() else { return Ok(Vec::new()) };
         self.animations += 1;
         for node in own {
             if let Ok(number) = self.sprites.binary_search_by_key(node, |sprite| sprite.item.node) {
@@ -67,16 +73,20 @@ impl Surroundings {
             }
         }
         let canvas = scene.tree.canvas_of(first);
+        // What hangs from a moving sprite is never apart from it, as the shadow of a bird is not.
+        let attached = scene.sprites_under(own.iter().copied().collect())?;
         let longest = reach.saturating_mul(BACKDROP_FACTOR);
         let near = recording.bounds().grown(reach.try_into().unwrap_or(i32::MAX));
         // Most of a level is ruled out by its position, without opening its images.
         let close_by = Area::from(near.grown(longest.try_into().unwrap_or(i32::MAX)));
         let is_close_by = |sprite: &&mut RestingSprite| {
-            close_by.holds(sprite.place) && sprite.canvas == canvas && own.binary_search(&sprite.item.node).is_err()
+            (close_by.holds(sprite.place) || attached.contains(&sprite.item.node))
+                && sprite.canvas == canvas
+                && own.binary_search(&sprite.item.node).is_err()
         };
         let candidates: Vec<_> = self.sprites.iter_mut().filter(is_close_by).take(MOST_CLOSE_BY + 1).collect();
         if candidates.len() > MOST_CLOSE_BY {
-            return Vec::new();
+            return Ok(Vec::new());
         }
         let mut kept = Vec::new();
         for sprite in candidates {
@@ -91,12 +101,13 @@ impl Surroundings {
             // One that cannot be drawn is kept, and so reported.
             let part = scene.pictures.part(shown, &mut scene.linked).ok().flatten();
             let bounds = part.map_or(Rect::EMPTY, |drawn| parts::bounds(&[drawn.part]));
-            if bounds.is_empty() || (longer_side(bounds) <= longest && !bounds.intersection(near).is_empty()) {
+            let is_near = attached.contains(&id) || !bounds.intersection(near).is_empty();
+            if bounds.is_empty() || (is_near && longer_side(bounds) <= longest) {
                 sprite.kept += 1;
                 kept.push(id);
             }
         }
-        kept
+        Ok(kept)
     }
 
     /// The sprites that any animation has left out.

@@ -127,7 +127,7 @@ impl SceneSheet<'_> {
             sprites.clone_from(chosen);
         } else if !is_revealed {
             // What shows beside a revealed sprite is unknown, since the script may well hide the rest.
-            sprites.extend(surroundings.near(&mut self.scene, &own_sprites, &recording, character.reach));
+            sprites.extend(surroundings.near(&mut self.scene, &own_sprites, &recording, character.reach)?);
         }
         sprites.retain(|sprite| !self.layers.hidden.contains(sprite));
         if sprites != own_sprites || !self.layers.revealed.is_empty() {

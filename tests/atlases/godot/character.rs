@@ -55,6 +55,12 @@ fn scenery_is_left_out_aloud_and_what_is_far_off_is_not_even_opened() {
 }
 
 #[test]
+fn the_child_of_a_sprite_is_never_apart_from_it() {
+    let shadow = node("Shadow", "Sprite2D", "S", &format!("{BLUE}\nposition = Vector2(0, 300)"));
+    assert_eq!(open(3, &blink(), &(sprite("S", STRIP) + &shadow)).cells()[0].size.height, 301);
+}
+
+#[test]
 fn what_is_out_of_scope_or_broken_is_named_and_the_rest_is_drawn() {
     let keys = animation(
         "",
