@@ -260,6 +260,12 @@ impl Affine {
     /// Leaves every point where it is.
     pub const IDENTITY: Self = Self { x: Vec2::new(1.0, 0.0), y: Vec2::new(0.0, 1.0), shift: Vec2::ZERO };
 
+    /// Only shifts.
+    #[inline]
+    pub fn translation(shift: Vec2) -> Self {
+        Self { shift, ..Self::IDENTITY }
+    }
+
     /// Scales about the origin, and then shifts.
     #[inline]
     pub fn scale_and_shift(scale: Vec2, shift: Vec2) -> Self {

@@ -61,7 +61,7 @@ impl Time {
     /// Parses a time with its unit: `5f` (frames at `rate`), `120ms` or `1.5s`.
     pub fn parse(text: &str, rate: Rate) -> Result<Self, String> {
         let lower = text.trim().to_lowercase();
-        let units = [("ms", Self::from_millis(1)), ("s", Self::new(1, 1)), ("f", rate.period())];
+        let units = [("ms", Self::MILLISECOND), ("s", Self::new(1, 1)), ("f", rate.period())];
         for (suffix, unit) in units {
             if let Some(count) = lower.strip_suffix(suffix).and_then(Self::from_decimal) {
                 return Ok(count.times(unit));
@@ -254,7 +254,7 @@ impl FromStr for Rate {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let allowed_periods = Time::from_millis(1)..=Time::new(100, 1);
+        let allowed_periods = Time::MILLISECOND..=Time::new(100, 1);
         match Time::from_decimal(text).and_then(|rate| Time::new(1, 1).divided_by(rate)) {
             Some(period) if allowed_periods.contains(&period) => Ok(Self { period }),
             _ => Err(format!("`{text}` is not a rate from 0.01 to 1000 a second, such as 30, 12.5 or \"30000/1001\"")),

@@ -92,7 +92,7 @@ impl SpriteImage<'_> {
         self.in_parts().each_repeat(text.overhang, items, |picture, items| {
             for (number, part) in parts.iter().enumerate().filter(|(_, part)| part.character < revealed) {
                 let look = Look { color: part.color.unwrap_or(picture.look.color), ..*picture.look };
-                let to_picture = Affine::scale_and_shift(Vec2::ONE, part.corner.map(f64::from).into());
+                let to_picture = Affine::translation(part.corner.map(f64::from).into());
                 items.extend(PartedPicture { look: &look, ..*picture }.part(number as u32, part.cell, to_picture));
             }
         });

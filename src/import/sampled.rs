@@ -46,6 +46,13 @@ pub(super) fn push_merged(steps: &mut Vec<PartStep>, step: PartStep) {
     }
 }
 
+/// Adds the step that an animation rests on, unless its last step shows the same.
+pub(super) fn push_resting(steps: &mut Vec<PartStep>, rest: PartStep) {
+    if steps.last().is_none_or(|last| last.parts != rest.parts) {
+        steps.push(rest);
+    }
+}
+
 /// Adds sequences to a sheet, with one cell for each different picture and pivot.
 pub(super) struct SequenceMaker {
     pub cells: PartCells,

@@ -74,7 +74,7 @@ pub(crate) fn changed(
             let message = format!("{} for {}", words::count(given, "time"), words::count(steps, "step"));
             return reader.refuse(holds.span(), message);
         }
-        if holds.0.iter().any(|&hold| hold < Time::from_millis(1)) {
+        if holds.0.iter().any(|&hold| hold < Time::MILLISECOND) {
             return reader.refuse(holds.span(), "a step must last at least 1 ms");
         }
     }

@@ -230,7 +230,7 @@ impl TileMap {
 
     /// A time in the whole milliseconds that tile animations count.
     pub fn clock(time: Time) -> u64 {
-        time.whole(Time::from_millis(1))
+        time.whole(Time::MILLISECOND)
     }
 }
 

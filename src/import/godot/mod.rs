@@ -70,7 +70,7 @@ pub(super) fn read(request: &ReadRequest) -> Reading {
         failed.push(("*".into(), error.into()));
         SceneTree::default()
     });
-    let mut scene = Scene::new(tree, &file, linked, request.files);
+    let mut scene = Scene::new(tree, &file, linked);
     let layers = SceneLayers::of(&scene, request)?;
     let mut listed = scene.list_frames(&own_frames, |sprite| layers.shown.contains(&sprite))?;
     let mut left_out = LeftOut::default();

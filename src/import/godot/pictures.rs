@@ -123,7 +123,7 @@ impl<'a> Pictures<'a> {
         let [x, y] = state.offset;
         let offset = Vec2::new(x, if node.is_3d() { -y } else { y });
         let half = if state.is_centered { cut.size / 2.0 } else { Vec2::ZERO };
-        let exact = Affine::IDENTITY.shifted(offset - half).then(&transform);
+        let exact = Affine::translation(offset - half).then(&transform);
 
         let is_sharp = exact.keeps_sharp();
         let mut is_filtered = || *cut.is_filtered.get_or_insert_with(|| linked.is_filtered(&cut.image, &self.scene));
@@ -135,7 +135,7 @@ impl<'a> Pictures<'a> {
             // Godot 3's pixel snap rounds the offset down, after an AnimatedSprite has halved its size as an integer.
             let half = if node.kind() == NodeKind::AnimatedSprite { half.map(f64::floor) } else { half };
             (
-                Affine::IDENTITY.shifted((offset - half).map(f64::floor)).then(&transform),
+                Affine::translation((offset - half).map(f64::floor)).then(&transform),
                 Sampling::Snapped { was_flipped: state.flip },
             )
         };
@@ -147,7 +147,7 @@ impl<'a> Pictures<'a> {
         let part = Part {
             color: ColorTransform::tint(item.color),
             blend,
-            ..Part::of(cut.picture.clone(), Affine::IDENTITY.shifted(cut.corner).then(&placed), sampling)
+            ..Part::of(cut.picture.clone(), Affine::translation(cut.corner).then(&placed), sampling)
         };
         Ok(Some(SpritePart { part, slip: placed.shift - exact.shift, picture: cut.picture.clone() }))
     }

@@ -35,10 +35,7 @@ pub(super) struct Players {
 
 impl Players {
     pub fn names(&mut self, player: NodeId, tree: &SceneTree, linked: &mut LinkedFiles) -> Result<Vec<String>> {
-        if !self.resources.contains_key(&player) {
-            let resources = self.list(&tree.nodes[player], linked)?;
-            self.resources.insert(player, resources);
-        }
+        self.list_once(player, tree, linked)?;
         Ok(self.resources[&player].keys().filter(|&name| name != RESET).cloned().collect())
     }
 
@@ -52,9 +49,7 @@ impl Players {
         linked: &mut LinkedFiles,
     ) -> Result<Option<Rc<Animation>>> {
         let key = (player, name.to_string());
-        if !self.resources.contains_key(&player) {
-            self.names(player, tree, linked)?;
-        }
+        self.list_once(player, tree, linked)?;
         let root_node = tree.nodes[player].get("root_node").and_then(|path| path.value.node_path());
         if !self.bound.contains_key(&key)
             && let Some(resource) = self.resources[&player].get(name)
@@ -84,6 +79,14 @@ impl Players {
         let speed = speed.filter(|&speed| speed != 0.0).unwrap_or(1.0) * custom_speed;
         let Some(exact_speed) = text::decimal(speed.abs()).filter(|&speed| speed > Time::ZERO) else { return Ok(None) };
         Playhead::new(player, animation.clone(), exact_speed, speed < 0.0, now).map(Some)
+    }
+
+    fn list_once(&mut self, player: NodeId, tree: &SceneTree, linked: &mut LinkedFiles) -> Result<()> {
+        if !self.resources.contains_key(&player) {
+            let resources = self.list(&tree.nodes[player], linked)?;
+            self.resources.insert(player, resources);
+        }
+        Ok(())
     }
 
     /// Godot 3 lists animations on the node, and Godot 4 in libraries.

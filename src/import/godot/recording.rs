@@ -23,7 +23,7 @@ use crate::{
     base::{Result, Time, Vec2, limits},
     import::{
         Refusal,
-        sampled::{PartStep, push_merged},
+        sampled::{PartStep, push_merged, push_resting},
     },
     sheet::Step,
 };
@@ -132,9 +132,7 @@ impl Scene<'_> {
         if played.is_some_and(|animation| animation.loop_mode == LoopMode::Once) {
             playback.come_to_rest()?;
             let rest = recorder.step(playback.states, Step::RESTING_HOLD);
-            if recorder.recording.steps.last().is_none_or(|last| last.parts != rest.parts) {
-                recorder.recording.steps.push(rest);
-            }
+            push_resting(&mut recorder.recording.steps, rest);
         }
         Ok(recorder.recording)
     }

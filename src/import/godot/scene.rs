@@ -17,7 +17,7 @@ use super::{
     tree::{Node, NodeId, SceneTree},
 };
 use crate::{
-    base::{Files, Result, Time, limits},
+    base::{Result, Time, limits},
     import::Refusal,
     sheet::Sequence,
 };
@@ -49,14 +49,14 @@ impl Work {
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(tree: SceneTree, file: &Rc<Resources>, mut linked: LinkedFiles<'a>, files: &'a Files) -> Self {
+    pub fn new(tree: SceneTree, file: &Rc<Resources>, mut linked: LinkedFiles<'a>) -> Self {
         let mut rest: Vec<NodeState> = tree.nodes.iter().map(NodeState::new).collect();
         let mut faults = BTreeMap::new();
         for (id, state) in rest.iter_mut().enumerate() {
             faults.extend(state.load(&tree.nodes[id], &mut linked).err().map(|error| (id, error.into())));
         }
         let remotes = Remotes::of(&tree);
-        let pictures = Pictures::new(files, file.clone());
+        let pictures = Pictures::new(linked.files, file.clone());
         Self {
             tree,
             states: rest.clone(),

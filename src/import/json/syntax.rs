@@ -82,7 +82,7 @@ pub struct JsonNumber(pub f64);
 impl JsonNumber {
     /// That many milliseconds, if that is more than none.
     pub fn millis(self) -> Option<Time> {
-        let time = text::decimal(self.0)?.times(Time::from_millis(1));
+        let time = text::decimal(self.0)?.times(Time::MILLISECOND);
         (time > Time::ZERO).then_some(time)
     }
 

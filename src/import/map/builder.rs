@@ -188,7 +188,7 @@ impl<'a> MapArt<'a> {
     /// A frame that shows all of an image, as it is.
     pub fn whole_image(&mut self, image: ImageId) -> Result<TileFrame> {
         let (cell, size) = self.tile(image, self.size_of(image).rect(), false)?;
-        Ok(TileFrame { cell, size, transform: Affine::scale_and_shift(Vec2::ONE, Vec2::ZERO), end_millis: 0 })
+        Ok(TileFrame { cell, size, transform: Affine::IDENTITY, end_millis: 0 })
     }
 
     /// Tells the user, once, of something that is not drawn as the editor draws it.

@@ -335,7 +335,7 @@ impl LdtkReader<'_> {
         }
         let transform = if is_repeated {
             let pivot = vector(level.bg_pivot_x, level.bg_pivot_y);
-            Affine::scale_and_shift(Vec2::ONE, (draft.size.to_vec2() - whole.to_vec2()) * pivot)
+            Affine::translation((draft.size.to_vec2() - whole.to_vec2()) * pivot)
         } else {
             let before_crop = Vec2::new(f64::from(rect.left) - left, f64::from(rect.top) - top);
             let corner = vector(backdrop.top_left_px[0], backdrop.top_left_px[1]);
@@ -428,7 +428,7 @@ impl LdtkReader<'_> {
                     let rect = tile_size.rect().shifted(left, top);
                     let (cell, size) = self.art.tile(image, rect, false)?;
                     // LDtk mirrors a tile about its pivot, and then moves it on by a square, whatever the tile's size.
-                    let from_pivot = Affine::scale_and_shift(Vec2::ONE, Vec2::ZERO - size.to_vec2() * pivot);
+                    let from_pivot = Affine::translation(Vec2::ZERO - size.to_vec2() * pivot);
                     let transform = from_pivot.then(&mirror(flips, square)).shifted(square * pivot);
                     let frame = TileFrame { cell, size, transform, end_millis: 0 };
                     let style = draft.add_style(TileStyle::new(vec![frame], opacity, [false; 2]))?;

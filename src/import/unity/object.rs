@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{clip::SpriteReference, curve::Curve, cut::CutSprite};
 use crate::{
     base::{Affine, Result, Time, Vec2, limits, sin_cos},
-    import::sampled::{PartStep, next_sample, push_merged},
+    import::sampled::{PartStep, next_sample, push_merged, push_resting},
     sheet::{
         Step,
         parts::{ColorTransform, Part, Sampling, snapped},
@@ -70,9 +70,8 @@ impl SpriteObject {
             }
             steps.append(&mut own_steps);
         }
-        let rest = self.step_at(sprite, now, Step::RESTING_HOLD);
-        if rests && steps.last().is_some_and(|last| last.parts != rest.parts) {
-            steps.push(rest);
+        if rests && !steps.is_empty() {
+            push_resting(&mut steps, self.step_at(sprite, now, Step::RESTING_HOLD));
         }
         Ok(steps)
     }
@@ -86,8 +85,7 @@ impl SpriteObject {
         let moved =
             |axis| Some(self.number(POSITION, Some(axis), time)? - self.number(POSITION, Some(axis), self.start)?);
         let position = Vec2::new(moved('x').unwrap_or(0.0), -moved('y').unwrap_or(0.0)) * sprite.pixels_per_unit;
-        let mut transform =
-            Affine::IDENTITY.shifted(-sprite.pivot).then(&self.scale_at(time)).then(&self.rotation_at(time));
+        let mut transform = Affine::translation(-sprite.pivot).then(&self.scale_at(time)).then(&self.rotation_at(time));
         let sampling = if sprite.is_smooth { Sampling::Smooth } else { Sampling::Nearest };
         if transform.keeps_sharp() {
             // The art goes on whole pixels, and the cell's pivot keeps the fraction.

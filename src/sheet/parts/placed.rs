@@ -57,7 +57,7 @@ impl PlacedPicture {
 
     /// Where its top-left corner is, if it is copied just as it is.
     pub fn plain_corner(&self) -> Option<[i32; 2]> {
-        let is_plain = self.transform == Affine::IDENTITY.shifted(self.transform.shift.map(f64::floor));
+        let is_plain = self.transform == Affine::translation(self.transform.shift.map(f64::floor));
         (is_plain && self.lower_triangle.is_none()).then(|| self.transform.shift.to_array().map(|at| at as i32))
     }
 
@@ -92,7 +92,7 @@ impl PlacedPicture {
         let corner = Vec2::new(rect.left.into(), rect.top.into());
         let size = rect.size();
         let warped = |transform: &Affine| {
-            let transform = Affine::IDENTITY.shifted(self.nudge).then(transform);
+            let transform = Affine::translation(self.nudge).then(transform);
             let warp =
                 Warp::new(&transform.shifted(-corner), size.rect(), self.size, art.rect(), [false; 2], self.is_smooth);
             warp.map_or_else(|| Pixmap::blank(size), |warp| warp.picture(art.pixels(), size))

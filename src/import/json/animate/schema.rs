@@ -136,7 +136,7 @@ pub struct InstanceJson {
 impl InstanceJson {
     pub fn transform(&self) -> Affine {
         let position = self.position.map_or(Vec2::ZERO, |point| Vec2::new(point.x.0, point.y.0));
-        self.matrix.as_ref().map_or(Affine::scale_and_shift(Vec2::ONE, position), |matrix| matrix.flat)
+        self.matrix.as_ref().map_or(Affine::translation(position), |matrix| matrix.flat)
     }
 
     /// Whether its matrix tilts it out of the plane.
